@@ -1,0 +1,1 @@
+//! Drives an exchange with a model.

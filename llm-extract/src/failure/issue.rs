@@ -1,0 +1,55 @@
+//! One thing that is wrong with a reply.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::Printable;
+
+/// One thing that is wrong with a reply.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Issue {
+    /// Where in the value, in wire names: `lines[2].quantity`. Empty for the whole value.
+    pub path: String,
+    /// What should be there.
+    pub expected: String,
+    /// What is there, shortened.
+    pub found: String,
+    /// Where in the reply, in bytes.
+    pub span: Range<usize>,
+    /// The kind of check: `type`, `missing`, `range`, and so on, or a rule's own `code`.
+    pub code: String,
+    /// A rule's own `message`, or a hint such as the nearest known key.
+    pub message: Option<String>,
+}
+
+impl Issue {
+    pub(crate) fn new(
+        code: &str,
+        span: Range<usize>,
+        expected: impl Into<String>,
+        found: impl Into<String>,
+    ) -> Self {
+        Self {
+            path: String::new(),
+            expected: expected.into(),
+            found: found.into(),
+            span,
+            code: code.to_owned(),
+            message: None,
+        }
+    }
+}
+
+impl fmt::Display for Issue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.is_empty() {
+            write!(f, "{}: ", Printable(&self.path))?;
+        }
+        write!(f, "expected {}, found {}", Printable(&self.expected), Printable(&self.found))?;
+        match &self.message {
+            Some(message) => write!(f, " ({})", Printable(message)),
+            None => Ok(()),
+        }
+    }
+}

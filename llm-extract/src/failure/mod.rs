@@ -1,0 +1,143 @@
+//! The one error type, and the texts made from it for models and for people.
+
+mod issue;
+mod kind;
+mod printable;
+mod prompt;
+mod rejection;
+
+use std::any::Any;
+use std::fmt;
+
+pub use issue::Issue;
+pub use kind::FailureKind;
+pub(crate) use printable::{Printable, excerpt};
+pub use rejection::Rejection;
+
+use crate::ledger::Ledger;
+use crate::protocol::ModelError;
+
+/// Why there is no value, with the reply and what was spent on it.
+pub struct Failure(pub(crate) Box<Details>);
+
+pub(crate) struct Details {
+    pub kind: FailureKind,
+    pub message: String,
+    pub raw: String,
+    pub issues: Vec<Issue>,
+    /// How many issues were past the limit.
+    pub issues_dropped: usize,
+    /// How many issues the repair prompt lists.
+    pub issues_shown: usize,
+    pub ledger: Ledger,
+    pub rejected: Option<(Rejection, Box<dyn Any + Send + Sync>)>,
+    pub model_error: Option<ModelError>,
+}
+
+impl Failure {
+    pub(crate) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            raw: String::new(),
+            issues: Vec::new(),
+            issues_dropped: 0,
+            issues_shown: usize::MAX,
+            ledger: Ledger::default(),
+            rejected: None,
+            model_error: None,
+        }))
+    }
+
+    pub(crate) fn rejected(rejection: Rejection, value: impl Any + Send + Sync) -> Self {
+        let mut failure = Self::new(FailureKind::Rejected, rejection.to_string());
+        failure.0.rejected = Some((rejection, Box::new(value)));
+        failure
+    }
+
+    /// The class of failure.
+    pub fn kind(&self) -> FailureKind {
+        self.0.kind
+    }
+
+    /// The class's stable name, such as `truncated` or `mismatch`.
+    pub fn code(&self) -> &'static str {
+        self.0.kind.code()
+    }
+
+    /// What is wrong with the reply, and where.
+    pub fn issues(&self) -> &[Issue] {
+        &self.0.issues
+    }
+
+    /// The last reply, as the model wrote it. Empty if there was none.
+    pub fn raw(&self) -> &str {
+        &self.0.raw
+    }
+
+    /// What to tell the model, or `None` where asking again cannot help.
+    pub fn repair_prompt(&self) -> Option<String> {
+        self.0.kind.is_repairable().then(|| prompt::write(&self.0))
+    }
+
+    /// Every attempt that was made. Empty when a text was parsed with no model.
+    pub fn ledger(&self) -> &Ledger {
+        &self.0.ledger
+    }
+
+    /// The business rule's own code and message, if one refused the value.
+    pub fn rejection(&self) -> Option<&Rejection> {
+        self.0.rejected.as_ref().map(|(rejection, _)| rejection)
+    }
+
+    /// The value that a business rule refused. `T` is the type that was asked for.
+    pub fn into_rejected<T: 'static>(self) -> Option<T> {
+        let (_, value) = self.0.rejected?;
+        value.downcast().ok().map(|value| *value)
+    }
+
+    /// The provider's status, message and request id, if the failure is the provider's.
+    pub fn model_error(&self) -> Option<&ModelError> {
+        self.0.model_error.as_ref()
+    }
+
+    /// The HTTP status for a service to answer with.
+    ///
+    /// It is 422 for an unusable or rejected reply, 400 for `invalid_request`, 429 for
+    /// `over_budget` and 502 for `provider`.
+    pub fn http_status(&self) -> u16 {
+        match self.0.kind {
+            FailureKind::InvalidRequest => 400,
+            FailureKind::OverBudget => 429,
+            FailureKind::Provider => 502,
+            _ => 422,
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LISTED: usize = 3;
+        write!(f, "{}: {}", self.code(), Printable(&self.0.message))?;
+        for (index, issue) in self.0.issues.iter().take(LISTED).enumerate() {
+            write!(f, "{} {issue}", if index == 0 { ':' } else { ';' })?;
+        }
+        match (self.0.issues.len() + self.0.issues_dropped).saturating_sub(LISTED) {
+            0 => Ok(()),
+            more => write!(f, "; and {more} more"),
+        }
+    }
+}
+
+// The reply is left out: it may be huge, and `?` in `main` prints this.
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Failure")
+            .field("code", &self.code())
+            .field("message", &self.0.message)
+            .field("issues", &self.0.issues)
+            .finish_non_exhaustive()
+    }
+}
+
+impl std::error::Error for Failure {}

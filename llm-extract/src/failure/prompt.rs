@@ -1,0 +1,31 @@
+//! The user turn that asks a model to mend its reply.
+
+use std::fmt::Write;
+
+use super::{Details, FailureKind, excerpt};
+
+/// The longest line, in characters. With the cap on issues, it bounds the prompt.
+const LINE: usize = 600;
+
+pub(super) fn write(failure: &Details) -> String {
+    let mut prompt = String::from(match failure.kind {
+        FailureKind::NoValue => "Your reply holds no answer.",
+        FailureKind::Syntax => "Your reply is not valid JSON.",
+        FailureKind::Ambiguous => "Your reply gives more than one answer.",
+        _ => "Your reply does not fit the required type.",
+    });
+    let shown = failure.issues.len().min(failure.issues_shown);
+    for issue in &failure.issues[..shown] {
+        let _ = write!(prompt, "\n- {}", excerpt(&issue.to_string(), LINE));
+    }
+    let more = failure.issues.len() - shown + failure.issues_dropped;
+    if more > 0 {
+        let _ = write!(prompt, "\n- and {more} more");
+    }
+    prompt.push_str(match failure.kind {
+        FailureKind::NoValue => "\nReply with the answer only.",
+        FailureKind::Ambiguous => "\nReply with exactly one answer, and nothing else.",
+        _ => "\nReply with the whole corrected answer, and nothing else. Keep what was right.",
+    });
+    prompt
+}

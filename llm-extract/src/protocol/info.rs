@@ -1,0 +1,50 @@
+//! How a model can be asked.
+
+use crate::Dialect;
+
+/// How the answer's shape is imposed on the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// The schema is the provider's output constraint.
+    Native,
+    /// The schema is the parameter list of one strict tool.
+    Tool,
+    /// The provider guarantees JSON, and the prompt describes its shape.
+    Json,
+    /// Only the prompt describes the answer.
+    Prompt,
+}
+
+/// A model's name, and how it can be asked.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelInfo {
+    /// The provider, as in `provider/model`.
+    pub provider: String,
+    /// The model, as in `provider/model`.
+    pub name: String,
+    /// The subset of JSON Schema that the provider takes.
+    pub dialect: Dialect,
+    /// The modes that the provider has, the default first.
+    pub modes: Vec<Mode>,
+    /// Whether the provider shows the schema to the model. If not, the prompt describes it too.
+    pub sees_schema: bool,
+    /// The output token cap when the user sets none.
+    pub default_max_output_tokens: u32,
+}
+
+impl ModelInfo {
+    /// A model that takes only a prompt. Set the fields to say what more it can do.
+    pub fn new(provider: impl Into<String>, name: impl Into<String>) -> Self {
+        Self {
+            provider: provider.into(),
+            name: name.into(),
+            dialect: Dialect::JsonSchema,
+            modes: vec![Mode::Prompt],
+            sees_schema: false,
+            // Hidden reasoning counts against the cap.
+            default_max_output_tokens: 16_384,
+        }
+    }
+}

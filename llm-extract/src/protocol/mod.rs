@@ -1,0 +1,11 @@
+//! What passes between an exchange and a model, in no provider's format.
+
+mod error;
+mod info;
+mod reply;
+mod request;
+
+pub use error::{ModelError, ModelErrorKind};
+pub use info::{Mode, ModelInfo};
+pub use reply::{Reply, Usage};
+pub use request::{Message, Part, Request, Role};

@@ -1,0 +1,65 @@
+//! What a model generated.
+
+use crate::Finish;
+
+/// What a model generated.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The answer, or a tool call's arguments. Never the reasoning. For a refusal, its reason.
+    pub text: String,
+    /// Why generation ended.
+    pub finish: Finish,
+    /// The provider disowns this generation. It is resent, and kept out of the history.
+    pub malformed: bool,
+    /// The tokens that it took.
+    pub usage: Usage,
+    /// How many requests it took, transport retries included.
+    pub requests: u32,
+    /// The provider's id for the request.
+    pub request_id: Option<String>,
+}
+
+impl Reply {
+    /// A reply that took one request and reports no usage.
+    pub fn new(text: impl Into<String>, finish: Finish) -> Self {
+        Self {
+            text: text.into(),
+            finish,
+            malformed: false,
+            usage: Usage::default(),
+            requests: 1,
+            request_id: None,
+        }
+    }
+
+    /// Sets the tokens that the reply took.
+    #[must_use]
+    pub fn with_usage(mut self, usage: Usage) -> Self {
+        self.usage = usage;
+        self
+    }
+}
+
+/// Token counts, with one meaning for every provider. What is not reported is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Usage {
+    /// All input tokens, cached ones included.
+    pub input_tokens: u64,
+    /// All output tokens, reasoning included.
+    pub output_tokens: u64,
+    /// The input tokens that were read from a cache.
+    pub cache_read_tokens: u64,
+    /// The input tokens that were written to a cache.
+    pub cache_write_tokens: u64,
+    /// The output tokens that were hidden reasoning.
+    pub reasoning_tokens: u64,
+}
+
+impl Usage {
+    /// Usage with no cache and no reasoning.
+    pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
+        Self { input_tokens, output_tokens, ..Self::default() }
+    }
+}

@@ -1,0 +1,81 @@
+//! One question to a model.
+
+use std::sync::Arc;
+
+use super::Mode;
+use crate::Schema;
+
+/// One question to a model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The system prompt.
+    pub system: String,
+    /// The turns so far. The last is the user's.
+    pub messages: Vec<Message>,
+    /// How the answer's shape is imposed.
+    pub mode: Mode,
+    /// The schema, in the model's dialect. Present in [`Mode::Native`] and [`Mode::Tool`].
+    pub schema: Option<Schema>,
+    /// The most tokens that the reply may have, hidden reasoning included.
+    pub max_output_tokens: u32,
+    /// The temperature, if the user set one.
+    pub temperature: Option<f64>,
+}
+
+/// Who speaks in a turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The user, or this library for the user.
+    User,
+    /// The model.
+    Assistant,
+}
+
+/// One turn of a conversation.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Message {
+    /// Who speaks.
+    pub role: Role,
+    /// What is said, in order.
+    pub parts: Vec<Part>,
+}
+
+/// A piece of a turn.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Part {
+    /// Plain text.
+    Text(String),
+    /// An image.
+    Image {
+        /// Such as `image/png`.
+        media_type: String,
+        /// The file's bytes.
+        data: Arc<[u8]>,
+    },
+    /// A PDF file's bytes.
+    Pdf(Arc<[u8]>),
+}
+
+impl Message {
+    /// A user's turn of plain text.
+    pub fn user(text: impl Into<String>) -> Self {
+        Self { role: Role::User, parts: vec![Part::Text(text.into())] }
+    }
+
+    /// A model's turn of plain text.
+    pub fn assistant(text: impl Into<String>) -> Self {
+        Self { role: Role::Assistant, parts: vec![Part::Text(text.into())] }
+    }
+
+    /// The text parts, with a blank line between them.
+    pub fn text(&self) -> String {
+        let texts = self.parts.iter().filter_map(|part| match part {
+            Part::Text(text) => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n\n")
+    }
+}

@@ -1,0 +1,56 @@
+//! The trait that an extractor calls.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use crate::protocol::{ModelError, ModelInfo, Reply, Request};
+
+/// What [`Model`]'s methods return. Write it as `Box::pin(async move { .. })`.
+pub type ReplyFuture<'a> = Pin<Box<dyn Future<Output = Result<Reply, ModelError>> + Send + 'a>>;
+
+/// Something that answers a [`Request`].
+pub trait Model: Send + Sync + 'static {
+    /// The model's name, and how it can be asked.
+    fn info(&self) -> ModelInfo;
+
+    /// Generates one reply. Dropping the future cancels it.
+    fn generate<'a>(&'a self, request: &'a Request) -> ReplyFuture<'a>;
+
+    /// Generates one reply, and passes each piece of its text to `on_text` as it arrives.
+    /// The pieces add up to [`Reply::text`]. By default there is one piece.
+    fn stream<'a>(
+        &'a self,
+        request: &'a Request,
+        on_text: &'a mut (dyn FnMut(&str) + Send),
+    ) -> ReplyFuture<'a> {
+        Box::pin(async move {
+            let reply = self.generate(request).await?;
+            on_text(&reply.text);
+            Ok(reply)
+        })
+    }
+}
+
+macro_rules! forward_model {
+    ($($pointer:ident),*) => {$(
+        impl<M: Model + ?Sized> Model for $pointer<M> {
+            fn info(&self) -> ModelInfo {
+                (**self).info()
+            }
+
+            fn generate<'a>(&'a self, request: &'a Request) -> ReplyFuture<'a> {
+                (**self).generate(request)
+            }
+
+            fn stream<'a>(
+                &'a self,
+                request: &'a Request,
+                on_text: &'a mut (dyn FnMut(&str) + Send),
+            ) -> ReplyFuture<'a> {
+                (**self).stream(request, on_text)
+            }
+        }
+    )*};
+}
+
+forward_model!(Box, Arc);
