@@ -166,12 +166,12 @@ impl Parser {
     pub fn parse<T: LlmOutput>(&self, text: &str, finish: Finish) -> Result<Parsed<T>, Failure> {
         todo!()
     }
-    /// `parse::<Vec<T>>`, with each item also as compact JSON in serde's shape.
-    pub(crate) fn parse_items<T: LlmOutput>(
+    /// `parse`, with the value also as compact JSON in serde's shape.
+    pub(crate) fn parse_with_json<T: LlmOutput>(
         &self,
         text: &str,
         finish: Finish,
-    ) -> Result<(Parsed<Vec<T>>, Vec<String>), Failure> {
+    ) -> Result<(Parsed<T>, String), Failure> {
         todo!()
     }
     pub fn stream<T: LlmOutput>(&self) -> StreamParser<T> {

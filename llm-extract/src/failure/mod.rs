@@ -32,6 +32,9 @@ pub(crate) struct Details {
     pub ledger: Ledger,
     pub rejected: Option<(Rejection, Box<dyn Any + Send + Sync>)>,
     pub model_error: Option<ModelError>,
+    /// The finished part of a list that failed.
+    #[cfg(feature = "runtime")]
+    pub incomplete: Option<Box<dyn Any + Send + Sync>>,
 }
 
 impl Failure {
@@ -46,6 +49,8 @@ impl Failure {
             ledger: Ledger::default(),
             rejected: None,
             model_error: None,
+            #[cfg(feature = "runtime")]
+            incomplete: None,
         }))
     }
 

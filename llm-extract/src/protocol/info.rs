@@ -16,6 +16,22 @@ pub enum Mode {
     Prompt,
 }
 
+impl Mode {
+    /// The stable name, for logs and metrics.
+    pub const fn code(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Tool => "tool",
+            Self::Json => "json",
+            Self::Prompt => "prompt",
+        }
+    }
+
+    pub(crate) const fn has_schema(self) -> bool {
+        matches!(self, Self::Native | Self::Tool)
+    }
+}
+
 /// A model's name, and how it can be asked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
