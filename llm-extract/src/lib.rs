@@ -13,11 +13,11 @@ mod protocol;
 pub mod providers;
 mod scaffold;
 
-pub use exchange::*;
+pub use exchange::{Exchange, Extracted};
 #[cfg(feature = "runtime")]
 pub use extractor::*;
 pub use failure::{Failure, FailureKind, Issue, Rejection};
-pub use ledger::*;
+pub use ledger::{Attempt, Ledger, Outcome, Prices, Split, StepDown};
 pub use protocol::*;
 #[cfg(feature = "runtime")]
 pub use providers::Model;

@@ -1,0 +1,76 @@
+//! What the model is to read.
+
+use std::sync::Arc;
+
+use crate::protocol::{Message, Part};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Input {
+    pub text: Arc<str>,
+    pub attachments: Vec<Part>,
+    pub history: Vec<Message>,
+    /// The items that earlier chunks of a list gave, one to a line.
+    pub already_used: String,
+}
+
+impl Input {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn has_text(&self) -> bool {
+        !is_blank(&self.text)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.has_text() && self.attachments.is_empty() && self.history.is_empty()
+    }
+}
+
+/// An empty file saved with a byte order mark is as blank as one saved without.
+pub(crate) fn is_blank(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || c == '\u{feff}')
+}
+
+/// Writes the setters into an `impl` block whose type has `T`, an `input` field and `settings()`.
+macro_rules! input_setters {
+    () => {
+        /// Adds an image, such as `image/png`. If it is the only input, pass `""` as the text.
+        #[must_use]
+        pub fn image(
+            mut self,
+            media_type: impl Into<String>,
+            data: impl Into<std::sync::Arc<[u8]>>,
+        ) -> Self {
+            let image = $crate::Part::Image { media_type: media_type.into(), data: data.into() };
+            self.input.attachments.push(image);
+            self
+        }
+
+        /// Adds a PDF file. If it is the only input, pass `""` as the text.
+        #[must_use]
+        pub fn pdf(mut self, data: impl Into<std::sync::Arc<[u8]>>) -> Self {
+            self.input.attachments.push($crate::Part::Pdf(data.into()));
+            self
+        }
+
+        /// Adds earlier turns of a conversation. They go after the examples, before the text.
+        #[must_use]
+        pub fn history(mut self, turns: impl IntoIterator<Item = $crate::Message>) -> Self {
+            self.input.history.extend(turns);
+            self
+        }
+
+        /// Adds a worked example, which the model sees as an earlier turn and its answer.
+        #[must_use]
+        pub fn example(mut self, document: impl Into<String>, answer: &T) -> Self
+        where
+            T: serde::Serialize,
+        {
+            let example = $crate::exchange::Example::new::<T>(document.into(), answer);
+            self.settings().examples.push(example);
+            self
+        }
+    };
+}
+pub(crate) use input_setters;

@@ -1,0 +1,78 @@
+//! Chooses the mode, stepping down where it must, and builds the first request in it.
+
+use super::{Exchange, prompt};
+use crate::ledger::StepDown;
+use crate::protocol::{Mode, Request};
+use crate::{Failure, FailureKind, LlmOutput, Schema, schema};
+
+impl<T: LlmOutput> Exchange<T> {
+    /// The request with no repair turns, in `mode` or the strongest usable mode below it.
+    pub(super) fn open(&mut self, mut mode: Mode) -> Result<Request, Failure> {
+        if let Some(problem) = self.problem() {
+            return Err(Failure::new(FailureKind::InvalidRequest, problem));
+        }
+        let schema = loop {
+            match self.schema_for(mode) {
+                Ok(schema) => break schema,
+                Err(reason) => mode = self.step_down_from(mode, reason)?,
+            }
+        };
+        let settings = &self.settings;
+        Ok(Request {
+            system: prompt::system::<T>(settings, &self.info, mode),
+            messages: prompt::turns::<T>(settings, &self.input, prompt::form(&self.info, mode))?,
+            mode,
+            schema,
+            max_output_tokens: self.cap(),
+            temperature: settings.temperature,
+        })
+    }
+
+    /// Records the step from `from`, and returns the mode below it.
+    pub(super) fn step_down_from(&mut self, from: Mode, reason: String) -> Result<Mode, Failure> {
+        let model = self.model_name();
+        if self.settings.forbid_step_down {
+            let mode = from.code();
+            let message = format!(
+                "{model} cannot be asked in {mode} mode, and stepping down is forbidden: {reason}"
+            );
+            return Err(Failure::new(FailureKind::InvalidRequest, message));
+        }
+        // A strict tool is no step down from a native schema: it would be refused alike.
+        let has_json = from.has_schema() && self.info.modes.contains(&Mode::Json);
+        let to = if has_json { Mode::Json } else { Mode::Prompt };
+        self.ledger.step_downs.push(StepDown { model, from, to, reason });
+        Ok(to)
+    }
+
+    /// The schema to send in `mode`, if it takes one, or why `mode` cannot be used.
+    fn schema_for(&self, mode: Mode) -> Result<Option<Schema>, String> {
+        if mode == Mode::Prompt {
+            return Ok(None);
+        }
+        if !self.info.modes.contains(&mode) {
+            return Err("the model has no such mode".to_owned());
+        }
+        let alike = |refused: &Mode| refused.has_schema() == mode.has_schema();
+        if self.refused_modes.iter().any(alike) {
+            return Err("the provider refused it for this type before".to_owned());
+        }
+        let schema = mode.has_schema().then(|| schema::<T>(self.info.dialect));
+        schema.transpose().map_err(|error| error.to_string())
+    }
+
+    /// What would make any request pointless.
+    fn problem(&self) -> Option<&'static str> {
+        if self.input.is_empty() {
+            Some("the input is empty, so the model could only invent an answer")
+        } else if self.cap() == 0 {
+            Some("`max_output_tokens` is 0")
+        } else if self.settings.temperature.is_some_and(|t| !t.is_finite() || t < 0.0) {
+            Some("the temperature is negative or not finite")
+        } else if self.prices.is_some_and(|prices| !prices.are_valid()) {
+            Some("a price is negative or not finite")
+        } else {
+            None
+        }
+    }
+}

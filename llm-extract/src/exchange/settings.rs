@@ -1,0 +1,123 @@
+//! What can be set alike on an exchange, an extractor and one call.
+
+use std::any::TypeId;
+
+use serde::Serialize;
+
+use super::allowance::Allowance;
+use crate::{LlmOutput, Mode, Parser};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub system: Option<String>,
+    pub instructions: Vec<String>,
+    pub examples: Vec<Example>,
+    pub max_output_tokens: Option<u32>,
+    pub temperature: Option<f64>,
+    pub mode: Option<Mode>,
+    pub forbid_step_down: bool,
+    pub allowance: Allowance,
+    pub parser: Parser,
+}
+
+/// A document and its answer. One extractor holds examples of many types.
+#[derive(Clone, Debug)]
+pub(crate) struct Example {
+    pub document: String,
+    /// Setters cannot fail, so an error waits for the first request.
+    json: Result<String, String>,
+    of: TypeId,
+    list_of: TypeId,
+}
+
+impl Example {
+    /// `answer` serializes as a `T` does.
+    pub fn new<T: LlmOutput>(document: String, answer: &(impl Serialize + ?Sized)) -> Self {
+        let json = serde_json::to_string(answer).map_err(|error| error.to_string());
+        Self { document, json, of: TypeId::of::<T>(), list_of: TypeId::of::<Vec<T>>() }
+    }
+
+    /// The answer as JSON, if this is an example of `wanted` or of its items.
+    pub fn answer_for(&self, wanted: TypeId) -> Option<Result<String, String>> {
+        if wanted == self.list_of {
+            return Some(self.json.clone().map(|item| format!("[{item}]")));
+        }
+        (wanted == self.of).then(|| self.json.clone())
+    }
+}
+
+/// Writes the setters into an `impl` block that has `fn settings(&mut self) -> &mut Settings`.
+macro_rules! setters {
+    () => {
+        /// Replaces the opening of the system prompt, which by default asks for extraction and
+        /// says that the document is data.
+        #[must_use]
+        pub fn system(mut self, prompt: impl Into<String>) -> Self {
+            self.settings().system = Some(prompt.into());
+            self
+        }
+
+        /// Adds instructions to the system prompt, after any given before.
+        #[must_use]
+        pub fn instructions(mut self, text: impl Into<String>) -> Self {
+            self.settings().instructions.push(text.into());
+            self
+        }
+
+        /// Caps each reply's tokens, hidden reasoning included. The default is the model's own.
+        #[must_use]
+        pub fn max_output_tokens(mut self, cap: u32) -> Self {
+            self.settings().max_output_tokens = Some(cap);
+            self
+        }
+
+        /// Sets the temperature. By default a hosted model is sent none, and a local one 0.
+        #[must_use]
+        pub fn temperature(mut self, temperature: f64) -> Self {
+            self.settings().temperature = Some(temperature);
+            self
+        }
+
+        /// Sets how the answer's shape is imposed. The default is the model's first mode.
+        #[must_use]
+        pub fn mode(mut self, mode: $crate::Mode) -> Self {
+            self.settings().mode = Some(mode);
+            self
+        }
+
+        /// Whether a weaker mode may stand in for one that cannot be used, as it may by default.
+        /// If not, such a request fails as `invalid_request`.
+        #[must_use]
+        pub fn step_down(mut self, allowed: bool) -> Self {
+            self.settings().forbid_step_down = !allowed;
+            self
+        }
+
+        /// Sets how many further calls one class of failure may cost, within
+        /// [`total_allowance`](Self::total_allowance).
+        ///
+        /// The default is 1 for `no_value`, `syntax`, `ambiguous` and `mismatch`, which get a
+        /// repair turn. It is 0 for `truncated`, `refused` and `too_large`, which get the same
+        /// request again. The other classes never get a further call, whatever is set.
+        #[must_use]
+        pub fn allowance(mut self, kind: $crate::FailureKind, further_calls: u32) -> Self {
+            self.settings().allowance.set(kind, further_calls);
+            self
+        }
+
+        /// Sets how many further calls all failures together may cost. The default is 2.
+        #[must_use]
+        pub fn total_allowance(mut self, further_calls: u32) -> Self {
+            self.settings().allowance.total = further_calls;
+            self
+        }
+
+        /// Reads replies with this parser's limits. Its dialect is set for each attempt.
+        #[must_use]
+        pub fn parser(mut self, parser: $crate::Parser) -> Self {
+            self.settings().parser = parser;
+            self
+        }
+    };
+}
+pub(crate) use setters;
