@@ -15,7 +15,9 @@ mod scaffold;
 
 pub use exchange::{Exchange, Extracted};
 #[cfg(feature = "runtime")]
-pub use extractor::*;
+pub use extractor::{
+    Batch, BatchResult, Event, Extract, ExtractList, Extractor, Feed, Gap, Incomplete, ListEvent,
+};
 pub use failure::{Failure, FailureKind, Issue, Rejection};
 pub use ledger::{Attempt, Ledger, Outcome, Prices, Split, StepDown};
 pub use protocol::*;

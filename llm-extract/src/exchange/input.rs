@@ -36,7 +36,6 @@ pub(crate) fn is_blank(text: &str) -> bool {
 macro_rules! input_setters {
     () => {
         /// Adds an image, such as `image/png`. If it is the only input, pass `""` as the text.
-        #[must_use]
         pub fn image(
             mut self,
             media_type: impl Into<String>,
@@ -48,21 +47,18 @@ macro_rules! input_setters {
         }
 
         /// Adds a PDF file. If it is the only input, pass `""` as the text.
-        #[must_use]
         pub fn pdf(mut self, data: impl Into<std::sync::Arc<[u8]>>) -> Self {
             self.input.attachments.push($crate::Part::Pdf(data.into()));
             self
         }
 
         /// Adds earlier turns of a conversation. They go after the examples, before the text.
-        #[must_use]
         pub fn history(mut self, turns: impl IntoIterator<Item = $crate::Message>) -> Self {
             self.input.history.extend(turns);
             self
         }
 
         /// Adds a worked example, which the model sees as an earlier turn and its answer.
-        #[must_use]
         pub fn example(mut self, document: impl Into<String>, answer: &T) -> Self
         where
             T: serde::Serialize,

@@ -59,6 +59,7 @@ pub struct Extracted<T> {
 /// ```
 ///
 /// Settings take effect only if they are made before the first request.
+#[must_use]
 pub struct Exchange<T> {
     info: ModelInfo,
     settings: Arc<Settings>,
@@ -110,7 +111,6 @@ impl<T: LlmOutput> Exchange<T> {
     input_setters!();
 
     /// Sets the model's prices, so that the ledger has costs.
-    #[must_use]
     pub fn prices(mut self, prices: Prices) -> Self {
         self.prices = Some(prices);
         self

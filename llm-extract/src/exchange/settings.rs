@@ -51,35 +51,30 @@ macro_rules! setters {
     () => {
         /// Replaces the opening of the system prompt, which by default asks for extraction and
         /// says that the document is data.
-        #[must_use]
         pub fn system(mut self, prompt: impl Into<String>) -> Self {
             self.settings().system = Some(prompt.into());
             self
         }
 
         /// Adds instructions to the system prompt, after any given before.
-        #[must_use]
         pub fn instructions(mut self, text: impl Into<String>) -> Self {
             self.settings().instructions.push(text.into());
             self
         }
 
         /// Caps each reply's tokens, hidden reasoning included. The default is the model's own.
-        #[must_use]
         pub fn max_output_tokens(mut self, cap: u32) -> Self {
             self.settings().max_output_tokens = Some(cap);
             self
         }
 
         /// Sets the temperature. By default a hosted model is sent none, and a local one 0.
-        #[must_use]
         pub fn temperature(mut self, temperature: f64) -> Self {
             self.settings().temperature = Some(temperature);
             self
         }
 
         /// Sets how the answer's shape is imposed. The default is the model's first mode.
-        #[must_use]
         pub fn mode(mut self, mode: $crate::Mode) -> Self {
             self.settings().mode = Some(mode);
             self
@@ -87,7 +82,6 @@ macro_rules! setters {
 
         /// Whether a weaker mode may stand in for one that cannot be used, as it may by default.
         /// If not, such a request fails as `invalid_request`.
-        #[must_use]
         pub fn step_down(mut self, allowed: bool) -> Self {
             self.settings().forbid_step_down = !allowed;
             self
@@ -99,21 +93,18 @@ macro_rules! setters {
         /// The default is 1 for `no_value`, `syntax`, `ambiguous` and `mismatch`, which get a
         /// repair turn. It is 0 for `truncated`, `refused` and `too_large`, which get the same
         /// request again. The other classes never get a further call, whatever is set.
-        #[must_use]
         pub fn allowance(mut self, kind: $crate::FailureKind, further_calls: u32) -> Self {
             self.settings().allowance.set(kind, further_calls);
             self
         }
 
         /// Sets how many further calls all failures together may cost. The default is 2.
-        #[must_use]
         pub fn total_allowance(mut self, further_calls: u32) -> Self {
             self.settings().allowance.total = further_calls;
             self
         }
 
         /// Reads replies with this parser's limits. Its dialect is set for each attempt.
-        #[must_use]
         pub fn parser(mut self, parser: $crate::Parser) -> Self {
             self.settings().parser = parser;
             self

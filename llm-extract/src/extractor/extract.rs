@@ -26,7 +26,6 @@ impl Extractor {
     }
 }
 
-#[allow(clippy::double_must_use, reason = "the setters are shared with types that need it")]
 impl<'a, T: LlmOutput> Extract<'a, T> {
     setters!();
     input_setters!();

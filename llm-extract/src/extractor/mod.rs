@@ -1,18 +1,26 @@
 //! Drives exchanges with a model: one text, lists, batches and streams.
 
+mod batch;
 mod blocking;
 mod ceiling;
 mod drive;
 mod extract;
+mod feed;
+mod list;
+mod stream;
 mod telemetry;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use batch::{Batch, BatchResult};
 use ceiling::{Calls, Ceiling};
 use drive::Route;
 pub use extract::Extract;
+pub use feed::Feed;
+pub use list::{ExtractList, Gap, Incomplete};
 use serde::Serialize;
+pub use stream::{Event, ListEvent};
 
 use crate::exchange::{Example, Settings, setters};
 use crate::{LlmOutput, Model, Prices};
@@ -34,6 +42,7 @@ use crate::{LlmOutput, Model, Prices};
 /// # Ok::<(), llm_extract::Failure>(())
 /// ```
 #[derive(Clone)]
+#[must_use]
 pub struct Extractor(Arc<Config>);
 
 #[derive(Clone)]
@@ -63,7 +72,6 @@ impl Extractor {
 
     /// Adds a worked example, which the model sees as an earlier turn and its answer. It is shown
     /// only when a `T` or a list of `T` is asked for.
-    #[must_use]
     pub fn example<T>(mut self, document: impl Into<String>, answer: &T) -> Self
     where
         T: LlmOutput + Serialize,
@@ -74,7 +82,6 @@ impl Extractor {
 
     /// Adds a model to try when those before it are down or have spent their allowance on bad
     /// replies. It starts afresh, with an allowance of its own.
-    #[must_use]
     pub fn fallback(mut self, model: impl Model) -> Self {
         self.config().fallbacks.push(Route::new(model));
         self
@@ -82,7 +89,6 @@ impl Extractor {
 
     /// Sets the prices of the model that was added last, by [`new`](Self::new) or
     /// [`fallback`](Self::fallback).
-    #[must_use]
     pub fn prices(mut self, prices: Prices) -> Self {
         let config = self.config();
         config.fallbacks.last_mut().unwrap_or(&mut config.first).prices = Some(prices);
@@ -93,34 +99,29 @@ impl Extractor {
     /// After that, extractions fail as `over_budget`. The count is exact under concurrency.
     ///
     /// Ceilings add up: one set on a clone binds that clone, and those set before still do.
-    #[must_use]
     pub fn call_ceiling(self, calls: usize) -> Self {
         self.ceiling(Ceiling::Calls(Calls::new(calls)))
     }
 
     /// As [`call_ceiling`](Self::call_ceiling), for input and output tokens together. They are
     /// known only after a call, so the calls in flight can overshoot it.
-    #[must_use]
     pub fn token_ceiling(self, tokens: u64) -> Self {
         self.ceiling(Ceiling::Tokens { limit: tokens, spent: Mutex::new(0) })
     }
 
     /// As [`token_ceiling`](Self::token_ceiling), for cost. Every model needs
     /// [`prices`](Self::prices).
-    #[must_use]
     pub fn cost_ceiling(self, cost: f64) -> Self {
         self.ceiling(Ceiling::Cost { limit: cost, spent: Mutex::new(0.0) })
     }
 
     /// Sets the `caller` label of traces and metrics, which is `default` otherwise.
-    #[must_use]
     pub fn caller(mut self, name: &str) -> Self {
         self.config().caller = name.into();
         self
     }
 
     /// Whether spans carry the prompt, the document and the reply. By default they do not.
-    #[must_use]
     pub fn record_content(mut self, record: bool) -> Self {
         self.config().record_content = record;
         self

@@ -1,0 +1,99 @@
+//! Many documents, a few at a time.
+
+mod journal;
+mod record;
+mod resume;
+
+use std::fmt;
+
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, StreamExt, stream};
+
+use super::drive::{Answer, Wants};
+use super::{ExtractList, Extractor, Feed};
+use crate::{Extracted, Failure, LlmOutput, Parser};
+
+/// Starts the extraction of one document.
+type Runner<'a, T> = dyn Fn(&str, Wants) -> BoxFuture<'a, Answer<T>> + Send + Sync + 'a;
+
+/// Many extractions, from [`Extractor::batch`] or [`Extractor::batch_lists`]. Start them with
+/// [`stream`](Self::stream), or with [`resume`](Self::resume) to keep a journal.
+#[must_use = "nothing is sent until `stream` or `resume` is read"]
+pub struct Batch<'a, T> {
+    documents: Box<dyn Iterator<Item = (String, String)> + Send + 'a>,
+    runner: Box<Runner<'a, T>>,
+    parser: Parser,
+    concurrency: usize,
+}
+
+/// What came of one document of a [`Batch`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct BatchResult<T> {
+    /// The id that the document came with.
+    pub id: String,
+    /// Its value or failure.
+    pub result: Result<Extracted<T>, Failure>,
+    /// Whether it was read from the journal. If so, its ledger and repairs are empty.
+    pub resumed: bool,
+}
+
+impl Extractor {
+    /// Extracts one `T` from each of many documents, given as pairs of id and text.
+    ///
+    /// A document is taken from the iterator only when there is room to run it.
+    pub fn batch<'a, T: LlmOutput>(
+        &self,
+        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
+    ) -> Batch<'a, T> {
+        let extractor = self.clone();
+        let runner = move |text: &str, wants| extractor.extract(text).run(wants).boxed();
+        Batch::new(self, documents.into_iter(), Box::new(runner))
+    }
+
+    /// As [`batch`](Self::batch), with [`extract_list`](Self::extract_list) for each document.
+    /// `configure` makes the settings of each list; `|list| list` keeps the defaults.
+    pub fn batch_lists<'a, T: LlmOutput>(
+        &self,
+        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
+        configure: impl Fn(ExtractList<'a, T>) -> ExtractList<'a, T> + Send + Sync + 'a,
+    ) -> Batch<'a, Vec<T>> {
+        let extractor = self.clone();
+        let runner =
+            move |text: &str, wants| configure(extractor.extract_list(text)).run(wants).boxed();
+        Batch::new(self, documents.into_iter(), Box::new(runner))
+    }
+}
+
+impl<'a, T: LlmOutput> Batch<'a, T> {
+    fn new(
+        extractor: &Extractor,
+        mut documents: impl Iterator<Item = (impl ToString, impl Into<String>)> + Send + 'a,
+        runner: Box<Runner<'a, T>>,
+    ) -> Self {
+        let next = move || documents.next().map(|(id, text)| (id.to_string(), text.into()));
+        let parser = extractor.0.settings.parser.clone().form(crate::Form::Free);
+        Self { documents: Box::new(std::iter::from_fn(next)), runner, parser, concurrency: 4 }
+    }
+
+    /// Runs up to this many documents at once, 4 by default.
+    pub fn concurrency(mut self, documents: usize) -> Self {
+        self.concurrency = documents.max(1);
+        self
+    }
+
+    /// Gives each result as it lands. One failure does not stop the rest.
+    pub fn stream(self) -> Feed<'a, BatchResult<T>> {
+        let tasks = self.documents.map(move |(id, text)| {
+            let answer = (self.runner)(&text, Wants::default());
+            answer.map(|(result, _)| BatchResult { id, result, resumed: false })
+        });
+        Feed::new(stream::iter(tasks).buffer_unordered(self.concurrency))
+    }
+}
+
+impl<T> fmt::Debug for Batch<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Batch").field("concurrency", &self.concurrency).finish_non_exhaustive()
+    }
+}

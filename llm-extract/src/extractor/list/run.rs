@@ -1,0 +1,162 @@
+//! Works through the chunks of a list, halving each one that does not fit.
+
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+
+use super::found::Found;
+use super::source::Chunk;
+use super::{ExtractList, Gap, Incomplete};
+use crate::exchange::{Input, is_blank};
+use crate::extractor::drive::{Answer, Job, Progress, Wants, ledger_of};
+use crate::extractor::telemetry::Telemetry;
+use crate::{Failure, FailureKind, Ledger, LlmOutput, ModelErrorKind, Split, has_grounded};
+
+impl<T: LlmOutput> ExtractList<'_, T> {
+    pub(in crate::extractor) async fn run(self, mut wants: Wants) -> Answer<Vec<T>> {
+        wants.json |= self.tells_already_used();
+        let telemetry = Telemetry::start::<T>(&self.extractor.0);
+        let answer = self.run_chunks(&wants, &telemetry).await;
+        telemetry.finish(&answer.0);
+        answer
+    }
+
+    async fn run_chunks(&self, wants: &Wants, telemetry: &Telemetry) -> Answer<Vec<T>> {
+        // A stack, with the chunk that comes first in the input on top.
+        let mut waiting = self.source.chunks(self.chunk_chars, self.max_units());
+        waiting.reverse();
+        let mut running = FuturesUnordered::new();
+        let (mut found, mut failed, mut ledger) = (Found::new(), Vec::new(), Ledger::default());
+        let mut stopped = false;
+        loop {
+            while !stopped && running.len() < self.concurrency {
+                let Some(chunk) = waiting.pop() else { break };
+                if !is_blank(self.source.text(&chunk)) {
+                    let job = self.job(&chunk, &found, wants, telemetry);
+                    running.push(async move { (chunk, job.run().await) });
+                }
+            }
+            let Some((chunk, (mut result, json))) = running.next().await else { break };
+            ledger.append(std::mem::take(ledger_of(&mut result)));
+            match result {
+                Ok(items) => {
+                    found.insert(self.source.bytes(&chunk).start, items, &json);
+                    wants.tell(|| Progress::Accepted);
+                }
+                Err(failure) => match self.halves(&chunk, &failure) {
+                    Some((split, halves)) => {
+                        telemetry.split(&split);
+                        ledger.splits.push(split);
+                        waiting.extend(halves.into_iter().rev());
+                    }
+                    None => {
+                        stopped |= !self.keep_going || is_hopeless(&failure);
+                        failed.push((chunk, failure));
+                    }
+                },
+            }
+        }
+        let (mut result, json) = self.conclude(found, failed, waiting);
+        *ledger_of(&mut result) = ledger;
+        (result, json)
+    }
+
+    fn job<'j>(
+        &'j self,
+        chunk: &Chunk,
+        found: &Found<T>,
+        wants: &'j Wants,
+        telemetry: &'j Telemetry,
+    ) -> Job<'j, Vec<T>> {
+        let config = &*self.extractor.0;
+        let mut settings = config.settings.clone();
+        if let Some(tokens) = self.tokens_per_unit {
+            let cap = tokens.saturating_mul(u32::try_from(chunk.len()).unwrap_or(u32::MAX));
+            Arc::make_mut(&mut settings).max_output_tokens = Some(cap);
+        }
+        let mut input = Input::new(self.source.text(chunk));
+        if self.tells_already_used() {
+            input.already_used = found.newest(self.already_used, self.key.as_deref());
+        }
+        Job { config, settings, input, rules: &[], wants, telemetry }
+    }
+
+    fn halves(&self, chunk: &Chunk, failure: &Failure) -> Option<(Split, [Chunk; 2])> {
+        let (first, second) = self.source.halve(chunk).filter(|_| does_not_fit(failure))?;
+        let at = self.source.bytes(&second).start;
+        Some((
+            Split { chunk: self.source.bytes(chunk), at, cause: failure.kind() },
+            [first, second],
+        ))
+    }
+
+    fn conclude(
+        &self,
+        found: Found<T>,
+        mut failed: Vec<(Chunk, Failure)>,
+        unfinished: Vec<Chunk>,
+    ) -> Answer<Vec<T>> {
+        let (list, json) = found.join(self.unique.as_deref(), has_grounded::<T>());
+        failed.sort_by_key(|(chunk, _)| chunk.start);
+        let causes = failed.iter().map(|(chunk, failure)| self.gap(chunk, Some(failure.kind())));
+        let mut gaps: Vec<_> =
+            causes.chain(unfinished.iter().map(|chunk| self.gap(chunk, None))).collect();
+        gaps.sort_by_key(|gap| gap.range.start);
+
+        let Some((chunk, mut failure)) = failed.into_iter().next() else {
+            return match self.rules.iter().try_for_each(|rule| rule(&list.value)) {
+                Ok(()) => (Ok(list), json),
+                Err(rejection) => (Err(Failure::rejected(rejection, list.value)), String::new()),
+            };
+        };
+        let place = self.source.name(&chunk);
+        failure.0.message = match failure.kind() {
+            FailureKind::Truncated => {
+                let (cap, setting) = match self.tokens_per_unit {
+                    Some(tokens) => (tokens, "tokens_per_unit"),
+                    None => (self.cap(), "max_output_tokens"),
+                };
+                format!(
+                    "the reply for {place} was cut off, and that cannot be split further; \
+                     the cap was {cap} output tokens: raise `{setting}`"
+                )
+            }
+            _ => format!("in {place}: {}", failure.0.message),
+        };
+        let incomplete = Incomplete { items: list.value, grounding: list.grounding, gaps };
+        failure.0.incomplete = Some(Box::new(incomplete));
+        (Err(failure), String::new())
+    }
+
+    fn gap(&self, chunk: &Chunk, cause: Option<FailureKind>) -> Gap {
+        let range = if self.source.is_given { chunk.clone() } else { self.source.bytes(chunk) };
+        Gap { range, cause }
+    }
+
+    fn tells_already_used(&self) -> bool {
+        self.concurrency == 1 && self.already_used > 0
+    }
+
+    fn cap(&self) -> u32 {
+        let config = &self.extractor.0;
+        config.settings.max_output_tokens.unwrap_or(config.first.info.default_max_output_tokens)
+    }
+
+    /// As many units as fit under the cap, if each has its own share of it.
+    fn max_units(&self) -> usize {
+        let units = self.tokens_per_unit.and_then(|tokens| self.cap().checked_div(tokens));
+        units.map_or(usize::MAX, |units| units.max(1) as usize)
+    }
+}
+
+fn does_not_fit(failure: &Failure) -> bool {
+    failure.kind() == FailureKind::Truncated
+        || failure.model_error().is_some_and(|error| error.kind == ModelErrorKind::InputTooLong)
+}
+
+/// Whether every other chunk would fail alike.
+fn is_hopeless(failure: &Failure) -> bool {
+    use FailureKind::{InvalidRequest, OverBudget, Provider};
+    matches!(failure.kind(), InvalidRequest | OverBudget | Provider) && !does_not_fit(failure)
+}

@@ -1,0 +1,108 @@
+//! A long input as a row of units, and the ways to group and halve them.
+
+use std::ops::Range;
+
+use text_splitter::TextSplitter;
+
+use super::boundary::{self, Boundary, Strength};
+use crate::failure::excerpt;
+
+/// A run of units, by index.
+pub(super) type Chunk = Range<usize>;
+
+pub(super) struct Source {
+    text: String,
+    starts: Vec<Boundary>,
+    /// Whether the units are the caller's own, rather than sentences and rows.
+    pub is_given: bool,
+}
+
+impl Source {
+    pub fn from_text(text: &str) -> Self {
+        Self { text: text.to_owned(), starts: boundary::find(text), is_given: false }
+    }
+
+    pub fn from_units(units: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let (mut text, mut starts) = (String::new(), Vec::new());
+        for unit in units {
+            if !starts.is_empty() {
+                text.push('\n');
+            }
+            starts.push(Boundary { at: text.len(), strength: Strength::Line });
+            text.push_str(unit.as_ref());
+        }
+        Self { text, starts, is_given: true }
+    }
+
+    pub fn bytes(&self, chunk: &Chunk) -> Range<usize> {
+        self.start_of(chunk.start)..self.start_of(chunk.end)
+    }
+
+    pub fn text(&self, chunk: &Chunk) -> &str {
+        self.text[self.bytes(chunk)].trim_end_matches(['\r', '\n'])
+    }
+
+    /// Says where `chunk` is, in the caller's terms.
+    pub fn name(&self, chunk: &Chunk) -> String {
+        let (bytes, opening) = (self.bytes(chunk), excerpt(self.text(chunk).trim(), 40));
+        match (self.is_given, chunk.len()) {
+            (true, 1) => format!("unit {} (\"{opening}\")", chunk.start),
+            (true, _) => format!("units {chunk:?}"),
+            (false, 1) => format!("the sentence or row at bytes {bytes:?} (\"{opening}\")"),
+            (false, _) => format!("bytes {bytes:?}"),
+        }
+    }
+
+    /// Groups all units. Only a chunk of one unit can be longer than `max_chars`.
+    pub fn chunks(&self, max_chars: usize, max_units: usize) -> Vec<Chunk> {
+        let splitter = TextSplitter::new(max_chars);
+        let mut chunks = Vec::new();
+        let mut first = 0;
+        while first < self.starts.len() {
+            let last = first.saturating_add(max_units).min(self.starts.len());
+            let start = self.start_of(first);
+            let rest = &self.text[start..self.start_of(last)];
+            let length = match self.is_given {
+                true => prefix(rest, max_chars).len(),
+                // The splitter surveys all that it is given for each chunk, so it gets a window.
+                false => {
+                    let window = prefix(rest, max_chars.saturating_mul(2));
+                    let chunk = splitter.chunk_indices(window).next();
+                    chunk.map_or(0, |(at, chunk)| at + chunk.len())
+                }
+            };
+            // The splitter cuts between words if it must. Step back to where a unit starts.
+            let reach = start + rest.len() - rest[length..].trim_start().len();
+            let end = match reach == start + rest.len() {
+                true => last,
+                false => self.starts.partition_point(|unit| unit.at <= reach) - 1,
+            };
+            let end = end.max(first + 1);
+            chunks.push(first..end);
+            first = end;
+        }
+        chunks
+    }
+
+    /// Cuts at the strongest boundary in the middle half, or else at the one nearest to the
+    /// middle. A paragraph or line is cut between its sentences only when it stands alone.
+    pub fn halve(&self, chunk: &Chunk) -> Option<(Chunk, Chunk)> {
+        let bytes = self.bytes(chunk);
+        let middle = bytes.start + bytes.len() / 2;
+        let cut = (chunk.start + 1..chunk.end).max_by_key(|&unit| {
+            let Boundary { at, strength } = self.starts[unit];
+            let distance = at.abs_diff(middle);
+            let strength_if_near = (distance <= bytes.len() / 4).then_some(strength);
+            (strength > Strength::Sentence, strength_if_near, std::cmp::Reverse(distance))
+        })?;
+        Some((chunk.start..cut, cut..chunk.end))
+    }
+
+    fn start_of(&self, unit: usize) -> usize {
+        self.starts.get(unit).map_or(self.text.len(), |boundary| boundary.at)
+    }
+}
+
+fn prefix(text: &str, chars: usize) -> &str {
+    text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
+}

@@ -1,0 +1,215 @@
+//! Shows a value or a list while the model is still writing it.
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
+use std::task::Poll;
+
+use futures_util::stream::poll_fn;
+use tokio::sync::mpsc::unbounded_channel;
+
+use super::drive::{Answer, Progress, Wants};
+use super::list::Key;
+use super::{Extract, ExtractList, Feed};
+use crate::{Extracted, Failure, LlmOutput, StreamParser};
+
+/// What [`Extract::stream`] gives. Only [`Done`](Self::Done) is checked.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<T: LlmOutput> {
+    /// All that has arrived of the value. It replaces the partial before it.
+    Partial(T::Partial),
+    /// What was shown is void: it was a draft, or the model is being asked again.
+    Reset,
+    /// The last event.
+    Done(Result<Extracted<T>, Failure>),
+}
+
+/// What [`ExtractList::stream`] gives. Only [`Done`](Self::Done) is final.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum ListEvent<T> {
+    /// The next item, which has closed and is valid.
+    Item(T),
+    /// The latest items are void: they were a draft, or their chunk is being asked again.
+    Reset {
+        /// How many of the items shown so far still stand.
+        keep: usize,
+    },
+    /// The last event, with the whole list.
+    Done(Result<Extracted<Vec<T>>, Failure>),
+}
+
+impl<'a, T: LlmOutput> Extract<'a, T> {
+    /// Streams the value as it is written. Give `T` the attribute `#[llm(partial)]` to see it
+    /// before it is whole.
+    pub fn stream(self) -> Feed<'a, Event<T>> {
+        let view = Partials { parser: None, resets: 0, is_shown: false, has_news: false };
+        watch(view, |wants| self.run(wants))
+    }
+}
+
+impl<'a, T: LlmOutput> ExtractList<'a, T> {
+    /// Streams each item as it closes. The chunks run one at a time.
+    pub fn stream(self) -> Feed<'a, ListEvent<T>> {
+        let view = Items {
+            parser: None,
+            resets: 0,
+            shown: 0,
+            accepted: 0,
+            unique: self.unique.clone(),
+            seen: HashSet::new(),
+            provisional_keys: Vec::new(),
+        };
+        watch(view, |wants| self.concurrency(1).run(wants))
+    }
+}
+
+/// Turns an extraction's progress into events.
+trait View: Send {
+    type Value;
+    type Event: Send;
+
+    fn take(&mut self, progress: Progress, events: &mut VecDeque<Self::Event>);
+
+    /// Called once all that has arrived so far is taken.
+    fn caught_up(&mut self, _events: &mut VecDeque<Self::Event>) {}
+
+    fn done(result: Result<Extracted<Self::Value>, Failure>) -> Self::Event;
+}
+
+fn watch<'a, V, F>(mut view: V, run: impl FnOnce(Wants) -> F) -> Feed<'a, V::Event>
+where
+    V: View + 'a,
+    F: Future<Output = Answer<V::Value>> + Send + 'a,
+{
+    let (sender, mut receiver) = unbounded_channel();
+    let mut extraction = Some(Box::pin(run(Wants { progress: Some(sender), json: false })));
+    let mut events = VecDeque::new();
+    Feed::new(poll_fn(move |cx| {
+        if let Some(running) = extraction.as_mut().filter(|_| events.is_empty()) {
+            let state = running.as_mut().poll(cx);
+            // Progress is sent only from within the poll above, so the receiver needs no waker.
+            while let Ok(progress) = receiver.try_recv() {
+                view.take(progress, &mut events);
+            }
+            view.caught_up(&mut events);
+            if let Poll::Ready((result, _)) = state {
+                events.push_back(V::done(result));
+                extraction = None;
+            }
+        }
+        match events.pop_front() {
+            None if extraction.is_some() => Poll::Pending,
+            event => Poll::Ready(event),
+        }
+    }))
+}
+
+struct Partials<T: LlmOutput> {
+    parser: Option<StreamParser<T>>,
+    resets: usize,
+    is_shown: bool,
+    has_news: bool,
+}
+
+impl<T: LlmOutput> View for Partials<T> {
+    type Value = T;
+    type Event = Event<T>;
+
+    fn take(&mut self, progress: Progress, events: &mut VecDeque<Event<T>>) {
+        let is_void = match (progress, &mut self.parser) {
+            (Progress::Reply(parser), _) => {
+                self.caught_up(events);
+                (self.parser, self.resets) = (Some(parser.stream()), 0);
+                true
+            }
+            (Progress::Text(text), Some(parser)) => {
+                parser.push(&text);
+                self.has_news = true;
+                std::mem::replace(&mut self.resets, parser.resets()) != parser.resets()
+            }
+            _ => false,
+        };
+        if is_void && std::mem::take(&mut self.is_shown) {
+            events.push_back(Event::Reset);
+        }
+    }
+
+    // One copy serves all the pieces that came together, so a slow reader gets fewer copies.
+    fn caught_up(&mut self, events: &mut VecDeque<Event<T>>) {
+        if std::mem::take(&mut self.has_news)
+            && let Some(partial) = self.parser.as_mut().and_then(|parser| parser.partial().cloned())
+        {
+            events.push_back(Event::Partial(partial));
+            self.is_shown = true;
+        }
+    }
+
+    fn done(result: Result<Extracted<T>, Failure>) -> Event<T> {
+        Event::Done(result)
+    }
+}
+
+struct Items<'a, T: LlmOutput> {
+    parser: Option<StreamParser<Vec<T>>>,
+    resets: usize,
+    shown: usize,
+    /// How many of the items shown belong to finished chunks.
+    accepted: usize,
+    unique: Option<Arc<Key<'a, T>>>,
+    seen: HashSet<String>,
+    provisional_keys: Vec<String>,
+}
+
+impl<T: LlmOutput> Items<'_, T> {
+    fn show(&mut self, item: T, events: &mut VecDeque<ListEvent<T>>) {
+        if let Some(key) = self.unique.as_ref().map(|key| key(&item)) {
+            if !self.seen.insert(key.clone()) {
+                return;
+            }
+            self.provisional_keys.push(key);
+        }
+        self.shown += 1;
+        events.push_back(ListEvent::Item(item));
+    }
+
+    fn withdraw(&mut self, events: &mut VecDeque<ListEvent<T>>) {
+        for key in self.provisional_keys.drain(..) {
+            self.seen.remove(&key);
+        }
+        if std::mem::replace(&mut self.shown, self.accepted) > self.accepted {
+            events.push_back(ListEvent::Reset { keep: self.accepted });
+        }
+    }
+}
+
+impl<T: LlmOutput> View for Items<'_, T> {
+    type Value = Vec<T>;
+    type Event = ListEvent<T>;
+
+    fn take(&mut self, progress: Progress, events: &mut VecDeque<ListEvent<T>>) {
+        match progress {
+            Progress::Reply(parser) => {
+                (self.parser, self.resets) = (Some(parser.stream()), 0);
+                self.withdraw(events);
+            }
+            Progress::Text(text) => {
+                let Some(parser) = &mut self.parser else { return };
+                parser.push(&text);
+                let closed: Vec<T> = std::iter::from_fn(|| parser.next_item()).collect();
+                if std::mem::replace(&mut self.resets, parser.resets()) != parser.resets() {
+                    self.withdraw(events);
+                }
+                closed.into_iter().for_each(|item| self.show(item, events));
+            }
+            Progress::Accepted => {
+                self.accepted = self.shown;
+                self.provisional_keys.clear();
+            }
+        }
+    }
+
+    fn done(result: Result<Extracted<Vec<T>>, Failure>) -> ListEvent<T> {
+        ListEvent::Done(result)
+    }
+}
