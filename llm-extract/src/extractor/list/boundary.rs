@@ -44,9 +44,12 @@ pub(super) fn find(text: &str) -> Vec<Boundary> {
 
 fn find_in_paragraph(text: &str, lines: &[Range<usize>], found: &mut Vec<Boundary>) {
     let (Some(first), Some(last)) = (lines.first(), lines.last()) else { return };
-    if is_wrapped_prose(text, lines) {
-        return find_sentences(text, first.start..last.end, found);
+    let before = found.len();
+    find_sentences(text, first.start..last.end, found);
+    if is_wrapped_prose(text, lines, found.len() - before) {
+        return;
     }
+    found.truncate(before);
     for line in lines {
         if line != first {
             found.push(Boundary { at: line.start, strength: Strength::Line });
@@ -59,22 +62,27 @@ fn find_in_paragraph(text: &str, lines: &[Range<usize>], found: &mut Vec<Boundar
     }
 }
 
-/// Prose that was broken to a width has sentences, and most of its lines run on into the next.
-/// Rows and transcript turns do not run on, and unpunctuated captions have no sentences.
-fn is_wrapped_prose(text: &str, lines: &[Range<usize>]) -> bool {
+/// Prose that was broken to a width has a sentence every few lines, and most of its lines run on
+/// into the next. Rows and turns do not run on, and unpunctuated captions have no sentences.
+fn is_wrapped_prose(text: &str, lines: &[Range<usize>], inner_sentences: usize) -> bool {
+    const LINES_PER_SENTENCE: usize = 6;
     let lines: Vec<_> = lines.iter().map(|range| text[range.clone()].trim_start()).collect();
-    let running_on = lines.windows(2).filter(|pair| runs_on(pair[0], pair[1])).count();
-    let has_sentences = lines.iter().any(|line| ends_in_stop(line) || line.contains(". "));
-    running_on * 2 + 1 >= lines.len() && has_sentences && !lines.iter().any(|line| has_cells(line))
+    let is_closed = lines.last().is_some_and(|line| ends_in_stop(line));
+    let running_on = lines.windows(2).filter(|pair| runs_on(pair[0], pair[1], is_closed)).count();
+    running_on * 2 + 1 >= lines.len()
+        && (inner_sentences + usize::from(is_closed)) * LINES_PER_SENTENCE >= lines.len()
+        && !lines.iter().any(|line| has_cells(line))
 }
 
-fn runs_on(line: &str, next: &str) -> bool {
+/// A capital can start a name as well as a row. It is taken for a name only if the paragraph
+/// closes with a full stop, which a list of unpunctuated rows does not.
+fn runs_on(line: &str, next: &str, is_closed: bool) -> bool {
     let is_small = |c: char| c.is_alphabetic() && !c.is_uppercase();
-    let names_speaker = next.split(' ').take(3).any(|word| word.ends_with(':'))
+    let names_speaker = next.split(' ').take(2).any(|word| word.ends_with(':'))
         || next.chars().take(8).any(|c| c == '：');
-    let is_open =
-        line.ends_with(|c| c == ',' || is_small(c)) && next.starts_with(char::is_alphabetic);
-    !ends_in_stop(line) && !names_speaker && (is_open || next.starts_with(is_small))
+    let may_be_name = is_closed && line.ends_with(|c| c == ',' || is_small(c));
+    let goes_on = next.starts_with(|c: char| is_small(c) || (may_be_name && c.is_alphanumeric()));
+    goes_on && !ends_in_stop(line) && !names_speaker
 }
 
 /// Whether separators are too frequent to be strays in prose.
