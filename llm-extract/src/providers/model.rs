@@ -17,7 +17,8 @@ pub trait Model: Send + Sync + 'static {
     fn generate<'a>(&'a self, request: &'a Request) -> ReplyFuture<'a>;
 
     /// Generates one reply, and passes each piece of its text to `on_text` as it arrives.
-    /// The pieces add up to [`Reply::text`]. By default there is one piece.
+    /// The pieces add up to [`Reply::text`], unless that is a refusal's reason. By default there
+    /// is one piece.
     fn stream<'a>(
         &'a self,
         request: &'a Request,

@@ -1,0 +1,82 @@
+//! Chooses a model by its name, `provider/model`.
+
+use std::fmt;
+
+use super::{Model, ReplyFuture};
+use crate::protocol::{ModelError, ModelErrorKind, ModelInfo, Request};
+
+/// The model called `provider/model`, with its key and base URL from the environment.
+///
+/// The providers are `openai`, `anthropic`, `gemini`, `azure`, `openrouter`, `deepseek`,
+/// `ollama`, `llamacpp` and `vllm`, with the `http` feature; and `local`, with the `local`
+/// feature. Everything after the first `/` is the model's name. Nothing is sent or downloaded
+/// until the first request.
+///
+/// # Errors
+///
+/// [`ModelErrorKind::Config`], naming the provider, variable or feature that is missing.
+pub fn from_env(name: &str) -> Result<impl Model + fmt::Debug + use<>, ModelError> {
+    let model = match name.trim().split_once('/') {
+        Some(("local", source)) if !source.is_empty() => embedded(source),
+        Some((provider, model)) if !model.is_empty() => remote(provider, model),
+        _ => Err(config(format!(
+            "`{name}` does not name a model: write `provider/model`, such as `ollama/llama3.2`"
+        ))),
+    };
+    model.map(Chosen)
+}
+
+#[cfg(feature = "local")]
+fn embedded(source: &str) -> Result<Box<dyn Model>, ModelError> {
+    Ok(Box::new(super::LocalModel::new(source)?))
+}
+
+#[cfg(not(feature = "local"))]
+fn embedded(source: &str) -> Result<Box<dyn Model>, ModelError> {
+    Err(config(format!(
+        "`local/{source}` needs the `local` feature of llm-extract: build with \
+         `--release --features local`, or name another provider"
+    )))
+}
+
+#[cfg(feature = "http")]
+fn remote(provider: &str, model: &str) -> Result<Box<dyn Model>, ModelError> {
+    Ok(Box::new(super::HttpModel::builder(provider.parse()?, model).build()?))
+}
+
+#[cfg(not(feature = "http"))]
+fn remote(provider: &str, _: &str) -> Result<Box<dyn Model>, ModelError> {
+    Err(config(format!("the provider `{provider}` needs the `http` feature of llm-extract")))
+}
+
+fn config(message: String) -> ModelError {
+    ModelError::new(ModelErrorKind::Config, message)
+}
+
+/// Gives the result a `Debug`, which `unwrap_err` and `#[derive(Debug)]` ask for.
+struct Chosen(Box<dyn Model>);
+
+impl fmt::Debug for Chosen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let info = self.info();
+        write!(f, "Model({}/{})", info.provider, info.name.escape_debug())
+    }
+}
+
+impl Model for Chosen {
+    fn info(&self) -> ModelInfo {
+        self.0.info()
+    }
+
+    fn generate<'a>(&'a self, request: &'a Request) -> ReplyFuture<'a> {
+        self.0.generate(request)
+    }
+
+    fn stream<'a>(
+        &'a self,
+        request: &'a Request,
+        on_text: &'a mut (dyn FnMut(&str) + Send),
+    ) -> ReplyFuture<'a> {
+        self.0.stream(request, on_text)
+    }
+}

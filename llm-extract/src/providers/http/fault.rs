@@ -1,0 +1,233 @@
+//! Sorts what went wrong with one request by what can be done about it.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::StatusCode;
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use crate::protocol::{Mode, ModelErrorKind, Usage};
+use crate::providers::cause::root_cause;
+
+/// In `type`, `code` or Anthropic's `error_code`: a 429 that no wait will mend.
+const NO_CREDIT: &[&str] = &[
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "billing_not_active",
+    "billing_hard_limit_reached",
+    "organization_usage_limit_exceeded",
+    "_spend_limit_exceeded",
+    "enforced_spend_limit_reached",
+];
+
+const INPUT_TOO_LONG: &[&str] = &[
+    "context_length_exceeded",
+    "prompt is too long",
+    "exceeds the maximum number of tokens",
+    "maximum context length",
+    "exceeds the available context size",
+];
+
+/// What servers say, in lower case, when they refuse a schema or a mode.
+const SCHEMA_REFUSED: &[&str] = &[
+    // OpenAI, Azure and DeepSeek
+    "response_format",
+    "invalid schema",
+    "json_schema",
+    "tool_choice",
+    // Anthropic
+    "schema is too complex",
+    "compiled grammar is too large",
+    "too many optional parameters",
+    "too many parameters with union types",
+    "too many strict tools",
+    "output_config.format",
+    "tools.0.custom",
+    // Gemini. The last is all that it says of some schemas.
+    "too many states for serving",
+    "maximum allowed nesting depth",
+    "ref loops are only supported",
+    "request contains an invalid argument",
+    // llama.cpp. The last follows a grammar that it dropped silently.
+    "json schema conversion failed",
+    "unable to generate parser",
+    "failed to parse input",
+    // vLLM
+    "features not supported by xgrammar",
+    "failed to transform json schema into a grammar",
+    // OpenRouter
+    "no endpoints found that can handle the requested parameters",
+];
+
+/// The types of an error inside a 200 that stand for a 429 or a 5xx.
+const PASSING: &[&str] =
+    &["server_error", "api_error", "overloaded_error", "timeout_error", "rate_limit"];
+
+/// What went wrong with one request.
+pub(super) struct Fault {
+    pub kind: ModelErrorKind,
+    pub message: String,
+    /// Whether the same request may succeed later.
+    pub retry: bool,
+    /// How long the server asks us to wait.
+    pub wait: Option<Duration>,
+    pub request_id: Option<String>,
+    pub generated: Option<Usage>,
+}
+
+impl Fault {
+    pub fn lasting(kind: ModelErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { kind, message, retry: false, wait: None, request_id: None, generated: None }
+    }
+
+    pub fn passing(message: impl Into<String>) -> Self {
+        Self { retry: true, ..Self::lasting(ModelErrorKind::Unavailable, message) }
+    }
+
+    /// A generation is a call, which only the exchange may repeat, since it keeps the budget.
+    pub fn after_generating(self, usage: Usage) -> Self {
+        Self { retry: false, generated: Some(usage), ..self }
+    }
+
+    pub fn connection(error: reqwest::Error, server: &str) -> Self {
+        let error = error.without_url();
+        let cause = root_cause(&error);
+        Self::passing(if error.is_connect() {
+            format!("cannot reach {server} ({cause}): check the base URL, and that the server is up")
+        } else if error.is_timeout() {
+            format!("the request to {server} timed out: raise the time-out, or send less")
+        } else {
+            format!("the connection to {server} broke ({cause})")
+        })
+    }
+
+    /// A body that came with a 200 and is not in the provider's format.
+    pub fn unreadable(error: &serde_json::Error) -> Self {
+        // The error's own text may quote the reply.
+        match error.is_eof() {
+            true => Self::passing("the response ended early"),
+            false => Self::foreign(),
+        }
+    }
+
+    pub fn foreign() -> Self {
+        let message = "the response is not in this provider's format: check the base URL";
+        Self::lasting(ModelErrorKind::Api, message)
+    }
+
+    /// A response whose status is not a success.
+    pub fn from_response(status: StatusCode, headers: &HeaderMap, body: &[u8], mode: Mode) -> Self {
+        if status.is_redirection() {
+            let message = "the server redirects, and a key never follows: set the final base URL";
+            return Self::lasting(ModelErrorKind::Api, message);
+        }
+        let json: Value = serde_json::from_slice(body).unwrap_or_default();
+        let json = json.get(0).unwrap_or(&json);
+        let error = json.get("error").filter(|error| !error.is_null()).unwrap_or(json);
+
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+        let should_retry = header("x-should-retry").and_then(|value| value.parse().ok());
+        let message = message_of(error).unwrap_or_else(|| describe(status, body));
+        let mut fault = Self::classify(Some(status.as_u16()), should_retry, message, error, mode);
+        fault.request_id = json["request_id"].as_str().map(str::to_owned);
+        fault.wait = header("retry-after-ms")
+            .and_then(|millis| seconds(millis.parse::<f64>().ok()? / 1000.0))
+            .or_else(|| retry_after(header("retry-after")?))
+            .or(fault.wait);
+        fault
+    }
+
+    /// An `error` object inside a 200.
+    pub fn from_error(error: &Value, mode: Mode) -> Self {
+        let code = &error["code"];
+        let code = code.as_u64().or_else(|| code.as_str()?.parse().ok());
+        let status = code.and_then(|code| u16::try_from(code).ok()).filter(|code| *code < 600);
+        let message = message_of(error).unwrap_or_else(|| error.to_string());
+        Self::classify(status, None, message, error, mode)
+    }
+
+    fn classify(
+        status: Option<u16>,
+        should_retry: Option<bool>,
+        mut message: String,
+        error: &Value,
+        mode: Mode,
+    ) -> Self {
+        let labels = [&error["type"], &error["code"], &error["details"]["error_code"]];
+        let labels = labels.map(|label| label.as_str().unwrap_or_default()).join(" ");
+        let param = error["param"].as_str().unwrap_or_default();
+        let words = format!("{labels} {param} {message}").to_lowercase();
+        let has = |text: &str, fragments: &[&str]| fragments.iter().any(|f| text.contains(f));
+
+        let bad_key = status == Some(401) || details(error).any(|d| d["reason"] == "API_KEY_INVALID");
+        // A rate limit's message may speak of tokens or schemas, and still means "wait".
+        let blames_request = matches!(status, None | Some(400 | 404 | 422 | 500));
+        let passing = match status {
+            Some(status) => matches!(status, 408 | 409 | 429 | 500..),
+            None => has(&labels, PASSING),
+        };
+        let kind = if bad_key {
+            message.push_str(" (check the API key)");
+            ModelErrorKind::Api
+        } else if has(&labels, NO_CREDIT) || is_daily_quota(error) {
+            ModelErrorKind::Api
+        } else if error["code"] == "content_filter" {
+            ModelErrorKind::Filtered
+        } else if status == Some(413) || blames_request && has(&words, INPUT_TOO_LONG) {
+            ModelErrorKind::InputTooLong
+        } else if mode != Mode::Prompt && blames_request && has(&words, SCHEMA_REFUSED) {
+            ModelErrorKind::SchemaRefused
+        } else {
+            let kind = if passing { ModelErrorKind::Unavailable } else { ModelErrorKind::Api };
+            let wait = details(error).find_map(|detail| {
+                seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?)
+            });
+            let retry = should_retry.unwrap_or(passing);
+            return Self { retry, wait, ..Self::lasting(kind, message) };
+        };
+        Self::lasting(kind, message)
+    }
+}
+
+fn message_of(error: &Value) -> Option<String> {
+    let places = [error, &error["message"], &error["detail"]];
+    let message = places.into_iter().find_map(Value::as_str)?;
+    // OpenRouter's own message only says that the upstream failed.
+    Some(match error["metadata"]["raw"].as_str() {
+        Some(upstream) => format!("{message}: {upstream}"),
+        None => message.to_owned(),
+    })
+}
+
+/// For a body with no message of its own. A proxy's HTML page says no more than its status.
+fn describe(status: StatusCode, body: &[u8]) -> String {
+    let reason = status.canonical_reason().unwrap_or("error");
+    match String::from_utf8_lossy(body).trim() {
+        "" => reason.to_owned(),
+        page if page.starts_with('<') => format!("{reason}, as an HTML page"),
+        text => text.to_owned(),
+    }
+}
+
+/// Gemini's `details`.
+fn details(error: &Value) -> impl Iterator<Item = &Value> {
+    error["details"].as_array().into_iter().flatten()
+}
+
+fn is_daily_quota(error: &Value) -> bool {
+    let mut violations = details(error).filter_map(|d| d["violations"].as_array()).flatten();
+    violations.any(|v| v["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")))
+}
+
+fn retry_after(value: &str) -> Option<Duration> {
+    match value.parse() {
+        Ok(number) => seconds(number),
+        Err(_) => httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok(),
+    }
+}
+
+/// A hint that is negative or not a number is no hint.
+fn seconds(number: f64) -> Option<Duration> {
+    (number >= 0.0).then(|| Duration::try_from_secs_f64(number).unwrap_or(Duration::MAX))
+}

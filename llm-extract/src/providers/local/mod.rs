@@ -1,0 +1,109 @@
+//! The embedded model: a Llama-architecture chat model that runs in this process.
+
+mod decoder;
+mod engine;
+mod files;
+mod grammar;
+mod network;
+mod template;
+mod vocabulary;
+mod weights;
+mod worker;
+
+use std::fmt::Display;
+use std::sync::mpsc;
+
+use super::{Model, ReplyFuture};
+use crate::Dialect;
+use crate::protocol::{Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
+use files::Source;
+use worker::{Event, Job};
+
+/// A Llama-architecture chat model that runs on the CPU, with the schema enforced as it decodes.
+///
+/// It is downloaded and loaded at the first request, on a thread of its own, which answers one
+/// request at a time. Clones share the thread, and it ends with the last of them. Build in
+/// release mode: unoptimised, it is unusably slow.
+#[derive(Clone, Debug)]
+pub struct LocalModel {
+    name: String,
+    show_progress: bool,
+    jobs: mpsc::Sender<Job>,
+}
+
+impl LocalModel {
+    /// The model in the folder `source`, or else the one with that id on the Hugging Face hub.
+    ///
+    /// # Errors
+    ///
+    /// [`ModelErrorKind::Config`] if `source` is neither a folder nor a well-formed id.
+    pub fn new(source: impl Into<String>) -> Result<Self, ModelError> {
+        let name = source.into();
+        let jobs = worker::spawn(Source::parse(&name)?)?;
+        Ok(Self { name, show_progress: true, jobs })
+    }
+
+    /// Whether a download's size and progress are shown on standard error. By default they are.
+    #[must_use]
+    pub fn show_progress(mut self, show: bool) -> Self {
+        self.show_progress = show;
+        self
+    }
+
+    async fn ask(
+        &self,
+        request: &Request,
+        on_text: &mut (dyn FnMut(&str) + Send),
+    ) -> Result<Reply, ModelError> {
+        // Dropping the receiver, with this future, is what tells the worker to stop.
+        let (events, mut receiver) = tokio::sync::mpsc::unbounded_channel();
+        let job = Job { request: request.clone(), show_progress: self.show_progress, events };
+        if self.jobs.send(job).is_ok() {
+            while let Some(event) = receiver.recv().await {
+                match event {
+                    Event::Text(text) => on_text(&text),
+                    Event::Done(outcome) => return outcome,
+                }
+            }
+        }
+        Err(unsent(ModelErrorKind::Unavailable, "the embedded model's thread has stopped"))
+    }
+}
+
+impl Model for LocalModel {
+    fn info(&self) -> ModelInfo {
+        let mut info = ModelInfo::new("local", &self.name);
+        info.dialect = Dialect::LlamaCpp;
+        info.modes = vec![Mode::Native, Mode::Json, Mode::Prompt];
+        // A small model can repeat itself for ever, at a few tokens a second.
+        info.default_max_output_tokens = 1024;
+        info
+    }
+
+    fn generate<'a>(&'a self, request: &'a Request) -> ReplyFuture<'a> {
+        Box::pin(async move { self.ask(request, &mut |_| {}).await })
+    }
+
+    fn stream<'a>(
+        &'a self,
+        request: &'a Request,
+        on_text: &'a mut (dyn FnMut(&str) + Send),
+    ) -> ReplyFuture<'a> {
+        Box::pin(self.ask(request, on_text))
+    }
+}
+
+/// An error from before the model ran.
+fn unsent(kind: ModelErrorKind, message: impl Into<String>) -> ModelError {
+    ModelError { requests: 0, ..ModelError::new(kind, message) }
+}
+
+/// A model's file that cannot be used.
+fn unusable(file: impl Display, cause: impl Display) -> ModelError {
+    unsent(ModelErrorKind::Config, format!("cannot use the model's {file}: {}", first_line(cause)))
+}
+
+/// candle and llguidance append a backtrace or their state to an error.
+fn first_line(error: impl Display) -> String {
+    error.to_string().lines().next().unwrap_or_default().to_owned()
+}

@@ -1,0 +1,86 @@
+//! Writes a conversation as the model's tokens, through its own chat template.
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, Error, ErrorKind};
+use serde_json::json;
+
+use super::unusable;
+use super::vocabulary::Vocabulary;
+use crate::protocol::{ModelError, Request, Role};
+
+/// The template sees each turn's number between two of these, never its text. So every control
+/// token in what it renders is its own.
+const SLOT: char = '\u{E000}';
+
+pub(super) struct Template {
+    pub source: String,
+    pub bos_token: String,
+    pub eos_token: String,
+}
+
+pub(super) struct Prompt {
+    pub tokens: Vec<u32>,
+    /// How many tokens come before the last turn.
+    pub shared: usize,
+}
+
+impl Template {
+    pub fn encode(&self, request: &Request, vocabulary: &Vocabulary) -> Result<Prompt, ModelError> {
+        let system = (!request.system.is_empty()).then(|| ("system", request.system.clone()));
+        let turns = request.messages.iter().map(|message| {
+            (if message.role == Role::User { "user" } else { "assistant" }, message.text())
+        });
+        let (roles, texts): (Vec<_>, Vec<_>) = system.into_iter().chain(turns).unzip();
+        let frame = self.render(&roles).map_err(|error| unusable("chat template", error))?;
+        if let Some(turn) = (0..roles.len()).find(|&turn| !frame.contains(&slot(turn))) {
+            return Err(unusable("chat template", format!("it drops a {} turn", roles[turn])));
+        }
+
+        let mut prompt = Prompt { tokens: Vec::new(), shared: 0 };
+        let mut rest = frame.as_str();
+        while !rest.is_empty() {
+            let mut starts = rest.char_indices().map(|(at, _)| at);
+            let control = starts.find_map(|at| Some((at, vocabulary.control_at(&rest[at..])?)));
+            let (text, after) = rest.split_at(control.map_or(rest.len(), |(at, _)| at));
+            if text.contains(SLOT) {
+                prompt.shared = prompt.tokens.len();
+            }
+            prompt.tokens.extend(vocabulary.encode(&fill(text, &texts))?);
+            prompt.tokens.extend(control.map(|(_, (id, _))| id));
+            rest = &after[control.map_or(0, |(_, (_, length))| length)..];
+        }
+        Ok(prompt)
+    }
+
+    /// Renders with the settings and helpers that the `transformers` library gives a template.
+    fn render(&self, roles: &[&str]) -> Result<String, Error> {
+        let mut jinja = Environment::new();
+        jinja.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+        jinja.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+        jinja.add_function("raise_exception", |message: String| {
+            Err::<(), _>(Error::new(ErrorKind::InvalidOperation, message))
+        });
+        let messages = roles.iter().enumerate();
+        let messages = messages.map(|(turn, role)| json!({"role": role, "content": slot(turn)}));
+        let context = json!({
+            "messages": messages.collect::<Vec<_>>(),
+            "add_generation_prompt": true,
+            "bos_token": self.bos_token,
+            "eos_token": self.eos_token,
+        });
+        jinja.render_str(&self.source, Serde(context))
+    }
+}
+
+fn slot(turn: usize) -> String {
+    format!("{SLOT}{turn}{SLOT}")
+}
+
+fn fill(frame: &str, texts: &[String]) -> String {
+    let pieces = frame.split(SLOT).enumerate().map(|(index, piece)| {
+        let turn = piece.parse::<usize>().ok().filter(|_| index % 2 == 1);
+        turn.and_then(|turn| texts.get(turn)).map_or(piece, String::as_str)
+    });
+    pieces.collect()
+}
