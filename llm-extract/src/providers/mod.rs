@@ -3,15 +3,19 @@
 mod by_name;
 #[cfg(any(feature = "http", feature = "local"))]
 mod cause;
+mod from_fn;
 #[cfg(feature = "http")]
 mod http;
 #[cfg(feature = "local")]
 mod local;
 mod model;
+mod scripted;
 
 pub use by_name::from_env;
+pub use from_fn::{FnModel, from_fn};
 #[cfg(feature = "http")]
 pub use http::{HttpModel, HttpModelBuilder, Provider};
 #[cfg(feature = "local")]
 pub use local::LocalModel;
 pub use model::{Model, ReplyFuture};
+pub use scripted::Scripted;

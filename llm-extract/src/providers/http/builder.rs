@@ -139,7 +139,9 @@ impl HttpModelBuilder {
         // The text is not repeated, as it may hold a password.
         match Url::parse(&text) {
             Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
-            _ => Err(config(format!("{origin} must be a URL that starts with http:// or https://"))),
+            _ => {
+                Err(config(format!("{origin} must be a URL that starts with http:// or https://")))
+            }
         }
     }
 
@@ -168,7 +170,9 @@ impl HttpModelBuilder {
             let name = HeaderName::try_from(name)
                 .map_err(|_| config("a header's name has a character that HTTP forbids".into()))?;
             let mut value = HeaderValue::try_from(value).map_err(|_| {
-                config(format!("the key or value for `{name}` has a line break or control character"))
+                config(format!(
+                    "the key or value for `{name}` has a line break or control character"
+                ))
             })?;
             value.set_sensitive(true);
             headers.try_insert(name, value).map_err(|_| config("too many headers".into()))

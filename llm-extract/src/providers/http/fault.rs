@@ -94,7 +94,9 @@ impl Fault {
         let error = error.without_url();
         let cause = root_cause(&error);
         Self::passing(if error.is_connect() {
-            format!("cannot reach {server} ({cause}): check the base URL, and that the server is up")
+            format!(
+                "cannot reach {server} ({cause}): check the base URL, and that the server is up"
+            )
         } else if error.is_timeout() {
             format!("the request to {server} timed out: raise the time-out, or send less")
         } else {
@@ -160,7 +162,8 @@ impl Fault {
         let words = format!("{labels} {param} {message}").to_lowercase();
         let has = |text: &str, fragments: &[&str]| fragments.iter().any(|f| text.contains(f));
 
-        let bad_key = status == Some(401) || details(error).any(|d| d["reason"] == "API_KEY_INVALID");
+        let bad_key =
+            status == Some(401) || details(error).any(|d| d["reason"] == "API_KEY_INVALID");
         // A rate limit's message may speak of tokens or schemas, and still means "wait".
         let blames_request = matches!(status, None | Some(400 | 404 | 422 | 500));
         let passing = match status {

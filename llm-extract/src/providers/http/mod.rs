@@ -48,7 +48,11 @@ impl HttpModel {
         HttpModelBuilder::new(provider, model.into())
     }
 
-    async fn ask(&self, request: &Request, on_text: Option<OnText<'_>>) -> Result<Reply, ModelError> {
+    async fn ask(
+        &self,
+        request: &Request,
+        on_text: Option<OnText<'_>>,
+    ) -> Result<Reply, ModelError> {
         self.check_input(request)?;
         let format = self.preset.format;
         let stream = on_text.is_some();

@@ -92,7 +92,8 @@ impl Decoder<'_> {
     fn write(&mut self, token: u32) {
         self.usage.output_tokens += 1;
         self.unfinished.extend(self.vocabulary.bytes(token));
-        let is_unfinished = str::from_utf8(&self.unfinished).is_err_and(|e| e.error_len().is_none());
+        let is_unfinished =
+            str::from_utf8(&self.unfinished).is_err_and(|e| e.error_len().is_none());
         if !is_unfinished && !self.unfinished.is_empty() {
             let piece = String::from_utf8_lossy(&self.unfinished);
             self.listener.hear(&piece);

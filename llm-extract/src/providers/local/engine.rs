@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use candle_transformers::generation::LogitsProcessor;
 use candle_transformers::models::llama::{Config, LlamaConfig, LlamaEosToks};
-use llguidance::toktrie::{TokEnv, TokenizerEnv};
 use llguidance::ParserFactory;
+use llguidance::toktrie::{TokEnv, TokenizerEnv};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -32,7 +32,8 @@ impl Engine {
         let config = read_config(files)?;
         let template = read_template(files)?;
         let tokenizer = files.json("tokenizer.json")?;
-        let vocabulary = Arc::new(Vocabulary::new(tokenizer, config.vocab_size, &template.eos_token)?);
+        let vocabulary =
+            Arc::new(Vocabulary::new(tokenizer, config.vocab_size, &template.eos_token)?);
         let mut grammars = ParserFactory::new_simple(&(vocabulary.clone() as TokEnv))
             .map_err(|error| unusable("tokenizer.json", error))?;
         grammars.quiet();
@@ -52,7 +53,11 @@ impl Engine {
             vocabulary: &self.vocabulary,
             ends: end_tokens(&self.config, &self.vocabulary),
             grammar,
-            sampler: LogitsProcessor::new(RandomState::new().hash_one(0), request.temperature, None),
+            sampler: LogitsProcessor::new(
+                RandomState::new().hash_one(0),
+                request.temperature,
+                None,
+            ),
             cap: room.min(request.max_output_tokens as usize),
             listener,
             text: String::new(),
@@ -118,7 +123,9 @@ fn read_config(files: &Files<'_>) -> Result<Config, ModelError> {
         }
     }
     let config = LlamaConfig::deserialize(json).map_err(|error| unusable(FILE, error))?;
-    if config.num_key_value_heads() == 0 || !(1..=config.hidden_size).contains(&config.num_attention_heads) {
+    if config.num_key_value_heads() == 0
+        || !(1..=config.hidden_size).contains(&config.num_attention_heads)
+    {
         return Err(unusable(FILE, "its number of attention heads is impossible"));
     }
     Ok(config.into_config(false))

@@ -45,7 +45,9 @@ pub(super) fn spawn(source: Source) -> Result<mpsc::Sender<Job>, ModelError> {
     let thread = std::thread::Builder::new().name("llm-extract-local".into());
     match thread.stack_size(STACK_BYTES).spawn(work) {
         Ok(_) => Ok(sender),
-        Err(error) => Err(unsent(ModelErrorKind::Config, format!("cannot start a thread: {error}"))),
+        Err(error) => {
+            Err(unsent(ModelErrorKind::Config, format!("cannot start a thread: {error}")))
+        }
     }
 }
 

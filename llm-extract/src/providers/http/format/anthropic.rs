@@ -35,7 +35,8 @@ impl Format for Anthropic {
 
         let schema_path: &[&str] = match request.mode {
             Mode::Native => {
-                fields["output_config"] = json!({"format": {"type": "json_schema", "schema": null}});
+                fields["output_config"] =
+                    json!({"format": {"type": "json_schema", "schema": null}});
                 &["output_config", "format", "schema"]
             }
             Mode::Tool => {

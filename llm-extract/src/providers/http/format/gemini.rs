@@ -51,8 +51,7 @@ impl Format for Gemini {
                 fields["tools"] = json!([{"functionDeclarations": [
                     {"name": name, "description": TOOL_DESCRIPTION, "parametersJsonSchema": null},
                 ]}]);
-                fields["toolConfig"] =
-                    json!({"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": [name]}});
+                fields["toolConfig"] = json!({"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": [name]}});
                 &["tools", "0", "functionDeclarations", "0", "parametersJsonSchema"]
             }
             Mode::Json | Mode::Prompt => &[],

@@ -197,7 +197,8 @@ fn read_content(content: Content<'_>, draft: &mut Draft) {
         if let Some(raw) = call.function.and_then(|function| function.arguments) {
             // The format says a string of JSON. Some servers send the object itself.
             let text = serde_json::from_str::<String>(raw.get());
-            *draft.arguments(call.index.unwrap_or(position)) += text.as_deref().unwrap_or(raw.get());
+            *draft.arguments(call.index.unwrap_or(position)) +=
+                text.as_deref().unwrap_or(raw.get());
         }
     }
 }
