@@ -1,1 +1,35 @@
-//! The `LlmOutput` derive.
+//! The `LlmOutput` derive of llm-extract. Depend on that crate, not on this one.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+mod attr;
+mod bound;
+mod errors;
+mod expand;
+mod fallback;
+mod model;
+mod strategy;
+mod types;
+mod valid;
+
+use syn::{DeriveInput, parse_macro_input};
+
+/// Generates a type's schema, parser, validation and prompt text.
+///
+/// It reads `#[llm(...)]`, `#[serde(...)]`, `#[validate(...)]` and doc comments. The manual's
+/// page on attributes lists them all.
+#[proc_macro_derive(LlmOutput, attributes(llm, serde, validate))]
+pub fn derive_llm_output(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    let mut errors = errors::Errors::default();
+    let (krate, item) = attr::read(&input, &mut errors);
+    if let Some(item) = &item {
+        valid::check(item, &mut errors);
+    }
+    match (item, errors.finish()) {
+        (Some(item), None) => expand::expand(&item, &krate),
+        (_, error) => fallback::expand(&input, &krate, error),
+    }
+    .into()
+}

@@ -5,6 +5,8 @@ mod kind;
 mod printable;
 mod prompt;
 mod rejection;
+#[cfg(feature = "report")]
+mod report;
 
 use std::any::Any;
 use std::fmt;

@@ -1,0 +1,64 @@
+//! The pieces that attributes are made of.
+
+use quote::ToTokens;
+use syn::parse::Parse;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Token};
+
+use crate::errors::Errors;
+
+pub fn name(meta: &Meta) -> String {
+    meta.path().to_token_stream().to_string()
+}
+
+/// The items in the brackets of `name(...)`.
+pub fn items(meta: &Meta, errors: &mut Errors) -> Vec<Meta> {
+    let parse = |list: &syn::MetaList| {
+        list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
+    };
+    errors.take(meta.require_list().and_then(parse)).into_iter().flatten().collect()
+}
+
+/// The items of every `#[group(...)]`.
+pub fn all(attrs: &[Attribute], group: &str, errors: &mut Errors) -> Vec<Meta> {
+    let ours = attrs.iter().filter(|attr| attr.path().is_ident(group));
+    ours.flat_map(|attr| items(&attr.meta, errors)).collect()
+}
+
+pub fn as_string(expr: &Expr) -> Option<&LitStr> {
+    match expr {
+        Expr::Lit(ExprLit { lit: Lit::Str(string), .. }) => Some(string),
+        Expr::Group(group) => as_string(&group.expr),
+        _ => None,
+    }
+}
+
+pub fn string(expr: &Expr) -> syn::Result<LitStr> {
+    as_string(expr)
+        .cloned()
+        .ok_or_else(|| syn::Error::new_spanned(expr, "expected a string in quotes"))
+}
+
+/// Code that may be written in quotes or without.
+pub fn code<T: Parse>(expr: &Expr) -> syn::Result<T> {
+    as_string(expr).map_or_else(|| syn::parse2(expr.to_token_stream()), LitStr::parse)
+}
+
+pub fn value(meta: &Meta) -> syn::Result<&Expr> {
+    meta.require_name_value().map(|pair| &pair.value)
+}
+
+/// A doc comment's prose. Its code blocks are for programmers.
+pub fn doc(attrs: &[Attribute]) -> String {
+    let docs = attrs.iter().filter(|attr| attr.path().is_ident("doc"));
+    let texts: Vec<_> =
+        docs.filter_map(|attr| as_string(value(&attr.meta).ok()?).map(LitStr::value)).collect();
+    let mut in_code = false;
+    let text = texts.join("\n");
+    let prose = text.lines().map(str::trim).filter(|line| {
+        let is_fence = line.starts_with("```");
+        in_code ^= is_fence;
+        !is_fence && !in_code
+    });
+    prose.collect::<Vec<_>>().join("\n").trim().to_owned()
+}

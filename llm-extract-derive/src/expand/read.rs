@@ -1,0 +1,179 @@
+//! The body of `read`.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::{Context, own_shape, validation};
+use crate::model::{Conversion, Data, Field, Fields, Fill, Style, Variant};
+use crate::types;
+
+pub fn read(context: &mut Context<'_>) -> TokenStream {
+    let (item, shape) = (context.item, own_shape());
+    let value = match (&item.conversion, &item.data) {
+        (Some(conversion), _) => converted(context, conversion),
+        (None, Data::Struct(all)) => {
+            let otherwise = quote!(__r.reshape(__n, #shape, <Self as __private::Codec>::read));
+            let is_plain =
+                !item.transparent && matches!(all.wire_style(false), Style::Newtype | Style::Unit);
+            let present = is_plain.then(|| quote!(__r.present(__n, #shape.body())?;));
+            let value = fields(context, all, quote!(Self), quote!(#shape.body()), otherwise);
+            quote!({ #present #value })
+        }
+        (None, Data::Enum(_, variants)) => {
+            let arms: Vec<_> = variants
+                .iter()
+                .filter(|v| !v.skip)
+                .enumerate()
+                .map(|(index, v)| arm(context, index, v))
+                .collect();
+            let checked = validation::across_fields(
+                item,
+                quote!(match __i { #(#arms)* _ => return __private::None }),
+            );
+            return quote!(__r.variant(__n, #shape, |__r, __i, __n| { #checked }, <Self as __private::Codec>::read));
+        }
+    };
+    validation::across_fields(item, value)
+}
+
+fn arm(context: &mut Context<'_>, index: usize, variant: &Variant) -> TokenStream {
+    let (ident, shape) = (&variant.ident, own_shape());
+    let body = quote!(#shape.body().variant(#index));
+    let value = fields(
+        context,
+        &variant.fields,
+        quote!(Self::#ident),
+        body,
+        quote!(__r.wrong_body(__n, __b)),
+    );
+    quote!(#index => { #value })
+}
+
+fn converted(context: &mut Context<'_>, conversion: &Conversion) -> TokenStream {
+    let (from, strategy) = (&conversion.from, context.strategies.of(&conversion.from));
+    let convert = match conversion.fallible {
+        true => {
+            quote_spanned!(from.span()=> __r.convert(__n, <Self as ::core::convert::TryFrom<#from>>::try_from(__from))?)
+        }
+        false => quote_spanned!(from.span()=> <Self as ::core::convert::From<#from>>::from(__from)),
+    };
+    let mut checks = Vec::new();
+    if let Data::Struct(all) = &context.item.data {
+        let value = |field: &Field| {
+            let member = &field.member;
+            quote!(__private::Some(&__value.#member))
+        };
+        checks.extend(all.read().map(|field| {
+            validation::on_field(context, field, all, quote!(__private::At::of(__n)), &value)
+        }));
+    }
+    quote!({
+        let __from = <#strategy as __private::Codec>::read(__r, __n)?;
+        __r.judge::<#strategy>(&__from);
+        let __value = #convert;
+        #(#checks)*
+        __value
+    })
+}
+
+fn local(field: &Field) -> Ident {
+    match &field.member {
+        syn::Member::Named(name) => {
+            format_ident!("__f_{}", name, span = proc_macro2::Span::call_site())
+        }
+        syn::Member::Unnamed(index) => format_ident!("__f{}", index.index),
+    }
+}
+
+fn default(context: &Context<'_>, field: &Field) -> Option<TokenStream> {
+    let call = |fill: &Fill, ty: TokenStream| match fill {
+        Fill::Trait => quote_spanned!(ty.span()=> <#ty as ::core::default::Default>::default()),
+        Fill::Function(path) => quote!(#path()),
+    };
+    let (member, ty) = (&field.member, &field.ty);
+    let of_container = context.item.default.as_ref().map(|fill| call(fill, quote!(Self)));
+    let own = field.default.as_ref().map(|fill| call(fill, quote!(#ty)));
+    own.or(of_container.map(|whole| quote!(#whole.#member)))
+}
+
+/// Statements that end in the struct or variant, or return early.
+fn fields(
+    context: &mut Context<'_>,
+    all: &Fields,
+    path: TokenStream,
+    body: TokenStream,
+    otherwise: TokenStream,
+) -> TokenStream {
+    let style = all.wire_style(context.item.transparent);
+    let inits = all.all.iter().map(|field| {
+        let (member, local) = (&field.member, local(field));
+        match field.skip {
+            true => {
+                let default =
+                    default(context, field).unwrap_or(quote!(::core::default::Default::default()));
+                quote!(#member: #default)
+            }
+            false => quote!(#member: #local?),
+        }
+    });
+    let value = quote!(#path { #(#inits),* });
+    if style == Style::Unit {
+        return quote!(__r.unit(__n)?; #value);
+    }
+    let at = |index: usize| {
+        if style == Style::Newtype {
+            quote!(__private::At::whole(__n, __b))
+        } else {
+            quote!(__o.at(#index))
+        }
+    };
+    let mut order: Vec<_> = all.read().enumerate().collect();
+    // A flattened map takes every key that is left, so it goes last.
+    order.sort_by_key(|(_, field)| {
+        field.flatten
+            && ["HashMap", "BTreeMap", "Map", "Value"]
+                .contains(&types::name(types::without_options(&field.ty).0).as_str())
+    });
+    let as_ref = |field: &Field| {
+        let local = local(field);
+        quote!(#local.as_ref())
+    };
+    let (mut reads, mut late) = (Vec::new(), Vec::new());
+    for (index, field) in order {
+        reads.push(one_field(context, field, style, at(index)));
+        let checks = validation::on_field(context, field, all, at(index), &as_ref);
+        if validation::needs_siblings(field) { late.push(checks) } else { reads.push(checks) }
+    }
+    let count = all.read().count();
+    let (open, close) = match style {
+        Style::Newtype => (None, None),
+        _ => (
+            Some(
+                quote!(let __private::Some(__o) = __r.open::<#count>(__n, __b) else { return #otherwise };),
+            ),
+            Some(quote!(__r.close(&__o)?;)),
+        ),
+    };
+    quote!(let __b = const { #body }; #open #(#reads)* #(#late)* #close #value)
+}
+
+fn one_field(
+    context: &mut Context<'_>,
+    field: &Field,
+    style: Style,
+    at: TokenStream,
+) -> TokenStream {
+    let (local, ty, strategy) = (local(field), &field.ty, context.strategies.described(field));
+    let read = match &field.with {
+        Some(with) => quote!(__r.field_with::<#strategy, #ty>(#at, |__json| #with(__json))),
+        None if style == Style::Tuple => quote!(__r.item::<#strategy>(#at)),
+        None => quote!(__r.field::<#strategy>(#at)),
+    };
+    match default(context, field).filter(|_| !field.flatten && style != Style::Newtype) {
+        Some(default) => {
+            quote!(let #local: __private::Option<#ty> = if __r.defaulted(#at) { __private::Some(#default) } else { #read };)
+        }
+        None => quote!(let #local = #read;),
+    }
+}

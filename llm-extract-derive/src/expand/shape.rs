@@ -1,0 +1,121 @@
+//! The constant that describes the type.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+use super::{Context, option, validation};
+use crate::model::{Common, Data, Field, Fields, Fill, Style, Tagging, Variant};
+
+/// Differs for each type in a program, and for each instance of a generic one.
+pub fn id(context: &Context<'_>) -> TokenStream {
+    let item = context.item;
+    // Types that one macro call makes in one module share a position, but not their fields.
+    let fields = item.field_sets().into_iter().flat_map(|fields| &fields.all);
+    let name = fields.fold(item.ident.to_string(), |name, field| name + &field.names.wire);
+    let mut id =
+        quote!(__private::hash(::core::concat!(::core::module_path!(), ::core::line!(), #name)));
+    let bounds = context.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    for predicate in bounds {
+        if let syn::WherePredicate::Type(predicate) = predicate
+            && predicate.bounds.to_token_stream().to_string().ends_with("LlmOutput")
+        {
+            let argument = &predicate.bounded_ty;
+            id = quote!(__private::mix(#id, <#argument as __private::Describe>::ID));
+        }
+    }
+    id
+}
+
+pub fn shape(context: &mut Context<'_>) -> TokenStream {
+    let item = context.item;
+    let body = match (&item.conversion, &item.data) {
+        (Some(conversion), _) => {
+            let from = context.strategies.of(&conversion.from);
+            quote!(__private::Body::Converted(__private::Field::new("", __private::Link::to::<#from, __D>())))
+        }
+        (None, Data::Struct(fields)) => body(context, fields),
+        (None, Data::Enum(tagging, variants)) => enumeration(context, tagging, variants),
+    };
+    let (name, doc, details) = (&item.name, &item.common.doc, option(details(&item.common, None)));
+    let mut fields = item.field_sets().into_iter().flat_map(|fields| &fields.all);
+    let has_rule =
+        !item.common.rules.is_empty() || fields.any(|field| !field.common.rules.is_empty());
+    quote! {
+        &__private::Shape::Named(__private::Named {
+            id: <Self as __private::Describe>::ID,
+            type_id: ::core::any::TypeId::of::<Self>(),
+            name: #name,
+            doc: #doc,
+            details: #details,
+            has_rule: #has_rule,
+            body: #body,
+        })
+    }
+}
+
+fn enumeration(context: &mut Context<'_>, tagging: &Tagging, variants: &[Variant]) -> TokenStream {
+    let tagging = match tagging {
+        Tagging::External => quote!(External),
+        Tagging::Internal(tag) => quote!(Internal { tag: #tag }),
+        Tagging::Adjacent(tag, content) => quote!(Adjacent { tag: #tag, content: #content }),
+    };
+    let deny_unknown = context.item.deny_unknown;
+    let variants = variants.iter().filter(|variant| !variant.skip).map(|variant| {
+        let Variant { names, doc, untagged, other, fields, .. } = variant;
+        let (name, aliases, body) = (&names.wire, &names.aliases, body(context, fields));
+        quote!(__private::Variant { name: #name, aliases: &[#(#aliases),*], doc: #doc, untagged: #untagged, other: #other, body: #body })
+    });
+    quote! {
+        __private::Body::Enum(__private::Enum {
+            tagging: __private::Tagging::#tagging,
+            variants: &[#(#variants),*],
+            deny_unknown: #deny_unknown,
+        })
+    }
+}
+
+fn body(context: &mut Context<'_>, fields: &Fields) -> TokenStream {
+    let item = context.item;
+    let each: Vec<_> = fields.read().map(|one| field(context, one, fields)).collect();
+    let (deny_unknown, has_flatten) = (item.deny_unknown, fields.read().any(|field| field.flatten));
+    match fields.wire_style(item.transparent) {
+        Style::Unit => quote!(__private::Body::Unit),
+        Style::Newtype if item.transparent => quote!(__private::Body::Transparent(#(#each)*)),
+        Style::Newtype => quote!(__private::Body::Newtype(#(#each)*)),
+        Style::Tuple => quote!(__private::Body::Tuple(&[#(#each),*])),
+        Style::Named => quote! {
+            __private::Body::Object(__private::Object { fields: &[#(#each),*], deny_unknown: #deny_unknown, has_flatten: #has_flatten })
+        },
+    }
+}
+
+fn field(context: &mut Context<'_>, field: &Field, siblings: &Fields) -> TokenStream {
+    let (name, aliases, doc) = (&field.names.wire, &field.names.aliases, &field.common.doc);
+    let strategy = context.strategies.described(field);
+    let presence = match (&field.default, &context.item.default) {
+        _ if field.flatten => Some(quote!(Flatten)),
+        _ if field.is_required() => Some(quote!(Value)),
+        (Some(Fill::Trait), _) => Some(quote!(Default)),
+        (Some(_), _) | (_, Some(_)) => Some(quote!(DefaultFn)),
+        (None, None) => field.with.as_ref().map(|_| quote!(Key)),
+    };
+    let overrides = [
+        (!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])),
+        (!doc.is_empty()).then(|| quote!(doc: #doc)),
+        presence.map(|presence| quote!(presence: __private::Presence::#presence)),
+        details(&field.common, Some(siblings))
+            .map(|details| quote!(details: __private::Some(#details))),
+        field.grounded.map(|_| quote!(grounded: true)),
+    ];
+    let overrides: Vec<_> = overrides.into_iter().flatten().collect();
+    let plain = quote!(__private::Field::new(#name, __private::Link::to::<#strategy, __D>()));
+    if overrides.is_empty() { plain } else { quote!(__private::Field { #(#overrides,)* ..#plain }) }
+}
+
+fn details(common: &Common, siblings: Option<&Fields>) -> Option<TokenStream> {
+    let rules: Vec<_> =
+        common.validations.iter().flat_map(|rule| validation::described(rule, siblings)).collect();
+    let examples = &common.examples;
+    (!rules.is_empty() || !examples.is_empty())
+        .then(|| quote!(|__d| { #(__d.rule(#rules);)* #(__d.example(&(#examples));)* }))
+}

@@ -1,0 +1,190 @@
+//! `validate` rules: the calls that check them, and the values that describe them.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Expr, Ident, Lit, Member};
+
+use super::{Context, option};
+use crate::model::{Check, Field, Fields, Item, Regex, Validation};
+use crate::types;
+
+/// A bound's expression. A bare integer would default to `i32`.
+fn widened(expr: &Expr) -> TokenStream {
+    match expr {
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) if number.suffix().is_empty() => {
+            let suffix = if number.base10_parse::<i128>().is_ok() { "i128" } else { "u128" };
+            syn::LitInt::new(&format!("{}{suffix}", number.base10_digits()), number.span())
+                .into_token_stream()
+        }
+        Expr::Unary(syn::ExprUnary { op: op @ syn::UnOp::Neg(_), expr, .. }) => {
+            let inner = widened(expr);
+            quote!(#op #inner)
+        }
+        Expr::Group(group) => widened(&group.expr),
+        _ => expr.to_token_stream(),
+    }
+}
+
+fn sibling<'a>(siblings: Option<&'a Fields>, name: &Ident) -> Option<&'a Field> {
+    siblings?.read().find(|field| field.member == Member::Named(name.clone()))
+}
+
+/// The `Rule`s that a validation stands for.
+pub fn described(validation: &Validation, siblings: Option<&Fields>) -> Vec<TokenStream> {
+    let limit = |kind: &str, value: TokenStream| {
+        let kind = format_ident!("{kind}");
+        quote!(#kind(#value))
+    };
+    let rules = match &validation.check {
+        Check::Length(limits) => limits
+            .iter()
+            .map(|(kind, n)| limit(kind, quote!((#n) as ::core::primitive::u64)))
+            .collect(),
+        Check::Range(limits) => {
+            let bound = |value| quote!(::core::convert::Into::into(#value));
+            limits.iter().map(|(kind, n)| limit(kind, bound(widened(n)))).collect()
+        }
+        Check::Email => vec![quote!(Email)],
+        Check::Url => vec![quote!(Url)],
+        Check::Regex(Regex::Pattern(pattern)) => {
+            vec![quote!(Pattern(::core::convert::Into::into(#pattern)))]
+        }
+        Check::Regex(Regex::Path(path)) => {
+            vec![
+                quote!(Pattern({ use __private::AsRegex as _; ::core::convert::Into::into((#path).as_regex().as_str()) })),
+            ]
+        }
+        Check::Contains(needle) => vec![quote!(Contains(#needle))],
+        Check::Lacks(needle) => vec![quote!(Lacks(#needle))],
+        Check::MustMatch(other) => sibling(siblings, other)
+            .iter()
+            .map(|other| limit("SameAs", other.names.wire.to_token_stream()))
+            .collect(),
+        Check::Function { .. } => {
+            validation.message.iter().map(|message| quote!(Note(#message))).collect()
+        }
+        Check::Required | Check::Nested => Vec::new(),
+    };
+    rules.into_iter().map(|rule| quote!(__private::Rule::#rule)).collect()
+}
+
+/// Whether a field's checks must wait until the other fields are read.
+pub fn needs_siblings(field: &Field) -> bool {
+    field.common.validations.iter().any(|rule| matches!(rule.check, Check::MustMatch(_)))
+}
+
+/// The checks on one field. `value` gives a field's value as an `Option` of a reference.
+pub fn on_field(
+    context: &Context<'_>,
+    field: &Field,
+    siblings: &Fields,
+    at: TokenStream,
+    value: &dyn Fn(&Field) -> TokenStream,
+) -> TokenStream {
+    let mut checks: Vec<_> = field
+        .common
+        .validations
+        .iter()
+        .map(|rule| one(context, rule, field, siblings, value))
+        .collect();
+    checks.extend(field.grounded.map(|_| quote!(__r.ground(__at);)));
+    checks.retain(|check| !check.is_empty());
+    let own = value(field);
+    if checks.is_empty() {
+        quote!()
+    } else {
+        quote!(if let __private::Some(__v) = #own { let __at = #at; #(#checks)* })
+    }
+}
+
+fn one(
+    context: &Context<'_>,
+    validation: &Validation,
+    field: &Field,
+    siblings: &Fields,
+    value: &dyn Fn(&Field) -> TokenStream,
+) -> TokenStream {
+    // A rule on the wrong type is an error in this argument, so it points at the rule.
+    let subject = Ident::new("__v", Span::call_site().located_at(validation.name.span()));
+    let name = validation.name.to_string();
+    let code = validation.code.as_ref().map_or(name, syn::LitStr::value);
+    let (message, rules) =
+        (option(validation.message.as_ref()), described(validation, Some(siblings)));
+    let words = quote!((#code, #message));
+    let (core, options) = types::without_options(&field.ty);
+    let unwrapped = |check| {
+        (0..options).fold(check, |check, _| quote!(if let __private::Some(__v) = __v { #check }))
+    };
+    match &validation.check {
+        Check::Length(_) => quote!(#(__r.length(__at, #subject, #rules, #words);)*),
+        Check::Range(_) => quote!(#(__r.range(__at, #subject, #rules, #words);)*),
+        Check::Email | Check::Url => quote!(#(__r.format(__at, #subject, #rules, #words);)*),
+        Check::Contains(_) | Check::Lacks(_) => {
+            quote!(#(__r.contains(__at, #subject, #rules, #words);)*)
+        }
+        Check::Regex(Regex::Path(path)) => {
+            quote!({ use __private::AsRegex as _; __r.regex(__at, #subject, &(#path).as_regex(), #words); })
+        }
+        Check::Regex(Regex::Pattern(pattern)) => quote!({
+            static __REGEX: __private::Pattern = __private::Pattern::new(#pattern);
+            __r.pattern(__at, #subject, &__REGEX, #words);
+        }),
+        Check::MustMatch(other) => {
+            let equal =
+                quote_spanned!(other.span()=> ::core::cmp::PartialEq::eq(#subject, __other));
+            let other = sibling(Some(siblings), other).map(value);
+            quote!(if let __private::Some(__other) = #other { #(__r.require(__at, #equal, #rules, #words);)* })
+        }
+        Check::Required => {
+            quote!(__r.require(__at, __v.is_some(), __private::Rule::Note("a value, not null"), #words);)
+        }
+        Check::Nested
+            if !cfg!(feature = "validator") || types::is_generic(core, &context.item.generics) =>
+        {
+            quote!()
+        }
+        Check::Nested => {
+            let native = context.strategies.probe(core, "NATIVE");
+            unwrapped(quote!(__private::Nested::<#core, #native>::check(__r, __at, #subject);))
+        }
+        Check::Function { function, .. } => {
+            unwrapped(match types::NUMBERS.contains(&types::name(core).as_str()) {
+                true => complain(validation, quote!(__private::Check::check(#function, #subject))),
+                false => complain(validation, quote!((#function)(#subject))),
+            })
+        }
+    }
+}
+
+fn complain(validation: &Validation, call: TokenStream) -> TokenStream {
+    let (code, message) = (option(validation.code.as_ref()), option(validation.message.as_ref()));
+    let complaint = quote_spanned!(Span::call_site().located_at(validation.name.span())=> __private::Said(__e).complaint());
+    quote! {
+        if let ::core::result::Result::Err(__e) = #call {
+            use __private::Displayed as _;
+            __r.custom(__at, #complaint, #code, #message);
+        }
+    }
+}
+
+/// Gives `value`, after the type's own `schema` functions have seen it.
+pub fn across_fields(item: &Item, value: TokenStream) -> TokenStream {
+    let checks = item.common.validations.iter().filter_map(|validation| {
+        let Check::Function { function, skip_on_field_errors } = &validation.check else {
+            return None;
+        };
+        let check = complain(validation, quote!((#function)(&__value)));
+        Some(if *skip_on_field_errors { quote!(if __sound { #check }) } else { check })
+    });
+    let checks: Vec<_> = checks.collect();
+    if checks.is_empty() {
+        return quote!(__private::Some(#value));
+    }
+    quote! {
+        let __faults = __r.faults();
+        let __value: Self = #value;
+        let (__at, __sound) = (__private::At::of(__n), __r.faults() == __faults);
+        #(#checks)*
+        __private::Some(__value)
+    }
+}

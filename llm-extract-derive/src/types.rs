@@ -1,0 +1,72 @@
+//! What can be told of a type from how it is written.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{GenericArgument, Generics, Ident, PathArguments, Type};
+
+pub const NUMBERS: [&str; 14] = [
+    "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",
+    "f64",
+];
+
+/// A type without the invisible or real brackets around it.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// The last name in a type's path, or an empty string.
+pub fn name(ty: &Type) -> String {
+    match bare(ty) {
+        Type::Path(path) => {
+            path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+        }
+        _ => String::new(),
+    }
+}
+
+pub fn is_primitive(ty: &Type) -> bool {
+    let name = name(ty);
+    ["String", "bool", "char"].iter().chain(&NUMBERS).any(|primitive| *primitive == name)
+}
+
+/// The `T` of an `Option<T>`.
+pub fn option_inner(ty: &Type) -> Option<&Type> {
+    let Type::Path(path) = bare(ty) else { return None };
+    let last = path.path.segments.last().filter(|last| last.ident == "Option")?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    match arguments.args.first()? {
+        GenericArgument::Type(inner) => Some(inner),
+        _ => None,
+    }
+}
+
+/// The type inside any `Option`s, and how many there are.
+pub fn without_options(ty: &Type) -> (&Type, usize) {
+    option_inner(ty).map_or((ty, 0), |inner| {
+        let (core, count) = without_options(inner);
+        (core, count + 1)
+    })
+}
+
+fn mentions(tokens: TokenStream, ident: &Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(found) => found == *ident,
+        TokenTree::Group(group) => mentions(group.stream(), ident),
+        _ => false,
+    })
+}
+
+/// The type parameters that a type mentions.
+pub fn parameters<'a>(ty: &Type, generics: &'a Generics) -> Vec<&'a Ident> {
+    let idents = generics.type_params().map(|parameter| &parameter.ident);
+    idents.filter(|ident| mentions(ty.to_token_stream(), ident)).collect()
+}
+
+pub fn is_generic(ty: &Type, generics: &Generics) -> bool {
+    !parameters(ty, generics).is_empty()
+        || generics.const_params().any(|parameter| mentions(ty.to_token_stream(), &parameter.ident))
+}

@@ -1,0 +1,55 @@
+//! A failure for people: the reply's lines, with each issue underlined.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use super::{Failure, Issue, Printable};
+
+/// How much of a line is shown before a span, and from its start on, in bytes.
+const BEFORE: usize = 40;
+const AFTER: usize = 80;
+
+/// The part of the reply's line that an issue starts in, made printable.
+struct Excerpt {
+    line: usize,
+    text: String,
+    span: std::ops::Range<usize>,
+}
+
+impl Excerpt {
+    fn new(raw: &str, issue: &Issue) -> Self {
+        let start = raw.floor_char_boundary(issue.span.start);
+        let line_start = raw[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = raw[start..].find(['\r', '\n']).map_or(raw.len(), |len| start + len);
+        let from = raw.ceil_char_boundary(start.saturating_sub(BEFORE)).max(line_start);
+        let to = raw.floor_char_boundary(start + AFTER).min(line_end);
+        let end = raw.floor_char_boundary(issue.span.end).clamp(start, to);
+        let shown = |text: &str| Printable(&text.replace('\t', " ")).to_string();
+        let dots = |trimmed| if trimmed { "…" } else { "" };
+        let mut text = format!("{}{}", dots(from > line_start), shown(&raw[from..start]));
+        let span_start = text.len();
+        text += &shown(&raw[start..end]);
+        let span = span_start..text.len();
+        text += &format!("{}{}", shown(&raw[end..to]), dots(to < line_end));
+        Self { line: raw[..start].matches('\n').count() + 1, text, span }
+    }
+}
+
+impl Failure {
+    /// The reply's lines with each issue underlined, in the manner of rustc.
+    ///
+    /// Control characters are escaped and long lines are trimmed, so it is safe for a terminal.
+    pub fn report(&self) -> String {
+        let details = &self.0;
+        let shown = &details.issues[..details.issues.len().min(details.issues_shown)];
+        let title =
+            Level::ERROR.primary_title(Printable(&details.message).to_string()).id(self.code());
+        let snippets = shown.iter().map(|issue| {
+            let Excerpt { line, text, span } = Excerpt::new(&details.raw, issue);
+            let annotation = AnnotationKind::Primary.span(span).label(issue.to_string());
+            Snippet::source(text).line_start(line).fold(false).annotation(annotation)
+        });
+        let more = details.issues.len() - shown.len() + details.issues_dropped;
+        let note = (more > 0).then(|| Level::NOTE.message(format!("and {more} more")));
+        Renderer::plain().term_width(400).render(&[title.elements(snippets).elements(note)])
+    }
+}

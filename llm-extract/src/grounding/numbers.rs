@@ -1,0 +1,163 @@
+//! Finds a number in any common format: `1,234.50`, `1.234,50`, `1 234,50`, `1'234.50`.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::words::is_unspaced;
+use crate::json::Exact;
+
+/// Where each value that the source can be read to hold first occurs.
+pub(super) struct Numbers(HashMap<Exact, Range<usize>>);
+
+/// The zeros of ASCII, Arabic, Persian, Devanagari, Bengali, Thai and full-width digits.
+const ZEROS: [char; 7] = ['0', '٠', '۰', '०', '০', '๐', '０'];
+
+fn digit(c: char) -> Option<char> {
+    let value =
+        ZEROS.iter().find_map(|&zero| (c as u32).checked_sub(zero as u32).filter(|&n| n < 10));
+    char::from_digit(value?, 10)
+}
+
+fn separator(c: char) -> Option<char> {
+    match c {
+        '.' | '٫' | '．' => Some('.'),
+        ',' | '٬' | '，' => Some(','),
+        ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’' => Some(' '),
+        _ => None,
+    }
+}
+
+/// A run of digits, and the separator that joins it to the run before.
+struct Group {
+    joint: Option<char>,
+    digits: String,
+    span: Range<usize>,
+}
+
+/// The most groups that one number has.
+const LONGEST: usize = 12;
+
+fn groups(text: &str) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    for (at, c) in text.char_indices() {
+        let Some(digit) = digit(c) else { continue };
+        let span = at..at + c.len_utf8();
+        match groups.last_mut() {
+            Some(last) if last.span.end == at => {
+                last.digits.push(digit);
+                last.span.end = span.end;
+            }
+            last => {
+                let joint =
+                    last.and_then(|last| text[last.span.end..at].parse().ok()).and_then(separator);
+                groups.push(Group { joint, digits: digit.to_string(), span });
+            }
+        }
+    }
+    groups
+}
+
+/// Whether `groups` are one whole number, in thousands or in the Indian manner.
+fn is_grouped(groups: &[Group]) -> bool {
+    let [first, middle @ .., last] = groups else { return groups.len() == 1 };
+    let all =
+        |len| middle.iter().all(|group| group.digits.len() == len && group.joint == last.joint);
+    first.digits.len() <= 3
+        && !first.digits.starts_with('0')
+        && last.digits.len() == 3
+        && (all(3) || all(2) && last.joint == Some(','))
+}
+
+/// The values of `groups` as one number.
+fn readings(groups: &[Group]) -> impl Iterator<Item = String> {
+    let join =
+        |groups: &[Group]| groups.iter().map(|group| group.digits.as_str()).collect::<String>();
+    let with_fraction = groups.split_last().and_then(|(fraction, whole)| {
+        let point = fraction.joint.filter(|&joint| joint != ' ');
+        let differs = point.is_some() && (whole.len() == 1 || whole.last()?.joint != point);
+        (differs && is_grouped(whole)).then(|| format!("{}.{}", join(whole), fraction.digits))
+    });
+    is_grouped(groups).then(|| join(groups)).into_iter().chain(with_fraction)
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_alphabetic() && !is_unspaced(c)
+}
+
+/// Whether digits stand apart, but for a currency code before them or a unit after.
+fn stands_alone(before: &str, after: &str) -> bool {
+    let lead = before.chars().rev().take_while(|&c| is_letter(c) || c.is_numeric()).take(4);
+    let lead: String = lead.collect::<Vec<_>>().into_iter().rev().collect();
+    let codes = ["", "x", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "Rs", "R"];
+    let unit = after.trim_start_matches(is_letter);
+    codes.contains(&lead.as_str()) && !unit.starts_with(char::is_numeric)
+}
+
+/// The span of a number with its minus sign or its accountant's brackets.
+fn negated(text: &str, span: &Range<usize>) -> Option<Range<usize>> {
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let before = before.strip_suffix(['$', '€', '£', '¥', '₹']).unwrap_or(before);
+    if let Some(rest) = before.strip_suffix(['-', '−', '–']) {
+        return (!rest.ends_with(char::is_alphanumeric)).then_some(rest.len()..span.end);
+    }
+    let is_trailing = after
+        .strip_prefix('-')
+        .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace));
+    match before.ends_with('(') && after.starts_with(')') {
+        true => Some(before.len() - 1..span.end + 1),
+        false => is_trailing.then_some(span.start..span.end + 1),
+    }
+}
+
+impl Numbers {
+    pub fn new(text: &str) -> Self {
+        let mut numbers = Self(HashMap::new());
+        let groups = groups(text);
+        for run in groups.chunk_by(|_, next| next.joint.is_some()) {
+            // A space may part two numbers or group one, so each stretch between spaces counts.
+            let is_edge =
+                |at: usize| run.get(at).is_none_or(|g| matches!(g.joint, None | Some(' ')));
+            for start in (0..run.len()).filter(|&start| is_edge(start)) {
+                for end in (start + 1..=run.len().min(start + LONGEST)).filter(|&end| is_edge(end))
+                {
+                    numbers.add(text, &run[start..end]);
+                }
+            }
+            // What is no number as a whole is a list or a date: `4,5,6`, `12.03.2026`.
+            for part in run.chunk_by(|_, next| next.joint != Some(' ')) {
+                if readings(part).next().is_none() {
+                    let has_comma = part[1..].iter().any(|group| group.joint == Some(','));
+                    let items = part.chunk_by(|_, next| has_comma && next.joint == Some('.'));
+                    items.for_each(|item| numbers.add(text, item));
+                }
+            }
+        }
+        numbers
+    }
+
+    fn add(&mut self, text: &str, groups: &[Group]) {
+        let (Some(first), Some(last)) = (groups.first(), groups.last()) else { return };
+        let mut span = first.span.start..last.span.end;
+        let mut readings: Vec<_> = readings(groups).collect();
+        // As in `.50`.
+        if let Some(before) = text[..span.start].strip_suffix('.')
+            && groups.len() == 1
+            && before.chars().next_back().is_none_or(|c| c.is_whitespace() || "$€£(-".contains(c))
+        {
+            (span.start, readings) = (before.len(), vec![format!("0.{}", first.digits)]);
+        }
+        if !stands_alone(&text[..span.start], &text[span.end..]) {
+            return;
+        }
+        for reading in readings {
+            if let Some(signed) = negated(text, &span) {
+                self.0.entry(Exact::new(&format!("-{reading}"))).or_insert(signed);
+            }
+            self.0.entry(Exact::new(&reading)).or_insert(span.clone());
+        }
+    }
+
+    pub fn find(&self, number: &str) -> Option<Range<usize>> {
+        self.0.get(&Exact::new(number)).cloned()
+    }
+}

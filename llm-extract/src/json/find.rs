@@ -1,0 +1,289 @@
+//! Walks a reply, and sorts it into prose, reasoning, values and broken values.
+//!
+//! The result does not depend on how the text is cut into pieces.
+
+use std::ops::Range;
+
+use super::machine::Machine;
+use super::mend::ascii;
+use super::quote::Place;
+use super::reasoning::{self, Marker};
+use super::{Cause, Fault, Kind, Tape};
+
+/// An object or list that parsed.
+#[derive(Clone, Debug)]
+pub(crate) struct Found {
+    pub root: usize,
+    /// Its entries in the tape's repairs.
+    pub repairs: Range<usize>,
+    /// A later closing bracket that nothing opened, so the value may have ended too early.
+    pub stray_closer: Option<usize>,
+    /// Whether a bracket before it is still open.
+    pub enclosed: bool,
+}
+
+/// Something that began as JSON and went wrong.
+#[derive(Clone, Debug)]
+pub(crate) struct Broken {
+    pub span: Range<usize>,
+    pub fault: Fault,
+    /// Whether a scalar other than a key came before the fault.
+    pub has_data: bool,
+}
+
+#[derive(Clone, Debug)]
+enum State {
+    Prose,
+    Value {
+        start: usize,
+        root: usize,
+        repairs: usize,
+    },
+    /// In the last broken value, this many brackets deep.
+    Broken {
+        depth: usize,
+    },
+    Reasoning {
+        start: usize,
+        closer: &'static str,
+    },
+    Stopped(Fault),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finder {
+    state: State,
+    pos: usize,
+    machine: Machine,
+    pub tape: Tape,
+    pub values: Vec<Found>,
+    pub broken: Vec<Broken>,
+    /// Brackets that failed before any key or string. They may be prose. One of each is kept:
+    /// a list of numbers, a list of strings, and any that starts a line.
+    pub doubtful: [Option<Broken>; 3],
+    pub reasoning: Vec<Range<usize>>,
+    /// How often all that had been found turned out to be reasoning.
+    pub discards: usize,
+    /// How many `[` and `{` of the prose are open.
+    unclosed: [usize; 2],
+    /// The last list and the last object among `values`.
+    latest: [Option<usize>; 2],
+    /// How many bytes were read by a parse that failed, to be read again.
+    reread: usize,
+    /// The length of text at which to try a long unfinished token again.
+    retry_at: usize,
+}
+
+impl Finder {
+    pub fn new(max_depth: usize) -> Self {
+        Self {
+            state: State::Prose,
+            pos: 0,
+            machine: Machine::new(0, max_depth),
+            tape: Tape::default(),
+            values: Vec::new(),
+            broken: Vec::new(),
+            doubtful: [None, None, None],
+            reasoning: Vec::new(),
+            discards: 0,
+            unclosed: [0; 2],
+            latest: [None; 2],
+            reread: 0,
+            retry_at: 0,
+        }
+    }
+
+    /// Reads on. `text` is all of the reply so far, and `last` says that no more will come.
+    pub fn advance(&mut self, text: &str, last: bool) {
+        if !last && text.len() < self.retry_at {
+            return;
+        }
+        while match self.state {
+            State::Prose | State::Broken { .. } => self.prose(text, last),
+            State::Value { start, root, repairs } => self.value(text, start, root, repairs),
+            State::Reasoning { start, closer } => self.reasoning(text, start, closer),
+            State::Stopped(_) => false,
+        } {}
+    }
+
+    /// The first token of the value that the text ends in.
+    pub fn open_root(&self) -> Option<usize> {
+        match self.state {
+            State::Value { root, .. } => Some(root),
+            _ => None,
+        }
+    }
+
+    /// What has arrived of the string value that the text ends in.
+    pub fn open_string(&self) -> Option<Range<usize>> {
+        let scan = self.machine.string.as_ref().filter(|scan| scan.place != Place::Key)?;
+        self.open_root().map(|_| scan.start..self.machine.pos)
+    }
+
+    /// Where the reasoning that the text ends in starts.
+    pub fn open_reasoning(&self) -> Option<usize> {
+        match self.state {
+            State::Reasoning { start, .. } => Some(start),
+            _ => None,
+        }
+    }
+
+    /// What rules out any answer: a value left open, or one that is too deep.
+    pub fn fatal(&self, text: &str) -> Option<Fault> {
+        match self.state {
+            State::Value { .. } => Some(Fault { cause: Cause::Open, at: text.len() }),
+            State::Broken { .. } => self.broken.last().map(|broken| broken.fault),
+            State::Stopped(fault) => Some(fault),
+            State::Prose | State::Reasoning { .. } => None,
+        }
+    }
+
+    /// Reads up to and through the next bracket or marker. Returns whether to go on.
+    fn prose(&mut self, text: &str, last: bool) -> bool {
+        // The last is the first byte of full-width brackets.
+        let is_notable = |byte: &u8| matches!(byte, b'{' | b'}' | b'[' | b']' | b'<' | 0xef);
+        let Some(gap) = text.as_bytes()[self.pos..].iter().position(is_notable) else {
+            self.pos = text.len();
+            return false;
+        };
+        self.pos += gap;
+        let (at, rest) = (self.pos, &text[self.pos..]);
+        let Some(c) = rest.chars().next() else { return false };
+        let in_prose = matches!(self.state, State::Prose);
+        match matches!(c, '<' | '[').then(|| reasoning::marker(rest.as_bytes())).flatten() {
+            Some(Marker::Cut) if !last => return false,
+            Some(Marker::Opens { len, closer }) if in_prose => {
+                self.pos += len;
+                self.state = State::Reasoning { start: at, closer };
+                return true;
+            }
+            Some(Marker::Closes { len }) => {
+                self.discard_through(at + len);
+                return true;
+            }
+            _ => {}
+        }
+        self.pos += c.len_utf8();
+        match (ascii(c), &mut self.state) {
+            ('{' | '[', State::Broken { depth }) => *depth += 1,
+            ('}' | ']', State::Broken { depth }) if *depth > 1 => *depth -= 1,
+            ('}' | ']', State::Broken { .. }) => {
+                self.broken.last_mut().into_iter().for_each(|broken| broken.span.end = self.pos);
+                self.state = State::Prose;
+            }
+            ('[', _) if is_quoted(text, at) => self.unclosed[0] += 1,
+            ('{' | '[', _) => {
+                let (root, repairs) = (self.tape.tokens.len(), self.tape.repairs.len());
+                self.machine = Machine::new(at, self.machine.max_depth);
+                self.state = State::Value { start: at, root, repairs };
+            }
+            (closer @ ('}' | ']'), _) => self.closer(usize::from(closer == '}'), at),
+            _ => {}
+        }
+        true
+    }
+
+    fn closer(&mut self, bracket: usize, at: usize) {
+        if self.unclosed[bracket] > 0 {
+            self.unclosed[bracket] -= 1;
+        } else if let Some(index) = self.latest[bracket] {
+            self.values[index].stray_closer.get_or_insert(at);
+        }
+    }
+
+    fn discard_through(&mut self, end: usize) {
+        let (reread, discards) = (self.reread, self.discards + 1);
+        let mut reasoning = std::mem::take(&mut self.reasoning);
+        reasoning.clear();
+        reasoning.push(0..end);
+        *self = Self { pos: end, reasoning, reread, discards, ..Self::new(self.machine.max_depth) };
+    }
+
+    fn value(&mut self, text: &str, start: usize, root: usize, repairs: usize) -> bool {
+        match self.machine.run(text, false, &mut self.tape) {
+            Ok(()) => {
+                let is_object = self.tape.doc(text).kind(root) == Kind::Object;
+                self.latest[usize::from(is_object)] = Some(self.values.len());
+                self.values.push(Found {
+                    root,
+                    repairs: repairs..self.tape.repairs.len(),
+                    stray_closer: None,
+                    enclosed: self.unclosed != [0; 2],
+                });
+                (self.pos, self.state) = (self.machine.pos, State::Prose);
+            }
+            Err(Fault { cause: Cause::Open, .. }) => {
+                // Only strings resume midway. Backing off keeps a huge comment or number linear.
+                let unfinished = text.len() - self.machine.pos;
+                self.retry_at = if unfinished > 256 { text.len() + unfinished / 4 } else { 0 };
+                return false;
+            }
+            Err(fault @ Fault { cause: Cause::TooDeep, .. }) => self.state = State::Stopped(fault),
+            Err(fault) => {
+                self.abandon(text, start, root, fault);
+                self.tape.tokens.truncate(root);
+                self.tape.repairs.truncate(repairs);
+            }
+        }
+        true
+    }
+
+    /// Files a parse that failed, and sets where to go on.
+    fn abandon(&mut self, text: &str, start: usize, root: usize, fault: Fault) {
+        let doc = self.tape.doc(text);
+        let kinds = || (root..doc.tokens.len()).map(|at| doc.kind(at));
+        let is_object = doc.kind(root) == Kind::OpenObject;
+        let scalars = kinds().filter(|&kind| (kind as u8) < Kind::List as u8).count();
+        let has_data = scalars > kinds().filter(|&kind| kind == Kind::OpenObject).count();
+        let broken = Broken { span: start..self.machine.pos, fault, has_data };
+        // A string that failed may have run over brackets and markers.
+        let in_string = self.machine.string.as_ref().map(|scan| scan.start);
+        if kinds().any(Kind::is_text) {
+            self.pos = in_string.unwrap_or(self.machine.pos);
+            self.broken.push(broken);
+            self.state = State::Broken { depth: self.machine.depth };
+        } else {
+            let starts_text =
+                in_string.is_some_and(|at| !text[at..].starts_with(char::is_whitespace));
+            let starts_line = start == 0 || text.as_bytes()[start - 1] == b'\n';
+            let kinds = [has_data, starts_text, starts_line];
+            for (slot, _) in self.doubtful.iter_mut().zip(kinds).filter(|(_, applies)| *applies) {
+                slot.get_or_insert_with(|| broken.clone());
+            }
+            self.pos = text.ceil_char_boundary(start + 1);
+            self.unclosed[usize::from(is_object)] += 1;
+            self.state = State::Prose;
+        }
+        self.reread += self.machine.pos.saturating_sub(self.pos);
+        if self.reread > 2 * self.machine.pos + 4096 {
+            self.state = State::Stopped(fault);
+        }
+    }
+
+    fn reasoning(&mut self, text: &str, start: usize, closer: &str) -> bool {
+        let bytes = text.as_bytes();
+        for gap in memchr::memchr_iter(closer.as_bytes()[0], &bytes[self.pos..]) {
+            let at = self.pos + gap;
+            match reasoning::starts_with(&bytes[at..], closer) {
+                Some(false) => {}
+                Some(true) => {
+                    (self.pos, self.state) = (at + closer.len(), State::Prose);
+                    self.reasoning.push(start..self.pos);
+                    return true;
+                }
+                None => {
+                    self.pos = at;
+                    return false;
+                }
+            }
+        }
+        self.pos = text.len();
+        false
+    }
+}
+
+/// Whether the bracket at `at` is spoken of, as in `starts with "["`.
+fn is_quoted(text: &str, at: usize) -> bool {
+    let around = text.as_bytes().get(at.wrapping_sub(2)..at + 2);
+    matches!(around, Some(br#" "[""# | b" '['"))
+}

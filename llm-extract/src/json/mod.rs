@@ -1,0 +1,24 @@
+//! Text to tape: finds JSON in a reply, mends its syntax and decodes its strings. Knows no types.
+
+mod escape;
+mod fault;
+mod find;
+mod machine;
+mod mend;
+mod number;
+mod quote;
+mod reasoning;
+mod repair;
+mod string;
+mod tape;
+mod tree;
+
+pub(crate) use escape::decode_into;
+pub(crate) use fault::{Cause, Fault};
+pub(crate) use find::{Broken, Finder, Found};
+pub(crate) use machine::tokenize;
+pub(crate) use mend::is_space;
+pub(crate) use number::{Exact, is_number};
+pub use repair::{Repair, RepairKind};
+pub(crate) use tape::{Doc, Kind, MAX_BYTES, Tape};
+pub(crate) use tree::Tree;

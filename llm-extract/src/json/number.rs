@@ -1,0 +1,69 @@
+//! The grammar of a JSON number, and its exact value.
+
+#[inline]
+fn digits(bytes: &[u8], from: usize) -> Option<usize> {
+    let mut end = from;
+    while bytes.get(end).is_some_and(u8::is_ascii_digit) {
+        end += 1;
+    }
+    (end > from).then_some(end)
+}
+
+/// Where the number that starts at `start` ends.
+#[inline]
+pub(super) fn number_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let whole = start + usize::from(bytes.get(start) == Some(&b'-'));
+    let mut end = if bytes.get(whole) == Some(&b'0') { whole + 1 } else { digits(bytes, whole)? };
+    if bytes.get(end) == Some(&b'.') {
+        end = digits(bytes, end + 1)?;
+    }
+    if let Some(b'e' | b'E') = bytes.get(end) {
+        let signed = matches!(bytes.get(end + 1), Some(b'+' | b'-'));
+        end = digits(bytes, end + 1 + usize::from(signed))?;
+    }
+    Some(end)
+}
+
+pub(crate) fn is_number(text: &str) -> bool {
+    number_end(text.as_bytes(), 0) == Some(text.len())
+}
+
+/// A number as `digits` times ten to the `exponent`. Equal numbers are equal here.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Exact {
+    pub negative: bool,
+    /// With no zero at either end, so empty for zero.
+    pub digits: String,
+    pub exponent: i64,
+}
+
+impl Exact {
+    /// `text` is a JSON number, but may have leading zeros.
+    pub fn new(text: &str) -> Self {
+        const FAR: i64 = 1 << 60;
+        let unsigned = text.trim_start_matches('-');
+        let (mantissa, power) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let power = power.parse().unwrap_or(if power.starts_with('-') { -FAR } else { FAR });
+        let all = [whole, fraction].concat();
+        let significant = all.trim_end_matches('0');
+        let exponent =
+            power.clamp(-FAR, FAR) + (all.len() - significant.len()) as i64 - fraction.len() as i64;
+        let digits = significant.trim_start_matches('0').to_owned();
+        let zero = digits.is_empty();
+        Self {
+            negative: !zero && text.starts_with('-'),
+            digits,
+            exponent: if zero { 0 } else { exponent },
+        }
+    }
+
+    /// The number times ten to the `scale`, if that is whole and short enough for an integer type.
+    pub fn scaled(&self, scale: u32) -> Option<String> {
+        if self.digits.is_empty() {
+            return Some("0".to_owned());
+        }
+        let zeros = usize::try_from(self.exponent + i64::from(scale)).ok().filter(|&n| n < 40)?;
+        Some([if self.negative { "-" } else { "" }, &self.digits, &"0".repeat(zeros)].concat())
+    }
+}

@@ -1,0 +1,60 @@
+//! The markers that models put around their reasoning.
+
+/// Each opener with its closer. Letter case is ignored.
+const BLOCKS: [(&str, &str); 12] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("<thoughts>", "</thoughts>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<reflection>", "</reflection>"),
+    ("<scratchpad>", "</scratchpad>"),
+    ("<analysis>", "</analysis>"),
+    ("<seed:think>", "</seed:think>"),
+    ("[think]", "[/think]"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|channel|>analysis", END_OF_MESSAGE),
+];
+
+/// Also ends a plain turn, so alone it says nothing of what came before.
+const END_OF_MESSAGE: &str = "<|end|>";
+
+const FINAL_CHANNEL: &str = "<|channel|>final<|message|>";
+
+pub(super) enum Marker {
+    Opens {
+        len: usize,
+        closer: &'static str,
+    },
+    /// Some chat templates put the opener in the prompt, so all before this is reasoning.
+    Closes {
+        len: usize,
+    },
+    /// The text ends too soon to tell.
+    Cut,
+}
+
+/// Whether `text` starts with `marker`, or `None` if it ends inside it.
+pub(super) fn starts_with(text: &[u8], marker: &str) -> Option<bool> {
+    let agrees = text.iter().zip(marker.bytes()).all(|(a, b)| a.to_ascii_lowercase() == b);
+    (!agrees || text.len() >= marker.len()).then_some(agrees)
+}
+
+/// The marker at the start of `text`.
+pub(super) fn marker(text: &[u8]) -> Option<Marker> {
+    if text.get(1).is_some_and(|byte| !b"/|tTrRsSaA".contains(byte)) {
+        return None;
+    }
+    let openers = BLOCKS.iter().map(|&(opener, closer)| (opener, Some(closer)));
+    let closers = BLOCKS.iter().map(|&(_, closer)| closer).filter(|&c| c != END_OF_MESSAGE);
+    for (marker, closer) in openers.chain(closers.chain([FINAL_CHANNEL]).map(|c| (c, None))) {
+        let len = marker.len();
+        match (starts_with(text, marker), closer) {
+            (Some(false), _) => {}
+            (Some(true), Some(closer)) => return Some(Marker::Opens { len, closer }),
+            (Some(true), None) => return Some(Marker::Closes { len }),
+            (None, _) => return Some(Marker::Cut),
+        }
+    }
+    None
+}

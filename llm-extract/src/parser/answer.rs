@@ -1,0 +1,139 @@
+//! Decides what in a reply is the answer: a JSON value, a run of objects, a scalar or a bare word.
+
+use std::ops::Range;
+
+use super::candidates::Candidates;
+use super::{Finish, Parser, bare, failures, noise};
+use crate::json::{Finder, Kind, Tape, tokenize};
+use crate::read::{Node, Outline, Reader};
+use crate::schema::VALUE;
+use crate::shape::Shape;
+use crate::{Failure, Repair, RepairKind};
+
+pub(super) enum Answer<'a> {
+    Tape {
+        tape: &'a Tape,
+        root: usize,
+    },
+    /// JSON that stands for a part of the reply.
+    Text {
+        json: String,
+        span: Range<usize>,
+        repair: Option<RepairKind>,
+    },
+}
+
+impl<'a> Answer<'a> {
+    #[inline]
+    pub fn reader(&self, text: &'a str, parser: &'a Parser) -> Reader<'a> {
+        let tokens = match self {
+            Self::Tape { tape, .. } => tape.tokens.as_slice(),
+            Self::Text { .. } => &[],
+        };
+        Reader::new(crate::json::Doc { text, tokens }, parser.options, parser.source.as_deref())
+    }
+
+    /// `wrapped` says that the type was asked for under the key `value`.
+    pub fn read(
+        &self,
+        reader: &mut Reader<'_>,
+        wrapped: bool,
+        read: &mut dyn FnMut(&mut Reader<'_>, Node),
+    ) {
+        match self {
+            Self::Tape { root, .. } => {
+                let doc = reader.doc;
+                let key = (wrapped && doc.kind(*root) == Kind::Object)
+                    .then(|| doc.only_child(*root))
+                    .flatten();
+                let node = Node::root(
+                    key.filter(|&key| doc.raw(key) == VALUE).map_or(*root, |key| key + 1),
+                );
+                reader.capture(node);
+                read(reader, node);
+            }
+            Self::Text { json, span, repair } => {
+                reader.within(json, span.clone(), Node::root(0), *repair, read);
+            }
+        }
+    }
+}
+
+/// The answer, and the repairs that finding it took. `sequence` holds a tape if one is built.
+pub(super) fn choose<'a>(
+    parser: &Parser,
+    text: &str,
+    finish: Finish,
+    finder: &'a Finder,
+    shape: &'static Shape,
+    sequence: &'a mut Option<Tape>,
+) -> Result<(Answer<'a>, Vec<Repair>), Failure> {
+    let candidates = Candidates::new(text, finder, shape);
+    if let Some(found) = candidates.evident() {
+        let mut repairs = finder.tape.repairs[found.repairs.clone()].to_vec();
+        noise::log(text, candidates.span(found), &finder.reasoning, &mut repairs);
+        return Ok((Answer::Tape { tape: &finder.tape, root: found.root }, repairs));
+    }
+    // A string may hold what looks like values or reasoning, so it is tried on the text as it is.
+    if let Some(found) = scalar(text, 0..text.len(), finder, parser) {
+        return Ok(found);
+    }
+    let cut_reasoning = finder.open_reasoning().filter(|_| finish == Finish::Unknown);
+    if cut_reasoning.is_some() {
+        return Err(failures::cut_off(text));
+    }
+    let mut plain = noise::Plain::new(text, finder);
+    if let Some(found) = scalar(text, plain.span(), finder, parser) {
+        return Ok(found);
+    }
+    if let Some(fault) = finder.fatal(text) {
+        return Err(failures::fault(text, fault, finish, parser));
+    }
+    let outline = Outline::of(shape);
+    let chosen =
+        candidates.choose(&outline).map_err(|objection| objection.failure(text, finish, parser))?;
+    finder.values.iter().for_each(|found| plain.blank(candidates.span(found)));
+    let (Some(first), Some(last)) = (chosen.first(), chosen.last()) else {
+        let (json, span) = bare::read(plain.text(), &outline).map_err(|objection| {
+            candidates.damage(&outline).unwrap_or(objection).failure(text, finish, parser)
+        })?;
+        let mut repairs = Vec::new();
+        noise::log(text, span.clone(), &finder.reasoning, &mut repairs);
+        return Ok((Answer::Text { json, span, repair: Some(RepairKind::BareAnswer) }, repairs));
+    };
+    let span = candidates.span(first).start..candidates.span(last).end;
+    if let Some(objection) = bare::rival(plain.text(), &outline, text, span.clone()) {
+        return Err(objection.failure(text, finish, parser));
+    }
+    let mut repairs = finder.tape.repairs[first.repairs.start..last.repairs.end].to_vec();
+    noise::log(text, span.clone(), &finder.reasoning, &mut repairs);
+    if chosen.len() == 1 {
+        return Ok((Answer::Tape { tape: &finder.tape, root: first.root }, repairs));
+    }
+    repairs.push(Repair { kind: RepairKind::Sequence, span: span.clone() });
+    let tokens = first.root..finder.tape.doc(text).after(last.root);
+    Ok((
+        Answer::Tape { tape: sequence.insert(finder.tape.list_of(tokens, span)), root: 0 },
+        repairs,
+    ))
+}
+
+/// The answer, if `span` of the text is one sound JSON string, number or constant.
+fn scalar(
+    text: &str,
+    span: Range<usize>,
+    finder: &Finder,
+    parser: &Parser,
+) -> Option<(Answer<'static>, Vec<Repair>)> {
+    let is_whole = span.len() == text.len();
+    let span = noise::trimmed(text, span);
+    let json = &text[span.clone()];
+    if !json.starts_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '"' | '-')) {
+        return None;
+    }
+    let (tape, result) = tokenize(json, parser.options.max_depth);
+    result.ok().filter(|()| tape.repairs.is_empty())?;
+    let mut repairs = Vec::new();
+    noise::log(text, span.clone(), if is_whole { &[] } else { &finder.reasoning }, &mut repairs);
+    Some((Answer::Text { json: json.to_owned(), span, repair: None }, repairs))
+}

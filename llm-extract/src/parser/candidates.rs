@@ -1,0 +1,273 @@
+//! Tells the answer from the other JSON in a reply: citations, echoed schemas and fragments.
+//!
+//! A value that looks like an attempt at the type is a rival. All rivals must agree, whether or
+//! not they are valid: a bad second answer may be the model's correction of the first.
+
+use std::ops::Range;
+
+use super::failures::Objection;
+use crate::json::{Broken, Cause, Doc, Fault, Finder, Found, Kind, is_space};
+use crate::read::{Outline, is_schema};
+use crate::shape::{Body, Shape};
+
+pub(super) struct Candidates<'a> {
+    doc: Doc<'a>,
+    finder: &'a Finder,
+    shape: &'static Shape,
+}
+
+/// How far the checks look around a value. It keeps them linear.
+const NEAR: usize = 120;
+
+impl<'a> Candidates<'a> {
+    pub fn new(text: &'a str, finder: &'a Finder, shape: &'static Shape) -> Self {
+        Self { doc: finder.tape.doc(text), finder, shape }
+    }
+
+    pub fn span(&self, found: &Found) -> Range<usize> {
+        self.doc.span(found.root)
+    }
+
+    fn before(&self, found: &Found) -> &'a str {
+        let (text, start) = (self.doc.text, self.span(found).start);
+        &text[text.floor_char_boundary(start.saturating_sub(NEAR))..start]
+    }
+
+    fn after(&self, found: &Found) -> &'a str {
+        let (text, end) = (self.doc.text, self.span(found).end);
+        &text[end..text.floor_char_boundary(end + NEAR)]
+    }
+
+    /// The answer, in the usual cases: the whole reply, or its only object where a struct is wanted.
+    pub fn evident(&self) -> Option<&'a Found> {
+        let [found] = self.finder.values.as_slice() else { return None };
+        let (text, span) = (self.doc.text, self.span(found));
+        let (before, after) = (text[..span.start].trim_ascii(), text[span.end..].trim_ascii());
+        let is_sure = || {
+            matches!(self.shape.body(), Body::Object(_))
+                && self.doc.kind(found.root) == Kind::Object
+                && !before.starts_with('"')
+                && self.finder.broken.is_empty()
+                && self.finder.fatal(text).is_none()
+                && self.finder.open_reasoning().is_none()
+                && self.fragment(found).is_none()
+        };
+        (before.is_empty() && after.is_empty() || is_sure()).then_some(found)
+    }
+
+    /// The values that make the answer: none, one, or a run of objects that stands for a list.
+    pub fn choose(&self, outline: &Outline) -> Result<&'a [Found], Objection> {
+        let (values, items) = (self.finder.values.as_slice(), outline.of_items());
+        let mut rivals = None::<Range<usize>>;
+        let (mut differing, mut unrelated, mut cited) = (None, None, None);
+        for (index, found) in values.iter().enumerate() {
+            if self.is_citation(found) {
+                cited = cited.or(items.takes_numbers().then_some(found));
+            } else if !self.is_rival(found, outline, &items) {
+                let is_empty = self.doc.kind(found.root + 1) == Kind::Close;
+                if !is_empty && !is_schema(self.doc, found.root, outline) {
+                    unrelated.get_or_insert(index);
+                }
+            } else {
+                self.fragment(found).map_or(Ok(()), |fault| Err(Objection::Fault(fault)))?;
+                let rivals = rivals.get_or_insert(index..index);
+                let is_same = |first: &Found| {
+                    first.root == found.root || self.doc.same(first.root, found.root)
+                };
+                differing =
+                    differing.or_else(|| (!is_same(&values[rivals.start])).then_some(found));
+                rivals.end = index + 1;
+            }
+        }
+        let answer_start = rivals.as_ref().map(|rivals| self.span(&values[rivals.start]).start);
+        if let Some(broken) = self.broken_rival(outline, &items, answer_start) {
+            return Err(Objection::Fault(broken.fault));
+        }
+        let Some(rivals) = rivals else {
+            // Reading it gives the model a better message than "no answer".
+            let found = unrelated
+                .filter(|_| self.finder.broken.is_empty())
+                .map_or(&[][..], |at| &values[at..=at]);
+            return match found.first().and_then(|found| self.fragment(found)) {
+                Some(fault) => Err(Objection::Fault(fault)),
+                None => Ok(found),
+            };
+        };
+        let first = &values[rivals.start];
+        if outline.list
+            && !outline.object
+            && let Some(run) = self.run(rivals, &items)
+        {
+            return Ok(run);
+        }
+        let cited = cited.filter(|cited| !self.doc.same(first.root, cited.root));
+        match differing.or(cited) {
+            Some(second) => Err(Objection::Ambiguous(self.span(first), self.span(second))),
+            None => Ok(std::slice::from_ref(first)),
+        }
+    }
+
+    /// The objects around `rivals`, if only spaces and commas part them.
+    fn run(&self, rivals: Range<usize>, items: &Outline) -> Option<&'a [Found]> {
+        let (values, doc) = (self.finder.values.as_slice(), self.doc);
+        let follows = |index: usize| {
+            let (Some(a), Some(b)) = (values.get(index.wrapping_sub(1)), values.get(index)) else {
+                return false;
+            };
+            let gap = &doc.text[self.span(a).end..self.span(b).start];
+            [a, b].iter().all(|found| doc.kind(found.root) == Kind::Object)
+                && gap.chars().all(|c| c == ',' || is_space(c))
+        };
+        // A neighbour that is not an item is a bad item, and must not be skipped.
+        let start = (0..=rivals.start).rev().find(|&index| !follows(index))?;
+        let end = (rivals.start + 1..=values.len()).find(|&index| !follows(index))?;
+        let is_item = items.any_key
+            || doc.keys(values[rivals.start].root).any(|key| items.has_key(&doc.string(key)));
+        (end - start > 1 && end >= rivals.end && is_item).then(|| &values[start..end])
+    }
+
+    fn is_rival(&self, found: &Found, outline: &Outline, items: &Outline) -> bool {
+        let (doc, root) = (self.doc, found.root);
+        let is_empty = doc.kind(root + 1) == Kind::Close;
+        let is_named = || outline.is_named_in(doc, root) || items.is_named_in(doc, root);
+        match doc.kind(root) {
+            Kind::Object if is_schema(doc, root, outline) => false,
+            _ if outline.is_bare() || outline.text => !is_empty || outline.any_key,
+            Kind::Object if is_empty => outline.object && self.may_be_empty(),
+            Kind::Object => {
+                let wraps_list =
+                    || doc.only_child(root).is_some_and(|key| doc.kind(key + 1) == Kind::List);
+                outline.any_key
+                    || items.any_key
+                    || outline.list && !items.object && wraps_list()
+                    || is_named()
+            }
+            _ if !outline.list => is_named(),
+            _ => match doc.kind(root + 1) {
+                Kind::Close => true,
+                Kind::Object => items.object,
+                _ => items.text || items.is_bare() || items.list || is_named(),
+            },
+        }
+    }
+
+    /// Whether `{}` is a value of the type.
+    fn may_be_empty(&self) -> bool {
+        match self.shape.core().body() {
+            Body::Object(object) => object
+                .fields
+                .iter()
+                .all(|f| f.has_default() || f.is_flatten() || f.shape().may_be_absent()),
+            _ => true,
+        }
+    }
+
+    /// As in `the policy [2, 3]`, `[1] Source` or `- [ ] task`.
+    fn is_citation(&self, found: &Found) -> bool {
+        let doc = self.doc;
+        if doc.kind(found.root) != Kind::List {
+            return false;
+        }
+        let is_small = |item| {
+            doc.kind(item) == Kind::Number
+                && doc.raw(item).len() <= 4
+                && doc.raw(item).bytes().all(|b| b.is_ascii_digit())
+        };
+        let is_mark = match doc.kind(found.root + 1) {
+            Kind::Close => self.span(found).len() == 3,
+            _ => doc.items(found.root).all(is_small),
+        };
+        let line = |text: &'a str, last: bool| {
+            let line = if last { text.rsplit('\n').next() } else { text.split('\n').next() };
+            line.unwrap_or_default().trim_matches(|c| is_space(c) || matches!(c, '`' | '*'))
+        };
+        is_mark && {
+            let (before, after) = (line(self.before(found), true), line(self.after(found), false));
+            let leads_in = [":", "：", "=", ">", " is", " are", "json", " be", " gives"]
+                .iter()
+                .any(|end| before.ends_with(end));
+            !leads_in && (!before.is_empty() || !after.is_empty() && !after.starts_with(['<', '.']))
+        }
+    }
+
+    /// The sign that a value is only a part of something larger.
+    fn fragment(&self, found: &Found) -> Option<Fault> {
+        let span = self.span(found);
+        let before = self.before(found).trim_end_matches(is_space);
+        let after = self.after(found).trim_start_matches(is_space);
+        let continued =
+            after.strip_prefix([',', '，']).map(|rest| rest.trim_start_matches(is_space));
+        let rest = continued.unwrap_or(after);
+        let goes_on = rest.starts_with(['}', ']'])
+            || starts_with_key(rest)
+            || continued.is_some() && (rest.is_empty() || rest.starts_with(['.', '…']));
+        let is_inside = ends_with_key(before) || found.enclosed && before.ends_with(',');
+        let at = found.stray_closer.or(goes_on.then_some(span.end));
+        at.map(|at| Fault { cause: Cause::End, at })
+            .or(is_inside.then_some(Fault { cause: Cause::Start, at: span.start }))
+    }
+
+    /// A broken value that may have been meant as the answer.
+    fn broken_rival(
+        &self,
+        outline: &Outline,
+        items: &Outline,
+        answer_start: Option<usize>,
+    ) -> Option<&'a Broken> {
+        let is_rival = |broken: &&Broken| {
+            let text = &self.doc.text[broken.span.clone()];
+            let rest = &self.doc.text[broken.fault.at..];
+            let is_template = !broken.has_data
+                && answer_start.is_some_and(|start| broken.span.end <= start)
+                && ["<", "...", "…", "string", "number", "integer", "boolean"]
+                    .iter()
+                    .any(|mark| rest.starts_with(mark));
+            let mut words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
+            let is_named = words.any(|word| outline.has_key(word) || items.has_key(word))
+                || outline
+                    .keys
+                    .iter()
+                    .chain(&items.keys)
+                    .any(|key| !key.chars().all(char::is_alphanumeric) && text.contains(key));
+            let has_keys = !outline.keys.is_empty() || !items.keys.is_empty();
+            !is_template && (is_named || outline.any_key || !has_keys && !outline.is_bare())
+        };
+        let [numbers, strings, _] = &self.finder.doubtful;
+        let doubtful = numbers
+            .iter()
+            .filter(|_| items.takes_numbers() && !outline.any_key)
+            .chain(strings.iter().filter(|_| items.text));
+        self.finder.broken.iter().find(is_rival).or(doubtful.into_iter().next())
+    }
+
+    /// What to report in place of "no answer", if something looked like one and broke.
+    pub fn damage(&self, outline: &Outline) -> Option<Objection> {
+        let is_wanted = |broken: &&Broken| match self.doc.text.as_bytes()[broken.span.start] {
+            b'[' => outline.list,
+            _ => outline.object || outline.list,
+        };
+        let mut broken = self
+            .finder
+            .broken
+            .iter()
+            .chain(self.finder.doubtful.iter().flatten().filter(is_wanted));
+        broken.next().map(|broken| Objection::Fault(broken.fault))
+    }
+}
+
+fn starts_with_key(text: &str) -> bool {
+    let rest =
+        text.strip_prefix(['"', '\'', '“']).and_then(|rest| rest.split_once(['"', '\'', '”']));
+    rest.is_some_and(|(_, rest)| rest.trim_start().starts_with([':', '：']))
+}
+
+/// Whether `text` ends in a quoted key that starts a line or follows a comma.
+fn ends_with_key(text: &str) -> bool {
+    let key = text
+        .strip_suffix([':', '：'])
+        .and_then(|rest| rest.trim_end().strip_suffix(['"', '\'', '”']));
+    key.and_then(|rest| rest.rsplit_once(['"', '\'', '“'])).is_some_and(|(before, _)| {
+        let before = before.trim_end_matches([' ', '\t', '\\']);
+        before.is_empty() || before.ends_with(['\n', ',', '{'])
+    })
+}

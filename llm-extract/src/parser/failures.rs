@@ -1,0 +1,121 @@
+//! Turns what went wrong in a reply into a [`Failure`].
+
+use std::ops::Range;
+
+use super::{Finish, Parser};
+use crate::failure::excerpt;
+use crate::json::{Cause, Fault, Tape};
+use crate::read::Reader;
+use crate::{Failure, FailureKind, Issue};
+
+/// Why no answer could be chosen.
+pub(super) enum Objection {
+    NoValue,
+    Fault(Fault),
+    Ambiguous(Range<usize>, Range<usize>),
+}
+
+impl Objection {
+    pub fn failure(self, text: &str, finish: Finish, parser: &Parser) -> Failure {
+        match self {
+            Self::NoValue => no_value(text),
+            Self::Fault(found) => fault(text, found, finish, parser),
+            Self::Ambiguous(first, second) => {
+                let found = format!(
+                    "{} and also {}",
+                    excerpt(&text[first], 60),
+                    excerpt(&text[second.clone()], 60)
+                );
+                let issue = Issue::new("ambiguous", second, "one answer", found);
+                with_issue(FailureKind::Ambiguous, "the reply gives two different answers", issue)
+            }
+        }
+    }
+}
+
+fn with_issue(kind: FailureKind, message: impl Into<String>, issue: Issue) -> Failure {
+    let mut failure = Failure::new(kind, message);
+    failure.0.issues.push(issue);
+    failure
+}
+
+fn no_value(text: &str) -> Failure {
+    let found = if text.trim().is_empty() { "nothing" } else { "only other text" };
+    let issue = Issue::new("no_value", 0..text.len(), "an answer in the required format", found);
+    with_issue(FailureKind::NoValue, "the reply holds no answer", issue)
+}
+
+pub(super) fn cut_off(text: &str) -> Failure {
+    let issue =
+        Issue::new("open", text.len()..text.len(), Cause::Open.expected(), "the end of the reply");
+    with_issue(FailureKind::Truncated, "the reply seems to have been cut off", issue)
+}
+
+/// An issue of syntax, with its line and column.
+fn syntax(text: &str, at: usize, expected: &str) -> Issue {
+    let (before, rest) = text.split_at(at);
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let position =
+        format!("line {}, column {}", before.matches('\n').count() + 1, line.chars().count() + 1);
+    let found = match rest.trim_start().lines().next() {
+        Some(rest) => format!("`{}`", excerpt(rest, 30)),
+        None => "the end of the reply".to_owned(),
+    };
+    let span = at..text.ceil_char_boundary(at + 1);
+    Issue { message: Some(position), ..Issue::new("syntax", span, expected, found) }
+}
+
+#[cold]
+pub(super) fn fault(text: &str, fault: Fault, finish: Finish, parser: &Parser) -> Failure {
+    match fault.cause {
+        Cause::Open if finish == Finish::Unknown => cut_off(text),
+        Cause::TooDeep => {
+            let message = format!(
+                "the reply is nested deeper than the limit of {}",
+                parser.options.max_depth
+            );
+            Failure::new(FailureKind::TooLarge, message)
+        }
+        cause => {
+            let at = if cause == Cause::Open { text.len() } else { fault.at };
+            with_issue(
+                FailureKind::Syntax,
+                "the reply is not valid JSON",
+                syntax(text, at, cause.expected()),
+            )
+        }
+    }
+}
+
+/// Refuses a text that is not JSON as it stands.
+pub(super) fn strict(
+    text: &str,
+    tape: &Tape,
+    result: Result<(), Fault>,
+    parser: &Parser,
+) -> Result<(), Failure> {
+    match (tape.repairs.iter().min_by_key(|repair| repair.span.start), result) {
+        (None, Ok(())) => Ok(()),
+        _ if text.trim().is_empty() => Err(no_value(text)),
+        (Some(repair), _) => {
+            let expected = format!("JSON that needs no {} repair", repair.kind.code());
+            Err(with_issue(
+                FailureKind::Syntax,
+                "the reply is not valid JSON",
+                syntax(text, repair.span.start, &expected),
+            ))
+        }
+        (None, Err(found)) => Err(fault(text, found, Finish::Stop, parser)),
+    }
+}
+
+#[cold]
+pub(super) fn mismatch(reader: Reader<'_>) -> Failure {
+    let mut failure = match reader.ambiguous {
+        true => Failure::new(FailureKind::Ambiguous, "a key has two different values"),
+        false => Failure::new(FailureKind::Mismatch, "the answer does not fit the type"),
+    };
+    failure.0.issues_dropped = reader.faults - reader.issues.len();
+    failure.0.issues = reader.issues;
+    failure
+}

@@ -1,0 +1,123 @@
+//! What stands around the answer: reasoning, fences, tags and prose.
+
+use std::ops::Range;
+
+use crate::json::{Finder, is_space};
+use crate::{Repair, RepairKind};
+
+const FENCES: [&str; 2] = ["```", "~~~"];
+
+pub(super) fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
+    let rest = text[span.clone()].trim_start_matches(is_space);
+    let start = span.end - rest.len();
+    start..start + rest.trim_end_matches(is_space).len()
+}
+
+/// Logs all that is outside `answer`.
+#[inline]
+pub(super) fn log(
+    text: &str,
+    answer: Range<usize>,
+    reasoning: &[Range<usize>],
+    repairs: &mut Vec<Repair>,
+) {
+    if answer.len() == text.len() {
+        return;
+    }
+    for side in [0..answer.start, answer.end..text.len()] {
+        let mut from = side.start;
+        for block in
+            reasoning.iter().filter(|block| side.start <= block.start && block.end <= side.end)
+        {
+            log_stretch(text, from..block.start, repairs);
+            repairs.push(Repair { kind: RepairKind::Reasoning, span: block.clone() });
+            from = block.end;
+        }
+        log_stretch(text, from..side.end, repairs);
+    }
+}
+
+/// Logs a stretch of prose, and a fence at either end of it.
+fn log_stretch(text: &str, span: Range<usize>, repairs: &mut Vec<Repair>) {
+    if text[span.clone()].bytes().all(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')) {
+        return;
+    }
+    let mut rest = trimmed(text, span.clone());
+    if rest.is_empty() {
+        return repairs.push(Repair { kind: RepairKind::Space, span });
+    }
+    let is_fence = |line: &str| FENCES.iter().any(|fence| line.starts_with(fence));
+    let stretch = &text[rest.clone()];
+    if is_fence(stretch) {
+        let end =
+            rest.start + stretch.bytes().position(|byte| byte == b'\n').unwrap_or(stretch.len());
+        repairs.push(Repair { kind: RepairKind::Fence, span: rest.start..end });
+        rest = trimmed(text, end..rest.end);
+    }
+    let unlabelled =
+        text[rest.clone()].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ' ');
+    let start = rest.start + unlabelled.trim_end_matches(['`', '~']).len();
+    if is_fence(&text[start..rest.end]) {
+        repairs.push(Repair { kind: RepairKind::Fence, span: start..rest.end });
+        rest = trimmed(text, rest.start..start);
+    }
+    if !rest.is_empty() {
+        repairs.push(Repair { kind: RepairKind::Prose, span: rest });
+    }
+}
+
+/// A reply with its reasoning, fences and tags turned into spaces, so that offsets still hold.
+pub(super) struct Plain(String);
+
+impl Plain {
+    pub fn new(text: &str, finder: &Finder) -> Self {
+        let mut plain = Self(text.to_owned());
+        let open = finder.open_reasoning().map(|start| start..text.len());
+        finder.reasoning.iter().cloned().chain(open).for_each(|block| plain.blank(block));
+        let mut at = 0;
+        while let Some(gap) =
+            plain.0.as_bytes()[at..].iter().position(|byte| b"<[`~".contains(byte))
+        {
+            at += gap;
+            let len = markup(&plain.0[at..]);
+            plain.blank(at..at + len);
+            at += len.max(1);
+        }
+        plain
+    }
+
+    pub fn blank(&mut self, span: Range<usize>) {
+        const SPACES: &str = "                                ";
+        match SPACES.get(..span.len()) {
+            Some(spaces) => self.0.replace_range(span, spaces),
+            None => self.0.replace_range(span.clone(), &" ".repeat(span.len())),
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
+    /// From the first character that is left to the last.
+    pub fn span(&self) -> Range<usize> {
+        trimmed(&self.0, 0..self.0.len())
+    }
+}
+
+/// The length of the fence, tag or end-of-turn token that `text` starts with, or 0.
+fn markup(text: &str) -> usize {
+    if FENCES.iter().any(|fence| text.starts_with(fence)) {
+        let label = text.trim_start_matches(['`', '~']);
+        let rest = label.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        return text.len() - if rest.starts_with(['\r', '\n']) { rest.len() } else { label.len() };
+    }
+    if let Some(name) = text.strip_prefix('[') {
+        let mut tags = ["OUTPUT]", "/OUTPUT]", "ANSWER]", "/ANSWER]", "/INST]"].into_iter();
+        return tags.find(|tag| name.starts_with(tag)).map_or(0, |tag| tag.len() + 1);
+    }
+    let Some(name) = text.strip_prefix('<') else { return 0 };
+    let rest = name.trim_start_matches(|c: char| {
+        c.is_alphabetic() || matches!(c, '/' | '|' | '_' | '｜' | '▁')
+    });
+    if rest.starts_with('>') && rest.len() < name.len() { text.len() - rest.len() + 1 } else { 0 }
+}

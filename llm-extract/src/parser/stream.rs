@@ -1,0 +1,211 @@
+//! The parser, fed in pieces.
+
+use std::fmt;
+
+use super::{Finish, Parsed, Parser};
+use crate::json::{Doc, Finder, Kind};
+use crate::read::{Node, Outline, Progress, Reader, is_schema};
+use crate::schema::VALUE;
+use crate::shape::{Zero, shape_of};
+use crate::{Failure, LlmOutput};
+
+/// Parses a reply as it arrives. Each byte is read once, however small the pieces.
+///
+/// What it shows before [`finish`](Self::finish) is provisional: not validated as a whole, and
+/// perhaps a draft that the model goes on to discard.
+pub struct StreamParser<T: LlmOutput> {
+    parser: Parser,
+    outline: Outline,
+    items: Outline,
+    wrapped: bool,
+    text: String,
+    finder: Finder,
+    /// How many of the finder's values have been followed to their end.
+    followed: usize,
+    /// The finder's count of fresh starts, as last seen.
+    discards: usize,
+    /// The value that `progress` is about.
+    following: Option<Place>,
+    progress: Progress,
+    shown: Option<Shown<T::Partial>>,
+    resets: usize,
+}
+
+/// A value's first token, and its offset, which tells it from an earlier value at that token.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Place {
+    token: usize,
+    offset: usize,
+}
+
+impl Place {
+    fn of(doc: Doc<'_>, token: usize) -> Self {
+        Self { token, offset: doc.token(token).start() }
+    }
+}
+
+struct Shown<P> {
+    place: Place,
+    partial: P,
+    /// The token of the next item to give out.
+    next_item: usize,
+}
+
+impl<T: LlmOutput> Default for StreamParser<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: LlmOutput> fmt::Debug for StreamParser<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("StreamParser").field("bytes", &self.text.len()).finish_non_exhaustive()
+    }
+}
+
+impl<T: LlmOutput> StreamParser<T> {
+    /// A stream with the default settings. [`Parser::stream`] takes others.
+    pub fn new() -> Self {
+        Self::with(Parser::new())
+    }
+
+    pub(super) fn with(parser: Parser) -> Self {
+        let outline = Outline::of(shape_of::<T, Zero>());
+        Self {
+            items: outline.of_items(),
+            outline,
+            wrapped: parser.is_wrapped::<T>(),
+            text: String::new(),
+            finder: parser.finder(""),
+            followed: 0,
+            discards: 0,
+            following: None,
+            progress: Progress::default(),
+            shown: None,
+            resets: 0,
+            parser,
+        }
+    }
+
+    /// Takes the next piece of the reply. Past the limit on size, pieces are dropped.
+    pub fn push(&mut self, piece: &str) {
+        if self.text.len() > self.parser.max_bytes {
+            return;
+        }
+        self.text.push_str(piece);
+        if self.text.len() > self.parser.max_bytes {
+            return;
+        }
+        self.finder.advance(&self.text, false);
+        self.forget_discarded();
+        while let Some(found) = self.finder.values.get(self.followed) {
+            self.followed += 1;
+            self.follow(found.root);
+        }
+        if let Some(root) = self.finder.open_root() {
+            self.follow(root);
+        }
+    }
+
+    /// The value so far. Without `#[llm(partial)]` there is none until it is whole.
+    pub fn partial(&self) -> Option<&T::Partial> {
+        self.shown.as_ref().map(|shown| &shown.partial)
+    }
+
+    /// How often what was shown has been dropped, as a draft or as broken. When this grows, clear
+    /// the screen.
+    pub fn resets(&self) -> usize {
+        self.resets
+    }
+
+    /// What [`parse`](crate::parse) gives for the whole text.
+    ///
+    /// # Errors
+    ///
+    /// As [`parse`](crate::parse).
+    pub fn finish(self, finish: Finish) -> Result<Parsed<T>, Failure> {
+        self.parser.conclude(&self.text, finish, Some(self.finder), false).map(|(parsed, _)| parsed)
+    }
+
+    /// Drops what came from a value that turned out to be reasoning, or broke.
+    fn forget_discarded(&mut self) {
+        let doc = self.finder.tape.doc(&self.text);
+        let is_gone = |place: Place| {
+            doc.kind(place.token) == Kind::Absent || Place::of(doc, place.token) != place
+        };
+        if self.shown.take_if(|shown| is_gone(shown.place)).is_some() {
+            self.resets += 1;
+        }
+        if std::mem::replace(&mut self.discards, self.finder.discards) != self.finder.discards {
+            self.followed = 0;
+        }
+    }
+
+    /// The part of the value at `root` that may be the answer.
+    fn answer_in(&self, doc: Doc<'_>, root: usize) -> Option<usize> {
+        let (outline, first) = (&self.outline, root + 1);
+        if matches!(doc.kind(root), Kind::List | Kind::OpenList) {
+            let is_citation = doc.kind(first) == Kind::Number && !self.items.takes_numbers();
+            return (outline.list && !is_citation).then_some(root);
+        }
+        if !doc.kind(first).is_text() {
+            return (doc.kind(first) == Kind::Close && outline.object).then_some(root);
+        }
+        let key = doc.raw(first);
+        let is_wrapper =
+            self.wrapped && key == VALUE || !outline.object && !self.items.has_key(key);
+        match is_wrapper {
+            true => (doc.kind(first + 1) != Kind::Absent).then_some(first + 1),
+            false => (!is_schema(doc, root, outline)).then_some(root),
+        }
+    }
+
+    fn follow(&mut self, root: usize) {
+        let doc = self.finder.tape.doc(&self.text);
+        let known =
+            self.shown.as_ref().map(|shown| shown.place.token).filter(|&token| token >= root);
+        let Some(token) = known.or_else(|| self.answer_in(doc, root)) else { return };
+        let place = Place::of(doc, token);
+        if self.following.replace(place) != Some(place) {
+            self.progress = Progress::default();
+        }
+        let mut reader = Reader::new(doc, self.parser.options, None);
+        reader.quiet = true;
+        std::mem::swap(&mut reader.progress, &mut self.progress);
+        reader.progress.open_string = self.finder.open_string();
+        let draft = self
+            .shown
+            .as_mut()
+            .filter(|shown| shown.place == place)
+            .map(|shown| &mut shown.partial);
+        let new = T::grow(&mut reader, Node::root(token), draft);
+        reader.progress.string_shown =
+            reader.progress.open_string.as_ref().map_or(0, |open| open.end);
+        std::mem::swap(&mut reader.progress, &mut self.progress);
+        if let Some(partial) = new {
+            let old = self.shown.replace(Shown { place, partial, next_item: token + 1 });
+            self.resets += usize::from(old.is_some_and(|old| old.place != place));
+        }
+    }
+}
+
+impl<T: LlmOutput> StreamParser<Vec<T>> {
+    /// The next item that has closed and is valid. After a reset it starts again from the first.
+    ///
+    /// Items stop at one that is invalid. Business rules run only in [`finish`](Self::finish).
+    pub fn next_item(&mut self) -> Option<T> {
+        let (doc, shown) = (self.finder.tape.doc(&self.text), self.shown.as_mut()?);
+        if doc.kind(shown.next_item) == Kind::Close {
+            return None;
+        }
+        let mut reader = Reader::new(doc, self.parser.options, self.parser.source.as_deref());
+        reader.quiet = true;
+        let item = reader.complete(Node::new(shown.next_item).with(Node::TOP), T::read);
+        shown.next_item = match item {
+            Some(_) => doc.after(shown.next_item),
+            None if reader.faults > 0 => Node::ABSENT.index(),
+            None => shown.next_item,
+        };
+        item
+    }
+}

@@ -1,0 +1,60 @@
+//! What the derive's expansions call. None of it is public API.
+
+pub use core::option::Option::{self, None, Some};
+
+pub use serde::ser::SerializeMap;
+pub use serde::{Serialize, Serializer};
+#[cfg(feature = "validator")]
+pub use validator::AsRegex;
+
+pub use crate::Rejection;
+pub use crate::read::{
+    At, Auto, Codec, Fallback, Hinted, LlmOutput, Node, Probe, Reader, Whole, assert_readable,
+    flatten_into, pick,
+};
+pub use crate::shape::{
+    Body, Deepest, Depth, Describe, Enum, Field, Link, Named, Object, Presence, Rule, Shape,
+    ShapeAt, Tagging, Variant, Zero, check, check_flatten, hash, mix, shape_of,
+};
+pub use crate::validate::{Check, Displayed, Said};
+#[cfg(feature = "validator")]
+pub use crate::validate::{Nested, Pattern};
+
+/// The dialects, under the names that `check(...)` takes.
+pub mod dialects {
+    pub use crate::Dialect::{
+        Anthropic as anthropic, Gemini as gemini, LlamaCpp as llamacpp, OpenAi as openai,
+    };
+}
+
+/// Gives a rule that is a closure its argument's type.
+pub fn run_rule<T>(rule: impl Fn(&T) -> Result<(), Rejection>, value: &T) -> Result<(), Rejection> {
+    rule(value)
+}
+
+/// Fails to compile if a provider would refuse the type's schema.
+///
+/// It is `#[llm(check(...))]` for an instance of a generic type, or for a list or map. The
+/// providers are `openai`, `anthropic`, `gemini` and `llamacpp`.
+///
+/// ```
+/// #[derive(llm_extract::LlmOutput)]
+/// struct Page<T> {
+///     items: Vec<T>,
+/// }
+///
+/// llm_extract::assert_schema!(Page<String>, openai, anthropic);
+/// ```
+#[macro_export]
+macro_rules! assert_schema {
+    ($type:ty, $($provider:ident),+ $(,)?) => {$(
+        #[allow(long_running_const_eval)]
+        const _: () = {
+            let shape = $crate::__private::shape_of::<$type, $crate::__private::Deepest>();
+            let message = $crate::__private::check(shape, $crate::__private::dialects::$provider);
+            if !message.is_empty() {
+                ::core::panic!("{}", message.as_str());
+            }
+        };
+    )+};
+}

@@ -1,0 +1,159 @@
+//! `Option`, pointers, lists and sets.
+
+use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+
+use super::{Codec, Node, Reader, Step};
+use crate::json::{Kind, Tree};
+use crate::shape::{Zero, shape_of};
+use crate::{Rejection, RepairKind};
+
+impl<S: Codec> Codec for Option<S> {
+    type Decoded = Option<S::Decoded>;
+    type Draft = Option<S::Draft>;
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded> {
+        match reader.kind(node) {
+            Kind::Null | Kind::Absent => Some(None),
+            _ if node.is(Node::SHARED) => flattened::<S>(reader, node),
+            _ => S::read(reader, node).map(Some),
+        }
+    }
+
+    fn grow(
+        reader: &mut Reader<'_>,
+        node: Node,
+        draft: Option<&mut Self::Draft>,
+    ) -> Option<Self::Draft> {
+        match reader.kind(node) {
+            Kind::Null => Some(None),
+            _ => S::grow(reader, node, draft.and_then(Option::as_mut)).map(Some),
+        }
+    }
+
+    fn rules(value: &Self::Decoded) -> Result<(), Rejection> {
+        value.iter().try_for_each(S::rules)
+    }
+}
+
+/// A flattened `Option` is `None` only if none of its keys is there. serde also hides errors in it.
+#[cold]
+fn flattened<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<Option<S::Decoded>> {
+    let mark = reader.mark();
+    let value = S::read(reader, node);
+    if value.is_none() && reader.mark().claims == mark.claims {
+        reader.rewind(mark);
+        return Some(None);
+    }
+    value.map(Some)
+}
+
+macro_rules! pointers {
+    ($($pointer:ident)*) => {$(
+        impl<S: Codec> Codec for $pointer<S> {
+            type Decoded = $pointer<S::Decoded>;
+            type Draft = Box<S::Draft>;
+
+            fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded> {
+                S::read(reader, node).map($pointer::new)
+            }
+
+            fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut Self::Draft>) -> Option<Self::Draft> {
+                S::grow(reader, node, draft.map(|draft| &mut **draft)).map(Box::new)
+            }
+
+            fn rules(value: &Self::Decoded) -> Result<(), Rejection> {
+                S::rules(value)
+            }
+        }
+    )*};
+}
+
+pointers!(Box Arc);
+
+impl<S: Codec> Codec for Vec<S> {
+    type Decoded = Vec<S::Decoded>;
+    type Draft = Vec<S::Draft>;
+
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded> {
+        if reader.kind(node) != Kind::List {
+            return not_a_list::<S>(reader, node);
+        }
+        let items = reader.doc.items(node.index());
+        // A reply of tiny wrong items must not reserve room for as many large ones.
+        let room = reader.doc.text.len() * 4 / size_of::<S::Decoded>().max(1);
+        let mut list = Some(Vec::with_capacity(items.clone().count().min(room)));
+        let flags = if node.is(Node::ROOT) { Node::TOP } else { 0 };
+        for (index, item) in items.enumerate() {
+            let item =
+                reader.under(Step::Index(index), |r| S::read(r, Node::new(item).with(flags)));
+            match (item, &mut list) {
+                (Some(item), Some(list)) => list.push(item),
+                _ if reader.quiet => return None,
+                _ => list = None,
+            }
+        }
+        list
+    }
+
+    fn grow(
+        reader: &mut Reader<'_>,
+        node: Node,
+        draft: Option<&mut Self::Draft>,
+    ) -> Option<Self::Draft> {
+        reader.grow_list::<S>(node, draft)
+    }
+
+    fn rules(value: &Self::Decoded) -> Result<(), Rejection> {
+        value.iter().try_for_each(S::rules)
+    }
+}
+
+#[cold]
+fn not_a_list<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<Vec<S::Decoded>> {
+    if !reader.is_lone_item(node, shape_of::<S, Zero>()) {
+        return reader.reshape(node, shape_of::<Vec<S>, Zero>(), Vec::<S>::read);
+    }
+    reader.log(RepairKind::ItemAsList, node.index());
+    if node.is(Node::ROOT) {
+        reader.captured = reader.captured.take().map(|item| Tree::List(vec![item]));
+    }
+    let item = Node::new(node.index()).with(Node::GUESSED);
+    reader.under(Step::Index(0), |reader| S::read(reader, item)).map(|item| vec![item])
+}
+
+/// Takes the generic parameters, the type, what it decodes to, and how a `Vec` becomes that.
+macro_rules! lists {
+    ($([$($generics:tt)*] $type:ty => $decoded:ty, $convert:expr;)*) => {$(
+        impl<$($generics)*> Codec for $type {
+            type Decoded = $decoded;
+            type Draft = Vec<S::Draft>;
+
+            fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded> {
+                let convert: fn(Vec<S::Decoded>) -> Option<Self::Decoded> = $convert;
+                let items = Vec::<S>::read(reader, node)?;
+                convert(items).or_else(|| reader.wrong_shape(node, shape_of::<Self, Zero>()))
+            }
+
+            fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut Self::Draft>) -> Option<Self::Draft> {
+                reader.grow_list::<S>(node, draft)
+            }
+
+            fn rules(value: &Self::Decoded) -> Result<(), Rejection> {
+                value.iter().try_for_each(S::rules)
+            }
+        }
+    )*};
+}
+
+lists! {
+    [S: Codec] VecDeque<S> => VecDeque<S::Decoded>, |items| Some(items.into());
+    [S: Codec] Box<[S]> => Box<[S::Decoded]>, |items| Some(items.into());
+    [S: Codec] Arc<[S]> => Arc<[S::Decoded]>, |items| Some(items.into());
+    [S: Codec, const N: usize] [S; N] => [S::Decoded; N], |items| items.try_into().ok();
+    [S: Codec<Decoded: Ord>] BTreeSet<S> => BTreeSet<S::Decoded>, |items| Some(items.into_iter().collect());
+    [S: Codec<Decoded: Hash + Eq>, H: BuildHasher + Default + 'static]
+        HashSet<S, H> => HashSet<S::Decoded, H>, |items| Some(items.into_iter().collect());
+}

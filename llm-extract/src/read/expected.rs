@@ -1,0 +1,104 @@
+//! What a shape wants, in words that a small model can act on.
+
+use super::spelling::nearest;
+use super::{Node, Reader};
+use crate::json::Kind;
+use crate::shape::{Body, Enum, Shape, Tagging};
+
+/// The most names that one message lists.
+const LISTED: usize = 30;
+
+pub(super) fn names<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let mut quoted: Vec<_> = names.take(LISTED + 1).map(|name| format!("{name:?}")).collect();
+    if let Some(last) = quoted.get_mut(LISTED) {
+        "…".clone_into(last);
+    }
+    quoted.join(", ")
+}
+
+/// `depth` bounds the words for a type that contains itself.
+fn shape_words(shape: &'static Shape, depth: usize) -> String {
+    match shape {
+        Shape::Null => "null".to_owned(),
+        Shape::Bool => "true or false".to_owned(),
+        Shape::Integer { .. } => "a whole number".to_owned(),
+        Shape::Float => "a number".to_owned(),
+        Shape::Text => "a string".to_owned(),
+        Shape::Char => "one character".to_owned(),
+        Shape::Any | Shape::Foreign(_) => "a value".to_owned(),
+        Shape::Option(inner) => format!("{} or null", shape_words(inner, depth)),
+        Shape::List { len: Some(len), .. } => format!("a list of {len} items"),
+        Shape::List { .. } => "a list".to_owned(),
+        Shape::Tuple(items) => format!("a list of {} items", items.len()),
+        Shape::Map { .. } => "an object".to_owned(),
+        Shape::Named(named) => body_words(&named.body, depth),
+    }
+}
+
+fn body_words(body: &'static Body, depth: usize) -> String {
+    match body {
+        _ if depth > 4 => "a value".to_owned(),
+        Body::Unit => "null".to_owned(),
+        Body::Newtype(field) | Body::Transparent(field) | Body::Converted(field) => {
+            shape_words(field.shape(), depth + 1)
+        }
+        Body::Tuple(fields) => format!("a list of {} items", fields.len()),
+        Body::Object(_) => match super::Outline::of_body(body).keys.as_slice() {
+            [] => "an object".to_owned(),
+            keys => format!("an object with the keys {}", names(keys.iter().copied())),
+        },
+        Body::Enum(body) => enum_words(body, depth),
+    }
+}
+
+fn enum_words(body: &'static Enum, depth: usize) -> String {
+    let tagged = || body.variants.iter().filter(|variant| !variant.untagged);
+    let labels = names(tagged().filter(|v| body.is_label(v)).map(|v| v.name));
+    let keyed = names(tagged().filter(|v| !body.is_label(v)).map(|v| v.name));
+    let mut choices = Vec::new();
+    choices.extend((!labels.is_empty()).then(|| format!("one of {labels}")));
+    choices.extend((!keyed.is_empty()).then(|| match body.tagging {
+        Tagging::External => format!("an object whose only key is one of {keyed}"),
+        Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => {
+            format!("an object whose {tag:?} is one of {keyed}")
+        }
+    }));
+    let untagged = body.variants.iter().filter(|variant| variant.untagged).take(8);
+    choices.extend(untagged.map(|variant| body_words(&variant.body, depth + 2)));
+    choices.join(", or ")
+}
+
+impl Reader<'_> {
+    /// Reports that `node` is missing, or is not of `shape`.
+    #[cold]
+    pub fn wrong_shape<T>(&mut self, node: Node, shape: &'static Shape) -> Option<T> {
+        self.wrong_type(node, &|| shape_words(shape, 0));
+        None
+    }
+
+    /// The same for the content of a variant.
+    #[cold]
+    pub fn wrong_body<T>(&mut self, node: Node, body: &'static Body) -> Option<T> {
+        self.wrong_type(node, &|| body_words(body, 0));
+        None
+    }
+
+    fn wrong_type(&mut self, node: Node, expected: &dyn Fn() -> String) {
+        let code = if node.is_absent() { "missing" } else { "type" };
+        self.report(|reader| reader.issue(code, node, expected()));
+    }
+
+    /// Points the issue of a missing field to a key that may be a slip for it.
+    #[cold]
+    pub(super) fn hint_at_slip(&mut self, issues: usize, name: &str, known: &dyn Fn(&str) -> bool) {
+        let (doc, owner) = (self.doc, self.owner.index());
+        if let Some(issue) = self.issues.get_mut(issues)
+            && doc.kind(owner) == Kind::Object
+        {
+            let unknown =
+                doc.keys(owner).take(200).map(|key| doc.string(key)).filter(|k| !known(k));
+            issue.message =
+                nearest(name, unknown).map(|slip| format!("rename {slip:?} to {name:?}"));
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Values that serde code reads: other crates' types, `deserialize_with` and `try_from`.
+
+use std::fmt::Display;
+use std::ops::{Deref, DerefMut};
+
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::{At, Codec, Node, Reader, Whole};
+use crate::Issue;
+use crate::failure::excerpt;
+use crate::json::{Exact, Kind, Tree};
+use crate::schema::described;
+use crate::shape::{Depth, Describe, Shape, ShapeAt, Zero, shape_of};
+
+/// A type that is read through its `Deserialize` and described by its `JsonSchema`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read from a model's reply",
+    label = "this type implements neither `LlmOutput` nor both `Deserialize` and `JsonSchema`",
+    note = "for a type of your own, add `#[derive(LlmOutput)]`",
+    note = "for chrono, jiff, url or uuid, turn on the llm-extract feature of that name"
+)]
+pub trait ForeignType: Sized + Send + Sync + 'static {
+    fn schema(generator: &mut SchemaGenerator) -> schemars::Schema;
+    fn from_json(value: &Value) -> serde_json::Result<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned + JsonSchema + Send + Sync + 'static> ForeignType for T {
+    fn schema(generator: &mut SchemaGenerator) -> schemars::Schema {
+        generator.subschema_for::<T>()
+    }
+
+    fn from_json(value: &Value) -> serde_json::Result<Self> {
+        T::deserialize(value)
+    }
+}
+
+/// Makes a type with `Deserialize` and `JsonSchema` an [`LlmOutput`](crate::LlmOutput).
+///
+/// A field needs no wrapper. This is for a root, or a type argument: `Page<Foreign<Uuid>>`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Foreign<T>(pub T);
+
+impl<T> Deref for Foreign<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Foreign<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+impl<T: Serialize> Serialize for Foreign<T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Foreign<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        T::deserialize(deserializer).map(Self)
+    }
+}
+
+impl<T: ForeignType> Describe for Foreign<T> {
+    // A constant cannot tell foreign types apart. Where that matters, `Named::type_id` does.
+    const ID: u64 = 1;
+    type Description<D: Depth> = Self;
+}
+
+impl<T: ForeignType, D: Depth> ShapeAt<D> for Foreign<T> {
+    const SHAPE: &'static Shape = &Shape::Foreign(T::schema);
+}
+
+impl<T: ForeignType> Codec for Foreign<T> {
+    type Decoded = Self;
+    type Draft = Whole<Self>;
+
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+        // An alias of an `Option` is foreign too, and may be left out.
+        if node.is_absent()
+            && let Ok(none) = T::from_json(&Value::Null)
+        {
+            return Some(Self(none));
+        }
+        reader.deserialize::<Self, T>(node, T::from_json).map(Self)
+    }
+
+    fn grow(
+        reader: &mut Reader<'_>,
+        node: Node,
+        _: Option<&mut Whole<Self>>,
+    ) -> Option<Whole<Self>> {
+        reader.whole(node, None, Self::read)
+    }
+}
+
+impl Reader<'_> {
+    /// Reads a field with the user's own function. `S` describes what that function takes.
+    pub fn field_with<S: Describe, T>(
+        &mut self,
+        at: At,
+        read: fn(&Value) -> serde_json::Result<T>,
+    ) -> Option<T> {
+        self.field_by(at, |reader, node| reader.deserialize::<S, T>(node, read))
+    }
+
+    pub(super) fn deserialize<S: Describe, T>(
+        &mut self,
+        node: Node,
+        read: fn(&Value) -> serde_json::Result<T>,
+    ) -> Option<T> {
+        if node.is_absent() {
+            return self.wrong_shape(node, shape_of::<S, Zero>());
+        }
+        let document = || &described::<S>().document;
+        let mut value = if node.is(Node::SHARED) {
+            let keys = document().keys();
+            let keys =
+                self.take_keys(node, |key| keys.as_ref().is_none_or(|keys| keys.contains(&key)));
+            keys.iter().try_for_each(|key| self.exact_numbers(key + 1))?;
+            Value::Object(
+                self.json_object(&keys.iter().map(|&key| (key, key + 1)).collect::<Vec<_>>())?,
+            )
+        } else {
+            self.exact_numbers(node.index())?;
+            Value::read(self, Node::new(node.index()))?
+        };
+        if self.options.form.is_lowered() && self.kind(node).is_container() {
+            value =
+                serde_json::to_value(document().raise_root(&Tree::from(&value))).unwrap_or(value);
+        }
+        self.convert(node, read(&value))
+    }
+
+    /// Refuses any number in a value that serde would pass on rounded.
+    fn exact_numbers(&mut self, at: usize) -> Option<()> {
+        let doc = self.doc;
+        let is_exact = |text: &str| {
+            let passed = text.parse::<serde_json::Number>().ok();
+            passed.is_some_and(|passed| {
+                let as_float = || passed.as_f64().map(|float| Exact::new(&format!("{float:e}")));
+                passed.is_u64() || passed.is_i64() || as_float() == Some(Exact::new(text))
+            })
+        };
+        match (at..doc.after(at)).find(|&at| doc.kind(at) == Kind::Number && !is_exact(doc.raw(at)))
+        {
+            Some(at) => self.refuse("precision", Node::new(at), || {
+                "a number of at most 15 digits, or a string".to_owned()
+            }),
+            None => Some(()),
+        }
+    }
+
+    /// Reports the error of a conversion.
+    pub fn convert<T, E: Display>(&mut self, node: Node, result: Result<T, E>) -> Option<T> {
+        let report = |error: E| {
+            self.report(|reader| Issue {
+                message: Some(excerpt(&error.to_string(), 300)),
+                ..reader.issue("invalid", node, "a valid value")
+            });
+        };
+        result.map_err(report).ok()
+    }
+
+    /// Runs the business rules of a value that is about to be converted, if they are asked for.
+    pub fn judge<S: Codec>(&mut self, value: &S::Decoded) {
+        self.has_converted = true;
+        if let Some(Ok(())) = self.verdict {
+            self.verdict = Some(S::rules(value));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Coercions of structure, for a value that is the answer in another wrapping. At most one
+//! applies to a value.
+
+use std::ops::Range;
+
+use super::envelope::{Envelope, is_schema};
+use super::{Node, Outline, Reader, alike};
+use crate::json::{Kind, tokenize};
+use crate::shape::Shape;
+use crate::{Repair, RepairKind};
+
+type Read<'r> = &'r mut dyn FnMut(&mut Reader<'_>, Node);
+
+/// Keys under which a model says that it has no answer.
+const EXCUSES: [&str; 12] = [
+    "error",
+    "errors",
+    "exception",
+    "failure",
+    "message",
+    "note",
+    "reason",
+    "reasoning",
+    "refusal",
+    "status",
+    "warning",
+    "warnings",
+];
+
+const JSON_TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
+
+impl Reader<'_> {
+    /// Reads a value that is not of `shape` as it stands, or reports it.
+    #[cold]
+    pub fn reshape<T>(
+        &mut self,
+        node: Node,
+        shape: &'static Shape,
+        read: fn(&mut Reader<'_>, Node) -> Option<T>,
+    ) -> Option<T> {
+        let mut value = None;
+        self.guess(node, shape, &mut |reader, node| value = read(reader, node));
+        value
+    }
+
+    fn guess(&mut self, node: Node, shape: &'static Shape, read: Read<'_>) {
+        let holds_json = self.kind(node).is_container() || self.is_encoded(node);
+        if holds_json && self.options.coerce && !node.is(Node::SHARED | Node::KEY) {
+            let outline = Outline::of(shape);
+            let inner = match self.envelope(node, &outline) {
+                Envelope::Around(arguments) => Some((RepairKind::Envelope, node.moved(arguments))),
+                _ if node.is(Node::GUESSED) => None,
+                Envelope::Doubtful => None,
+                Envelope::None => self.unwrap(node, &outline),
+            };
+            if let Some((repair, inner)) = inner {
+                self.log(repair, node.index());
+                self.capture(inner);
+                return read(self, inner);
+            }
+            let takes_json = outline.object || outline.list || node.is(Node::ROOT);
+            if takes_json && self.is_encoded(node) && !node.is(Node::GUESSED) {
+                let (text, span) = (self.doc.string(node.index()), self.doc.span(node.index()));
+                if self.within(
+                    &text,
+                    span,
+                    node.with(Node::GUESSED),
+                    Some(RepairKind::EncodedTwice),
+                    read,
+                ) {
+                    return;
+                }
+            }
+        }
+        self.wrong_shape::<()>(node, shape);
+    }
+
+    /// The item of a list of one, or the value in a one-key wrapper.
+    fn unwrap(&self, node: Node, outline: &Outline) -> Option<(RepairKind, Node)> {
+        let child = self.doc.only_child(node.index())?;
+        let guessed = |at| node.moved(at).with(Node::GUESSED);
+        match self.kind(node) {
+            Kind::List => (!outline.list).then(|| (RepairKind::ListAsItem, guessed(child))),
+            _ => self.is_wrapper(node, outline).then(|| (RepairKind::Wrapper, guessed(child + 1))),
+        }
+    }
+
+    /// Whether an object is one unknown key around a value of the right kind.
+    pub(super) fn is_wrapper(&self, node: Node, outline: &Outline) -> bool {
+        let Some(key) = self.doc.only_child(node.index()) else { return false };
+        let name = self.doc.string(key);
+        let fits = match self.doc.kind(key + 1) {
+            Kind::Object => outline.object && self.doc.keys(key + 1).next().is_some(),
+            Kind::List => outline.list,
+            Kind::Null => false,
+            // Deeper down, `{"first": "Ada"}` is a part of a name and not a wrapped one.
+            _ => {
+                let is_type = name == "type" && JSON_TYPES.contains(&self.doc.raw(key + 1));
+                node.is(Node::ROOT) && (outline.is_bare() || outline.text) && !is_type
+            }
+        };
+        // A `message` or a `note` with the type's own keys in it is no excuse.
+        let is_excuse = EXCUSES.iter().any(|excuse| alike(excuse, &name))
+            && (self.doc.kind(key + 1) != Kind::Object || name.to_lowercase().starts_with("error"));
+        fits && !is_excuse && !outline.has_key(&name)
+    }
+
+    fn is_encoded(&self, node: Node) -> bool {
+        self.kind(node).is_text()
+            && self.doc.string(node.index()).trim_start().starts_with(['{', '['])
+    }
+
+    /// Whether a value that is not a list can be the only item of a list of `item`.
+    #[cold]
+    pub(super) fn is_lone_item(&self, node: Node, item: &'static Shape) -> bool {
+        if !self.options.coerce || node.is(Node::GUESSED | Node::SHARED | Node::KEY) {
+            return false;
+        }
+        let (doc, at, outline) = (self.doc, node.index(), Outline::of(item));
+        match self.kind(node) {
+            Kind::Null | Kind::Absent => false,
+            Kind::Object if is_schema(doc, at, &outline) => false,
+            Kind::Object if !matches!(self.envelope(node, &outline), Envelope::None) => false,
+            Kind::Object => {
+                let wraps_list =
+                    doc.only_child(at).is_some_and(|key| doc.kind(key + 1) == Kind::List);
+                doc.keys(at)
+                    .any(|key| outline.has_key(&doc.string(key)) || outline.any_key && !wraps_list)
+            }
+            // At the root, a string may be the model's own remark.
+            _ if node.is(Node::ROOT) && outline.text => false,
+            Kind::Text | Kind::Escaped => {
+                let text = doc.string(at);
+                let is_nothing =
+                    ["", "none", "null", "n/a"].iter().any(|w| text.trim().eq_ignore_ascii_case(w));
+                !is_nothing && !self.is_encoded(node)
+            }
+            _ => true,
+        }
+    }
+
+    /// Reads `text`, which stands for the reply's `span`. Returns whether it was JSON.
+    pub(crate) fn within(
+        &mut self,
+        text: &str,
+        span: Range<usize>,
+        node: Node,
+        repair: Option<RepairKind>,
+        read: Read<'_>,
+    ) -> bool {
+        let (tape, result) = tokenize(text, self.options.max_depth);
+        if result.is_err() {
+            return false;
+        }
+        let mut inner = Reader::new(tape.doc(text), self.options, self.source);
+        inner.options.max_issues -= self.issues.len();
+        (inner.quiet, inner.captured, inner.verdict) =
+            (self.quiet, self.captured.take(), self.verdict.take());
+        inner.capture(node.moved(0));
+        read(&mut inner, node.moved(0));
+        (self.captured, self.verdict) = (inner.captured, inner.verdict);
+        self.faults += inner.faults;
+        self.ambiguous |= inner.ambiguous;
+        self.has_converted |= inner.has_converted;
+        self.spans.append(&mut inner.spans);
+        inner.issues.iter_mut().for_each(|issue| issue.span = span.clone());
+        self.issues.append(&mut inner.issues);
+        let kinds = tape.repairs.iter().chain(&inner.repairs).map(|repair| repair.kind);
+        let repairs = repair.into_iter().chain(kinds);
+        self.repairs.extend(repairs.map(|kind| Repair { kind, span: span.clone() }));
+        true
+    }
+}

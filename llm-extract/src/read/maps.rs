@@ -1,0 +1,100 @@
+//! Maps: an object, or under a dialect a list of keys and values.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, Hash};
+
+use super::{Codec, Node, Reader, Step};
+use crate::Rejection;
+use crate::json::Kind;
+use crate::schema::{KEY, VALUE};
+use crate::shape::{Zero, shape_of};
+
+impl Reader<'_> {
+    /// The tokens of each key and its value. `None` if `node` is not a map.
+    pub(super) fn entries(&mut self, node: Node) -> Option<Vec<(usize, usize)>> {
+        let doc = self.doc;
+        match self.kind(node) {
+            Kind::Object => {
+                Some(self.take_keys(node, |_| true).into_iter().map(|key| (key, key + 1)).collect())
+            }
+            Kind::List if self.options.form.is_lowered() => {
+                doc.items(node.index()).map(|at| self.pair(at)).collect()
+            }
+            _ => None,
+        }
+    }
+
+    /// One entry of a map that is written as a list.
+    pub(super) fn pair(&self, at: usize) -> Option<(usize, usize)> {
+        let doc = self.doc;
+        let is_pair = doc.kind(at) == Kind::Object && doc.keys(at).count() == 2;
+        is_pair.then(|| doc.get(at, KEY).zip(doc.get(at, VALUE)))?
+    }
+
+    /// Reads each entry. `insert` says whether the key was new.
+    pub(super) fn read_entries<K: Codec, V: Codec>(
+        &mut self,
+        entries: &[(usize, usize)],
+        mut insert: impl FnMut(K::Decoded, V::Decoded) -> bool,
+    ) -> Option<()> {
+        let (mut sound, mut repeats) = (true, Vec::new());
+        for &(key, value) in entries {
+            let read = |r: &mut Self| {
+                (K::read(r, Node::new(key).with(Node::KEY)), V::read(r, Node::new(value)))
+            };
+            match self.under(Step::Key(key), read) {
+                (Some(k), Some(v)) => repeats.extend((!insert(k, v)).then_some((key, value))),
+                _ => sound = false,
+            }
+        }
+        (sound && (repeats.is_empty() || self.repeats_agree(entries, &repeats))).then_some(())
+    }
+
+    /// Whether each repeated key is spelled as before and has the same value.
+    #[cold]
+    fn repeats_agree(&mut self, entries: &[(usize, usize)], repeats: &[(usize, usize)]) -> bool {
+        let (doc, mut first) = (self.doc, HashMap::new());
+        for &(key, value) in entries.iter().filter(|(key, _)| !doc.kind(*key).is_container()) {
+            if let Entry::Vacant(entry) = first.entry(doc.string(key)) {
+                entry.insert(value);
+            }
+        }
+        repeats.iter().all(|&(key, value)| match first.get(&doc.string(key)) {
+            Some(&earlier) if earlier != value => self.repeated_key(earlier, key, value),
+            _ => self.two_values(key, value),
+        })
+    }
+}
+
+macro_rules! maps {
+    ($([$($generics:tt)*] $type:ty => $decoded:ty;)*) => {$(
+        impl<V: Codec, $($generics)*> Codec for $type {
+            type Decoded = $decoded;
+            type Draft = BTreeMap<String, V::Draft>;
+
+            fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded> {
+                let Some(entries) = reader.entries(node) else {
+                    return reader.reshape(node, shape_of::<Self, Zero>(), Self::read);
+                };
+                let mut map = Self::Decoded::default();
+                reader.read_entries::<K, V>(&entries, |key, value| map.insert(key, value).is_none())?;
+                Some(map)
+            }
+
+            fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut Self::Draft>) -> Option<Self::Draft> {
+                reader.grow_map::<V>(node, draft)
+            }
+
+            fn rules(map: &Self::Decoded) -> Result<(), Rejection> {
+                map.iter().try_for_each(|(key, value)| K::rules(key).and_then(|()| V::rules(value)))
+            }
+        }
+    )*};
+}
+
+maps! {
+    [K: Codec<Decoded: Ord>] BTreeMap<K, V> => BTreeMap<K::Decoded, V::Decoded>;
+    [K: Codec<Decoded: Hash + Eq>, H: BuildHasher + Default + 'static]
+        HashMap<K, V, H> => HashMap<K::Decoded, V::Decoded, H>;
+}

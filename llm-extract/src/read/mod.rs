@@ -1,0 +1,97 @@
+//! Tape to value. A derive generates little more than calls into this module.
+
+mod collections;
+#[cfg(feature = "decimal")]
+mod decimal;
+mod envelope;
+mod expected;
+mod foreign;
+mod guess;
+mod maps;
+mod object;
+mod outline;
+mod partial;
+#[allow(missing_docs, reason = "only the derive names these")]
+mod probe;
+mod reader;
+mod scalars;
+mod shared;
+mod spelling;
+mod tuple;
+mod untagged;
+mod value;
+mod variant;
+mod whole;
+
+use std::fmt::Debug;
+
+use serde::Serialize;
+
+pub(crate) use envelope::is_schema;
+pub use foreign::{Foreign, ForeignType};
+pub use object::At;
+pub(crate) use outline::Outline;
+pub(crate) use partial::Progress;
+pub use partial::flatten_into;
+pub use probe::{Auto, Fallback, Hinted, Probe, assert_readable, pick};
+pub use reader::{Node, Reader};
+pub(crate) use reader::{Options, Step};
+pub(crate) use spelling::alike;
+pub use whole::Whole;
+
+use crate::Rejection;
+use crate::shape::Describe;
+
+/// A type that a model's reply can be read into. Derive it.
+///
+/// It is also implemented for `bool`, numbers, `char`, `String`, `Option`, `Box`, `Arc`, lists,
+/// sets, arrays, tuples, maps, `serde_json::Value` and `rust_decimal::Decimal`. Its supertrait is
+/// private, so it cannot be implemented by hand: use `#[serde(try_from = "...")]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read from a model's reply",
+    note = "add `#[derive(LlmOutput)]` to it",
+    note = "wrap another crate's type in `llm_extract::Foreign`"
+)]
+pub trait LlmOutput:
+    Codec<Decoded = Self, Draft = <Self as LlmOutput>::Partial> + Sized + Send + Sync + 'static
+{
+    /// The value so far, in a stream.
+    ///
+    /// `#[llm(partial)]` generates a struct of `Option`s. A list's is a `Vec` of its items'
+    /// partials. Any other derived type's is [`Whole`].
+    type Partial: Serialize + Clone + Debug + Send + Sync + 'static;
+}
+
+impl<T: Codec<Decoded = T> + Send + Sync> LlmOutput for T {
+    type Partial = T::Draft;
+}
+
+/// A way to read a value. A native type is its own; a container of foreign types is read by the
+/// same container of [`Auto`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read from a model's reply",
+    note = "add `#[derive(LlmOutput)]` to it",
+    note = "wrap another crate's type in `llm_extract::Foreign`"
+)]
+#[doc(hidden)]
+pub trait Codec: Describe {
+    type Decoded;
+    type Draft: Serialize + Clone + Debug + Send + Sync + 'static;
+
+    /// `None` means a wrong shape. A broken `validate` rule is reported and still gives the value,
+    /// so that one pass finds every issue.
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded>;
+
+    /// Brings a draft up to date with a value that may be open, or returns a new one.
+    fn grow(
+        reader: &mut Reader<'_>,
+        node: Node,
+        draft: Option<&mut Self::Draft>,
+    ) -> Option<Self::Draft>;
+
+    /// Runs the business rules, the innermost first.
+    #[inline]
+    fn rules(_: &Self::Decoded) -> Result<(), Rejection> {
+        Ok(())
+    }
+}

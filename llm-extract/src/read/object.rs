@@ -1,0 +1,292 @@
+//! Matches an object's keys to a struct's fields.
+
+use super::spelling::{Match, find, nearest};
+use super::{Codec, Node, Outline, Reader, Step};
+use crate::json::Kind;
+use crate::shape::{Body, Field, Object, Shape, Zero, shape_of};
+use crate::{Issue, RepairKind};
+
+/// An object or tuple whose values have been found.
+pub struct Opened<const N: usize> {
+    pub(super) body: &'static Body,
+    pub(super) node: Node,
+    pub(super) slots: [Node; N],
+    pub(super) state: State,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct State {
+    pub sound: bool,
+    /// For the owner of a shared object, how many keys were claimed before it.
+    pub claims: Option<usize>,
+}
+
+/// One field's value, and where it is.
+#[derive(Clone, Copy)]
+pub struct At {
+    pub(crate) body: &'static Body,
+    pub(crate) index: usize,
+    pub(crate) node: Node,
+    pub(crate) owner: Node,
+}
+
+impl At {
+    /// A value as a whole.
+    pub fn of(node: Node) -> Self {
+        Self::whole(node, &Body::Unit)
+    }
+
+    /// The only field of a newtype.
+    #[inline]
+    pub fn whole(node: Node, body: &'static Body) -> Self {
+        Self { body, index: 0, node, owner: node }
+    }
+
+    pub(crate) fn field(self) -> Option<&'static Field> {
+        self.body.fields().get(self.index)
+    }
+
+    #[inline]
+    pub(crate) fn step(self) -> Step {
+        match self.body {
+            Body::Object(object) => match object.fields.get(self.index) {
+                Some(field) if !field.is_flatten() => Step::Name(field.name),
+                _ => Step::Here,
+            },
+            Body::Tuple(_) => Step::Index(self.index),
+            _ => Step::Here,
+        }
+    }
+}
+
+impl<const N: usize> Opened<N> {
+    #[inline]
+    pub fn at(&self, index: usize) -> At {
+        At { body: self.body, index, node: self.slots[index], owner: self.node }
+    }
+}
+
+pub(super) fn named(
+    fields: &'static [Field],
+) -> impl Iterator<Item = (usize, &'static str, &'static [&'static str])> + Clone {
+    let own = fields.iter().enumerate().filter(|(_, field)| !field.is_flatten());
+    own.map(|(index, field)| (index, field.name, field.aliases))
+}
+
+impl Reader<'_> {
+    /// Finds the values of a struct's or tuple's fields. `None` if `node` is something else.
+    #[inline]
+    pub fn open<const N: usize>(&mut self, node: Node, body: &'static Body) -> Option<Opened<N>> {
+        let mut slots = [Node::ABSENT; N];
+        let state = match body {
+            Body::Object(object) if self.match_plain_keys(node, object, &mut slots) => {
+                State { sound: true, claims: None }
+            }
+            Body::Object(object) => self.match_keys(node, body, object, &mut slots)?,
+            _ => State { sound: self.match_items(node, &mut slots)?, claims: None },
+        };
+        Some(Opened { body, node, slots, state })
+    }
+
+    /// Ends the reading of fields. `None` if the keys themselves were at fault.
+    #[inline]
+    pub fn close<const N: usize>(&mut self, opened: &Opened<N>) -> Option<()> {
+        let sound = match (opened.state.claims, opened.body) {
+            (Some(claims), Body::Object(object)) => {
+                self.close_shared(opened.node, claims, opened.body, object.deny_unknown)
+            }
+            _ => true,
+        };
+        (sound && opened.state.sound).then_some(())
+    }
+
+    #[inline]
+    pub fn field<S: Codec>(&mut self, at: At) -> Option<S::Decoded> {
+        self.field_by(at, S::read)
+    }
+
+    /// A tuple's field, which must be there even if it is an `Option`.
+    pub fn item<S: Codec>(&mut self, at: At) -> Option<S::Decoded> {
+        self.field_by(at, |reader, node| match node.is_absent() {
+            true => reader.wrong_shape(node, shape_of::<S, Zero>()),
+            false => S::read(reader, node),
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn field_by<T>(
+        &mut self,
+        at: At,
+        read: impl FnOnce(&mut Self, Node) -> Option<T>,
+    ) -> Option<T> {
+        let mark = self.place();
+        if at.node.is_absent() && !at.owner.is_absent() {
+            self.owner = at.owner;
+        }
+        let value = read(self, at.node);
+        if self.place() != mark {
+            self.locate(mark, at);
+        }
+        value
+    }
+
+    /// Puts a field's name on what was found in it since `mark`.
+    #[cold]
+    fn locate(&mut self, mark: (usize, usize), at: At) {
+        if let (true, Step::Name(name)) = (at.node.is_absent(), at.step()) {
+            let outline = Outline::of_body(at.body);
+            self.hint_at_slip(mark.0, name, &|key| outline.has_key(key));
+        }
+        self.prefix(mark, at.step());
+    }
+
+    /// Whether a field with a default takes it.
+    #[inline]
+    pub fn defaulted(&self, at: At) -> bool {
+        let takes_null = |field: &Field| {
+            matches!(field.shape().bare(), Shape::Option(_) | Shape::Any | Shape::Null)
+        };
+        at.node.is_absent()
+            || self.options.form.dialect().requires_all()
+                && self.kind(at.node) == Kind::Null
+                && !at.field().is_some_and(takes_null)
+    }
+
+    /// The usual case: each key is a field's exact name, once.
+    fn match_plain_keys(&self, node: Node, object: &Object, slots: &mut [Node]) -> bool {
+        if self.kind(node) != Kind::Object || object.has_flatten || node.is(Node::SHARED) {
+            return false;
+        }
+        let (doc, fields) = (self.doc, object.fields);
+        let (mut key, mut next) = (node.index() + 1, 0);
+        loop {
+            let token = doc.token(key);
+            if token.kind() != Kind::Text {
+                return token.kind() == Kind::Close;
+            }
+            let name = doc.bytes(token);
+            let is_named = |field: &Field| field.name.as_bytes() == name;
+            if !fields.get(next).is_some_and(is_named) {
+                let Some(index) = fields.iter().position(is_named) else { return false };
+                next = index;
+            }
+            match slots.get_mut(next) {
+                Some(slot) if slot.is_absent() => *slot = Node::new(key + 1),
+                _ => return false,
+            }
+            (key, next) = (doc.after(key + 1), next + 1);
+        }
+    }
+
+    #[cold]
+    fn match_keys(
+        &mut self,
+        node: Node,
+        body: &'static Body,
+        object: &'static Object,
+        slots: &mut [Node],
+    ) -> Option<State> {
+        if self.kind(node) != Kind::Object || self.is_about_answer(node, body) {
+            return None;
+        }
+        let is_owner = object.has_flatten && !node.is(Node::SHARED);
+        if is_owner && self.doc.only_child(node.index()).is_some() {
+            let outline = Outline::of_body(body);
+            if !outline.any_key && self.is_wrapper(node, &outline) {
+                return None;
+            }
+        }
+        let (claims, shared) = (self.claims.len(), object.has_flatten || node.is(Node::SHARED));
+        let (mut sound, mut inexact, mut unknown) = (true, Vec::new(), Vec::new());
+        slots.fill(Node::ABSENT);
+        for key in self.doc.keys(node.index()) {
+            match find(&self.doc.string(key), named(object.fields), self.options.coerce) {
+                _ if self.is_claimed(key) => {}
+                Match::Exact(index) => sound &= self.assign(&mut slots[index], key, shared),
+                Match::Alike(index) => inexact.push((key, index)),
+                Match::Several => sound = self.fits_several(key),
+                Match::None => unknown.push(key),
+            }
+        }
+        // An exact match wins, and leaves the other spelling unknown.
+        let (beaten, inexact): (Vec<_>, Vec<_>) =
+            inexact.into_iter().partition(|&(_, index)| !slots[index].is_absent());
+        unknown.extend(beaten.into_iter().map(|(key, _)| key));
+        for (key, index) in inexact {
+            self.log(RepairKind::Spelling, key);
+            sound &= self.assign(&mut slots[index], key, shared);
+        }
+        if !shared {
+            if sound && !unknown.is_empty() && slots.iter().all(|slot| slot.is_absent()) {
+                return None;
+            }
+            unknown
+                .into_iter()
+                .for_each(|key| sound &= self.unknown_key(key, body, object.deny_unknown));
+        }
+        let flattened = slots.iter_mut().zip(object.fields).filter(|(_, field)| field.is_flatten());
+        flattened.for_each(|(slot, _)| *slot = Node::new(node.index()).with(Node::SHARED));
+        Some(State { sound, claims: is_owner.then_some(claims) })
+    }
+
+    /// Puts the value of `key` in a slot. Returns whether that leaves the slot with one value.
+    pub(super) fn assign(&mut self, slot: &mut Node, key: usize, shared: bool) -> bool {
+        if shared {
+            self.claim(key);
+        }
+        if slot.is_absent() {
+            *slot = Node::new(key + 1);
+            return true;
+        }
+        if self.options.strict && self.doc.same(slot.index(), key + 1) {
+            let refuse = |reader: &mut Self| {
+                reader.refuse("duplicate", Node::new(key), || "each key once".to_owned())
+            };
+            return self.under(Step::Key(key), refuse).unwrap_or(false);
+        }
+        self.repeated_key(slot.index(), key, key + 1)
+    }
+
+    /// Compares the value of `key` with an earlier one for the same key.
+    #[cold]
+    pub(super) fn repeated_key(&mut self, earlier: usize, key: usize, value: usize) -> bool {
+        if self.doc.same(earlier, value) {
+            self.log(RepairKind::RepeatedKey, key);
+            return true;
+        }
+        self.two_values(key, value)
+    }
+
+    pub(super) fn two_values(&mut self, key: usize, value: usize) -> bool {
+        self.ambiguous = true;
+        let issue = |reader: &Self| {
+            let issue = reader.issue("duplicate", Node::new(value), "one value for this key");
+            Issue { found: format!("a second one, {}", issue.found), ..issue }
+        };
+        self.under(Step::Key(key), |reader| reader.report(issue));
+        false
+    }
+
+    pub(super) fn fits_several(&mut self, key: usize) -> bool {
+        let expected = || "a name spelled exactly, since it is like more than one".to_owned();
+        self.refuse("spelling", Node::new(key), expected).unwrap_or(false)
+    }
+
+    /// Logs or refuses a key that no field has. Returns whether it is allowed.
+    pub(super) fn unknown_key(&mut self, key: usize, body: &'static Body, deny: bool) -> bool {
+        if !deny && !self.options.deny_unknown {
+            self.log(RepairKind::UnknownKey, key);
+            return true;
+        }
+        let issue = |reader: &Self| {
+            let keys = Outline::of_body(body).keys;
+            let expected =
+                format!("only the keys {}", super::expected::names(keys.iter().copied()));
+            let near = nearest(&reader.doc.string(key), keys.into_iter());
+            let message = near.map(|near| format!("did you mean {near:?}?"));
+            Issue { message, ..reader.issue("unknown_key", Node::new(key), expected) }
+        };
+        self.under(Step::Key(key), |reader| reader.report(issue));
+        false
+    }
+}

@@ -1,0 +1,142 @@
+//! What the outermost level of a type can look like. It tells an answer from other JSON.
+
+use super::alike;
+use crate::json::{Doc, Kind};
+use crate::shape::{Body, Shape, Tagging};
+
+#[derive(Default)]
+pub(crate) struct Outline {
+    /// The keys of its objects, without aliases.
+    pub keys: Vec<&'static str>,
+    aliases: Vec<&'static str>,
+    /// The plain strings that it takes, each with its variant's name.
+    pub labels: Vec<(&'static str, &'static str)>,
+    pub object: bool,
+    pub any_key: bool,
+    pub list: bool,
+    pub items: Vec<&'static Shape>,
+    pub boolean: bool,
+    pub integer: bool,
+    pub float: bool,
+    pub text: bool,
+    seen: Vec<std::any::TypeId>,
+}
+
+impl Outline {
+    pub fn of(shape: &'static Shape) -> Self {
+        let mut outline = Self::default();
+        outline.add(shape);
+        outline
+    }
+
+    pub fn of_body(body: &'static Body) -> Self {
+        let mut outline = Self::default();
+        outline.add_body(body, false);
+        outline
+    }
+
+    /// The outline of the items of its lists.
+    pub fn of_items(&self) -> Self {
+        let mut outline = Self::default();
+        self.items.iter().for_each(|item| outline.add(item));
+        outline
+    }
+
+    pub fn has_key(&self, key: &str) -> bool {
+        self.keys.iter().chain(&self.aliases).any(|name| *name == key || alike(name, key))
+    }
+
+    pub fn takes_numbers(&self) -> bool {
+        self.integer || self.float
+    }
+
+    /// Whether it can be written as a label, yes or no, or a number.
+    pub fn is_bare(&self) -> bool {
+        !self.text && (!self.labels.is_empty() || self.boolean || self.takes_numbers())
+    }
+
+    /// Whether any object in the value at `root` has one of its keys.
+    pub fn is_named_in(&self, doc: Doc<'_>, root: usize) -> bool {
+        let objects = (root..doc.after(root)).filter(|&at| doc.kind(at) == Kind::Object);
+        !self.keys.is_empty()
+            && objects.flat_map(|at| doc.keys(at)).any(|key| self.has_key(&doc.string(key)))
+    }
+
+    fn add(&mut self, shape: &'static Shape) {
+        self.add_shape(shape, false);
+    }
+
+    /// `merged` says that the shape is flattened, so that its labels are keys.
+    fn add_shape(&mut self, shape: &'static Shape, merged: bool) {
+        match shape {
+            Shape::Null => {}
+            Shape::Bool => self.boolean = true,
+            Shape::Integer { .. } => self.integer = true,
+            Shape::Float => self.float = true,
+            Shape::Text | Shape::Char => self.text = true,
+            Shape::Any | Shape::Foreign(_) if !merged => {
+                (self.object, self.any_key, self.list, self.text, self.float) =
+                    (true, true, true, true, true);
+                self.items.push(shape);
+            }
+            Shape::Map { .. } | Shape::Any | Shape::Foreign(_) => {
+                (self.object, self.any_key) = (true, true)
+            }
+            Shape::Option(inner) => self.add_shape(inner, merged),
+            Shape::List { item, .. } => self.add_list([*item]),
+            Shape::Tuple(items) => self.add_list(items.iter().copied()),
+            Shape::Named(named) if self.seen.contains(&named.type_id) => {}
+            Shape::Named(named) => {
+                self.seen.push(named.type_id);
+                self.add_body(&named.body, merged);
+            }
+        }
+    }
+
+    fn add_list(&mut self, items: impl IntoIterator<Item = &'static Shape>) {
+        self.list = true;
+        self.items.extend(items);
+    }
+
+    fn add_key(&mut self, name: &'static str, aliases: &[&'static str]) {
+        self.object = true;
+        self.keys.push(name);
+        self.aliases.extend(aliases);
+    }
+
+    fn add_body(&mut self, body: &'static Body, merged: bool) {
+        match body {
+            Body::Unit => {}
+            Body::Newtype(field) | Body::Transparent(field) | Body::Converted(field) => {
+                self.add_shape(field.shape(), merged);
+            }
+            Body::Tuple(fields) => self.add_list(fields.iter().map(|field| field.shape())),
+            Body::Object(object) => {
+                self.object = true;
+                for field in object.fields {
+                    match field.is_flatten() {
+                        true => self.add_shape(field.shape(), true),
+                        false => self.add_key(field.name, field.aliases),
+                    }
+                }
+            }
+            Body::Enum(body) => {
+                for variant in body.variants {
+                    match body.tagging {
+                        _ if variant.untagged => self.add_body(&variant.body, merged),
+                        _ if body.is_label(variant) && !merged => {
+                            let names = variant.aliases.iter().chain([&variant.name]);
+                            self.labels.extend(names.map(|&name| (name, variant.name)));
+                        }
+                        Tagging::External => self.add_key(variant.name, variant.aliases),
+                        Tagging::Adjacent { tag, content } => self.add_key(tag, &[content]),
+                        Tagging::Internal { tag } => {
+                            self.add_key(tag, &[]);
+                            self.add_body(&variant.body, true);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

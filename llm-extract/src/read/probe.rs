@@ -1,0 +1,146 @@
+//! Lets a derive pick how to read a field by what its type implements.
+//!
+//! An inherent constant, which exists only if its bound holds, shadows the trait's.
+
+use std::marker::PhantomData;
+
+use serde::Serialize;
+
+use super::whole::ToJson;
+use super::{Codec, Foreign, ForeignType, LlmOutput, Node, Reader, Whole};
+use crate::Rejection;
+use crate::shape::{Depth, Describe, Shape, ShapeAt};
+
+pub struct Probe<T>(PhantomData<T>);
+
+pub trait Fallback<T> {
+    const NATIVE: bool = false;
+    const FOREIGN: bool = false;
+    const HAS_SCHEMA: bool = false;
+    const TO_JSON: Option<ToJson<T>> = None;
+}
+
+impl<T> Fallback<T> for Probe<T> {}
+
+impl<T: LlmOutput> Probe<T> {
+    pub const NATIVE: bool = true;
+}
+
+impl<T: ForeignType> Probe<T> {
+    pub const FOREIGN: bool = true;
+}
+
+impl<T: schemars::JsonSchema> Probe<T> {
+    pub const HAS_SCHEMA: bool = true;
+}
+
+impl<T: Serialize> Probe<T> {
+    pub const TO_JSON: Option<ToJson<T>> = Some(|value| serde_json::to_string(value).ok());
+}
+
+/// Reads a `T` natively if it can, and through serde if not.
+pub struct Auto<T, const HOW: u8>(PhantomData<T>);
+
+const NATIVE: u8 = 0;
+const FOREIGN: u8 = 1;
+const UNREADABLE: u8 = 2;
+
+pub const fn pick(native: bool, foreign: bool) -> u8 {
+    match (native, foreign) {
+        (true, _) => NATIVE,
+        (_, true) => FOREIGN,
+        _ => UNREADABLE,
+    }
+}
+
+impl<T: Describe> Describe for Auto<T, NATIVE> {
+    const ID: u64 = T::ID;
+    type Description<D: Depth> = T::Description<D>;
+}
+
+impl<T: Codec> Codec for Auto<T, NATIVE> {
+    type Decoded = T::Decoded;
+    type Draft = T::Draft;
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<T::Decoded> {
+        T::read(reader, node)
+    }
+
+    #[inline]
+    fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut T::Draft>) -> Option<T::Draft> {
+        T::grow(reader, node, draft)
+    }
+
+    #[inline]
+    fn rules(value: &T::Decoded) -> Result<(), Rejection> {
+        T::rules(value)
+    }
+}
+
+impl<T: ForeignType> Describe for Auto<T, FOREIGN> {
+    const ID: u64 = Foreign::<T>::ID;
+    type Description<D: Depth> = Foreign<T>;
+}
+
+impl<T: ForeignType> Codec for Auto<T, FOREIGN> {
+    type Decoded = T;
+    type Draft = Whole<T>;
+
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<T> {
+        Foreign::read(reader, node).map(|foreign| foreign.0)
+    }
+
+    fn grow(reader: &mut Reader<'_>, node: Node, _: Option<&mut Whole<T>>) -> Option<Whole<T>> {
+        reader.whole(node, None, Self::read)
+    }
+}
+
+// These two compile so that `assert_readable` is the only error. No program holds them.
+impl<T: 'static> Describe for Auto<T, UNREADABLE> {
+    const ID: u64 = 0;
+    type Description<D: Depth> = ();
+}
+
+impl<T: 'static> Codec for Auto<T, UNREADABLE> {
+    type Decoded = T;
+    type Draft = ();
+
+    fn read(_: &mut Reader<'_>, _: Node) -> Option<T> {
+        None
+    }
+
+    fn grow(_: &mut Reader<'_>, _: Node, _: Option<&mut ()>) -> Option<()> {
+        None
+    }
+}
+
+pub trait Readable {}
+
+impl<T> Readable for Auto<T, NATIVE> {}
+impl<T> Readable for Auto<T, FOREIGN> {}
+impl<T: ForeignType> Readable for Auto<T, UNREADABLE> {}
+
+pub const fn assert_readable<S: Readable>() {}
+
+/// Describes the type of a `deserialize_with` field as well as it can: at worst, as free-form.
+pub struct Hinted<T, const NATIVE: bool, const HAS_SCHEMA: bool>(PhantomData<T>);
+
+impl<T: Describe, const HAS_SCHEMA: bool> Describe for Hinted<T, true, HAS_SCHEMA> {
+    const ID: u64 = T::ID;
+    type Description<D: Depth> = T::Description<D>;
+}
+
+impl<T: schemars::JsonSchema + 'static> Describe for Hinted<T, false, true> {
+    const ID: u64 = 1;
+    type Description<D: Depth> = Self;
+}
+
+impl<T: schemars::JsonSchema, D: Depth> ShapeAt<D> for Hinted<T, false, true> {
+    const SHAPE: &'static Shape = &Shape::Foreign(|generator| generator.subschema_for::<T>());
+}
+
+impl<T: 'static> Describe for Hinted<T, false, false> {
+    const ID: u64 = 1;
+    type Description<D: Depth> = serde_json::Value;
+}

@@ -1,0 +1,212 @@
+//! Strings, numbers, booleans and null, with the coercions that lose nothing.
+
+use std::borrow::Cow;
+use std::num::NonZero;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::{Codec, Node, Reader};
+use crate::RepairKind;
+use crate::json::{Exact, Kind, is_number};
+use crate::shape::{Shape, Zero, shape_of};
+
+impl<'a> Reader<'a> {
+    /// A string's value, if it may stand for a number or a boolean that `accepts`.
+    #[cold]
+    fn unquoted(&mut self, node: Node, accepts: fn(&str) -> bool) -> Option<Cow<'a, str>> {
+        let text = self.kind(node).is_text().then(|| self.doc.string(node.index()))?;
+        if node.is(Node::KEY) {
+            return accepts(&text).then_some(text);
+        }
+        let text = text.trim();
+        (self.options.coerce && accepts(text)).then(|| {
+            self.log(RepairKind::Unquoted, node.index());
+            text.to_owned().into()
+        })
+    }
+
+    /// The text of a number, quoted or not.
+    #[inline]
+    pub(super) fn number(&mut self, node: Node) -> Option<Cow<'a, str>> {
+        match self.kind(node) {
+            Kind::Number => Some(self.doc.raw(node.index()).into()),
+            _ => self.unquoted(node, is_number),
+        }
+    }
+
+    /// An unsigned integer of up to 19 digits.
+    #[inline]
+    fn plain_integer(&self, node: Node) -> Option<u64> {
+        let token = self.doc.token(node.index());
+        if token.kind() != Kind::Number || token.size() > 19 {
+            return None;
+        }
+        let push =
+            |sum: u64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0'));
+        self.doc.bytes(token).iter().try_fold(0, push)
+    }
+
+    #[inline(never)]
+    fn integer<T: FromStr>(
+        &mut self,
+        node: Node,
+        shape: &'static Shape,
+        read: fn(&mut Reader<'_>, Node) -> Option<T>,
+    ) -> Option<T> {
+        let Some(text) = self.number(node) else { return self.reshape(node, shape, read) };
+        if let Ok(value) = text.parse() {
+            return Some(value);
+        }
+        let exact = Exact::new(&text);
+        if exact.exponent < 0 || !self.options.coerce && text.contains(['.', 'e', 'E']) {
+            return self.wrong_shape(node, shape);
+        }
+        if let Some(value) = exact.scaled(0).and_then(|digits| digits.parse().ok()) {
+            self.log(RepairKind::WholeNumber, node.index());
+            return Some(value);
+        }
+        self.refuse("range", node, || match shape {
+            Shape::Integer { zero: false, .. } if exact.digits.is_empty() => {
+                "a whole number other than 0".to_owned()
+            }
+            Shape::Integer { min, max, .. } => format!("a whole number from {min} to {max}"),
+            _ => "a whole number".to_owned(),
+        })
+    }
+}
+
+/// The `grow` of a type that is its own draft, and appears once it is complete.
+macro_rules! when_complete {
+    () => {
+        type Decoded = Self;
+        type Draft = Self;
+
+        #[inline]
+        fn grow(reader: &mut Reader<'_>, node: Node, _: Option<&mut Self>) -> Option<Self> {
+            reader.complete(node, Self::read)
+        }
+    };
+}
+pub(super) use when_complete;
+
+macro_rules! integers {
+    ($($type:ty)*) => {$(
+        impl Codec for $type {
+            when_complete!();
+
+            #[inline]
+            fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+                let plain = reader.plain_integer(node).and_then(|value| Self::try_from(value).ok());
+                plain.or_else(|| reader.integer(node, shape_of::<Self, Zero>(), Self::read))
+            }
+        }
+
+        impl Codec for NonZero<$type> {
+            when_complete!();
+
+            #[inline]
+            fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+                reader.integer(node, shape_of::<Self, Zero>(), Self::read)
+            }
+        }
+    )*};
+}
+
+integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+
+macro_rules! floats {
+    ($($type:ty)*) => {$(
+        impl Codec for $type {
+            when_complete!();
+
+            fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+                let Some(text) = reader.number(node) else {
+                    return reader.reshape(node, &Shape::Float, Self::read);
+                };
+                let finite = text.parse().ok().filter(|value: &Self| value.is_finite());
+                finite.or_else(|| reader.refuse("range", node, || format!("a number within ±{:e}", Self::MAX)))
+            }
+        }
+    )*};
+}
+
+floats!(f32 f64);
+
+impl Codec for bool {
+    when_complete!();
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+        let is_bool =
+            |text: &str| ["true", "false"].iter().any(|word| text.eq_ignore_ascii_case(word));
+        match reader.kind(node) {
+            Kind::True => Some(true),
+            Kind::False => Some(false),
+            _ => match reader.unquoted(node, is_bool) {
+                Some(text) => Some(text.eq_ignore_ascii_case("true")),
+                None => reader.reshape(node, &Shape::Bool, Self::read),
+            },
+        }
+    }
+}
+
+impl Codec for () {
+    when_complete!();
+
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+        if node.is_absent() { reader.wrong_shape(node, &Shape::Null) } else { reader.unit(node) }
+    }
+}
+
+impl Codec for char {
+    when_complete!();
+
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+        let text = reader.kind(node).is_text().then(|| reader.doc.string(node.index()));
+        text.and_then(|text| text.parse().ok())
+            .or_else(|| reader.reshape(node, &Shape::Char, Self::read))
+    }
+}
+
+impl Codec for String {
+    type Decoded = Self;
+    type Draft = Self;
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+        match reader.kind(node) {
+            kind if kind.is_text() => Some(reader.doc.string(node.index()).into_owned()),
+            Kind::Number if reader.options.coerce && !node.is(Node::GUESSED) => {
+                reader.log(RepairKind::NumberAsText, node.index());
+                Some(reader.doc.raw(node.index()).to_owned())
+            }
+            _ => reader.reshape(node, &Shape::Text, Self::read),
+        }
+    }
+
+    fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut Self>) -> Option<Self> {
+        match reader.kind(node) {
+            Kind::Absent => reader.grow_string(draft),
+            _ => reader.complete(node, Self::read),
+        }
+    }
+}
+
+macro_rules! strings {
+    ($($type:ty)*) => {$(
+        impl Codec for $type {
+            type Decoded = Self;
+            type Draft = String;
+
+            fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+                String::read(reader, node).map(Self::from)
+            }
+
+            fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut String>) -> Option<String> {
+                String::grow(reader, node, draft)
+            }
+        }
+    )*};
+}
+
+strings!(Box<str> Arc<str>);

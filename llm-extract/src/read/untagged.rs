@@ -1,0 +1,100 @@
+//! Chooses among untagged variants by trying them.
+//!
+//! Each choice made inside another trial is remembered. Without that, the work is exponential in
+//! the depth.
+
+use super::variant::{Content, Outcome};
+use super::{Node, Options, Reader};
+use crate::shape::{Enum, Named};
+
+/// A value, the enum that it is tried as, and all else that the choice depends on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Trial {
+    node: Node,
+    id: std::any::TypeId,
+    coerce: bool,
+    deny_unknown: bool,
+    claims: usize,
+}
+
+struct Choice<'c> {
+    node: Node,
+    named: &'static Named,
+    body: &'static Enum,
+    content: Content<'c>,
+}
+
+impl Choice<'_> {
+    /// The tagged variants are one candidate, at the index of the first.
+    fn candidates(&self) -> impl Iterator<Item = usize> + use<> {
+        let variants = self.body.variants.iter().enumerate();
+        variants.filter(|(index, variant)| *index == 0 || variant.untagged).map(|(index, _)| index)
+    }
+
+    fn read(&mut self, reader: &mut Reader<'_>, index: usize) -> bool {
+        match self.body.variants[index].untagged {
+            true => (self.content)(reader, index, self.node),
+            false => matches!(
+                reader.tagged(self.node, &self.named.body, self.body, self.content),
+                Outcome::Read
+            ),
+        }
+    }
+
+    /// Whether a candidate can be read under `options`. Leaves no trace.
+    fn fits(&mut self, reader: &mut Reader<'_>, index: usize, options: Options) -> bool {
+        let mark = reader.mark();
+        let saved = (reader.options, reader.quiet, reader.verdict.take(), reader.captured.take());
+        (reader.options, reader.quiet) = (options, true);
+        let fits = self.read(reader, index);
+        (reader.options, reader.quiet, reader.verdict, reader.captured) = saved;
+        reader.rewind(mark);
+        fits
+    }
+
+    fn choose(&mut self, reader: &mut Reader<'_>) -> Option<usize> {
+        let options = reader.options;
+        let plain = Options { coerce: false, ..options };
+        // Under a schema, the model chose one variant and wrote all of its keys.
+        let exact = options.form.is_lowered().then_some(Options { deny_unknown: true, ..plain });
+        for options in exact.into_iter().chain([plain]) {
+            if let Some(index) = self.candidates().find(|&index| self.fits(reader, index, options))
+            {
+                return Some(index);
+            }
+        }
+        let mut coerced =
+            self.candidates().filter(|&index| options.coerce && self.fits(reader, index, options));
+        coerced.next().filter(|_| coerced.next().is_none())
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn untagged(
+        &mut self,
+        node: Node,
+        named: &'static Named,
+        body: &'static Enum,
+        content: Content<'_>,
+    ) -> Outcome {
+        let Options { coerce, deny_unknown, .. } = self.options;
+        let claims = if node.is(Node::SHARED) { self.claims.len() } else { 0 };
+        let trial = Trial { node, id: named.type_id, coerce, deny_unknown, claims };
+        // A variant that holds the enum itself would try the same value for ever.
+        if self.trials.iter().rev().take_while(|t| t.node == node).any(|t| t.id == named.type_id) {
+            return Outcome::Other;
+        }
+        let mut choice = Choice { node, named, body, content };
+        self.trials.push(trial);
+        let chosen = self.choices.get(&trial).copied().unwrap_or_else(|| choice.choose(self));
+        if self.trials.len() > 1 && self.kind(node).is_container() {
+            self.choices.insert(trial, chosen);
+        }
+        let outcome = chosen.map_or(Outcome::Other, |index| choice.read(self, index).into());
+        self.trials.pop();
+        if self.trials.is_empty() {
+            self.choices.clear();
+        }
+        outcome
+    }
+}

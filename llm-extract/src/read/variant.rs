@@ -1,0 +1,180 @@
+//! Finds an enum's variant, in each of serde's tagged representations.
+
+use super::expected::names;
+use super::spelling::{Match, find, nearest};
+use super::{Node, Outline, Reader, Step};
+use crate::json::Kind;
+use crate::shape::{Body, Enum, Shape, Tagging};
+use crate::{Issue, RepairKind};
+
+/// Reads the content of the variant at an index, and says whether it could.
+pub(super) type Content<'c> = &'c mut dyn FnMut(&mut Reader<'_>, usize, Node) -> bool;
+
+pub(super) enum Outcome {
+    Read,
+    Failed,
+    /// The value is not of this representation at all, and nothing was reported.
+    Other,
+}
+
+impl From<bool> for Outcome {
+    fn from(read: bool) -> Self {
+        if read { Self::Read } else { Self::Failed }
+    }
+}
+
+impl Reader<'_> {
+    /// Reads an enum. `variant` reads the content of one variant, and `read` the whole enum.
+    #[inline]
+    pub fn variant<T>(
+        &mut self,
+        node: Node,
+        shape: &'static Shape,
+        variant: fn(&mut Reader<'_>, usize, Node) -> Option<T>,
+        read: fn(&mut Reader<'_>, Node) -> Option<T>,
+    ) -> Option<T> {
+        let mut value = None;
+        let outcome = self.any_variant(node, shape, &mut |reader, index, node| {
+            value = variant(reader, index, node);
+            value.is_some()
+        });
+        match outcome {
+            Outcome::Read => value,
+            Outcome::Failed => None,
+            Outcome::Other => self.reshape(node, shape, read),
+        }
+    }
+
+    /// Accepts the content of a unit variant or struct.
+    #[inline]
+    pub fn unit(&mut self, node: Node) -> Option<()> {
+        let is_unit = node.is_absent() || node.is(Node::SHARED) || self.kind(node) == Kind::Null;
+        if is_unit { Some(()) } else { self.wrong_shape(node, &Shape::Null) }
+    }
+
+    /// Refuses a missing value, which serde allows only for a plain `Option`.
+    #[inline]
+    pub fn present(&mut self, node: Node, body: &'static Body) -> Option<()> {
+        if node.is_absent() { self.wrong_body(node, body) } else { Some(()) }
+    }
+
+    fn any_variant(&mut self, node: Node, shape: &'static Shape, content: Content<'_>) -> Outcome {
+        let Shape::Named(named) = shape else { return Outcome::Other };
+        let Body::Enum(body) = &named.body else { return Outcome::Other };
+        if node.is_absent() || self.is_about_answer(node, &named.body) {
+            Outcome::Other
+        } else if body.variants.last().is_some_and(|variant| variant.untagged) {
+            self.untagged(node, named, body, content)
+        } else {
+            self.tagged(node, &named.body, body, content)
+        }
+    }
+
+    pub(super) fn tagged(
+        &mut self,
+        node: Node,
+        whole: &'static Body,
+        body: &'static Enum,
+        content: Content<'_>,
+    ) -> Outcome {
+        match (body.tagging, self.kind(node)) {
+            (Tagging::External, kind) if kind.is_text() => match self.name(node, body, true) {
+                Some(index) if body.variants[index].is_unit() => {
+                    content(self, index, Node::ABSENT).into()
+                }
+                _ if self.doc.raw(node.index()).starts_with(['{', '[']) => Outcome::Other,
+                Some(_) => Outcome::Other,
+                None => self.unknown_variant(node, body),
+            },
+            (Tagging::External, Kind::Object) => self.external(node, body, content),
+            (Tagging::Internal { tag } | Tagging::Adjacent { tag, .. }, Kind::Object) => {
+                let claims = self.claims.len();
+                let Some(name) = self.take_key(node, tag) else { return Outcome::Failed };
+                if name.is_absent() && self.is_wrapper(node, &Outline::of_body(whole)) {
+                    return Outcome::Other;
+                }
+                let index =
+                    self.kind(name).is_text().then(|| self.name(name, body, true)).flatten();
+                let Some(index) = index else {
+                    self.owner = node;
+                    return self
+                        .under(Step::Name(tag), |reader| reader.unknown_variant(name, body));
+                };
+                let mut read = self.beside_tag(node, body, index, content);
+                if !node.is(Node::SHARED) {
+                    let variant = &body.variants[index];
+                    let inner = variant.body.inner().map(|field| field.shape().bare().body());
+                    let deny = match (body.tagging, inner) {
+                        _ if variant.other => false,
+                        (Tagging::Internal { .. }, Some(Body::Object(inner))) => inner.deny_unknown,
+                        _ => body.deny_unknown,
+                    };
+                    read &= self.close_shared(node, claims, whole, deny);
+                }
+                read.into()
+            }
+            _ => Outcome::Other,
+        }
+    }
+
+    fn beside_tag(&mut self, node: Node, body: &Enum, index: usize, content: Content<'_>) -> bool {
+        let Tagging::Adjacent { content: key, .. } = body.tagging else {
+            return content(self, index, Node::new(node.index()).with(Node::SHARED));
+        };
+        let Some(value) = self.take_key(node, key) else { return false };
+        self.owner = node;
+        self.under(Step::Name(key), |reader| content(reader, index, value))
+    }
+
+    fn external(&mut self, node: Node, body: &'static Enum, content: Content<'_>) -> Outcome {
+        let doc = self.doc;
+        let mut free = doc.keys(node.index());
+        let found = match node.is(Node::SHARED) {
+            true => free.find_map(|key| {
+                let index =
+                    (!self.is_claimed(key)).then(|| self.name(Node::new(key), body, false))??;
+                Some((key, index))
+            }),
+            false => doc
+                .only_child(node.index())
+                .and_then(|key| Some((key, self.name(Node::new(key), body, false)?))),
+        };
+        let Some((key, index)) = found else { return Outcome::Other };
+        if node.is(Node::SHARED) {
+            self.claim(key);
+            let is_variant = |key| body.variants.iter().any(|v| v.name == doc.string(key));
+            if let Some(second) = free.find(|&key| !self.is_claimed(key) && is_variant(key)) {
+                return self.two_values(key, second).into();
+            }
+        }
+        let step = Step::Name(body.variants[index].name);
+        self.under(step, |reader| content(reader, index, Node::new(key + 1))).into()
+    }
+
+    /// The variant that a string names. `or_other` allows the one for unknown names.
+    fn name(&mut self, node: Node, body: &'static Enum, or_other: bool) -> Option<usize> {
+        let tagged = body.variants.iter().enumerate().filter(|(_, variant)| !variant.untagged);
+        let names = tagged.map(|(index, variant)| (index, variant.name, variant.aliases));
+        match find(&self.doc.string(node.index()), names, self.options.coerce) {
+            Match::Exact(index) => Some(index),
+            Match::Alike(index) => {
+                self.log(RepairKind::Spelling, node.index());
+                Some(index)
+            }
+            Match::None if or_other => body.variants.iter().position(|variant| variant.other),
+            Match::None | Match::Several => None,
+        }
+    }
+
+    fn unknown_variant(&mut self, node: Node, body: &Enum) -> Outcome {
+        let known = || body.variants.iter().filter(|variant| !variant.untagged).map(|v| v.name);
+        self.report(|reader| {
+            let name = reader.kind(node).is_text().then(|| reader.doc.string(node.index()));
+            let near = name.and_then(|name| nearest(&name, known()));
+            let code = if node.is_absent() { "missing" } else { "variant" };
+            let issue = reader.issue(code, node, format!("one of {}", names(known())));
+            Issue { message: near.map(|near| format!("did you mean {near:?}?")), ..issue }
+        });
+        Outcome::Failed
+    }
+}

@@ -1,0 +1,284 @@
+//! Turns a shape into the schema model.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::constraint::Constraint;
+use super::model::{Document, Kind, Label, Object, Property, Type};
+use crate::json::Tree;
+use crate::shape::{
+    Body, Bound, Details, Dialect, Enum, Field, Named, Presence, Problem, Rule, Shape, Tagging,
+    Variant,
+};
+
+pub(super) fn build(name: &'static str, shape: &'static Shape) -> Document {
+    let mut builder = Builder { name, ..Builder::default() };
+    let mut root = builder.shape(shape);
+    if let Kind::Reference(index) = root.kind {
+        root = builder.definitions[index].1.clone();
+    }
+    let Builder { definitions, defect, .. } = builder;
+    Document { name, root, definitions, dialect: Dialect::JsonSchema, wrapped: false, defect }
+}
+
+#[derive(Default)]
+pub(super) struct Builder {
+    name: &'static str,
+    /// The types being built.
+    stack: Vec<u64>,
+    /// The id of each definition.
+    ids: Vec<u64>,
+    definitions: Vec<(String, Type)>,
+    /// How many flattened types are being built.
+    merging: usize,
+    defect: Option<String>,
+}
+
+impl Builder {
+    /// Builds a type that may contain itself. If it does, it becomes a definition.
+    pub fn guarded(&mut self, id: u64, name: &str, build: impl FnOnce(&mut Self) -> Type) -> Type {
+        let index = |builder: &Self| builder.ids.iter().position(|&known| known == id);
+        if index(self).is_none() && self.stack.contains(&id) {
+            let is_taken = self.definitions.iter().any(|(taken, _)| taken == name);
+            let name = if is_taken { format!("{name}{}", self.ids.len()) } else { name.to_owned() };
+            self.ids.push(id);
+            self.definitions.push((name, Kind::Any.into()));
+        }
+        if let Some(index) = index(self) {
+            return Kind::Reference(index).into();
+        }
+        self.stack.push(id);
+        let ty = build(self);
+        self.stack.pop();
+        let Some(index) = index(self) else { return ty };
+        self.definitions[index].1 = ty;
+        Kind::Reference(index).into()
+    }
+
+    fn shape(&mut self, shape: &'static Shape) -> Type {
+        match *shape {
+            Shape::Null => Kind::Null.into(),
+            Shape::Bool => Kind::Bool.into(),
+            Shape::Integer { min, max, zero } => integer(min, max, zero),
+            Shape::Float => Kind::Number.into(),
+            Shape::Text => Kind::Text.into(),
+            Shape::Char => with_length(Kind::Text.into(), 1),
+            Shape::Any => Kind::Any.into(),
+            Shape::Option(inner) => self.shape(inner).or_null(),
+            Shape::List { item, len, unique } => {
+                let mut list = Type::from(Kind::List(Box::new(self.shape(item))));
+                let no_repeats = Constraint::new("uniqueItems", Tree::Bool(true), "no item twice");
+                list.constraints.extend(unique.then_some(no_repeats));
+                len.into_iter().fold(list, with_length)
+            }
+            Shape::Map { key, value } => {
+                Kind::Map(Box::new(self.shape(key)), Box::new(self.shape(value))).into()
+            }
+            Shape::Tuple(items) => {
+                Kind::Tuple(items.iter().map(|i| self.shape(i)).collect()).into()
+            }
+            Shape::Foreign(schema) => super::import::import(self, schema),
+            Shape::Named(ref named) => {
+                let id = BuildHasherDefault::<DefaultHasher>::new().hash_one(named.type_id);
+                self.guarded(id, named.name, |builder| builder.named(named))
+            }
+        }
+    }
+
+    fn named(&mut self, named: &'static Named) -> Type {
+        let mut ty = self.body(&named.body);
+        annotate(&mut ty, named.doc, named.details);
+        ty
+    }
+
+    fn body(&mut self, body: &'static Body) -> Type {
+        match body {
+            Body::Unit => Kind::Null.into(),
+            Body::Newtype(field) | Body::Transparent(field) | Body::Converted(field) => {
+                self.field(field)
+            }
+            Body::Tuple(fields) => {
+                Kind::Tuple(fields.iter().map(|f| self.field(f)).collect()).into()
+            }
+            Body::Object(object) => {
+                let mut objects =
+                    vec![Object { deny_unknown: object.deny_unknown, ..Object::default() }];
+                for field in object.fields {
+                    let more = match field.is_flatten() {
+                        true => self.flattened(field),
+                        false => vec![Object {
+                            properties: vec![self.property(field)],
+                            ..Object::default()
+                        }],
+                    };
+                    objects = product(&objects, &more);
+                }
+                Type::union(objects.into_iter().map(|object| Kind::Object(object).into()).collect())
+            }
+            Body::Enum(body) => self.variants(body),
+        }
+    }
+
+    fn field(&mut self, field: &Field) -> Type {
+        let mut ty = self.shape(field.shape());
+        if matches!(field.presence, Presence::Value) {
+            ty = ty.subject().clone();
+        }
+        annotate(&mut ty, field.doc, field.details);
+        ty
+    }
+
+    fn property(&mut self, field: &Field) -> Property {
+        let is_option = matches!(field.shape().bare(), Shape::Option(_));
+        let absent_is_null = match field.presence {
+            Presence::ByType => field.shape().may_be_absent(),
+            Presence::Default => is_option,
+            _ => false,
+        };
+        let required = !absent_is_null && !field.has_default();
+        Property { name: field.name.to_owned(), ty: self.field(field), required, absent_is_null }
+    }
+
+    /// The sets of keys that a field may add to its owner's object.
+    fn flattened(&mut self, field: &Field) -> Vec<Object> {
+        // The keys are needed here, so a type that is being built is built again.
+        let ty = match field.shape() {
+            Shape::Named(named) if self.merging < 8 => {
+                self.merging += 1;
+                let ty = self.named(named);
+                self.merging -= 1;
+                ty
+            }
+            _ => self.field(field),
+        };
+        self.objects(ty, field.name)
+    }
+
+    fn objects(&mut self, ty: Type, name: &str) -> Vec<Object> {
+        let open = |rest| vec![Object { rest: Some(rest), ..Object::default() }];
+        match ty.kind {
+            Kind::Object(object) => vec![object],
+            Kind::Null => vec![Object::default()],
+            Kind::Map(_, value) => open(value),
+            Kind::Any => open(Box::new(ty)),
+            Kind::Nullable(inner) => [self.objects(*inner, name), vec![Object::default()]].concat(),
+            Kind::Union(choices) => {
+                choices.into_iter().flat_map(|c| self.objects(c, name)).collect()
+            }
+            Kind::Labels(labels) if labels.iter().all(|l| matches!(l.value, Tree::Text(_))) => {
+                let as_key = |label: Label| match label.value {
+                    Tree::Text(key) => vec![Property::required(key, Kind::Null.into())],
+                    _ => Vec::new(),
+                };
+                let object = |properties| Object { properties, ..Object::default() };
+                labels.into_iter().map(as_key).map(object).collect()
+            }
+            Kind::Reference(index) if !self.stack.contains(&self.ids[index]) => {
+                self.stack.push(self.ids[index]);
+                let objects = self.objects(self.definitions[index].1.clone(), name);
+                self.stack.pop();
+                objects
+            }
+            _ => {
+                let message = Problem::NotAnObject.message(None, &format!("{}.{name}", self.name));
+                self.defect.get_or_insert_with(|| message.as_str().to_owned());
+                vec![Object::default()]
+            }
+        }
+    }
+
+    fn variants(&mut self, body: &'static Enum) -> Type {
+        let (labels, others): (Vec<_>, Vec<_>) =
+            body.variants.iter().partition(|variant| body.is_label(variant));
+        let label = |v: &Variant| Label { value: v.name.into(), doc: v.doc.to_owned() };
+        let mut choices = Vec::new();
+        if !labels.is_empty() {
+            choices.push(Kind::Labels(labels.into_iter().map(label).collect()).into());
+        }
+        for variant in others {
+            let mut ty = self.variant(body, variant);
+            ty.describe(variant.doc);
+            choices.push(ty);
+        }
+        Type::union(choices)
+    }
+
+    fn variant(&mut self, body: &Enum, variant: &'static Variant) -> Type {
+        let label = Label { value: variant.name.into(), doc: String::new() };
+        let tag = |tag: &str| Property::required(tag, Kind::Labels(vec![label]).into());
+        let (properties, content) = match body.tagging {
+            _ if variant.untagged => return self.body(&variant.body),
+            Tagging::External => {
+                (vec![Property::required(variant.name, self.body(&variant.body))], None)
+            }
+            Tagging::Adjacent { tag: key, .. } if variant.is_unit() => (vec![tag(key)], None),
+            Tagging::Adjacent { tag: key, content } => {
+                (vec![tag(key), Property::required(content, self.body(&variant.body))], None)
+            }
+            Tagging::Internal { tag: key } => (vec![tag(key)], Some(&variant.body)),
+        };
+        let deny_unknown = body.deny_unknown || matches!(body.tagging, Tagging::External);
+        let content = match content.map(|content| (content, content.inner())) {
+            None => vec![Object::default()],
+            Some((_, Some(field))) => self.flattened(field),
+            Some((content, None)) => {
+                let ty = self.body(content);
+                self.objects(ty, variant.name)
+            }
+        };
+        let objects = product(&[Object { properties, rest: None, deny_unknown }], &content);
+        Type::union(objects.into_iter().map(|object| Kind::Object(object).into()).collect())
+    }
+}
+
+/// Each of `left` joined with each of `right`.
+fn product(left: &[Object], right: &[Object]) -> Vec<Object> {
+    let join = |a: &Object, b: &Object| Object {
+        properties: [a.properties.as_slice(), &b.properties].concat(),
+        rest: a.rest.clone().or(b.rest.clone()),
+        deny_unknown: a.deny_unknown,
+    };
+    left.iter().flat_map(|a| right.iter().map(move |b| join(a, b))).collect()
+}
+
+fn annotate(ty: &mut Type, doc: &str, fill: Option<fn(&mut Details)>) {
+    let mut details = Details::default();
+    fill.into_iter().for_each(|fill| fill(&mut details));
+    ty.describe(doc);
+    let subject = ty.subject();
+    subject.examples.extend(details.examples.iter().filter_map(|json| Tree::parse(json)));
+    for rule in &details.rules {
+        // A rule's own bound takes the place of the number type's.
+        let replaced = match rule {
+            Rule::Min(_) => "minimum",
+            Rule::Max(_) => "maximum",
+            _ => "",
+        };
+        subject.constraints.retain(|c| c.keyword.as_ref().is_none_or(|(k, _)| k != replaced));
+        subject.constraints.push(Constraint::of(rule, &subject.kind));
+    }
+}
+
+fn with_length(mut ty: Type, len: usize) -> Type {
+    let rules = [Rule::MinLength(len as u64), Rule::MaxLength(len as u64)];
+    ty.constraints.extend(rules.iter().map(|rule| Constraint::of(rule, &ty.kind)));
+    ty
+}
+
+fn integer(min: i128, max: u128, zero: bool) -> Type {
+    let mut ty = Type::from(Kind::Integer);
+    for (rule, size) in [
+        (Rule::Min(Bound::Signed(min)), min.unsigned_abs()),
+        (Rule::Max(Bound::Unsigned(max)), max),
+    ] {
+        let mut constraint = Constraint::of(&rule, &ty.kind);
+        if size > u16::MAX.into() {
+            constraint.words.clear();
+        }
+        ty.constraints.extend((size <= u64::MAX.into()).then_some(constraint));
+    }
+    if !zero && min < 0 {
+        let zero = Tree::object([("const", Tree::Number("0".to_owned()))]);
+        ty.constraints.push(Constraint::new("not", zero, "not 0"));
+    }
+    ty
+}

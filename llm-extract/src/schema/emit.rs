@@ -1,0 +1,175 @@
+//! Writes the schema model as JSON Schema.
+
+use super::model::{Document, Kind, Label, Object, Type};
+use super::notation::{remarks, sentence};
+use crate::json::Tree;
+use crate::shape::Dialect;
+
+type Entries = Vec<(String, Tree)>;
+
+pub(super) fn emit(document: &Document) -> Tree {
+    let (Tree::Object(mut root), definitions) = parts(document, "#/$defs/") else {
+        return Tree::Null;
+    };
+    if !document.is_lowered() {
+        let draft = "https://json-schema.org/draft/2020-12/schema";
+        root.splice(..0, [entry("$schema", draft.into()), entry("title", document.name.into())]);
+    }
+    if !definitions.is_empty() {
+        root.push(entry("$defs", Tree::Object(definitions)));
+    }
+    Tree::Object(root)
+}
+
+/// The root and the definitions. A reference is `prefix` and a definition's name.
+pub(super) fn parts(document: &Document, prefix: &str) -> (Tree, Entries) {
+    let emitter = Emitter { document, prefix };
+    let definitions = document.definitions.iter().map(|(name, ty)| entry(name, emitter.ty(ty)));
+    (emitter.ty(&document.root), definitions.collect())
+}
+
+fn entry(key: &str, value: Tree) -> (String, Tree) {
+    (key.to_owned(), value)
+}
+
+fn typed(name: &str) -> Entries {
+    vec![entry("type", name.into())]
+}
+
+struct Emitter<'a> {
+    document: &'a Document,
+    prefix: &'a str,
+}
+
+impl Emitter<'_> {
+    fn ty(&self, ty: &Type) -> Tree {
+        let (subject, nullable) = match &ty.kind {
+            Kind::Nullable(inner) => (&**inner, true),
+            _ => (ty, false),
+        };
+        let mut schema = self.kind(subject);
+        let description = self.constrain(subject, &mut schema);
+        let is_reference = matches!(subject.kind, Kind::Reference(_));
+        // Providers refuse anything beside `$ref`.
+        if nullable || is_reference && self.document.is_lowered() && !description.is_empty() {
+            let mut choices = match schema.as_slice() {
+                [(key, Tree::List(choices))] if key == "anyOf" => choices.clone(),
+                _ => vec![Tree::Object(schema)],
+            };
+            choices.extend(nullable.then(|| Tree::Object(typed("null"))));
+            schema = vec![entry("anyOf", Tree::List(choices))];
+        }
+        if !description.is_empty() {
+            schema.insert(0, entry("description", Tree::Text(description)));
+        }
+        Tree::Object(schema)
+    }
+
+    /// Adds the keywords that the dialect takes, and returns the description with all the rest.
+    fn constrain(&self, ty: &Type, schema: &mut Entries) -> String {
+        let dialect = self.document.dialect;
+        let mut words = Vec::new();
+        for constraint in &ty.constraints {
+            let is_free = |keyword: &str| {
+                // Grammar engines take only one of these on a string.
+                let rivals = ["pattern", "format", "minLength"];
+                let exclusive = dialect == Dialect::LlamaCpp && rivals.contains(&keyword);
+                schema
+                    .iter()
+                    .all(|(k, _)| k != keyword && !(exclusive && rivals.contains(&k.as_str())))
+            };
+            match constraint.keyword_in(dialect, &ty.kind) {
+                Some((keyword, value)) if is_free(keyword) => {
+                    schema.push(entry(keyword, value.clone()))
+                }
+                _ => words.push(constraint.words.clone()),
+            }
+        }
+        if self.document.is_lowered() {
+            words.extend(self.document.examples(ty));
+        } else if !ty.examples.is_empty() {
+            schema.push(entry("examples", Tree::List(ty.examples.clone())));
+        }
+        let mut lines = vec![ty.doc.clone(), sentence(&words)];
+        lines.extend(remarks(ty));
+        lines.retain(|line| !line.is_empty());
+        lines.join("\n")
+    }
+
+    fn kind(&self, ty: &Type) -> Entries {
+        let list = |item: &Type| [typed("array"), vec![entry("items", self.ty(item))]].concat();
+        let all = |types: &[Type]| Tree::List(types.iter().map(|ty| self.ty(ty)).collect());
+        let lowered = ty.as_entry().filter(|_| self.document.is_lowered());
+        match (&ty.kind, lowered) {
+            (Kind::Map(..), Some(pair)) => list(&pair),
+            (_, Some(object)) => self.kind(&object),
+            (Kind::Null, _) => typed("null"),
+            (Kind::Bool, _) => typed("boolean"),
+            (Kind::Integer, _) => typed("integer"),
+            (Kind::Number, _) => typed("number"),
+            (Kind::Text, _) => typed("string"),
+            (Kind::Any | Kind::Nullable(_), _) => Vec::new(),
+            (Kind::Labels(labels), _) => enumeration(labels),
+            (Kind::List(item), _) => list(item),
+            (Kind::Tuple(items), _) => {
+                let len = || Tree::Number(items.len().to_string());
+                let rest = [
+                    entry("prefixItems", all(items)),
+                    entry("minItems", len()),
+                    entry("maxItems", len()),
+                ];
+                [typed("array"), rest.to_vec()].concat()
+            }
+            (Kind::Map(key, value), _) => self.map(key, value),
+            (Kind::Object(object), _) => self.object(object),
+            (Kind::Union(choices), _) => vec![entry("anyOf", all(choices))],
+            (Kind::Reference(index), _) => {
+                let name = &self.document.definitions[*index].0;
+                vec![entry("$ref", Tree::Text(format!("{}{name}", self.prefix)))]
+            }
+        }
+    }
+
+    fn map(&self, key: &Type, value: &Type) -> Entries {
+        let mut schema = typed("object");
+        let names = match key.kind {
+            Kind::Integer => Some(Tree::object([("pattern", "^-?[0-9]+$".into())])),
+            Kind::Labels(_) => Some(self.ty(key)),
+            Kind::Text if !key.constraints.is_empty() => Some(self.ty(key)),
+            _ => None,
+        };
+        schema.extend(names.map(|names| entry("propertyNames", names)));
+        schema.push(entry("additionalProperties", self.ty(value)));
+        schema
+    }
+
+    fn object(&self, object: &Object) -> Entries {
+        let names = |all: bool| {
+            let chosen = object.properties.iter().filter(|property| all || property.required);
+            Tree::List(chosen.map(|property| property.name.as_str().into()).collect())
+        };
+        let properties = object.properties.iter().map(|p| entry(&p.name, self.ty(&p.ty)));
+        let mut schema = typed("object");
+        schema.push(entry("properties", Tree::Object(properties.collect())));
+        schema.push(entry("required", names(false)));
+        let closed =
+            (object.deny_unknown || self.document.is_lowered()).then_some(Tree::Bool(false));
+        let others = object.rest.as_ref().map(|rest| self.ty(rest)).or(closed);
+        schema.extend(others.map(|others| entry("additionalProperties", others)));
+        if self.document.dialect == Dialect::Gemini {
+            schema.push(entry("propertyOrdering", names(true)));
+        }
+        schema
+    }
+}
+
+fn enumeration(labels: &[Label]) -> Entries {
+    let name = |label: &Label| match label.value {
+        Tree::Text(_) => "string",
+        Tree::Bool(_) => "boolean",
+        _ => "number",
+    };
+    let shared = labels.first().map(name).filter(|&first| labels.iter().all(|l| name(l) == first));
+    let values = Tree::List(labels.iter().map(|label| label.value.clone()).collect());
+    [shared.map(typed).unwrap_or_default(), vec![entry("enum", values)]].concat()
+}

@@ -1,0 +1,197 @@
+//! The schema model that derived and foreign types are both turned into.
+
+use super::constraint::Constraint;
+use crate::json::Tree;
+use crate::shape::Dialect;
+
+#[derive(Clone)]
+pub(crate) struct Document {
+    pub(super) name: &'static str,
+    pub(super) root: Type,
+    /// The recursive types. Every other type is written where it is used.
+    pub(super) definitions: Vec<(String, Type)>,
+    /// What `lower` has fitted it to.
+    pub(super) dialect: Dialect,
+    /// Whether the type itself is under the root's one key.
+    pub(super) wrapped: bool,
+    /// Why no dialect can express it.
+    pub(super) defect: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Type {
+    pub kind: Kind,
+    pub doc: String,
+    pub constraints: Vec<Constraint>,
+    pub examples: Vec<Tree>,
+}
+
+#[derive(Clone)]
+pub(super) enum Kind {
+    Null,
+    Bool,
+    Integer,
+    Number,
+    Text,
+    Any,
+    Labels(Vec<Label>),
+    Nullable(Box<Type>),
+    List(Box<Type>),
+    Tuple(Vec<Type>),
+    Map(Box<Type>, Box<Type>),
+    Object(Object),
+    Union(Vec<Type>),
+    Reference(usize),
+}
+
+#[derive(Clone)]
+pub(super) struct Label {
+    pub value: Tree,
+    pub doc: String,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Object {
+    pub properties: Vec<Property>,
+    /// The type of every other key.
+    pub rest: Option<Box<Type>>,
+    pub deny_unknown: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Property {
+    pub name: String,
+    pub ty: Type,
+    pub required: bool,
+    /// Whether leaving it out says the same as null.
+    pub absent_is_null: bool,
+}
+
+/// The key of a root that is not an object, and of a map's values.
+pub(crate) const VALUE: &str = "value";
+pub(crate) const KEY: &str = "key";
+
+pub(crate) fn item_name(index: usize) -> String {
+    format!("item{}", index + 1)
+}
+
+impl From<Kind> for Type {
+    fn from(kind: Kind) -> Self {
+        Self { kind, doc: String::new(), constraints: Vec::new(), examples: Vec::new() }
+    }
+}
+
+impl Property {
+    pub fn required(name: impl Into<String>, ty: Type) -> Self {
+        Self { name: name.into(), ty, required: true, absent_is_null: false }
+    }
+}
+
+impl Type {
+    pub fn object(properties: impl IntoIterator<Item = Property>) -> Self {
+        let properties = properties.into_iter().collect();
+        Kind::Object(Object { properties, ..Object::default() }).into()
+    }
+
+    pub fn union(mut choices: Vec<Self>) -> Self {
+        if choices.len() == 1 { choices.remove(0) } else { Kind::Union(choices).into() }
+    }
+
+    pub fn admits_null(&self) -> bool {
+        match &self.kind {
+            Kind::Null | Kind::Any | Kind::Nullable(_) => true,
+            Kind::Union(choices) => choices.iter().any(Self::admits_null),
+            _ => false,
+        }
+    }
+
+    pub fn or_null(self) -> Self {
+        if self.admits_null() { self } else { Kind::Nullable(Box::new(self)).into() }
+    }
+
+    /// The type that docs and rules belong to.
+    pub fn subject(&mut self) -> &mut Self {
+        match self.kind {
+            Kind::Nullable(ref mut inner) => inner,
+            _ => self,
+        }
+    }
+
+    /// Puts `doc` before what is already said.
+    pub fn describe(&mut self, doc: &str) {
+        let subject = self.subject();
+        subject.doc = [doc, &subject.doc].join("\n").trim().to_owned();
+    }
+
+    /// Each type directly inside, with its step in a path.
+    pub fn children(&self) -> Vec<(String, &Self)> {
+        match &self.kind {
+            Kind::Nullable(inner) => vec![(String::new(), inner)],
+            Kind::List(item) => vec![("[]".to_owned(), item)],
+            Kind::Map(key, value) => {
+                vec![(format!("[].{KEY}"), key), (format!("[].{VALUE}"), value)]
+            }
+            Kind::Tuple(items) => {
+                items.iter().enumerate().map(|(i, ty)| (format!(".{}", item_name(i)), ty)).collect()
+            }
+            Kind::Union(choices) => choices.iter().map(|ty| (String::new(), ty)).collect(),
+            Kind::Object(object) => {
+                let named = object.properties.iter().map(|p| (format!(".{}", p.name), &p.ty));
+                named.chain(object.rest.as_deref().map(|ty| (String::new(), ty))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn children_mut(&mut self) -> Vec<&mut Self> {
+        match &mut self.kind {
+            Kind::Nullable(inner) | Kind::List(inner) => vec![inner],
+            Kind::Map(key, value) => vec![key, value],
+            Kind::Tuple(items) | Kind::Union(items) => items.iter_mut().collect(),
+            Kind::Object(Object { properties, rest, .. }) => {
+                properties.iter_mut().map(|p| &mut p.ty).chain(rest.as_deref_mut()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The object that a tuple, or one entry of a map, is lowered to.
+    pub fn as_entry(&self) -> Option<Self> {
+        let property = |name, ty: &Self| Property::required(name, ty.clone());
+        match &self.kind {
+            Kind::Map(key, value) => Some(Self::object([
+                property(KEY.to_owned(), key),
+                property(VALUE.to_owned(), value),
+            ])),
+            Kind::Tuple(items) => Some(Self::object(
+                items.iter().enumerate().map(|(i, ty)| property(item_name(i), ty)),
+            )),
+            _ => None,
+        }
+    }
+}
+
+impl Document {
+    pub(super) fn is_lowered(&self) -> bool {
+        self.dialect != Dialect::JsonSchema
+    }
+
+    /// Whether it is asked for as a label, yes or no, or a number, where JSON is not imposed.
+    pub fn is_bare(&self) -> bool {
+        matches!(self.root.kind, Kind::Labels(_) | Kind::Bool | Kind::Integer | Kind::Number)
+    }
+
+    /// The keys that the type reads, or `None` if it takes any.
+    pub fn keys(&self) -> Option<Vec<&str>> {
+        let objects = match &self.root.kind {
+            Kind::Union(choices) => choices.as_slice(),
+            _ => std::slice::from_ref(&self.root),
+        };
+        let mut keys = Vec::new();
+        for ty in objects {
+            let Kind::Object(Object { properties, rest: None, .. }) = &ty.kind else { return None };
+            keys.extend(properties.iter().map(|property| property.name.as_str()));
+        }
+        Some(keys)
+    }
+}

@@ -1,0 +1,93 @@
+//! The words for a type that a provider would refuse, built without allocation.
+
+use super::{Dialect, Limit};
+
+const CAPACITY: usize = 600;
+
+/// Text that a constant can build. What does not fit is left out.
+#[derive(Clone, Copy)]
+pub struct Message {
+    bytes: [u8; CAPACITY],
+    pub(super) len: usize,
+}
+
+impl Message {
+    pub(crate) const EMPTY: Self = Self { bytes: [0; CAPACITY], len: 0 };
+
+    pub(crate) const fn push(&mut self, text: &str) -> &mut Self {
+        if self.len + text.len() <= CAPACITY {
+            let (_, free) = self.bytes.split_at_mut(self.len);
+            free.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+            self.len += text.len();
+        }
+        self
+    }
+
+    const fn push_number(&mut self, number: usize) -> &mut Self {
+        if number >= 10 {
+            self.push_number(number / 10);
+        }
+        self.push(["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"][number % 10])
+    }
+
+    pub const fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub const fn as_str(&self) -> &str {
+        match str::from_utf8(self.bytes.split_at(self.len).0) {
+            Ok(text) => text,
+            Err(_) => "",
+        }
+    }
+}
+
+/// Why a type cannot be sent in a dialect.
+pub(crate) enum Problem<'a> {
+    Over(&'a Limit, usize),
+    Recursive,
+    AlwaysRecursive,
+    FreeForm,
+    OpenObject,
+    NotAnObject,
+    DuplicateKey,
+}
+
+impl Problem<'_> {
+    pub const fn message(&self, dialect: Option<Dialect>, path: &str) -> Message {
+        let mut message = Message::EMPTY;
+        if let Some(dialect) = dialect {
+            message.push(dialect.name()).push(": ");
+        }
+        let (what, way_out) = match self {
+            Self::Over(limit, count) => {
+                message.push_number(*count).push(" ").push(limit.of).push(", limit ");
+                message.push_number(limit.most).push("; the first over the limit is ");
+                ("", limit.way_out)
+            }
+            Self::Recursive => (
+                " is recursive, which the provider refuses",
+                "use a flat list whose items name their parent",
+            ),
+            Self::AlwaysRecursive => (
+                " is recursive through required fields only, which the provider refuses",
+                "put it in an `Option` or a `Vec`",
+            ),
+            Self::FreeForm => (
+                " is a free-form value, which the provider cannot constrain",
+                "give it a type, or use a `String`",
+            ),
+            Self::OpenObject => (
+                " is a flattened map, which the provider cannot constrain",
+                "remove `#[serde(flatten)]`",
+            ),
+            Self::NotAnObject => (
+                " is flattened or beside a tag, but is not an object",
+                "give it a named field of its own",
+            ),
+            Self::DuplicateKey => (" is the wire name of two fields", "rename one of them"),
+        };
+        message.push("`").push(path).push("`").push(what).push("; ").push(way_out);
+        message
+    }
+}

@@ -1,0 +1,244 @@
+//! The constant description of a type, and the compile-time checks over it.
+
+mod check;
+mod depth;
+mod details;
+mod flatten;
+mod limits;
+mod message;
+mod std_types;
+
+pub use check::check;
+pub use depth::{Deepest, Depth, Describe, Link, ShapeAt, Zero, hash, mix, shape_of};
+pub use details::{Bound, Details, Rule};
+pub use flatten::check_flatten;
+pub use limits::Dialect;
+pub(crate) use limits::{Limit, anthropic, openai};
+pub(crate) use message::Problem;
+
+/// What a type looks like in JSON.
+pub enum Shape {
+    Null,
+    Bool,
+    Integer {
+        min: i128,
+        max: u128,
+        zero: bool,
+    },
+    Float,
+    Text,
+    Char,
+    Any,
+    Option(&'static Shape),
+    List {
+        item: &'static Shape,
+        len: Option<usize>,
+        unique: bool,
+    },
+    Map {
+        key: &'static Shape,
+        value: &'static Shape,
+    },
+    Tuple(&'static [&'static Shape]),
+    /// Known only by its JSON Schema, and so only at run time.
+    Foreign(fn(&mut schemars::SchemaGenerator) -> schemars::Schema),
+    Named(Named),
+}
+
+/// A derived type.
+pub struct Named {
+    /// The same for instances that differ only in a foreign type argument.
+    pub id: u64,
+    pub type_id: std::any::TypeId,
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub details: Option<fn(&mut Details)>,
+    pub has_rule: bool,
+    pub body: Body,
+}
+
+pub enum Body {
+    Unit,
+    Newtype(Field),
+    /// Read exactly as its field is: `transparent`.
+    Transparent(Field),
+    /// Made from another type: `from` and `try_from`.
+    Converted(Field),
+    Tuple(&'static [Field]),
+    Object(Object),
+    Enum(Enum),
+}
+
+pub struct Object {
+    pub fields: &'static [Field],
+    pub deny_unknown: bool,
+    pub has_flatten: bool,
+}
+
+pub struct Field {
+    /// The wire name.
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub doc: &'static str,
+    pub link: Link,
+    pub details: Option<fn(&mut Details)>,
+    pub presence: Presence,
+    pub grounded: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Presence {
+    /// Required, unless the type is an `Option`.
+    ByType,
+    /// The key must be there, if only with null: `deserialize_with`.
+    Key,
+    /// An `Option` that must be `Some`: `validate(required)`.
+    Value,
+    /// Has a default, which is `None` for an `Option`.
+    Default,
+    /// Has a default of the user's own.
+    DefaultFn,
+    Flatten,
+}
+
+pub struct Enum {
+    pub tagging: Tagging,
+    pub variants: &'static [Variant],
+    pub deny_unknown: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Tagging {
+    External,
+    Internal { tag: &'static str },
+    Adjacent { tag: &'static str, content: &'static str },
+}
+
+pub struct Variant {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub doc: &'static str,
+    pub untagged: bool,
+    pub other: bool,
+    pub body: Body,
+}
+
+impl Field {
+    pub const fn new(name: &'static str, link: Link) -> Self {
+        let presence = Presence::ByType;
+        Self { name, aliases: &[], doc: "", link, details: None, presence, grounded: false }
+    }
+
+    pub(crate) fn shape(&self) -> &'static Shape {
+        (self.link.get)()
+    }
+
+    pub(crate) const fn is_flatten(&self) -> bool {
+        matches!(self.presence, Presence::Flatten)
+    }
+
+    pub(crate) const fn has_default(&self) -> bool {
+        matches!(self.presence, Presence::Default | Presence::DefaultFn)
+    }
+}
+
+impl Enum {
+    /// Whether a variant is written as a plain string.
+    pub(crate) const fn is_label(&self, variant: &Variant) -> bool {
+        matches!(self.tagging, Tagging::External) && variant.is_unit() && !variant.untagged
+    }
+}
+
+impl Variant {
+    pub(crate) const fn is_unit(&self) -> bool {
+        matches!(self.body, Body::Unit)
+    }
+}
+
+impl Body {
+    /// The one field that a body is written as.
+    pub(crate) const fn inner(&self) -> Option<&Field> {
+        match self {
+            Self::Newtype(field) | Self::Transparent(field) | Self::Converted(field) => Some(field),
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn fields(&'static self) -> &'static [Field] {
+        match (self, self.inner()) {
+            (_, Some(field)) => std::slice::from_ref(field),
+            (Self::Tuple(fields) | Self::Object(Object { fields, .. }), _) => fields,
+            _ => &[],
+        }
+    }
+
+    /// The body of variant `index`.
+    pub const fn variant(&'static self, index: usize) -> &'static Self {
+        match self {
+            Self::Enum(Enum { variants, .. }) => &variants[index].body,
+            _ => self,
+        }
+    }
+}
+
+impl Shape {
+    pub const fn body(&'static self) -> &'static Body {
+        match self {
+            Self::Named(named) => &named.body,
+            _ => &Body::Unit,
+        }
+    }
+
+    /// The shape behind newtypes.
+    pub(crate) fn bare(&'static self) -> &'static Self {
+        // The bound is for a newtype of itself.
+        let inner = |shape: &&'static Self| shape.body().inner().map(Field::shape);
+        std::iter::successors(Some(self), inner).take(32).last().unwrap_or(self)
+    }
+
+    /// The shape behind newtypes and `Option`s.
+    pub(crate) fn core(&'static self) -> &'static Self {
+        let inner = |shape: &&'static Self| match shape {
+            Self::Option(inner) => Some(inner.bare()),
+            _ => None,
+        };
+        std::iter::successors(Some(self.bare()), inner).take(32).last().unwrap_or(self)
+    }
+
+    /// Whether serde reads a missing field of this shape as `None`.
+    pub(crate) fn may_be_absent(&'static self) -> bool {
+        match self.body() {
+            Body::Transparent(field) | Body::Converted(field) => field.shape().may_be_absent(),
+            _ => matches!(self, Self::Option(_)),
+        }
+    }
+
+    /// Every derived type in this shape, once each.
+    pub(crate) fn named_types(&'static self) -> Vec<&'static Named> {
+        let (mut found, mut pending) = (Vec::<&Named>::new(), vec![self]);
+        while let Some(shape) = pending.pop() {
+            match shape {
+                Self::Option(item) | Self::List { item, .. } => pending.push(item),
+                Self::Map { key, value } => pending.extend([key, value]),
+                Self::Tuple(items) => pending.extend(*items),
+                Self::Named(named) if found.iter().all(|seen| seen.type_id != named.type_id) => {
+                    found.push(named);
+                    pending.extend(named.fields().map(Field::shape));
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
+impl Named {
+    /// The fields of the type, or of all its variants.
+    pub(crate) fn fields(&'static self) -> impl Iterator<Item = &'static Field> {
+        let variants = match &self.body {
+            Body::Enum(body) => body.variants,
+            _ => &[],
+        };
+        self.body.fields().iter().chain(variants.iter().flat_map(|variant| variant.body.fields()))
+    }
+}

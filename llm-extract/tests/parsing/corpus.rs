@@ -1,0 +1,153 @@
+//! Replies, damaged and sound, each with its model-labelled outcome.
+//!
+//! A case has a `value` that `parse` must give, a list of `failure` codes that it must give one
+//! of, or both if either is right.
+
+use llm_extract::{Failure, Finish, LlmOutput, Parsed, StreamParser, parse, parse_strict};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::targets::*;
+
+#[derive(Deserialize)]
+struct Case {
+    id: String,
+    target: String,
+    finish: String,
+    reply: String,
+    value: Option<Value>,
+    #[serde(default)]
+    failure: Vec<String>,
+}
+
+trait Check {
+    /// What is wrong, if anything.
+    fn run<T: LlmOutput + Serialize>(case: &Case, finish: Finish) -> Option<String>;
+}
+
+fn run_all<C: Check>() {
+    let lines =
+        include_str!("replies.jsonl").lines().chain(include_str!("more_replies.jsonl").lines());
+    let run = |line| {
+        let case: Case = serde_json::from_str(line).unwrap();
+        let finish = match case.finish.as_str() {
+            "stop" => Finish::Stop,
+            "length" => Finish::Length,
+            _ => Finish::Unknown,
+        };
+        let run = match case.target.as_str() {
+            "Label" => C::run::<Label>,
+            "Ticket" => C::run::<Ticket>,
+            "Card" => C::run::<Card>,
+            "Deck" => C::run::<Deck>,
+            "Snippet" => C::run::<Snippet>,
+            "Profile" => C::run::<Profile>,
+            "Invoice" => C::run::<Invoice>,
+            "Action" => C::run::<Action>,
+            "Vec<Card>" => C::run::<Vec<Card>>,
+            "Vec<Profile>" => C::run::<Vec<Profile>>,
+            "Vec<String>" => C::run::<Vec<String>>,
+            "Vec<i64>" => C::run::<Vec<i64>>,
+            "String" => C::run::<String>,
+            "f64" => C::run::<f64>,
+            "i64" => C::run::<i64>,
+            "bool" => C::run::<bool>,
+            "Value" => C::run::<Value>,
+            other => panic!("unknown target {other}"),
+        };
+        run(&case, finish).map(|wrong| format!("{} {:?}\n    {wrong}", case.id, case.reply))
+    };
+    let wrong: Vec<_> = lines.filter_map(run).collect();
+    assert!(wrong.is_empty(), "{} cases:\n{}", wrong.len(), wrong.join("\n"));
+}
+
+fn json(value: &impl Serialize) -> Value {
+    serde_json::to_value(value).unwrap()
+}
+
+/// Equal, but for `1` against `1.0`.
+fn same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(x), Value::Number(y)) if x.is_f64() || y.is_f64() => {
+            x.as_f64() == y.as_f64()
+        }
+        (Value::Object(x), Value::Object(y)) => {
+            x.len() == y.len() && x.iter().all(|(key, x)| y.get(key).is_some_and(|y| same(x, y)))
+        }
+        _ => a == b,
+    }
+}
+
+#[test]
+fn parse_gives_the_labelled_outcome() {
+    struct Outcome;
+    impl Check for Outcome {
+        fn run<T: LlmOutput + Serialize>(case: &Case, finish: Finish) -> Option<String> {
+            match parse::<T>(&case.reply, finish) {
+                Ok(parsed)
+                    if case.value.as_ref().is_some_and(|v| same(v, &json(&parsed.value))) =>
+                {
+                    let outside =
+                        parsed.repairs.iter().find(|r| case.reply.get(r.span.clone()).is_none());
+                    outside.map(|repair| format!("a span outside the reply: {repair}"))
+                }
+                Ok(parsed) => Some(format!("WRONG VALUE {}", json(&parsed.value))),
+                Err(failure) if case.failure.iter().any(|code| code == failure.code()) => {
+                    (!failure.report().contains(failure.code())).then(|| failure.report())
+                }
+                Err(failure) => Some(failure.to_string()),
+            }
+        }
+    }
+    run_all::<Outcome>();
+}
+
+#[test]
+fn strict_succeeds_only_where_nothing_needs_mending() {
+    struct Strict;
+    impl Check for Strict {
+        fn run<T: LlmOutput + Serialize>(case: &Case, _: Finish) -> Option<String> {
+            let strict = parse_strict::<T>(&case.reply).map(|value| json(&value)).ok();
+            let parsed = parse::<T>(&case.reply, Finish::Stop).ok();
+            let clean = parsed
+                .filter(|parsed| parsed.repairs.iter().all(|r| r.kind.code() == "unknown_key"));
+            let clean = clean.map(|parsed| json(&parsed.value));
+            (strict != clean).then(|| format!("strict gave {strict:?}, and parse {clean:?}"))
+        }
+    }
+    run_all::<Strict>();
+}
+
+pub fn outcome<T: Serialize>(result: Result<Parsed<T>, Failure>) -> String {
+    match result {
+        Ok(parsed) => format!("{} {:?}", json(&parsed.value), parsed.repairs),
+        Err(failure) => format!("{failure:?} {}", failure.raw()),
+    }
+}
+
+#[test]
+fn a_stream_finishes_as_parse_does_however_it_is_cut() {
+    struct Streamed;
+    impl Check for Streamed {
+        fn run<T: LlmOutput + Serialize>(case: &Case, finish: Finish) -> Option<String> {
+            let (text, mut random) = (&case.reply, fastrand::Rng::with_seed(7));
+            let whole = outcome(parse::<T>(text, finish));
+            let bounds: Vec<_> = text.char_indices().map(|(at, _)| at).collect();
+            let mut cuts: Vec<Vec<usize>> = bounds.iter().map(|&at| vec![at]).collect();
+            cuts.extend(
+                (0..8).map(|_| bounds.iter().copied().filter(|_| random.u8(..4) == 0).collect()),
+            );
+            cuts.push(bounds);
+            cuts.into_iter().find_map(|cuts| {
+                let (mut stream, mut from) = (StreamParser::<T>::new(), 0);
+                for to in cuts.iter().copied().chain([text.len()]) {
+                    stream.push(&text[from..to]);
+                    from = to;
+                }
+                let streamed = outcome(stream.finish(finish));
+                (streamed != whole).then(|| format!("cut at {cuts:?}: {streamed}, and not {whole}"))
+            })
+        }
+    }
+    run_all::<Streamed>();
+}

@@ -1,0 +1,87 @@
+//! The types that the corpus is read into.
+
+use llm_extract::LlmOutput;
+use serde::Serialize;
+
+#[derive(Debug, PartialEq, LlmOutput, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Label {
+    Billing,
+    Technical,
+    Account,
+    Other,
+}
+
+#[derive(Debug, PartialEq, LlmOutput, Serialize)]
+pub struct Ticket {
+    pub label: Label,
+    #[validate(range(min = 0.0, max = 1.0))]
+    pub confidence: f64,
+    pub summary: Option<String>,
+}
+
+#[derive(Debug, PartialEq, LlmOutput, Serialize)]
+pub struct Card {
+    pub front: String,
+    pub back: String,
+}
+
+#[derive(Debug, LlmOutput, Serialize)]
+#[llm(partial)]
+pub struct Deck {
+    pub cards: Vec<Card>,
+}
+
+#[derive(Debug, LlmOutput, Serialize)]
+#[llm(partial)]
+pub struct Snippet {
+    pub language: String,
+    pub code: String,
+}
+
+#[derive(Debug, LlmOutput, Serialize)]
+#[llm(partial)]
+pub struct Profile {
+    pub name: Option<String>,
+    pub city: Option<String>,
+    pub age: Option<u32>,
+}
+
+#[derive(Debug, PartialEq, LlmOutput, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Currency {
+    Usd,
+    Eur,
+    Gbp,
+}
+
+#[derive(Debug, PartialEq, LlmOutput, Serialize)]
+#[llm(partial)]
+#[serde(rename_all = "camelCase")]
+pub struct Line {
+    pub description: String,
+    pub quantity: u32,
+    pub unit_cents: i64,
+}
+
+#[derive(Debug, PartialEq, LlmOutput, Serialize)]
+#[llm(partial, check(openai, anthropic, gemini))]
+#[serde(rename_all = "camelCase")]
+pub struct Invoice {
+    #[validate(length(min = 1))]
+    pub invoice_id: String,
+    pub currency: Currency,
+    pub amount_cents: u64,
+    pub paid: Option<bool>,
+    pub note: Option<String>,
+    #[serde(default)]
+    pub lines: Vec<Line>,
+}
+
+#[derive(Debug, LlmOutput, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Action {
+    Search { query: String },
+    Reply { text: String },
+    Done,
+}
