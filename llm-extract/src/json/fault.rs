@@ -21,6 +21,7 @@ pub(crate) enum Cause {
     Quote,
     MixedEscapes,
     Surrogate,
+    Elision,
     Start,
     End,
 }
@@ -44,6 +45,7 @@ impl Cause {
             Self::Quote => "a closed string, with each quote inside it written as \\\"",
             Self::MixedEscapes => "each backslash in the string written as \\\\",
             Self::Surrogate => "both halves of a \\u surrogate pair",
+            Self::Elision => "all of the data, with nothing left out",
             Self::Start => "a whole value, from its first bracket",
             Self::End => "nothing after the value",
         }

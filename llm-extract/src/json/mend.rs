@@ -28,6 +28,13 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '-' | '+' | '.' | '$' | '\\')
 }
 
+/// Whether a comment stands for data that was left out, as `// ... 20 more` does.
+fn is_elision(before: &str, comment: &str) -> bool {
+    let body = comment.trim_matches(['/', '*', '#', ' ']);
+    let is_alone = before.trim_end_matches([' ', '\t']).ends_with('\n');
+    ["...", "…"].iter().any(|dots| body.starts_with(dots) || is_alone && body.ends_with(dots))
+}
+
 impl Machine {
     pub fn step(&mut self, text: &str, last: bool, tape: &mut Tape) -> Result<(), Fault> {
         if let Some(scan) = &mut self.string {
@@ -124,6 +131,9 @@ impl Machine {
         {
             return Cause::Quote.at(self.pos);
         }
+        if is_elision(before, &rest[..len]) {
+            return Cause::Elision.at(self.pos);
+        }
         self.skip(RepairKind::Comment, len, tape);
         Ok(())
     }
@@ -189,6 +199,13 @@ impl Machine {
         let word = match rest.find(|c| !is_word(c)) {
             Some(len) => &rest[..len],
             None if last && self.depth == 0 => rest,
+            // Prose that ends in `[word` is no list that was cut off.
+            None if self.depth == 1
+                && self.want == Want::FirstItem
+                && rest.starts_with(|c: char| c.is_alphabetic() && !"tfnTFN".contains(c)) =>
+            {
+                rest
+            }
             None => return Cause::Open.at(self.pos),
         };
         let kind = match word {

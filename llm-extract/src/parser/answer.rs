@@ -94,6 +94,11 @@ pub(super) fn choose<'a>(
         candidates.choose(&outline).map_err(|objection| objection.failure(text, finish, parser))?;
     finder.values.iter().for_each(|found| plain.blank(candidates.span(found)));
     let (Some(first), Some(last)) = (chosen.first(), chosen.last()) else {
+        if let Some(found) =
+            encoded(plain.text(), finder).and_then(|span| scalar(text, span, finder, parser))
+        {
+            return Ok(found);
+        }
         let (json, span) = bare::read(plain.text(), &outline).map_err(|objection| {
             candidates.damage(&outline).unwrap_or(objection).failure(text, finish, parser)
         })?;
@@ -116,6 +121,13 @@ pub(super) fn choose<'a>(
         Answer::Tape { tape: sequence.insert(finder.tape.list_of(tokens, span)), root: 0 },
         repairs,
     ))
+}
+
+/// Where a string of JSON may be in prose that holds no other JSON.
+fn encoded(prose: &str, finder: &Finder) -> Option<Range<usize>> {
+    let span = prose.find('"')?..prose.rfind('"')? + 1;
+    let is_alone = finder.values.is_empty() && finder.broken.is_empty();
+    (is_alone && prose[span.start + 1..].starts_with(['{', '['])).then_some(span)
 }
 
 /// The answer, if `span` of the text is one sound JSON string, number or constant.

@@ -12,7 +12,7 @@ use crate::read::{Outline, alike};
 /// The most words that a bare answer comes with.
 const MOST_WORDS: usize = 80;
 
-const LEAD_INS: [&str; 22] = [
+const LEAD_INS: [&str; 24] = [
     "is",
     "are",
     "was",
@@ -35,6 +35,8 @@ const LEAD_INS: [&str; 22] = [
     "so",
     "therefore",
     "thus",
+    "count",
+    "get",
 ];
 
 const NEGATIONS: [&str; 12] = [
@@ -161,10 +163,14 @@ fn is_stated(text: &str, span: &Range<usize>) -> bool {
     let is_fraction = text[..span.start].ends_with('.');
     let lead =
         before.trim_end_matches(',').rsplit(|c: char| c != '\'' && !c.is_alphanumeric()).next();
-    let is_led_in =
-        before.trim_start_matches(|c| is_markup(c) || matches!(c, '#' | '\n')).is_empty()
-            || before.ends_with(['\n', ':', '：', '=', '.', '!', '→'])
-            || lead.is_some_and(|lead| LEAD_INS.contains(&lead.to_lowercase().as_str()));
+    // Before a number, a dash may be a sign and "under" a comparison.
+    let is_word = text[span.clone()].starts_with(char::is_alphabetic);
+    let is_opening = |c| is_markup(c) || matches!(c, '#' | '\n') || is_word && c == '-';
+    let is_led_in = before.trim_start_matches(is_opening).is_empty()
+        || is_word
+            && ["falls under", "go with", "belongs to"].iter().any(|lead| before.ends_with(lead))
+        || before.ends_with(['\n', ':', '：', '=', '.', '!', '→'])
+        || lead.is_some_and(|lead| LEAD_INS.contains(&lead.to_lowercase().as_str()));
     ends && is_led_in && !is_fraction
 }
 

@@ -96,10 +96,13 @@ impl<'a> Candidates<'a> {
         let first = &values[rivals.start];
         if outline.list
             && !outline.object
-            && let Some(run) = self.run(rivals, &items)
+            && let Some(run) = self.run(rivals.clone(), &items)
         {
             return Ok(run);
         }
+        // The same item twice, with prose between, may be one item or two.
+        let is_repeated_item = rivals.len() > 1 && !outline.object && self.is_item(first, &items);
+        let differing = differing.or(values.get(rivals.end - 1).filter(|_| is_repeated_item));
         let cited = cited.filter(|cited| !self.doc.same(first.root, cited.root));
         match differing.or(cited) {
             Some(second) => Err(Objection::Ambiguous(self.span(first), self.span(second))),
@@ -121,9 +124,14 @@ impl<'a> Candidates<'a> {
         // A neighbour that is not an item is a bad item, and must not be skipped.
         let start = (0..=rivals.start).rev().find(|&index| !follows(index))?;
         let end = (rivals.start + 1..=values.len()).find(|&index| !follows(index))?;
-        let is_item = items.any_key
-            || doc.keys(values[rivals.start].root).any(|key| items.has_key(&doc.string(key)));
+        let is_item = self.is_item(&values[rivals.start], items);
         (end - start > 1 && end >= rivals.end && is_item).then(|| &values[start..end])
+    }
+
+    fn is_item(&self, found: &Found, items: &Outline) -> bool {
+        let doc = self.doc;
+        doc.kind(found.root) == Kind::Object
+            && (items.any_key || doc.keys(found.root).any(|key| items.has_key(&doc.string(key))))
     }
 
     fn is_rival(&self, found: &Found, outline: &Outline, items: &Outline) -> bool {
@@ -198,9 +206,11 @@ impl<'a> Candidates<'a> {
         let continued =
             after.strip_prefix([',', '，']).map(|rest| rest.trim_start_matches(is_space));
         let rest = continued.unwrap_or(after);
+        let wants_list = matches!(self.shape.core(), Shape::List { .. });
         let goes_on = rest.starts_with(['}', ']'])
             || starts_with_key(rest)
-            || continued.is_some() && (rest.is_empty() || rest.starts_with(['.', '…']));
+            || continued.is_some()
+                && (rest.is_empty() && wants_list || rest.starts_with(['.', '…']));
         let is_inside = ends_with_key(before) || found.enclosed && before.ends_with(',');
         let at = found.stray_closer.or(goes_on.then_some(span.end));
         at.map(|at| Fault { cause: Cause::End, at })

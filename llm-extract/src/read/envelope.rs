@@ -28,6 +28,7 @@ fn schema_key(doc: Doc<'_>, object: usize) -> Option<usize> {
         ("$schema", _) => doc.raw(key + 1).contains("json-schema.org") && ty.is_some(),
         ("properties", Kind::Object) => ty == Some("object"),
         ("items", Kind::Object) => ty == Some("array"),
+        ("schema" | "input_schema", Kind::Object) => schema_key(doc, key + 1).is_some(),
         _ => false,
     })
 }

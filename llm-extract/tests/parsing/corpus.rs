@@ -109,8 +109,12 @@ fn strict_succeeds_only_where_nothing_needs_mending() {
         fn run<T: LlmOutput + Serialize>(case: &Case, _: Finish) -> Option<String> {
             let strict = parse_strict::<T>(&case.reply).map(|value| json(&value)).ok();
             let parsed = parse::<T>(&case.reply, Finish::Stop).ok();
-            let clean = parsed
-                .filter(|parsed| parsed.repairs.iter().all(|r| r.kind.code() == "unknown_key"));
+            let clean = parsed.filter(|parsed| {
+                parsed.repairs.iter().all(|r| {
+                    r.kind.code() == "unknown_key"
+                        || case.target == "Value" && r.kind.code() == "repeated_key"
+                })
+            });
             let clean = clean.map(|parsed| json(&parsed.value));
             (strict != clean).then(|| format!("strict gave {strict:?}, and parse {clean:?}"))
         }

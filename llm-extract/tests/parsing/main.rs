@@ -1,4 +1,10 @@
 //! The fallback parser, the strict parser and the stream parser.
 
 mod corpus;
+mod failures;
+mod grounding;
+mod manual;
+mod properties;
+mod settings;
+mod streams;
 mod targets;
