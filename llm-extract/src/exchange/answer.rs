@@ -86,7 +86,7 @@ impl<T: LlmOutput> Exchange<T> {
                 })
             }
         };
-        let parsed = parsed.map_err(|failure| name_cap(failure, request, reply.finish))?;
+        let parsed = parsed.map_err(|failure| self.name_cap(failure, reply.finish))?;
         match rules.iter().try_for_each(|rule| rule(&parsed.value)) {
             Ok(()) => Ok(parsed),
             Err(rejection) => Err(Failure::rejected(rejection, parsed.value)),
@@ -134,20 +134,20 @@ impl<T: LlmOutput> Exchange<T> {
             request_id: None,
         }
     }
-}
 
-fn name_cap(mut failure: Failure, request: &Request, finish: Finish) -> Failure {
-    if failure.kind() == FailureKind::Truncated {
-        let what = match finish {
-            Finish::Length => "the reply was cut off",
-            _ => "the reply ends inside its value, with no stop reason",
-        };
-        let cap = request.max_output_tokens;
-        failure.0.message = format!(
-            "{what}; the cap was {cap} output tokens: raise `max_output_tokens`, or split the input"
-        );
+    fn name_cap(&self, mut failure: Failure, finish: Finish) -> Failure {
+        if failure.kind() == FailureKind::Truncated {
+            let what = match finish {
+                Finish::Length => "the reply was cut off",
+                _ => "the reply ends inside its value, with no stop reason",
+            };
+            let advice = self.settings.cap_advice;
+            let advice = advice.unwrap_or("raise `max_output_tokens`, or split the input");
+            let cap = self.cap();
+            failure.0.message = format!("{what}; the cap was {cap} output tokens: {advice}");
+        }
+        failure
     }
-    failure
 }
 
 /// Lets `?` pass on an error from setting up a model, in a function that returns [`Failure`].

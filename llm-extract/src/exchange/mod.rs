@@ -178,7 +178,7 @@ impl<T: LlmOutput> Exchange<T> {
     }
 
     fn cap(&self) -> u32 {
-        self.settings.max_output_tokens.unwrap_or(self.info.default_max_output_tokens)
+        self.settings.cap(&self.info)
     }
 
     fn model_name(&self) -> String {

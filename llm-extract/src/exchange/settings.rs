@@ -5,7 +5,7 @@ use std::any::TypeId;
 use serde::Serialize;
 
 use super::allowance::Allowance;
-use crate::{LlmOutput, Mode, Parser};
+use crate::{LlmOutput, Mode, ModelInfo, Parser};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
@@ -13,11 +13,20 @@ pub(crate) struct Settings {
     pub instructions: Vec<String>,
     pub examples: Vec<Example>,
     pub max_output_tokens: Option<u32>,
+    /// What to advise after a cut-off reply, where splitting the input is no option.
+    pub cap_advice: Option<&'static str>,
     pub temperature: Option<f64>,
     pub mode: Option<Mode>,
     pub forbid_step_down: bool,
     pub allowance: Allowance,
     pub parser: Parser,
+}
+
+impl Settings {
+    /// The output token cap in force.
+    pub fn cap(&self, info: &ModelInfo) -> u32 {
+        self.max_output_tokens.unwrap_or(info.default_max_output_tokens)
+    }
 }
 
 /// A document and its answer. One extractor holds examples of many types.

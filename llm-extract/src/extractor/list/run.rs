@@ -8,7 +8,7 @@ use futures_util::stream::FuturesUnordered;
 use super::found::Found;
 use super::source::Chunk;
 use super::{ExtractList, Gap, Incomplete};
-use crate::exchange::{Input, is_blank};
+use crate::exchange::{Input, Settings, is_blank};
 use crate::extractor::drive::{Answer, Job, Progress, Wants, ledger_of};
 use crate::extractor::telemetry::Telemetry;
 use crate::{Failure, FailureKind, Ledger, LlmOutput, ModelErrorKind, Split, has_grounded};
@@ -70,16 +70,18 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         telemetry: &'j Telemetry,
     ) -> Job<'j, Vec<T>> {
         let config = &*self.extractor.0;
-        let mut settings = config.settings.clone();
+        let mut settings = Settings::clone(&config.settings);
+        settings.cap_advice = Some("raise `max_output_tokens`");
         if let Some(tokens) = self.tokens_per_unit {
             let cap = tokens.saturating_mul(u32::try_from(chunk.len()).unwrap_or(u32::MAX));
-            Arc::make_mut(&mut settings).max_output_tokens = Some(cap);
+            settings.max_output_tokens = Some(cap);
+            settings.cap_advice = Some("raise `tokens_per_unit`");
         }
         let mut input = Input::new(self.source.text(chunk));
         if self.tells_already_used() {
             input.already_used = found.newest(self.already_used, self.key.as_deref());
         }
-        Job { config, settings, input, rules: &[], wants, telemetry }
+        Job { config, settings: Arc::new(settings), input, rules: &[], wants, telemetry }
     }
 
     fn halves(&self, chunk: &Chunk, failure: &Failure) -> Option<(Split, [Chunk; 2])> {
@@ -110,20 +112,9 @@ impl<T: LlmOutput> ExtractList<'_, T> {
                 Err(rejection) => (Err(Failure::rejected(rejection, list.value)), String::new()),
             };
         };
-        let place = self.source.name(&chunk);
-        failure.0.message = match failure.kind() {
-            FailureKind::Truncated => {
-                let (cap, setting) = match self.tokens_per_unit {
-                    Some(tokens) => (tokens, "tokens_per_unit"),
-                    None => (self.cap(), "max_output_tokens"),
-                };
-                format!(
-                    "the reply for {place} was cut off, and that cannot be split further; \
-                     the cap was {cap} output tokens: raise `{setting}`"
-                )
-            }
-            _ => format!("in {place}: {}", failure.0.message),
-        };
+        let whole = if does_not_fit(&failure) { ", which cannot be split" } else { "" };
+        failure.0.message =
+            format!("in {}{whole}: {}", self.source.name(&chunk), failure.0.message);
         let incomplete = Incomplete { items: list.value, grounding: list.grounding, gaps };
         failure.0.incomplete = Some(Box::new(incomplete));
         (Err(failure), String::new())
@@ -138,14 +129,11 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         self.concurrency == 1 && self.already_used > 0
     }
 
-    fn cap(&self) -> u32 {
-        let config = &self.extractor.0;
-        config.settings.max_output_tokens.unwrap_or(config.first.info.default_max_output_tokens)
-    }
-
     /// As many units as fit under the cap, if each has its own share of it.
     fn max_units(&self) -> usize {
-        let units = self.tokens_per_unit.and_then(|tokens| self.cap().checked_div(tokens));
+        let config = &self.extractor.0;
+        let cap = config.settings.cap(&config.first.info);
+        let units = self.tokens_per_unit.and_then(|tokens| cap.checked_div(tokens));
         units.map_or(usize::MAX, |units| units.max(1) as usize)
     }
 }
