@@ -7,7 +7,7 @@ mod read;
 mod shape;
 mod validation;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Generics, Path, parse_quote};
 
@@ -72,6 +72,11 @@ pub fn expand(item: &Item, krate: &Path) -> TokenStream {
             #checks
         };
     }
+}
+
+/// Points errors at the user's token, while names still resolve as the derive's own.
+fn located(span: Span) -> Span {
+    Span::call_site().located_at(span)
 }
 
 fn option<T: quote::ToTokens>(value: Option<T>) -> TokenStream {

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{Context, own_shape, validation};
+use super::{Context, located, own_shape, validation};
 use crate::model::{Conversion, Data, Field, Fields, Fill, Style, Variant};
 use crate::types;
 
@@ -54,9 +54,11 @@ fn converted(context: &mut Context<'_>, conversion: &Conversion) -> TokenStream 
     let (from, strategy) = (&conversion.from, context.strategies.of(&conversion.from));
     let convert = match conversion.fallible {
         true => {
-            quote_spanned!(from.span()=> __r.convert(__n, <Self as ::core::convert::TryFrom<#from>>::try_from(__from))?)
+            quote_spanned!(located(from.span())=> __r.convert(__n, <Self as ::core::convert::TryFrom<#from>>::try_from(__from))?)
         }
-        false => quote_spanned!(from.span()=> <Self as ::core::convert::From<#from>>::from(__from)),
+        false => {
+            quote_spanned!(located(from.span())=> <Self as ::core::convert::From<#from>>::from(__from))
+        }
     };
     let mut checks = Vec::new();
     if let Data::Struct(all) = &context.item.data {

@@ -1,10 +1,10 @@
 //! `validate` rules: the calls that check them, and the values that describe them.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Expr, Ident, Lit, Member};
 
-use super::{Context, option};
+use super::{Context, located, option};
 use crate::model::{Check, Field, Fields, Item, Regex, Validation};
 use crate::types;
 
@@ -105,7 +105,7 @@ fn one(
     value: &dyn Fn(&Field) -> TokenStream,
 ) -> TokenStream {
     // A rule on the wrong type is an error in this argument, so it points at the rule.
-    let subject = Ident::new("__v", Span::call_site().located_at(validation.name.span()));
+    let subject = Ident::new("__v", located(validation.name.span()));
     let name = validation.name.to_string();
     let code = validation.code.as_ref().map_or(name, syn::LitStr::value);
     let (message, rules) =
@@ -130,8 +130,7 @@ fn one(
             __r.pattern(__at, #subject, &__REGEX, #words);
         }),
         Check::MustMatch(other) => {
-            let equal =
-                quote_spanned!(other.span()=> ::core::cmp::PartialEq::eq(#subject, __other));
+            let equal = quote_spanned!(located(other.span())=> ::core::cmp::PartialEq::eq(#subject, __other));
             let other = sibling(Some(siblings), other).map(value);
             quote!(if let __private::Some(__other) = #other { #(__r.require(__at, #equal, #rules, #words);)* })
         }
@@ -158,7 +157,8 @@ fn one(
 
 fn complain(validation: &Validation, call: TokenStream) -> TokenStream {
     let (code, message) = (option(validation.code.as_ref()), option(validation.message.as_ref()));
-    let complaint = quote_spanned!(Span::call_site().located_at(validation.name.span())=> __private::Said(__e).complaint());
+    let complaint =
+        quote_spanned!(located(validation.name.span())=> __private::Said(__e).complaint());
     quote! {
         if let ::core::result::Result::Err(__e) = #call {
             use __private::Displayed as _;

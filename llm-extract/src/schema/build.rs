@@ -12,10 +12,7 @@ use crate::shape::{
 
 pub(super) fn build(name: &'static str, shape: &'static Shape) -> Document {
     let mut builder = Builder { name, ..Builder::default() };
-    let mut root = builder.shape(shape);
-    if let Kind::Reference(index) = root.kind {
-        root = builder.definitions[index].1.clone();
-    }
+    let root = builder.shape(shape);
     let Builder { definitions, defect, .. } = builder;
     Document { name, root, definitions, dialect: Dialect::JsonSchema, wrapped: false, defect }
 }

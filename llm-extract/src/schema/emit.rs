@@ -25,7 +25,7 @@ pub(super) fn emit(document: &Document) -> Tree {
 pub(super) fn parts(document: &Document, prefix: &str) -> (Tree, Entries) {
     let emitter = Emitter { document, prefix };
     let definitions = document.definitions.iter().map(|(name, ty)| entry(name, emitter.ty(ty)));
-    (emitter.ty(&document.root), definitions.collect())
+    (emitter.ty(document.top()), definitions.collect())
 }
 
 fn entry(key: &str, value: Tree) -> (String, Tree) {

@@ -16,7 +16,7 @@ pub(super) fn check(document: &Document) -> Result<(), SchemaError> {
             tally.property(super::VALUE, inner, true, document.name);
             tally.walk(inner, document.name, 1)?;
         }
-        _ => tally.walk(&document.root, document.name, 0)?,
+        _ => tally.walk(document.top(), document.name, 0)?,
     }
     for (index, (name, ty)) in document.definitions.iter().enumerate() {
         tally.add(Dialect::OpenAi, &openai::NAME_LENGTH, name.chars().count(), name);

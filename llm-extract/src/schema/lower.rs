@@ -31,7 +31,7 @@ impl Form {
 
 pub(super) fn lower(document: &Document, form: Form) -> Document {
     let mut document = Document { dialect: form.dialect(), ..document.clone() };
-    document.wrapped = match document.root.kind {
+    document.wrapped = match document.top().kind {
         Kind::Object(_) => false,
         Kind::Tuple(_) => form == Form::Object,
         Kind::Map(..) => form.is_lowered(),

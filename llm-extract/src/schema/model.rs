@@ -176,6 +176,14 @@ impl Document {
         self.dialect != Dialect::JsonSchema
     }
 
+    /// The root, or its definition if it is recursive. A schema's root cannot be a reference.
+    pub(super) fn top(&self) -> &Type {
+        match self.root.kind {
+            Kind::Reference(index) => &self.definitions[index].1,
+            _ => &self.root,
+        }
+    }
+
     /// Whether it is asked for as a label, yes or no, or a number, where JSON is not imposed.
     pub fn is_bare(&self) -> bool {
         matches!(self.root.kind, Kind::Labels(_) | Kind::Bool | Kind::Integer | Kind::Number)
@@ -183,9 +191,9 @@ impl Document {
 
     /// The keys that the type reads, or `None` if it takes any.
     pub fn keys(&self) -> Option<Vec<&str>> {
-        let objects = match &self.root.kind {
+        let objects = match &self.top().kind {
             Kind::Union(choices) => choices.as_slice(),
-            _ => std::slice::from_ref(&self.root),
+            _ => std::slice::from_ref(self.top()),
         };
         let mut keys = Vec::new();
         for ty in objects {

@@ -1,0 +1,9 @@
+use llm_extract::LlmOutput;
+
+#[derive(LlmOutput)]
+struct Invoice {
+    #[llm(grounded)]
+    paid: bool,
+}
+
+fn main() {}

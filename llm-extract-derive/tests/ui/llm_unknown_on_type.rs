@@ -1,0 +1,9 @@
+use llm_extract::LlmOutput;
+
+#[derive(LlmOutput)]
+#[llm(parital)]
+struct Invoice {
+    number: String,
+}
+
+fn main() {}

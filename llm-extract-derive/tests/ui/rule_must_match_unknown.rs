@@ -1,0 +1,10 @@
+use llm_extract::LlmOutput;
+
+#[derive(LlmOutput)]
+struct Invoice {
+    number: String,
+    #[validate(must_match(other = "numbr"))]
+    again: String,
+}
+
+fn main() {}

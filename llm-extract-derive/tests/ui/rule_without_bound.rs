@@ -1,0 +1,9 @@
+use llm_extract::LlmOutput;
+
+#[derive(LlmOutput)]
+struct Invoice {
+    #[validate(range())]
+    total: u8,
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use llm_extract::LlmOutput;
+
+#[derive(LlmOutput)]
+enum Never {}
+
+fn main() {}
