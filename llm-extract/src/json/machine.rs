@@ -35,8 +35,7 @@ pub(super) struct Machine {
 
 /// Parses a text that is one value and nothing else.
 pub(crate) fn tokenize(text: &str, max_depth: usize) -> (Tape, Result<(), Fault>) {
-    let mut tape = Tape::default();
-    tape.tokens.reserve(text.len() / 8);
+    let mut tape = Tape::sized_for(text);
     let mut machine = Machine::new(0, max_depth);
     let result = machine.run(text, true, &mut tape).and_then(|()| {
         match skip_space(text.as_bytes(), machine.pos) {
@@ -74,7 +73,7 @@ impl Machine {
     pub fn run(&mut self, text: &str, last: bool, tape: &mut Tape) -> Result<(), Fault> {
         loop {
             if self.string.is_none() {
-                self.run_sound(text.as_bytes(), &mut tape.tokens);
+                self.run_sound(text, tape);
             }
             if self.is_done() {
                 return Ok(());
@@ -88,7 +87,8 @@ impl Machine {
     }
 
     /// Reads until the value ends or a token needs a closer look.
-    fn run_sound(&mut self, bytes: &[u8], tokens: &mut Vec<Token>) {
+    fn run_sound(&mut self, text: &str, tape: &mut Tape) {
+let (bytes, tokens) = (text.as_bytes(), &mut tape.tokens);
         let (mut pos, mut want) = (self.pos, self.want);
         let mut byte;
         'sound: loop {
@@ -119,8 +119,12 @@ impl Machine {
                 let scalar = match byte {
                     Some(b'"') => {
                         let end = plain_end(bytes, pos + 1);
-                        let token = Token::new(Kind::Text, pos + 1, end - pos - 1);
-                        (bytes.get(end) == Some(&b'"')).then_some((token, end + 1))
+                        let string = |kind, end| (Token::new(kind, pos + 1, end - pos - 1), end + 1);
+                        match bytes.get(end) {
+                            Some(b'"') => Some(string(Kind::Text, end)),
+                            Some(b'\\') => tape.decoded.scan(text, pos + 1).map(|end| string(Kind::Escaped, end)),
+                            _ => None,
+                        }
                     }
                     Some(b'-' | b'0'..=b'9') => number_end(bytes, pos)
                         .map(|end| (Token::new(Kind::Number, pos, end - pos), end)),

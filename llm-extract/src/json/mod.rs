@@ -1,5 +1,6 @@
 //! Text to tape: finds JSON in a reply, mends its syntax and decodes its strings. Knows no types.
 
+mod decoded;
 mod escape;
 mod fault;
 mod find;

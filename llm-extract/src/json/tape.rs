@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::decoded::Decoded;
 use super::{Repair, RepairKind, decode_into};
 
 /// The longest text whose offsets fit a token.
@@ -92,9 +93,18 @@ impl Token {
 pub(crate) struct Tape {
     pub tokens: Vec<Token>,
     pub repairs: Vec<Repair>,
+pub(super) decoded: Decoded,
 }
 
 impl Tape {
+    /// A tape with about enough room for `text`.
+    pub fn sized_for(text: &str) -> Self {
+        // A key, a value and a share of the brackets come with each comma.
+        let by_commas = || 3 * memchr::memchr_iter(b',', text.as_bytes()).count() + 64;
+        let room = if text.len() < 4096 { text.len() / 7 + 4 } else { by_commas().min(text.len() / 3) };
+        Self { tokens: Vec::with_capacity(room), ..Self::default() }
+    }
+
     /// Logs a repair. A run of one kind is one entry.
     pub fn log(&mut self, kind: RepairKind, span: Range<usize>) {
         match self.repairs.last_mut() {
@@ -106,7 +116,7 @@ impl Tape {
     }
 
     pub fn doc<'a>(&'a self, text: &'a str) -> Doc<'a> {
-        Doc { text, tokens: &self.tokens }
+        Doc { text, tokens: &self.tokens, decoded: Some(&self.decoded) }
     }
 
     /// A tape with one list, of the tokens in `items`.
@@ -114,7 +124,7 @@ impl Tape {
         let mut tokens = vec![Token::new(Kind::List, span.start, items.len() + 1)];
         tokens.extend_from_slice(&self.tokens[items]);
         tokens.push(Token::new(Kind::Close, span.end, 0));
-        Self { tokens, repairs: Vec::new() }
+        Self { tokens, ..Self::default() }
     }
 }
 
@@ -123,9 +133,14 @@ impl Tape {
 pub(crate) struct Doc<'a> {
     pub text: &'a str,
     pub tokens: &'a [Token],
+decoded: Option<&'a Decoded>,
 }
 
 impl<'a> Doc<'a> {
+/// A text with no values.
+pub fn empty(text: &'a str) -> Self { Self { text, tokens: &[], decoded: None } }
+
+
     #[inline]
     pub fn token(self, at: usize) -> Token {
         self.tokens.get(at).copied().unwrap_or(Token::new(Kind::Absent, 0, 0))
@@ -160,18 +175,20 @@ impl<'a> Doc<'a> {
     #[inline]
     pub fn string(self, at: usize) -> Cow<'a, str> {
         match self.kind(at) {
-            Kind::Escaped | Kind::MarkdownKey => Cow::Owned(self.decode(at)),
+            Kind::Escaped | Kind::MarkdownKey => self.decode(at),
             _ => Cow::Borrowed(self.raw(at)),
         }
     }
 
-    fn decode(self, at: usize) -> String {
+    fn decode(self, at: usize) -> Cow<'a, str> {
+        if let Some(value) = self.decoded.and_then(|decoded| decoded.get(self.token(at).start())) {
+            return value.into();
+        }
         let raw = self.raw(at);
         let mut decoded = String::with_capacity(raw.len());
         decode_into(raw, &mut decoded);
         match self.kind(at) {
-            Kind::MarkdownKey => decoded.replace("\\_", "_"),
-            _ => decoded,
+            Kind::MarkdownKey => decoded.replace("\\_", "_").into(), _ => decoded.into(),
         }
     }
 

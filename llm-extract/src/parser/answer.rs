@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::candidates::Candidates;
 use super::{Finish, Parser, bare, failures, noise};
-use crate::json::{Finder, Kind, Tape, tokenize};
+use crate::json::{Doc, Finder, Kind, Tape, tokenize};
 use crate::read::{Node, Outline, Reader};
 use crate::schema::VALUE;
 use crate::shape::Shape;
@@ -26,11 +26,8 @@ pub(super) enum Answer<'a> {
 impl<'a> Answer<'a> {
     #[inline]
     pub fn reader(&self, text: &'a str, parser: &'a Parser) -> Reader<'a> {
-        let tokens = match self {
-            Self::Tape { tape, .. } => tape.tokens.as_slice(),
-            Self::Text { .. } => &[],
-        };
-        Reader::new(crate::json::Doc { text, tokens }, parser.options, parser.source.as_deref())
+        let doc = match self { Self::Tape { tape, .. } => tape.doc(text), Self::Text { .. } => Doc::empty(text), };
+Reader::new(doc, parser.options, parser.source.as_deref())
     }
 
     /// `wrapped` says that the type was asked for under the key `value`.

@@ -19,7 +19,7 @@ pub use salvage::Salvaged;
 pub use stream::StreamParser;
 
 use crate::grounding::Source;
-use crate::json::{Finder, MAX_BYTES, tokenize};
+use crate::json::{Finder, MAX_BYTES, Tape, tokenize};
 use crate::read::{Node, Options, Reader};
 use crate::schema::{Form, described};
 use crate::shape::{Zero, shape_of};
@@ -221,8 +221,7 @@ impl Parser {
 
     fn finder(&self, text: &str) -> Finder {
         let mut finder = Finder::new(self.options.max_depth);
-        // Typical for JSON without indentation. Pages that are never written cost nothing.
-        finder.tape.tokens.reserve(text.len() / 6 + 4);
+        finder.tape = Tape::sized_for(text);
         finder
     }
 
