@@ -1,1 +1,82 @@
-fn main() {}
+//! Reads an invoice in plain text, and prints it as checked JSON.
+
+mod invoice;
+
+use std::error::Error;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use invoice::Invoice;
+use lexopt::prelude::*;
+use llm_extract::{Extractor, Failure, providers};
+
+const USAGE: &str = "usage: invoice [FILE] [--model PROVIDER/MODEL]
+
+With no FILE, a sample is read. The default model runs in this process, and needs
+`--release --features local`. It is small and can misread: for real work, name a stronger one,
+such as anthropic/claude-sonnet-5-6.";
+const DEFAULT_MODEL: &str = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct";
+const SAMPLE: &str = include_str!("samples/sample.txt");
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let Err(error) = run().await else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
+}
+
+async fn run() -> Result<(), Box<dyn Error>> {
+    let (file, model) = arguments().map_err(|error| format!("{error}\n\n{USAGE}"))?;
+    let text = file.as_deref().map_or(Ok(SAMPLE.to_owned()), read)?;
+    // A small model answers differently to different bytes, so how a file was saved is left out.
+    let text = text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
+    if text.is_empty() {
+        return Err("invalid_request: the file is empty: give one that holds an invoice".into());
+    }
+
+    let extractor = Extractor::new(providers::from_env(&model).map_err(Failure::from)?);
+    let (document, answer) = invoice::worked_example();
+    eprintln!("Reading the invoice with {model}");
+    let result = extractor
+        .extract::<Invoice>(&text)
+        .example(document, &answer)
+        .rule(|invoice| invoice.currency.agrees_with(&text))
+        .await;
+
+    let found = result.inspect_err(|failure| {
+        eprintln!("{:#}", failure.ledger());
+        if !failure.raw().is_empty() {
+            eprintln!("last reply: {:.2000}", format!("{:?}", failure.raw()));
+        }
+    })?;
+    eprintln!("{:#}\nrepairs: {}", found.ledger, found.repairs.len());
+    found.repairs.iter().for_each(|repair| eprintln!("  {repair}"));
+    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&found.value)?)?)
+}
+
+fn arguments() -> Result<(Option<PathBuf>, String), lexopt::Error> {
+    let (mut file, mut model) = (None, DEFAULT_MODEL.to_owned());
+    let mut parser = lexopt::Parser::from_env();
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Long("model") => model = parser.value()?.string()?,
+            Short('h') | Long("help") => {
+                println!("{USAGE}");
+                std::process::exit(0);
+            }
+            Value(path) if file.is_none() => file = Some(path.into()),
+            _ => return Err(argument.unexpected()),
+        }
+    }
+    Ok((file, model))
+}
+
+fn read(file: &Path) -> Result<String, String> {
+    std::fs::read_to_string(file).map_err(|error| match error.kind() {
+        ErrorKind::InvalidData => {
+            format!("invalid_request: {file:?} is not UTF-8 text: save it as plain text in UTF-8")
+        }
+        _ => format!("invalid_request: cannot read {file:?}: {error}: check the path"),
+    })
+}

@@ -83,7 +83,9 @@ impl Wire {
     pub fn error(self, status: u16, kind: &str, message: &str) -> Value {
         match self {
             Self::OpenAi => json!({"error": {"message": message, "type": kind, "code": null}}),
-            Self::Anthropic => json!({"type": "error", "error": {"type": kind, "message": message}}),
+            Self::Anthropic => {
+                json!({"type": "error", "error": {"type": kind, "message": message}})
+            }
             Self::Gemini => json!({"error": {"code": status, "message": message, "status": kind}}),
         }
     }
@@ -91,7 +93,9 @@ impl Wire {
     pub fn event(self, data: &Value) -> String {
         match self {
             Self::OpenAi => format!("data: {data}\n\n"),
-            Self::Anthropic => format!("event: {}\ndata: {data}\n\n", data["type"].as_str().unwrap()),
+            Self::Anthropic => {
+                format!("event: {}\ndata: {data}\n\n", data["type"].as_str().unwrap())
+            }
             Self::Gemini => format!("data: {data}\r\n\r\n"),
         }
     }
@@ -168,7 +172,8 @@ impl Wire {
     }
 
     fn openai_events(self, said: &Said) -> Vec<Value> {
-        let chunk = |delta| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": null}]});
+        let chunk =
+            |delta| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": null}]});
         let mut events = vec![chunk(json!({"content": null, "reasoning_content": THOUGHT}))];
         events.extend(pieces(&said.text).map(|piece| chunk(json!({"content": piece}))));
         for (index, call) in said.calls.iter().enumerate() {
@@ -176,7 +181,8 @@ impl Wire {
             events.extend(pieces(call).map(|p| chunk(json!({"tool_calls": call_piece(p)}))));
         }
         let finish = json!({"index": 0, "delta": {}, "finish_reason": self.reason(said)});
-        events.extend([json!({"choices": [finish]}), json!({"choices": [], "usage": self.usage()})]);
+        events
+            .extend([json!({"choices": [finish]}), json!({"choices": [], "usage": self.usage()})]);
         events
     }
 
@@ -195,7 +201,9 @@ impl Wire {
             (block, "input_json_delta", "partial_json", call.as_str())
         }));
         for (index, (block, kind, field, text)) in blocks.into_iter().enumerate() {
-            events.push(json!({"type": "content_block_start", "index": index, "content_block": block}));
+            events.push(
+                json!({"type": "content_block_start", "index": index, "content_block": block}),
+            );
             events.extend(pieces(text).map(|piece| {
                 let delta = json!({"type": kind, field: piece});
                 json!({"type": "content_block_delta", "index": index, "delta": delta})
