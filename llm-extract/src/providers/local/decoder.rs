@@ -40,53 +40,34 @@ impl Decoder<'_> {
         let (mut state, mut logits, reused) =
             network.read_prompt(&prompt.tokens, prompt.shared, &cancelled)?;
         self.usage.cache_read_tokens = reused as u64;
-        loop {
-            let tokens = self.choose(logits)?;
-            for &token in &tokens {
-                if self.ends.contains(&token) {
-                    return Ok(Finish::Stop);
-                }
-                if self.is_at_cap() {
-                    return Ok(Finish::Length);
-                }
-                self.write(token);
+        while self.usage.output_tokens < self.cap as u64 {
+            let token = self.choose(logits)?;
+            if self.ends.contains(&token) {
+                return Ok(Finish::Stop);
             }
+            self.write(token);
             if self.grammar.as_ref().is_some_and(Matcher::is_stopped) {
                 return Ok(Finish::Stop);
             }
-            if self.is_at_cap() {
-                return Ok(Finish::Length);
-            }
-            logits = network.read(&mut state, &tokens, &cancelled)?;
+            // Tokens that the grammar forces go singly too: a batch of 3 costs as much as 7.
+            logits = network.read(&mut state, &[token], &cancelled)?;
         }
+        Ok(Finish::Length)
     }
 
-    fn is_at_cap(&self) -> bool {
-        self.usage.output_tokens >= self.cap as u64
-    }
-
-    /// The next token, and any that the grammar then leaves no choice in, such as a key's.
-    fn choose(&mut self, mut logits: Vec<f32>) -> Result<Vec<u32>> {
+    fn choose(&mut self, mut logits: Vec<f32>) -> Result<u32> {
         if let Some(grammar) = &mut self.grammar {
-            let allowed = grammar.compute_mask()?;
-            allowed.iter_unset_entries(|token| {
+            grammar.compute_mask()?.iter_unset_entries(|token| {
                 if let Some(logit) = logits.get_mut(token) {
                     *logit = f32::NEG_INFINITY;
                 }
             });
         }
-        let mut tokens = vec![self.sampler.sample(&Tensor::new(logits, &Device::Cpu)?)?];
+        let token = self.sampler.sample(&Tensor::new(logits, &Device::Cpu)?)?;
         if let Some(grammar) = &mut self.grammar {
-            grammar.consume_tokens(&tokens)?;
-            if !grammar.is_stopped() && std::env::var_os("NO_FF").is_none() {
-                tokens.extend(grammar.consume_ff_tokens());
-            }
-            // A grammar in error has stopped too, and must not pass for a finished reply.
-            if let Some(error) = grammar.get_error() {
-                return Err(error.into());
-            }
+            grammar.consume_token(token)?;
         }
-        Ok(tokens)
+        Ok(token)
     }
 
     fn write(&mut self, token: u32) {

@@ -1,4 +1,4 @@
-//! Reads safetensors files one tensor at a time, so that loading needs little more than the model.
+//! Reads safetensors files block by block, so that loading needs no more memory than the model.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -10,6 +10,8 @@ use candle_core::{DType, Device, Result, Shape, Tensor, bail};
 use candle_nn::var_builder::SimpleBackend;
 use candle_nn::{Init, VarBuilder};
 use candle_transformers::models::llama::{Config, Llama};
+use half::slice::HalfFloatSliceExt;
+use half::{bf16, f16};
 use serde::Deserialize;
 
 use super::unusable;
@@ -22,7 +24,7 @@ pub(super) fn load(paths: &[PathBuf], config: &Config) -> std::result::Result<Ll
     let mut tensors = HashMap::new();
     for path in paths {
         read(path, &mut tensors).map_err(|error| {
-            unusable(path.display(), format!("fetch it again, as it is damaged: {error}"))
+            unusable(path.display(), format!("it is damaged or of another kind: {error}"))
         })?;
     }
     // candle's Llama has none, and would run without them.
@@ -55,22 +57,47 @@ fn read(path: &Path, tensors: &mut HashMap<String, Tensor>) -> Result<()> {
         serde_json::from_reader(header).map_err(candle_core::Error::msg)?;
     header.remove("__metadata__");
 
-    let mut bytes = Vec::new();
+    let file_bytes = file.metadata()?.len();
     for (name, entry) in header {
         let entry = Entry::deserialize(entry).map_err(candle_core::Error::msg)?;
-        let dtype: DType = entry.dtype.to_lowercase().parse().map_err(candle_core::Error::msg)?;
         let (start, end) = entry.data_offsets;
-        file.seek(SeekFrom::Start(start.saturating_add(length).saturating_add(8)))?;
-        bytes.clear();
-        (&file).take(end.saturating_sub(start)).read_to_end(&mut bytes)?;
-        let size = entry.shape.iter().try_fold(dtype.size_in_bytes(), |n, &dim| n.checked_mul(dim));
-        if size != Some(bytes.len()) {
+        if end.saturating_add(length).saturating_add(8) > file_bytes || start > end {
             bail!("`{name}` is cut short");
         }
-        let tensor = Tensor::from_raw_buffer(&bytes, dtype, &entry.shape, &Device::Cpu)?;
-        tensors.insert(name, tensor.to_dtype(PRECISION)?);
+        file.seek(SeekFrom::Start(start + length + 8))?;
+        let size = (end - start) as usize;
+        let values = match entry.dtype.as_str() {
+            "BF16" => convert(&mut file, size, |bytes| bf16::from_le_bytes(bytes).to_f32())?,
+            "F16" => convert(&mut file, size, |bytes| f16::from_le_bytes(bytes).to_f32())?,
+            "F32" => convert(&mut file, size, f32::from_le_bytes)?,
+            other => bail!("`{name}` is of type {other}, and not BF16, F16 or F32"),
+        };
+        let count = entry.shape.iter().try_fold(1usize, |count, &side| count.checked_mul(side));
+        if count != Some(values.len()) {
+            bail!("`{name}` does not fill its shape");
+        }
+        tensors.insert(name, Tensor::from_vec(values, entry.shape, &Device::Cpu)?);
     }
     Ok(())
+}
+
+/// Converts in small blocks. A tensor of the file's own type would touch twice the memory.
+fn convert<const WIDTH: usize>(
+    file: &mut File,
+    size: usize,
+    decode: impl Fn([u8; WIDTH]) -> f32,
+) -> Result<Vec<f16>> {
+    const BLOCK: usize = 1 << 15;
+    let mut values = vec![f16::ZERO; size / WIDTH];
+    let (mut raw, mut wide) = (vec![[0; WIDTH]; BLOCK], Vec::with_capacity(BLOCK));
+    for block in values.chunks_mut(BLOCK) {
+        let raw = &mut raw[..block.len()];
+        file.read_exact(raw.as_flattened_mut())?;
+        wide.clear();
+        wide.extend(raw.iter().map(|&bytes| decode(bytes)));
+        block.convert_from_f32_slice(&wide);
+    }
+    Ok(values)
 }
 
 /// `Llama::load` panics on a layer that it cannot load, so a stand-in is given and noted instead.
