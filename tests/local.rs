@@ -1,10 +1,15 @@
 //! The embedded model, with a real 135M model from the hub (270 MB). Run it in release mode.
 
+mod support;
+
 use std::path::Path;
+use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use llm_extract::providers::LocalModel;
 use llm_extract::{Exchange, Extractor, Finish, LlmOutput, Message, Model, Request, parse_strict};
+use support::server::{End, Response, Server};
 
 const ID: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const DOCUMENT: &str = "Mia is 31 years old, and she has a cat.";
@@ -76,12 +81,24 @@ async fn a_reply_stops_at_its_cap() {
 }
 
 #[tokio::test]
-async fn a_dropped_request_stops_and_leaves_the_model_usable() {
+async fn a_dropped_request_stops_and_frees_the_model() {
+    #[derive(LlmOutput)]
+    struct Endless {
+        #[validate(length(min = 4000))]
+        _flags: Vec<bool>,
+    }
+    let mut exchange = Exchange::<Endless>::new(MODEL.info(), DOCUMENT).max_output_tokens(8000);
     let model = LocalModel::new(ID).unwrap();
-    let (long, short) = (request(&"Mia has a cat. ".repeat(1200)), request(DOCUMENT));
-    model.generate(&short).await.unwrap();
-    assert!(futures_util::FutureExt::now_or_never(model.generate(&long)).is_none());
-    assert_eq!(model.generate(&short).await.unwrap().finish, Finish::Stop);
+    let begun = tokio::sync::Notify::new();
+    let mut on_text = |_: &str| begun.notify_one();
+    tokio::select! {
+        reply = model.stream(exchange.next_request().unwrap(), &mut on_text) => panic!("{reply:?}"),
+        () = begun.notified() => {}
+    }
+    // Left to run, the first request would hold the model for many times as long.
+    let next = request(DOCUMENT);
+    let reply = tokio::time::timeout(Duration::from_secs(180), model.generate(&next)).await;
+    assert_eq!(reply.unwrap().unwrap().finish, Finish::Stop);
 }
 
 #[tokio::test]
@@ -130,5 +147,38 @@ async fn a_damaged_folder_is_an_error_that_names_the_cause() {
         let model = LocalModel::new(folder.path().to_str().unwrap()).unwrap();
         let error = model.generate(&request(DOCUMENT)).await.unwrap_err();
         assert!(error.message.contains(words), "{error}");
+    }
+}
+
+// The hub's address comes from the environment, so the test runs itself again as a child.
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn an_interrupted_download_is_named_and_never_taken_for_the_file() {
+    const CHILD: &str = "LLM_EXTRACT_TEST_CHILD";
+    if std::env::var_os(CHILD).is_some() {
+        let model = LocalModel::new("tiny/model").unwrap();
+        return eprintln!("{}", model.generate(&request(DOCUMENT)).await.unwrap_err());
+    }
+    let (files, cache) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    write_tiny_model(files.path());
+    let hub = Server::start(move |request, _| {
+        let name = request.path.rsplit('/').next().unwrap();
+        let response = match std::fs::read_to_string(files.path().join(name)) {
+            Ok(text) => Response::json(200, text),
+            Err(_) => Response { end: End::Drop, ..Response::json(200, "the first bytes") },
+        };
+        let response = response.header("etag", name).header("x-repo-commit", "a".repeat(40));
+        response.header("x-linked-size", 2_500_000)
+    });
+    let test = std::thread::current().name().unwrap().to_owned();
+    for _ in 0..2 {
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        child.args(["--exact", &test, "--nocapture"]).env_clear().env(CHILD, "1");
+        child.env("HF_ENDPOINT", &hub.url).env("HF_HOME", cache.path());
+        let output = String::from_utf8(child.output().unwrap().stderr).unwrap();
+        assert!(output.contains("Downloading 2.50 MB: model.safetensors"), "{output}");
+        assert!(
+            output.contains("download of model.safetensors of `tiny/model` failed"),
+            "{output}"
+        );
     }
 }

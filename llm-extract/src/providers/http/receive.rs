@@ -87,13 +87,12 @@ impl Receiver<'_> {
         draft: &mut Draft,
         mut show: impl FnMut(&Draft),
     ) -> Result<(), Fault> {
-        let mut source = Source { response, bytes_read: 0, tail: Vec::new(), fault: None };
+        let mut source =
+            Source { response, bytes_read: 0, tail: Vec::new(), fault: None, ended: false };
         {
             let chunks = futures_util::stream::unfold(&mut source, |source| async move {
                 Some((source.next(self).await?, source))
             });
-            // The blank line ends a last event that the server left open.
-            let chunks = chunks.chain(futures_util::stream::iter([b"\n\n".to_vec()]));
             let chunks = chunks.map(|chunk| Ok::<_, std::io::Error>(std::io::Cursor::new(chunk)));
             let mut events = SseByteStream::new(chunks.boxed());
             while !draft.closed
@@ -120,12 +119,20 @@ struct Source {
     bytes_read: usize,
     tail: Vec<u8>,
     fault: Option<Fault>,
+    ended: bool,
 }
 
 impl Source {
     async fn next(&mut self, receiver: &Receiver<'_>) -> Option<Vec<u8>> {
+        if self.ended {
+            return None;
+        }
         let chunk = receiver.read_chunk(&mut self.response, self.bytes_read).await;
-        let chunk = chunk.map_err(|fault| self.fault = Some(fault)).ok()??;
+        let Some(chunk) = chunk.map_err(|fault| self.fault = Some(fault)).ok()? else {
+            self.ended = true;
+            // A blank line ends a last event that the server left open.
+            return Some(b"\n\n".to_vec());
+        };
         self.bytes_read += chunk.len();
         self.tail.extend_from_slice(&chunk);
         if self.tail.len() > 2 * TAIL_BYTES {

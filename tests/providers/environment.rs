@@ -1,0 +1,93 @@
+//! `from_env`, with each provider's own variables.
+
+use std::process::Command;
+
+use llm_extract::{Extractor, providers};
+
+use crate::support::server::{Response, Server};
+use crate::{DOCUMENT, Order};
+
+const MODEL_VARIABLE: &str = "LLM_EXTRACT_TEST_CHILD_MODEL";
+
+/// What `from_env(model)` and one extraction come to, given only these variables. Changing this
+/// process's own would race with other tests, so the calling test runs again in a child.
+fn run_with(model: &str, variables: &[(&str, &str)]) -> String {
+    let test = std::thread::current().name().unwrap().to_owned();
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.args(["--exact", &test, "--nocapture"]).env_clear().env(MODEL_VARIABLE, model);
+    // Windows has no sockets without it.
+    child.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+    String::from_utf8(child.envs(variables.iter().copied()).output().unwrap().stdout).unwrap()
+}
+
+async fn serve_as_child() -> bool {
+    let Ok(name) = std::env::var(MODEL_VARIABLE) else { return false };
+    match providers::from_env(&name) {
+        Ok(model) => println!("{:?}", Extractor::new(model).extract::<Order>(DOCUMENT).await),
+        Err(error) => println!("{error}"),
+    }
+    true
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn each_provider_reads_its_own_variables() {
+    if serve_as_child().await {
+        return;
+    }
+    let (chat, v1) = ("/chat/completions", "/v1/chat/completions");
+    let (messages, generate) = ("/v1/messages", "/v1beta/models/x:generateContent");
+    let bearer = ("authorization", "Bearer k");
+    for (provider, url, key, path, (header, value)) in [
+        ("openai", "OPENAI_BASE_URL", "OPENAI_API_KEY", chat, bearer),
+        ("anthropic", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", messages, ("x-api-key", "k")),
+        ("anthropic", "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", messages, bearer),
+        ("gemini", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_API_KEY", generate, ("x-goog-api-key", "k")),
+        ("gemini", "GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY", generate, ("x-goog-api-key", "k")),
+        (
+            "azure",
+            "AZURE_OPENAI_ENDPOINT",
+            "AZURE_OPENAI_API_KEY",
+            "/openai/v1/chat/completions",
+            ("api-key", "k"),
+        ),
+        ("openrouter", "OPENROUTER_BASE_URL", "OPENROUTER_API_KEY", chat, bearer),
+        ("deepseek", "DEEPSEEK_BASE_URL", "DEEPSEEK_API_KEY", chat, bearer),
+        ("ollama", "OLLAMA_HOST", "OLLAMA_API_KEY", v1, bearer),
+        ("llamacpp", "LLAMACPP_BASE_URL", "LLAMA_API_KEY", chat, bearer),
+        ("vllm", "VLLM_BASE_URL", "VLLM_API_KEY", chat, bearer),
+    ] {
+        let server = Server::script([Response::json(418, "{}")]);
+        let output = run_with(&format!("{provider}/x"), &[(url, &server.url), (key, "k\r")]);
+        let [request] = &server.received()[..] else { panic!("{provider}: {output}") };
+        assert_eq!((request.path.as_str(), request.header(header)), (path, Some(value)));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_model_that_cannot_be_set_up_names_the_cause_and_sends_nothing() {
+    if serve_as_child().await {
+        return;
+    }
+    let server = Server::script([Response::json(418, "{}")]);
+    let variables = [
+        ("OPENAI_BASE_URL", server.url.as_str()),
+        ("OPENAI_API_KEY", ""),
+        ("GOOGLE_GEMINI_BASE_URL", &server.url),
+        ("VLLM_BASE_URL", "not a URL"),
+    ];
+    let local = if cfg!(feature = "local") { "neither a folder" } else { "`local` feature" };
+    for (model, words) in [
+        ("openai/x", "set OPENAI_API_KEY"),
+        ("gemini/x", "set GOOGLE_API_KEY or GEMINI_API_KEY"),
+        ("azure/x", "set AZURE_OPENAI_ENDPOINT"),
+        ("vllm/x", "VLLM_BASE_URL must be a URL"),
+        ("opnai/x", "unknown provider `opnai`: use one of openai, anthropic"),
+        ("gpt", "write `provider/model`"),
+        ("openai/", "write `provider/model`"),
+        ("local/./no-such-folder", local),
+    ] {
+        let output = run_with(model, &variables);
+        assert!(output.contains(words), "{model}: {output}");
+    }
+    assert_eq!(server.count(), 0);
+}

@@ -1,0 +1,166 @@
+//! What is read from a response: the answer, the stop reason and the usage.
+
+use llm_extract::{Exchange, Extractor, Finish, Mode, Model, ModelError, Reply};
+use serde_json::json;
+
+use crate::support::server::{End, Response, Server};
+use crate::support::wire::{Said, Stop, Wire};
+use crate::{ANSWER, DOCUMENT, Order, every_way, extract, summary};
+
+/// The reply to one request, and the pieces in which it came.
+async fn ask(
+    wire: Wire,
+    mode: Mode,
+    stream: bool,
+    response: Response,
+) -> (Result<Reply, ModelError>, Vec<String>) {
+    let server = Server::script([response]);
+    let model = wire.builder(&server).build().unwrap();
+    let mut exchange = Exchange::<Order>::new(model.info(), DOCUMENT).mode(mode);
+    let request = exchange.next_request().unwrap();
+    let mut pieces = Vec::new();
+    let reply = match stream {
+        true => model.stream(request, &mut |piece| pieces.push(piece.to_owned())).await,
+        false => model.generate(request).await,
+    };
+    (reply, pieces)
+}
+
+#[tokio::test]
+async fn the_answer_is_the_text_or_every_call_and_never_the_reasoning() {
+    let exact = r#"{"price": 0.10000000000000000001, "price": 1}"#;
+    let cases = [
+        (Mode::Native, Said::text(ANSWER), ANSWER),
+        (Mode::Tool, Said::text("Let me see.").calling(ANSWER), ANSWER),
+        (Mode::Tool, Said::text(ANSWER), ANSWER),
+        (Mode::Tool, Said::text("").calling(exact), exact),
+        (Mode::Tool, Said::text("").calling("{}").calling(r#"{"a": 1}"#), "{}\n{\"a\": 1}"),
+    ];
+    for (wire, stream) in every_way() {
+        for (mode, said, text) in &cases {
+            let (reply, pieces) = ask(wire, *mode, stream, wire.reply(said, stream)).await;
+            let reply = reply.unwrap();
+            assert_eq!((reply.text.as_str(), reply.finish), (*text, Finish::Stop), "{wire:?}");
+            assert_eq!(pieces.concat(), if stream { text } else { "" }, "{wire:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn usage_means_the_same_for_every_provider() {
+    for (wire, stream) in every_way() {
+        let response = wire.reply(&Said::text(ANSWER), stream);
+        let usage = ask(wire, Mode::Native, stream, response).await.0.unwrap().usage;
+        assert_eq!((usage.input_tokens, usage.cache_read_tokens), (30, 10), "{wire:?}");
+        assert_eq!((usage.output_tokens, usage.reasoning_tokens), (12, 4), "{wire:?}");
+    }
+}
+
+#[tokio::test]
+async fn each_stop_reason_has_its_meaning() {
+    let other = Stop::Other;
+    for (wire, stop, finish) in [
+        (Wire::OpenAi, Stop::Missing, Some(Finish::Unknown)),
+        (Wire::OpenAi, other(""), Some(Finish::Unknown)),
+        (Wire::OpenAi, other("error"), None),
+        (Wire::OpenAi, other("repetition"), None),
+        (Wire::Anthropic, Stop::Missing, Some(Finish::Unknown)),
+        (Wire::Anthropic, other("model_context_window_exceeded"), Some(Finish::Length)),
+        (Wire::Anthropic, other("pause_turn"), None),
+        (Wire::Anthropic, other("stop_sequence"), None),
+        (Wire::Gemini, Stop::Missing, Some(Finish::Unknown)),
+        (Wire::Gemini, other("CONTINUATION"), Some(Finish::Length)),
+        (Wire::Gemini, other("RECITATION"), Some(Finish::Refused)),
+        (Wire::Gemini, other("OTHER"), None),
+    ] {
+        let response = wire.reply(&Said::text(ANSWER).stop(stop), false);
+        let (reply, _) = ask(wire, Mode::Native, false, response).await;
+        assert_eq!(reply.ok().map(|reply| reply.finish), finish, "{wire:?} {stop:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_gives_its_reason() {
+    let message = json!({"content": null, "refusal": "I won't"});
+    for (wire, body, reason) in [
+        (
+            Wire::OpenAi,
+            json!({"choices": [{"message": message, "finish_reason": "stop"}]}),
+            "I won't",
+        ),
+        (
+            Wire::Anthropic,
+            json!({"content": [], "stop_reason": "refusal", "stop_details": {"explanation": "No"}}),
+            "No",
+        ),
+        (
+            Wire::Gemini,
+            json!({"promptFeedback": {"blockReason": "JAILBREAK"}}),
+            "the prompt was blocked: JAILBREAK",
+        ),
+    ] {
+        let reply = ask(wire, Mode::Native, false, Response::json(200, body)).await.0.unwrap();
+        assert_eq!((reply.finish, reply.text.as_str()), (Finish::Refused, reason));
+    }
+}
+
+#[tokio::test]
+async fn a_stream_gives_its_text_before_it_ends() {
+    for wire in Wire::ALL {
+        let response = wire.reply(&Said::text("one two three"), true);
+        assert_eq!(ask(wire, Mode::Native, true, response).await.1, ["one ", "two ", "three"]);
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_ignores_the_wish_to_stream_gives_one_piece() {
+    for wire in Wire::ALL {
+        let response = wire.reply(&Said::text(ANSWER), false);
+        assert_eq!(ask(wire, Mode::Native, true, response).await.1, [ANSWER]);
+    }
+}
+
+#[tokio::test]
+async fn a_stream_that_stops_after_its_text_is_a_counted_call_and_no_answer() {
+    for wire in Wire::ALL {
+        let events = wire.events(&Said::text(ANSWER));
+        let last_text = events.iter().position(|event| event.contains("4.50}")).unwrap();
+        let begun = events[..=last_text].concat();
+        let error = wire.error(503, "overloaded_error", "Overloaded");
+        for (rest, end, words) in [
+            (String::new(), End::Complete, "the stream ended"),
+            (String::new(), End::Drop, "broke"),
+            (wire.event(&error), End::Complete, "Overloaded"),
+            (format!("{error:#}\n"), End::Complete, "Overloaded"),
+        ] {
+            let server =
+                Server::script([Response { end, ..Response::events(begun.clone() + &rest) }]);
+            let extractor = Extractor::new(wire.builder(&server).build().unwrap());
+            let result = extract(&extractor, true).await;
+            assert_eq!(summary(&result), ("provider", 1, 1), "{wire:?} {words}");
+            assert!(result.as_ref().unwrap_err().to_string().contains(words), "{result:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_response_with_nothing_generated_is_retried() {
+    for (wire, stream) in every_way() {
+        let empty = if stream { Response::events(": hello\n\n") } else { Response::json(200, "") };
+        let server = Server::script([empty, wire.reply(&Said::text(ANSWER), stream)]);
+        let extractor = Extractor::new(wire.builder(&server).build().unwrap());
+        assert_eq!(summary(&extract(&extractor, stream).await), ("ok", 1, 2), "{wire:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_response_over_the_cap_is_not_read_to_its_end() {
+    for (wire, stream) in every_way() {
+        let huge = wire.reply(&Said::text(&"x".repeat(5000)), stream);
+        let server = Server::script([Response { end: End::Hang, ..huge }]);
+        let model = wire.builder(&server).max_response_bytes(2000).build().unwrap();
+        let failure = extract(&Extractor::new(model), stream).await.unwrap_err();
+        assert!(failure.to_string().contains("cap of 2000 bytes"), "{failure}");
+        assert_eq!(server.count(), 1);
+    }
+}
