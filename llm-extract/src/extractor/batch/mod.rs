@@ -11,7 +11,7 @@ use futures_util::{FutureExt, StreamExt, stream};
 
 use super::drive::{Answer, Wants};
 use super::{ExtractList, Extractor, Feed};
-use crate::{Extracted, Failure, LlmOutput, Parser};
+use crate::{Extracted, Failure, Ledger, LlmOutput, Parser};
 
 /// Starts the extraction of one document.
 type Runner<'a, T> = dyn Fn(&str, Wants) -> BoxFuture<'a, Answer<T>> + Send + Sync + 'a;
@@ -36,6 +36,13 @@ pub struct BatchResult<T> {
     pub result: Result<Extracted<T>, Failure>,
     /// Whether it was read from the journal. If so, its ledger and repairs are empty.
     pub resumed: bool,
+}
+
+impl<T> BatchResult<T> {
+    /// What this run spent on the document, whether it succeeded or not.
+    pub fn ledger(&self) -> &Ledger {
+        self.result.as_ref().map_or_else(Failure::ledger, |extracted| &extracted.ledger)
+    }
 }
 
 impl Extractor {

@@ -115,7 +115,10 @@ fn find_sentences(text: &str, within: Range<usize>, found: &mut Vec<Boundary>) {
             continue;
         }
         let sentence = &prose[sentence_start..at];
-        if next.starts_with(char::is_lowercase) || (stop == '.' && is_abbreviated(sentence)) {
+        // A small letter goes on with the sentence, unless the writer uses no capitals.
+        let goes_on =
+            next.starts_with(char::is_lowercase) && !sentence.starts_with(char::is_lowercase);
+        if goes_on || (stop == '.' && is_abbreviated(sentence)) {
             continue;
         }
         sentence_start = prose.len() - next.len();
@@ -130,13 +133,13 @@ fn is_abbreviated(before: &str) -> bool {
         "Gen", "Gov", "Hr", "Inc", "Jan", "Jr", "Jul", "Jun", "Lt", "Ltd", "Mar", "Mme", "Mr",
         "Mrs", "Ms", "Mt", "No", "Nov", "Nr", "Oct", "Prof", "Rd", "Ref", "Rev", "Sec", "Sen",
         "Sep", "Sept", "Sgt", "Sr", "Sra", "St", "Str", "Tel", "Vol", "approx", "bzw", "ca", "cf",
-        "excl", "incl", "no", "pp", "vs",
+        "excl", "incl", "etc", "pp", "vs",
     ];
     let word = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
     let is_initial = word.chars().count() == 1
         && word.starts_with(|c: char| c.is_uppercase() || c.is_lowercase());
     let is_list_number = word.len() == before.len() && word.bytes().all(|b| b.is_ascii_digit());
-    is_initial || is_list_number || ABBREVIATIONS.contains(&word)
+    is_initial || is_list_number || ABBREVIATIONS.iter().any(|it| it.eq_ignore_ascii_case(word))
 }
 
 fn ends_in_stop(line: &str) -> bool {
