@@ -1,0 +1,17 @@
+//! The exchange and the extractor, against scripted and closure models.
+
+mod batches;
+mod blocking;
+mod boundaries;
+mod ceilings;
+mod exchange;
+mod fallback;
+mod fixtures;
+mod journal;
+mod lists;
+#[cfg(target_os = "linux")]
+mod memory;
+mod modes;
+mod prompt;
+mod streams;
+mod telemetry;
