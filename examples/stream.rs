@@ -37,6 +37,7 @@ struct Invoice {
 #[derive(Serialize, LlmOutput)]
 #[llm(partial)]
 struct Line {
+    /// The product's name only.
     description: String,
     quantity: u32,
     unit_price: Decimal,
