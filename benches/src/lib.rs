@@ -40,7 +40,8 @@ fn with_lines(bytes: usize, description: impl Fn(usize) -> String) -> Invoice {
     while size < bytes {
         let index = lines.len();
         let unit_price = (index * 37 % 4000) as f64 / 4.0 + 0.25;
-        let line = Line { description: description(index), quantity: index as u32 % 12 + 1, unit_price };
+        let line =
+            Line { description: description(index), quantity: index as u32 % 12 + 1, unit_price };
         size += serde_json::to_string(&line).expect("a line serializes").len() + 6;
         lines.push(line);
     }
@@ -50,7 +51,8 @@ fn with_lines(bytes: usize, description: impl Fn(usize) -> String) -> Invoice {
 
 /// An invoice of short lines, about `bytes` long as JSON.
 pub fn invoice(bytes: usize) -> Invoice {
-    let goods = ["Copy paper, A4", "Toner cartridge (black)", "Desk lamp", "On-site support, per hour"];
+    let goods =
+        ["Copy paper, A4", "Toner cartridge (black)", "Desk lamp", "On-site support, per hour"];
     with_lines(bytes, |index| format!("{} #{index}", goods[index % goods.len()]))
 }
 
@@ -62,7 +64,11 @@ pub fn wordy(bytes: usize) -> Invoice {
 
 /// JSON as models write it: one line, with a space after each colon and comma.
 pub fn clean(invoice: &Invoice) -> String {
-    serde_json::to_string(invoice).expect("an invoice serializes").replace("\":", "\": ").replace(",\"", ", \"").replace("},{", "}, {")
+    serde_json::to_string(invoice)
+        .expect("an invoice serializes")
+        .replace("\":", "\": ")
+        .replace(",\"", ", \"")
+        .replace("},{", "}, {")
 }
 
 pub fn fenced(clean: &str) -> String {
@@ -75,8 +81,19 @@ pub fn damaged(clean: &str) -> String {
 }
 
 /// What hostile or degenerate replies are made of.
-pub const FLOODS: [&str; 11] =
-    ["[", "{\"a\":", "{ ", "\"", "[1] ", "/*", "<think>", "```json\n{}\n```\n", "{\"number\": \"a\"} ", "{a:?} ", "<"];
+pub const FLOODS: [&str; 11] = [
+    "[",
+    "{\"a\":",
+    "{ ",
+    "\"",
+    "[1] ",
+    "/*",
+    "<think>",
+    "```json\n{}\n```\n",
+    "{\"number\": \"a\"} ",
+    "{a:?} ",
+    "<",
+];
 
 pub fn flood(piece: &str, bytes: usize) -> String {
     piece.repeat(bytes / piece.len())

@@ -16,7 +16,8 @@ struct Side {
 
 fn source(side: &Side) -> String {
     let item = |index: usize| {
-        let child = if index.is_multiple_of(5) { "String".to_owned() } else { format!("S{}", index - 1) };
+        let child =
+            if index.is_multiple_of(5) { "String".to_owned() } else { format!("S{}", index - 1) };
         let nested = if index.is_multiple_of(5) { "" } else { "#[validate(nested)]" };
         format!(
             "/// A record.\n#[derive({})]\n#[serde(rename_all = \"camelCase\")]\npub struct S{index} {{\n\
@@ -36,11 +37,18 @@ fn build(side: &Side, command: &str) -> f64 {
     let root = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let folder = root.join(side.name);
     fs::create_dir_all(folder.join("src")).expect("a folder");
-    let manifest = format!("[package]\nname = \"{}\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{}", side.name, side.dependencies);
+    let manifest = format!(
+        "[package]\nname = \"{}\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{}",
+        side.name, side.dependencies
+    );
     fs::write(folder.join("Cargo.toml"), manifest).expect("a manifest");
     fs::write(folder.join("src/lib.rs"), source(side)).expect("a source file");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([command, "--quiet"]).current_dir(folder).env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", root.join("target"));
+    cargo
+        .args([command, "--quiet"])
+        .current_dir(folder)
+        .env("CARGO_INCREMENTAL", "0")
+        .env("CARGO_TARGET_DIR", root.join("target"));
     let start = Instant::now();
     assert!(cargo.status().expect("cargo runs").success());
     start.elapsed().as_secs_f64()
@@ -67,8 +75,13 @@ fn main() {
     };
     for command in ["check", "build"] {
         // The first round also builds the dependencies, so it is never the fastest.
-        let rounds: Vec<_> = (0..4).map(|_| [build(&ours, command), build(&theirs, command)]).collect();
-        let [ours, theirs] = [0, 1].map(|side| rounds.iter().map(|round| round[side]).fold(f64::MAX, f64::min));
-        println!("cargo {command}: {:.2} of the time with serde, schemars and validator ({ours:.1} s against {theirs:.1} s)", ours / theirs);
+        let rounds: Vec<_> =
+            (0..4).map(|_| [build(&ours, command), build(&theirs, command)]).collect();
+        let [ours, theirs] =
+            [0, 1].map(|side| rounds.iter().map(|round| round[side]).fold(f64::MAX, f64::min));
+        println!(
+            "cargo {command}: {:.2} of the time with serde, schemars and validator ({ours:.1} s against {theirs:.1} s)",
+            ours / theirs
+        );
     }
 }

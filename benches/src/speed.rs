@@ -42,19 +42,29 @@ fn race(jobs: &[&dyn Fn()]) -> Vec<f64> {
 
 /// A contender that fails, or gives another value, is not timed.
 fn row(label: &str, expected: &Invoice, clean: &str, reply: &str) {
-    let is_right: Vec<_> = CONTENDERS.iter().map(|(_, parse)| parse(reply).as_ref() == Some(expected)).collect();
+    let is_right: Vec<_> =
+        CONTENDERS.iter().map(|(_, parse)| parse(reply).as_ref() == Some(expected)).collect();
     assert!(is_right[0] && SERDE(clean).as_ref() == Some(expected));
     let job = |parse: Parse, text| move || drop(black_box(parse(black_box(text))));
     let right = CONTENDERS.iter().zip(&is_right).filter(|(_, right)| **right);
-    let jobs: Vec<_> = [job(SERDE, clean)].into_iter().chain(right.map(|((_, parse), _)| job(*parse, reply))).collect();
+    let jobs: Vec<_> = [job(SERDE, clean)]
+        .into_iter()
+        .chain(right.map(|((_, parse), _)| job(*parse, reply)))
+        .collect();
     let times = race(&jobs.iter().map(|job| job as &dyn Fn()).collect::<Vec<_>>());
     let mut ratios = times[1..].iter().map(|time| format!("{:.2}", time / times[0]));
-    let cells: Vec<_> = is_right.iter().map(|&right| if right { ratios.next().unwrap() } else { "fails".into() }).collect();
+    let cells: Vec<_> = is_right
+        .iter()
+        .map(|&right| if right { ratios.next().unwrap() } else { "fails".into() })
+        .collect();
     println!("| {label} | {} |", cells.join(" | "));
 }
 
 fn parsing() {
-    println!("| Reply | {} |\n|---|---|---|---|---|---|", CONTENDERS.map(|(name, _)| name).join(" | "));
+    println!(
+        "| Reply | {} |\n|---|---|---|---|---|---|",
+        CONTENDERS.map(|(name, _)| name).join(" | ")
+    );
     for (size, bytes) in [("1 KB", 1_000), ("100 KB", 100_000), ("1 MB", 1_000_000)] {
         let value = invoice(bytes);
         let text = clean(&value);
@@ -70,7 +80,8 @@ fn parsing() {
 fn scaling() {
     let (small, large) = (clean(&invoice(1_000_000)), clean(&invoice(10_000_000)));
     for (name, parse) in [("llm-extract", OURS), ("serde_json", SERDE)] {
-        let times = race(&[&|| assert!(parse(&small).is_some()), &|| assert!(parse(&large).is_some())]);
+        let times =
+            race(&[&|| assert!(parse(&small).is_some()), &|| assert!(parse(&large).is_some())]);
         let ratio = times[1] / large.len() as f64 / (times[0] / small.len() as f64);
         println!("{name}: time per byte at 10 MB over that at 1 MB: {ratio:.2}");
     }
@@ -88,11 +99,18 @@ fn streaming() {
         assert_eq!(lines, Some(value.lines.len()));
         value
     };
-    for (label, value) in [("100 KB", invoice(100_000)), ("1 MB", invoice(1_000_000)), ("100 KB of long strings", wordy(100_000))] {
+    for (label, value) in [
+        ("100 KB", invoice(100_000)),
+        ("1 MB", invoice(1_000_000)),
+        ("100 KB of long strings", wordy(100_000)),
+    ] {
         let text = clean(&value);
         assert_eq!(stream(&text), value);
         let times = race(&[&|| drop(black_box(OURS(&text))), &|| drop(black_box(stream(&text)))]);
-        println!("{label} in 16-byte pieces, with a partial after each: {:.1} whole parses", times[1] / times[0]);
+        println!(
+            "{label} in 16-byte pieces, with a partial after each: {:.1} whole parses",
+            times[1] / times[0]
+        );
     }
 }
 
@@ -100,25 +118,44 @@ fn floods() {
     println!("| Flood | Code | 1 MB, ms | 10 MB, ms |\n|---|---|---|---|");
     for piece in FLOODS {
         let (small, large) = (flood(piece, 1_000_000), flood(piece, 10_000_000));
-        let fail = |text| llm_extract::parse::<Invoice>(text, Finish::Stop).expect_err("no invoice").code();
+        let fail = |text| {
+            llm_extract::parse::<Invoice>(text, Finish::Stop).expect_err("no invoice").code()
+        };
         let times = race(&[&|| _ = black_box(fail(&small)), &|| _ = black_box(fail(&large))]);
-        println!("| `{}` | {} | {:.1} | {:.1} |", piece.replace('\n', "⏎").replace("```", "~~~"), fail(&large), times[0] * 1e3, times[1] * 1e3);
+        println!(
+            "| `{}` | {} | {:.1} | {:.1} |",
+            piece.replace('\n', "⏎").replace("```", "~~~"),
+            fail(&large),
+            times[0] * 1e3,
+            times[1] * 1e3
+        );
     }
 }
 
 fn schemas() {
-    let get = || drop(black_box(llm_extract::schema::<Invoice>(Dialect::OpenAi).expect("a schema")));
+    let get =
+        || drop(black_box(llm_extract::schema::<Invoice>(Dialect::OpenAi).expect("a schema")));
     let start = Instant::now();
     get();
     let first = start.elapsed().as_secs_f64();
-    println!("schema: the first call takes {:.0} times as long as a later one", first / race(&[&get])[0]);
+    println!(
+        "schema: the first call takes {:.0} times as long as a later one",
+        first / race(&[&get])[0]
+    );
 }
 
 fn main() {
     let wanted = std::env::args().nth(1).filter(|name| !name.starts_with('-'));
-    let parts: [(&str, fn()); 5] =
-        [("parsing", parsing), ("scaling", scaling), ("streaming", streaming), ("floods", floods), ("schemas", schemas)];
-    for (_, part) in parts.iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name)) {
+    let parts: [(&str, fn()); 5] = [
+        ("parsing", parsing),
+        ("scaling", scaling),
+        ("streaming", streaming),
+        ("floods", floods),
+        ("schemas", schemas),
+    ];
+    for (_, part) in
+        parts.iter().filter(|(name, _)| wanted.as_ref().is_none_or(|wanted| wanted == name))
+    {
         part();
         println!();
     }

@@ -33,7 +33,9 @@ enum Label {
 #[derive(Debug, LlmOutput)]
 #[serde(tag = "type", rename_all = "lowercase")]
 enum Action {
-    Search { query: String },
+    Search {
+        query: String,
+    },
     Done,
     #[serde(untagged)]
     Steps(Vec<Action>),
@@ -56,7 +58,9 @@ fn against_serde_json(text: &str) {
 fn streamed<T: LlmOutput + Debug>(parser: &Parser, text: &str) {
     let whole = parser.parse::<T>(text, Finish::Stop);
     match &whole {
-        Ok(parsed) => assert!(parsed.repairs.iter().all(|repair| text.get(repair.span.clone()).is_some())),
+        Ok(parsed) => {
+            assert!(parsed.repairs.iter().all(|repair| text.get(repair.span.clone()).is_some()))
+        }
         Err(failure) => drop((failure.report(), failure.repair_prompt())),
     }
     let (mut stream, mut rest) = (parser.stream::<T>(), text);
@@ -76,5 +80,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     streamed::<Value>(&parser, text);
     streamed::<Record>(&parser.clone().source(text), text);
     streamed::<Vec<Record>>(&parser.clone().dialect(Dialect::OpenAi), text);
-    drop((parse::<Label>(text, Finish::Unknown), parse::<f64>(text, Finish::Stop), parser.salvage::<String>(text)));
+    drop((
+        parse::<Label>(text, Finish::Unknown),
+        parse::<f64>(text, Finish::Stop),
+        parser.salvage::<String>(text),
+    ));
 });

@@ -1,4 +1,46 @@
-//! Turns a language model's reply into a typed value.
+//! Turns a language model's reply into a typed value that a program can trust, or a named failure.
+//!
+//! [`#[derive(LlmOutput)]`](derive@LlmOutput) gives a type its schema, parser, validation and
+//! repair prompt. [`parse`] mends what has one reading, and never guesses:
+//!
+//! ```
+//! use llm_extract::{Finish, LlmOutput, parse};
+//!
+//! /// A supplier's invoice.
+//! #[derive(Debug, LlmOutput)]
+//! #[llm(check(openai, anthropic, gemini))]
+//! struct Invoice {
+//!     #[validate(length(min = 1))]
+//!     number: String,
+//!     total_cents: u64,
+//! }
+//!
+//! let reply = "Sure! {'number': 'A-17', 'totalCents': '4200',}";
+//! assert_eq!(parse::<Invoice>(reply, Finish::Stop)?.value.total_cents, 4200);
+//!
+//! let cut_off = r#"{"number": "A-17", "total_cents": 42"#;
+//! assert_eq!(parse::<Invoice>(cut_off, Finish::Unknown).unwrap_err().code(), "truncated");
+//! # Ok::<(), llm_extract::Failure>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Call a model, and ask again within a budget | `Extractor`, with `providers::from_env` |
+//! | Do the same with your own client | [`Exchange`] |
+//! | Only get a schema or a prompt | [`schema()`], [`instructions`] |
+//! | Only read a reply | [`parse`], [`parse_strict`], [`Parser`], [`StreamParser`] |
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `http` | yes | The hosted and self-hosted providers, and `runtime` |
+//! | `runtime` | yes | `Extractor` and the `Model` trait, on tokio |
+//! | `decimal` | yes | `rust_decimal::Decimal` fields |
+//! | `validator` | yes | The `email`, `url` and `regex` rules |
+//! | `report` | yes | `Failure::report` |
+//! | `local` | no | A model that runs in the process |
+//! | `chrono`, `jiff`, `url`, `uuid` | no | That crate's types as fields |
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]

@@ -95,7 +95,7 @@ fn field(context: &mut Context<'_>, field: &Field, siblings: &Fields) -> TokenSt
     let presence = match (&field.default, &context.item.default) {
         _ if field.flatten => Some(quote!(Flatten)),
         _ if field.is_required() => Some(quote!(Value)),
-        (Some(Fill::Trait), _) => Some(quote!(Default)),
+        (Some(Fill::Trait), _) | (None, Some(Fill::Trait)) => Some(quote!(Default)),
         (Some(_), _) | (_, Some(_)) => Some(quote!(DefaultFn)),
         (None, None) => field.with.as_ref().map(|_| quote!(Key)),
     };

@@ -14,14 +14,14 @@ impl Decoded {
     /// Decodes the string that starts at `start`, and returns where its closing quote is.
     /// `None` leaves it to the slower scan: it is damaged, or has not all arrived.
     #[inline(never)]
-pub(super) fn scan(&mut self, text: &str, start: usize) -> Option<usize> {
+    pub(super) fn scan(&mut self, text: &str, start: usize) -> Option<usize> {
         // Text after a failed parse is read again.
         while self.entries.pop_if(|entry| entry.0 as usize >= start).is_some() {}
         self.values.truncate(self.entries.last().map_or(0, |entry| entry.1 as usize));
         if self.values.capacity() - self.values.len() < 4096 {
             // Plain doubling could reserve twice the reply.
             let len = self.values.len();
-self.values.reserve_exact(len.max(8192).min(text.len() - start).max(len / 8));
+            self.values.reserve_exact(len.max(8192).min(text.len() - start).max(len / 8));
         }
         let (bytes, mut from) = (text.as_bytes(), start);
         loop {

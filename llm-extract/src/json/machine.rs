@@ -88,7 +88,7 @@ impl Machine {
 
     /// Reads until the value ends or a token needs a closer look.
     fn run_sound(&mut self, text: &str, tape: &mut Tape) {
-let (bytes, tokens) = (text.as_bytes(), &mut tape.tokens);
+        let (bytes, tokens) = (text.as_bytes(), &mut tape.tokens);
         let (mut pos, mut want) = (self.pos, self.want);
         let mut byte;
         'sound: loop {
@@ -119,10 +119,14 @@ let (bytes, tokens) = (text.as_bytes(), &mut tape.tokens);
                 let scalar = match byte {
                     Some(b'"') => {
                         let end = plain_end(bytes, pos + 1);
-                        let string = |kind, end| (Token::new(kind, pos + 1, end - pos - 1), end + 1);
+                        let string =
+                            |kind, end| (Token::new(kind, pos + 1, end - pos - 1), end + 1);
                         match bytes.get(end) {
                             Some(b'"') => Some(string(Kind::Text, end)),
-                            Some(b'\\') => tape.decoded.scan(text, pos + 1).map(|end| string(Kind::Escaped, end)),
+                            Some(b'\\') => tape
+                                .decoded
+                                .scan(text, pos + 1)
+                                .map(|end| string(Kind::Escaped, end)),
                             _ => None,
                         }
                     }

@@ -93,7 +93,7 @@ impl Token {
 pub(crate) struct Tape {
     pub tokens: Vec<Token>,
     pub repairs: Vec<Repair>,
-pub(super) decoded: Decoded,
+    pub(super) decoded: Decoded,
 }
 
 impl Tape {
@@ -101,7 +101,8 @@ impl Tape {
     pub fn sized_for(text: &str) -> Self {
         // A key, a value and a share of the brackets come with each comma.
         let by_commas = || 3 * memchr::memchr_iter(b',', text.as_bytes()).count() + 64;
-        let room = if text.len() < 4096 { text.len() / 7 + 4 } else { by_commas().min(text.len() / 3) };
+        let room =
+            if text.len() < 4096 { text.len() / 7 + 4 } else { by_commas().min(text.len() / 3) };
         Self { tokens: Vec::with_capacity(room), ..Self::default() }
     }
 
@@ -133,13 +134,14 @@ impl Tape {
 pub(crate) struct Doc<'a> {
     pub text: &'a str,
     pub tokens: &'a [Token],
-decoded: Option<&'a Decoded>,
+    decoded: Option<&'a Decoded>,
 }
 
 impl<'a> Doc<'a> {
-/// A text with no values.
-pub fn empty(text: &'a str) -> Self { Self { text, tokens: &[], decoded: None } }
-
+    /// A text with no values.
+    pub fn empty(text: &'a str) -> Self {
+        Self { text, tokens: &[], decoded: None }
+    }
 
     #[inline]
     pub fn token(self, at: usize) -> Token {
@@ -188,7 +190,8 @@ pub fn empty(text: &'a str) -> Self { Self { text, tokens: &[], decoded: None } 
         let mut decoded = String::with_capacity(raw.len());
         decode_into(raw, &mut decoded);
         match self.kind(at) {
-            Kind::MarkdownKey => decoded.replace("\\_", "_").into(), _ => decoded.into(),
+            Kind::MarkdownKey => decoded.replace("\\_", "_").into(),
+            _ => decoded.into(),
         }
     }
 

@@ -26,8 +26,11 @@ pub(super) enum Answer<'a> {
 impl<'a> Answer<'a> {
     #[inline]
     pub fn reader(&self, text: &'a str, parser: &'a Parser) -> Reader<'a> {
-        let doc = match self { Self::Tape { tape, .. } => tape.doc(text), Self::Text { .. } => Doc::empty(text), };
-Reader::new(doc, parser.options, parser.source.as_deref())
+        let doc = match self {
+            Self::Tape { tape, .. } => tape.doc(text),
+            Self::Text { .. } => Doc::empty(text),
+        };
+        Reader::new(doc, parser.options, parser.source.as_deref())
     }
 
     /// `wrapped` says that the type was asked for under the key `value`.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Finish, Parsed, Parser};
 use crate::json::{Doc, Finder, Kind};
-use crate::read::{Node, Outline, Progress, Reader, is_schema};
+use crate::read::{LONGEST_KEY, Node, Outline, Progress, Reader, is_schema};
 use crate::schema::VALUE;
 use crate::shape::{Zero, shape_of};
 use crate::{Failure, LlmOutput};
@@ -151,7 +151,7 @@ impl<T: LlmOutput> StreamParser<T> {
         if !doc.kind(first).is_text() {
             return (doc.kind(first) == Kind::Close && outline.object).then_some(root);
         }
-        let key = doc.raw(first);
+        let key = Some(doc.raw(first)).filter(|key| key.len() <= LONGEST_KEY)?;
         let is_wrapper =
             self.wrapped && key == VALUE || !outline.object && !self.items.has_key(key);
         match is_wrapper {

@@ -114,11 +114,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn field_by<T>(
-        &mut self,
-        at: At,
-        read: impl FnOnce(&mut Self, Node) -> Option<T>,
-    ) -> Option<T> {
+    pub(crate) fn field_by<T>(&mut self, at: At, read: impl FnOnce(&mut Self, Node) -> T) -> T {
         let mark = self.place();
         if at.node.is_absent() && !at.owner.is_absent() {
             self.owner = at.owner;

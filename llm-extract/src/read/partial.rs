@@ -12,6 +12,9 @@ use super::{Codec, Node, Reader, Whole};
 use crate::json::{Kind, Tree, decode_into};
 use crate::shape::{Body, Describe, Field};
 
+/// A key is looked at again for each piece of its value, so a longer one is left out of partials.
+pub(crate) const LONGEST_KEY: usize = 1024;
+
 /// How far the updates have come.
 #[derive(Default)]
 pub(crate) struct Progress {
@@ -60,7 +63,8 @@ impl Reader<'_> {
             if self.doc.kind(cursor.next) == Kind::Close || kind == Kind::Absent && !is_arriving {
                 break;
             }
-            cursor.started = visit(self, cursor.next, cursor.started);
+            let is_followed = lead == 0 || self.doc.token(cursor.next).size() <= LONGEST_KEY;
+            cursor.started = is_followed && visit(self, cursor.next, cursor.started);
             if kind.is_open() || is_arriving {
                 break;
             }

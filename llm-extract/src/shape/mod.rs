@@ -94,7 +94,7 @@ pub enum Presence {
     Key,
     /// An `Option` that must be `Some`: `validate(required)`.
     Value,
-    /// Has a default, which is `None` for an `Option`.
+    /// Has a default from `Default`, which is taken to be `None` for an `Option`.
     Default,
     /// Has a default of the user's own.
     DefaultFn,

@@ -19,7 +19,7 @@ impl Reader<'_> {
     pub fn ground(&mut self, at: At) {
         let (Some(source), Some(field)) = (self.source, at.field()) else { return };
         let numeric = holds_numbers(field.shape());
-        self.field_by(at, |reader, node| Some(reader.find_in(source, node.index(), numeric)));
+        self.field_by(at, |reader, node| reader.find_in(source, node.index(), numeric));
     }
 
     fn find_in(&mut self, source: &Source, at: usize, numeric: bool) {

@@ -76,7 +76,6 @@ impl Reader<'_> {
         self.field_by(at, |reader, node| {
             let message = message.map(|message| crate::failure::excerpt(message, 400));
             reader.report(|reader| Issue { message, ..reader.issue(code, node, expected()) });
-            Some(())
         });
     }
 }
