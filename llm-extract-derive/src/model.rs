@@ -116,6 +116,8 @@ pub enum Check {
     MustMatch(Ident),
     Required,
     Nested,
+    /// Leaves a field out of `nest_all_fields`.
+    Skip,
     Function {
         function: Expr,
         skip_on_field_errors: bool,

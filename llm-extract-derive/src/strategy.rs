@@ -111,23 +111,14 @@ impl<'a> Strategies<'a> {
         })
     }
 
-    /// The type that describes a field. For `with`, that is its `wire` type or else a best guess.
+    /// The type that describes a field. What a `with` function takes is free-form, unless `wire`
+    /// says what it is or the field is a string.
     pub fn described(&mut self, field: &Field) -> Type {
-        let private = self.private;
-        match (&field.with, &field.wire) {
-            (None, _) => self.of(&field.ty),
-            (_, Some(wire)) => self.of(wire),
-            (_, None) => map_leaves(&field.ty, "", &mut |leaf, _| match types::is_generic(
-                leaf,
-                self.generics,
-            ) {
-                true => quote!(#private::Hinted<#leaf, false, false>),
-                false => {
-                    let (native, has_schema) =
-                        (self.probe(leaf, "NATIVE"), self.probe(leaf, "HAS_SCHEMA"));
-                    quote!(#private::Hinted<#leaf, #native, #has_schema>)
-                }
-            }),
+        let is_string = types::name(types::without_options(&field.ty).0) == "String";
+        match &field.wire {
+            Some(wire) => self.of(wire),
+            None if field.with.is_none() || is_string => self.of(&field.ty),
+            None => Type::Verbatim(quote!(__private::Value)),
         }
     }
 

@@ -106,7 +106,7 @@ fn check_field(item: &Item, fields: &Fields, field: &Field, errors: &mut Errors)
             "this value shares its object with the tag; mark its own fields as `grounded`",
         );
     }
-    for rule in &field.common.validations {
+    for rule in field.common.validations.iter().filter(|rule| !matches!(rule.check, Check::Skip)) {
         if field.skip || item.conversion.is_some() && is_enum {
             errors.at(&rule.name, "this field is not read from the reply; use `#[validate(schema(function = ...))]` on the type");
         } else {
@@ -125,7 +125,18 @@ fn check_rule(fields: &Fields, field: &Field, rule: &Validation, errors: &mut Er
             }
             crossed(limits, errors);
         }
-        Check::Range(limits) => crossed(limits, errors),
+        Check::Range(limits) => {
+            let name = types::name(types::without_options(&field.ty).0);
+            let is_outside = |limit: &Expr| {
+                literal(limit)
+                    .zip(integer_range(&name))
+                    .is_some_and(|(n, range)| !range.contains(&n))
+            };
+            for (_, limit) in limits.iter().filter(|(_, limit)| is_outside(limit)) {
+                errors.at(limit, format!("this bound is outside the range of `{name}`; change it, or use a wider type"));
+            }
+            crossed(limits, errors);
+        }
         Check::Required if types::option_inner(&field.ty).is_none() => {
             errors.at(
                 &rule.name,
@@ -168,6 +179,13 @@ fn literal(expr: &Expr) -> Option<f64> {
         Expr::Group(group) => literal(&group.expr),
         _ => None,
     }
+}
+
+fn integer_range(name: &str) -> Option<std::ops::RangeInclusive<f64>> {
+    let bits: i32 = name.strip_prefix(['u', 'i'])?.replace("size", "64").parse().ok()?;
+    let signed = name.starts_with('i');
+    let end = 2f64.powi(bits - i32::from(signed));
+    Some(if signed { -end } else { 0.0 }..=end - 1.0)
 }
 
 /// Refuses literal bounds that leave no value between them.

@@ -8,7 +8,7 @@ use serde_derive_internals::name::{MultiName, Name};
 use serde_derive_internals::{Ctxt, Derive, ast};
 use syn::{DeriveInput, Ident};
 
-use super::{Place, llm, own, serde_names};
+use super::{Place, llm, meta, own, serde_names};
 use crate::errors::Errors;
 use crate::model::{
     Common, Conversion, Data, Field, Fields, Fill, Item, Names, Style, Tagging, Variant,
@@ -128,9 +128,18 @@ fn fields(
             flatten: attrs.flatten(),
             default: fill(attrs.default()),
             with: attrs.deserialize_with().cloned(),
-            wire: options.wire,
+            wire: options
+                .wire
+                .or(attrs.deserialize_with().and_then(|_| schemars_hint(&field.original.attrs))),
             grounded: options.grounded,
         }
     };
     Fields { style, all: all.iter().map(field).collect() }
+}
+
+/// The type in `#[schemars(with = "...")]`, which says what `wire` does.
+fn schemars_hint(attrs: &[syn::Attribute]) -> Option<syn::Type> {
+    let items = meta::all(attrs, "schemars", &mut Errors::default());
+    let with = items.iter().find(|item| item.path().is_ident("with"))?;
+    meta::value(with).and_then(meta::code).ok()
 }

@@ -8,7 +8,7 @@ use crate::errors::Errors;
 use crate::model::{Check, Regex, Validation};
 
 /// Each rule with its arguments. The first may also be given as `rule = value`.
-const RULES: [(&str, &[&str]); 12] = [
+const RULES: [(&str, &[&str]); 14] = [
     ("length", &["min", "max", "equal"]),
     ("range", &["min", "max", "exclusive_min", "exclusive_max"]),
     ("email", &[]),
@@ -19,13 +19,14 @@ const RULES: [(&str, &[&str]); 12] = [
     ("must_match", &["other"]),
     ("required", &[]),
     ("nested", &[]),
+    ("nest_all_fields", &[]),
+    ("skip", &[]),
     ("custom", &["function"]),
     ("schema", &["function", "skip_on_field_errors"]),
 ];
 
 /// The validator crate's, and not ours.
-const UNSUPPORTED: [&str; 7] =
-    ["ip", "credit_card", "non_control_character", "skip", "context", "mutable", "nest_all_fields"];
+const UNSUPPORTED: [&str; 5] = ["ip", "credit_card", "non_control_character", "context", "mutable"];
 
 pub fn read(attrs: &[Attribute], place: Place, errors: &mut Errors) -> Vec<Validation> {
     meta::all(attrs, "validate", errors)
@@ -74,7 +75,8 @@ fn rule(item: &Meta, place: Place, errors: &mut Errors) -> Option<Validation> {
         }
         return None;
     };
-    let home = if name == "schema" { Place::Type } else { Place::Field };
+    let home =
+        if name == "schema" || name == "nest_all_fields" { Place::Type } else { Place::Field };
     if place != home {
         errors.at(
             item.path(),
@@ -158,7 +160,8 @@ fn check(name: &str, arguments: &Arguments<'_>) -> syn::Result<Check> {
         "does_not_contain" => Check::Lacks(meta::string(arguments.required("pattern")?)?),
         "must_match" => Check::MustMatch(meta::code(arguments.required("other")?)?),
         "required" => Check::Required,
-        "nested" => Check::Nested,
+        "nested" | "nest_all_fields" => Check::Nested,
+        "skip" => Check::Skip,
         _ => {
             let skip = arguments
                 .get("skip_on_field_errors")

@@ -63,7 +63,7 @@ pub fn described(validation: &Validation, siblings: Option<&Fields>) -> Vec<Toke
         Check::Function { .. } => {
             validation.message.iter().map(|message| quote!(Note(#message))).collect()
         }
-        Check::Required | Check::Nested => Vec::new(),
+        Check::Required | Check::Nested | Check::Skip => Vec::new(),
     };
     rules.into_iter().map(|rule| quote!(__private::Rule::#rule)).collect()
 }
@@ -81,10 +81,17 @@ pub fn on_field(
     at: TokenStream,
     value: &dyn Fn(&Field) -> TokenStream,
 ) -> TokenStream {
-    let mut checks: Vec<_> = field
+    let own = &field.common.validations;
+    let is_settled = own.iter().any(|rule| matches!(rule.check, Check::Nested | Check::Skip));
+    let inherited = context
+        .item
         .common
         .validations
         .iter()
+        .filter(|rule| matches!(rule.check, Check::Nested) && !is_settled);
+    let mut checks: Vec<_> = own
+        .iter()
+        .chain(inherited)
         .map(|rule| one(context, rule, field, siblings, value))
         .collect();
     checks.extend(field.grounded.map(|_| quote!(__r.ground(__at);)));
@@ -137,6 +144,7 @@ fn one(
         Check::Required => {
             quote!(__r.require(__at, __v.is_some(), __private::Rule::Note("a value, not null"), #words);)
         }
+        Check::Skip => quote!(),
         Check::Nested
             if !cfg!(feature = "validator") || types::is_generic(core, &context.item.generics) =>
         {

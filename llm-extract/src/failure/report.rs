@@ -20,8 +20,14 @@ impl Excerpt {
         let start = raw.floor_char_boundary(issue.span.start);
         let line_start = raw[..start].rfind('\n').map_or(0, |at| at + 1);
         let line_end = raw[start..].find(['\r', '\n']).map_or(raw.len(), |len| start + len);
-        let from = raw.ceil_char_boundary(start.saturating_sub(BEFORE)).max(line_start);
-        let to = raw.floor_char_boundary(start + AFTER).min(line_end);
+        // A short line is shown whole, so that its issues can share it.
+        let (before, after) = if line_end - line_start <= BEFORE + AFTER {
+            (line_end, line_end)
+        } else {
+            (BEFORE, AFTER)
+        };
+        let from = raw.ceil_char_boundary(start.saturating_sub(before)).max(line_start);
+        let to = raw.floor_char_boundary(start + after).min(line_end);
         let end = raw.floor_char_boundary(issue.span.end).clamp(start, to);
         let shown = |text: &str| Printable(&text.replace('\t', " ")).to_string();
         let dots = |trimmed| if trimmed { "…" } else { "" };
@@ -43,10 +49,18 @@ impl Failure {
         let shown = &details.issues[..details.issues.len().min(details.issues_shown)];
         let title =
             Level::ERROR.primary_title(Printable(&details.message).to_string()).id(self.code());
-        let snippets = shown.iter().map(|issue| {
-            let Excerpt { line, text, span } = Excerpt::new(&details.raw, issue);
-            let annotation = AnnotationKind::Primary.span(span).label(issue.to_string());
-            Snippet::source(text).line_start(line).fold(false).annotation(annotation)
+        let mut excerpts: Vec<_> =
+            shown.iter().map(|issue| (Excerpt::new(&details.raw, issue), issue)).collect();
+        excerpts.sort_by_key(|(excerpt, _)| excerpt.line);
+        let lines = excerpts.chunk_by(|(a, _), (b, _)| a.line == b.line && a.text == b.text);
+        let snippets = lines.map(|line| {
+            let marks = line.iter().map(|(excerpt, issue)| {
+                AnnotationKind::Primary.span(excerpt.span.clone()).label(issue.to_string())
+            });
+            Snippet::source(&line[0].0.text)
+                .line_start(line[0].0.line)
+                .fold(false)
+                .annotations(marks)
         });
         let more = details.issues.len() - shown.len() + details.issues_dropped;
         let note = (more > 0).then(|| Level::NOTE.message(format!("and {more} more")));

@@ -22,7 +22,9 @@ fn separator(c: char) -> Option<char> {
     match c {
         '.' | '٫' | '．' => Some('.'),
         ',' | '٬' | '，' => Some(','),
-        ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’' => Some(' '),
+        ' ' | '\u{a0}' => Some(' '),
+        // These only ever group digits.
+        '\u{202f}' | '\u{2009}' | '\'' | '’' => Some('\''),
         _ => None,
     }
 }
@@ -73,7 +75,7 @@ fn readings(groups: &[Group]) -> impl Iterator<Item = String> {
     let join =
         |groups: &[Group]| groups.iter().map(|group| group.digits.as_str()).collect::<String>();
     let with_fraction = groups.split_last().and_then(|(fraction, whole)| {
-        let point = fraction.joint.filter(|&joint| joint != ' ');
+        let point = fraction.joint.filter(|joint| matches!(joint, '.' | ','));
         let differs = point.is_some() && (whole.len() == 1 || whole.last()?.joint != point);
         (differs && is_grouped(whole)).then(|| format!("{}.{}", join(whole), fraction.digits))
     });
@@ -90,7 +92,8 @@ fn stands_alone(before: &str, after: &str) -> bool {
     let lead: String = lead.collect::<Vec<_>>().into_iter().rev().collect();
     let codes = ["", "x", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "Rs", "R"];
     let unit = after.trim_start_matches(is_letter);
-    codes.contains(&lead.as_str()) && !unit.starts_with(char::is_numeric)
+    let is_in_code = before.strip_suffix('-').is_some_and(|rest| rest.ends_with(is_letter));
+    !is_in_code && codes.contains(&lead.as_str()) && !unit.starts_with(char::is_numeric)
 }
 
 /// The span of a number with its minus sign or its accountant's brackets.
@@ -98,7 +101,8 @@ fn negated(text: &str, span: &Range<usize>) -> Option<Range<usize>> {
     let (before, after) = (&text[..span.start], &text[span.end..]);
     let before = before.strip_suffix(['$', '€', '£', '¥', '₹']).unwrap_or(before);
     if let Some(rest) = before.strip_suffix(['-', '−', '–']) {
-        return (!rest.ends_with(char::is_alphanumeric)).then_some(rest.len()..span.end);
+        return (!rest.ends_with(|c: char| c.is_alphanumeric() || c == '-'))
+            .then_some(rest.len()..span.end);
     }
     let is_trailing = after
         .strip_prefix('-')
@@ -123,9 +127,15 @@ impl Numbers {
                     numbers.add(text, &run[start..end]);
                 }
             }
-            // What is no number as a whole is a list or a date: `4,5,6`, `12.03.2026`.
+            // What is no number as a whole is a list or a date: `4,5,6`, `a,10,20`, `12.03.2026`.
             for part in run.chunk_by(|_, next| next.joint != Some(' ')) {
-                if readings(part).next().is_none() {
+                let (before, after) =
+                    (&text[..part[0].span.start], &text[part[part.len() - 1].span.end..]);
+                let is_in_row = before.ends_with(',')
+                    || after
+                        .strip_prefix(',')
+                        .is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+                if is_in_row || readings(part).next().is_none() {
                     let has_comma = part[1..].iter().any(|group| group.joint == Some(','));
                     let items = part.chunk_by(|_, next| has_comma && next.joint == Some('.'));
                     items.for_each(|item| numbers.add(text, item));
@@ -150,10 +160,14 @@ impl Numbers {
             return;
         }
         for reading in readings {
-            if let Some(signed) = negated(text, &span) {
+            let signed = negated(text, &span);
+            // Brackets and a trailing dash may be only punctuation. A minus sign is not.
+            if signed.as_ref().is_none_or(|signed| signed.end > span.end) {
+                self.0.entry(Exact::new(&reading)).or_insert(span.clone());
+            }
+            if let Some(signed) = signed {
                 self.0.entry(Exact::new(&format!("-{reading}"))).or_insert(signed);
             }
-            self.0.entry(Exact::new(&reading)).or_insert(span.clone());
         }
     }
 

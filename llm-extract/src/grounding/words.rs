@@ -34,12 +34,20 @@ fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         let (start, mut last) = chars.find(|&(_, c)| !is_space(c))?;
         let mut end = start + last.len_utf8();
-        let in_word = is_word(last);
+        let (in_word, mut has_digit) = (is_word(last), last.is_numeric());
         while let Some((at, c)) = chars.next_if(|&(at, c)| {
             let in_number = || last.is_numeric() && text[at + 1..].starts_with(char::is_numeric);
-            in_word && (is_word(c) || matches!(c, '.' | ',') && in_number())
+            // `INV-2053-A` is one token, and `Paris-based` is three.
+            let in_code = || {
+                let next = text[at + c.len_utf8()..].chars().next().filter(|&next| is_word(next));
+                next.is_some_and(|next| has_digit || next.is_numeric())
+            };
+            in_word
+                && (is_word(c)
+                    || matches!(c, '.' | ',') && in_number()
+                    || matches!(c, '-' | '‐' | '‑') && in_code())
         }) {
-            (last, end) = (c, at + c.len_utf8());
+            (last, end, has_digit) = (c, at + c.len_utf8(), has_digit || c.is_numeric());
         }
         Some(start..end)
     })

@@ -59,7 +59,7 @@ pub(crate) struct Finder {
     pub values: Vec<Found>,
     pub broken: Vec<Broken>,
     /// Brackets that failed before any key or string. They may be prose. One of each is kept:
-    /// a list of numbers, a list of strings, and any that starts a line.
+    /// a list of numbers, a list of strings, and any that starts or ends a line.
     pub doubtful: [Option<Broken>; 3],
     pub reasoning: Vec<Range<usize>>,
     /// How often all that had been found turned out to be reasoning.
@@ -140,9 +140,15 @@ impl Finder {
 
     /// Reads up to and through the next bracket or marker. Returns whether to go on.
     fn prose(&mut self, text: &str, last: bool) -> bool {
-        // The last is the first byte of full-width brackets.
-        let is_notable = |byte: &u8| matches!(byte, b'{' | b'}' | b'[' | b']' | b'<' | 0xef);
-        let Some(gap) = text.as_bytes()[self.pos..].iter().position(is_notable) else {
+        // The last two start `◁` and full-width brackets. One marker is a word, at the very start.
+        let is_notable =
+            |byte: &u8| matches!(byte, b'{' | b'}' | b'[' | b']' | b'<' | b'`' | 0xe2 | 0xef);
+        let first = (self.pos == 0 && text.starts_with("Th")).then_some(0);
+        if text == "T" && !last {
+            return false;
+        }
+        let Some(gap) = first.or_else(|| text.as_bytes()[self.pos..].iter().position(is_notable))
+        else {
             self.pos = text.len();
             return false;
         };
@@ -150,7 +156,7 @@ impl Finder {
         let (at, rest) = (self.pos, &text[self.pos..]);
         let Some(c) = rest.chars().next() else { return false };
         let in_prose = matches!(self.state, State::Prose);
-        match matches!(c, '<' | '[').then(|| reasoning::marker(rest.as_bytes())).flatten() {
+        match reasoning::marker(rest.as_bytes()) {
             Some(Marker::Cut) if !last => return false,
             Some(Marker::Opens { len, closer }) if in_prose => {
                 self.pos += len;
@@ -171,7 +177,7 @@ impl Finder {
                 self.broken.last_mut().into_iter().for_each(|broken| broken.span.end = self.pos);
                 self.state = State::Prose;
             }
-            ('[', _) if is_quoted(text, at) => self.unclosed[0] += 1,
+            ('[', _) if is_quoted(text, at) || is_index(&text[..at]) => self.unclosed[0] += 1,
             ('{' | '[', _) => {
                 let (root, repairs) = (self.tape.tokens.len(), self.tape.repairs.len());
                 self.machine = Machine::new(at, self.machine.max_depth);
@@ -245,7 +251,9 @@ impl Finder {
         } else {
             let starts_text =
                 in_string.is_some_and(|at| !text[at..].starts_with(char::is_whitespace));
-            let starts_line = start == 0 || text.as_bytes()[start - 1] == b'\n';
+            let starts_line = start == 0
+                || text.as_bytes()[start - 1] == b'\n'
+                || text.as_bytes().get(start + 1) == Some(&b'\n');
             let kinds = [has_data, starts_text, starts_line];
             for (slot, _) in self.doubtful.iter_mut().zip(kinds).filter(|(_, applies)| *applies) {
                 slot.get_or_insert_with(|| broken.clone());
@@ -286,4 +294,10 @@ impl Finder {
 fn is_quoted(text: &str, at: usize) -> bool {
     let around = text.as_bytes().get(at.wrapping_sub(2)..at + 2);
     matches!(around, Some(br#" "[""# | b" '['"))
+}
+
+/// Whether a bracket after `before` is code, as in `Card[]` or `data["items"]`.
+fn is_index(before: &str) -> bool {
+    let is_label = ["json", "JSON", "json5"].iter().any(|label| before.ends_with(label));
+    before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_') && !is_label
 }

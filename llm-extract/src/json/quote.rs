@@ -109,7 +109,7 @@ impl Quotes {
                 return Ok(Verdict::Closes);
             }
             self.in_pair = true;
-        } else if ends_value || ahead.new_line || self.precedes_syntax(text, at, before, &ahead)? {
+        } else if ends_value || ahead.new_line || self.precedes_syntax(text, at, &ahead)? {
             return Ok(Verdict::Closes);
         } else if self.closes_curly_pair(text, at) {
         } else if !ahead.spaced {
@@ -146,21 +146,17 @@ impl Quotes {
     }
 
     /// Whether another string, a comment or a bare key follows, with no comma before it.
-    fn precedes_syntax(
-        &self,
-        text: &str,
-        at: usize,
-        before: Option<char>,
-        ahead: &Ahead,
-    ) -> Result<bool, Fault> {
+    fn precedes_syntax(&self, text: &str, at: usize, ahead: &Ahead) -> Result<bool, Fault> {
         let rest = &text[ahead.at..];
         if rest == "/" {
             return Cause::Open.at(at);
         }
         if rest.starts_with("//") || rest.starts_with("/*") {
-            // As in `"see "//host" now"`.
-            let opens_pair = !ahead.spaced && before.is_some_and(is_space);
-            return if opens_pair { Cause::Quote.at(at) } else { Ok(true) };
+            // In `src="//host"`, the next quote shows that it is no comment.
+            return match rest.chars().find(|&c| ahead.spaced || c == self.closer || c == '\n') {
+                Some(c) => Ok(c != self.closer),
+                None => Cause::Open.at(at),
+            };
         }
         if closer(ahead.next).is_some() || !ahead.spaced {
             return Ok(closer(ahead.next).is_some());

@@ -1,7 +1,7 @@
 //! The markers that models put around their reasoning.
 
 /// Each opener with its closer. Letter case is ignored.
-const BLOCKS: [(&str, &str); 12] = [
+const BLOCKS: [(&str, &str); 20] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
@@ -11,13 +11,22 @@ const BLOCKS: [(&str, &str); 12] = [
     ("<scratchpad>", "</scratchpad>"),
     ("<analysis>", "</analysis>"),
     ("<seed:think>", "</seed:think>"),
+    ("<thinking_process>", "</thinking_process>"),
+    ("<inner_monologue>", "</inner_monologue>"),
+    ("◁think▷", "◁/think▷"),
+    ("<|think|>", "<|/think|>"),
+    ("<|start_thinking|>", "<|end_thinking|>"),
+    ("<|channel>thought", "<channel|>"),
+    ("```thinking", FENCE),
+    ("thinking...", "...done thinking."),
     ("[think]", "[/think]"),
     ("<|begin_of_thought|>", "<|end_of_thought|>"),
     ("<|channel|>analysis", END_OF_MESSAGE),
 ];
 
-/// Also ends a plain turn, so alone it says nothing of what came before.
+// These two also end other things, so alone they say nothing of what came before.
 const END_OF_MESSAGE: &str = "<|end|>";
+const FENCE: &str = "```";
 
 const FINAL_CHANNEL: &str = "<|channel|>final<|message|>";
 
@@ -42,11 +51,19 @@ pub(super) fn starts_with(text: &[u8], marker: &str) -> Option<bool> {
 
 /// The marker at the start of `text`.
 pub(super) fn marker(text: &[u8]) -> Option<Marker> {
-    if text.get(1).is_some_and(|byte| !b"/|tTrRsSaA".contains(byte)) {
+    let is_possible = match text {
+        [b'`', ..] => text.get(3).is_none_or(|byte| byte.eq_ignore_ascii_case(&b't')),
+        [b'<' | b'[', second, ..] => b"/|trsaic".contains(&second.to_ascii_lowercase()),
+        [0xe2, second, ..] => *second == "◁".as_bytes()[1],
+        [first, ..] => b"<[tT".contains(first),
+        [] => false,
+    };
+    if !is_possible {
         return None;
     }
     let openers = BLOCKS.iter().map(|&(opener, closer)| (opener, Some(closer)));
-    let closers = BLOCKS.iter().map(|&(_, closer)| closer).filter(|&c| c != END_OF_MESSAGE);
+    let closers =
+        BLOCKS.iter().map(|&(_, closer)| closer).filter(|&c| c != END_OF_MESSAGE && c != FENCE);
     for (marker, closer) in openers.chain(closers.chain([FINAL_CHANNEL]).map(|c| (c, None))) {
         let len = marker.len();
         match (starts_with(text, marker), closer) {

@@ -98,6 +98,9 @@ impl Scan {
                 Ok(2)
             }
             Escape::Invalid => {
+                // Python reads `\xe9` as a letter.
+                let is_python = self.quotes.opener == '\'' && matches!(bytes[at + 1], b'x' | b'U');
+                self.doubtful_escape |= is_python;
                 self.invalid_escape.get_or_insert(at);
                 Ok(1)
             }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::candidates::Candidates;
 use super::{Finish, Parser, bare, failures, noise};
-use crate::json::{Doc, Finder, Kind, Tape, tokenize};
+use crate::json::{Cause, Doc, Finder, Kind, Tape, tokenize};
 use crate::read::{Node, Outline, Reader};
 use crate::schema::VALUE;
 use crate::shape::Shape;
@@ -78,15 +78,18 @@ pub(super) fn choose<'a>(
     if let Some(found) = scalar(text, 0..text.len(), finder, parser) {
         return Ok(found);
     }
-    let cut_reasoning = finder.open_reasoning().filter(|_| finish == Finish::Unknown);
-    if cut_reasoning.is_some() {
+    let fatal = finder.fatal(text);
+    if let Some(fault) = fatal.filter(|fault| fault.cause == Cause::TooDeep) {
+        return Err(failures::fault(text, fault, finish, parser));
+    }
+    if finder.open_reasoning().is_some() && finish == Finish::Unknown {
         return Err(failures::cut_off(text));
     }
     let mut plain = noise::Plain::new(text, finder);
     if let Some(found) = scalar(text, plain.span(), finder, parser) {
         return Ok(found);
     }
-    if let Some(fault) = finder.fatal(text) {
+    if let Some(fault) = fatal {
         return Err(failures::fault(text, fault, finish, parser));
     }
     let outline = Outline::of(shape);

@@ -12,7 +12,7 @@ use crate::read::{Outline, alike};
 /// The most words that a bare answer comes with.
 const MOST_WORDS: usize = 80;
 
-const LEAD_INS: [&str; 24] = [
+const LEAD_INS: &[&str] = &[
     "is",
     "are",
     "was",
@@ -39,12 +39,23 @@ const LEAD_INS: [&str; 24] = [
     "get",
 ];
 
-const NEGATIONS: [&str; 12] = [
+const LABEL_LEAD_INS: &[&str] = &[
+    "falls under",
+    "falls under the",
+    "go with",
+    "belongs to",
+    "belongs to the",
+    "is about",
+    " -",
+    " —",
+];
+
+const NEGATIONS: &[&str] = &[
     "not", "no", "never", "neither", "nor", "none", "cannot", "without", "except", "unable",
     "nothing", "hardly",
 ];
 
-const DOUBTS: [&str; 22] = [
+const DOUBTS: &[&str] = &[
     "maybe",
     "perhaps",
     "possibly",
@@ -67,6 +78,24 @@ const DOUBTS: [&str; 22] = [
     "least",
     "most",
     "minus",
+    "doubt",
+    "doubtful",
+    "unlikely",
+    "false",
+    "untrue",
+    "thought",
+    "wish",
+    "suppose",
+    "rejected",
+    "exclude",
+    "excludes",
+    "excluded",
+    "ruled",
+    "half",
+    "partly",
+    "previously",
+    "previous",
+    "claims",
 ];
 
 struct Mention {
@@ -155,6 +184,7 @@ fn agree(a: &str, b: &str) -> bool {
 fn is_stated(text: &str, span: &Range<usize>) -> bool {
     let before = text[..span.start].trim_end_matches(is_markup);
     let after = text[span.end..].trim_start_matches(is_markup);
+    let after = after.strip_prefix("category").unwrap_or(after);
     let ends = match after.strip_prefix(['.', '!', '。']) {
         Some(rest) => rest.chars().next().is_none_or(|c| c == '\n' || is_markup(c)),
         None => after.is_empty() || after.starts_with('\n'),
@@ -167,8 +197,10 @@ fn is_stated(text: &str, span: &Range<usize>) -> bool {
     let is_word = text[span.clone()].starts_with(char::is_alphabetic);
     let is_opening = |c| is_markup(c) || matches!(c, '#' | '\n') || is_word && c == '-';
     let is_led_in = before.trim_start_matches(is_opening).is_empty()
-        || is_word
-            && ["falls under", "go with", "belongs to"].iter().any(|lead| before.ends_with(lead))
+        || is_word && LABEL_LEAD_INS.iter().any(|lead| before.ends_with(lead))
+        || ["->", "=>", "comes to", "works out to", "adds up to"]
+            .iter()
+            .any(|lead| before.ends_with(lead))
         || before.ends_with(['\n', ':', '：', '=', '.', '!', '→'])
         || lead.is_some_and(|lead| LEAD_INS.contains(&lead.to_lowercase().as_str()));
     ends && is_led_in && !is_fraction

@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
+use super::context::Context;
 use super::failures::Objection;
-use crate::json::{Broken, Cause, Doc, Fault, Finder, Found, Kind, is_space};
-use crate::read::{Outline, is_schema};
+use crate::json::{Broken, Doc, Fault, Finder, Found, Kind, is_space};
+use crate::read::{Outline, alike, is_schema};
 use crate::shape::{Body, Shape};
 
 pub(super) struct Candidates<'a> {
@@ -15,9 +16,6 @@ pub(super) struct Candidates<'a> {
     finder: &'a Finder,
     shape: &'static Shape,
 }
-
-/// How far the checks look around a value. It keeps them linear.
-const NEAR: usize = 120;
 
 impl<'a> Candidates<'a> {
     pub fn new(text: &'a str, finder: &'a Finder, shape: &'static Shape) -> Self {
@@ -28,14 +26,8 @@ impl<'a> Candidates<'a> {
         self.doc.span(found.root)
     }
 
-    fn before(&self, found: &Found) -> &'a str {
-        let (text, start) = (self.doc.text, self.span(found).start);
-        &text[text.floor_char_boundary(start.saturating_sub(NEAR))..start]
-    }
-
-    fn after(&self, found: &Found) -> &'a str {
-        let (text, end) = (self.doc.text, self.span(found).end);
-        &text[end..text.floor_char_boundary(end + NEAR)]
+    fn fragment(&self, found: &'a Found) -> Option<Fault> {
+        Context::new(self.doc, found).fragment(matches!(self.shape.core(), Shape::List { .. }))
     }
 
     /// The answer, in the usual cases: the whole reply, or its only object where a struct is wanted.
@@ -51,6 +43,8 @@ impl<'a> Candidates<'a> {
                 && self.finder.fatal(text).is_none()
                 && self.finder.open_reasoning().is_none()
                 && self.fragment(found).is_none()
+                && self.doc.kind(found.root + 1) != Kind::Close
+                && !Context::new(self.doc, found).is_template()
         };
         (before.is_empty() && after.is_empty() || is_sure()).then_some(found)
     }
@@ -59,11 +53,26 @@ impl<'a> Candidates<'a> {
     pub fn choose(&self, outline: &Outline) -> Result<&'a [Found], Objection> {
         let (values, items) = (self.finder.values.as_slice(), outline.of_items());
         let mut rivals = None::<Range<usize>>;
-        let (mut differing, mut unrelated, mut cited) = (None, None, None);
+        let (mut differing, mut unrelated, mut cited, mut stray_part) = (None, None, None, None);
+        let types = if values.len() > 1 { self.shape.named_types() } else { Vec::new() };
+        let inner_keys: Vec<_> =
+            types.into_iter().flat_map(|named| named.fields()).map(|field| field.name).collect();
         for (index, found) in values.iter().enumerate() {
-            if self.is_citation(found) {
-                cited = cited.or(items.takes_numbers().then_some(found));
+            let context = Context::new(self.doc, found);
+            if context.is_mention(items.takes_numbers()) {
+                // It is never the answer alone, but it may contradict another.
+                let is_empty = self.doc.kind(found.root + 1) == Kind::Close;
+                let is_checkbox = &self.doc.text[self.span(found)] == "[ ]";
+                let fits = if is_empty {
+                    !is_checkbox && self.is_rival(found, outline, &items)
+                } else {
+                    items.takes_numbers()
+                };
+                cited = cited.or(fits.then_some(found));
+            } else if context.is_template() {
+                continue;
             } else if !self.is_rival(found, outline, &items) {
+                stray_part = stray_part.or(self.is_part(found, &inner_keys).then_some(found));
                 let is_empty = self.doc.kind(found.root + 1) == Kind::Close;
                 if !is_empty && !is_schema(self.doc, found.root, outline) {
                     unrelated.get_or_insert(index);
@@ -104,7 +113,7 @@ impl<'a> Candidates<'a> {
         let is_repeated_item = rivals.len() > 1 && !outline.object && self.is_item(first, &items);
         let differing = differing.or(values.get(rivals.end - 1).filter(|_| is_repeated_item));
         let cited = cited.filter(|cited| !self.doc.same(first.root, cited.root));
-        match differing.or(cited) {
+        match differing.or(cited).or(stray_part) {
             Some(second) => Err(Objection::Ambiguous(self.span(first), self.span(second))),
             None => Ok(std::slice::from_ref(first)),
         }
@@ -126,6 +135,15 @@ impl<'a> Candidates<'a> {
         let end = (rivals.start + 1..=values.len()).find(|&index| !follows(index))?;
         let is_item = self.is_item(&values[rivals.start], items);
         (end - start > 1 && end >= rivals.end && is_item).then(|| &values[start..end])
+    }
+
+    /// Whether an object looks like a piece of the type's inside, such as an item outside its list.
+    fn is_part(&self, found: &Found, keys: &[&str]) -> bool {
+        let (doc, root) = (self.doc, found.root);
+        let is_known = |key| keys.iter().any(|name| alike(name, &doc.string(key)));
+        doc.kind(root) == Kind::Object
+            && doc.kind(root + 1) != Kind::Close
+            && doc.keys(root).all(is_known)
     }
 
     fn is_item(&self, found: &Found, items: &Outline) -> bool {
@@ -170,53 +188,6 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// As in `the policy [2, 3]`, `[1] Source` or `- [ ] task`.
-    fn is_citation(&self, found: &Found) -> bool {
-        let doc = self.doc;
-        if doc.kind(found.root) != Kind::List {
-            return false;
-        }
-        let is_small = |item| {
-            doc.kind(item) == Kind::Number
-                && doc.raw(item).len() <= 4
-                && doc.raw(item).bytes().all(|b| b.is_ascii_digit())
-        };
-        let is_mark = match doc.kind(found.root + 1) {
-            Kind::Close => self.span(found).len() == 3,
-            _ => doc.items(found.root).all(is_small),
-        };
-        let line = |text: &'a str, last: bool| {
-            let line = if last { text.rsplit('\n').next() } else { text.split('\n').next() };
-            line.unwrap_or_default().trim_matches(|c| is_space(c) || matches!(c, '`' | '*'))
-        };
-        is_mark && {
-            let (before, after) = (line(self.before(found), true), line(self.after(found), false));
-            let leads_in = [":", "：", "=", ">", " is", " are", "json", " be", " gives"]
-                .iter()
-                .any(|end| before.ends_with(end));
-            !leads_in && (!before.is_empty() || !after.is_empty() && !after.starts_with(['<', '.']))
-        }
-    }
-
-    /// The sign that a value is only a part of something larger.
-    fn fragment(&self, found: &Found) -> Option<Fault> {
-        let span = self.span(found);
-        let before = self.before(found).trim_end_matches(is_space);
-        let after = self.after(found).trim_start_matches(is_space);
-        let continued =
-            after.strip_prefix([',', '，']).map(|rest| rest.trim_start_matches(is_space));
-        let rest = continued.unwrap_or(after);
-        let wants_list = matches!(self.shape.core(), Shape::List { .. });
-        let goes_on = rest.starts_with(['}', ']'])
-            || starts_with_key(rest)
-            || continued.is_some()
-                && (rest.is_empty() && wants_list || rest.starts_with(['.', '…']));
-        let is_inside = ends_with_key(before) || found.enclosed && before.ends_with(',');
-        let at = found.stray_closer.or(goes_on.then_some(span.end));
-        at.map(|at| Fault { cause: Cause::End, at })
-            .or(is_inside.then_some(Fault { cause: Cause::Start, at: span.start }))
-    }
-
     /// A broken value that may have been meant as the answer.
     fn broken_rival(
         &self,
@@ -224,21 +195,20 @@ impl<'a> Candidates<'a> {
         items: &Outline,
         answer_start: Option<usize>,
     ) -> Option<&'a Broken> {
+        let keys = outline.keys.iter().chain(&items.keys);
+        let odd_keys: Vec<_> = keys.filter(|key| !key.chars().all(is_word)).collect();
         let is_rival = |broken: &&Broken| {
             let text = &self.doc.text[broken.span.clone()];
             let rest = &self.doc.text[broken.fault.at..];
-            let is_template = !broken.has_data
-                && answer_start.is_some_and(|start| broken.span.end <= start)
-                && ["<", "...", "…", "string", "number", "integer", "boolean"]
-                    .iter()
-                    .any(|mark| rest.starts_with(mark));
-            let mut words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
-            let is_named = words.any(|word| outline.has_key(word) || items.has_key(word))
-                || outline
-                    .keys
-                    .iter()
-                    .chain(&items.keys)
-                    .any(|key| !key.chars().all(char::is_alphanumeric) && text.contains(key));
+            let starts_with = |marks: &[&str]| marks.iter().any(|mark| rest.starts_with(mark));
+            let is_notation = starts_with(&["|", "string", "number", "integer", "boolean"])
+                || !broken.has_data && starts_with(&["<", "...", "…"]);
+            let is_template =
+                is_notation && answer_start.is_some_and(|start| broken.span.end <= start);
+            let mut words = text.split(|c| !is_word(c));
+            let is_key =
+                |word: &str| !word.is_empty() && (outline.has_key(word) || items.has_key(word));
+            let is_named = words.any(is_key) || odd_keys.iter().any(|key| text.contains(*key));
             let has_keys = !outline.keys.is_empty() || !items.keys.is_empty();
             !is_template && (is_named || outline.any_key || !has_keys && !outline.is_bare())
         };
@@ -265,19 +235,6 @@ impl<'a> Candidates<'a> {
     }
 }
 
-fn starts_with_key(text: &str) -> bool {
-    let rest =
-        text.strip_prefix(['"', '\'', '“']).and_then(|rest| rest.split_once(['"', '\'', '”']));
-    rest.is_some_and(|(_, rest)| rest.trim_start().starts_with([':', '：']))
-}
-
-/// Whether `text` ends in a quoted key that starts a line or follows a comma.
-fn ends_with_key(text: &str) -> bool {
-    let key = text
-        .strip_suffix([':', '：'])
-        .and_then(|rest| rest.trim_end().strip_suffix(['"', '\'', '”']));
-    key.and_then(|rest| rest.rsplit_once(['"', '\'', '“'])).is_some_and(|(before, _)| {
-        let before = before.trim_end_matches([' ', '\t', '\\']);
-        before.is_empty() || before.ends_with(['\n', ',', '{'])
-    })
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-')
 }

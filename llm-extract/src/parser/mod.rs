@@ -3,6 +3,7 @@
 mod answer;
 mod bare;
 mod candidates;
+mod context;
 mod failures;
 mod noise;
 mod prompts;

@@ -1,18 +1,25 @@
 //! Objects that are about the answer and are not the answer: a tool call, and an echoed schema.
 
-use super::{Node, Outline, Reader};
+use super::{Node, Outline, Reader, alike};
 use crate::json::{Doc, Kind};
 use crate::shape::Body;
 
-const ARGUMENTS: [&str; 4] = ["arguments", "parameters", "input", "args"];
-const NAMES: [&str; 4] = ["name", "tool", "tool_name", "function"];
+const ARGUMENTS: [&str; 7] =
+    ["arguments", "parameters", "input", "args", "params", "tool_input", "action_input"];
+/// Beside a name, these may hold the answer or only a part of it.
+const PAYLOADS: [&str; 4] = ["properties", "result", "output", "data"];
+const NAMES: [&str; 5] = ["name", "tool", "tool_name", "function", "action"];
 const BOOKKEEPING: [&str; 5] = ["type", "id", "call_id", "index", "status"];
+
+fn is_among(names: &[&str], key: &str) -> bool {
+    names.iter().any(|name| alike(name, key))
+}
 
 /// The key of a call's arguments, or of the call inside OpenAI's outer envelope.
 fn arguments_key(doc: Doc<'_>, object: usize) -> Option<usize> {
     let direct = |object| {
-        let is_name = |key| NAMES.contains(&doc.raw(key)) && doc.kind(key + 1).is_text();
-        let key = doc.keys(object).find(|&key| ARGUMENTS.contains(&doc.raw(key)))?;
+        let is_name = |key| is_among(&NAMES, doc.raw(key)) && doc.kind(key + 1).is_text();
+        let key = doc.keys(object).find(|&key| is_among(&ARGUMENTS, doc.raw(key)))?;
         doc.keys(object).any(is_name).then_some(key)
     };
     let is_call = |&key: &usize| {
@@ -49,13 +56,23 @@ pub(super) enum Envelope {
 impl Reader<'_> {
     pub(super) fn envelope(&self, node: Node, outline: &Outline) -> Envelope {
         let (doc, object) = (self.doc, node.index());
-        let is_top_object = node.is(Node::TOP) && self.kind(node) == Kind::Object;
-        let key = is_top_object.then(|| arguments_key(doc, object)).flatten();
-        let Some(key) = key.filter(|&key| !outline.has_key(doc.raw(key))) else {
+        if !node.is(Node::TOP) || node.is(Node::SHARED) || self.kind(node) != Kind::Object {
             return Envelope::None;
+        }
+        let is_foreign = |key: &usize| !outline.has_key(doc.raw(*key));
+        let Some(key) = arguments_key(doc, object).filter(is_foreign) else {
+            let is_payload = |key| {
+                is_among(&PAYLOADS, doc.raw(key))
+                    && is_foreign(&key)
+                    && outline.is_named_in(doc, key + 1)
+            };
+            let is_doubtful = doc.keys(object).any(is_payload) && doc.get(object, "name").is_some();
+            return if is_doubtful { Envelope::Doubtful } else { Envelope::None };
         };
         let is_plain = |other| {
-            other == key || NAMES.contains(&doc.raw(other)) || BOOKKEEPING.contains(&doc.raw(other))
+            other == key
+                || is_among(&NAMES, doc.raw(other))
+                || is_among(&BOOKKEEPING, doc.raw(other))
         };
         let holds_json = doc.kind(key + 1).is_container()
             || doc.raw(key + 1).trim_start().starts_with(['{', '[']);
@@ -68,10 +85,17 @@ impl Reader<'_> {
     /// Whether an object must not be read as a `body`, whatever keys they share.
     pub(super) fn is_about_answer(&self, node: Node, body: &'static Body) -> bool {
         let (doc, object) = (self.doc, node.index());
-        if !node.is(Node::TOP) || node.is(Node::SHARED) || self.kind(node) != Kind::Object {
-            return false;
+        // Either has a name, a type or a function, which spares most objects the outline.
+        let is_suspect = |key| {
+            is_among(&NAMES, doc.raw(key))
+                || ["type", "schema", "input_schema"].contains(&doc.raw(key))
+        };
+        let is_top =
+            node.is(Node::TOP) && !node.is(Node::SHARED) && self.kind(node) == Kind::Object;
+        is_top && doc.keys(object).any(is_suspect) && {
+            let outline = Outline::of_body(body);
+            is_schema(doc, object, &outline)
+                || !matches!(self.envelope(node, &outline), Envelope::None)
         }
-        let key = arguments_key(doc, object).or_else(|| schema_key(doc, object));
-        key.is_some_and(|key| !Outline::of_body(body).has_key(doc.raw(key)))
     }
 }

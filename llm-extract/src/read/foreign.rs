@@ -135,8 +135,12 @@ impl Reader<'_> {
             Value::read(self, Node::new(node.index()))?
         };
         if self.options.form.is_lowered() && self.kind(node).is_container() {
-            value =
-                serde_json::to_value(document().raise_root(&Tree::from(&value))).unwrap_or(value);
+            // Reading it again finds a map key that the list had twice.
+            let (json, mut raised) = (document().raise_root(&Tree::from(&value)).to_string(), None);
+            self.within(&json, self.doc.span(node.index()), Node::new(0), None, &mut |r, n| {
+                raised = Value::read(r, n)
+            });
+            value = raised?;
         }
         self.convert(node, read(&value))
     }

@@ -11,8 +11,8 @@ use crate::{Repair, RepairKind};
 
 type Read<'r> = &'r mut dyn FnMut(&mut Reader<'_>, Node);
 
-/// Keys under which a model says that it has no answer.
-const EXCUSES: [&str; 12] = [
+/// Keys under which a model says something other than its answer.
+const EXCUSES: [&str; 17] = [
     "error",
     "errors",
     "exception",
@@ -25,6 +25,11 @@ const EXCUSES: [&str; 12] = [
     "status",
     "warning",
     "warnings",
+    "not",
+    "excluded",
+    "rejected",
+    "required",
+    "enum",
 ];
 
 const JSON_TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
@@ -72,7 +77,15 @@ impl Reader<'_> {
                 }
             }
         }
-        self.wrong_shape::<()>(node, shape);
+        let is_call = node.is(Node::TOP)
+            && self.kind(node) == Kind::Object
+            && !matches!(self.envelope(node, &Outline::of(shape)), Envelope::None);
+        match is_call {
+            false => self.wrong_shape::<()>(node, shape),
+            true => self.refuse("envelope", node, || {
+                "the answer itself, and not a call with a name and arguments".to_owned()
+            }),
+        };
     }
 
     /// The item of a list of one, or the value in a one-key wrapper.

@@ -33,7 +33,7 @@ pub use object::At;
 pub(crate) use outline::Outline;
 pub use partial::flatten_into;
 pub(crate) use partial::{LONGEST_KEY, Progress};
-pub use probe::{Auto, Fallback, Hinted, Probe, assert_readable, pick};
+pub use probe::{Auto, Fallback, Probe, assert_readable, pick};
 pub use reader::{Node, Reader};
 pub(crate) use reader::{Options, Step};
 pub(crate) use spelling::alike;

@@ -9,14 +9,13 @@ use serde::Serialize;
 use super::whole::ToJson;
 use super::{Codec, Foreign, ForeignType, LlmOutput, Node, Reader, Whole};
 use crate::Rejection;
-use crate::shape::{Depth, Describe, Shape, ShapeAt};
+use crate::shape::{Depth, Describe};
 
 pub struct Probe<T>(PhantomData<T>);
 
 pub trait Fallback<T> {
     const NATIVE: bool = false;
     const FOREIGN: bool = false;
-    const HAS_SCHEMA: bool = false;
     const TO_JSON: Option<ToJson<T>> = None;
 }
 
@@ -28,10 +27,6 @@ impl<T: LlmOutput> Probe<T> {
 
 impl<T: ForeignType> Probe<T> {
     pub const FOREIGN: bool = true;
-}
-
-impl<T: schemars::JsonSchema> Probe<T> {
-    pub const HAS_SCHEMA: bool = true;
 }
 
 impl<T: Serialize> Probe<T> {
@@ -122,25 +117,3 @@ impl<T> Readable for Auto<T, FOREIGN> {}
 impl<T: ForeignType> Readable for Auto<T, UNREADABLE> {}
 
 pub const fn assert_readable<S: Readable>() {}
-
-/// Describes the type of a `deserialize_with` field as well as it can: at worst, as free-form.
-pub struct Hinted<T, const NATIVE: bool, const HAS_SCHEMA: bool>(PhantomData<T>);
-
-impl<T: Describe, const HAS_SCHEMA: bool> Describe for Hinted<T, true, HAS_SCHEMA> {
-    const ID: u64 = T::ID;
-    type Description<D: Depth> = T::Description<D>;
-}
-
-impl<T: schemars::JsonSchema + 'static> Describe for Hinted<T, false, true> {
-    const ID: u64 = 1;
-    type Description<D: Depth> = Self;
-}
-
-impl<T: schemars::JsonSchema, D: Depth> ShapeAt<D> for Hinted<T, false, true> {
-    const SHAPE: &'static Shape = &Shape::Foreign(|generator| generator.subschema_for::<T>());
-}
-
-impl<T: 'static> Describe for Hinted<T, false, false> {
-    const ID: u64 = 1;
-    type Description<D: Depth> = serde_json::Value;
-}

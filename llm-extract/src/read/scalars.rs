@@ -46,6 +46,38 @@ impl<'a> Reader<'a> {
         self.doc.bytes(token).iter().try_fold(0, push)
     }
 
+    /// An unsigned decimal of up to 15 digits. Both it and its power of ten are exact in an `f64`,
+    /// so one division rounds correctly.
+    #[inline]
+    fn plain_double(&self, node: Node) -> Option<f64> {
+        let token = self.doc.token(node.index());
+        if token.kind() != Kind::Number || token.size() > 15 {
+            return None;
+        }
+        let (mut digits, mut scale, mut step) = (0, 1, 1);
+        for &byte in self.doc.bytes(token) {
+            match byte {
+                b'0'..=b'9' => {
+                    (digits, scale) = (digits * 10 + i64::from(byte - b'0'), scale * step)
+                }
+                b'.' => step = 10,
+                _ => return None,
+            }
+        }
+        Some(digits as f64 / scale as f64)
+    }
+
+    #[inline(never)]
+    fn float<T: FromStr + Copy + Into<f64>>(
+        &mut self,
+        node: Node,
+        read: fn(&mut Reader<'_>, Node) -> Option<T>,
+    ) -> Option<T> {
+        let Some(text) = self.number(node) else { return self.reshape(node, &Shape::Float, read) };
+        let finite = text.parse().ok().filter(|&value: &T| value.into().is_finite());
+        finite.or_else(|| self.refuse("range", node, || "a smaller number".to_owned()))
+    }
+
     #[inline(never)]
     fn integer<T: FromStr>(
         &mut self,
@@ -114,23 +146,22 @@ macro_rules! integers {
 
 integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
-macro_rules! floats {
-    ($($type:ty)*) => {$(
-        impl Codec for $type {
-            when_complete!();
+impl Codec for f64 {
+    when_complete!();
 
-            fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
-                let Some(text) = reader.number(node) else {
-                    return reader.reshape(node, &Shape::Float, Self::read);
-                };
-                let finite = text.parse().ok().filter(|value: &Self| value.is_finite());
-                finite.or_else(|| reader.refuse("range", node, || format!("a number within ±{:e}", Self::MAX)))
-            }
-        }
-    )*};
+    #[inline]
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+        reader.plain_double(node).or_else(|| reader.float(node, Self::read))
+    }
 }
 
-floats!(f32 f64);
+impl Codec for f32 {
+    when_complete!();
+
+    fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
+        reader.float(node, Self::read)
+    }
+}
 
 impl Codec for bool {
     when_complete!();

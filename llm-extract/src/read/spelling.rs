@@ -11,6 +11,14 @@ pub(crate) fn alike(a: &str, b: &str) -> bool {
         });
         kept.flat_map(|((c, _), _)| c.to_lowercase())
     }
+    // Most pairs differ at once.
+    if let (Some(x), Some(y)) = (a.bytes().next(), b.bytes().next())
+        && x.is_ascii_alphanumeric()
+        && y.is_ascii_alphanumeric()
+        && !x.eq_ignore_ascii_case(&y)
+    {
+        return false;
+    }
     // A trailing dash is a grade, as in `A-`.
     folded(a).eq(folded(b)) && folded(a).next().is_some() && a.ends_with('-') == b.ends_with('-')
 }

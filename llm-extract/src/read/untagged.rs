@@ -41,12 +41,18 @@ impl Choice<'_> {
         }
     }
 
-    /// Whether a candidate can be read under `options`. Leaves no trace.
-    fn fits(&mut self, reader: &mut Reader<'_>, index: usize, options: Options) -> bool {
+    /// Whether a candidate can be read under `options` and, if `valid`, keeps its rules. Leaves no trace.
+    fn fits(
+        &mut self,
+        reader: &mut Reader<'_>,
+        index: usize,
+        options: Options,
+        valid: bool,
+    ) -> bool {
         let mark = reader.mark();
         let saved = (reader.options, reader.quiet, reader.verdict.take(), reader.captured.take());
         (reader.options, reader.quiet) = (options, true);
-        let fits = self.read(reader, index);
+        let fits = self.read(reader, index) && (!valid || reader.faults == mark.faults);
         (reader.options, reader.quiet, reader.verdict, reader.captured) = saved;
         reader.rewind(mark);
         fits
@@ -55,16 +61,19 @@ impl Choice<'_> {
     fn choose(&mut self, reader: &mut Reader<'_>) -> Option<usize> {
         let options = reader.options;
         let plain = Options { coerce: false, ..options };
-        // Under a schema, the model chose one variant and wrote all of its keys.
-        let exact = options.form.is_lowered().then_some(Options { deny_unknown: true, ..plain });
-        for options in exact.into_iter().chain([plain]) {
-            if let Some(index) = self.candidates().find(|&index| self.fits(reader, index, options))
+        // Under a schema, the model chose one variant and kept to its keys and rules.
+        let exact =
+            options.form.is_lowered().then_some((Options { deny_unknown: true, ..plain }, true));
+        for (options, valid) in exact.into_iter().chain([(plain, false)]) {
+            if let Some(index) =
+                self.candidates().find(|&index| self.fits(reader, index, options, valid))
             {
                 return Some(index);
             }
         }
-        let mut coerced =
-            self.candidates().filter(|&index| options.coerce && self.fits(reader, index, options));
+        let mut coerced = self
+            .candidates()
+            .filter(|&index| options.coerce && self.fits(reader, index, options, false));
         coerced.next().filter(|_| coerced.next().is_none())
     }
 }

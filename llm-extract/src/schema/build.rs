@@ -51,6 +51,10 @@ impl Builder {
         Kind::Reference(index).into()
     }
 
+    fn refuse(&mut self, problem: Problem<'_>, path: &str) {
+        self.defect.get_or_insert_with(|| problem.message(None, path).as_str().to_owned());
+    }
+
     fn shape(&mut self, shape: &'static Shape) -> Type {
         match *shape {
             Shape::Null => Kind::Null.into(),
@@ -68,7 +72,14 @@ impl Builder {
                 len.into_iter().fold(list, with_length)
             }
             Shape::Map { key, value } => {
-                Kind::Map(Box::new(self.shape(key)), Box::new(self.shape(value))).into()
+                let key = self.shape(key);
+                if matches!(
+                    key.kind,
+                    Kind::Object(_) | Kind::List(_) | Kind::Tuple(_) | Kind::Map(..)
+                ) {
+                    self.refuse(Problem::CompoundKey, self.name);
+                }
+                Kind::Map(Box::new(key), Box::new(self.shape(value))).into()
             }
             Shape::Tuple(items) => {
                 Kind::Tuple(items.iter().map(|i| self.shape(i)).collect()).into()
@@ -176,8 +187,7 @@ impl Builder {
                 objects
             }
             _ => {
-                let message = Problem::NotAnObject.message(None, &format!("{}.{name}", self.name));
-                self.defect.get_or_insert_with(|| message.as_str().to_owned());
+                self.refuse(Problem::NotAnObject, &format!("{}.{name}", self.name));
                 vec![Object::default()]
             }
         }

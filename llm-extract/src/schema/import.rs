@@ -103,6 +103,13 @@ impl Importer<'_> {
                 // Such as `uint32` or `double`.
                 ("format", _) if name != "string" => continue,
                 ("format", Some("date")) => "a date as YYYY-MM-DD".to_owned(),
+                ("format", Some("partial-date-time")) => {
+                    "a date and time as YYYY-MM-DDTHH:MM:SS".to_owned()
+                }
+                ("format", Some("partial-time")) => "a time as HH:MM:SS".to_owned(),
+                ("format", Some("date-time")) => {
+                    "a date and time as YYYY-MM-DDTHH:MM:SSZ, or with an offset".to_owned()
+                }
                 (_, Some(text)) => format!("{keyword} {text}"),
                 (_, None) => format!("{keyword} {value}"),
             };

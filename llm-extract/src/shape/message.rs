@@ -51,6 +51,7 @@ pub(crate) enum Problem<'a> {
     OpenObject,
     NotAnObject,
     DuplicateKey,
+    CompoundKey,
 }
 
 impl Problem<'_> {
@@ -75,7 +76,7 @@ impl Problem<'_> {
             ),
             Self::FreeForm => (
                 " is a free-form value, which the provider cannot constrain",
-                "give it a type, or use a `String`",
+                "give it a type, which for a `with` function is `#[llm(wire = ...)]`",
             ),
             Self::OpenObject => (
                 " is a flattened map, which the provider cannot constrain",
@@ -85,6 +86,9 @@ impl Problem<'_> {
                 " is flattened or beside a tag, but is not an object",
                 "give it a named field of its own",
             ),
+            Self::CompoundKey => {
+                (" has a map whose key is not a string, number or label", "use a list of pairs")
+            }
             Self::DuplicateKey => (" is the wire name of two fields", "rename one of them"),
         };
         message.push("`").push(path).push("`").push(what).push("; ").push(way_out);

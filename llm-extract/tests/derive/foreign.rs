@@ -51,8 +51,10 @@ struct Theirs {
 #[test]
 fn a_foreign_struct_is_lowered_read_back_and_validated() {
     #[derive(Debug, LlmOutput)]
+    #[validate(nest_all_fields)]
     struct Ours {
-        #[validate(nested)]
+        #[validate(skip)]
+        day: Option<chrono::NaiveDate>,
         theirs: Theirs,
     }
     let (schema, parser) =
@@ -60,7 +62,7 @@ fn a_foreign_struct_is_lowered_read_back_and_validated() {
     for (pairs, len) in
         [(json!(null), 0), (json!([{"key": "a", "value": {"item1": 1, "item2": true}}]), 1)]
     {
-        let reply = json!({"theirs": {"size": 1, "pairs": pairs}});
+        let reply = json!({"day": null, "theirs": {"size": 1, "pairs": pairs}});
         assert!(jsonschema::is_valid(&schema, &reply), "{schema}");
         assert_eq!(
             parser
@@ -73,6 +75,9 @@ fn a_foreign_struct_is_lowered_read_back_and_validated() {
             len
         );
     }
+    let pair = |n| json!({"key": "a", "value": {"item1": n, "item2": true}});
+    let twice = json!({"theirs": {"size": 1, "pairs": [pair(1), pair(2)]}}).to_string();
+    assert_eq!(parser.parse::<Ours>(&twice, Finish::Stop).unwrap_err().code(), "ambiguous");
     assert_eq!(
         parse_strict::<Ours>(r#"{"theirs": {"size": 10}}"#).unwrap_err().issues()[0].code,
         "nested"

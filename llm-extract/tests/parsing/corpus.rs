@@ -3,7 +3,7 @@
 //! A case has a `value` that `parse` must give, a list of `failure` codes that it must give one
 //! of, or both if either is right.
 
-use llm_extract::{Failure, Finish, LlmOutput, Parsed, StreamParser, parse, parse_strict};
+use llm_extract::{Failure, Finish, LlmOutput, Parsed, Parser, StreamParser, parse, parse_strict};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -15,9 +15,15 @@ struct Case {
     target: String,
     finish: String,
     reply: String,
+    #[serde(default, deserialize_with = "present")]
     value: Option<Value>,
     #[serde(default)]
     failure: Vec<String>,
+}
+
+/// Tells a `value` of null from none.
+fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
 }
 
 trait Check {
@@ -108,7 +114,7 @@ fn strict_succeeds_only_where_nothing_needs_mending() {
     impl Check for Strict {
         fn run<T: LlmOutput + Serialize>(case: &Case, _: Finish) -> Option<String> {
             let strict = parse_strict::<T>(&case.reply).map(|value| json(&value)).ok();
-            let parsed = parse::<T>(&case.reply, Finish::Stop).ok();
+            let parsed = Parser::new().coerce(false).parse::<T>(&case.reply, Finish::Stop).ok();
             let clean = parsed.filter(|parsed| {
                 parsed.repairs.iter().all(|r| {
                     r.kind.code() == "unknown_key"

@@ -269,3 +269,13 @@ fn the_json_test_suite_reads_as_with_serde_json() {
     }
     assert_eq!(lines.lines().count(), 95);
 }
+
+#[test]
+fn a_float_is_the_nearest_to_its_digits() {
+    let mut random = Rng::with_seed(8);
+    for _ in 0..20_000 {
+        let fraction: String = (0..random.usize(1..14)).map(|_| random.digit(10)).collect();
+        let text = format!("{}.{fraction}", random.u32(..) >> random.u32(..32));
+        assert_eq!(parse_strict::<f64>(&text).unwrap(), text.parse::<f64>().unwrap(), "{text}");
+    }
+}

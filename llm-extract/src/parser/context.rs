@@ -1,0 +1,145 @@
+//! What the text around a JSON value says about it: that it is a mention, or a fragment.
+
+use std::ops::Range;
+
+use crate::json::{Cause, Doc, Fault, Found, Kind, is_space};
+use crate::read::alike;
+
+/// How far the checks look around a value. It keeps them linear.
+const NEAR: usize = 120;
+
+pub(super) struct Context<'a> {
+    doc: Doc<'a>,
+    found: &'a Found,
+    span: Range<usize>,
+    before: &'a str,
+    after: &'a str,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(doc: Doc<'a>, found: &'a Found) -> Self {
+        let (text, span) = (doc.text, doc.span(found.root));
+        let before = &text[text.floor_char_boundary(span.start.saturating_sub(NEAR))..span.start];
+        let after = &text[span.end..text.floor_char_boundary(span.end + NEAR)];
+        Self { doc, found, span, before, after }
+    }
+
+    /// Whether the value is only spoken of: `the policy [2, 3]`, `- [ ] task`, `not even {}`.
+    ///
+    /// Unless `wants_numbers`, a list of small numbers anywhere outside a fence is a citation.
+    pub fn is_mention(&self, wants_numbers: bool) -> bool {
+        let (doc, root) = (self.doc, self.found.root);
+        if doc.kind(root + 1) == Kind::Close {
+            return !self.is_presented();
+        }
+        let is_small = |item| {
+            let token = doc.token(item);
+            token.kind() == Kind::Number
+                && token.size() <= 3
+                && doc.bytes(token).iter().all(u8::is_ascii_digit)
+        };
+        if doc.kind(root) != Kind::List || !doc.items(root).all(is_small) {
+            return false;
+        }
+        let lead = self.before.trim_ascii_end();
+        let is_fenced =
+            || lead.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).ends_with("```");
+        let is_source = || {
+            let word =
+                lead.trim_end_matches([':', '*']).rsplit(|c: char| !c.is_alphabetic()).next();
+            ["source", "sources", "reference", "references", "see"]
+                .iter()
+                .any(|known| word.is_some_and(|word| word.eq_ignore_ascii_case(known)))
+        };
+        if wants_numbers { !self.is_presented() || is_source() } else { !is_fenced() }
+    }
+
+    /// Whether the value is led in as an answer, or has a line to itself.
+    fn is_presented(&self) -> bool {
+        let is_markup = |c| c != '\n' && is_space(c) || matches!(c, '`' | '*');
+        let (before, after) =
+            (self.before.trim_end_matches(is_markup), self.after.trim_start_matches(is_markup));
+        let ends = after.is_empty() || after.starts_with(['\n', '<', '.', '。']);
+        let leads_in =
+            [":", "：", " is", " are", " be", " gives"].iter().any(|end| before.ends_with(end));
+        leads_in
+            || ends
+                && (before.is_empty()
+                    || before.ends_with(['\n', '>', '='])
+                    || before.ends_with("json"))
+    }
+
+    /// Whether an object only shows the format: each of its strings is `...`, a type or its own key.
+    pub fn is_template(&self) -> bool {
+        let (doc, root) = (self.doc, self.found.root);
+        let is_placeholder = |key: usize| match doc.raw(key + 1) {
+            "..." | "…" | "string" => true,
+            text => text
+                .strip_prefix('<')
+                .and_then(|t| t.strip_suffix('>'))
+                .is_some_and(|name| alike(name, doc.raw(key))),
+        };
+        let mut strings = doc.keys(root).filter(|key| doc.kind(key + 1).is_text()).peekable();
+        doc.kind(root) == Kind::Object && strings.peek().is_some() && strings.all(is_placeholder)
+    }
+
+    /// The sign that the value is only a part of something larger.
+    pub fn fragment(&self, wants_list: bool) -> Option<Fault> {
+        let (before, after) =
+            (self.before.trim_end_matches(is_space), self.after.trim_start_matches(is_space));
+        let fault = |cause, at| Some(Fault { cause, at });
+        // In `"use "}" here`, the string did not end where it seemed to.
+        if ['"', '\'']
+            .iter()
+            .any(|&quote| self.after.starts_with(quote) && !before.ends_with(quote))
+        {
+            return fault(Cause::Quote, self.span.end);
+        }
+        // So too in `"ends in "}, and then`, where the last quote looks like an opening one.
+        let goes_on_in_line =
+            self.after.trim_start_matches([' ', ',', '"']).starts_with(char::is_alphabetic);
+        let last = self.doc.text[self.span.clone()].trim_end_matches(['}', ']']);
+        if goes_on_in_line && last.ends_with(" \"") {
+            return fault(Cause::Quote, self.span.end);
+        }
+        if ends_with_key(before) || self.found.enclosed && before.ends_with(',') {
+            return fault(Cause::Start, self.span.start);
+        }
+        let goes_on =
+            match after.strip_prefix([',', '，']).map(|rest| rest.trim_start_matches(is_space)) {
+                Some("") => wants_list,
+                Some(rest) if rest.starts_with(['{', '[']) => {
+                    !wants_list || self.doc.kind(self.found.root) == Kind::List
+                }
+                Some(rest) => rest.starts_with(['}', ']', '.', '…']) || starts_with_key(rest),
+                // Brackets right around it, as in `\boxed{...}`, hold nothing else.
+                None if after.starts_with(['}', ']']) => !before.ends_with(['{', '[']),
+                None => starts_with_key(after),
+            };
+        // A closer in later prose is JSON's only if JSON seems to come before it.
+        let stray = self.found.stray_closer.filter(|&at| {
+            let lead = self.doc.text[..at].trim_end_matches(is_space);
+            after.starts_with(',')
+                || lead.ends_with(|c: char| c.is_ascii_digit() || "\"'”}],".contains(c))
+                || ["true", "false", "null"].iter().any(|word| lead.ends_with(word))
+        });
+        stray.or(goes_on.then_some(self.span.end)).and_then(|at| fault(Cause::End, at))
+    }
+}
+
+fn starts_with_key(text: &str) -> bool {
+    let rest =
+        text.strip_prefix(['"', '\'', '“']).and_then(|rest| rest.split_once(['"', '\'', '”']));
+    rest.is_some_and(|(_, rest)| rest.trim_start().starts_with([':', '：']))
+}
+
+/// Whether `text` ends in a quoted key that starts a line or follows a comma.
+fn ends_with_key(text: &str) -> bool {
+    let key = text
+        .strip_suffix([':', '：'])
+        .and_then(|rest| rest.trim_end().strip_suffix(['"', '\'', '”']));
+    key.and_then(|rest| rest.rsplit_once(['"', '\'', '“'])).is_some_and(|(before, _)| {
+        let before = before.trim_end_matches([' ', '\t', '\\']);
+        before.is_empty() || before.ends_with(['\n', ',', '{'])
+    })
+}
