@@ -63,6 +63,10 @@ fn code_unit(bytes: &[u8]) -> Result<u16, Escape> {
 /// Appends the value of a string's text.
 pub(crate) fn decode_into(raw: &str, out: &mut String) {
     let bytes = raw.as_bytes();
+    // A piece of a stream is too short for a vector search to pay.
+    if bytes.len() < 32 && super::string::plain_end(bytes, 0) == bytes.len() {
+        return out.push_str(raw);
+    }
     let mut copied = 0;
     for at in memchr::memchr_iter(b'\\', bytes) {
         if at >= copied

@@ -10,6 +10,15 @@ use super::quote::Place;
 use super::reasoning::{self, Marker};
 use super::{Cause, Fault, Kind, Tape};
 
+/// The bytes that may start a bracket or a marker. The last two start `◁` and full-width brackets.
+static NOTABLE: [bool; 256] = {
+    let (mut table, mut bytes) = ([false; 256], b"{}[]<`\xe2\xef".as_slice());
+    while let [byte, rest @ ..] = bytes {
+        (table[*byte as usize], bytes) = (true, rest);
+    }
+    table
+};
+
 /// An object or list that parsed.
 #[derive(Clone, Debug)]
 pub(crate) struct Found {
@@ -140,9 +149,8 @@ impl Finder {
 
     /// Reads up to and through the next bracket or marker. Returns whether to go on.
     fn prose(&mut self, text: &str, last: bool) -> bool {
-        // The last two start `◁` and full-width brackets. One marker is a word, at the very start.
-        let is_notable =
-            |byte: &u8| matches!(byte, b'{' | b'}' | b'[' | b']' | b'<' | b'`' | 0xe2 | 0xef);
+        let is_notable = |byte: &u8| NOTABLE[usize::from(*byte)];
+        // One marker is a word, and counts only at the very start.
         let first = (self.pos == 0 && text.starts_with("Th")).then_some(0);
         if text == "T" && !last {
             return false;

@@ -191,7 +191,7 @@ impl Machine {
         tokens[self.open] = Token::new(kind, opened.start(), tokens.len() - self.open);
         tokens.push(Token::new(Kind::Close, end, 0));
         self.open -= opened.size();
-        self.in_object = tokens[self.open].kind() == Kind::OpenObject;
+        self.in_object = tokens[self.open].is(Kind::OpenObject);
         self.depth -= 1;
     }
 }

@@ -50,17 +50,19 @@ pub(super) fn starts_with(text: &[u8], marker: &str) -> Option<bool> {
 }
 
 /// The marker at the start of `text`.
+#[inline]
 pub(super) fn marker(text: &[u8]) -> Option<Marker> {
     let is_possible = match text {
-        [b'`', ..] => text.get(3).is_none_or(|byte| byte.eq_ignore_ascii_case(&b't')),
+        [b'`', ..] => matches!(text, [_] | [_, b'`'] | [_, b'`', b'`'] | [_, b'`', b'`', b't', ..]),
         [b'<' | b'[', second, ..] => b"/|trsaic".contains(&second.to_ascii_lowercase()),
         [0xe2, second, ..] => *second == "◁".as_bytes()[1],
         [first, ..] => b"<[tT".contains(first),
         [] => false,
     };
-    if !is_possible {
-        return None;
-    }
+    if is_possible { look_up(text) } else { None }
+}
+
+fn look_up(text: &[u8]) -> Option<Marker> {
     let openers = BLOCKS.iter().map(|&(opener, closer)| (opener, Some(closer)));
     let closers =
         BLOCKS.iter().map(|&(_, closer)| closer).filter(|&c| c != END_OF_MESSAGE && c != FENCE);

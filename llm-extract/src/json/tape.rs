@@ -78,6 +78,12 @@ impl Token {
         }
     }
 
+    /// Cheaper than comparing [`Self::kind`].
+    #[inline]
+    pub fn is(self, kind: Kind) -> bool {
+        self.meta & 15 == kind as u32
+    }
+
     #[inline]
     pub fn start(self) -> usize {
         self.start as usize
@@ -157,7 +163,7 @@ impl<'a> Doc<'a> {
     #[inline]
     pub fn after(self, at: usize) -> usize {
         let token = self.token(at);
-        at + 1 + if token.kind().is_container() { token.size() } else { 0 }
+        at + 1 + if token.is(Kind::List) || token.is(Kind::Object) { token.size() } else { 0 }
     }
 
     /// A scalar as written, without its quotes.

@@ -95,7 +95,9 @@ pub(super) fn choose<'a>(
     let outline = Outline::of(shape);
     let chosen =
         candidates.choose(&outline).map_err(|objection| objection.failure(text, finish, parser))?;
-    finder.values.iter().for_each(|found| plain.blank(candidates.span(found)));
+    if outline.is_bare() {
+        finder.values.iter().for_each(|found| plain.blank(candidates.span(found)));
+    }
     let (Some(first), Some(last)) = (chosen.first(), chosen.last()) else {
         if let Some(found) =
             encoded(plain.text(), finder).and_then(|span| scalar(text, span, finder, parser))

@@ -80,7 +80,9 @@ impl Plain {
         {
             at += gap;
             let len = markup(&plain.0[at..]);
-            plain.blank(at..at + len);
+            if len > 0 {
+                plain.blank(at..at + len);
+            }
             at += len.max(1);
         }
         plain

@@ -157,8 +157,8 @@ impl Reader<'_> {
         let (mut key, mut next) = (node.index() + 1, 0);
         loop {
             let token = doc.token(key);
-            if token.kind() != Kind::Text {
-                return token.kind() == Kind::Close;
+            if !token.is(Kind::Text) {
+                return token.is(Kind::Close);
             }
             let name = doc.bytes(token);
             let is_named = |field: &Field| field.name.as_bytes() == name;

@@ -165,7 +165,16 @@ impl Reader<'_> {
         })
     }
 
+    #[inline]
     fn field_index(&self, key: usize, fields: &'static [Field]) -> Option<usize> {
+        let name = self.doc.bytes(self.doc.token(key));
+        let exact =
+            fields.iter().position(|field| field.name.as_bytes() == name && !field.is_flatten());
+        exact.or_else(|| self.field_alike(key, fields))
+    }
+
+    #[cold]
+    fn field_alike(&self, key: usize, fields: &'static [Field]) -> Option<usize> {
         match find(&self.doc.string(key), named(fields), self.options.coerce) {
             Match::Exact(index) | Match::Alike(index) => Some(index),
             Match::None | Match::Several => None,

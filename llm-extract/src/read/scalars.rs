@@ -38,7 +38,7 @@ impl<'a> Reader<'a> {
     #[inline]
     fn plain_integer(&self, node: Node) -> Option<u64> {
         let token = self.doc.token(node.index());
-        if token.kind() != Kind::Number || token.size() > 19 {
+        if !token.is(Kind::Number) || token.size() > 19 {
             return None;
         }
         let push =
@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
     #[inline]
     fn plain_double(&self, node: Node) -> Option<f64> {
         let token = self.doc.token(node.index());
-        if token.kind() != Kind::Number || token.size() > 15 {
+        if !token.is(Kind::Number) || token.size() > 15 {
             return None;
         }
         let (mut digits, mut scale, mut step) = (0, 1, 1);
@@ -206,6 +206,7 @@ impl Codec for String {
     #[inline]
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
         match reader.kind(node) {
+            Kind::Text => Some(reader.doc.raw(node.index()).to_owned()),
             kind if kind.is_text() => Some(reader.doc.string(node.index()).into_owned()),
             Kind::Number if reader.options.coerce && !node.is(Node::GUESSED) => {
                 reader.log(RepairKind::NumberAsText, node.index());
