@@ -183,7 +183,7 @@ fn the_ledger_adds_up_calls_requests_tokens_and_cost() {
 
 #[tokio::test]
 async fn a_rule_may_borrow_costs_no_call_and_hands_the_value_back() {
-    let stock = vec![1];
+    let stock = [1];
     let model = Scripted::new([GOOD, GOOD]);
     let extractor = Extractor::new(model.clone()).allowance(FailureKind::Rejected, 5);
     let result = extractor.extract::<Order>(TEXT).rule(|order| match order.quantity <= stock[0] {

@@ -67,6 +67,11 @@ pub fn paragraphs(count: usize) -> String {
     (0..count).map(paragraph).collect::<Vec<_>>().join("\n\n")
 }
 
+/// The codes of [`paragraphs`].
+pub fn numbered(count: usize) -> Vec<String> {
+    (0..count).map(|n| format!("F{n}")).collect()
+}
+
 /// Lists each `F<number>` in the document, and is cut off after `most` of them. What it has
 /// written by then parses, to tempt the reader.
 pub fn list_facts(request: &Request, most: usize) -> Reply {

@@ -128,6 +128,13 @@ fn a_file_that_is_not_a_journal_of_this_version_is_refused_and_left_alone() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_device_is_no_journal() {
+    let error = run::<u32>(Path::new("/dev/null"), &DOCUMENTS, &[]).unwrap_err();
+    assert_eq!(error.to_string(), "journal /dev/null: not a regular file");
+}
+
+#[test]
 fn a_second_writer_is_refused_until_the_first_is_done() {
     let (_folder, path) = journal("");
     let batch = || Extractor::new(Scripted::new(["1"])).batch::<u32>([("a", "one")]).resume(&path);

@@ -9,10 +9,6 @@ fn answering(most: usize) -> Extractor {
     Extractor::new(model(move |request| Ok(list_facts(request, most))))
 }
 
-fn numbered(count: usize) -> Vec<String> {
-    (0..count).map(|n| format!("F{n}")).collect()
-}
-
 #[tokio::test]
 async fn five_facts_at_a_time_give_all_64_in_order_once_each() {
     let text = paragraphs(64);

@@ -12,6 +12,9 @@ mod lists;
 #[cfg(target_os = "linux")]
 mod memory;
 mod modes;
+mod over_http;
 mod prompt;
 mod streams;
+#[path = "../support/mod.rs"]
+mod support;
 mod telemetry;

@@ -25,6 +25,10 @@ impl Journal {
         let open = || {
             let file =
                 File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+            // A pipe or a device would be read for ever, or would keep nothing.
+            if !file.metadata()?.is_file() {
+                return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));
+            }
             file.try_lock().map_err(|error| match error {
                 TryLockError::WouldBlock => {
                     io::Error::new(ErrorKind::WouldBlock, "another batch is writing to it")
