@@ -85,8 +85,3 @@ pub use providers::Model;
 pub use read::{Foreign, LlmOutput, Whole};
 pub use schema::{Schema, SchemaError, SchemaOf, instructions, schema};
 pub use shape::Dialect;
-
-#[cfg(feature = "runtime")]
-pub(crate) use parser::type_name;
-pub(crate) use parser::{format_prompt, has_grounded, write_example};
-pub(crate) use schema::Form;

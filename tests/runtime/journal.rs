@@ -252,3 +252,22 @@ fn a_batch_killed_at_random_points_repeats_only_the_calls_in_flight() {
     assert_eq!(fs::read_to_string(&path).unwrap().lines().count(), KILLED_DOCUMENTS);
     assert!(interrupted > 0, "no kill came in time");
 }
+
+#[test]
+fn a_resumed_untagged_value_keeps_the_variant_that_was_chosen_under_a_schema() {
+    #[derive(Debug, PartialEq, LlmOutput)]
+    #[serde(untagged)]
+    enum Size {
+        Width { width: u8 },
+        Area { width: u8, height: u8 },
+    }
+    let (_folder, path) = journal("");
+    let mut info = ModelInfo::new("test", "strict");
+    (info.dialect, info.modes) = (Dialect::OpenAi, vec![Mode::Native]);
+    let model = Scripted::new([r#"{"value": {"width": 1, "height": 2}}"#]).with_info(info);
+    let mut feed = Extractor::new(model).batch::<Size>([("a", "1 by 2")]).resume(&path).unwrap();
+    assert!(feed.blocking_next().unwrap().unwrap().unwrap().result.is_ok());
+    drop(feed);
+    let again = run::<Size>(&path, &[("a", "1 by 2")], &[]).unwrap();
+    assert_eq!(values(again), [Size::Area { width: 1, height: 2 }]);
+}

@@ -3,8 +3,9 @@
 use super::input::is_blank;
 use super::{Exchange, Stage, prompt};
 use crate::ledger::{Attempt, Outcome};
+use crate::parser::has_grounded;
 use crate::protocol::{Message, ModelError, ModelErrorKind, Reply, Request, Usage};
-use crate::{Failure, FailureKind, Finish, LlmOutput, Parsed, Parser, Rejection, has_grounded};
+use crate::{Failure, FailureKind, Finish, LlmOutput, Parsed, Parser, Rejection};
 
 /// A business rule that is given for one call.
 pub(crate) type Rule<'a, T> = dyn Fn(&T) -> Result<(), Rejection> + Send + Sync + 'a;

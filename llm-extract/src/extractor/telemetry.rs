@@ -7,8 +7,9 @@ use tracing::field::Empty;
 use tracing::{Span, info_span};
 
 use super::Config;
+use crate::parser::type_name;
 use crate::protocol::{Mode, ModelInfo, Part, Reply, Request, Role};
-use crate::{Attempt, Extracted, Failure, Finish, LlmOutput, Outcome, Split, StepDown, type_name};
+use crate::{Attempt, Extracted, Failure, Finish, LlmOutput, Outcome, Split, StepDown};
 
 /// Reports on one extraction.
 pub(super) struct Telemetry {

@@ -103,6 +103,7 @@ impl Parser {
             coerce: true,
             deny_unknown: false,
             form: Form::Free,
+            closest_variant: false,
             max_depth: 128,
             max_issues: 100,
         };
@@ -152,6 +153,15 @@ impl Parser {
 
     pub(crate) fn form(mut self, form: Form) -> Self {
         self.options.form = form;
+        // Under a schema, the model chose one variant and kept to its keys and rules.
+        self.options.closest_variant = form.is_lowered();
+        self
+    }
+
+    /// Reads what [`Self::parse_with_json`] gave, in whatever form that was asked for.
+    #[cfg(feature = "runtime")]
+    pub(crate) fn for_stored_json(mut self) -> Self {
+        (self.options.form, self.options.closest_variant) = (Form::Free, true);
         self
     }
 

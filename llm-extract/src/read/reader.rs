@@ -83,6 +83,8 @@ pub(crate) struct Options {
     pub coerce: bool,
     pub deny_unknown: bool,
     pub form: Form,
+    /// Whether an untagged variant that takes every key and keeps its rules comes before the first that fits.
+    pub closest_variant: bool,
     pub max_depth: usize,
     pub max_issues: usize,
 }

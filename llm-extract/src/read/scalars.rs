@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
         if !token.is(Kind::Number) || token.size() > 15 {
             return None;
         }
-        let (mut digits, mut scale, mut step) = (0, 1, 1);
+        let (mut digits, mut scale, mut step) = (0, 1_i64, 1);
         for &byte in self.doc.bytes(token) {
             match byte {
                 b'0'..=b'9' => {

@@ -61,9 +61,8 @@ impl Choice<'_> {
     fn choose(&mut self, reader: &mut Reader<'_>) -> Option<usize> {
         let options = reader.options;
         let plain = Options { coerce: false, ..options };
-        // Under a schema, the model chose one variant and kept to its keys and rules.
         let exact =
-            options.form.is_lowered().then_some((Options { deny_unknown: true, ..plain }, true));
+            options.closest_variant.then_some((Options { deny_unknown: true, ..plain }, true));
         for (options, valid) in exact.into_iter().chain([(plain, false)]) {
             if let Some(index) =
                 self.candidates().find(|&index| self.fits(reader, index, options, valid))

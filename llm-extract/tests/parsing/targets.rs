@@ -1,7 +1,8 @@
-//! The types that the corpus is read into.
+//! The types that the corpus is read into, and how their values are compared.
 
 use llm_extract::LlmOutput;
 use serde::Serialize;
+use serde_json::Value;
 
 #[derive(Debug, PartialEq, LlmOutput, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -84,4 +85,17 @@ pub enum Action {
     Search { query: String },
     Reply { text: String },
     Done,
+}
+
+/// Equal, but for `1` against `1.0`.
+pub fn same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(x), Value::Number(y)) if x.is_f64() || y.is_f64() => {
+            x.as_f64() == y.as_f64()
+        }
+        (Value::Object(x), Value::Object(y)) => {
+            x.len() == y.len() && x.iter().all(|(key, x)| y.get(key).is_some_and(|y| same(x, y)))
+        }
+        _ => a == b,
+    }
 }

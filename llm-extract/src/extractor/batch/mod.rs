@@ -79,7 +79,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         runner: Box<Runner<'a, T>>,
     ) -> Self {
         let next = move || documents.next().map(|(id, text)| (id.to_string(), text.into()));
-        let parser = extractor.0.settings.parser.clone().form(crate::Form::Free);
+        let parser = extractor.0.settings.parser.clone().for_stored_json();
         Self { documents: Box::new(std::iter::from_fn(next)), runner, parser, concurrency: 4 }
     }
 

@@ -11,7 +11,8 @@ use super::{ExtractList, Gap, Incomplete};
 use crate::exchange::{Input, Settings, is_blank};
 use crate::extractor::drive::{Answer, Job, Progress, Wants, ledger_of};
 use crate::extractor::telemetry::Telemetry;
-use crate::{Failure, FailureKind, Ledger, LlmOutput, ModelErrorKind, Split, has_grounded};
+use crate::parser::has_grounded;
+use crate::{Failure, FailureKind, Ledger, LlmOutput, ModelErrorKind, Split};
 
 impl<T: LlmOutput> ExtractList<'_, T> {
     pub(in crate::extractor) async fn run(self, mut wants: Wants) -> Answer<Vec<T>> {
