@@ -90,7 +90,7 @@ impl<T: LlmOutput> Exchange<T> {
         let parsed = parsed.map_err(|failure| self.name_cap(failure, reply.finish))?;
         match rules.iter().try_for_each(|rule| rule(&parsed.value)) {
             Ok(()) => Ok(parsed),
-            Err(rejection) => Err(Failure::rejected(rejection, parsed.value)),
+            Err(rejection) => Err(Failure::rejected(rejection, Box::new(parsed.value))),
         }
     }
 

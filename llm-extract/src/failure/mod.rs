@@ -56,9 +56,9 @@ impl Failure {
         }))
     }
 
-    pub(crate) fn rejected(rejection: Rejection, value: impl Any + Send + Sync) -> Self {
+    pub(crate) fn rejected(rejection: Rejection, value: Box<dyn Any + Send + Sync>) -> Self {
         let mut failure = Self::new(FailureKind::Rejected, rejection.to_string());
-        failure.0.rejected = Some((rejection, Box::new(value)));
+        failure.0.rejected = Some((rejection, value));
         failure
     }
 

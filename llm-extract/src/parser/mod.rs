@@ -7,24 +7,25 @@ mod context;
 mod failures;
 mod noise;
 mod prompts;
+mod run;
 mod salvage;
 mod stream;
+mod target;
 
 use std::sync::Arc;
 
-use answer::Answer;
 #[cfg(feature = "runtime")]
 pub(crate) use prompts::type_name;
 pub(crate) use prompts::{format_prompt, has_grounded, write_example};
 pub use salvage::Salvaged;
 pub use stream::StreamParser;
+use target::fill;
 
 use crate::grounding::Source;
-use crate::json::{Finder, MAX_BYTES, Tape, tokenize};
-use crate::read::{Node, Options, Reader};
-use crate::schema::{Form, described};
-use crate::shape::{Zero, shape_of};
-use crate::{Dialect, Failure, FailureKind, Grounding, LlmOutput, Repair};
+use crate::json::MAX_BYTES;
+use crate::read::Options;
+use crate::schema::Form;
+use crate::{Dialect, Failure, Grounding, LlmOutput, Repair};
 
 /// Why generation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,7 +57,7 @@ pub struct Parsed<T> {
 ///
 /// # Errors
 ///
-/// Whenever the reply does not hold exactly one valid `T`. See [`FailureKind`].
+/// Whenever the reply does not hold exactly one valid `T`. See [`FailureKind`](crate::FailureKind).
 pub fn parse<T: LlmOutput>(text: &str, finish: Finish) -> Result<Parsed<T>, Failure> {
     Parser::new().parse(text, finish)
 }
@@ -67,16 +68,7 @@ pub fn parse<T: LlmOutput>(text: &str, finish: Finish) -> Result<Parsed<T>, Fail
 ///
 /// As [`parse`], and `syntax` or `mismatch` wherever that would repair.
 pub fn parse_strict<T: LlmOutput>(text: &str) -> Result<T, Failure> {
-    let mut parser = Parser::new().coerce(false);
-    parser.options.strict = true;
-    let read = || {
-        parser.admit(text, Finish::Stop)?;
-        let (tape, result) = tokenize(text, parser.options.max_depth);
-        failures::strict(text, &tape, result, &parser)?;
-        let answer = Answer::Tape { tape: &tape, root: 0 };
-        parser.read::<T>(text, &answer, Vec::new(), false)
-    };
-    read().map(|(parsed, _)| parsed.value).map_err(|failure| parser.sign(failure, text))
+    fill(|target| Parser::run_strict(text, target)).map(|(parsed, _)| parsed.value)
 }
 
 /// [`parse`], with settings.
@@ -177,7 +169,7 @@ impl Parser {
     ///
     /// Whenever the reply does not hold exactly one valid `T`.
     pub fn parse<T: LlmOutput>(&self, text: &str, finish: Finish) -> Result<Parsed<T>, Failure> {
-        self.conclude(text, finish, None, false).map(|(parsed, _)| parsed)
+        fill(|target| self.run(text, finish, None, false, target)).map(|(parsed, _)| parsed)
     }
 
     /// Parses a tool call's arguments, whether they came as JSON or as a string of JSON.
@@ -202,103 +194,11 @@ impl Parser {
         text: &str,
         finish: Finish,
     ) -> Result<(Parsed<T>, String), Failure> {
-        self.conclude(text, finish, None, true)
+        fill(|target| self.run(text, finish, None, true, target))
     }
 
     /// A parser that takes the reply in pieces.
     pub fn stream<T: LlmOutput>(&self) -> StreamParser<T> {
         StreamParser::with(self.clone())
-    }
-
-    /// `finder` has read some of `text` already.
-    fn conclude<T: LlmOutput>(
-        &self,
-        text: &str,
-        finish: Finish,
-        finder: Option<Finder>,
-        capture: bool,
-    ) -> Result<(Parsed<T>, String), Failure> {
-        let read = || {
-            self.admit(text, finish)?;
-            let mut finder = finder.unwrap_or_else(|| self.finder(text));
-            finder.advance(text, true);
-            let mut sequence = None;
-            let (answer, repairs) =
-                answer::choose(self, text, finish, &finder, shape_of::<T, Zero>(), &mut sequence)?;
-            self.read::<T>(text, &answer, repairs, capture)
-        };
-        read().map_err(|failure| self.sign(failure, text))
-    }
-
-    fn finder(&self, text: &str) -> Finder {
-        let mut finder = Finder::new(self.options.max_depth);
-        finder.tape = Tape::sized_for(text);
-        finder
-    }
-
-    /// The checks that come before any parsing.
-    fn admit(&self, text: &str, finish: Finish) -> Result<(), Failure> {
-        match finish {
-            Finish::Length => {
-                Err(Failure::new(FailureKind::Truncated, "the reply was cut off at the token cap"))
-            }
-            Finish::Refused => {
-                Err(Failure::new(FailureKind::Refused, "the model or a filter declined"))
-            }
-            _ if text.len() > self.max_bytes => {
-                let message =
-                    format!("the reply is longer than the limit of {} bytes", self.max_bytes);
-                Err(Failure::new(FailureKind::TooLarge, message))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    #[cold]
-    fn sign(&self, mut failure: Failure, text: &str) -> Failure {
-        text.clone_into(&mut failure.0.raw);
-        failure.0.issues_shown = self.issues_shown;
-        failure
-    }
-
-    fn is_wrapped<T: LlmOutput>(&self) -> bool {
-        self.options.form != Form::Free && described::<T>().is_wrapped(self.options.form)
-    }
-
-    /// Reads the chosen answer, and then runs the business rules.
-    fn read<T: LlmOutput>(
-        &self,
-        text: &str,
-        answer: &Answer<'_>,
-        mut repairs: Vec<Repair>,
-        capture: bool,
-    ) -> Result<(Parsed<T>, String), Failure> {
-        let (mut value, wrapped) = (None, self.is_wrapped::<T>());
-        let mut read = |reader: &mut Reader<'_>, node: Node| value = T::read(reader, node);
-        let mut reader = answer.reader(text, self);
-        reader.captured = capture.then_some(crate::json::Tree::Null);
-        answer.read(&mut reader, wrapped, &mut read);
-        let Some(value) = value.filter(|_| reader.faults == 0) else {
-            return Err(failures::mismatch(reader));
-        };
-        let mut verdict = Ok(());
-        if reader.has_converted && described::<T>().has_converted_rules {
-            // Those values are gone by now, so they are read once more.
-            let mut again = answer.reader(text, self);
-            again.verdict = Some(Ok(()));
-            answer.read(&mut again, wrapped, &mut |reader, node| drop(T::read(reader, node)));
-            verdict = again.verdict.unwrap_or(verdict);
-        }
-        if let Err(rejection) = verdict.and_then(|()| T::rules(&value)) {
-            return Err(Failure::rejected(rejection, value));
-        }
-        let json = reader.captured.map(|tree| match self.options.form.is_lowered() {
-            true => described::<T>().document.raise_root(&tree).to_string(),
-            false => tree.to_string(),
-        });
-        repairs.append(&mut reader.repairs);
-        repairs.sort_by_key(|repair| repair.span.start);
-        let grounding = Grounding { checked: self.source.is_some(), spans: reader.spans };
-        Ok((Parsed { value, repairs, grounding }, json.unwrap_or_default()))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::answer::Answer;
 use super::failures::{self, Objection};
+use super::target::fill;
 use super::{Finish, Parser};
 use crate::json::{Cause, Doc, Kind};
 use crate::{Failure, LlmOutput, Repair};
@@ -55,12 +56,9 @@ impl Parser {
             let repairs =
                 finder.tape.repairs.iter().filter(|repair| span.contains(&repair.span.start));
             let tape = finder.tape.list_of(list + 1..end, span.clone());
-            let (parsed, _) = self.read::<Vec<T>>(
-                text,
-                &Answer::Tape { tape: &tape, root: 0 },
-                repairs.cloned().collect(),
-                false,
-            )?;
+            let answer = Answer::Tape { tape: &tape, root: 0 };
+            let (parsed, _) =
+                fill(|target| self.read(text, &answer, repairs.cloned().collect(), false, target))?;
             Ok(Salvaged { items_so_far: parsed.value, repairs: parsed.repairs })
         };
         read().map_err(|failure| self.sign(failure, text))

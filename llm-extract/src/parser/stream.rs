@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::target::fill;
 use super::{Finish, Parsed, Parser};
 use crate::json::{Doc, Finder, Kind};
 use crate::read::{LONGEST_KEY, Node, Outline, Progress, Reader, is_schema};
@@ -74,7 +75,7 @@ impl<T: LlmOutput> StreamParser<T> {
         Self {
             items: outline.of_items(),
             outline,
-            wrapped: parser.is_wrapped::<T>(),
+            wrapped: parser.is_wrapped(&None::<T>),
             text: String::new(),
             finder: parser.finder(""),
             followed: 0,
@@ -124,7 +125,8 @@ impl<T: LlmOutput> StreamParser<T> {
     ///
     /// As [`parse`](crate::parse).
     pub fn finish(self, finish: Finish) -> Result<Parsed<T>, Failure> {
-        self.parser.conclude(&self.text, finish, Some(self.finder), false).map(|(parsed, _)| parsed)
+        fill(|target| self.parser.run(&self.text, finish, Some(self.finder), false, target))
+            .map(|(parsed, _)| parsed)
     }
 
     /// Drops what came from a value that turned out to be reasoning, or broke.

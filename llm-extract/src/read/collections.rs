@@ -5,9 +5,9 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use super::{Codec, Node, Reader, Step};
-use crate::json::{Kind, Tree};
+use crate::Rejection;
+use crate::json::Kind;
 use crate::shape::{Zero, shape_of};
-use crate::{Rejection, RepairKind};
 
 impl<S: Codec> Codec for Option<S> {
     type Decoded = Option<S::Decoded>;
@@ -113,15 +113,10 @@ impl<S: Codec> Codec for Vec<S> {
 
 #[cold]
 fn not_a_list<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<Vec<S::Decoded>> {
-    if !reader.is_lone_item(node, shape_of::<S, Zero>()) {
-        return reader.reshape(node, shape_of::<Vec<S>, Zero>(), Vec::<S>::read);
+    match reader.lone_item(node, shape_of::<S, Zero>()) {
+        Some(item) => Some(vec![reader.under(Step::Index(0), |reader| S::read(reader, item))?]),
+        None => reader.reshape(node, shape_of::<Vec<S>, Zero>(), Vec::<S>::read),
     }
-    reader.log(RepairKind::ItemAsList, node.index());
-    if node.is(Node::ROOT) {
-        reader.captured = reader.captured.take().map(|item| Tree::List(vec![item]));
-    }
-    let item = Node::new(node.index()).with(Node::GUESSED);
-    reader.under(Step::Index(0), |reader| S::read(reader, item)).map(|item| vec![item])
 }
 
 /// Takes the generic parameters, the type, what it decodes to, and how a `Vec` becomes that.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::envelope::{Envelope, is_schema};
 use super::{Node, Outline, Reader, alike};
-use crate::json::{Kind, tokenize};
+use crate::json::{Kind, Tree, tokenize};
 use crate::shape::Shape;
 use crate::{Repair, RepairKind};
 
@@ -123,9 +123,18 @@ impl Reader<'_> {
             && self.doc.string(node.index()).trim_start().starts_with(['{', '['])
     }
 
-    /// Whether a value that is not a list can be the only item of a list of `item`.
-    #[cold]
-    pub(super) fn is_lone_item(&self, node: Node, item: &'static Shape) -> bool {
+    /// A value that is not a list, if it can be the only item of a list of `item`.
+    pub(super) fn lone_item(&mut self, node: Node, item: &'static Shape) -> Option<Node> {
+        self.is_lone_item(node, item).then(|| {
+            self.log(RepairKind::ItemAsList, node.index());
+            if node.is(Node::ROOT) {
+                self.captured = self.captured.take().map(|item| Tree::List(vec![item]));
+            }
+            Node::new(node.index()).with(Node::GUESSED)
+        })
+    }
+
+    fn is_lone_item(&self, node: Node, item: &'static Shape) -> bool {
         if !self.options.coerce || node.is(Node::GUESSED | Node::SHARED | Node::KEY) {
             return false;
         }

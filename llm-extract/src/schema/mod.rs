@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-pub(crate) use cache::described;
+pub(crate) use cache::{Described, described};
 pub(crate) use lower::Form;
 pub(crate) use model::{Document, KEY, VALUE, item_name};
 

@@ -110,7 +110,9 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         let Some((chunk, mut failure)) = failed.into_iter().next() else {
             return match self.rules.iter().try_for_each(|rule| rule(&list.value)) {
                 Ok(()) => (Ok(list), json),
-                Err(rejection) => (Err(Failure::rejected(rejection, list.value)), String::new()),
+                Err(rejection) => {
+                    (Err(Failure::rejected(rejection, Box::new(list.value))), String::new())
+                }
             };
         };
         let whole = if does_not_fit(&failure) { ", which cannot be split" } else { "" };
