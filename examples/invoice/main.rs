@@ -1,10 +1,11 @@
 //! Reads an invoice in plain text, and prints it as checked JSON.
 
+mod document;
 mod invoice;
 
 use std::error::Error;
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use invoice::Invoice;
@@ -28,12 +29,7 @@ async fn main() -> ExitCode {
 
 async fn run() -> Result<(), Box<dyn Error>> {
     let (file, model) = arguments().map_err(|error| format!("{error}\n\n{USAGE}"))?;
-    let text = file.as_deref().map_or(Ok(SAMPLE.to_owned()), read)?;
-    // A small model answers differently to different bytes, so how a file was saved is left out.
-    let text = text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
-    if text.is_empty() {
-        return Err("invalid_request: the file is empty: give one that holds an invoice".into());
-    }
+    let text = file.as_deref().map_or_else(|| Ok(SAMPLE.trim().to_owned()), document::read)?;
 
     let extractor = Extractor::new(providers::from_env(&model).map_err(Failure::from)?);
     let (document, answer) = invoice::worked_example();
@@ -70,13 +66,4 @@ fn arguments() -> Result<(Option<PathBuf>, String), lexopt::Error> {
         }
     }
     Ok((file, model))
-}
-
-fn read(file: &Path) -> Result<String, String> {
-    std::fs::read_to_string(file).map_err(|error| match error.kind() {
-        ErrorKind::InvalidData => {
-            format!("invalid_request: {file:?} is not UTF-8 text: save it as plain text in UTF-8")
-        }
-        _ => format!("invalid_request: cannot read {file:?}: {error}: check the path"),
-    })
 }

@@ -3,6 +3,7 @@
 mod bodies;
 mod environment;
 mod errors;
+mod invoice_example;
 mod llama_cpp;
 mod load;
 mod replies;

@@ -98,10 +98,13 @@ impl Receiver<'_> {
             while !draft.closed
                 && let Some(Ok(event)) = events.next().await
             {
-                if let Some(data) = event.data.filter(|data| !data.trim().is_empty()) {
-                    self.format.read_event(&data, self.mode, draft)?;
-                    show(draft);
+                match event.data.as_deref().unwrap_or_default().trim() {
+                    "" => {}
+                    // OpenAI's end marker, which gateways add to the other formats too.
+                    "[DONE]" => draft.closed = true,
+                    data => self.format.read_event(data, self.mode, draft)?,
                 }
+                show(draft);
             }
         }
         match (bare_error(&source.tail), source.fault) {

@@ -89,10 +89,6 @@ impl Format for OpenAi {
     }
 
     fn read_event(&self, data: &str, mode: Mode, draft: &mut Draft) -> Result<(), Fault> {
-        if data.trim() == "[DONE]" {
-            draft.closed = true;
-            return Ok(());
-        }
         read(decode(data.as_bytes())?, mode, draft)
     }
 }
