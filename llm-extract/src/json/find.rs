@@ -252,7 +252,10 @@ impl Finder {
         let broken = Broken { span: start..self.machine.pos, fault, has_data };
         // A string that failed may have run over brackets and markers.
         let in_string = self.machine.string.as_ref().map(|scan| scan.start);
-        if kinds().any(Kind::is_text) {
+        // In `ends at "main() {" so "x"`, the first quote closes the prose's own quotation.
+        let is_prose = doc.tokens.len() == root + 2
+            && doc.raw(root + 1).starts_with([' ', ',', '.', ')', '\n']);
+        if kinds().any(Kind::is_text) && !is_prose {
             self.pos = in_string.unwrap_or(self.machine.pos);
             self.broken.push(broken);
             self.state = State::Broken { depth: self.machine.depth };

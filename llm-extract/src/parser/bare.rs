@@ -180,11 +180,22 @@ fn agree(a: &str, b: &str) -> bool {
     a == b || is_number(a) && is_number(b) && Exact::new(a) == Exact::new(b)
 }
 
+/// What follows the plural noun in "there are 12 apples". Elsewhere, a noun may be a unit.
+fn after_counted<'a>(before: &str, after: &'a str) -> Option<&'a str> {
+    let rest = after.trim_start_matches(|c: char| c.is_ascii_lowercase());
+    let noun = after[..after.len() - rest.len()].strip_suffix('s')?;
+    let multiplies = noun.ends_with("illion")
+        || ["ten", "dozen", "hundred", "thousand", "lakh", "crore"].contains(&noun);
+    (["here are", "here were"].iter().any(|lead| before.ends_with(lead)) && !multiplies)
+        .then_some(rest)
+}
+
 /// Whether what is at `span` is given as the answer.
 fn is_stated(text: &str, span: &Range<usize>) -> bool {
     let before = text[..span.start].trim_end_matches(is_markup);
     let after = text[span.end..].trim_start_matches(is_markup);
-    let after = after.strip_prefix("category").unwrap_or(after);
+    let after =
+        after.strip_prefix("category").or_else(|| after_counted(before, after)).unwrap_or(after);
     let ends = match after.strip_prefix(['.', '!', '。']) {
         Some(rest) => rest.chars().next().is_none_or(|c| c == '\n' || is_markup(c)),
         None => after.is_empty() || after.starts_with('\n'),

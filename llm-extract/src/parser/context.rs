@@ -108,9 +108,6 @@ impl<'a> Context<'a> {
         let goes_on =
             match after.strip_prefix([',', '，']).map(|rest| rest.trim_start_matches(is_space)) {
                 Some("") => wants_list,
-                Some(rest) if rest.starts_with(['{', '[']) => {
-                    !wants_list || self.doc.kind(self.found.root) == Kind::List
-                }
                 Some(rest) => rest.starts_with(['}', ']', '.', '…']) || starts_with_key(rest),
                 // Brackets right around it, as in `\boxed{...}`, hold nothing else.
                 None if after.starts_with(['}', ']']) => !before.ends_with(['{', '[']),

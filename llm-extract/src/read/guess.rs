@@ -32,6 +32,11 @@ const EXCUSES: [&str; 17] = [
     "enum",
 ];
 
+/// How often JSON may be encoded in JSON, and how deep it may be in a field. Each layer is read
+/// again and adds to the stack.
+const MOST_LAYERS: u8 = 3;
+const FIELD_DEPTH: usize = 16;
+
 const JSON_TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
 
 impl Reader<'_> {
@@ -64,7 +69,11 @@ impl Reader<'_> {
                 return read(self, inner);
             }
             let takes_json = outline.object || outline.list || node.is(Node::ROOT);
-            if takes_json && self.is_encoded(node) && !node.is(Node::GUESSED) {
+            if takes_json
+                && self.is_encoded(node)
+                && !node.is(Node::GUESSED)
+                && self.layers < MOST_LAYERS
+            {
                 let (text, span) = (self.doc.string(node.index()), self.doc.span(node.index()));
                 if self.within(
                     &text,
@@ -170,11 +179,15 @@ impl Reader<'_> {
         repair: Option<RepairKind>,
         read: Read<'_>,
     ) -> bool {
-        let (tape, result) = tokenize(text, self.options.max_depth);
+        let is_field = repair == Some(RepairKind::EncodedTwice) && !node.is(Node::ROOT);
+        let depth =
+            if is_field { self.options.max_depth.min(FIELD_DEPTH) } else { self.options.max_depth };
+        let (tape, result) = tokenize(text, depth);
         if result.is_err() {
             return false;
         }
         let mut inner = Reader::new(tape.doc(text), self.options, self.source);
+        inner.layers = self.layers + 1;
         inner.options.max_issues -= self.issues.len();
         (inner.quiet, inner.captured, inner.verdict) =
             (self.quiet, self.captured.take(), self.verdict.take());

@@ -112,6 +112,8 @@ pub struct Reader<'a> {
     pub(crate) spans: Vec<(String, Range<usize>)>,
     /// Whether issues are only counted.
     pub(crate) quiet: bool,
+    /// How many texts this one is inside.
+    pub(super) layers: u8,
     /// The object whose missing field is being read.
     pub(super) owner: Node,
     /// Which keys of shared objects are taken, by token, and in what order.
@@ -140,6 +142,7 @@ impl<'a> Reader<'a> {
             repairs: Vec::new(),
             spans: Vec::new(),
             quiet: false,
+            layers: 0,
             owner: Node::ABSENT,
             claimed: Vec::new(),
             claims: Vec::new(),

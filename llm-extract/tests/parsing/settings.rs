@@ -88,3 +88,40 @@ fn salvage_gives_complete_items_only() {
     assert_eq!(Parser::new().salvage::<Card>(text).unwrap().items_so_far.len(), 1);
     assert_eq!(parse::<Vec<Card>>(text, Finish::Unknown).unwrap_err().code(), "truncated");
 }
+
+#[derive(LlmOutput)]
+#[llm(partial, check(openai, gemini))]
+struct Deep {
+    next: Option<Box<Link>>,
+    far: Option<Box<Vec<std::collections::BTreeMap<String, Option<(u8, Vec<Box<Deep>>)>>>>>,
+}
+
+#[derive(LlmOutput)]
+#[serde(untagged)]
+#[expect(dead_code)]
+enum Link {
+    End(u8),
+    Next(Deep),
+}
+
+#[test]
+fn the_deepest_reply_fits_a_threads_stack() {
+    let text = format!("{}1{}", r#"{"next": "#.repeat(256), "}".repeat(256));
+    let parser = Parser::new().max_depth(256);
+    assert_eq!(code::<Deep>(&parser, &text), "ok");
+    let mut stream = parser.stream::<Deep>();
+    stream.push(&text);
+    assert!(stream.partial().is_some());
+}
+
+#[test]
+fn json_is_decoded_from_strings_only_a_few_times() {
+    #[derive(LlmOutput)]
+    struct Layer {
+        inner: Option<Box<Layer>>,
+    }
+    let layers =
+        |count| (0..count).fold("{}".to_owned(), |inner, _| json!({"inner": inner}).to_string());
+    assert_eq!(code::<Layer>(&Parser::new(), &layers(3)), "ok");
+    assert_eq!(code::<Layer>(&Parser::new(), &layers(4)), "mismatch");
+}
