@@ -46,7 +46,7 @@ fn check<T: LlmOutput + Serialize>(reply: &str) -> cli::Result<ExitCode> {
     match parse::<T>(reply, Finish::Stop) {
         Ok(parsed) => {
             parsed.repairs.iter().for_each(|repair| eprintln!("repair: {repair}"));
-            print(&serde_json::to_string_pretty(&parsed.value)?)
+            print(&cli::json(&parsed.value)?)
         }
         Err(failure) => {
             eprintln!("{}", failure.report());
@@ -58,12 +58,7 @@ fn check<T: LlmOutput + Serialize>(reply: &str) -> cli::Result<ExitCode> {
     }
 }
 
-/// serde_json escapes the first 32 control characters, and leaves the others.
-fn print(json: &str) -> cli::Result<ExitCode> {
-    let escaped = |c: char| match c.is_control() && c != '\n' {
-        true => format!("\\u{:04x}", u32::from(c)),
-        false => c.to_string(),
-    };
-    writeln!(io::stdout(), "{}", json.chars().map(escaped).collect::<String>())?;
+fn print(text: &str) -> cli::Result<ExitCode> {
+    writeln!(io::stdout(), "{text}")?;
     Ok(ExitCode::SUCCESS)
 }

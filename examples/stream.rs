@@ -76,7 +76,7 @@ async fn run() -> cli::Result {
             Event::Done(result) => {
                 screen.finish_and_clear();
                 let invoice = result?;
-                println!("{}", serde_json::to_string_pretty(&invoice.value)?);
+                println!("{}", cli::json(&invoice.value)?);
                 eprintln!("{}", invoice.ledger);
             }
             _ => {}

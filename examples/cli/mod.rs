@@ -34,15 +34,27 @@ pub fn read(path: impl AsRef<Path>) -> Result<String> {
         _ => format!("cannot read {path:?}: {error}"),
     })?;
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    match text.trim().is_empty() {
-        true => Err(format!("{path:?} is empty").into()),
-        false => Ok(text),
+    match text.trim() {
+        "" => Err(format!("{path:?} is empty").into()),
+        _ if text.contains('\0') => {
+            Err(format!("{path:?} is not UTF-8 text: save it as UTF-8").into())
+        }
+        _ => Ok(text),
     }
 }
 
 /// A model's text on one line, with nothing in it that could drive the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
+}
+
+/// Indented JSON that cannot drive the terminal. serde_json escapes only the first 32 controls.
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    let escaped = |c: char| match c.is_control() && c != '\n' {
+        true => format!("\\u{:04x}", u32::from(c)),
+        false => c.to_string(),
+    };
+    Ok(serde_json::to_string_pretty(value)?.chars().map(escaped).collect())
 }
 
 /// Prints an error for people, which returning it from `main` would not.

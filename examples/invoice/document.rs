@@ -9,6 +9,9 @@ pub fn read(file: &Path) -> Result<String, String> {
     match std::fs::read_to_string(file) {
         Ok(text) => match text.trim_start_matches('\u{feff}').trim() {
             "" => refuse("is empty: give a file that holds an invoice"),
+            text if text.contains('\0') => {
+                refuse("is not UTF-8 text: save it as plain text in UTF-8")
+            }
             text => Ok(text.replace("\r\n", "\n")),
         },
         Err(error) if error.kind() == ErrorKind::InvalidData => {

@@ -1,5 +1,7 @@
 //! Reads an invoice in plain text, and prints it as checked JSON.
 
+#[path = "../cli/mod.rs"]
+mod cli;
 mod document;
 mod invoice;
 
@@ -22,9 +24,7 @@ const SAMPLE: &str = include_str!("samples/sample.txt");
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let Err(error) = run().await else { return ExitCode::SUCCESS };
-    eprintln!("error: {error}");
-    ExitCode::FAILURE
+    cli::exit(run().await)
 }
 
 async fn run() -> Result<(), Box<dyn Error>> {
@@ -48,7 +48,7 @@ async fn run() -> Result<(), Box<dyn Error>> {
     })?;
     eprintln!("{:#}\nrepairs: {}", found.ledger, found.repairs.len());
     found.repairs.iter().for_each(|repair| eprintln!("  {repair}"));
-    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&found.value)?)?)
+    Ok(writeln!(std::io::stdout(), "{}", cli::json(&found.value)?)?)
 }
 
 fn arguments() -> Result<(Option<PathBuf>, String), lexopt::Error> {

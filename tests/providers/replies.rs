@@ -164,3 +164,12 @@ async fn a_response_over_the_cap_is_not_read_to_its_end() {
         assert_eq!(server.count(), 1);
     }
 }
+
+#[tokio::test]
+async fn text_blocks_continue_json_and_do_not_join_bare_answers() {
+    for (blocks, text) in [(["1", "2"], "1\n2"), (["{\"a\": \"x", "y\"}"], "{\"a\": \"xy\"}")] {
+        let content = blocks.map(|text| json!({"type": "text", "text": text}));
+        let response = Response::json(200, json!({"content": content, "stop_reason": "end_turn"}));
+        assert_eq!(ask(Wire::Anthropic, Mode::Native, false, response).await.0.unwrap().text, text);
+    }
+}

@@ -2,6 +2,7 @@
 
 use super::input::is_blank;
 use super::{Exchange, Stage, prompt};
+use crate::failure::excerpt;
 use crate::ledger::{Attempt, Outcome};
 use crate::parser::has_grounded;
 use crate::protocol::{Message, ModelError, ModelErrorKind, Reply, Request, Usage};
@@ -87,7 +88,7 @@ impl<T: LlmOutput> Exchange<T> {
                 })
             }
         };
-        let parsed = parsed.map_err(|failure| self.name_cap(failure, reply.finish))?;
+        let parsed = parsed.map_err(|failure| self.explain(failure, reply))?;
         match rules.iter().try_for_each(|rule| rule(&parsed.value)) {
             Ok(()) => Ok(parsed),
             Err(rejection) => Err(Failure::rejected(rejection, Box::new(parsed.value))),
@@ -136,9 +137,13 @@ impl<T: LlmOutput> Exchange<T> {
         }
     }
 
-    fn name_cap(&self, mut failure: Failure, finish: Finish) -> Failure {
+    /// Adds what the parser cannot know: the cap in force, or the provider's reason to refuse.
+    fn explain(&self, mut failure: Failure, reply: &Reply) -> Failure {
+        if failure.kind() == FailureKind::Refused && !is_blank(&reply.text) {
+            failure.0.message += &format!(": {}", excerpt(reply.text.trim(), 200));
+        }
         if failure.kind() == FailureKind::Truncated {
-            let what = match finish {
+            let what = match reply.finish {
                 Finish::Length => "the reply was cut off",
                 _ => "the reply ends inside its value, with no stop reason",
             };
@@ -162,6 +167,10 @@ impl From<ModelError> for Failure {
             _ => FailureKind::Provider,
         };
         let mut failure = Self::new(kind, error.to_string());
+        if error.kind == ModelErrorKind::InputTooLong && error.status.is_some() {
+            failure.0.message +=
+                " (send less, lower `max_output_tokens`, or use a model with a larger context)";
+        }
         failure.0.model_error = Some(error);
         failure
     }

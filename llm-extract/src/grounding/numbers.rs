@@ -93,7 +93,12 @@ fn stands_alone(before: &str, after: &str) -> bool {
     let codes = ["", "x", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "Rs", "R"];
     let unit = after.trim_start_matches(is_letter);
     let is_in_code = before.strip_suffix('-').is_some_and(|rest| rest.ends_with(is_letter));
-    !is_in_code && codes.contains(&lead.as_str()) && !unit.starts_with(char::is_numeric)
+    // As in `2x3.00`.
+    let is_factor = before.strip_suffix('x').is_some_and(|rest| rest.ends_with(char::is_numeric));
+    let is_multiplier = after.strip_prefix('x') == Some(unit);
+    !is_in_code
+        && (is_factor || codes.contains(&lead.as_str()))
+        && (is_multiplier || !unit.starts_with(char::is_numeric))
 }
 
 /// The span of a number with its minus sign or its accountant's brackets.

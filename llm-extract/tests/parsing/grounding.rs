@@ -75,6 +75,8 @@ fn numbers_match_in_any_format() {
         ("credit (5.00)", "-5", Some("(5.00)")),
         ("fee $.50", "0.5", Some(".50")),
         ("Total 12.", "12", Some("12")),
+        ("Pen 2x3.00", "3", Some("3.00")),
+        ("Pen 2x3.00", "2", Some("2")),
         ("a,10,20,b", "20", Some("20")),
         ("Total -50.00", "50", None),
         ("INV-2053", "2053", None),

@@ -109,6 +109,12 @@ impl HttpModelBuilder {
     /// [`ModelErrorKind::Config`] for a missing key, or a URL or header that is not valid.
     pub fn build(self) -> Result<HttpModel, ModelError> {
         let preset = self.provider.preset();
+        if self.model.contains(char::is_control) {
+            return Err(config(format!(
+                "the model's name {:?} has a control character",
+                self.model
+            )));
+        }
         let base_url = self.resolve_url(&preset)?;
         let key = self.resolve_key(&preset)?;
         let headers = self.resolve_headers(&preset, key.as_ref())?;

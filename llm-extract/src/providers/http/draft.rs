@@ -45,6 +45,15 @@ impl Draft {
         &mut self.calls[at].1
     }
 
+    /// Starts a block of text. JSON may run on from the last one, but `1` and `2` are not `12`.
+    pub fn push_block(&mut self, text: &str) {
+        let is_bare = self.text.len() < 1024 && !self.text.contains(['{', '[', '"']);
+        if is_bare && self.text.ends_with(|c: char| !c.is_whitespace()) {
+            self.text.push('\n');
+        }
+        self.text.push_str(text);
+    }
+
     /// Adds a tool call that came whole.
     pub fn push_call(&mut self, arguments: &str) {
         self.calls.push((self.calls.len(), arguments.to_owned()));

@@ -26,6 +26,7 @@ const INPUT_TOO_LONG: &[&str] = &[
     "exceeds the maximum number of tokens",
     "maximum context length",
     "exceeds the available context size",
+    "exceed context limit",
 ];
 
 /// What servers say, in lower case, when they refuse a schema or a mode.
@@ -48,16 +49,16 @@ const SCHEMA_REFUSED: &[&str] = &[
     "maximum allowed nesting depth",
     "ref loops are only supported",
     "request contains an invalid argument",
-    // llama.cpp. The last follows a grammar that it dropped silently.
-    "json schema conversion failed",
-    "unable to generate parser",
-    "failed to parse input",
     // vLLM
     "features not supported by xgrammar",
     "failed to transform json schema into a grammar",
     // OpenRouter
     "no endpoints found that can handle the requested parameters",
 ];
+
+/// What llama.cpp says, also with a 500. The last follows a grammar that it dropped silently.
+const GRAMMAR_FAILED: &[&str] =
+    &["json schema conversion failed", "unable to generate parser", "failed to parse input"];
 
 /// The types of an error inside a 200 that stand for a 429 or a 5xx.
 const PASSING: &[&str] =
@@ -165,9 +166,13 @@ impl Fault {
         let bad_key =
             status == Some(401) || details(error).any(|d| d["reason"] == "API_KEY_INVALID");
         // A rate limit's message may speak of tokens or schemas, and still means "wait".
-        let blames_request = matches!(status, None | Some(400 | 404 | 422 | 500));
+        let is_limited = labels.contains("rate_limit");
+        let blames_request = !is_limited && matches!(status, None | Some(400 | 404 | 422 | 500));
+        // A step down lasts, so a server's own fault must not cause one.
+        let blames_schema =
+            has(&words, GRAMMAR_FAILED) || status != Some(500) && has(&words, SCHEMA_REFUSED);
         let passing = match status {
-            Some(status) => matches!(status, 408 | 409 | 429 | 500..),
+            Some(status) => is_limited || matches!(status, 408 | 409 | 429 | 500..),
             None => has(&labels, PASSING),
         };
         let kind = if bad_key {
@@ -179,7 +184,7 @@ impl Fault {
             ModelErrorKind::Filtered
         } else if status == Some(413) || blames_request && has(&words, INPUT_TOO_LONG) {
             ModelErrorKind::InputTooLong
-        } else if mode != Mode::Prompt && blames_request && has(&words, SCHEMA_REFUSED) {
+        } else if mode != Mode::Prompt && blames_request && blames_schema {
             ModelErrorKind::SchemaRefused
         } else {
             let kind = if passing { ModelErrorKind::Unavailable } else { ModelErrorKind::Api };
@@ -205,7 +210,10 @@ fn message_of(error: &Value) -> Option<String> {
 
 /// For a body with no message of its own. A proxy's HTML page says no more than its status.
 fn describe(status: StatusCode, body: &[u8]) -> String {
-    let reason = status.canonical_reason().unwrap_or("error");
+    let reason = match status {
+        StatusCode::NOT_FOUND => "Not Found (check the base URL's path)",
+        _ => status.canonical_reason().unwrap_or("error"),
+    };
     match String::from_utf8_lossy(body).trim() {
         "" => reason.to_owned(),
         page if page.starts_with('<') => format!("{reason}, as an HTML page"),

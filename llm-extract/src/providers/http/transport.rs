@@ -162,7 +162,10 @@ impl Transport {
             kind: fault.kind,
             message,
             status: head.status,
-            request_id: head.request_id.or(fault.request_id),
+            request_id: head
+                .request_id
+                .or(fault.request_id)
+                .map(|id| self.secrets.iter().fold(id, hide)),
             requests,
             generated: fault.generated,
         }

@@ -63,7 +63,7 @@ impl Format for Anthropic {
         }
         for block in response.content.into_iter().flatten() {
             match block.r#type.as_str() {
-                "text" => draft.text.extend(block.text),
+                "text" => draft.push_block(&block.text.unwrap_or_default()),
                 "tool_use" => draft.push_call(block.input.map_or("", RawValue::get)),
                 _ => {}
             }
@@ -81,7 +81,7 @@ impl Format for Anthropic {
         match event["type"].as_str().unwrap_or_default() {
             "message_start" => read_usage(&event["message"]["usage"], &mut draft.usage),
             "content_block_start" if block["type"] == "text" => {
-                draft.text.extend(block["text"].as_str());
+                draft.push_block(block["text"].as_str().unwrap_or_default());
             }
             "content_block_start" if block["type"] == "tool_use" => _ = draft.arguments(index),
             "content_block_delta" if delta["type"] == "text_delta" => {
@@ -153,7 +153,7 @@ struct Block<'a> {
 }
 
 fn read_stop(reason: Option<&str>, details: &Value, draft: &mut Draft) {
-    let Some(reason) = reason else { return };
+    let Some(reason) = reason.filter(|reason| !reason.is_empty()) else { return };
     draft.ending = Some(match reason {
         "end_turn" | "tool_use" => Ending::Finished(Finish::Stop),
         "max_tokens" | "model_context_window_exceeded" => Ending::Finished(Finish::Length),

@@ -155,9 +155,11 @@ fn read(response: Response<'_>, mode: Mode, draft: &mut Draft) -> Result<(), Fau
         }
     }
     if let Some(reason) = candidate.finish_reason.filter(|reason| !reason.is_empty()) {
-        let ending = ending(&reason);
-        if matches!(ending, Ending::Finished(Finish::Refused)) {
-            draft.refusal = candidate.finish_message.unwrap_or(reason);
+        let mut ending = ending(&reason);
+        match (&mut ending, candidate.finish_message) {
+            (Ending::Finished(Finish::Refused), detail) => draft.refusal = detail.unwrap_or(reason),
+            (Ending::Failed(_, message), Some(detail)) => *message += &format!(": {detail}"),
+            _ => {}
         }
         draft.ending = Some(ending);
     }
