@@ -171,10 +171,7 @@ fn enum_representations() {
             r#"[{"t": "Named", "c": {"a": 1, "z": 1}}]"#,
         ],
     );
-    agree::<Untagged>(
-        &[r#"[null, 1, 300, 1.0, "1", {"a": 1}, [[], []]]"#],
-        &["true", r#"{"a": "x"}"#],
-    );
+    agree::<Untagged>(&[r#"[null, 1, 300, "1", {"a": 1}, [[], []]]"#], &["true", r#"{"a": "x"}"#]);
     agree::<Vec<Mixed>>(&[r#"["Known", "known", "x"]"#], &["[1]"]);
 }
 

@@ -91,6 +91,7 @@ fn salvage_gives_complete_items_only() {
 
 #[derive(LlmOutput)]
 #[llm(partial, check(openai, gemini))]
+#[expect(clippy::type_complexity, reason = "each wrapper deepens the compile-time check")]
 struct Deep {
     next: Option<Box<Link>>,
     far: Option<Box<Vec<std::collections::BTreeMap<String, Option<(u8, Vec<Box<Deep>>)>>>>>,
