@@ -70,10 +70,155 @@ fn a_chunk_is_halved_at_the_strongest_boundary_near_its_middle() {
     }
 }
 
+/// 50 units, each with its own number in place of `#`.
+fn repeated(unit: &str) -> Vec<String> {
+    (100..150).map(|n| unit.replace('#', &n.to_string())).collect()
+}
+
+fn wrapped(text: &str, width: usize) -> String {
+    let mut lines = vec![String::new()];
+    for word in text.split(' ') {
+        match lines.last_mut().unwrap() {
+            line if line.is_empty() => line.push_str(word),
+            line if line.chars().count() + word.chars().count() < width => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
+}
+
+/// The model finds a unit only if all of it is in the chunk, and is cut off above five.
+#[track_caller]
+fn assert_none_is_lost(units: &[String], text: &str) {
+    let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let known: Vec<_> = units.iter().map(|unit| flat(unit)).collect();
+    let extractor = Extractor::new(model(move |request| {
+        let chunk = flat(&document(request));
+        let seen: Vec<_> = (0..known.len()).filter(|&n| chunk.contains(&known[n])).collect();
+        let finish = if seen.len() > 5 { Finish::Length } else { Finish::Stop };
+        Ok(Reply::new(format!("{seen:?}"), finish))
+    }));
+    for chars in [12_000, 333] {
+        let list = extractor.extract_list::<usize>(text).chunk_chars(chars).blocking();
+        let found = list.map(|list| list.value).map_err(|failure| failure.to_string());
+        assert_eq!(found, Ok((0..units.len()).collect()), "in chunks of {chars}: {text}");
+    }
+}
+
+#[test]
+fn wrapped_prose_is_not_cut_at_line_ends_whatever_one_line_looks_like() {
+    let short =
+        "The tenant of flat # shall keep the house and the garden in good order at all times.";
+    let long =
+        format!("Flat # shall {}pay.", "keep the house and garden in good order and ".repeat(11));
+    for units in [repeated(short), repeated(&long), repeated(&short.to_uppercase())] {
+        let prose = wrapped(&units.join(" "), 72);
+        for footer in ["", "\nAcme Ltd | Page 1", "\nSigned in Leeds,May."] {
+            assert_none_is_lost(&units, &format!("{prose}{footer}"));
+        }
+        assert_none_is_lost(&units, &prose.replacen(" 100", "\t100", 1));
+        assert_none_is_lost(&units, &format!("from the last page. {prose} And so"));
+    }
+    assert_none_is_lost(&repeated(short), &wrapped(&repeated(short).join(" "), 14));
+}
+
+#[test]
+fn a_table_amid_wrapped_prose_is_cut_between_its_rows() {
+    let prose = repeated("The tenant of flat # shall keep the house and the garden in good order.");
+    let rows = &repeated("#,bolt,Strong. Cheap")[..12];
+    let text = format!("{}\n{}", wrapped(&prose.join(" "), 60), rows.join("\n"));
+    assert_none_is_lost(&[&prose, rows].concat(), &text);
+}
+
+#[test]
+fn an_abbreviation_is_not_taken_for_the_end_of_a_sentence() {
+    for sentence in [
+        "Col. Mustard met guest # there.",
+        "Invoice # was sent to Acme Bros. Holdings in May.",
+        "Am 13. Oktober kam Paket # an.",
+        "Part # costs Rs. 500 in Delhi.",
+        "Lot # holds max. 20 boxes.",
+        "Дом номер # купил проф. Иванов в мае.",
+        "Bill # came from Rep. Jones today.",
+        "Result # follows from Eq. 4 above.",
+        // These are on no list.
+        "Guest # asked \"Why?\" Then he left.",
+        "Lot # went to Brig. Adams in May.",
+        "Order # ships on Mon. 5 May to Leeds.",
+        "Дом номер # купил тов. Иванов в мае.",
+    ] {
+        let units = repeated(sentence);
+        assert_none_is_lost(&units, &units.join(" "));
+        assert_none_is_lost(&units, &wrapped(&units.join(" "), 72));
+    }
+}
+
+#[test]
+fn rows_are_cut_only_at_their_ends() {
+    for row in
+        ["job # failed. Retrying soon", "#,bolt,Good. Cheap", "item # of many", "Item # is red"]
+    {
+        let units = repeated(row);
+        for end in ["\n", "\r\n", "\r"] {
+            assert_none_is_lost(&units, &units.join(end));
+            assert_none_is_lost(&units, &format!("Log{end}{}{end}Done.", units.join(end)));
+        }
+    }
+    let rows =
+        ["disk # full. Waiting", "network link # is down for now. Gave up on it", "ok #. Next"];
+    let unlike: Vec<_> = (0..50).map(|n| repeated(rows[n % 3]).remove(n)).collect();
+    assert_none_is_lost(&unlike, &unlike.join("\n"));
+}
+
+#[test]
+fn sentences_on_one_line_are_split_however_they_end() {
+    for sentence in [
+        "Item # is grade A.",
+        "Item # weighs 5 g.",
+        "Item # is from Acme Inc.",
+        "To offer # she said no.",
+        "Fact # holds.[1]",
+        "**Fact # holds.**",
+        "အချက် # မှန်သည်။",
+        "item # is here.",
+        "Guest# works at Acme Inc.",
+        "# boxes came.",
+    ] {
+        let units = repeated(sentence);
+        assert_none_is_lost(&units, &units.join(" "));
+        assert_none_is_lost(&units, &units.join("\t"));
+        assert_none_is_lost(&units, &format!("Start. {}", units.join(" ")));
+    }
+}
+
+#[test]
+fn one_huge_sentence_fails_as_truncated_and_is_not_cut() {
+    let extractor = Extractor::new(model(|_| Ok(Reply::new("[", Finish::Length))));
+    for part in [
+        "item #",
+        "Dr. Smith #",
+        "e.g. Tea #",
+        "J. Smith #",
+        "Col. Mustard #",
+        "Rs. #",
+        "Acme Inc. and #",
+    ] {
+        let sentence = format!("We saw {} and left.", repeated(part).join(", "));
+        for text in [wrapped(&sentence, 72), sentence] {
+            let failure = extractor.extract_list::<Fact>(&text).blocking().unwrap_err();
+            assert_eq!((failure.code(), failure.ledger().calls()), ("truncated", 1), "{text}");
+        }
+    }
+}
+
 #[test]
 fn chunks_hold_the_whole_text_once_and_in_order() {
-    let pieces =
-        ["word", "Word", " ", " ", ". ", "。", "é", "\n", "\r\n", "\n\n", ",", "|", "\"", "7"];
+    let pieces = [
+        "word", "Word", " ", " ", ". ", "。", "é", "\n", "\r\n", "\n\n", ",", "|", "\"", "7", "\r",
+        "\t", "[1]",
+    ];
     let ink = |text: &str| text.split_whitespace().collect::<String>();
     let mut random = fastrand::Rng::with_seed(6);
     for _ in 0..300 {

@@ -45,6 +45,19 @@ async fn a_chunk_that_is_too_long_to_read_is_split_at_no_cost_in_calls() {
 }
 
 #[tokio::test]
+async fn a_unit_that_is_too_long_to_read_is_advised_a_lower_cap() {
+    let extractor = Extractor::new(model(|_| Err(error(ModelErrorKind::InputTooLong))));
+    let list = || extractor.extract_list::<Fact>("F1");
+    for (list, advice) in [
+        (list(), "lower `max_output_tokens`"),
+        (list().tokens_per_unit(9), "lower `tokens_per_unit`"),
+    ] {
+        let message = list.await.unwrap_err().to_string();
+        assert!(message.contains(advice), "{message}");
+    }
+}
+
+#[tokio::test]
 async fn grounded_spans_are_right_across_chunks_and_dropped_duplicates() {
     let text = format!("\u{feff}\r\nF3 und F3.\r\n\r\n{}", paragraphs(20));
     let list = answering(3).extract_list::<Fact>(&text).unique_by(|fact| fact.code.clone());

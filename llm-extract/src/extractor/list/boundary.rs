@@ -1,15 +1,19 @@
-//! Finds the places where a text may be cut: never inside a sentence or a row.
+//! Finds the places where a text may be cut, and ranks them.
 //!
-//! A missed boundary only makes a unit longer, while a false one may lose an item. So where the
-//! signs are unclear, there is none.
+//! A false boundary may lose an item, and a missed one may fail the list. So an unclear one is
+//! kept with its doubt, to be used only when no surer one is left.
 
 use std::ops::Range;
+
+use super::layout::{self, Layout};
+use super::sentence::{Doubt, GUESS, Usage, ends_in_stop, without_stray_guesses};
 
 /// The start of a unit.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Boundary {
     pub at: usize,
     pub strength: Strength,
+    pub doubt: Doubt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,136 +24,107 @@ pub(super) enum Strength {
     Paragraph(u32),
 }
 
+/// The bytes of a line that is not blank, less the space at its end.
+type Line = Range<usize>;
+
 /// The start of every unit, in order. A blank text has none.
 pub(super) fn find(text: &str) -> Vec<Boundary> {
-    let mut found = Vec::new();
+    let paragraphs = paragraphs(text);
+    let mut finder = Finder { text, usage: Usage::default(), found: Vec::new() };
+    for (_, lines) in &paragraphs {
+        finder.usage.learn(&text[span(lines)]);
+    }
+    for (blank_lines, lines) in &paragraphs {
+        finder.add(span(lines).start, Strength::Paragraph(*blank_lines), 0);
+        finder.paragraph(lines);
+    }
+    // Where a line and a sentence start together, the surer reading stands.
+    finder.found.sort_by_key(|boundary| (boundary.at, boundary.doubt));
+    finder.found.dedup_by_key(|boundary| boundary.at);
+    finder.found
+}
+
+/// The lines of each paragraph, with the number of blank lines before it.
+fn paragraphs(text: &str) -> Vec<(u32, Vec<Line>)> {
+    let mut paragraphs = Vec::new();
     let (mut lines, mut blank_lines) = (Vec::new(), 0_u32);
     let body = text.trim_start_matches('\u{feff}');
     let mut at = text.len() - body.len();
-    for line in body.split_inclusive('\n').chain([""]) {
+    for line in body.split_inclusive(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']).chain([""]) {
+        let is_rest_of_crlf = line == "\n" && text[..at].ends_with('\r');
         if !line.trim().is_empty() {
             lines.push(at..at + line.trim_end().len());
-        } else if let Some(first) = lines.first() {
-            found.push(Boundary { at: first.start, strength: Strength::Paragraph(blank_lines) });
-            find_in_paragraph(text, &lines, &mut found);
-            lines.clear();
-            blank_lines = 1;
-        } else {
+        } else if !is_rest_of_crlf {
+            if !lines.is_empty() {
+                paragraphs.push((std::mem::take(&mut blank_lines), std::mem::take(&mut lines)));
+            }
             blank_lines = blank_lines.saturating_add(1);
         }
         at += line.len();
     }
-    found
+    paragraphs
 }
 
-fn find_in_paragraph(text: &str, lines: &[Range<usize>], found: &mut Vec<Boundary>) {
-    let (Some(first), Some(last)) = (lines.first(), lines.last()) else { return };
-    let before = found.len();
-    find_sentences(text, first.start..last.end, found);
-    if is_wrapped_prose(text, lines, found.len() - before) {
-        return;
+fn span(lines: &[Line]) -> Range<usize> {
+    lines.first().zip(lines.last()).map_or(0..0, |(first, last)| first.start..last.end)
+}
+
+struct Finder<'t> {
+    text: &'t str,
+    usage: Usage<'t>,
+    found: Vec<Boundary>,
+}
+
+impl Finder<'_> {
+    fn paragraph(&mut self, lines: &[Line]) {
+        let contents: Vec<_> = lines.iter().map(|it| self.text[it.clone()].trim_start()).collect();
+        let mut start = 0;
+        for run in layout::tabulated(&contents).chunk_by(|a, b| a == b) {
+            let block = start..start + run.len();
+            if start > 0 {
+                self.row(&lines[start], contents[start - 1], contents[start]);
+            }
+            start = block.end;
+            let (lines, contents) = (&lines[block.clone()], &contents[block]);
+            if run[0] { self.rows(lines, contents) } else { self.block(lines, contents) }
+        }
     }
-    found.truncate(before);
-    for line in lines {
-        if line != first {
-            found.push(Boundary { at: line.start, strength: Strength::Line });
+
+    fn block(&mut self, lines: &[Line], contents: &[&str]) {
+        let sentences = self.usage.sentences(&self.text[span(lines)]);
+        let layout = layout::of(contents, sentences.len());
+        if layout == Layout::Rows {
+            return self.rows(lines, contents);
         }
-        let content = &text[line.clone()];
-        let is_row = has_cells(content) || (lines.len() > 1 && !ends_in_stop(content));
-        if !is_row {
-            find_sentences(text, line.clone(), found);
+        for (at, doubt) in sentences {
+            self.add(span(lines).start + at, Strength::Sentence, doubt);
+        }
+        if layout == Layout::Unclear {
+            lines[1..].iter().for_each(|line| self.add(line.start, Strength::Line, GUESS + 1));
         }
     }
-}
 
-/// Prose that was broken to a width has a sentence every few lines, and most of its lines run on
-/// into the next. Rows and turns do not run on, and unpunctuated captions have no sentences.
-fn is_wrapped_prose(text: &str, lines: &[Range<usize>], inner_sentences: usize) -> bool {
-    const LINES_PER_SENTENCE: usize = 6;
-    let lines: Vec<_> = lines.iter().map(|range| text[range.clone()].trim_start()).collect();
-    let is_closed = lines.last().is_some_and(|line| ends_in_stop(line));
-    let running_on = lines.windows(2).filter(|pair| runs_on(pair[0], pair[1], is_closed)).count();
-    running_on * 2 + 1 >= lines.len()
-        && (inner_sentences + usize::from(is_closed)) * LINES_PER_SENTENCE >= lines.len()
-        && !lines.iter().any(|line| has_cells(line))
-}
-
-/// A capital can start a name as well as a row. It is taken for a name only if the paragraph
-/// closes with a full stop, which a list of unpunctuated rows does not.
-fn runs_on(line: &str, next: &str, is_closed: bool) -> bool {
-    let is_small = |c: char| c.is_alphabetic() && !c.is_uppercase();
-    let names_speaker = next.split(' ').take(2).any(|word| word.ends_with(':'))
-        || next.chars().take(8).any(|c| c == '：');
-    let may_be_name = is_closed && line.ends_with(|c| c == ',' || is_small(c));
-    let goes_on = next.starts_with(|c: char| is_small(c) || (may_be_name && c.is_alphanumeric()));
-    goes_on && !ends_in_stop(line) && !names_speaker
-}
-
-/// Whether separators are too frequent to be strays in prose.
-fn has_cells(line: &str) -> bool {
-    const WORDS_PER_CELL: usize = 20;
-    let bytes = line.trim_start().as_bytes();
-    let separators = bytes.windows(3).filter(|around| match around {
-        [_, b'\t' | b'|', _] => true,
-        [before, b',' | b';', after] => {
-            let is_number = before.is_ascii_digit() && after.is_ascii_digit();
-            after.is_ascii_alphanumeric() && !is_number
+    fn rows(&mut self, lines: &[Line], contents: &[&str]) {
+        for (line, pair) in lines[1..].iter().zip(contents.windows(2)) {
+            self.row(line, pair[0], pair[1]);
         }
-        [b',', b'"', after] => after.is_ascii_alphanumeric(),
-        _ => false,
-    });
-    separators.count() * WORDS_PER_CELL > line.matches(' ').count()
-}
-
-fn find_sentences(text: &str, within: Range<usize>, found: &mut Vec<Boundary>) {
-    let prose = &text[within.clone()];
-    let mut sentence_start = prose.len() - prose.trim_start().len();
-    for (at, stop) in prose.char_indices().filter(|&(_, c)| is_stop(c)) {
-        let after = prose[at + stop.len_utf8()..].trim_start_matches(is_closer);
-        let next = after.trim_start();
-        let needs_space = stop.is_ascii();
-        if next.is_empty()
-            || next.starts_with(is_stop)
-            || (needs_space && next.len() == after.len())
-        {
-            continue;
+        for (line, content) in lines.iter().zip(contents).filter(|it| !layout::has_cells(it.1)) {
+            // A line with no stop at its end is a row, unless it holds a run of sentences.
+            let least = if ends_in_stop(content) { 1 } else { GUESS };
+            let mut sentences = self.usage.sentences(&self.text[line.clone()]);
+            sentences.iter_mut().for_each(|(_, doubt)| *doubt = least.max(*doubt));
+            for (at, doubt) in without_stray_guesses(sentences) {
+                self.add(line.start + at, Strength::Sentence, doubt);
+            }
         }
-        let sentence = &prose[sentence_start..at];
-        // A small letter goes on with the sentence, unless the writer uses no capitals.
-        let goes_on =
-            next.starts_with(char::is_lowercase) && !sentence.starts_with(char::is_lowercase);
-        if goes_on || (stop == '.' && is_abbreviated(sentence)) {
-            continue;
-        }
-        sentence_start = prose.len() - next.len();
-        found.push(Boundary { at: within.start + sentence_start, strength: Strength::Sentence });
     }
-}
 
-/// Whether a full stop after `before` belongs to its last word.
-fn is_abbreviated(before: &str) -> bool {
-    const ABBREVIATIONS: &[&str] = &[
-        "Apr", "Art", "Aug", "Ave", "Capt", "Co", "Corp", "Dec", "Dept", "Dr", "Feb", "Fig", "Fr",
-        "Gen", "Gov", "Hr", "Inc", "Jan", "Jr", "Jul", "Jun", "Lt", "Ltd", "Mar", "Mme", "Mr",
-        "Mrs", "Ms", "Mt", "No", "Nov", "Nr", "Oct", "Prof", "Rd", "Ref", "Rev", "Sec", "Sen",
-        "Sep", "Sept", "Sgt", "Sr", "Sra", "St", "Str", "Tel", "Vol", "approx", "bzw", "ca", "cf",
-        "excl", "incl", "etc", "pp", "vs",
-    ];
-    let word = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    let is_initial = word.chars().count() == 1
-        && word.starts_with(|c: char| c.is_uppercase() || c.is_lowercase());
-    let is_list_number = word.len() == before.len() && word.bytes().all(|b| b.is_ascii_digit());
-    is_initial || is_list_number || ABBREVIATIONS.iter().any(|it| it.eq_ignore_ascii_case(word))
-}
+    fn row(&mut self, line: &Line, previous: &str, content: &str) {
+        let may_run_on = layout::runs_on(previous, content, false) && !layout::has_cells(content);
+        self.add(line.start, Strength::Line, may_run_on.into());
+    }
 
-fn ends_in_stop(line: &str) -> bool {
-    line.trim_end_matches(is_closer).ends_with(is_stop)
-}
-
-fn is_stop(c: char) -> bool {
-    matches!(c, '.' | '!' | '?' | '。' | '！' | '？' | '؟' | '۔' | '।' | '։' | '።')
-}
-
-fn is_closer(c: char) -> bool {
-    matches!(c, '"' | '\'' | ')' | ']' | '”' | '’' | '»' | '」' | '』' | '）')
+    fn add(&mut self, at: usize, strength: Strength, doubt: Doubt) {
+        self.found.push(Boundary { at, strength, doubt });
+    }
 }

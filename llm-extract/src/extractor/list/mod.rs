@@ -3,7 +3,9 @@
 mod boundary;
 mod found;
 mod incomplete;
+mod layout;
 mod run;
+mod sentence;
 mod source;
 
 use std::fmt;

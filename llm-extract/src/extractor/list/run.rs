@@ -74,7 +74,8 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         let mut settings = Settings::clone(&config.settings);
         settings.cap_advice = Some("raise `max_output_tokens`");
         if let Some(tokens) = self.tokens_per_unit {
-            let cap = tokens.saturating_mul(u32::try_from(chunk.len()).unwrap_or(u32::MAX));
+            let units = chunk.len().min(self.max_units());
+            let cap = tokens.saturating_mul(u32::try_from(units).unwrap_or(u32::MAX));
             settings.max_output_tokens = Some(cap);
             settings.cap_advice = Some("raise `tokens_per_unit`");
         }
@@ -118,6 +119,13 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         let whole = if does_not_fit(&failure) { ", which cannot be split" } else { "" };
         failure.0.message =
             format!("in {}{whole}: {}", self.source.name(&chunk), failure.0.message);
+        if is_too_long(&failure) {
+            let cap = self.tokens_per_unit.map_or("max_output_tokens", |_| "tokens_per_unit");
+            failure.0.message = format!(
+                "{}; shorten it, or lower `{cap}`, which some servers count against the context",
+                failure.0.message.trim_end_matches('.')
+            );
+        }
         let incomplete = Incomplete { items: list.value, grounding: list.grounding, gaps };
         failure.0.incomplete = Some(Box::new(incomplete));
         (Err(failure), String::new())
@@ -142,8 +150,11 @@ impl<T: LlmOutput> ExtractList<'_, T> {
 }
 
 fn does_not_fit(failure: &Failure) -> bool {
-    failure.kind() == FailureKind::Truncated
-        || failure.model_error().is_some_and(|error| error.kind == ModelErrorKind::InputTooLong)
+    failure.kind() == FailureKind::Truncated || is_too_long(failure)
+}
+
+fn is_too_long(failure: &Failure) -> bool {
+    failure.model_error().is_some_and(|error| error.kind == ModelErrorKind::InputTooLong)
 }
 
 /// Whether every other chunk would fail alike.

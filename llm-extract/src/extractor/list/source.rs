@@ -1,10 +1,12 @@
 //! A long input as a row of units, and the ways to group and halve them.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use text_splitter::TextSplitter;
 
 use super::boundary::{self, Boundary, Strength};
+use super::sentence::LIKELY;
 use crate::failure::excerpt;
 
 /// A run of units, by index.
@@ -28,7 +30,7 @@ impl Source {
             if !starts.is_empty() {
                 text.push('\n');
             }
-            starts.push(Boundary { at: text.len(), strength: Strength::Line });
+            starts.push(Boundary { at: text.len(), strength: Strength::Line, doubt: 0 });
             text.push_str(unit.as_ref());
         }
         Self { text, starts, is_given: true }
@@ -53,7 +55,7 @@ impl Source {
         }
     }
 
-    /// Groups all units. Only a chunk of one unit can be longer than `max_chars`.
+    /// Groups all units. A chunk passes a limit only to reach a likely boundary.
     pub fn chunks(&self, max_chars: usize, max_units: usize) -> Vec<Chunk> {
         let splitter = TextSplitter::new(max_chars);
         let mut chunks = Vec::new();
@@ -77,23 +79,42 @@ impl Source {
                 true => last,
                 false => self.starts.partition_point(|unit| unit.at <= reach) - 1,
             };
-            let end = end.max(first + 1);
+            let end = self.surest_end(first, end);
             chunks.push(first..end);
             first = end;
         }
         chunks
     }
 
-    /// Cuts at the strongest boundary in the middle half, or else at the one nearest to the
-    /// middle. A paragraph or line is cut between its sentences only when it stands alone.
+    /// Where to end the chunk that starts at `first`: at the last of the surest boundaries up to
+    /// `limit`. If all are doubtful, they may be in one sentence, so its end is looked for.
+    fn surest_end(&self, first: usize, limit: usize) -> usize {
+        const SENTENCE_BYTES: usize = 1_000;
+        let doubt = |unit: usize| self.starts.get(unit).map_or(0, |boundary| boundary.doubt);
+        let within = (first + 1..=limit).rev().min_by_key(|&unit| doubt(unit));
+        let mut end = within.unwrap_or(first + 1);
+        let horizon = self.start_of(first + 1) + SENTENCE_BYTES;
+        for unit in end + 1..=self.starts.len() {
+            if doubt(end) <= LIKELY || self.start_of(unit) > horizon {
+                break;
+            }
+            if doubt(unit) < doubt(end) {
+                end = unit;
+            }
+        }
+        end
+    }
+
+    /// Of the surest boundaries, cuts at the strongest in the middle half, or else at the one
+    /// nearest to the middle. A paragraph or line is cut into sentences only when it stands alone.
     pub fn halve(&self, chunk: &Chunk) -> Option<(Chunk, Chunk)> {
         let bytes = self.bytes(chunk);
         let middle = bytes.start + bytes.len() / 2;
         let cut = (chunk.start + 1..chunk.end).max_by_key(|&unit| {
-            let Boundary { at, strength } = self.starts[unit];
+            let Boundary { at, strength, doubt } = self.starts[unit];
             let distance = at.abs_diff(middle);
             let strength_if_near = (distance <= bytes.len() / 4).then_some(strength);
-            (strength > Strength::Sentence, strength_if_near, std::cmp::Reverse(distance))
+            (Reverse(doubt), strength > Strength::Sentence, strength_if_near, Reverse(distance))
         })?;
         Some((chunk.start..cut, cut..chunk.end))
     }
