@@ -109,6 +109,20 @@ async fn a_models_name_stays_one_segment_and_the_base_keeps_its_query() {
 }
 
 #[tokio::test]
+async fn a_base_url_may_name_the_apis_version() {
+    for (provider, base, path) in [
+        (Provider::Gemini, "/v1", "/v1/models/x:generateContent"),
+        (Provider::Gemini, "/v1beta/", "/v1beta/models/x:generateContent"),
+        (Provider::Anthropic, "/v1", "/v1/messages"),
+        (Provider::Anthropic, "/v1/team", "/v1/team/v1/messages"),
+    ] {
+        let server = server();
+        let builder = preset(provider, &server).base_url(format!("{}{base}", server.url));
+        assert_eq!(sent(&server, extractor(builder)).await.path, path);
+    }
+}
+
+#[tokio::test]
 async fn images_and_pdfs_go_as_base64() {
     let source = |kind, data| json!({"type": "base64", "media_type": kind, "data": data});
     let inline = |kind, data| json!({"mimeType": kind, "data": data});

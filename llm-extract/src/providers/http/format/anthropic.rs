@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Format, PDF, Question, TOOL_DESCRIPTION, base64, check, decode, filled_parts, join};
+use super::{Format, PDF, Question, TOOL_DESCRIPTION};
+use super::{base64, check, decode, filled_parts, join, versioned};
 use crate::Finish;
 use crate::protocol::{Message, Mode, Part, Role, Usage};
 use crate::providers::http::body::Body;
@@ -16,7 +17,7 @@ pub(crate) struct Anthropic;
 
 impl Format for Anthropic {
     fn url(&self, base: Url, _: &Question<'_>) -> Url {
-        join(base, &["v1", "messages"])
+        join(versioned(base, "v1"), &["messages"])
     }
 
     fn body(&self, question: &Question<'_>) -> Body {

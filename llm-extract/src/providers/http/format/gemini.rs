@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Format, PDF, Question, TOOL_DESCRIPTION};
-use super::{base64, check, count, decode, filled_parts, join};
+use super::{base64, check, count, decode, filled_parts, join, versioned};
 use crate::Finish;
 use crate::protocol::{Message, Mode, Part, Role, Usage};
 use crate::providers::http::body::Body;
@@ -19,7 +19,8 @@ impl Format for Gemini {
     fn url(&self, base: Url, question: &Question<'_>) -> Url {
         let model = question.model.strip_prefix("models/").unwrap_or(question.model);
         let method = if question.stream { "streamGenerateContent" } else { "generateContent" };
-        let mut url = join(base, &["v1beta", "models", &format!("{model}:{method}")]);
+        // Aliases such as `gemini-pro-latest` are not in `v1`.
+        let mut url = join(versioned(base, "v1beta"), &["models", &format!("{model}:{method}")]);
         if question.stream {
             url.query_pairs_mut().append_pair("alt", "sse");
         }

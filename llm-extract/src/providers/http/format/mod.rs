@@ -59,6 +59,12 @@ fn join(mut base: Url, segments: &[&str]) -> Url {
     base
 }
 
+/// Appends the API's `version`, unless the base URL ends in one.
+fn versioned(base: Url, version: &str) -> Url {
+    let last = base.path().trim_end_matches('/').rsplit('/').next();
+    if matches!(last, Some("v1" | "v1beta" | "v1alpha")) { base } else { join(base, &[version]) }
+}
+
 /// A turn's parts without blank text, which Anthropic refuses.
 fn filled_parts(message: &Message) -> impl Iterator<Item = &Part> {
     message.parts.iter().filter(|part| !matches!(part, Part::Text(text) if text.trim().is_empty()))
