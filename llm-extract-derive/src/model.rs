@@ -116,7 +116,7 @@ pub enum Check {
     MustMatch(Ident),
     Required,
     Nested,
-    /// Leaves a field out of `nest_all_fields`.
+    /// Turns off a field's rules, and leaves it out of `nest_all_fields`.
     Skip,
     Function {
         function: Expr,
@@ -130,6 +130,14 @@ pub enum Regex {
 }
 
 impl Item {
+    /// Whether the type or one of its fields has a rule, or is grounded.
+    pub fn has_checks(&self) -> bool {
+        let has_rules =
+            |common: &Common| !common.rules.is_empty() || !common.validations.is_empty();
+        let mut fields = self.field_sets().into_iter().flat_map(|fields| &fields.all);
+        has_rules(&self.common) || fields.any(|f| has_rules(&f.common) || f.grounded.is_some())
+    }
+
     /// The fields of the struct, or of each variant that can be read.
     pub fn field_sets(&self) -> Vec<&Fields> {
         match &self.data {
@@ -158,6 +166,13 @@ impl Fields {
 }
 
 impl Field {
+    /// Whether `with` makes the field from a value of another type.
+    pub fn is_converted(&self) -> bool {
+        let core = |ty| crate::types::name(crate::types::without_options(ty).0);
+        let wire = self.wire.as_ref().map_or("String".to_owned(), core);
+        self.with.is_some() && wire != core(&self.ty)
+    }
+
     pub fn is_required(&self) -> bool {
         self.common.validations.iter().any(|rule| matches!(rule.check, Check::Required))
     }

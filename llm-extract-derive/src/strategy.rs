@@ -21,6 +21,24 @@ const CONTAINERS: [(&str, usize); 9] = [
     ("HashMap", 2),
 ];
 
+/// Common containers that serde reads, with how many of their arguments it reads. Another type's
+/// argument may be only a marker, as in `Id<User>`.
+const OPAQUE: [(&str, usize); 8] = [
+    ("IndexMap", 2),
+    ("IndexSet", 1),
+    ("LinkedList", 1),
+    ("BinaryHeap", 1),
+    ("ArrayVec", 1),
+    ("Result", 2),
+    ("Either", 2),
+    ("Mutex", 1),
+];
+
+fn arity(containers: &[(&str, usize)], ty: &Type) -> usize {
+    let name = types::name(ty);
+    containers.iter().find(|(container, _)| *container == name).map_or(0, |(_, count)| *count)
+}
+
 /// Rewrites each leaf of `ty`. `leaf` is also told the container that it is the key of.
 pub fn map_leaves(
     ty: &Type,
@@ -28,8 +46,7 @@ pub fn map_leaves(
     leaf: &mut dyn FnMut(&Type, &str) -> TokenStream,
 ) -> Type {
     let (mut ty, name) = (types::bare(ty).clone(), types::name(ty));
-    let count =
-        CONTAINERS.iter().find(|(container, _)| *container == name).map_or(0, |(_, count)| *count);
+    let count = arity(&CONTAINERS, &ty);
     let mut inner: Vec<&mut Type> = match &mut ty {
         Type::Array(array) => vec![&mut array.elem],
         Type::Slice(slice) => vec![&mut slice.elem],
@@ -122,13 +139,35 @@ impl<'a> Strategies<'a> {
         }
     }
 
+    /// Refuses a leaf that serde would read, if that would skip the checks of a derived type.
+    fn hidden_checks(&self, leaf: &Type) -> TokenStream {
+        let mut held = Vec::from_iter(types::arguments(leaf).next().map(|_| leaf.clone()));
+        for argument in types::arguments(leaf).take(arity(&OPAQUE, leaf)) {
+            map_leaves(argument, "", &mut |inner, _| {
+                held.push(inner.clone());
+                quote!()
+            });
+        }
+        let (native, foreign) = (self.probe(leaf, "NATIVE"), self.probe(leaf, "FOREIGN"));
+        let refusal = |inner: &Type| {
+            let (name, checked) = (types::name(inner), self.probe(inner, "CHECKED"));
+            let message = format!(
+                "serde would read this field, and skip the checks of `{name}`; use a standard list \
+                 or map, or wrap in `Foreign` the type that serde is to read"
+            );
+            quote_spanned!(leaf.span()=> ::core::assert!((#native) || !#foreign || !#checked, #message);)
+        };
+        held.iter().map(refusal).collect()
+    }
+
     /// The aliases, and for each the one place where a type that cannot be read is an error.
     pub fn aliases(&self) -> TokenStream {
         let alias = |(index, leaf): (usize, &Type)| {
             let (alias, auto) =
                 (format_ident!("__Leaf{index}", span = leaf.span()), self.auto(leaf));
             let check = quote_spanned!(leaf.span()=> __private::assert_readable::<#alias>(););
-            quote!(type #alias = #auto; const _: () = { #check };)
+            let hidden = self.hidden_checks(leaf);
+            quote!(type #alias = #auto; const _: () = { #check #hidden };)
         };
         self.probed.iter().enumerate().map(alias).collect()
     }

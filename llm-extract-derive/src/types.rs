@@ -33,15 +33,22 @@ pub fn is_primitive(ty: &Type) -> bool {
     ["String", "bool", "char"].iter().chain(&NUMBERS).any(|primitive| *primitive == name)
 }
 
-/// The `T` of an `Option<T>`.
-pub fn option_inner(ty: &Type) -> Option<&Type> {
-    let Type::Path(path) = bare(ty) else { return None };
-    let last = path.path.segments.last().filter(|last| last.ident == "Option")?;
-    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
-    match arguments.args.first()? {
+/// The type arguments of the last name in a type's path.
+pub fn arguments(ty: &Type) -> impl Iterator<Item = &Type> {
+    let last = if let Type::Path(path) = bare(ty) { path.path.segments.last() } else { None };
+    let all = match last.map(|last| &last.arguments) {
+        Some(PathArguments::AngleBracketed(arguments)) => Some(&arguments.args),
+        _ => None,
+    };
+    all.into_iter().flatten().filter_map(|argument| match argument {
         GenericArgument::Type(inner) => Some(inner),
         _ => None,
-    }
+    })
+}
+
+/// The `T` of an `Option<T>`.
+pub fn option_inner(ty: &Type) -> Option<&Type> {
+    arguments(ty).next().filter(|_| name(ty) == "Option")
 }
 
 /// The type inside any `Option`s, and how many there are.
@@ -58,6 +65,11 @@ fn mentions(tokens: TokenStream, ident: &Ident) -> bool {
         TokenTree::Group(group) => mentions(group.stream(), ident),
         _ => false,
     })
+}
+
+/// Whether `name` is anywhere in a type or an expression.
+pub fn names(code: &impl ToTokens, name: &str) -> bool {
+    mentions(code.to_token_stream(), &Ident::new(name, proc_macro2::Span::call_site()))
 }
 
 /// The type parameters that a type mentions.

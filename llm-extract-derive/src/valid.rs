@@ -116,6 +116,11 @@ fn check_field(item: &Item, fields: &Fields, field: &Field, errors: &mut Errors)
 }
 
 fn check_rule(fields: &Fields, field: &Field, rule: &Validation, errors: &mut Errors) {
+    if let Check::Length(limits) | Check::Range(limits) = &rule.check {
+        for (_, limit) in limits.iter().filter(|(_, limit)| types::names(limit, "self")) {
+            errors.at(limit, "a bound goes into the schema, so it cannot use `self`; use `#[validate(schema(function = ...))]` on the type");
+        }
+    }
     match &rule.check {
         Check::Length(limits) => {
             let is_count =
@@ -137,7 +142,8 @@ fn check_rule(fields: &Fields, field: &Field, rule: &Validation, errors: &mut Er
             }
             crossed(limits, errors);
         }
-        Check::Required if types::option_inner(&field.ty).is_none() => {
+        // Any other name may be an alias of an `Option`.
+        Check::Required if types::is_primitive(&field.ty) || types::name(&field.ty) == "Vec" => {
             errors.at(
                 &rule.name,
                 "`required` applies only to an `Option`; any other field is required already",

@@ -6,11 +6,11 @@ pub use serde::ser::SerializeMap;
 pub use serde::{Serialize, Serializer};
 pub use serde_json::Value;
 #[cfg(feature = "validator")]
-pub use validator::AsRegex;
+pub use validator::{AsRegex, Validate};
 
 pub use crate::Rejection;
 pub use crate::read::{
-    At, Auto, Codec, Fallback, LlmOutput, Node, Probe, Reader, Whole, assert_readable,
+    At, Auto, Checked, Codec, Fallback, LlmOutput, Node, Probe, Reader, Whole, assert_readable,
     flatten_into, pick,
 };
 pub use crate::shape::{

@@ -1,8 +1,7 @@
 //! The pieces that attributes are made of.
 
 use quote::ToTokens;
-use syn::parse::Parse;
-use syn::punctuated::Punctuated;
+use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Token};
 
 use crate::errors::Errors;
@@ -14,9 +13,20 @@ pub fn name(meta: &Meta) -> String {
 /// The items in the brackets of `name(...)`.
 pub fn items(meta: &Meta, errors: &mut Errors) -> Vec<Meta> {
     let parse = |list: &syn::MetaList| {
-        list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)
+        list.parse_args_with(|input: ParseStream<'_>| input.parse_terminated(item, Token![,]))
     };
     errors.take(meta.require_list().and_then(parse)).into_iter().flatten().collect()
+}
+
+/// The value of `wire` is a type, and `Vec<u8>` is no expression.
+fn item(input: ParseStream<'_>) -> syn::Result<Meta> {
+    let is_wire = input.cursor().ident().is_some_and(|(name, _)| name == "wire");
+    if !is_wire || !input.peek2(Token![=]) || input.peek3(LitStr) {
+        return input.parse();
+    }
+    let (path, eq_token) = (input.parse()?, input.parse()?);
+    let value = Expr::Verbatim(input.parse::<syn::Type>()?.into_token_stream());
+    Ok(Meta::NameValue(syn::MetaNameValue { path, eq_token, value }))
 }
 
 /// The items of every `#[group(...)]`.

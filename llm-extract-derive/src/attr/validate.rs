@@ -29,10 +29,12 @@ const RULES: [(&str, &[&str]); 14] = [
 const UNSUPPORTED: [&str; 5] = ["ip", "credit_card", "non_control_character", "context", "mutable"];
 
 pub fn read(attrs: &[Attribute], place: Place, errors: &mut Errors) -> Vec<Validation> {
-    meta::all(attrs, "validate", errors)
-        .iter()
-        .filter_map(|item| rule(item, place, errors))
-        .collect()
+    let items = meta::all(attrs, "validate", errors);
+    let mut rules: Vec<_> = items.iter().filter_map(|item| rule(item, place, errors)).collect();
+    if let Some(skip) = rules.iter().position(|rule| matches!(rule.check, Check::Skip)) {
+        rules = vec![rules.swap_remove(skip)];
+    }
+    rules
 }
 
 struct Arguments<'a> {

@@ -26,7 +26,6 @@ pub fn rules(context: &mut Context<'_>) -> TokenStream {
     }
     quote! {
         #[inline]
-        #[allow(unreachable_patterns)]
         fn rules(__value: &Self) -> ::core::result::Result<(), __private::Rejection> {
             match __value { #(#arms)* _ => {} }
             #(__private::run_rule(#own, __value)?;)*

@@ -35,6 +35,10 @@ pub fn expand(item: &Item, krate: &Path) -> TokenStream {
 
     let ident = &item.ident;
     let (parameters, arguments, bounds) = context.generics.split_for_impl();
+    let checked = item.has_checks().then(|| {
+        let (parameters, arguments, bounds) = item.generics.split_for_impl();
+        quote!(impl #parameters __private::Checked for #ident #arguments #bounds {})
+    });
     let mut at_depth = context.generics.clone();
     at_depth.params.push(parse_quote!(__D: __private::Depth));
     let (at_depth, ..) = at_depth.split_for_impl();
@@ -68,6 +72,7 @@ pub fn expand(item: &Item, krate: &Path) -> TokenStream {
                 #items
             }
 
+            #checked
             #impls
             #checks
         };

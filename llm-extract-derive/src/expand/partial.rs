@@ -44,7 +44,7 @@ fn items(draft: TokenStream, grow: TokenStream) -> TokenStream {
         type Draft = #draft;
 
         #[inline]
-        fn grow(__r: &mut __private::Reader<'_>, __n: __private::Node, __draft: __private::Option<&mut Self::Draft>) -> __private::Option<Self::Draft> {
+        fn grow(__r: &mut __private::Reader<'_>, __n: __private::Node, __draft: __private::Option<&mut <Self as __private::Codec>::Draft>) -> __private::Option<<Self as __private::Codec>::Draft> {
             #grow
         }
     }
@@ -76,7 +76,7 @@ fn named(context: &mut Context<'_>, fields: &Fields) -> Partial {
         __r.grow_object(__n, const { #shape.body() }, __draft, |__r, __i, __child, __d| match __i { #(#fills,)* _ => false })
     };
     Partial {
-        definition: quote!(#[doc = #doc] #[allow(dead_code)] #vis struct #name #generics #bounds { #(#definitions,)* #marker }),
+        definition: quote!(#[doc = #doc] #[allow(dead_code, non_snake_case)] #vis struct #name #generics #bounds { #(#definitions,)* #marker }),
         impls: impls(context, &name, fields),
         items: items(quote!(#name #arguments), grow),
     }

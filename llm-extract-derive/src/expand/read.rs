@@ -133,19 +133,31 @@ fn fields(
     let mut order: Vec<_> = all.read().enumerate().collect();
     // A flattened map takes every key that is left, so it goes last.
     order.sort_by_key(|(_, field)| {
-        field.flatten
-            && ["HashMap", "BTreeMap", "Map", "Value"]
-                .contains(&types::name(types::without_options(&field.ty).0).as_str())
+        let name = types::name(types::without_options(&field.ty).0);
+        (field.flatten, field.flatten && (name.ends_with("Map") || name == "Value"))
     });
     let as_ref = |field: &Field| {
         let local = local(field);
         quote!(#local.as_ref())
     };
-    let (mut reads, mut late) = (Vec::new(), Vec::new());
+    let has_rivals = all.read().filter(|field| field.flatten).count() > 1;
+    let (mut reads, mut last_reads, mut late) = (Vec::new(), Vec::new(), Vec::new());
     for (index, field) in order {
-        reads.push(one_field(context, field, style, at(index)));
-        let checks = validation::on_field(context, field, all, at(index), &as_ref);
-        if validation::needs_siblings(field) { late.push(checks) } else { reads.push(checks) }
+        let (local, at, may_wait) = (local(field), at(index), field.flatten && has_rivals);
+        let read = one_field(context, field, style, at.clone());
+        if may_wait {
+            // An alias or a struct can hide a map, and only the shape shows it.
+            reads.push(
+                quote!(let #local = if #at.goes_last() { __private::None } else { #read #local };),
+            );
+            last_reads
+                .push(quote!(let #local = if #at.goes_last() { #read #local } else { #local };));
+        } else {
+            reads.push(read);
+        }
+        let checks = validation::on_field(context, field, all, at, &as_ref);
+        let is_late = may_wait || validation::needs_siblings(field);
+        if is_late { late.push(checks) } else { reads.push(checks) }
     }
     let count = all.read().count();
     let (open, close) = match style {
@@ -157,7 +169,7 @@ fn fields(
             Some(quote!(__r.close(&__o)?;)),
         ),
     };
-    quote!(let __b = const { #body }; #open #(#reads)* #(#late)* #close #value)
+    quote!(let __b = const { #body }; #open #(#reads)* #(#last_reads)* #(#late)* #close #value)
 }
 
 fn one_field(

@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 
 use super::{Context, option, validation};
 use crate::model::{Common, Data, Field, Fields, Fill, Style, Tagging, Variant};
+use crate::types;
 
 /// Differs for each type in a program, and for each instance of a generic one.
 pub fn id(context: &Context<'_>) -> TokenStream {
@@ -31,12 +32,15 @@ pub fn shape(context: &mut Context<'_>) -> TokenStream {
     let body = match (&item.conversion, &item.data) {
         (Some(conversion), _) => {
             let from = context.strategies.of(&conversion.from);
-            quote!(__private::Body::Converted(__private::Field::new("", __private::Link::to::<#from, __D>())))
+            let plain = quote!(__private::Field::new("", __private::Link::to::<#from, __D>()));
+            let details = option(converted_details(&item.data));
+            quote!(__private::Body::Converted(__private::Field { details: #details, ..#plain }))
         }
         (None, Data::Struct(fields)) => body(context, fields),
         (None, Data::Enum(tagging, variants)) => enumeration(context, tagging, variants),
     };
-    let (name, doc, details) = (&item.name, &item.common.doc, option(details(&item.common, None)));
+    let (name, doc, details) =
+        (&item.name, &item.common.doc, option(details(&item.common, rules(&item.common, None))));
     let mut fields = item.field_sets().into_iter().flat_map(|fields| &fields.all);
     let has_rule =
         !item.common.rules.is_empty() || fields.any(|field| !field.common.rules.is_empty());
@@ -99,23 +103,52 @@ fn field(context: &mut Context<'_>, field: &Field, siblings: &Fields) -> TokenSt
         (Some(_), _) | (_, Some(_)) => Some(quote!(DefaultFn)),
         (None, None) => field.with.as_ref().map(|_| quote!(Key)),
     };
+    let own_rules = match field.is_converted() {
+        true => later_rules(field, siblings, ""),
+        false => rules(&field.common, Some(siblings)),
+    };
     let overrides = [
         (!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])),
         (!doc.is_empty()).then(|| quote!(doc: #doc)),
         presence.map(|presence| quote!(presence: __private::Presence::#presence)),
-        details(&field.common, Some(siblings))
-            .map(|details| quote!(details: __private::Some(#details))),
+        details(&field.common, own_rules).map(|details| quote!(details: __private::Some(#details))),
         field.grounded.map(|_| quote!(grounded: true)),
+        field.with.as_ref().map(|_| quote!(has_function: true)),
     ];
     let overrides: Vec<_> = overrides.into_iter().flatten().collect();
     let plain = quote!(__private::Field::new(#name, __private::Link::to::<#strategy, __D>()));
     if overrides.is_empty() { plain } else { quote!(__private::Field { #(#overrides,)* ..#plain }) }
 }
 
-fn details(common: &Common, siblings: Option<&Fields>) -> Option<TokenStream> {
-    let rules: Vec<_> =
-        common.validations.iter().flat_map(|rule| validation::described(rule, siblings)).collect();
+fn details(common: &Common, rules: TokenStream) -> Option<TokenStream> {
     let examples = &common.examples;
     (!rules.is_empty() || !examples.is_empty())
-        .then(|| quote!(|__d| { #(__d.rule(#rules);)* #(__d.example(&(#examples));)* }))
+        .then(|| quote!(|__d| { #rules #(__d.example(&(#examples));)* }))
+}
+
+fn described(common: &Common, siblings: Option<&Fields>) -> Vec<TokenStream> {
+    common.validations.iter().flat_map(|rule| validation::described(rule, siblings)).collect()
+}
+
+fn rules(common: &Common, siblings: Option<&Fields>) -> TokenStream {
+    let rules = described(common, siblings);
+    quote!(#(__d.rule(#rules);)*)
+}
+
+/// A conversion may change the unit or the kind, so these must not constrain the reply.
+fn later_rules(field: &Field, siblings: &Fields, subject: &str) -> TokenStream {
+    let is_string = types::name(types::without_options(&field.ty).0) == "String";
+    let unit = if is_string { "character" } else { "item" };
+    let rules = described(&field.common, Some(siblings));
+    quote!(#(__d.later(#subject, #unit, #rules);)*)
+}
+
+/// The rules on the fields of a struct that is made by `from` or `try_from`.
+fn converted_details(data: &Data) -> Option<TokenStream> {
+    let Data::Struct(fields) = data else { return None };
+    let one = |field: &Field| {
+        let subject = (fields.all.len() > 1).then(|| format!("{}: ", field.names.wire));
+        later_rules(field, fields, &subject.unwrap_or_default())
+    };
+    details(&Common::default(), fields.read().map(one).collect())
 }

@@ -151,8 +151,16 @@ fn one(
             quote!()
         }
         Check::Nested => {
-            let native = context.strategies.probe(core, "NATIVE");
-            unwrapped(quote!(__private::Nested::<#core, #native>::check(__r, __at, #subject);))
+            let [native, can] = ["NATIVE", "VALIDATE"].map(|it| context.strategies.probe(core, it));
+            let is_read = field.with.is_none() && context.item.conversion.is_none();
+            let done = match (&field.with, &field.wire) {
+                (Some(_), None) => quote!(false),
+                _ if is_read && !types::names(core, "Foreign") => native,
+                _ => quote!({ (#native) && !#can }),
+            };
+            // As a method, so that it finds the validator crate's impls for references.
+            let result = quote_spanned!(subject.span()=> __private::Nested::<#core, #done>::subject(#subject).validate());
+            unwrapped(quote!({ use __private::Validate as _; __r.nested(__at, #result); }))
         }
         Check::Function { function, .. } => {
             unwrapped(match types::NUMBERS.contains(&types::name(core).as_str()) {

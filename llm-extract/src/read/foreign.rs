@@ -20,7 +20,8 @@ use crate::shape::{Depth, Describe, Shape, ShapeAt, Zero, shape_of};
     message = "`{Self}` cannot be read from a model's reply",
     label = "this type implements neither `LlmOutput` nor both `Deserialize` and `JsonSchema`",
     note = "for a type of your own, add `#[derive(LlmOutput)]`",
-    note = "for chrono, jiff, url or uuid, turn on the llm-extract feature of that name"
+    note = "for chrono, jiff, url or uuid, turn on the llm-extract feature of that name",
+    note = "in an alias or a type argument, wrap another crate's type in `llm_extract::Foreign`"
 )]
 pub trait ForeignType: Sized + Send + Sync + 'static {
     fn schema(generator: &mut SchemaGenerator) -> schemars::Schema;
@@ -40,7 +41,7 @@ impl<T: DeserializeOwned + JsonSchema + Send + Sync + 'static> ForeignType for T
 
 /// Makes a type with `Deserialize` and `JsonSchema` an [`LlmOutput`](crate::LlmOutput).
 ///
-/// A field needs no wrapper. This is for a root, or a type argument: `Page<Foreign<Uuid>>`.
+/// A field needs no wrapper. This is for a root, or a type argument: `Page<Foreign<IpAddr>>`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Foreign<T>(pub T);
 
@@ -105,12 +106,34 @@ impl<T: ForeignType> Codec for Foreign<T> {
 
 impl Reader<'_> {
     /// Reads a field with the user's own function. `S` describes what that function takes.
-    pub fn field_with<S: Describe, T>(
+    pub fn field_with<S: Codec, T>(
         &mut self,
         at: At,
         read: fn(&Value) -> serde_json::Result<T>,
     ) -> Option<T> {
-        self.field_by(at, |reader, node| reader.deserialize::<S, T>(node, read))
+        self.field_by(at, |reader, node| {
+            reader.check_wire::<S>(node)?;
+            reader.deserialize::<S, T>(node, read)
+        })
+    }
+
+    /// Runs the checks of the derived types in `S`, which serde would skip. The function may take
+    /// more than `S` describes, so a value of another shape passes.
+    fn check_wire<S: Codec>(&mut self, node: Node) -> Option<()> {
+        if node.is_absent() || !described::<S>().has_derived {
+            return Some(());
+        }
+        let (mark, options) = (self.mark(), self.options);
+        self.options.coerce = false;
+        let value = S::read(self, node);
+        self.options = options;
+        let Some(value) = value else {
+            self.rewind(mark);
+            return Some(());
+        };
+        self.release(mark.claims);
+        self.judge::<S>(&value);
+        (self.faults == mark.faults).then_some(())
     }
 
     pub(super) fn deserialize<S: Describe, T>(
@@ -123,9 +146,13 @@ impl Reader<'_> {
         }
         let document = || &described::<S>().document;
         let mut value = if node.is(Node::SHARED) {
-            let keys = document().keys();
-            let keys =
-                self.take_keys(node, |key| keys.as_ref().is_none_or(|keys| keys.contains(&key)));
+            let known = document().keys();
+            let mut keys =
+                self.take_keys(node, |key| known.as_ref().is_none_or(|known| known.contains(&key)));
+            if document().ignores_unknown_keys() {
+                // A schema does not show aliases, so any free key may be one.
+                keys.extend(self.doc.keys(node.index()).filter(|&key| !self.is_claimed(key)));
+            }
             keys.iter().try_for_each(|key| self.exact_numbers(key + 1))?;
             Value::Object(
                 self.json_object(&keys.iter().map(|&key| (key, key + 1)).collect::<Vec<_>>())?,

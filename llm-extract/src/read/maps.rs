@@ -14,7 +14,11 @@ impl Reader<'_> {
     /// The tokens of each key and its value. `None` if `node` is not a map.
     pub(super) fn entries(&mut self, node: Node) -> Option<Vec<(usize, usize)>> {
         let doc = self.doc;
+        // Else a lowered map's entry could pass for a map, and its list for another variant.
+        let wants_list =
+            self.options.form.is_lowered() && !self.options.coerce && !self.trials.is_empty();
         match self.kind(node) {
+            Kind::Object if wants_list && !node.is(Node::SHARED) => None,
             Kind::Object => {
                 Some(self.take_keys(node, |_| true).into_iter().map(|key| (key, key + 1)).collect())
             }

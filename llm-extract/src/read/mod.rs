@@ -7,6 +7,7 @@ mod envelope;
 mod expected;
 mod foreign;
 mod guess;
+mod known;
 mod maps;
 mod object;
 mod outline;
@@ -33,7 +34,7 @@ pub use object::At;
 pub(crate) use outline::Outline;
 pub use partial::flatten_into;
 pub(crate) use partial::{LONGEST_KEY, Progress};
-pub use probe::{Auto, Fallback, Probe, assert_readable, pick};
+pub use probe::{Auto, Checked, Fallback, Probe, assert_readable, pick};
 pub use reader::{Node, Reader};
 pub(crate) use reader::{Options, Step};
 pub(crate) use spelling::alike;
@@ -45,8 +46,9 @@ use crate::shape::Describe;
 /// A type that a model's reply can be read into. Derive it.
 ///
 /// It is also implemented for `bool`, numbers, `char`, `String`, `Option`, `Box`, `Arc`, lists,
-/// sets, arrays, tuples, maps, `serde_json::Value` and `rust_decimal::Decimal`. Its supertrait is
-/// private, so it cannot be implemented by hand: use `#[serde(try_from = "...")]`.
+/// sets, arrays, tuples, maps, `serde_json::Value`, `rust_decimal::Decimal`, and the types of the
+/// features `chrono`, `jiff`, `url` and `uuid`. Its supertrait is private, so it cannot be
+/// implemented by hand: use `#[serde(try_from = "...")]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read from a model's reply",
     note = "add `#[derive(LlmOutput)]` to it",

@@ -42,6 +42,11 @@ impl At {
         Self { body, index: 0, node, owner: node }
     }
 
+    /// Whether this flattened field must wait until the others have taken their keys.
+    pub fn goes_last(self) -> bool {
+        self.field().is_some_and(|field| field.shape().is_greedy(4))
+    }
+
     pub(crate) fn field(self) -> Option<&'static Field> {
         self.body.fields().get(self.index)
     }
@@ -140,7 +145,11 @@ impl Reader<'_> {
     #[inline]
     pub fn defaulted(&self, at: At) -> bool {
         let takes_null = |field: &Field| {
-            matches!(field.shape().bare(), Shape::Option(_) | Shape::Any | Shape::Null)
+            let shape = field.shape().bare();
+            match shape.body() {
+                Body::Enum(body) => body.variants.iter().any(|v| v.untagged && v.is_unit()),
+                _ => matches!(shape, Shape::Option(_) | Shape::Any | Shape::Null),
+            }
         };
         at.node.is_absent()
             || self.options.form.dialect().requires_all()

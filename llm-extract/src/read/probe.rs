@@ -16,6 +16,8 @@ pub struct Probe<T>(PhantomData<T>);
 pub trait Fallback<T> {
     const NATIVE: bool = false;
     const FOREIGN: bool = false;
+    const CHECKED: bool = false;
+    const VALIDATE: bool = false;
     const TO_JSON: Option<ToJson<T>> = None;
 }
 
@@ -27,6 +29,18 @@ impl<T: LlmOutput> Probe<T> {
 
 impl<T: ForeignType> Probe<T> {
     pub const FOREIGN: bool = true;
+}
+
+/// A derived type with checks of its own, which serde would not run.
+pub trait Checked {}
+
+impl<T: Checked> Probe<T> {
+    pub const CHECKED: bool = true;
+}
+
+#[cfg(feature = "validator")]
+impl<T: validator::Validate> Probe<T> {
+    pub const VALIDATE: bool = true;
 }
 
 impl<T: Serialize> Probe<T> {

@@ -35,8 +35,10 @@ impl Builder {
     pub fn guarded(&mut self, id: u64, name: &str, build: impl FnOnce(&mut Self) -> Type) -> Type {
         let index = |builder: &Self| builder.ids.iter().position(|&known| known == id);
         if index(self).is_none() && self.stack.contains(&id) {
-            let is_taken = self.definitions.iter().any(|(taken, _)| taken == name);
-            let name = if is_taken { format!("{name}{}", self.ids.len()) } else { name.to_owned() };
+            // The name goes into a `$ref`, which is a URI.
+            let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let is_taken = self.definitions.iter().any(|(taken, _)| *taken == name);
+            let name = if is_taken { format!("{name}{}", self.ids.len()) } else { name };
             self.ids.push(id);
             self.definitions.push((name, Kind::Any.into()));
         }
@@ -108,19 +110,16 @@ impl Builder {
                 Kind::Tuple(fields.iter().map(|f| self.field(f)).collect()).into()
             }
             Body::Object(object) => {
-                let mut objects =
-                    vec![Object { deny_unknown: object.deny_unknown, ..Object::default() }];
+                let empty = Object { deny_unknown: object.deny_unknown, ..Object::default() };
+                let mut objects = vec![Kind::Object(empty).into()];
                 for field in object.fields {
                     let more = match field.is_flatten() {
                         true => self.flattened(field),
-                        false => vec![Object {
-                            properties: vec![self.property(field)],
-                            ..Object::default()
-                        }],
+                        false => vec![Type::object([self.property(field)])],
                     };
                     objects = product(&objects, &more);
                 }
-                Type::union(objects.into_iter().map(|object| Kind::Object(object).into()).collect())
+                Type::union(objects)
             }
             Body::Enum(body) => self.variants(body),
         }
@@ -147,13 +146,14 @@ impl Builder {
     }
 
     /// The sets of keys that a field may add to its owner's object.
-    fn flattened(&mut self, field: &Field) -> Vec<Object> {
+    fn flattened(&mut self, field: &Field) -> Vec<Type> {
         // The keys are needed here, so a type that is being built is built again.
         let ty = match field.shape() {
             Shape::Named(named) if self.merging < 8 => {
                 self.merging += 1;
-                let ty = self.named(named);
+                let mut ty = self.named(named);
                 self.merging -= 1;
+                annotate(&mut ty, field.doc, field.details);
                 ty
             }
             _ => self.field(field),
@@ -161,24 +161,24 @@ impl Builder {
         self.objects(ty, field.name)
     }
 
-    fn objects(&mut self, ty: Type, name: &str) -> Vec<Object> {
-        let open = |rest| vec![Object { rest: Some(rest), ..Object::default() }];
-        match ty.kind {
-            Kind::Object(object) => vec![object],
-            Kind::Null => vec![Object::default()],
-            Kind::Map(_, value) => open(value),
-            Kind::Any => open(Box::new(ty)),
-            Kind::Nullable(inner) => [self.objects(*inner, name), vec![Object::default()]].concat(),
+    /// The objects that `ty` may be, each with what is said of it.
+    pub fn objects(&mut self, ty: Type, name: &str) -> Vec<Type> {
+        let open = |rest| Kind::Object(Object { rest: Some(rest), ..Object::default() }).into();
+        let objects = match ty.kind {
+            Kind::Object(object) => vec![Kind::Object(object).into()],
+            Kind::Null => vec![Type::object([])],
+            Kind::Map(_, value) => vec![open(value)],
+            Kind::Any => vec![open(Box::new(Kind::Any.into()))],
+            Kind::Nullable(inner) => [self.objects(*inner, name), vec![Type::object([])]].concat(),
             Kind::Union(choices) => {
                 choices.into_iter().flat_map(|c| self.objects(c, name)).collect()
             }
             Kind::Labels(labels) if labels.iter().all(|l| matches!(l.value, Tree::Text(_))) => {
                 let as_key = |label: Label| match label.value {
-                    Tree::Text(key) => vec![Property::required(key, Kind::Null.into())],
-                    _ => Vec::new(),
+                    Tree::Text(key) => Some(Property::required(key, Kind::Null.into())),
+                    _ => None,
                 };
-                let object = |properties| Object { properties, ..Object::default() };
-                labels.into_iter().map(as_key).map(object).collect()
+                labels.into_iter().map(as_key).map(Type::object).collect()
             }
             Kind::Reference(index) if !self.stack.contains(&self.ids[index]) => {
                 self.stack.push(self.ids[index]);
@@ -188,9 +188,13 @@ impl Builder {
             }
             _ => {
                 self.refuse(Problem::NotAnObject, &format!("{}.{name}", self.name));
-                vec![Object::default()]
+                vec![Type::object([])]
             }
-        }
+        };
+        // A keyword would hold for the owner's keys too.
+        let in_words = |rule: Constraint| Constraint { keyword: None, ..rule };
+        let constraints = ty.constraints.into_iter().map(in_words).collect();
+        product(&objects, &[Type { doc: ty.doc, constraints, ..Type::object([]) }])
     }
 
     fn variants(&mut self, body: &'static Enum) -> Type {
@@ -225,24 +229,29 @@ impl Builder {
         };
         let deny_unknown = body.deny_unknown || matches!(body.tagging, Tagging::External);
         let content = match content.map(|content| (content, content.inner())) {
-            None => vec![Object::default()],
+            None => vec![Type::object([])],
             Some((_, Some(field))) => self.flattened(field),
             Some((content, None)) => {
                 let ty = self.body(content);
                 self.objects(ty, variant.name)
             }
         };
-        let objects = product(&[Object { properties, rest: None, deny_unknown }], &content);
-        Type::union(objects.into_iter().map(|object| Kind::Object(object).into()).collect())
+        let tagged = Kind::Object(Object { properties, rest: None, deny_unknown }).into();
+        Type::union(product(&[tagged], &content))
     }
 }
 
-/// Each of `left` joined with each of `right`.
-fn product(left: &[Object], right: &[Object]) -> Vec<Object> {
-    let join = |a: &Object, b: &Object| Object {
-        properties: [a.properties.as_slice(), &b.properties].concat(),
-        rest: a.rest.clone().or(b.rest.clone()),
-        deny_unknown: a.deny_unknown,
+/// Each object of `left` joined with each of `right`.
+pub(super) fn product(left: &[Type], right: &[Type]) -> Vec<Type> {
+    let join = |a: &Type, b: &Type| {
+        let mut joined = a.clone();
+        if let (Kind::Object(object), Kind::Object(more)) = (&mut joined.kind, &b.kind) {
+            object.properties.extend_from_slice(&more.properties);
+            object.rest = object.rest.take().or(more.rest.clone());
+        }
+        joined.doc = [&*a.doc, &b.doc].join("\n").trim().to_owned();
+        joined.constraints.extend_from_slice(&b.constraints);
+        joined
     };
     left.iter().flat_map(|a| right.iter().map(move |b| join(a, b))).collect()
 }
@@ -253,6 +262,8 @@ fn annotate(ty: &mut Type, doc: &str, fill: Option<fn(&mut Details)>) {
     ty.describe(doc);
     let subject = ty.subject();
     subject.examples.extend(details.examples.iter().filter_map(|json| Tree::parse(json)));
+    let in_words = |words| Constraint { keyword: None, words };
+    subject.constraints.extend(details.later.into_iter().map(in_words));
     for rule in &details.rules {
         // A rule's own bound takes the place of the number type's.
         let replaced = match rule {

@@ -11,6 +11,7 @@ use crate::shape::{Body, Describe, Dialect, Named, Shape, Zero, shape_of};
 pub(crate) struct Described {
     pub name: &'static str,
     pub document: Document,
+    pub has_derived: bool,
     pub has_grounded: bool,
     /// Whether a business rule sits on a type that is converted, and gone after reading.
     pub has_converted_rules: bool,
@@ -53,15 +54,15 @@ fn name(shape: &'static Shape) -> &'static str {
 impl Described {
     fn new(shape: &'static Shape) -> Self {
         let (name, types) = (name(shape), shape.named_types());
-        let converts_rules = |named: &&'static Named| match &named.body {
-            Body::Converted(field) => {
-                field.shape().named_types().iter().any(|inner| inner.has_rule)
-            }
-            _ => false,
+        let converts_rules = |named: &&'static Named| {
+            let is_converted = matches!(named.body, Body::Converted(_));
+            let converted = named.fields().filter(|field| is_converted || field.has_function);
+            converted.flat_map(|field| field.shape().named_types()).any(|inner| inner.has_rule)
         };
         Self {
             name,
             document: build::build(name, shape),
+            has_derived: !types.is_empty(),
             has_grounded: types.iter().any(|named| named.fields().any(|field| field.grounded)),
             has_converted_rules: types.iter().any(converts_rules),
             forms: Default::default(),

@@ -88,7 +88,8 @@ impl Emitter<'_> {
         if self.document.is_lowered() {
             words.extend(self.document.examples(ty));
         } else if !ty.examples.is_empty() {
-            schema.push(entry("examples", Tree::List(ty.examples.clone())));
+            let examples = ty.examples.iter().map(|example| self.document.lower_value(ty, example));
+            schema.push(entry("examples", Tree::List(examples.collect())));
         }
         let mut lines = vec![ty.doc.clone(), sentence(&words)];
         lines.extend(remarks(ty));
@@ -118,7 +119,8 @@ impl Emitter<'_> {
                     entry("minItems", len()),
                     entry("maxItems", len()),
                 ];
-                [typed("array"), rest.to_vec()].concat()
+                // `prefixItems` may not be empty.
+                [typed("array"), rest[usize::from(items.is_empty())..].to_vec()].concat()
             }
             (Kind::Map(key, value), _) => self.map(key, value),
             (Kind::Object(object), _) => self.object(object),

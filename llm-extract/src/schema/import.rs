@@ -4,7 +4,7 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
 
-use super::build::Builder;
+use super::build::{Builder, product};
 use super::constraint::Constraint;
 use super::model::{Kind, Label, Object, Property, Type};
 use crate::json::Tree;
@@ -48,14 +48,15 @@ impl Importer<'_> {
             Value::Array(types) => types.iter().filter_map(Value::as_str).collect(),
             other => other.as_str().into_iter().collect(),
         };
-        let mut ty = if let Some(reference) = schema["$ref"].as_str() {
-            self.reference(reference)
-        } else if let Some(values) = schema["enum"].as_array() {
+        let mut parts = self.parts(schema);
+        let mut ty = if let Some(values) = schema["enum"].as_array() {
             union(values.iter().map(label).collect())
         } else if let Some(value) = schema.get("const") {
             label(value)
-        } else if let Some(choices) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
-            union(choices.iter().map(|choice| self.choice(schema, choice)).collect())
+        } else if parts.len() + usize::from(schema.get("properties").is_some()) > 1 {
+            self.merged(schema, parts)
+        } else if let Some(only) = parts.pop() {
+            only
         } else if types.is_empty() {
             Kind::Any.into()
         } else {
@@ -68,13 +69,30 @@ impl Importer<'_> {
         ty
     }
 
-    /// One of a union's choices, with the properties that stand beside the union.
-    fn choice(&mut self, union: &Value, choice: &Value) -> Type {
-        let mut ty = self.ty(choice);
-        if let (Kind::Object(object), Some(_)) = (&mut ty.kind, union.get("properties")) {
-            object.properties.splice(..0, self.properties(union));
+    /// The other schemas that a value must fit too.
+    fn parts(&mut self, schema: &Value) -> Vec<Type> {
+        let mut parts = Vec::from_iter(schema["$ref"].as_str().map(|to| self.reference(to)));
+        for choices in ["anyOf", "oneOf"].iter().filter_map(|key| schema[key].as_array()) {
+            parts.push(union(choices.iter().map(|choice| self.ty(choice)).collect()));
         }
-        ty
+        let all = schema["allOf"].as_array().into_iter().flatten().map(|part| self.ty(part));
+        parts.extend(all.filter(|part| !matches!(part.kind, Kind::Any)));
+        parts
+    }
+
+    /// One object's keys from several schemas: flattened fields, or a variant beside its tag.
+    fn merged(&mut self, schema: &Value, parts: Vec<Type>) -> Type {
+        let own = self.object(schema).into();
+        let mut objects = self.builder.objects(own, "");
+        for mut part in parts {
+            // An empty choice is how schemars says that a flattened enum is optional.
+            if let Kind::Union(choices) = &mut part.kind {
+                let empty = choices.iter_mut().filter(|choice| matches!(choice.kind, Kind::Any));
+                empty.for_each(|choice| choice.kind = Kind::Null);
+            }
+            objects = product(&objects, &self.builder.objects(part, ""));
+        }
+        Type::union(objects)
     }
 
     fn reference(&mut self, reference: &str) -> Type {
@@ -102,6 +120,8 @@ impl Importer<'_> {
             let words = match (keyword, value.as_str()) {
                 // Such as `uint32` or `double`.
                 ("format", _) if name != "string" => continue,
+                // `Decimal` is a string or a number, under one pattern.
+                ("pattern", _) if name != "string" => continue,
                 ("format", Some("date")) => "a date as YYYY-MM-DD".to_owned(),
                 ("format", Some("partial-date-time")) => {
                     "a date and time as YYYY-MM-DDTHH:MM:SS".to_owned()

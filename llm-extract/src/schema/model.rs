@@ -189,14 +189,22 @@ impl Document {
         matches!(self.root.kind, Kind::Labels(_) | Kind::Bool | Kind::Integer | Kind::Number)
     }
 
+    fn choices(&self) -> &[Type] {
+        match &self.top().kind {
+            Kind::Union(choices) => choices,
+            _ => std::slice::from_ref(self.top()),
+        }
+    }
+
+    pub fn ignores_unknown_keys(&self) -> bool {
+        let ignores = |ty: &Type| matches!(&ty.kind, Kind::Object(object) if !object.deny_unknown);
+        self.choices().iter().all(ignores)
+    }
+
     /// The keys that the type reads, or `None` if it takes any.
     pub fn keys(&self) -> Option<Vec<&str>> {
-        let objects = match &self.top().kind {
-            Kind::Union(choices) => choices.as_slice(),
-            _ => std::slice::from_ref(self.top()),
-        };
         let mut keys = Vec::new();
-        for ty in objects {
+        for ty in self.choices() {
             let Kind::Object(Object { properties, rest: None, .. }) = &ty.kind else { return None };
             keys.extend(properties.iter().map(|property| property.name.as_str()));
         }

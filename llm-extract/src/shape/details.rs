@@ -8,6 +8,8 @@ use serde::Serialize;
 #[derive(Default)]
 pub struct Details {
     pub(crate) rules: Vec<Rule>,
+    /// Rules on the value that this one is converted to, in words.
+    pub(crate) later: Vec<String>,
     /// As JSON.
     pub(crate) examples: Vec<String>,
 }
@@ -15,6 +17,11 @@ pub struct Details {
 impl Details {
     pub fn rule(&mut self, rule: Rule) {
         self.rules.push(rule);
+    }
+
+    /// A rule on `subject` of the converted value. `unit` is what its length counts.
+    pub fn later(&mut self, subject: &str, unit: &str, rule: Rule) {
+        self.later.push(format!("once converted, {subject}{}", rule.words(unit)));
     }
 
     pub fn example(&mut self, example: &(impl Serialize + ?Sized)) {

@@ -79,8 +79,8 @@ impl Problem<'_> {
                 "give it a type, which for a `with` function is `#[llm(wire = ...)]`",
             ),
             Self::OpenObject => (
-                " is a flattened map, which the provider cannot constrain",
-                "remove `#[serde(flatten)]`",
+                " has a map that is flattened or beside a tag, which the provider cannot constrain",
+                "give the map a field of its own",
             ),
             Self::NotAnObject => (
                 " is flattened or beside a tag, but is not an object",

@@ -84,6 +84,8 @@ pub struct Field {
     pub details: Option<fn(&mut Details)>,
     pub presence: Presence,
     pub grounded: bool,
+    /// Whether `with` reads it. `link` is then what that function takes.
+    pub has_function: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -125,8 +127,8 @@ pub struct Variant {
 
 impl Field {
     pub const fn new(name: &'static str, link: Link) -> Self {
-        let presence = Presence::ByType;
-        Self { name, aliases: &[], doc: "", link, details: None, presence, grounded: false }
+        let (presence, grounded, has_function) = (Presence::ByType, false, false);
+        Self { name, aliases: &[], doc: "", link, details: None, presence, grounded, has_function }
     }
 
     pub(crate) fn shape(&self) -> &'static Shape {
@@ -210,6 +212,20 @@ impl Shape {
         match self.body() {
             Body::Transparent(field) | Body::Converted(field) => field.shape().may_be_absent(),
             _ => matches!(self, Self::Option(_)),
+        }
+    }
+
+    /// Whether, when flattened, it may take every key that is left.
+    pub(crate) fn is_greedy(&'static self, depth: usize) -> bool {
+        let is_greedy = |field: &Field| depth > 0 && field.shape().is_greedy(depth - 1);
+        let has_greedy = |body: &'static Body| match body.inner() {
+            Some(field) => is_greedy(field),
+            None => body.fields().iter().any(|field| field.is_flatten() && is_greedy(field)),
+        };
+        match (self.core(), self.core().body()) {
+            (Self::Named(_), Body::Enum(body)) => body.variants.iter().any(|v| has_greedy(&v.body)),
+            (Self::Named(_), body) => has_greedy(body),
+            (core, _) => matches!(core, Self::Map { .. } | Self::Any | Self::Foreign(_)),
         }
     }
 

@@ -1,10 +1,9 @@
 //! The rules that the validator crate decides.
 
 use std::borrow::Cow;
-use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
-use validator::{Validate, ValidateEmail, ValidateUrl};
+use validator::{ValidateEmail, ValidateUrl};
 
 use super::Words;
 use crate::read::{At, Reader};
@@ -72,25 +71,6 @@ impl Reader<'_> {
     pub fn regex(&mut self, at: At, value: &impl Text, regex: &regex::Regex, words: Words) {
         if value.text().is_some_and(|text| !regex.is_match(text)) {
             self.require(at, false, Rule::Pattern(regex.to_string()), words);
-        }
-    }
-}
-
-/// `nested`. A derived type has been validated already; another needs `Validate`.
-pub struct Nested<T, const NATIVE: bool>(PhantomData<T>);
-
-impl<T> Nested<T, true> {
-    pub fn check(_: &mut Reader<'_>, _: At, _: &T) {}
-}
-
-impl<T> Nested<T, false> {
-    pub fn check(reader: &mut Reader<'_>, at: At, value: &T)
-    where
-        T: Validate,
-    {
-        if let Err(errors) = value.validate() {
-            reader
-                .complain(at, "nested", Some(&errors.to_string()), &|| "a valid value".to_owned());
         }
     }
 }

@@ -4,11 +4,15 @@ mod custom;
 #[cfg(feature = "validator")]
 mod formats;
 mod grounded;
+#[cfg(feature = "validator")]
+mod nested;
 mod subjects;
 
 pub use custom::{Check, Displayed, Said};
 #[cfg(feature = "validator")]
-pub use formats::{Nested, Pattern};
+pub use formats::Pattern;
+#[cfg(feature = "validator")]
+pub use nested::Nested;
 use subjects::{Contains, Length, Numeric};
 
 use std::cmp::Ordering;

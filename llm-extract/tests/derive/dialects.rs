@@ -195,3 +195,31 @@ fn schemas_and_the_notation_match_their_snapshots() {
         );
     }
 }
+
+#[test]
+fn untagged_variants_read_back_as_themselves() {
+    #[derive(Debug, PartialEq, LlmOutput)]
+    #[serde(untagged)]
+    enum Json {
+        Null,
+        Text(String),
+        List(Vec<Json>),
+        Map(BTreeMap<String, Json>),
+    }
+    #[derive(Debug, PartialEq, LlmOutput)]
+    struct Holder {
+        #[serde(default = "unset")]
+        json: Json,
+    }
+    fn unset() -> Json {
+        Json::Text("unset".into())
+    }
+    let map = Json::Map([("a".into(), Json::Text("b".into()))].into());
+    for (json, expected) in [(r#"[{"key": "a", "value": "b"}]"#, map), ("null", Json::Null)] {
+        let reply = format!(r#"{{"json": {json}}}"#);
+        let parsed = llm_extract::Parser::new()
+            .dialect(Dialect::OpenAi)
+            .parse::<Holder>(&reply, Finish::Stop);
+        assert_eq!(parsed.unwrap().value.json, expected);
+    }
+}

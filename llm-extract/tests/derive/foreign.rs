@@ -126,3 +126,128 @@ fn schema_of_serves_schemars() {
     let tree = |size| json!([{"size": 1, "children": [{"size": size, "children": []}]}]);
     assert!(jsonschema::is_valid(&schema, &tree(5)) && !jsonschema::is_valid(&schema, &tree(6)));
 }
+
+fn paths<T: LlmOutput>(text: &str) -> Vec<String> {
+    let failure = parse_strict::<T>(text).err();
+    failure.iter().flat_map(|it| it.issues()).map(|issue| issue.path.clone()).collect()
+}
+
+#[derive(Debug, Deserialize, JsonSchema, LlmOutput, Validate)]
+#[llm(rule = |line: &Line| match line.count {
+    9 => Err(llm_extract::Rejection::new("nine", "")),
+    _ => Ok(()),
+})]
+struct Line {
+    #[validate(range(min = 1))]
+    count: u8,
+}
+
+#[test]
+fn a_date_in_an_alias_or_a_type_argument_leaves_the_checks_around_it_on() {
+    type ByDay = BTreeMap<chrono::NaiveDate, Line>;
+    #[derive(Deserialize, JsonSchema, LlmOutput)]
+    struct Page<T> {
+        #[validate(length(min = 1))]
+        items: Vec<T>,
+    }
+    #[derive(LlmOutput)]
+    struct Order {
+        lines: ByDay,
+        page: Page<uuid::Uuid>,
+    }
+    let text = r#"{"lines": {"2026-01-02": {"count": 0}}, "page": {"items": []}}"#;
+    assert_eq!(paths::<Order>(text), ["lines.2026-01-02.count", "page.items"]);
+    let noon = parse_strict::<chrono::DateTime<chrono::Utc>>(r#""2026-01-02T12:00:00Z""#);
+    assert_eq!(noon.unwrap().timestamp(), 1_767_355_200);
+}
+
+#[test]
+fn a_derived_type_behind_a_function_is_checked() {
+    fn or_empty<'de, D: serde::Deserializer<'de>>(json: D) -> Result<Vec<Line>, D::Error> {
+        Option::deserialize(json).map(Option::unwrap_or_default)
+    }
+    #[derive(Debug, LlmOutput)]
+    struct Order {
+        #[serde(default, deserialize_with = "or_empty")]
+        #[llm(wire = Option<Vec<Line>>)]
+        wired: Vec<Line>,
+        #[serde(default, deserialize_with = "or_empty")]
+        #[validate(nested)]
+        nested: Vec<Line>,
+    }
+    let text = r#"{"wired": [{"count": 0}], "nested": [{"count": 1}, {"count": 0}]}"#;
+    assert_eq!(paths::<Order>(text), ["wired[0].count", "nested[1].count"]);
+    let order = |text| parse_strict::<Order>(text).map(|it| (it.wired.len(), it.nested.len()));
+    assert_eq!(order(r#"{"wired": [{"count": 9}]}"#).unwrap_err().code(), "rejected");
+    assert_eq!(order(r#"{"wired": [{"count": 1}], "nested": null}"#).unwrap(), (1, 0));
+}
+
+#[test]
+fn nested_reaches_foreign_and_converted_values() {
+    #[derive(LlmOutput)]
+    #[validate(nest_all_fields)]
+    struct Ours {
+        map: BTreeMap<String, Theirs>,
+        boxed: Box<Theirs>,
+        wrapped: Foreign<Theirs>,
+    }
+    let text = r#"{"map": {"a": {"size": 10}}, "boxed": {"size": 10}, "wrapped": {"size": 10}}"#;
+    assert_eq!(paths::<Ours>(text), ["map[0].size", "boxed.size", "wrapped.size"]);
+    let failure = parse_strict::<Ours>(text).err().unwrap();
+    assert_eq!(failure.issues()[1].message.as_deref(), Some("range, max 9.0"));
+
+    #[derive(LlmOutput)]
+    #[serde(from = "u8")]
+    struct Made {
+        #[validate(nested)]
+        line: Line,
+    }
+    impl From<u8> for Made {
+        fn from(count: u8) -> Self {
+            Self { line: Line { count } }
+        }
+    }
+    assert_eq!((paths::<Made>("0"), paths::<Made>("1")), (vec!["count".to_owned()], vec![]));
+}
+
+#[test]
+fn a_foreign_type_keeps_its_tags_its_flattened_keys_and_its_aliases() {
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    struct Card {
+        #[serde(alias = "last")]
+        digits: Option<u16>,
+    }
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    #[serde(tag = "method")]
+    enum Payment {
+        Card(Card),
+        Cash,
+    }
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    #[serde(tag = "speed")]
+    enum Post {
+        Slow,
+        Fast { hours: u8 },
+    }
+    #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    struct Terms {
+        #[serde(flatten)]
+        payment: Payment,
+        #[serde(flatten)]
+        post: Post,
+    }
+    #[derive(Debug, PartialEq, Deserialize, LlmOutput)]
+    struct Order {
+        terms: Terms,
+        #[serde(flatten)]
+        card: Card,
+    }
+    let terms = json!({"method": "Card", "digits": 7, "speed": "Fast", "hours": 2});
+    let openai = json!(schema::<Order>(Dialect::OpenAi).unwrap());
+    assert!(jsonschema::is_valid(&openai, &json!({"terms": terms, "digits": 1})), "{openai}");
+    assert!(!jsonschema::is_valid(&openai, &json!({"terms": {"digits": 7}, "digits": 1})));
+
+    let text = json!({"terms": terms, "last": 2}).to_string();
+    let order = parse_strict::<Order>(&text).unwrap();
+    assert_eq!((order.card.digits, order), (Some(2), serde_json::from_str(&text).unwrap()));
+}

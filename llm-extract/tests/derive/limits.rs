@@ -171,6 +171,6 @@ fn free_form_values() {
     verdict::<One<Vec<Value>>>(OpenAi, Some("openai: `One.a[]` is a free-form value"));
     verdict::<One<Option<Value>>>(Anthropic, Some("anthropic: `One.a` is a free-form value"));
     verdict::<One<Value>>(LlamaCpp, Some("llamacpp: `One.a` is a free-form value"));
-    verdict::<One<Open>>(OpenAi, Some("openai: `One.a` is a flattened map"));
+    verdict::<One<Open>>(OpenAi, Some("openai: `One.a` has a map that is flattened"));
     verdict::<Two<Value, Open>>(Gemini, None);
 }

@@ -7,3 +7,4 @@ mod hygiene;
 mod limits;
 mod parity;
 mod validation;
+mod wording;

@@ -280,3 +280,29 @@ fn untagged_variants_are_tried_without_coercion_first_and_in_polynomial_time() {
     assert!(parse::<Chain>(&chain("1"), Finish::Stop).is_ok());
     assert_eq!(parse::<Chain>(&chain("true"), Finish::Stop).unwrap_err().code(), "mismatch");
 }
+
+#[test]
+fn a_flattened_map_leaves_its_siblings_their_keys_however_it_is_spelled() {
+    type Extra = BTreeMap<String, String>;
+    types! {
+        struct Size { size: u8 }
+        struct Open { #[serde(flatten)] rest: Extra }
+        struct Aliased { #[serde(flatten)] rest: Extra, #[serde(flatten)] size: Size }
+        struct Hidden { #[serde(flatten)] open: Open, #[serde(flatten)] size: Size }
+    }
+    let text = r#"{"size": 1, "note": "a"}"#;
+    let (aliased, hidden) = (parse_strict::<Aliased>(text), parse_strict::<Hidden>(text));
+    let (aliased, hidden) = (aliased.unwrap(), hidden.unwrap());
+    assert_eq!((aliased.size.size, aliased.rest.len()), (1, 1));
+    assert_eq!((hidden.size.size, hidden.open.rest.len()), (1, 1));
+}
+
+#[test]
+fn names_that_are_special_elsewhere() {
+    types! {
+        enum Stage { Draft, Decoded, Partial, Description, Empty() }
+        #[serde(rename = "Päge <a b>")]
+        struct Page { stage: Stage, next: Option<Box<Page>> }
+    }
+    agree::<Page>(&[r#"{"stage": "Draft", "next": {"stage": {"Empty": []}}}"#], &["{}"]);
+}

@@ -1,0 +1,83 @@
+//! `nested`: a value's own `Validate`, for what was not validated as it was read.
+
+use std::marker::PhantomData;
+
+use validator::{Validate, ValidationErrors, ValidationErrorsKind};
+
+use crate::failure::excerpt;
+use crate::read::{At, Reader};
+use crate::{Foreign, Issue};
+
+/// Gives what to call `validate` on: the value, unless that is `DONE`.
+pub struct Nested<T, const DONE: bool>(PhantomData<T>);
+
+pub struct Done;
+
+impl Validate for Done {
+    fn validate(&self) -> Result<(), ValidationErrors> {
+        Ok(())
+    }
+}
+
+impl<T> Nested<T, true> {
+    pub fn subject(_: &T) -> &'static Done {
+        &Done
+    }
+}
+
+impl<T> Nested<T, false> {
+    pub fn subject(value: &T) -> &T {
+        value
+    }
+}
+
+impl<T: Validate> Validate for Foreign<T> {
+    fn validate(&self) -> Result<(), ValidationErrors> {
+        self.0.validate()
+    }
+}
+
+impl Reader<'_> {
+    pub fn nested(&mut self, at: At, result: Result<(), ValidationErrors>) {
+        let Err(errors) = result else { return };
+        let mut found = Vec::new();
+        gather(&errors, "", &mut found);
+        found.sort();
+        self.field_by(at, |reader, node| {
+            for (path, message) in found {
+                let (path, message) = (path.trim_start_matches('.'), Some(excerpt(&message, 400)));
+                reader.report(|reader| Issue {
+                    path: path.to_owned(),
+                    message,
+                    ..reader.issue("nested", node, "a valid value")
+                });
+            }
+        });
+    }
+}
+
+/// The path and the words of each error.
+fn gather(errors: &ValidationErrors, parent: &str, found: &mut Vec<(String, String)>) {
+    for (field, kind) in errors.errors() {
+        // These stand for a collection, and for a struct as a whole.
+        let is_whole = field == "_tmp_validator" || field == "__all__";
+        let path = if is_whole { parent.to_owned() } else { format!("{parent}.{field}") };
+        match kind {
+            ValidationErrorsKind::Struct(inner) => gather(inner, &path, found),
+            ValidationErrorsKind::List(items) => {
+                items.iter().for_each(|(at, item)| gather(item, &format!("{path}[{at}]"), found));
+            }
+            ValidationErrorsKind::Field(all) => {
+                found.extend(all.iter().map(|error| (path.clone(), words(error))));
+            }
+        }
+    }
+}
+
+fn words(error: &validator::ValidationError) -> String {
+    let limits = error.params.iter().filter(|(name, _)| *name != "value");
+    let mut parts: Vec<_> = limits.map(|(name, limit)| format!("{name} {limit}")).collect();
+    parts.sort();
+    parts.insert(0, error.code.to_string());
+    error.message.as_ref().map_or_else(|| parts.join(", "), ToString::to_string)
+}
