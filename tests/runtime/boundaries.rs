@@ -34,6 +34,7 @@ fn a_text_is_cut_only_between_sentences_and_rows() {
         ("a numbered line", "1. Mix the flour. ¦Wait.\n¦2. Bake it."),
         ("paragraphs", "A heading\n\n¦No full stop\n \n\n¦The end"),
         ("wrapped prose", "The first sentence runs\nover a line. ¦So does the\nsecond one."),
+        ("wrapped alike twice", "Al has 4\nbags. ¦Bo has 17\nbags. ¦That is all."),
         ("wrapped before a name", "On Monday we met\nAlice in town."),
         ("comma-separated rows", "1,bolt,\"Good. Cheap.\"\n¦2,nut,\"Bad. Dear.\""),
         ("a Markdown table", "| a | Good. Cheap. |\n¦| b | Bad. Dear. |"),

@@ -94,3 +94,15 @@ async fn a_screen_that_follows_the_events_across_splits_ends_with_the_list() {
     assert_eq!(screen, list.value);
     assert!(events.next().await.is_none());
 }
+
+#[tokio::test]
+async fn items_are_given_whatever_form_a_chunks_reply_takes() {
+    let replies = [format!("[{GOOD}] - [ ] done"), GOOD.to_owned(), format!("{GOOD}\n{GOOD}")];
+    let list = Extractor::new(Scripted::new(replies)).extract_list::<Order>("a\n\nb\n\nc");
+    let events = list.chunk_chars(1).stream().map(|event| match event {
+        ListEvent::Item(order) => order.item,
+        ListEvent::Done(result) => result.unwrap().value.len().to_string(),
+        other => format!("{other:?}"),
+    });
+    assert_eq!(events.collect::<Vec<_>>().await, ["bolt", "bolt", "bolt", "bolt", "4"]);
+}

@@ -42,6 +42,7 @@ pub fn shape(context: &mut Context<'_>) -> TokenStream {
     let (name, doc, details) =
         (&item.name, &item.common.doc, option(details(&item.common, rules(&item.common, None))));
     let mut fields = item.field_sets().into_iter().flat_map(|fields| &fields.all);
+    let has_checks = item.has_checks();
     let has_rule =
         !item.common.rules.is_empty() || fields.any(|field| !field.common.rules.is_empty());
     quote! {
@@ -52,6 +53,7 @@ pub fn shape(context: &mut Context<'_>) -> TokenStream {
             doc: #doc,
             details: #details,
             has_rule: #has_rule,
+            has_checks: #has_checks,
             body: #body,
         })
     }

@@ -154,7 +154,7 @@ fn one(
             let [native, can] = ["NATIVE", "VALIDATE"].map(|it| context.strategies.probe(core, it));
             let is_read = field.with.is_none() && context.item.conversion.is_none();
             let done = match (&field.with, &field.wire) {
-                (Some(_), None) => quote!(false),
+                (Some(_), None) if validation.name == "nested" => quote!(false),
                 _ if is_read && !types::names(core, "Foreign") => native,
                 _ => quote!({ (#native) && !#can }),
             };

@@ -10,7 +10,7 @@ use tokio::sync::mpsc::unbounded_channel;
 use super::drive::{Answer, Progress, Wants};
 use super::list::Key;
 use super::{Extract, ExtractList, Feed};
-use crate::{Extracted, Failure, LlmOutput, StreamParser};
+use crate::{Extracted, Failure, Finish, LlmOutput, StreamParser};
 
 /// What [`Extract::stream`] gives. Only [`Done`](Self::Done) is checked.
 #[derive(Debug)]
@@ -55,6 +55,7 @@ impl<'a, T: LlmOutput> ExtractList<'a, T> {
             parser: None,
             resets: 0,
             shown: 0,
+            taken: 0,
             accepted: 0,
             unique: self.unique.clone(),
             seen: HashSet::new(),
@@ -154,6 +155,8 @@ struct Items<'a, T: LlmOutput> {
     parser: Option<StreamParser<Vec<T>>>,
     resets: usize,
     shown: usize,
+    /// How many items the current reply has given, duplicates included.
+    taken: usize,
     /// How many of the items shown belong to finished chunks.
     accepted: usize,
     unique: Option<Arc<Key<'a, T>>>,
@@ -163,6 +166,7 @@ struct Items<'a, T: LlmOutput> {
 
 impl<T: LlmOutput> Items<'_, T> {
     fn show(&mut self, item: T, events: &mut VecDeque<ListEvent<T>>) {
+        self.taken += 1;
         if let Some(key) = self.unique.as_ref().map(|key| key(&item)) {
             if !self.seen.insert(key.clone()) {
                 return;
@@ -174,6 +178,7 @@ impl<T: LlmOutput> Items<'_, T> {
     }
 
     fn withdraw(&mut self, events: &mut VecDeque<ListEvent<T>>) {
+        self.taken = 0;
         for key in self.provisional_keys.drain(..) {
             self.seen.remove(&key);
         }
@@ -203,6 +208,12 @@ impl<T: LlmOutput> View for Items<'_, T> {
                 closed.into_iter().for_each(|item| self.show(item, events));
             }
             Progress::Accepted => {
+                // Some items show only in the whole reply: a lone one, or one to a line.
+                let whole = self.parser.take().and_then(|parser| parser.finish(Finish::Stop).ok());
+                if let Some(whole) = whole.filter(|whole| whole.value.len() != self.taken) {
+                    self.withdraw(events);
+                    whole.value.into_iter().for_each(|item| self.show(item, events));
+                }
                 self.accepted = self.shown;
                 self.provisional_keys.clear();
             }

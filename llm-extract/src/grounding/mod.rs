@@ -1,6 +1,7 @@
 //! Finds the values of `#[llm(grounded)]` fields in the text that they were read from.
 
 mod numbers;
+mod surroundings;
 mod words;
 
 use std::fmt;
@@ -25,7 +26,7 @@ impl Grounding {
         self.checked
     }
 
-    /// The bytes of the source at which a field first occurs. `path` is as in `lines[2].total`.
+    /// The bytes of the source at which a field first occurs by itself. `path` is as in `lines[2].total`.
     pub fn span(&self, path: &str) -> Option<Range<usize>> {
         self.iter().find(|(known, _)| *known == path).map(|(_, span)| span)
     }
@@ -54,7 +55,7 @@ impl Source {
     }
 
     pub fn find_text(&self, text: &str) -> Option<Range<usize>> {
-        self.words.get_or_init(|| Words::new(&self.text)).find(text).or_else(|| {
+        self.words.get_or_init(|| Words::new(&self.text)).find(&self.text, text).or_else(|| {
             // As text, `1234.5` may be `1,234.50`, but `7` is not `007` and `1.1` is not `1.10`.
             let span = is_number(text).then(|| self.find_number(text))??;
             self.text[span.clone()]

@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::words::is_unspaced;
+use super::surroundings::{is_currency_sign, is_linked, negated, stands_alone};
 use crate::json::Exact;
 
-/// Where each value that the source can be read to hold first occurs.
-pub(super) struct Numbers(HashMap<Exact, Range<usize>>);
+/// Each value that the source can be read to hold: whether only as a fragment, and where first.
+pub(super) struct Numbers(HashMap<Exact, (bool, Range<usize>)>);
 
 /// The zeros of ASCII, Arabic, Persian, Devanagari, Bengali, Thai and full-width digits.
 const ZEROS: [char; 7] = ['0', '٠', '۰', '०', '০', '๐', '０'];
 
-fn digit(c: char) -> Option<char> {
+pub(super) fn digit(c: char) -> Option<char> {
     let value =
         ZEROS.iter().find_map(|&zero| (c as u32).checked_sub(zero as u32).filter(|&n| n < 10));
     char::from_digit(value?, 10)
@@ -56,6 +56,12 @@ fn groups(text: &str) -> Vec<Group> {
             }
         }
     }
+    for group in groups.iter_mut().filter(|group| group.joint.is_some()) {
+        // A non-breaking space before three digits is there to hold a number together.
+        if group.digits.len() == 3 && text[..group.span.start].ends_with('\u{a0}') {
+            group.joint = Some('\'');
+        }
+    }
     groups
 }
 
@@ -82,42 +88,6 @@ fn readings(groups: &[Group]) -> impl Iterator<Item = String> {
     is_grouped(groups).then(|| join(groups)).into_iter().chain(with_fraction)
 }
 
-fn is_letter(c: char) -> bool {
-    c.is_alphabetic() && !is_unspaced(c)
-}
-
-/// Whether digits stand apart, but for a currency code before them or a unit after.
-fn stands_alone(before: &str, after: &str) -> bool {
-    let lead = before.chars().rev().take_while(|&c| is_letter(c) || c.is_numeric()).take(4);
-    let lead: String = lead.collect::<Vec<_>>().into_iter().rev().collect();
-    let codes = ["", "x", "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "Rs", "R"];
-    let unit = after.trim_start_matches(is_letter);
-    let is_in_code = before.strip_suffix('-').is_some_and(|rest| rest.ends_with(is_letter));
-    // As in `2x3.00`.
-    let is_factor = before.strip_suffix('x').is_some_and(|rest| rest.ends_with(char::is_numeric));
-    let is_multiplier = after.strip_prefix('x') == Some(unit);
-    !is_in_code
-        && (is_factor || codes.contains(&lead.as_str()))
-        && (is_multiplier || !unit.starts_with(char::is_numeric))
-}
-
-/// The span of a number with its minus sign or its accountant's brackets.
-fn negated(text: &str, span: &Range<usize>) -> Option<Range<usize>> {
-    let (before, after) = (&text[..span.start], &text[span.end..]);
-    let before = before.strip_suffix(['$', '€', '£', '¥', '₹']).unwrap_or(before);
-    if let Some(rest) = before.strip_suffix(['-', '−', '–']) {
-        return (!rest.ends_with(|c: char| c.is_alphanumeric() || c == '-'))
-            .then_some(rest.len()..span.end);
-    }
-    let is_trailing = after
-        .strip_prefix('-')
-        .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace));
-    match before.ends_with('(') && after.starts_with(')') {
-        true => Some(before.len() - 1..span.end + 1),
-        false => is_trailing.then_some(span.start..span.end + 1),
-    }
-}
-
 impl Numbers {
     pub fn new(text: &str) -> Self {
         let mut numbers = Self(HashMap::new());
@@ -129,7 +99,7 @@ impl Numbers {
             for start in (0..run.len()).filter(|&start| is_edge(start)) {
                 for end in (start + 1..=run.len().min(start + LONGEST)).filter(|&end| is_edge(end))
                 {
-                    numbers.add(text, &run[start..end]);
+                    numbers.add(text, &run[start..end], end - start < run.len());
                 }
             }
             // What is no number as a whole is a list or a date: `4,5,6`, `a,10,20`, `12.03.2026`.
@@ -143,40 +113,51 @@ impl Numbers {
                 if is_in_row || readings(part).next().is_none() {
                     let has_comma = part[1..].iter().any(|group| group.joint == Some(','));
                     let items = part.chunk_by(|_, next| has_comma && next.joint == Some('.'));
-                    items.for_each(|item| numbers.add(text, item));
+                    items.for_each(|item| numbers.add(text, item, true));
                 }
             }
         }
         numbers
     }
 
-    fn add(&mut self, text: &str, groups: &[Group]) {
+    fn add(&mut self, text: &str, groups: &[Group], is_part: bool) {
         let (Some(first), Some(last)) = (groups.first(), groups.last()) else { return };
         let mut span = first.span.start..last.span.end;
         let mut readings: Vec<_> = readings(groups).collect();
         // As in `.50`.
         if let Some(before) = text[..span.start].strip_suffix('.')
             && groups.len() == 1
-            && before.chars().next_back().is_none_or(|c| c.is_whitespace() || "$€£(-".contains(c))
+            && before
+                .chars()
+                .next_back()
+                .is_none_or(|c| c.is_whitespace() || is_currency_sign(c) || "(-".contains(c))
         {
             (span.start, readings) = (before.len(), vec![format!("0.{}", first.digits)]);
         }
-        if !stands_alone(&text[..span.start], &text[span.end..]) {
+        let (before, after) = (&text[..span.start], &text[span.end..]);
+        if !stands_alone(before, after) {
             return;
         }
+        let is_fragment = is_part || is_linked(before, after);
+        let mut keep = |reading: &str, span: Range<usize>| {
+            let known = self.0.entry(Exact::new(reading)).or_insert((is_fragment, span.clone()));
+            if known.0 && !is_fragment {
+                *known = (false, span);
+            }
+        };
         for reading in readings {
             let signed = negated(text, &span);
             // Brackets and a trailing dash may be only punctuation. A minus sign is not.
             if signed.as_ref().is_none_or(|signed| signed.end > span.end) {
-                self.0.entry(Exact::new(&reading)).or_insert(span.clone());
+                keep(&reading, span.clone());
             }
             if let Some(signed) = signed {
-                self.0.entry(Exact::new(&format!("-{reading}"))).or_insert(signed);
+                keep(&format!("-{reading}"), signed);
             }
         }
     }
 
     pub fn find(&self, number: &str) -> Option<Range<usize>> {
-        self.0.get(&Exact::new(number)).cloned()
+        self.0.get(&Exact::new(number)).map(|(_, span)| span.clone())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::context::Context;
 use super::target::fill;
 use super::{Finish, Parsed, Parser};
 use crate::json::{Doc, Finder, Kind};
@@ -50,6 +51,8 @@ struct Shown<P> {
     partial: P,
     /// The token of the next item to give out.
     next_item: usize,
+    /// Whether it is an answer in earnest, once a later value has raised the question.
+    is_earnest: Option<bool>,
 }
 
 impl<T: LlmOutput> Default for StreamParser<T> {
@@ -162,7 +165,24 @@ impl<T: LlmOutput> StreamParser<T> {
         }
     }
 
+    /// Whether an answer before `root` stands. Any later one is a mention, a repeat or a failure.
+    fn is_answered_before(&mut self, root: usize) -> bool {
+        let Some(shown) = self.shown.as_mut().filter(|shown| shown.place.token < root) else {
+            return false;
+        };
+        *shown.is_earnest.get_or_insert_with(|| {
+            let (doc, values) = (self.finder.tape.doc(&self.text), &self.finder.values);
+            let earlier = &values[..values.partition_point(|it| it.root <= shown.place.token)];
+            earlier.last().map(|found| Context::new(doc, found)).is_some_and(|context| {
+                !context.is_template() && !context.is_mention(self.items.takes_numbers())
+            })
+        })
+    }
+
     fn follow(&mut self, root: usize) {
+        if self.is_answered_before(root) {
+            return;
+        }
         let doc = self.finder.tape.doc(&self.text);
         let known =
             self.shown.as_ref().map(|shown| shown.place.token).filter(|&token| token >= root);
@@ -185,7 +205,12 @@ impl<T: LlmOutput> StreamParser<T> {
             reader.progress.open_string.as_ref().map_or(0, |open| open.end);
         std::mem::swap(&mut reader.progress, &mut self.progress);
         if let Some(partial) = new {
-            let old = self.shown.replace(Shown { place, partial, next_item: token + 1 });
+            let old = self.shown.replace(Shown {
+                place,
+                partial,
+                next_item: token + 1,
+                is_earnest: None,
+            });
             self.resets += usize::from(old.is_some_and(|old| old.place != place));
         }
     }
@@ -202,7 +227,8 @@ impl<T: LlmOutput> StreamParser<Vec<T>> {
         }
         let mut reader = Reader::new(doc, self.parser.options, self.parser.source.as_deref());
         reader.quiet = true;
-        let item = reader.complete(Node::new(shown.next_item).with(Node::TOP), T::read);
+        let item =
+            reader.complete(Node::new(shown.next_item).with(Node::TOP | Node::ITEM), T::read);
         shown.next_item = match item {
             Some(_) => doc.after(shown.next_item),
             None if reader.faults > 0 => Node::ABSENT.index(),

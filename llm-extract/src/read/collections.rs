@@ -85,7 +85,7 @@ impl<S: Codec> Codec for Vec<S> {
         // A reply of tiny wrong items must not reserve room for as many large ones.
         let room = reader.doc.text.len() * 4 / size_of::<S::Decoded>().max(1);
         let mut list = Some(Vec::with_capacity(items.clone().count().min(room)));
-        let flags = if node.is(Node::ROOT) { Node::TOP } else { 0 };
+        let flags = Node::ITEM | if node.is(Node::ROOT) { Node::TOP } else { 0 };
         for (index, item) in items.enumerate() {
             let item =
                 reader.under(Step::Index(index), |r| S::read(r, Node::new(item).with(flags)));

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::names::{self, Names};
 use super::{At, Codec, Node, Reader, Whole};
 use crate::Issue;
 use crate::failure::excerpt;
@@ -26,6 +27,7 @@ use crate::shape::{Depth, Describe, Shape, ShapeAt, Zero, shape_of};
 pub trait ForeignType: Sized + Send + Sync + 'static {
     fn schema(generator: &mut SchemaGenerator) -> schemars::Schema;
     fn from_json(value: &Value) -> serde_json::Result<Self>;
+    fn keys() -> Names;
 }
 
 #[diagnostic::do_not_recommend]
@@ -36,6 +38,10 @@ impl<T: DeserializeOwned + JsonSchema + Send + Sync + 'static> ForeignType for T
 
     fn from_json(value: &Value) -> serde_json::Result<Self> {
         T::deserialize(value)
+    }
+
+    fn keys() -> Names {
+        names::of::<T>()
     }
 }
 
@@ -92,7 +98,8 @@ impl<T: ForeignType> Codec for Foreign<T> {
         {
             return Some(Self(none));
         }
-        reader.deserialize::<Self, T>(node, T::from_json).map(Self)
+        let keys = node.is(Node::SHARED).then(T::keys).flatten();
+        reader.deserialize::<Self, T>(node, keys, T::from_json).map(Self)
     }
 
     fn grow(
@@ -113,32 +120,32 @@ impl Reader<'_> {
     ) -> Option<T> {
         self.field_by(at, |reader, node| {
             reader.check_wire::<S>(node)?;
-            reader.deserialize::<S, T>(node, read)
+            reader.deserialize::<S, T>(node, None, read)
         })
     }
 
-    /// Runs the checks of the derived types in `S`, which serde would skip. The function may take
-    /// more than `S` describes, so a value of another shape passes.
+    /// Runs the checks of the derived types in `S`, which serde would skip. A value that cannot be
+    /// read as `S` cannot be checked, so it fails, unless it is null.
     fn check_wire<S: Codec>(&mut self, node: Node) -> Option<()> {
-        if node.is_absent() || !described::<S>().has_derived {
+        if matches!(self.kind(node), Kind::Absent | Kind::Null) || !described::<S>().has_checks {
             return Some(());
         }
         let (mark, options) = (self.mark(), self.options);
-        self.options.coerce = false;
+        // The function decides what is accepted. This reading only finds what to check.
+        self.options.coerce = true;
         let value = S::read(self, node);
         self.options = options;
-        let Some(value) = value else {
-            self.rewind(mark);
-            return Some(());
-        };
+        self.repairs.truncate(mark.repairs);
+        self.judge::<S>(&value?);
         self.release(mark.claims);
-        self.judge::<S>(&value);
-        (self.faults == mark.faults).then_some(())
+        Some(())
     }
 
+    /// `own_keys` are those that a flattened `T` takes, if it can say.
     pub(super) fn deserialize<S: Describe, T>(
         &mut self,
         node: Node,
+        own_keys: Names,
         read: fn(&Value) -> serde_json::Result<T>,
     ) -> Option<T> {
         if node.is_absent() {
@@ -146,10 +153,10 @@ impl Reader<'_> {
         }
         let document = || &described::<S>().document;
         let mut value = if node.is(Node::SHARED) {
-            let known = document().keys();
+            let known = own_keys.map(<[_]>::to_vec).or_else(|| document().keys());
             let mut keys =
                 self.take_keys(node, |key| known.as_ref().is_none_or(|known| known.contains(&key)));
-            if document().ignores_unknown_keys() {
+            if own_keys.is_none() && document().ignores_unknown_keys() {
                 // A schema does not show aliases, so any free key may be one.
                 keys.extend(self.doc.keys(node.index()).filter(|&key| !self.is_claimed(key)));
             }

@@ -144,7 +144,7 @@ impl Reader<'_> {
     }
 
     fn is_lone_item(&self, node: Node, item: &'static Shape) -> bool {
-        if !self.options.coerce || node.is(Node::GUESSED | Node::SHARED | Node::KEY) {
+        if !self.options.coerce || node.is(Node::GUESSED | Node::SHARED | Node::KEY | Node::ITEM) {
             return false;
         }
         let (doc, at, outline) = (self.doc, node.index(), Outline::of(item));

@@ -30,7 +30,7 @@ impl Reader<'_> {
     }
 
     /// One entry of a map that is written as a list.
-    pub(super) fn pair(&self, at: usize) -> Option<(usize, usize)> {
+    pub(crate) fn pair(&self, at: usize) -> Option<(usize, usize)> {
         let doc = self.doc;
         let is_pair = doc.kind(at) == Kind::Object && doc.keys(at).count() == 2;
         is_pair.then(|| doc.get(at, KEY).zip(doc.get(at, VALUE)))?

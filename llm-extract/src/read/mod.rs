@@ -9,6 +9,7 @@ mod foreign;
 mod guess;
 mod known;
 mod maps;
+mod names;
 mod object;
 mod outline;
 mod partial;

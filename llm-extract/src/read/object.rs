@@ -42,9 +42,9 @@ impl At {
         Self { body, index: 0, node, owner: node }
     }
 
-    /// Whether this flattened field must wait until the others have taken their keys.
+    /// Whether this flattened field is read after the others.
     pub fn goes_last(self) -> bool {
-        self.field().is_some_and(|field| field.shape().is_greedy(4))
+        self.field().is_some_and(Field::goes_last)
     }
 
     pub(crate) fn field(self) -> Option<&'static Field> {

@@ -166,7 +166,7 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn field_index(&self, key: usize, fields: &'static [Field]) -> Option<usize> {
+    pub(crate) fn field_index(&self, key: usize, fields: &'static [Field]) -> Option<usize> {
         let name = self.doc.bytes(self.doc.token(key));
         let exact =
             fields.iter().position(|field| field.name.as_bytes() == name && !field.is_flatten());
@@ -196,7 +196,9 @@ impl Reader<'_> {
             }
         }
         let child = Child { node: Node::new(node.index()).with(Node::SHARED), started: false };
-        for (index, _) in fields.iter().enumerate().filter(|(_, field)| field.is_flatten()) {
+        let mut order: Vec<_> = (0..fields.len()).filter(|&at| fields[at].is_flatten()).collect();
+        order.sort_by_key(|&at| fields[at].goes_last());
+        for index in order {
             self.progress.cursors.truncate(self.progress.level);
             any |= fill(self, index, child);
         }
@@ -221,7 +223,8 @@ impl Reader<'_> {
         slot: &mut Option<Whole<T>>,
         read: fn(&serde_json::Value) -> serde_json::Result<T>,
     ) -> bool {
-        *slot = self.whole(child.node, None, |reader, node| reader.deserialize::<S, T>(node, read));
+        *slot = self
+            .whole(child.node, None, |reader, node| reader.deserialize::<S, T>(node, None, read));
         slot.is_some()
     }
 

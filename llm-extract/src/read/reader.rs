@@ -30,6 +30,9 @@ impl Node {
     /// A map's key, which is a string whatever its type.
     pub(crate) const KEY: u8 = 16;
 
+    /// An item of a list. `[1, 2]` may be `[[1, 2]]` or `[[1], [2]]`, so it is never made a list.
+    pub(crate) const ITEM: u8 = 32;
+
     pub(crate) const ABSENT: Self = Self { index: u32::MAX, flags: 0 };
 
     #[inline]

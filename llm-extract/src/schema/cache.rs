@@ -11,7 +11,7 @@ use crate::shape::{Body, Describe, Dialect, Named, Shape, Zero, shape_of};
 pub(crate) struct Described {
     pub name: &'static str,
     pub document: Document,
-    pub has_derived: bool,
+    pub has_checks: bool,
     pub has_grounded: bool,
     /// Whether a business rule sits on a type that is converted, and gone after reading.
     pub has_converted_rules: bool,
@@ -62,7 +62,7 @@ impl Described {
         Self {
             name,
             document: build::build(name, shape),
-            has_derived: !types.is_empty(),
+            has_checks: types.iter().any(|named| named.has_checks),
             has_grounded: types.iter().any(|named| named.fields().any(|field| field.grounded)),
             has_converted_rules: types.iter().any(converts_rules),
             forms: Default::default(),

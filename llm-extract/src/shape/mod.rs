@@ -54,6 +54,8 @@ pub struct Named {
     pub doc: &'static str,
     pub details: Option<fn(&mut Details)>,
     pub has_rule: bool,
+    /// Whether it has a rule of either kind, or a grounded field.
+    pub has_checks: bool,
     pub body: Body,
 }
 
@@ -139,6 +141,11 @@ impl Field {
         matches!(self.presence, Presence::Flatten)
     }
 
+    /// Whether, when flattened, it must wait until the others have taken their keys.
+    pub(crate) fn goes_last(&self) -> bool {
+        self.shape().is_greedy(4)
+    }
+
     pub(crate) const fn has_default(&self) -> bool {
         matches!(self.presence, Presence::Default | Presence::DefaultFn)
     }
@@ -216,7 +223,7 @@ impl Shape {
     }
 
     /// Whether, when flattened, it may take every key that is left.
-    pub(crate) fn is_greedy(&'static self, depth: usize) -> bool {
+    fn is_greedy(&'static self, depth: usize) -> bool {
         let is_greedy = |field: &Field| depth > 0 && field.shape().is_greedy(depth - 1);
         let has_greedy = |body: &'static Body| match body.inner() {
             Some(field) => is_greedy(field),

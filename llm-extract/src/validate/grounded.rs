@@ -4,49 +4,70 @@ use crate::Issue;
 use crate::grounding::Source;
 use crate::json::{Kind, is_number};
 use crate::read::{At, Node, Reader, Step};
-use crate::shape::Shape;
-
-#[derive(Clone, Copy)]
-struct Wanted {
-    numeric: bool,
-    optional: bool,
-}
-
-fn holds_numbers(mut shape: &'static Shape) -> bool {
-    for _ in 0..8 {
-        match shape.core() {
-            Shape::List { item, .. } | Shape::Map { value: item, .. } => shape = item,
-            core => return matches!(core, Shape::Integer { .. } | Shape::Float),
-        }
-    }
-    false
-}
+use crate::shape::{Body, Field, Shape};
 
 impl Reader<'_> {
     pub fn ground(&mut self, at: At) {
         let (Some(source), Some(field)) = (self.source, at.field()) else { return };
-        let optional = matches!(field.shape().bare(), Shape::Option(_));
-        let wanted = Wanted { numeric: holds_numbers(field.shape()), optional };
-        self.field_by(at, |reader, node| reader.find_in(source, node.index(), wanted));
+        self.field_by(at, |reader, node| reader.find_in(source, node.index(), field.shape()));
     }
 
-    fn find_in(&mut self, source: &Source, at: usize, wanted: Wanted) {
+    /// Where the reply strays from `shape`, all that it holds is looked for.
+    fn find_in(&mut self, source: &Source, at: usize, shape: &'static Shape) {
+        let (doc, core) = (self.doc, shape.core());
+        let under = |reader: &mut Self, step, at, shape| {
+            reader.under(step, |reader| reader.find_in(source, at, shape));
+        };
+        match (doc.kind(at), core) {
+            (Kind::List, _) => {
+                for (index, item) in doc.items(at).enumerate() {
+                    match (core, self.pair(item)) {
+                        (Shape::Map { value, .. }, Some((key, item))) => {
+                            under(self, Step::Key(key), item, value);
+                        }
+                        (Shape::List { item: shape, .. }, _) => {
+                            under(self, Step::Index(index), item, shape);
+                        }
+                        (Shape::Text | Shape::Float | Shape::Integer { .. }, _) => {
+                            under(self, Step::Here, item, shape);
+                        }
+                        _ => under(self, Step::Index(index), item, &Shape::Any),
+                    }
+                }
+            }
+            (Kind::Null | Kind::Absent, _) => {}
+            (Kind::Object, Shape::Map { value, .. }) => {
+                doc.keys(at).for_each(|key| under(self, Step::Key(key), key + 1, value));
+            }
+            (Kind::Object, _) => {
+                let fields = plain_fields(core);
+                let field = |reader: &Self, key| Some(&fields[reader.field_index(key, fields)?]);
+                let is_typed = doc.keys(at).any(|key| field(self, key).is_some());
+                for key in doc.keys(at) {
+                    match field(self, key) {
+                        Some(field) if field.grounded => {}
+                        Some(field) => under(self, Step::Name(field.name), key + 1, field.shape()),
+                        None if is_typed => {}
+                        None => under(self, Step::Key(key), key + 1, &Shape::Any),
+                    }
+                }
+            }
+            (_, Shape::List { item, .. }) => {
+                self.under(Step::Index(0), |reader| reader.find_scalar(source, at, item));
+            }
+            _ => self.find_scalar(source, at, shape),
+        }
+    }
+
+    fn find_scalar(&mut self, source: &Source, at: usize, shape: &'static Shape) {
         let doc = self.doc;
+        let is_numeric = matches!(shape.core(), Shape::Integer { .. } | Shape::Float);
         let found = match doc.kind(at) {
-            Kind::List => {
-                let find = |(index, item)| {
-                    self.under(Step::Index(index), |r| r.find_in(source, item, wanted))
-                };
-                return doc.items(at).enumerate().for_each(find);
-            }
-            Kind::Object => {
-                let find = |key| self.under(Step::Key(key), |r| r.find_in(source, key + 1, wanted));
-                return doc.keys(at).for_each(find);
-            }
+            Kind::Number if matches!(shape.core(), Shape::Text) => source.find_text(doc.raw(at)),
             Kind::Number => source.find_number(doc.raw(at)),
             kind if kind.is_text() => match doc.string(at).trim() {
                 "" => return,
-                text if wanted.numeric && is_number(text) => source.find_number(text),
+                text if is_numeric && is_number(text) => source.find_number(text),
                 text => source.find_text(text),
             },
             _ => return,
@@ -54,7 +75,8 @@ impl Reader<'_> {
         match found {
             Some(span) => self.spans.push((String::new(), span)),
             None => self.report(|reader| {
-                let or_null = if wanted.optional { ", or null if it has none" } else { "" };
+                let is_optional = matches!(shape.bare(), Shape::Option(_));
+                let or_null = if is_optional { ", or null if it has none" } else { "" };
                 let issue = reader.issue(
                     "grounded",
                     Node::new(at),
@@ -64,5 +86,13 @@ impl Reader<'_> {
                 Issue { message: Some(format!("{} is not in the document", issue.found)), ..issue }
             }),
         }
+    }
+}
+
+/// A struct's fields, if they account for all of its keys.
+fn plain_fields(shape: &'static Shape) -> &'static [Field] {
+    match shape.body() {
+        Body::Object(object) if !object.has_flatten => object.fields,
+        _ => &[],
     }
 }

@@ -40,6 +40,15 @@ impl<T: Validate> Validate for Foreign<T> {
 impl Reader<'_> {
     pub fn nested(&mut self, at: At, result: Result<(), ValidationErrors>) {
         let Err(errors) = result else { return };
+        let span = if at.node.is_absent() { 0..0 } else { self.doc.span(at.node.index()) };
+        // The value was also checked as it was read, and that gave better paths.
+        if self
+            .issues
+            .iter()
+            .any(|it| span.start < it.span.start && it.span.end < span.end && it.code != "nested")
+        {
+            return;
+        }
         let mut found = Vec::new();
         gather(&errors, "", &mut found);
         found.sort();

@@ -180,6 +180,20 @@ fn a_derived_type_behind_a_function_is_checked() {
     let order = |text| parse_strict::<Order>(text).map(|it| (it.wired.len(), it.nested.len()));
     assert_eq!(order(r#"{"wired": [{"count": 9}]}"#).unwrap_err().code(), "rejected");
     assert_eq!(order(r#"{"wired": [{"count": 1}], "nested": null}"#).unwrap(), (1, 0));
+    // serde reads a struct from a list too, where the checks could not follow.
+    assert_eq!(order(r#"{"wired": [[0, 0]]}"#).unwrap_err().code(), "mismatch");
+
+    #[derive(Deserialize, serde::Serialize, LlmOutput, Validate)]
+    struct Tree {
+        #[validate(range(min = 1))]
+        size: u8,
+        #[serde(default, deserialize_with = "Vec::deserialize")]
+        #[llm(wire = Vec<Tree>)]
+        #[validate(nested)]
+        kids: Vec<Tree>,
+    }
+    let text = r#"{"size": 1, "kids": [{"size": 0, "kids": [{"size": 0}]}]}"#;
+    assert_eq!(paths::<Tree>(text), ["kids[0].size", "kids[0].kids[0].size"]);
 }
 
 #[test]
@@ -247,7 +261,7 @@ fn a_foreign_type_keeps_its_tags_its_flattened_keys_and_its_aliases() {
     assert!(jsonschema::is_valid(&openai, &json!({"terms": terms, "digits": 1})), "{openai}");
     assert!(!jsonschema::is_valid(&openai, &json!({"terms": {"digits": 7}, "digits": 1})));
 
-    let text = json!({"terms": terms, "last": 2}).to_string();
+    let text = format!(r#"{{"terms": {terms}, "last": 2, "id": 12345678901234567890123}}"#);
     let order = parse_strict::<Order>(&text).unwrap();
     assert_eq!((order.card.digits, order), (Some(2), serde_json::from_str(&text).unwrap()));
 }

@@ -52,6 +52,22 @@ fn text_matches_whole_tokens_in_any_case_and_spacing() {
         ("HAUPTSTRASSE 1", "Hauptstraße", Some("HAUPTSTRASSE")),
         ("O’Neil & Co", "O'Neil", Some("O’Neil")),
         ("من شركة النور", "النور", Some("النور")),
+        ("INV-2053,2024-01-05,100.00", "INV-2053", Some("INV-2053")),
+        ("1001,2024-01-05,100.00", "2024-01-05", Some("2024-01-05")),
+        ("at 2024-01-05T10:00", "2024-01-05", Some("2024-01-05")),
+        ("DE89 3704 0044", "DE8937040044", Some("DE89 3704 0044")),
+        ("DE89 3704 0044", "DE893704004", None),
+        ("take 500mg", "500 mg", Some("500mg")),
+        ("take 1500mg", "500 mg", None),
+        ("Smith¹ and ＡＢＣ", "smith", Some("Smith")),
+        ("Smith¹ and ＡＢＣ", "ABC", Some("ＡＢＣ")),
+        ("Rech\u{ad}nung", "Rechnung", Some("Rech\u{ad}nung")),
+        ("to jo@acme.com.", "jo@acme.com", Some("jo@acme.com")),
+        ("to mary.jo@acme.com", "jo@acme.com", None),
+        ("to jo@acme.com.au", "jo@acme.com", None),
+        ("INV/2024/0053", "INV/2024", None),
+        ("INV-DE-2053", "DE-2053", None),
+        ("INV_2053", "2053", None),
     ];
     for (source, value, expected) in cases {
         assert_eq!(found(source, "text", &format!("\"{value}\"")), expected, "{value} in {source}");
@@ -89,6 +105,25 @@ fn numbers_match_in_any_format() {
         ("1,234.50", "1234", None),
         ("1,234.50", "123450", None),
         ("12.50", "50", None),
+        ("INV-2024-53", "53", None),
+        ("1\u{a0}234,50 €", "234.5", None),
+        ("credit -€ 5,00", "5", None),
+        ("credit -€ 5,00", "-5", Some("-€ 5,00")),
+        ("credit -USD 5.00", "-5", Some("-USD 5.00")),
+        ("credit -R$5,00", "-5", Some("-R$5,00")),
+        ("credit EUR-12.50", "-12.5", Some("-12.50")),
+        ("credit € -12.50", "-12.5", Some("-12.50")),
+        ("差額－500円", "500", None),
+        ("(45.00 USD)", "-45", Some("(45.00 USD)")),
+        ("- USD 5.00", "5", Some("5.00")),
+        ("10%-20%", "20", Some("20")),
+        ("5€-10€", "10", Some("10")),
+        ("SEK500", "500", Some("500")),
+        ("SKU500", "500", None),
+        ("85m²", "85", Some("85")),
+        ("ב-250", "250", Some("250")),
+        ("2024-03-15, total 15.00", "15", Some("15.00")),
+        ("net 1 250,00, tax 250.0", "250", Some("250.0")),
     ];
     for (source, value, expected) in cases {
         assert_eq!(found(source, "number", value), expected, "{value} in {source}");
@@ -103,4 +138,29 @@ fn each_item_has_a_span_and_without_a_source_nothing_is_checked() {
     assert!(grounding.is_checked());
     assert_eq!(grounding.iter().collect::<Vec<_>>(), [("names[0]", 7..9), ("names[1]", 0..2)]);
     assert!(!parse::<Found>(reply, Finish::Stop).unwrap().grounding.is_checked());
+}
+
+#[test]
+fn a_container_is_grounded_by_its_type_and_not_by_how_the_reply_spells_it() {
+    #[derive(Debug, LlmOutput)]
+    #[expect(dead_code)]
+    struct Money {
+        amount: Decimal,
+        #[llm(grounded)]
+        code: String,
+    }
+    #[derive(Debug, LlmOutput)]
+    struct Bill {
+        #[llm(grounded)]
+        due: Money,
+    }
+    let read = |due: &str| {
+        let parser = Parser::new().source("007: 1200.00");
+        let parsed = parser.parse::<Bill>(&format!(r#"{{"due": {due}}}"#), Finish::Stop).ok()?;
+        Some(parsed.grounding.iter().map(|(path, _)| path.to_owned()).collect::<Vec<_>>())
+    };
+    let paths = read(r#"{"Amount": "1200", "code": ["007"], "sure": "very"}"#);
+    assert_eq!(paths.unwrap(), ["due.code", "due.amount"]);
+    assert_eq!(read(r#"{"amount": 1200, "code": 7}"#), None);
+    assert_eq!(read(r#"{"result": {"amount": 1300, "code": "007"}}"#), None);
 }

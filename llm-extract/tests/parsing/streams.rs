@@ -93,3 +93,19 @@ fn items_are_given_out_as_they_close_and_stop_at_an_invalid_one() {
         assert_eq!(stream.resets(), 0);
     }
 }
+
+#[test]
+fn a_mention_after_the_answer_does_not_replace_it() {
+    let (answer, template) = (r#"{"code": "x"}"#, r#"{"code": "..."}"#);
+    for text in [format!("{answer} as {template}, not {{}}"), format!("As {template}: {answer}")] {
+        assert_eq!(partial::<Snippet>(&text), json!({"code": "x"}), "{text}");
+    }
+}
+
+#[test]
+fn a_flat_list_is_not_taken_for_a_list_of_lists() {
+    let mut stream = StreamParser::<Vec<Vec<f64>>>::new();
+    stream.push("[59.9, 10.7]");
+    assert_eq!(stream.next_item(), None);
+    assert_eq!(stream.finish(llm_extract::Finish::Stop).unwrap_err().code(), "mismatch");
+}

@@ -39,9 +39,9 @@ pub(super) fn of(lines: &[&str], sentences: usize) -> Layout {
             && word != final_abbreviation(last)
     };
     let is_one_sentence = opens && closes && sentences * 2 < lines.len();
-    let is_templated = !is_one_sentence
-        && lines.len() > 2
-        && mostly(&|line, next| first_word(line) == first_word(next) && !breaks_name(line, next));
+    let alike =
+        |line: &str, next: &str| first_word(line) == first_word(next) && !breaks_name(line, next);
+    let is_templated = !is_one_sentence && count(&alike) > 1 && mostly(&alike);
     let signs = [opens, closes, is_filled].into_iter().filter(|&sign| sign).count();
     let sentences = sentences + usize::from(closes);
     let flows = |line: &str, next: &str| runs_on(line, next, closes || is_page);

@@ -117,8 +117,10 @@ impl<T: LlmOutput> ExtractList<'_, T> {
             };
         };
         let whole = if does_not_fit(&failure) { ", which cannot be split" } else { "" };
-        failure.0.message =
-            format!("in {}{whole}: {}", self.source.name(&chunk), failure.0.message);
+        if !is_hopeless(&failure) {
+            let place = self.source.name(&chunk);
+            failure.0.message = format!("in {place}{whole}: {}", failure.0.message);
+        }
         if is_too_long(&failure) {
             let cap = self.tokens_per_unit.map_or("max_output_tokens", |_| "tokens_per_unit");
             failure.0.message = format!(
