@@ -20,7 +20,7 @@ pub fn shareable(generics: &Generics) -> Generics {
 /// Bounds go on the parameters and not on the fields' types, which may be recursive.
 pub fn bounded(item: &Item, private: &TokenStream) -> Generics {
     let (generics, mut predicates) = (&item.generics, Vec::<WherePredicate>::new());
-    let fields: Vec<_> = item.field_sets().into_iter().flat_map(|fields| &fields.all).collect();
+    let fields: Vec<_> = item.fields().collect();
     let read: Vec<&Type> = match &item.conversion {
         Some(conversion) => vec![&conversion.from],
         None => fields

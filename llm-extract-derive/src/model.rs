@@ -3,6 +3,8 @@
 use proc_macro2::{Span, TokenStream};
 use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Type, Visibility};
 
+use crate::types;
+
 pub struct Item {
     pub ident: Ident,
     pub vis: Visibility,
@@ -134,8 +136,13 @@ impl Item {
     pub fn has_checks(&self) -> bool {
         let has_rules =
             |common: &Common| !common.rules.is_empty() || !common.validations.is_empty();
-        let mut fields = self.field_sets().into_iter().flat_map(|fields| &fields.all);
-        has_rules(&self.common) || fields.any(|f| has_rules(&f.common) || f.grounded.is_some())
+        has_rules(&self.common)
+            || self.fields().any(|f| has_rules(&f.common) || f.grounded.is_some())
+    }
+
+    /// Every field of [`Self::field_sets`], skipped or not.
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.field_sets().into_iter().flat_map(|fields| &fields.all)
     }
 
     /// The fields of the struct, or of each variant that can be read.
@@ -168,9 +175,8 @@ impl Fields {
 impl Field {
     /// Whether `with` makes the field from a value of another type.
     pub fn is_converted(&self) -> bool {
-        let core = |ty| crate::types::name(crate::types::without_options(ty).0);
-        let wire = self.wire.as_ref().map_or("String".to_owned(), core);
-        self.with.is_some() && wire != core(&self.ty)
+        let wire = self.wire.as_ref().map_or("String".to_owned(), types::core_name);
+        self.with.is_some() && wire != types::core_name(&self.ty)
     }
 
     pub fn is_required(&self) -> bool {

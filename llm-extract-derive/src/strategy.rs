@@ -131,7 +131,7 @@ impl<'a> Strategies<'a> {
     /// The type that describes a field. What a `with` function takes is free-form, unless `wire`
     /// says what it is or the field is a string.
     pub fn described(&mut self, field: &Field) -> Type {
-        let is_string = types::name(types::without_options(&field.ty).0) == "String";
+        let is_string = types::core_name(&field.ty) == "String";
         match &field.wire {
             Some(wire) => self.of(wire),
             None if field.with.is_none() || is_string => self.of(&field.ty),

@@ -59,6 +59,11 @@ pub fn without_options(ty: &Type) -> (&Type, usize) {
     })
 }
 
+/// The name of the type inside any `Option`s.
+pub fn core_name(ty: &Type) -> String {
+    name(without_options(ty).0)
+}
+
 fn mentions(tokens: TokenStream, ident: &Ident) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(found) => found == *ident,

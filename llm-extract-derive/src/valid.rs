@@ -131,7 +131,7 @@ fn check_rule(fields: &Fields, field: &Field, rule: &Validation, errors: &mut Er
             crossed(limits, errors);
         }
         Check::Range(limits) => {
-            let name = types::name(types::without_options(&field.ty).0);
+            let name = types::core_name(&field.ty);
             let is_outside = |limit: &Expr| {
                 literal(limit)
                     .zip(integer_range(&name))

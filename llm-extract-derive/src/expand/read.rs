@@ -133,7 +133,7 @@ fn fields(
     let mut order: Vec<_> = all.read().enumerate().collect();
     // A flattened map takes every key that is left, so it goes last.
     order.sort_by_key(|(_, field)| {
-        let name = types::name(types::without_options(&field.ty).0);
+        let name = types::core_name(&field.ty);
         (field.flatten, field.flatten && (name.ends_with("Map") || name == "Value"))
     });
     let as_ref = |field: &Field| {

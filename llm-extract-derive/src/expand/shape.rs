@@ -11,8 +11,7 @@ use crate::types;
 pub fn id(context: &Context<'_>) -> TokenStream {
     let item = context.item;
     // Types that one macro call makes in one module share a position, but not their fields.
-    let fields = item.field_sets().into_iter().flat_map(|fields| &fields.all);
-    let name = fields.fold(item.ident.to_string(), |name, field| name + &field.names.wire);
+    let name = item.fields().fold(item.ident.to_string(), |name, field| name + &field.names.wire);
     let mut id =
         quote!(__private::hash(::core::concat!(::core::module_path!(), ::core::line!(), #name)));
     let bounds = context.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
@@ -41,10 +40,9 @@ pub fn shape(context: &mut Context<'_>) -> TokenStream {
     };
     let (name, doc, details) =
         (&item.name, &item.common.doc, option(details(&item.common, rules(&item.common, None))));
-    let mut fields = item.field_sets().into_iter().flat_map(|fields| &fields.all);
     let has_checks = item.has_checks();
     let has_rule =
-        !item.common.rules.is_empty() || fields.any(|field| !field.common.rules.is_empty());
+        !item.common.rules.is_empty() || item.fields().any(|field| !field.common.rules.is_empty());
     quote! {
         &__private::Shape::Named(__private::Named {
             id: <Self as __private::Describe>::ID,
@@ -139,7 +137,7 @@ fn rules(common: &Common, siblings: Option<&Fields>) -> TokenStream {
 
 /// A conversion may change the unit or the kind, so these must not constrain the reply.
 fn later_rules(field: &Field, siblings: &Fields, subject: &str) -> TokenStream {
-    let is_string = types::name(types::without_options(&field.ty).0) == "String";
+    let is_string = types::core_name(&field.ty) == "String";
     let unit = if is_string { "character" } else { "item" };
     let rules = described(&field.common, Some(siblings));
     quote!(#(__d.later(#subject, #unit, #rules);)*)

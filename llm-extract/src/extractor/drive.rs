@@ -35,8 +35,8 @@ pub(super) enum Progress {
     /// A reply is starting, to be read with this parser. It replaces any that was not accepted.
     Reply(Parser),
     Text(String),
-    /// The reply gave a chunk's items.
-    Accepted,
+    /// The reply gave a chunk's items, this many.
+    Accepted(usize),
 }
 
 /// What the caller wants besides the result.

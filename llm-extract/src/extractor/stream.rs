@@ -207,10 +207,11 @@ impl<T: LlmOutput> View for Items<'_, T> {
                 }
                 closed.into_iter().for_each(|item| self.show(item, events));
             }
-            Progress::Accepted => {
+            Progress::Accepted(count) => {
                 // Some items show only in the whole reply: a lone one, or one to a line.
-                let whole = self.parser.take().and_then(|parser| parser.finish(Finish::Stop).ok());
-                if let Some(whole) = whole.filter(|whole| whole.value.len() != self.taken) {
+                if let Some(parser) = self.parser.take().filter(|_| count != self.taken)
+                    && let Ok(whole) = parser.finish(Finish::Stop)
+                {
                     self.withdraw(events);
                     whole.value.into_iter().for_each(|item| self.show(item, events));
                 }

@@ -3,20 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::surroundings::{is_currency_sign, is_linked, negated, stands_alone};
+use super::surroundings::{digit, is_currency_sign, negated, stands_alone};
+use super::words::is_linked;
 use crate::json::Exact;
 
 /// Each value that the source can be read to hold: whether only as a fragment, and where first.
 pub(super) struct Numbers(HashMap<Exact, (bool, Range<usize>)>);
-
-/// The zeros of ASCII, Arabic, Persian, Devanagari, Bengali, Thai and full-width digits.
-const ZEROS: [char; 7] = ['0', '٠', '۰', '०', '০', '๐', '０'];
-
-pub(super) fn digit(c: char) -> Option<char> {
-    let value =
-        ZEROS.iter().find_map(|&zero| (c as u32).checked_sub(zero as u32).filter(|&n| n < 10));
-    char::from_digit(value?, 10)
-}
 
 fn separator(c: char) -> Option<char> {
     match c {
@@ -134,25 +126,25 @@ impl Numbers {
         {
             (span.start, readings) = (before.len(), vec![format!("0.{}", first.digits)]);
         }
-        let (before, after) = (&text[..span.start], &text[span.end..]);
-        if !stands_alone(before, after) {
+        if !stands_alone(&text[..span.start], &text[span.end..]) {
             return;
         }
-        let is_fragment = is_part || is_linked(before, after);
+        // As in a date or a time.
+        let is_fragment = is_part || is_linked(text, &span, "-/:", char::is_numeric);
         let mut keep = |reading: &str, span: Range<usize>| {
             let known = self.0.entry(Exact::new(reading)).or_insert((is_fragment, span.clone()));
             if known.0 && !is_fragment {
                 *known = (false, span);
             }
         };
+        let signed = negated(text, &span);
         for reading in readings {
-            let signed = negated(text, &span);
             // Brackets and a trailing dash may be only punctuation. A minus sign is not.
             if signed.as_ref().is_none_or(|signed| signed.end > span.end) {
                 keep(&reading, span.clone());
             }
-            if let Some(signed) = signed {
-                keep(&format!("-{reading}"), signed);
+            if let Some(signed) = &signed {
+                keep(&format!("-{reading}"), signed.clone());
             }
         }
     }

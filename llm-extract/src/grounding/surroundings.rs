@@ -1,9 +1,17 @@
-//! What the text around some digits says of them: a sign, a currency, or that they are in a code.
+//! Digits, and what the text around them says: a sign, a currency, or that they are in a code.
 
 use std::ops::Range;
 
-use super::numbers::digit;
 use super::words::is_unspaced;
+
+/// The zeros of ASCII, Arabic, Persian, Devanagari, Bengali, Thai and full-width digits.
+const ZEROS: [char; 7] = ['0', '٠', '۰', '०', '০', '๐', '０'];
+
+pub(super) fn digit(c: char) -> Option<char> {
+    let value =
+        ZEROS.iter().find_map(|&zero| (c as u32).checked_sub(zero as u32).filter(|&n| n < 10));
+    char::from_digit(value?, 10)
+}
 
 /// Letters that may touch an amount. Any others make it a code, as in `SKU123`.
 const CURRENCIES: &str = "AED ARS AUD BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR \
@@ -77,11 +85,4 @@ pub(super) fn negated(text: &str, span: &Range<usize>) -> Option<Range<usize>> {
     }
     let rest = after.strip_prefix('-')?;
     rest.chars().next().is_none_or(char::is_whitespace).then_some(span.start..span.end + 1)
-}
-
-/// Whether digits are linked to others, as in a date or a time.
-pub(super) fn is_linked(before: &str, after: &str) -> bool {
-    const LINKS: [char; 3] = ['-', '/', ':'];
-    before.strip_suffix(LINKS).is_some_and(|rest| rest.ends_with(char::is_numeric))
-        || after.strip_prefix(LINKS).is_some_and(|rest| rest.starts_with(char::is_numeric))
 }

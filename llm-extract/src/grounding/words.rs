@@ -89,19 +89,27 @@ fn folded(token: &str) -> String {
     letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
-/// Whether `value` at `span` is only a part of an address or a code.
-fn is_part(source: &str, span: &Range<usize>, value: &str) -> bool {
-    let links = match (value.contains('@'), value.contains(char::is_numeric)) {
+/// The characters that would join `value` to more of the same address or code.
+fn links_of(value: &str) -> &'static str {
+    match (value.contains('@'), value.contains(char::is_numeric)) {
         _ if value.contains(is_space) => "",
         (true, _) => ".-_+",
         (false, true) if value.contains('/') => "-_/",
         (false, true) => "-_",
         (false, false) => "",
-    };
+    }
+}
+
+/// Whether one of `links` joins either end of `span` to a character that passes `test`.
+pub(super) fn is_linked(
+    text: &str,
+    span: &Range<usize>,
+    links: &str,
+    test: fn(char) -> bool,
+) -> bool {
     let is_link = |c| links.contains(c);
-    let (before, after) = (&source[..span.start], &source[span.end..]);
-    before.strip_suffix(is_link).is_some_and(|rest| rest.ends_with(is_word))
-        || after.strip_prefix(is_link).is_some_and(|rest| rest.starts_with(is_word))
+    text[..span.start].strip_suffix(is_link).is_some_and(|rest| rest.ends_with(test))
+        || text[span.end..].strip_prefix(is_link).is_some_and(|rest| rest.starts_with(test))
 }
 
 impl Words {
@@ -123,10 +131,11 @@ impl Words {
     /// `source` is the text that this was made from.
     pub fn find(&self, source: &str, value: &str) -> Option<Range<usize>> {
         let wanted: Vec<_> = tokens(value).map(|span| folded(&value[span])).collect();
+        let links = links_of(value);
         let whole = |run: Range<usize>| {
             let run = self.tokens.get(run)?;
             let span = run.first()?.1.start..run.last()?.1.end;
-            (!is_part(source, &span, value)).then_some(span)
+            (!is_linked(source, &span, links, is_word)).then_some(span)
         };
         let is_code = value.contains(char::is_numeric) && value.contains(char::is_alphabetic);
         self.find_run(&wanted, &whole)

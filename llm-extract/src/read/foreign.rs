@@ -111,6 +111,35 @@ impl<T: ForeignType> Codec for Foreign<T> {
     }
 }
 
+/// Makes a type a codec that reads as [`Foreign`] does, less the wrapper. Takes the generic
+/// parameters, the type and what it decodes to.
+macro_rules! through_serde {
+    ($([$($generics:tt)*] $type:ty => $decoded:ty),*) => {const _: () = {
+        use crate::read::{Codec, Foreign, ForeignType, Node, Reader, Whole};
+        use crate::shape::{Depth, Describe};
+        $(
+            impl<$($generics)*> Describe for $type where $decoded: ForeignType {
+                const ID: u64 = Foreign::<$decoded>::ID;
+                type Description<D: Depth> = Foreign<$decoded>;
+            }
+
+            impl<$($generics)*> Codec for $type where $decoded: ForeignType {
+                type Decoded = $decoded;
+                type Draft = Whole<$decoded>;
+
+                fn read(reader: &mut Reader<'_>, node: Node) -> Option<$decoded> {
+                    Foreign::read(reader, node).map(|foreign| foreign.0)
+                }
+
+                fn grow(reader: &mut Reader<'_>, node: Node, _: Option<&mut Self::Draft>) -> Option<Self::Draft> {
+                    reader.whole(node, None, Self::read)
+                }
+            }
+        )*
+    };};
+}
+pub(super) use through_serde;
+
 impl Reader<'_> {
     /// Reads a field with the user's own function. `S` describes what that function takes.
     pub fn field_with<S: Codec, T>(

@@ -6,8 +6,9 @@ use std::marker::PhantomData;
 
 use serde::Serialize;
 
+use super::foreign::through_serde;
 use super::whole::ToJson;
-use super::{Codec, Foreign, ForeignType, LlmOutput, Node, Reader, Whole};
+use super::{Codec, ForeignType, LlmOutput, Node, Reader};
 use crate::Rejection;
 use crate::shape::{Depth, Describe};
 
@@ -87,23 +88,7 @@ impl<T: Codec> Codec for Auto<T, NATIVE> {
     }
 }
 
-impl<T: ForeignType> Describe for Auto<T, FOREIGN> {
-    const ID: u64 = Foreign::<T>::ID;
-    type Description<D: Depth> = Foreign<T>;
-}
-
-impl<T: ForeignType> Codec for Auto<T, FOREIGN> {
-    type Decoded = T;
-    type Draft = Whole<T>;
-
-    fn read(reader: &mut Reader<'_>, node: Node) -> Option<T> {
-        Foreign::read(reader, node).map(|foreign| foreign.0)
-    }
-
-    fn grow(reader: &mut Reader<'_>, node: Node, _: Option<&mut Whole<T>>) -> Option<Whole<T>> {
-        reader.whole(node, None, Self::read)
-    }
-}
+through_serde!([T] Auto<T, FOREIGN> => T);
 
 // These two compile so that `assert_readable` is the only error. No program holds them.
 impl<T: 'static> Describe for Auto<T, UNREADABLE> {

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::constraint::Constraint;
-use super::model::{Document, Kind, Label, Object, Property, Type};
+use super::model::{Document, Kind, Label, Object, Property, Type, plain_name};
 use crate::json::Tree;
 use crate::shape::{
     Body, Bound, Details, Dialect, Enum, Field, Named, Presence, Problem, Rule, Shape, Tagging,
@@ -35,8 +35,7 @@ impl Builder {
     pub fn guarded(&mut self, id: u64, name: &str, build: impl FnOnce(&mut Self) -> Type) -> Type {
         let index = |builder: &Self| builder.ids.iter().position(|&known| known == id);
         if index(self).is_none() && self.stack.contains(&id) {
-            // The name goes into a `$ref`, which is a URI.
-            let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let name = plain_name(name);
             let is_taken = self.definitions.iter().any(|(taken, _)| *taken == name);
             let name = if is_taken { format!("{name}{}", self.ids.len()) } else { name };
             self.ids.push(id);

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
 use crate::shape::{Body, Describe, Dialect, Named, Shape, Zero, shape_of};
 
@@ -99,8 +100,7 @@ impl Described {
         let Lowered { document, schema, .. } = self.form(Form::Lowered(dialect));
         let build = || {
             limits::check(document)?;
-            let safe = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
-            let name = self.name.chars().take(64).map(safe).collect();
+            let name = plain_name(self.name).chars().take(64).collect();
             Ok(Schema(Arc::new((name, emit::emit(document)))))
         };
         schema.get_or_init(build).clone()

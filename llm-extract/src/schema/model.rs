@@ -71,6 +71,11 @@ pub(super) struct Property {
 pub(crate) const VALUE: &str = "value";
 pub(crate) const KEY: &str = "key";
 
+/// A type's name as it may stand in a `$ref`, or name a schema at a provider.
+pub(super) fn plain_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
 pub(crate) fn item_name(index: usize) -> String {
     format!("item{}", index + 1)
 }

@@ -229,10 +229,11 @@ impl Shape {
             Some(field) => is_greedy(field),
             None => body.fields().iter().any(|field| field.is_flatten() && is_greedy(field)),
         };
-        match (self.core(), self.core().body()) {
-            (Self::Named(_), Body::Enum(body)) => body.variants.iter().any(|v| has_greedy(&v.body)),
-            (Self::Named(_), body) => has_greedy(body),
-            (core, _) => matches!(core, Self::Map { .. } | Self::Any | Self::Foreign(_)),
+        let core = self.core();
+        match (core, core.body()) {
+            (Self::Map { .. } | Self::Any | Self::Foreign(_), _) => true,
+            (_, Body::Enum(body)) => body.variants.iter().any(|v| has_greedy(&v.body)),
+            (_, body) => has_greedy(body),
         }
     }
 

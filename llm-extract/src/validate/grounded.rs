@@ -21,14 +21,14 @@ impl Reader<'_> {
         match (doc.kind(at), core) {
             (Kind::List, _) => {
                 for (index, item) in doc.items(at).enumerate() {
-                    match (core, self.pair(item)) {
-                        (Shape::Map { value, .. }, Some((key, item))) => {
+                    match core {
+                        Shape::Map { value, .. } if let Some((key, item)) = self.pair(item) => {
                             under(self, Step::Key(key), item, value);
                         }
-                        (Shape::List { item: shape, .. }, _) => {
+                        Shape::List { item: shape, .. } => {
                             under(self, Step::Index(index), item, shape);
                         }
-                        (Shape::Text | Shape::Float | Shape::Integer { .. }, _) => {
+                        Shape::Text | Shape::Float | Shape::Integer { .. } => {
                             under(self, Step::Here, item, shape);
                         }
                         _ => under(self, Step::Index(index), item, &Shape::Any),

@@ -22,12 +22,12 @@ pub(super) fn of(lines: &[&str], sentences: usize) -> Layout {
     let count = |holds: &dyn Fn(&str, &str) -> bool| {
         lines.windows(2).filter(|pair| holds(pair[0], pair[1])).count()
     };
-    let mostly = |holds: &dyn Fn(&str, &str) -> bool| count(holds) * 2 + 1 >= lines.len();
+    let is_most = |pairs: usize| pairs * 2 + 1 >= lines.len();
     let width = width(lines);
-    let is_filled = mostly(&|line, next| {
+    let is_filled = is_most(count(&|line, next| {
         let word = next.split(' ').next().unwrap_or_default();
         (line.chars().count() + 1 + word.chars().count()) * 10 > width * 9
-    });
+    }));
     let is_page = is_filled && width >= 50;
     let (opens, closes) = (!first_word(first).starts_with(char::is_lowercase), ends_in_stop(last));
     // Like sentences may wrap after the same abbreviation each time. Rows would end with it too.
@@ -40,14 +40,14 @@ pub(super) fn of(lines: &[&str], sentences: usize) -> Layout {
     };
     let is_one_sentence = opens && closes && sentences * 2 < lines.len();
     let alike =
-        |line: &str, next: &str| first_word(line) == first_word(next) && !breaks_name(line, next);
-    let is_templated = !is_one_sentence && count(&alike) > 1 && mostly(&alike);
+        count(&|line, next| first_word(line) == first_word(next) && !breaks_name(line, next));
+    let is_templated = !is_one_sentence && alike > 1 && is_most(alike);
     let signs = [opens, closes, is_filled].into_iter().filter(|&sign| sign).count();
     let sentences = sentences + usize::from(closes);
-    let flows = |line: &str, next: &str| runs_on(line, next, closes || is_page);
+    let open = count(&|line, _| !ends_in_stop(line));
+    let flowing = count(&|line, next| runs_on(line, next, closes || is_page));
     // Short sentences often end with their line. Then a few lines that run on are enough.
-    let (open, flowing) = (count(&|line, _| !ends_in_stop(line)), count(&flows));
-    let is_flowing = mostly(&|line, next| flows(line, next) || breaks_name(line, next))
+    let is_flowing = is_most(flowing + count(&breaks_name))
         || (is_page && flowing * 2 > open && flowing * 5 >= lines.len());
     let is_prose = sentences > 0 && (is_page || signs >= 2) && !is_templated && is_flowing;
     // A footer may follow the last sentence.

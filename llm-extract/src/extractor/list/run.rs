@@ -42,8 +42,8 @@ impl<T: LlmOutput> ExtractList<'_, T> {
             ledger.append(std::mem::take(ledger_of(&mut result)));
             match result {
                 Ok(items) => {
+                    wants.tell(|| Progress::Accepted(items.value.len()));
                     found.insert(self.source.bytes(&chunk).start, items, &json);
-                    wants.tell(|| Progress::Accepted);
                 }
                 Err(failure) => match self.halves(&chunk, &failure) {
                     Some((split, halves)) => {
