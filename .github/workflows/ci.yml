@@ -14,6 +14,8 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The public API is compared with the last release.
       # The tests pin the compiler's messages, so CI pins the compiler.
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: .ci/run

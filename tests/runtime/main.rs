@@ -14,6 +14,7 @@ mod memory;
 mod modes;
 mod over_http;
 mod prompt;
+mod released_journal;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;

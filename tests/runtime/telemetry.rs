@@ -130,3 +130,37 @@ fn no_text_reaches_a_log_or_a_metric_unless_the_user_opts_in() {
         assert_eq!(log.contains("SECRET-b") && log.contains("SECRET-cut"), opt_in);
     }
 }
+
+#[test]
+fn the_released_metrics_keep_their_names_and_labels() {
+    let first = Scripted::default()
+        .then_fail(error(ModelErrorKind::SchemaRefused))
+        .then(Reply::new("[", Finish::Length))
+        .then_fail(error(ModelErrorKind::Api));
+    let second = Scripted::new([r#"[{"code": "a"},]"#, "[]"]);
+    let (_, counters) = observe(|| {
+        let extractor = Extractor::new(first).fallback(second);
+        extractor.extract_list::<Fact>("a\n\nb").blocking().unwrap();
+        extractor.extract::<Fact>("").blocking().unwrap_err();
+    });
+    let without_values = |line: &str| {
+        let labels = line.split(' ').filter_map(|label| Some(label.split_once('=')?.0));
+        line.split(' ').take(1).chain(labels).collect::<Vec<_>>().join(" ")
+    };
+    let series: Vec<_> = counters.lines().map(without_values).collect();
+    for released in [
+        "llm_extract_extractions_total type caller",
+        "llm_extract_failures_total type caller code",
+        "llm_extract_calls_total type caller model outcome",
+        "llm_extract_reasks_total type caller model",
+        "llm_extract_requests_total type caller model",
+        "llm_extract_tokens_total type caller model kind",
+        "llm_extract_repaired_total type caller",
+        "llm_extract_repairs_total type caller kind",
+        "llm_extract_step_downs_total type caller model",
+        "llm_extract_fallbacks_total type caller code",
+        "llm_extract_splits_total type caller code",
+    ] {
+        assert!(series.iter().any(|it| it == released), "{released} in {counters}");
+    }
+}

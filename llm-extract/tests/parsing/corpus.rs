@@ -27,11 +27,18 @@ fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<V
 }
 
 trait Check {
-    /// What is wrong, if anything.
+    /// What there is to say of the case, if anything.
     fn run<T: LlmOutput + Serialize>(case: &Case, finish: Finish) -> Option<String>;
 }
 
 fn run_all<C: Check>() {
+    let wrong: Vec<_> = findings::<C>()
+        .map(|(case, wrong)| format!("{} {:?}\n    {wrong}", case.id, case.reply))
+        .collect();
+    assert!(wrong.is_empty(), "{} cases:\n{}", wrong.len(), wrong.join("\n"));
+}
+
+fn findings<C: Check>() -> impl Iterator<Item = (Case, String)> {
     let lines =
         include_str!("replies.jsonl").lines().chain(include_str!("more_replies.jsonl").lines());
     let run = |line| {
@@ -61,10 +68,9 @@ fn run_all<C: Check>() {
             "Value" => C::run::<Value>,
             other => panic!("unknown target {other}"),
         };
-        run(&case, finish).map(|wrong| format!("{} {:?}\n    {wrong}", case.id, case.reply))
+        run(&case, finish).map(|finding| (case, finding))
     };
-    let wrong: Vec<_> = lines.filter_map(run).collect();
-    assert!(wrong.is_empty(), "{} cases:\n{}", wrong.len(), wrong.join("\n"));
+    lines.filter_map(run)
 }
 
 fn json(value: &impl Serialize) -> Value {
@@ -93,6 +99,58 @@ fn parse_gives_the_labelled_outcome() {
         }
     }
     run_all::<Outcome>();
+}
+
+/// Run with `UPDATE_SNAPSHOTS=1` after a change that is meant, and read the diff.
+#[test]
+fn each_whole_outcome_is_as_in_the_snapshot() {
+    struct Described;
+    impl Check for Described {
+        fn run<T: LlmOutput + Serialize>(case: &Case, finish: Finish) -> Option<String> {
+            Some(match parse::<T>(&case.reply, finish) {
+                Ok(parsed) => {
+                    let repairs: Vec<_> = parsed.repairs.iter().map(ToString::to_string).collect();
+                    format!("{} [{}]", canonical(&json(&parsed.value)), repairs.join(", "))
+                }
+                Err(failure) => {
+                    let issues = failure.issues().iter();
+                    let issues: Vec<_> =
+                        issues.map(|i| format!("{} at {:?}", i.code, i.span)).collect();
+                    format!("{failure} [{}]", issues.join(", "))
+                }
+            })
+        }
+    }
+    let lines: Vec<_> =
+        findings::<Described>().map(|(case, outcome)| format!("{} {outcome}", case.id)).collect();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/parsing/outcomes.txt");
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        std::fs::write(path, lines.join("\n") + "\n").unwrap();
+    }
+    let snapshot = std::fs::read_to_string(path).unwrap();
+    lines.iter().zip(snapshot.lines()).for_each(|(now, then)| assert_eq!(now, then));
+    assert_eq!(lines.len(), snapshot.lines().count());
+}
+
+/// JSON that is the same whichever features of serde_json are on.
+fn canonical(value: &Value) -> String {
+    match value {
+        Value::Number(number) if !number.is_i64() && !number.is_u64() => {
+            number.as_f64().map_or(number.to_string(), |float| (float + 0.0).to_string())
+        }
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(canonical).collect::<Vec<_>>().join(","))
+        }
+        Value::Object(entries) => {
+            let mut entries: Vec<_> = entries
+                .iter()
+                .map(|(key, value)| format!("{key:?}:{}", canonical(value)))
+                .collect();
+            entries.sort();
+            format!("{{{}}}", entries.join(","))
+        }
+        other => other.to_string(),
+    }
 }
 
 #[test]

@@ -1,0 +1,3 @@
+//! What must not change by accident: released names, and the order of the modules.
+
+mod names;
