@@ -63,6 +63,7 @@ mod read;
 mod schema;
 #[allow(missing_docs, reason = "only the derive names these")]
 mod shape;
+mod text;
 #[allow(missing_docs, reason = "only the derive names these")]
 mod validate;
 

@@ -1,11 +1,10 @@
 //! Judges a reply or an error, enters it in the ledger, and decides what comes next.
 
-use super::input::is_blank;
 use super::{Exchange, Stage, prompt};
-use crate::failure::excerpt;
 use crate::ledger::{Attempt, Outcome};
 use crate::parser::has_grounded;
 use crate::protocol::{Message, ModelError, ModelErrorKind, Reply, Request, Usage};
+use crate::text::{excerpt, is_blank};
 use crate::{Failure, FailureKind, Finish, LlmOutput, Parsed, Parser, Rejection};
 
 /// A business rule that is given for one call.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::protocol::{Message, Part};
+use crate::text::is_blank;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Input {
@@ -25,11 +26,6 @@ impl Input {
     pub fn is_empty(&self) -> bool {
         !self.has_text() && self.attachments.is_empty() && self.history.is_empty()
     }
-}
-
-/// An empty file saved with a byte order mark is as blank as one saved without.
-pub(crate) fn is_blank(text: &str) -> bool {
-    text.chars().all(|c| c.is_whitespace() || c == '\u{feff}')
 }
 
 /// Writes the setters into an `impl` block whose type has `T`, an `input` field and `settings()`.

@@ -14,8 +14,6 @@ use std::time::Instant;
 use allowance::Allowance;
 #[cfg(feature = "runtime")]
 pub(crate) use answer::Rule;
-#[cfg(feature = "runtime")]
-pub(crate) use input::is_blank;
 pub(crate) use input::{Input, input_setters};
 pub(crate) use settings::{Example, Settings, setters};
 

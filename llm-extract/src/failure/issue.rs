@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::Printable;
+use crate::text::Printable;
 
 /// One thing that is wrong with a reply.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,6 @@
 
 mod issue;
 mod kind;
-mod printable;
 mod prompt;
 mod rejection;
 #[cfg(feature = "report")]
@@ -13,11 +12,11 @@ use std::fmt;
 
 pub use issue::Issue;
 pub use kind::FailureKind;
-pub(crate) use printable::{Printable, excerpt};
 pub use rejection::Rejection;
 
 use crate::ledger::Ledger;
 use crate::protocol::ModelError;
+use crate::text::Printable;
 
 /// Why there is no value, with the reply and what was spent on it.
 pub struct Failure(pub(crate) Box<Details>);

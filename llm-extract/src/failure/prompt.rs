@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{Details, FailureKind, excerpt};
+use super::Details;
+use crate::FailureKind;
+use crate::text::excerpt;
 
 /// The longest line, in characters. With the cap on issues, it bounds the prompt.
 const LINE: usize = 600;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Printable;
+use crate::text::Printable;
 
 /// A business rule's verdict that the facts are unacceptable. It never reaches the model.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,9 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::{Failure, Issue, Printable};
+use super::Failure;
+use crate::Issue;
+use crate::text::Printable;
 
 /// How much of a line is shown before a span, and from its start on, in bytes.
 const BEFORE: usize = 40;

@@ -4,8 +4,8 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::FailureKind;
-use crate::failure::Printable;
 use crate::protocol::{Mode, Usage};
+use crate::text::Printable;
 
 /// One time that a model was asked, with the transport's retries.
 #[derive(Clone, Debug, PartialEq)]

@@ -10,8 +10,8 @@ pub use attempt::{Attempt, Outcome};
 pub use prices::Prices;
 
 use crate::FailureKind;
-use crate::failure::Printable;
 use crate::protocol::{Mode, Usage};
+use crate::text::Printable;
 
 /// What an extraction spent. It is there on success and on failure.
 ///

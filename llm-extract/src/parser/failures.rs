@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Finish, Parser};
-use crate::failure::excerpt;
 use crate::json::{Cause, Fault, Tape};
 use crate::read::Reader;
+use crate::text::excerpt;
 use crate::{Failure, FailureKind, Issue};
 
 /// Why no answer could be chosen.

@@ -62,9 +62,9 @@ impl fmt::Display for ModelError {
         if let Some(status) = self.status {
             write!(f, "HTTP {status}: ")?;
         }
-        write!(f, "{}", crate::failure::Printable(&self.message))?;
+        write!(f, "{}", crate::text::Printable(&self.message))?;
         match &self.request_id {
-            Some(id) => write!(f, " (request {})", crate::failure::Printable(id)),
+            Some(id) => write!(f, " (request {})", crate::text::Printable(id)),
             None => Ok(()),
         }
     }

@@ -11,10 +11,10 @@ use serde_json::Value;
 use super::names::{self, Names};
 use super::{At, Codec, Node, Reader, Whole};
 use crate::Issue;
-use crate::failure::excerpt;
 use crate::json::{Exact, Kind, Tree};
 use crate::schema::described;
 use crate::shape::{Depth, Describe, Shape, ShapeAt, Zero, shape_of};
+use crate::text::excerpt;
 
 /// A type that is read through its `Deserialize` and described by its `JsonSchema`.
 #[diagnostic::on_unimplemented(

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use super::partial::Progress;
 use super::untagged::Trial;
-use crate::failure::excerpt;
 use crate::grounding::Source;
 use crate::json::{Doc, Kind, Tree};
 use crate::schema::Form;
+use crate::text::excerpt;
 use crate::{Issue, Rejection, Repair, RepairKind};
 
 /// A value on the tape, with what is known of how it was reached.

@@ -78,7 +78,7 @@ impl Reader<'_> {
         expected: &dyn Fn() -> String,
     ) {
         self.field_by(at, |reader, node| {
-            let message = message.map(|message| crate::failure::excerpt(message, 400));
+            let message = message.map(|message| crate::text::excerpt(message, 400));
             reader.report(|reader| Issue { message, ..reader.issue(code, node, expected()) });
         });
     }

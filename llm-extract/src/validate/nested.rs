@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use validator::{Validate, ValidationErrors, ValidationErrorsKind};
 
-use crate::failure::excerpt;
 use crate::read::{At, Reader};
+use crate::text::excerpt;
 use crate::{Foreign, Issue};
 
 /// Gives what to call `validate` on: the value, unless that is `DONE`.

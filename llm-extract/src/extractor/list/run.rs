@@ -8,10 +8,11 @@ use futures_util::stream::FuturesUnordered;
 use super::found::Found;
 use super::source::Chunk;
 use super::{ExtractList, Gap, Incomplete};
-use crate::exchange::{Input, Settings, is_blank};
+use crate::exchange::{Input, Settings};
 use crate::extractor::drive::{Answer, Job, Progress, Wants, ledger_of};
 use crate::extractor::telemetry::Telemetry;
 use crate::parser::has_grounded;
+use crate::text::is_blank;
 use crate::{Failure, FailureKind, Ledger, LlmOutput, ModelErrorKind, Split};
 
 impl<T: LlmOutput> ExtractList<'_, T> {

@@ -7,7 +7,7 @@ use text_splitter::TextSplitter;
 
 use super::boundary::{self, Boundary, Strength};
 use super::sentence::LIKELY;
-use crate::failure::excerpt;
+use crate::text::excerpt;
 
 /// A run of units, by index.
 pub(super) type Chunk = Range<usize>;

@@ -1,4 +1,4 @@
-//! Makes a model's text safe and short enough to show.
+//! Makes any text safe and short enough to show to a person.
 
 use std::fmt::{self, Write};
 
@@ -25,4 +25,9 @@ pub(crate) fn excerpt(text: &str, max: usize) -> String {
         Some((cut, _)) => format!("{}…", Printable(&text[..cut])),
         None => Printable(text).to_string(),
     }
+}
+
+/// An empty file saved with a byte order mark is as blank as one saved without.
+pub(crate) fn is_blank(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || c == '\u{feff}')
 }
