@@ -60,6 +60,7 @@ mod protocol;
 #[cfg(feature = "runtime")]
 pub mod providers;
 mod read;
+mod report;
 mod schema;
 #[allow(missing_docs, reason = "only the derive names these")]
 mod shape;
@@ -72,9 +73,8 @@ pub use exchange::{Exchange, Extracted};
 pub use extractor::{
     Batch, BatchResult, Event, Extract, ExtractList, Extractor, Feed, Gap, Incomplete, ListEvent,
 };
-pub use failure::{Failure, FailureKind, Issue, Rejection};
+pub use failure::Failure;
 pub use grounding::Grounding;
-pub use json::{Repair, RepairKind};
 pub use ledger::{Attempt, Ledger, Outcome, Prices, Split, StepDown};
 pub use llm_extract_derive::LlmOutput;
 pub use parser::{Finish, Parsed, Parser, Salvaged, StreamParser, parse, parse_strict};
@@ -84,5 +84,6 @@ pub use protocol::{
 #[cfg(feature = "runtime")]
 pub use providers::Model;
 pub use read::{Foreign, LlmOutput, Whole};
+pub use report::{FailureKind, Issue, Rejection, Repair, RepairKind};
 pub use schema::{Schema, SchemaError, SchemaOf, instructions, schema};
 pub use shape::Dialect;

@@ -1,6 +1,6 @@
 //! How many further calls each class of failure may cost.
 
-use crate::FailureKind;
+use crate::report::FailureKind;
 
 /// The further calls that are left, by class and in all.
 #[derive(Clone, Debug)]

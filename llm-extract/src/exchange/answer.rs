@@ -4,8 +4,9 @@ use super::{Exchange, Stage, prompt};
 use crate::ledger::{Attempt, Outcome};
 use crate::parser::has_grounded;
 use crate::protocol::{Message, ModelError, ModelErrorKind, Reply, Request, Usage};
+use crate::report::{FailureKind, Rejection};
 use crate::text::{excerpt, is_blank};
-use crate::{Failure, FailureKind, Finish, LlmOutput, Parsed, Parser, Rejection};
+use crate::{Failure, Finish, LlmOutput, Parsed, Parser};
 
 /// A business rule that is given for one call.
 pub(crate) type Rule<'a, T> = dyn Fn(&T) -> Result<(), Rejection> + Send + Sync + 'a;

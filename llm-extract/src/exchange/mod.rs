@@ -19,7 +19,8 @@ pub(crate) use settings::{Example, Settings, setters};
 
 use crate::ledger::{Ledger, Prices};
 use crate::protocol::{Mode, ModelError, ModelInfo, Reply, Request};
-use crate::{Failure, FailureKind, Grounding, LlmOutput, Parsed, Repair};
+use crate::report::{FailureKind, Repair};
+use crate::{Failure, Grounding, LlmOutput, Parsed};
 
 /// A checked value, with what it took to get it.
 #[derive(Clone, Debug)]

@@ -3,7 +3,8 @@
 use super::{Exchange, prompt};
 use crate::ledger::StepDown;
 use crate::protocol::{Mode, Request};
-use crate::{Failure, FailureKind, LlmOutput, Schema, schema};
+use crate::report::FailureKind;
+use crate::{Failure, LlmOutput, Schema, schema};
 
 impl<T: LlmOutput> Exchange<T> {
     /// The request with no repair turns, in `mode` or the strongest usable mode below it.

@@ -102,7 +102,7 @@ macro_rules! setters {
         /// The default is 1 for `no_value`, `syntax`, `ambiguous` and `mismatch`, which get a
         /// repair turn. It is 0 for `truncated`, `refused` and `too_large`, which get the same
         /// request again. The other classes never get a further call, whatever is set.
-        pub fn allowance(mut self, kind: $crate::FailureKind, further_calls: u32) -> Self {
+        pub fn allowance(mut self, kind: $crate::report::FailureKind, further_calls: u32) -> Self {
             self.settings().allowance.set(kind, further_calls);
             self
         }

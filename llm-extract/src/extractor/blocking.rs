@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use tokio::runtime::{Builder, Handle, Runtime};
 
-use crate::{Failure, FailureKind};
+use crate::Failure;
+use crate::report::FailureKind;
 
 /// One runtime for the process, because pooled connections die with the runtime that opened them.
 /// Its worker tends them between calls, and so notices when a server closes one.

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::Semaphore;
 
 use super::lock;
-use crate::{Attempt, Failure, FailureKind};
+use crate::report::FailureKind;
+use crate::{Attempt, Failure};
 
 #[derive(Debug)]
 pub(super) enum Ceiling {

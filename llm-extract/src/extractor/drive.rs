@@ -12,7 +12,8 @@ use super::telemetry::Telemetry;
 use super::{Config, lock};
 use crate::exchange::{Input, Rule, Settings};
 use crate::protocol::{Mode, ModelInfo};
-use crate::{Exchange, Extracted, Failure, FailureKind, Ledger, LlmOutput, Model, Parser, Prices};
+use crate::report::FailureKind;
+use crate::{Exchange, Extracted, Failure, Ledger, LlmOutput, Model, Parser, Prices};
 
 /// A model, and what is known of it.
 #[derive(Clone)]

@@ -7,7 +7,8 @@ use super::drive::{Answer, Job, Wants};
 use super::telemetry::Telemetry;
 use super::{Extractor, blocking};
 use crate::exchange::{Input, Rule, Settings, input_setters, setters};
-use crate::{Extracted, Failure, LlmOutput, Rejection};
+use crate::report::Rejection;
+use crate::{Extracted, Failure, LlmOutput};
 
 /// One extraction, from [`Extractor::extract`]. Its settings apply to this call only.
 ///

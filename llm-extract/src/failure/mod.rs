@@ -1,21 +1,15 @@
 //! The one error type, and the texts made from it for models and for people.
 
-mod issue;
-mod kind;
-mod prompt;
-mod rejection;
 #[cfg(feature = "report")]
-mod report;
+mod annotated;
+mod prompt;
 
 use std::any::Any;
 use std::fmt;
 
-pub use issue::Issue;
-pub use kind::FailureKind;
-pub use rejection::Rejection;
-
 use crate::ledger::Ledger;
 use crate::protocol::ModelError;
+use crate::report::{FailureKind, Issue, Rejection};
 use crate::text::Printable;
 
 /// Why there is no value, with the reply and what was spent on it.

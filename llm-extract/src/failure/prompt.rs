@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::Details;
-use crate::FailureKind;
+use crate::report::FailureKind;
 use crate::text::excerpt;
 
 /// The longest line, in characters. With the cap on issues, it bounds the prompt.

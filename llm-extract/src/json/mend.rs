@@ -4,7 +4,8 @@ use super::machine::{Machine, Want};
 use super::quote::{Place, closer};
 use super::string::Scan;
 use super::tape::Token;
-use super::{Cause, Fault, Kind, RepairKind, Tape, is_number};
+use super::{Cause, Fault, Kind, Tape, is_number};
+use crate::report::RepairKind;
 
 /// Any space, visible or not.
 pub(crate) fn is_space(c: char) -> bool {

@@ -3,7 +3,8 @@
 use super::escape::{Escape, escape};
 use super::quote::{Place, Quotes, Verdict};
 use super::tape::Token;
-use super::{Cause, Fault, Kind, RepairKind, Tape};
+use super::{Cause, Fault, Kind, Tape};
+use crate::report::RepairKind;
 
 /// The first `"`, `\` or control character from `at` on, or the end. Looks at eight bytes a time.
 #[inline]

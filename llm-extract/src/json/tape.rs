@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::decode_into;
 use super::decoded::Decoded;
-use super::{Repair, RepairKind, decode_into};
+use crate::report::{Repair, RepairKind};
 
 /// The longest text whose offsets fit a token.
 pub(crate) const MAX_BYTES: usize = (1 << 28) - 16;

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::FailureKind;
 use crate::protocol::{Mode, Usage};
+use crate::report::FailureKind;
 use crate::text::Printable;
 
 /// One time that a model was asked, with the transport's retries.

@@ -9,8 +9,8 @@ use std::ops::Range;
 pub use attempt::{Attempt, Outcome};
 pub use prices::Prices;
 
-use crate::FailureKind;
 use crate::protocol::{Mode, Usage};
+use crate::report::FailureKind;
 use crate::text::Printable;
 
 /// What an extraction spent. It is there on success and on failure.

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use super::candidates::Candidates;
 use super::{Finish, Parser, bare, failures, noise};
+use crate::Failure;
 use crate::json::{Cause, Doc, Finder, Kind, Tape, tokenize};
 use crate::read::{Node, Outline, Reader};
+use crate::report::{Repair, RepairKind};
 use crate::schema::VALUE;
 use crate::shape::Shape;
-use crate::{Failure, Repair, RepairKind};
 
 pub(super) enum Answer<'a> {
     Tape {

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::{Finish, Parser};
+use crate::Failure;
 use crate::json::{Cause, Fault, Tape};
 use crate::read::Reader;
+use crate::report::{FailureKind, Issue};
 use crate::text::excerpt;
-use crate::{Failure, FailureKind, Issue};
 
 /// Why no answer could be chosen.
 pub(super) enum Objection {

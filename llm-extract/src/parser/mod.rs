@@ -24,8 +24,9 @@ use target::fill;
 use crate::grounding::Source;
 use crate::json::MAX_BYTES;
 use crate::read::Options;
+use crate::report::Repair;
 use crate::schema::Form;
-use crate::{Dialect, Failure, Grounding, LlmOutput, Repair};
+use crate::{Dialect, Failure, Grounding, LlmOutput};
 
 /// Why generation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

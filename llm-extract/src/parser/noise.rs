@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::json::{Finder, is_space};
-use crate::{Repair, RepairKind};
+use crate::report::{Repair, RepairKind};
 
 const FENCES: [&str; 2] = ["```", "~~~"];
 

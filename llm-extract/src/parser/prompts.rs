@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{Finish, Parser};
 use crate::json::Tree;
+use crate::report::FailureKind;
 use crate::schema::{Form, described};
-use crate::{Failure, FailureKind, LlmOutput};
+use crate::{Failure, LlmOutput};
 
 /// What to tell a model about the answer's format.
 pub(crate) fn format_prompt<T: LlmOutput>(form: Form) -> Arc<str> {

@@ -4,8 +4,9 @@ use super::answer::{self, Answer};
 use super::target::{Notes, Target};
 use super::{Finish, Parser, failures};
 use crate::json::{Finder, Tape, Tree, tokenize};
+use crate::report::{FailureKind, Repair};
 use crate::schema::Form;
-use crate::{Failure, FailureKind, Grounding, Repair};
+use crate::{Failure, Grounding};
 
 impl Parser {
     /// `finder` has read some of `text` already. `capture` asks for the answer as JSON.

@@ -5,7 +5,8 @@ use super::failures::{self, Objection};
 use super::target::fill;
 use super::{Finish, Parser};
 use crate::json::{Cause, Doc, Kind};
-use crate::{Failure, LlmOutput, Repair};
+use crate::report::Repair;
+use crate::{Failure, LlmOutput};
 
 /// The first items of a list. An unknown number of others is missing.
 #[derive(Clone, Debug, PartialEq)]

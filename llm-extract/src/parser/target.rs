@@ -4,9 +4,10 @@ use std::any::Any;
 
 use super::Parsed;
 use crate::read::{Node, Reader};
+use crate::report::{FailureKind, Rejection, Repair};
 use crate::schema::{Described, described};
 use crate::shape::{Shape, Zero, shape_of};
-use crate::{Failure, FailureKind, Grounding, LlmOutput, Rejection, Repair};
+use crate::{Failure, Grounding, LlmOutput};
 
 /// A place for one value.
 pub(super) trait Target {

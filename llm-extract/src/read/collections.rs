@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use super::{Codec, Node, Reader, Step};
-use crate::Rejection;
 use crate::json::Kind;
+use crate::report::Rejection;
 use crate::shape::{Zero, shape_of};
 
 impl<S: Codec> Codec for Option<S> {

@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use super::names::{self, Names};
 use super::{At, Codec, Node, Reader, Whole};
-use crate::Issue;
 use crate::json::{Exact, Kind, Tree};
+use crate::report::Issue;
 use crate::schema::described;
 use crate::shape::{Depth, Describe, Shape, ShapeAt, Zero, shape_of};
 use crate::text::excerpt;

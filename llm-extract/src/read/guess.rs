@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::envelope::{Envelope, is_schema};
 use super::{Node, Outline, Reader, alike};
 use crate::json::{Kind, Tree, tokenize};
+use crate::report::{Repair, RepairKind};
 use crate::shape::Shape;
-use crate::{Repair, RepairKind};
 
 type Read<'r> = &'r mut dyn FnMut(&mut Reader<'_>, Node);
 

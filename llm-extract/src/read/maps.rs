@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
 use super::{Codec, Node, Reader, Step};
-use crate::Rejection;
 use crate::json::Kind;
+use crate::report::Rejection;
 use crate::schema::{KEY, VALUE};
 use crate::shape::{Zero, shape_of};
 

@@ -41,7 +41,7 @@ pub(crate) use reader::{Options, Step};
 pub(crate) use spelling::alike;
 pub use whole::Whole;
 
-use crate::Rejection;
+use crate::report::Rejection;
 use crate::shape::Describe;
 
 /// A type that a model's reply can be read into. Derive it.

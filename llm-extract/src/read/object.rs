@@ -3,8 +3,8 @@
 use super::spelling::{Match, find, nearest};
 use super::{Codec, Node, Outline, Reader, Step};
 use crate::json::Kind;
+use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Field, Object, Shape, Zero, shape_of};
-use crate::{Issue, RepairKind};
 
 /// An object or tuple whose values have been found.
 pub struct Opened<const N: usize> {

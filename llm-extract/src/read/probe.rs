@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::foreign::through_serde;
 use super::whole::ToJson;
 use super::{Codec, ForeignType, LlmOutput, Node, Reader};
-use crate::Rejection;
+use crate::report::Rejection;
 use crate::shape::{Depth, Describe};
 
 pub struct Probe<T>(PhantomData<T>);

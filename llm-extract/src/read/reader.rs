@@ -7,9 +7,9 @@ use super::partial::Progress;
 use super::untagged::Trial;
 use crate::grounding::Source;
 use crate::json::{Doc, Kind, Tree};
+use crate::report::{Issue, Rejection, Repair, RepairKind};
 use crate::schema::Form;
 use crate::text::excerpt;
-use crate::{Issue, Rejection, Repair, RepairKind};
 
 /// A value on the tape, with what is known of how it was reached.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{Codec, Node, Reader};
-use crate::RepairKind;
 use crate::json::{Exact, Kind, is_number};
+use crate::report::RepairKind;
 use crate::shape::{Shape, Zero, shape_of};
 
 impl<'a> Reader<'a> {

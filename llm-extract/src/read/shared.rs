@@ -2,7 +2,7 @@
 
 use super::spelling::{Match, find};
 use super::{Node, Reader};
-use crate::RepairKind;
+use crate::report::RepairKind;
 use crate::shape::Body;
 
 impl Reader<'_> {

@@ -1,8 +1,8 @@
 //! Tuples: a list of fixed length, or under a dialect an object with a key for each item.
 
 use super::{Codec, Node, Reader, Step, Whole};
-use crate::Rejection;
 use crate::json::Kind;
+use crate::report::Rejection;
 use crate::schema::item_name;
 use crate::shape::{Zero, shape_of};
 

@@ -4,8 +4,8 @@ use super::expected::names;
 use super::spelling::{Match, find, nearest};
 use super::{Node, Outline, Reader, Step};
 use crate::json::Kind;
+use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Enum, Shape, Tagging};
-use crate::{Issue, RepairKind};
 
 /// Reads the content of the variant at an index, and says whether it could.
 pub(super) type Content<'c> = &'c mut dyn FnMut(&mut Reader<'_>, usize, Node) -> bool;

@@ -1,9 +1,9 @@
 //! `#[llm(grounded)]`: each string and number in the field must occur in the source.
 
-use crate::Issue;
 use crate::grounding::Source;
 use crate::json::{Kind, is_number};
 use crate::read::{At, Node, Reader, Step};
+use crate::report::Issue;
 use crate::shape::{Body, Field, Shape};
 
 impl Reader<'_> {

@@ -17,8 +17,8 @@ use subjects::{Contains, Length, Numeric};
 
 use std::cmp::Ordering;
 
-use crate::Issue;
 use crate::read::{At, Reader};
+use crate::report::Issue;
 use crate::shape::Rule;
 
 /// A rule's `code`, and its `message` if it has one.

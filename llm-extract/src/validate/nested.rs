@@ -4,9 +4,10 @@ use std::marker::PhantomData;
 
 use validator::{Validate, ValidationErrors, ValidationErrorsKind};
 
+use crate::Foreign;
 use crate::read::{At, Reader};
+use crate::report::Issue;
 use crate::text::excerpt;
-use crate::{Foreign, Issue};
 
 /// Gives what to call `validate` on: the value, unless that is `DONE`.
 pub struct Nested<T, const DONE: bool>(PhantomData<T>);

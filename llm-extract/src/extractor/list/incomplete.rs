@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::{Failure, FailureKind, Grounding};
+use crate::report::FailureKind;
+use crate::{Failure, Grounding};
 
 /// The finished part of a list that failed. It is not the whole answer.
 #[derive(Clone, Debug)]

@@ -19,7 +19,8 @@ use source::Source;
 use super::drive::Wants;
 use super::{Extractor, blocking};
 use crate::exchange::{Example, Rule, Settings, setters};
-use crate::{Extracted, Failure, LlmOutput, Rejection};
+use crate::report::Rejection;
+use crate::{Extracted, Failure, LlmOutput};
 
 pub(super) type Key<'a, T> = dyn Fn(&T) -> String + Send + Sync + 'a;
 

@@ -12,8 +12,9 @@ use crate::exchange::{Input, Settings};
 use crate::extractor::drive::{Answer, Job, Progress, Wants, ledger_of};
 use crate::extractor::telemetry::Telemetry;
 use crate::parser::has_grounded;
+use crate::report::FailureKind;
 use crate::text::is_blank;
-use crate::{Failure, FailureKind, Ledger, LlmOutput, ModelErrorKind, Split};
+use crate::{Failure, Ledger, LlmOutput, ModelErrorKind, Split};
 
 impl<T: LlmOutput> ExtractList<'_, T> {
     pub(in crate::extractor) async fn run(self, mut wants: Wants) -> Answer<Vec<T>> {

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::Failure;
-use crate::Issue;
+use crate::report::Issue;
 use crate::text::Printable;
 
 /// How much of a line is shown before a span, and from its start on, in bytes.
