@@ -77,9 +77,9 @@ pub use failure::Failure;
 pub use grounding::Grounding;
 pub use ledger::{Attempt, Ledger, Outcome, Prices, Split, StepDown};
 pub use llm_extract_derive::LlmOutput;
-pub use parser::{Finish, Parsed, Parser, Salvaged, StreamParser, parse, parse_strict};
+pub use parser::{Parsed, Parser, Salvaged, StreamParser, parse, parse_strict};
 pub use protocol::{
-    Message, Mode, ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request, Role, Usage,
+    Finish, Message, Mode, ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request, Role, Usage,
 };
 #[cfg(feature = "runtime")]
 pub use providers::Model;

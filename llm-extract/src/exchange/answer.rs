@@ -3,10 +3,10 @@
 use super::{Exchange, Stage, prompt};
 use crate::ledger::{Attempt, Outcome};
 use crate::parser::has_grounded;
-use crate::protocol::{Message, ModelError, ModelErrorKind, Reply, Request, Usage};
+use crate::protocol::{Finish, Message, ModelError, ModelErrorKind, Reply, Request, Usage};
 use crate::report::{FailureKind, Rejection};
 use crate::text::{excerpt, is_blank};
-use crate::{Failure, Finish, LlmOutput, Parsed, Parser};
+use crate::{Failure, LlmOutput, Parsed, Parser};
 
 /// A business rule that is given for one call.
 pub(crate) type Rule<'a, T> = dyn Fn(&T) -> Result<(), Rejection> + Send + Sync + 'a;
@@ -98,7 +98,9 @@ impl<T: LlmOutput> Exchange<T> {
     fn take_error(&mut self, request: &Request, error: ModelError) -> Stage<T> {
         let mut attempt = self.attempt(request, error.generated, error.requests);
         attempt.request_id.clone_from(&error.request_id);
-        if error.kind != ModelErrorKind::SchemaRefused || request.mode == crate::Mode::Prompt {
+        if error.kind != ModelErrorKind::SchemaRefused
+            || request.mode == crate::protocol::Mode::Prompt
+        {
             let failure = Failure::from(error);
             self.ledger
                 .attempts

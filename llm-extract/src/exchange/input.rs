@@ -37,19 +37,23 @@ macro_rules! input_setters {
             media_type: impl Into<String>,
             data: impl Into<std::sync::Arc<[u8]>>,
         ) -> Self {
-            let image = $crate::Part::Image { media_type: media_type.into(), data: data.into() };
+            let image =
+                $crate::protocol::Part::Image { media_type: media_type.into(), data: data.into() };
             self.input.attachments.push(image);
             self
         }
 
         /// Adds a PDF file. If it is the only input, pass `""` as the text.
         pub fn pdf(mut self, data: impl Into<std::sync::Arc<[u8]>>) -> Self {
-            self.input.attachments.push($crate::Part::Pdf(data.into()));
+            self.input.attachments.push($crate::protocol::Part::Pdf(data.into()));
             self
         }
 
         /// Adds earlier turns of a conversation. They go after the examples, before the text.
-        pub fn history(mut self, turns: impl IntoIterator<Item = $crate::Message>) -> Self {
+        pub fn history(
+            mut self,
+            turns: impl IntoIterator<Item = $crate::protocol::Message>,
+        ) -> Self {
             self.input.history.extend(turns);
             self
         }

@@ -5,7 +5,8 @@ use std::any::TypeId;
 use serde::Serialize;
 
 use super::allowance::Allowance;
-use crate::{LlmOutput, Mode, ModelInfo, Parser};
+use crate::protocol::{Mode, ModelInfo};
+use crate::{LlmOutput, Parser};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
@@ -84,7 +85,7 @@ macro_rules! setters {
         }
 
         /// Sets how the answer's shape is imposed. The default is the model's first mode.
-        pub fn mode(mut self, mode: $crate::Mode) -> Self {
+        pub fn mode(mut self, mode: $crate::protocol::Mode) -> Self {
             self.settings().mode = Some(mode);
             self
         }

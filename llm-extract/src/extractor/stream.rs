@@ -10,7 +10,8 @@ use tokio::sync::mpsc::unbounded_channel;
 use super::drive::{Answer, Progress, Wants};
 use super::list::Key;
 use super::{Extract, ExtractList, Feed};
-use crate::{Extracted, Failure, Finish, LlmOutput, StreamParser};
+use crate::protocol::Finish;
+use crate::{Extracted, Failure, LlmOutput, StreamParser};
 
 /// What [`Extract::stream`] gives. Only [`Done`](Self::Done) is checked.
 #[derive(Debug)]

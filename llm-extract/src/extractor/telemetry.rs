@@ -8,8 +8,8 @@ use tracing::{Span, info_span};
 
 use super::Config;
 use crate::parser::type_name;
-use crate::protocol::{Mode, ModelInfo, Part, Reply, Request, Role};
-use crate::{Attempt, Extracted, Failure, Finish, LlmOutput, Outcome, Split, StepDown};
+use crate::protocol::{Finish, Mode, ModelInfo, Part, Reply, Request, Role};
+use crate::{Attempt, Extracted, Failure, LlmOutput, Outcome, Split, StepDown};
 
 /// Reports on one extraction.
 pub(super) struct Telemetry {

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::candidates::Candidates;
-use super::{Finish, Parser, bare, failures, noise};
+use super::{Parser, bare, failures, noise};
 use crate::Failure;
 use crate::json::{Cause, Doc, Finder, Kind, Tape, tokenize};
+use crate::protocol::Finish;
 use crate::read::{Node, Outline, Reader};
 use crate::report::{Repair, RepairKind};
 use crate::schema::VALUE;

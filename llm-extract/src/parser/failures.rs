@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Finish, Parser};
+use super::Parser;
 use crate::Failure;
 use crate::json::{Cause, Fault, Tape};
+use crate::protocol::Finish;
 use crate::read::Reader;
 use crate::report::{FailureKind, Issue};
 use crate::text::excerpt;

@@ -23,24 +23,11 @@ use target::fill;
 
 use crate::grounding::Source;
 use crate::json::MAX_BYTES;
+use crate::protocol::Finish;
 use crate::read::Options;
 use crate::report::Repair;
 use crate::schema::Form;
 use crate::{Dialect, Failure, Grounding, LlmOutput};
-
-/// Why generation ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Finish {
-    /// The model ended its turn.
-    Stop,
-    /// The token cap was reached. The reply is never read, even if it would parse.
-    Length,
-    /// The model or a filter declined.
-    Refused,
-    /// No reason is known.
-    Unknown,
-}
 
 /// A value, and what it took to get it.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Finish, Parser};
+use super::Parser;
 use crate::json::Tree;
+use crate::protocol::Finish;
 use crate::report::FailureKind;
 use crate::schema::{Form, described};
 use crate::{Failure, LlmOutput};

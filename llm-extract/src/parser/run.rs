@@ -2,8 +2,9 @@
 
 use super::answer::{self, Answer};
 use super::target::{Notes, Target};
-use super::{Finish, Parser, failures};
+use super::{Parser, failures};
 use crate::json::{Finder, Tape, Tree, tokenize};
+use crate::protocol::Finish;
 use crate::report::{FailureKind, Repair};
 use crate::schema::Form;
 use crate::{Failure, Grounding};

@@ -1,10 +1,11 @@
 //! The complete items of a list that was cut off.
 
+use super::Parser;
 use super::answer::Answer;
 use super::failures::{self, Objection};
 use super::target::fill;
-use super::{Finish, Parser};
 use crate::json::{Cause, Doc, Kind};
+use crate::protocol::Finish;
 use crate::report::Repair;
 use crate::{Failure, LlmOutput};
 

@@ -4,8 +4,9 @@ use std::fmt;
 
 use super::context::Context;
 use super::target::fill;
-use super::{Finish, Parsed, Parser};
+use super::{Parsed, Parser};
 use crate::json::{Doc, Finder, Kind};
+use crate::protocol::Finish;
 use crate::read::{LONGEST_KEY, Node, Outline, Progress, Reader, is_schema};
 use crate::schema::VALUE;
 use crate::shape::{Zero, shape_of};

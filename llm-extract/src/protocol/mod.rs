@@ -7,5 +7,5 @@ mod request;
 
 pub use error::{ModelError, ModelErrorKind};
 pub use info::{Mode, ModelInfo};
-pub use reply::{Reply, Usage};
+pub use reply::{Finish, Reply, Usage};
 pub use request::{Message, Part, Request, Role};

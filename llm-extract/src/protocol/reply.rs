@@ -1,6 +1,18 @@
 //! What a model generated.
 
-use crate::Finish;
+/// Why generation ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Finish {
+    /// The model ended its turn.
+    Stop,
+    /// The token cap was reached. The reply is never read, even if it would parse.
+    Length,
+    /// The model or a filter declined.
+    Refused,
+    /// No reason is known.
+    Unknown,
+}
 
 /// What a model generated.
 #[derive(Clone, Debug)]

@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Model, ReplyFuture};
-use crate::Finish;
-use crate::protocol::{Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
+use crate::protocol::{Finish, Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
 
 /// A model for tests. It gives its answers in order, and then fails as `provider`.
 ///

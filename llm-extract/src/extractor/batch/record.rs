@@ -7,7 +7,8 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use crate::extractor::drive::Answer;
-use crate::{Extracted, Failure, Finish, Grounding, Ledger, LlmOutput, Parser};
+use crate::protocol::Finish;
+use crate::{Extracted, Failure, Grounding, Ledger, LlmOutput, Parser};
 
 pub(super) const VERSION: u32 = 1;
 

@@ -1,8 +1,7 @@
 //! A reply as it is gathered, from one body or from the events of a stream.
 
 use super::fault::Fault;
-use crate::Finish;
-use crate::protocol::{Mode, ModelErrorKind, Reply, Usage};
+use crate::protocol::{Finish, Mode, ModelErrorKind, Reply, Usage};
 
 /// What a provider's stop reason means.
 pub(super) enum Ending {

@@ -9,8 +9,7 @@ use llguidance::Matcher;
 use super::network::Network;
 use super::template::Prompt;
 use super::vocabulary::Vocabulary;
-use crate::Finish;
-use crate::protocol::Usage;
+use crate::protocol::{Finish, Usage};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Format, PDF, Question, TOOL_DESCRIPTION};
 use super::{base64, check, count, decode, filled_parts, join, versioned};
-use crate::Finish;
-use crate::protocol::{Message, Mode, Part, Role, Usage};
+use crate::protocol::{Finish, Message, Mode, Part, Role, Usage};
 use crate::providers::http::body::Body;
 use crate::providers::http::draft::{Draft, Ending};
 use crate::providers::http::fault::Fault;

@@ -6,8 +6,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Format, PDF, Question, TOOL_DESCRIPTION, base64, check, count, decode, join};
-use crate::Finish;
-use crate::protocol::{Message, Mode, ModelErrorKind, Part, Role, Usage};
+use crate::protocol::{Finish, Message, Mode, ModelErrorKind, Part, Role, Usage};
 use crate::providers::http::body::Body;
 use crate::providers::http::draft::{Draft, Ending};
 use crate::providers::http::fault::Fault;
