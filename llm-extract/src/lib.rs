@@ -48,6 +48,8 @@
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+#[cfg(feature = "runtime")]
+mod chunk;
 mod exchange;
 #[cfg(feature = "runtime")]
 mod extractor;

@@ -1,12 +1,8 @@
 //! Every item in an input of any length.
 
-mod boundary;
 mod found;
 mod incomplete;
-mod layout;
 mod run;
-mod sentence;
-mod source;
 
 use std::fmt;
 use std::pin::Pin;
@@ -14,10 +10,10 @@ use std::sync::Arc;
 
 pub use incomplete::{Gap, Incomplete};
 use serde::Serialize;
-use source::Source;
 
 use super::drive::Wants;
 use super::{Extractor, blocking};
+use crate::chunk::Units;
 use crate::exchange::{Example, Rule, Settings, setters};
 use crate::report::Rejection;
 use crate::{Extracted, Failure, LlmOutput};
@@ -31,7 +27,7 @@ pub(super) type Key<'a, T> = dyn Fn(&T) -> String + Send + Sync + 'a;
 #[must_use = "nothing is sent until this is awaited"]
 pub struct ExtractList<'a, T> {
     extractor: Extractor,
-    source: Source,
+    source: Units,
     chunk_chars: usize,
     tokens_per_unit: Option<u32>,
     concurrency: usize,
@@ -49,7 +45,7 @@ impl Extractor {
     /// the chunk is cut in two between paragraphs, rows or sentences. If a chunk fails, so does
     /// the list, and [`Failure::into_incomplete`] has what was finished.
     pub fn extract_list<'a, T: LlmOutput>(&self, text: &str) -> ExtractList<'a, T> {
-        ExtractList::new(self.clone(), Source::from_text(text))
+        ExtractList::new(self.clone(), Units::from_text(text))
     }
 
     /// As [`extract_list`](Self::extract_list), but cuts only between your own units: pages, rows
@@ -58,12 +54,12 @@ impl Extractor {
         &self,
         units: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> ExtractList<'a, T> {
-        ExtractList::new(self.clone(), Source::from_units(units))
+        ExtractList::new(self.clone(), Units::from_units(units))
     }
 }
 
 impl<'a, T: LlmOutput> ExtractList<'a, T> {
-    fn new(extractor: Extractor, source: Source) -> Self {
+    fn new(extractor: Extractor, source: Units) -> Self {
         Self {
             extractor,
             source,

@@ -6,8 +6,8 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::found::Found;
-use super::source::Chunk;
 use super::{ExtractList, Gap, Incomplete};
+use crate::chunk::Chunk;
 use crate::exchange::{Input, Settings};
 use crate::extractor::drive::{Answer, Job, Progress, Wants, ledger_of};
 use crate::extractor::telemetry::Telemetry;

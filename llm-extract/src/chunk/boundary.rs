@@ -1,19 +1,19 @@
 //! Finds the places where a text may be cut, and ranks them.
 //!
 //! A false boundary may lose an item, and a missed one may fail the list. So an unclear one is
-//! kept with its doubt, to be used only when no surer one is left.
+//! kept with its risk, to be used only when no surer one is left.
 
 use std::ops::Range;
 
 use super::layout::{self, Layout};
-use super::sentence::{Doubt, GUESS, Usage, ends_in_stop, without_stray_guesses};
+use super::sentence::{GUESS, Risk, Usage, ends_in_stop, without_stray_guesses};
 
 /// The start of a unit.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Boundary {
     pub at: usize,
     pub strength: Strength,
-    pub doubt: Doubt,
+    pub risk: Risk,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +39,7 @@ pub(super) fn find(text: &str) -> Vec<Boundary> {
         finder.paragraph(lines);
     }
     // Where a line and a sentence start together, the surer reading stands.
-    finder.found.sort_by_key(|boundary| (boundary.at, boundary.doubt));
+    finder.found.sort_by_key(|boundary| (boundary.at, boundary.risk));
     finder.found.dedup_by_key(|boundary| boundary.at);
     finder.found
 }
@@ -96,8 +96,8 @@ impl Finder<'_> {
         if layout == Layout::Rows {
             return self.rows(lines, contents);
         }
-        for (at, doubt) in sentences {
-            self.add(span(lines).start + at, Strength::Sentence, doubt);
+        for (at, risk) in sentences {
+            self.add(span(lines).start + at, Strength::Sentence, risk);
         }
         if layout == Layout::Unclear {
             lines[1..].iter().for_each(|line| self.add(line.start, Strength::Line, GUESS + 1));
@@ -112,9 +112,9 @@ impl Finder<'_> {
             // A line with no stop at its end is a row, unless it holds a run of sentences.
             let least = if ends_in_stop(content) { 1 } else { GUESS };
             let mut sentences = self.usage.sentences(&self.text[line.clone()]);
-            sentences.iter_mut().for_each(|(_, doubt)| *doubt = least.max(*doubt));
-            for (at, doubt) in without_stray_guesses(sentences) {
-                self.add(line.start + at, Strength::Sentence, doubt);
+            sentences.iter_mut().for_each(|(_, risk)| *risk = least.max(*risk));
+            for (at, risk) in without_stray_guesses(sentences) {
+                self.add(line.start + at, Strength::Sentence, risk);
             }
         }
     }
@@ -124,7 +124,7 @@ impl Finder<'_> {
         self.add(line.start, Strength::Line, may_run_on.into());
     }
 
-    fn add(&mut self, at: usize, strength: Strength, doubt: Doubt) {
-        self.found.push(Boundary { at, strength, doubt });
+    fn add(&mut self, at: usize, strength: Strength, risk: Risk) {
+        self.found.push(Boundary { at, strength, risk });
     }
 }

@@ -1,4 +1,4 @@
-//! Finds where sentences end, and says how doubtful each end is.
+//! Finds where sentences end, and says how risky each end is.
 //!
 //! No list holds every abbreviation, so a full stop is also judged by the shape of the words around
 //! it, and by how the same text uses them elsewhere.
@@ -6,12 +6,12 @@
 use std::collections::HashSet;
 
 /// 0 is certain, and each step up is less sure.
-pub(super) type Doubt = u8;
+pub(super) type Risk = u8;
 
-/// The most doubt at which a cut is made merely to keep a chunk to its size.
-pub(super) const LIKELY: Doubt = 2;
-/// The most doubt at which a cut is made at all.
-pub(super) const GUESS: Doubt = 4;
+/// The most risk at which a cut is made merely to keep a chunk to its size.
+pub(super) const LIKELY: Risk = 2;
+/// The most risk at which a cut is made at all.
+pub(super) const GUESS: Risk = 4;
 
 /// These lead into the next word, so they never end a sentence.
 const TITLES: &str = "Adm Capt Cllr Cmdr Col Dr Fr Gen Gov Hon Hr Insp Lt Maj Messrs Mlle Mme Mr Mrs \
@@ -44,18 +44,18 @@ impl<'t> Usage<'t> {
     }
 
     /// Where each sentence but the first starts.
-    pub fn sentences(&self, prose: &str) -> Vec<(usize, Doubt)> {
+    pub fn sentences(&self, prose: &str) -> Vec<(usize, Risk)> {
         let has_capitals = !first_word(prose).starts_with(char::is_lowercase);
         let judge = |stop: Stop| {
-            let doubt = self.doubt(&stop, has_capitals).filter(|&doubt| doubt <= GUESS)?;
-            Some((prose.len() - stop.next.len(), doubt))
+            let risk = self.risk(&stop, has_capitals).filter(|&risk| risk <= GUESS)?;
+            Some((prose.len() - stop.next.len(), risk))
         };
         without_stray_guesses(stops(prose).filter_map(judge).collect())
     }
 
-    fn doubt(&self, stop: &Stop, has_capitals: bool) -> Option<Doubt> {
+    fn risk(&self, stop: &Stop, has_capitals: bool) -> Option<Risk> {
         let (by_word, next) = (stop.doubt_of_word()?, first_word(stop.next));
-        let closes = Doubt::from(self.closers.contains(as_closer(last_word(stop.before))));
+        let closes = Risk::from(self.closers.contains(as_closer(last_word(stop.before))));
         if has_capitals && next.starts_with(char::is_lowercase) {
             let goes_on = stop.is_enclosed || stop.before.ends_with('.') || by_word > GUESS;
             return (!goes_on).then_some(GUESS - closes);
@@ -65,17 +65,17 @@ impl<'t> Usage<'t> {
             return Some(LIKELY);
         }
         let opens =
-            Doubt::from(self.openers.contains(next) || OPENERS.split(' ').any(|it| it == next));
-        let doubt = by_word + if stop.mark == '.' && next == NUMBER { 2 } else { 0 };
+            Risk::from(self.openers.contains(next) || OPENERS.split(' ').any(|it| it == next));
+        let risk = by_word + if stop.mark == '.' && next == NUMBER { 2 } else { 0 };
         // Usage makes an end likely, but never certain.
-        Some(doubt.saturating_sub(2 * opens + closes).max(doubt.min(1)))
+        Some(risk.saturating_sub(2 * opens + closes).max(risk.min(1)))
     }
 }
 
 /// One or two guesses are more likely to be abbreviations than a writer's way with sentences.
-pub(super) fn without_stray_guesses(mut ends: Vec<(usize, Doubt)>) -> Vec<(usize, Doubt)> {
-    if ends.iter().filter(|&&(_, doubt)| doubt == GUESS).count() < 3 {
-        ends.retain(|&(_, doubt)| doubt < GUESS);
+pub(super) fn without_stray_guesses(mut ends: Vec<(usize, Risk)>) -> Vec<(usize, Risk)> {
+    if ends.iter().filter(|&&(_, risk)| risk == GUESS).count() < 3 {
+        ends.retain(|&(_, risk)| risk < GUESS);
     }
     ends
 }
@@ -107,7 +107,7 @@ fn stops(prose: &str) -> impl Iterator<Item = Stop<'_>> {
 
 impl Stop<'_> {
     /// How likely the mark is to belong to the word before it. `None` if it surely does.
-    fn doubt_of_word(&self) -> Option<Doubt> {
+    fn doubt_of_word(&self) -> Option<Risk> {
         let word = last_word(self.before);
         if self.mark != '.' || word.is_empty() {
             return Some(if self.before.ends_with('.') { 3 } else { 0 });

@@ -10,16 +10,16 @@ use super::sentence::LIKELY;
 use crate::text::excerpt;
 
 /// A run of units, by index.
-pub(super) type Chunk = Range<usize>;
+pub(crate) type Chunk = Range<usize>;
 
-pub(super) struct Source {
+pub(crate) struct Units {
     text: String,
     starts: Vec<Boundary>,
     /// Whether the units are the caller's own, rather than sentences and rows.
     pub is_given: bool,
 }
 
-impl Source {
+impl Units {
     pub fn from_text(text: &str) -> Self {
         Self { text: text.to_owned(), starts: boundary::find(text), is_given: false }
     }
@@ -30,7 +30,7 @@ impl Source {
             if !starts.is_empty() {
                 text.push('\n');
             }
-            starts.push(Boundary { at: text.len(), strength: Strength::Line, doubt: 0 });
+            starts.push(Boundary { at: text.len(), strength: Strength::Line, risk: 0 });
             text.push_str(unit.as_ref());
         }
         Self { text, starts, is_given: true }
@@ -87,18 +87,18 @@ impl Source {
     }
 
     /// Where to end the chunk that starts at `first`: at the last of the surest boundaries up to
-    /// `limit`. If all are doubtful, they may be in one sentence, so its end is looked for.
+    /// `limit`. If all are risky, they may be in one sentence, so its end is looked for.
     fn surest_end(&self, first: usize, limit: usize) -> usize {
         const SENTENCE_BYTES: usize = 1_000;
-        let doubt = |unit: usize| self.starts.get(unit).map_or(0, |boundary| boundary.doubt);
-        let within = (first + 1..=limit).rev().min_by_key(|&unit| doubt(unit));
+        let risk = |unit: usize| self.starts.get(unit).map_or(0, |boundary| boundary.risk);
+        let within = (first + 1..=limit).rev().min_by_key(|&unit| risk(unit));
         let mut end = within.unwrap_or(first + 1);
         let horizon = self.start_of(first + 1) + SENTENCE_BYTES;
         for unit in end + 1..=self.starts.len() {
-            if doubt(end) <= LIKELY || self.start_of(unit) > horizon {
+            if risk(end) <= LIKELY || self.start_of(unit) > horizon {
                 break;
             }
-            if doubt(unit) < doubt(end) {
+            if risk(unit) < risk(end) {
                 end = unit;
             }
         }
@@ -111,10 +111,10 @@ impl Source {
         let bytes = self.bytes(chunk);
         let middle = bytes.start + bytes.len() / 2;
         let cut = (chunk.start + 1..chunk.end).max_by_key(|&unit| {
-            let Boundary { at, strength, doubt } = self.starts[unit];
+            let Boundary { at, strength, risk } = self.starts[unit];
             let distance = at.abs_diff(middle);
             let strength_if_near = (distance <= bytes.len() / 4).then_some(strength);
-            (Reverse(doubt), strength > Strength::Sentence, strength_if_near, Reverse(distance))
+            (Reverse(risk), strength > Strength::Sentence, strength_if_near, Reverse(distance))
         })?;
         Some((chunk.start..cut, cut..chunk.end))
     }
