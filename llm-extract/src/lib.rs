@@ -50,6 +50,8 @@
 pub mod __private;
 #[cfg(feature = "runtime")]
 mod chunk;
+#[allow(missing_docs, reason = "only the derive names these")]
+mod dialect;
 mod exchange;
 #[cfg(feature = "runtime")]
 mod extractor;
@@ -70,6 +72,7 @@ mod text;
 #[allow(missing_docs, reason = "only the derive names these")]
 mod validate;
 
+pub use dialect::Dialect;
 pub use exchange::{Exchange, Extracted};
 #[cfg(feature = "runtime")]
 pub use extractor::{
@@ -88,4 +91,3 @@ pub use providers::Model;
 pub use read::{Foreign, LlmOutput, Whole};
 pub use report::{FailureKind, Issue, Rejection, Repair, RepairKind};
 pub use schema::{Schema, SchemaError, SchemaOf, instructions, schema};
-pub use shape::Dialect;

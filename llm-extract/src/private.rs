@@ -8,25 +8,19 @@ pub use serde_json::Value;
 #[cfg(feature = "validator")]
 pub use validator::{AsRegex, Validate};
 
-pub use crate::Rejection;
+pub use crate::dialect::{check, check_flatten, names as dialects};
 pub use crate::read::{
     At, Auto, Checked, Codec, Fallback, LlmOutput, Node, Probe, Reader, Whole, assert_readable,
     flatten_into, pick,
 };
+pub use crate::report::Rejection;
 pub use crate::shape::{
     Body, Deepest, Depth, Describe, Enum, Field, Link, Named, Object, Presence, Rule, Shape,
-    ShapeAt, Tagging, Variant, Zero, check, check_flatten, hash, mix, shape_of,
+    ShapeAt, Tagging, Variant, Zero, hash, mix, shape_of,
 };
 pub use crate::validate::{Check, Displayed, Said};
 #[cfg(feature = "validator")]
 pub use crate::validate::{Nested, Pattern};
-
-/// The dialects, under the names that `check(...)` takes.
-pub mod dialects {
-    pub use crate::Dialect::{
-        Anthropic as anthropic, Gemini as gemini, LlamaCpp as llamacpp, OpenAi as openai,
-    };
-}
 
 /// Gives a rule that is a closure its argument's type.
 pub fn run_rule<T>(rule: impl Fn(&T) -> Result<(), Rejection>, value: &T) -> Result<(), Rejection> {

@@ -21,13 +21,14 @@ pub use salvage::Salvaged;
 pub use stream::StreamParser;
 use target::fill;
 
+use crate::dialect::Dialect;
 use crate::grounding::Source;
 use crate::json::MAX_BYTES;
 use crate::protocol::Finish;
 use crate::read::Options;
 use crate::report::Repair;
 use crate::schema::Form;
-use crate::{Dialect, Failure, Grounding, LlmOutput};
+use crate::{Failure, Grounding, LlmOutput};
 
 /// A value, and what it took to get it.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! How a model can be asked.
 
-use crate::Dialect;
+use crate::dialect::Dialect;
 
 /// How the answer's shape is imposed on the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

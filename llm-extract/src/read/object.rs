@@ -152,7 +152,7 @@ impl Reader<'_> {
             }
         };
         at.node.is_absent()
-            || self.options.form.dialect().requires_all()
+            || self.options.form.dialect().profile().requires_all
                 && self.kind(at.node) == Kind::Null
                 && !at.field().is_some_and(takes_null)
     }

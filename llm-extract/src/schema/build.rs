@@ -4,10 +4,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::constraint::Constraint;
 use super::model::{Document, Kind, Label, Object, Property, Type, plain_name};
+use crate::dialect::{Dialect, Problem};
 use crate::json::Tree;
 use crate::shape::{
-    Body, Bound, Details, Dialect, Enum, Field, Named, Presence, Problem, Rule, Shape, Tagging,
-    Variant,
+    Body, Bound, Details, Enum, Field, Named, Presence, Rule, Shape, Tagging, Variant,
 };
 
 pub(super) fn build(name: &'static str, shape: &'static Shape) -> Document {

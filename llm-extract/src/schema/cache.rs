@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
-use crate::shape::{Body, Describe, Dialect, Named, Shape, Zero, shape_of};
+use crate::dialect::Dialect;
+use crate::shape::{Body, Describe, Named, Shape, Zero, shape_of};
 
 /// All that is derived from one type's shape.
 pub(crate) struct Described {

@@ -3,7 +3,6 @@
 use super::model::{Document, Kind, Label, Object, Type};
 use super::notation::{remarks, sentence};
 use crate::json::Tree;
-use crate::shape::Dialect;
 
 type Entries = Vec<(String, Tree)>;
 
@@ -71,9 +70,8 @@ impl Emitter<'_> {
         let mut words = Vec::new();
         for constraint in &ty.constraints {
             let is_free = |keyword: &str| {
-                // Grammar engines take only one of these on a string.
-                let rivals = ["pattern", "format", "minLength"];
-                let exclusive = dialect == Dialect::LlamaCpp && rivals.contains(&keyword);
+                let rivals = dialect.profile().exclusive;
+                let exclusive = rivals.contains(&keyword);
                 schema
                     .iter()
                     .all(|(k, _)| k != keyword && !(exclusive && rivals.contains(&k.as_str())))
@@ -158,7 +156,7 @@ impl Emitter<'_> {
             (object.deny_unknown || self.document.is_lowered()).then_some(Tree::Bool(false));
         let others = object.rest.as_ref().map(|rest| self.ty(rest)).or(closed);
         schema.extend(others.map(|others| entry("additionalProperties", others)));
-        if self.document.dialect == Dialect::Gemini {
+        if self.document.dialect.profile().states_order {
             schema.push(entry("propertyOrdering", names(true)));
         }
         schema

@@ -3,8 +3,8 @@
 use super::SchemaError;
 use super::lower::is_union;
 use super::model::{Document, Kind, Label, Type};
+use crate::dialect::{Counted, LARGE_ENUM, Limit, Problem, Recursion};
 use crate::json::Tree;
-use crate::shape::{Dialect, Limit, Problem, anthropic, openai};
 
 pub(super) fn check(document: &Document) -> Result<(), SchemaError> {
     if let Some(defect) = &document.defect {
@@ -19,13 +19,13 @@ pub(super) fn check(document: &Document) -> Result<(), SchemaError> {
         _ => tally.walk(document.top(), document.name, 0)?,
     }
     for (index, (name, ty)) in document.definitions.iter().enumerate() {
-        tally.add(Dialect::OpenAi, &openai::NAME_LENGTH, name.chars().count(), name);
+        tally.add(Counted::NameLength, name.chars().count(), name);
         tally.walk(ty, name, 0)?;
-        if document.dialect == Dialect::Gemini {
+        if document.dialect.profile().recursion == Recursion::IfItCanEnd {
             tally.required_cycle(ty, name, index, &mut Vec::new())?;
         }
     }
-    match tally.counts.iter().find(|count| count.total > count.limit.most) {
+    match tally.counts.iter().find(|count| count.total > count.limit.1) {
         Some(count) => tally.refuse(Problem::Over(count.limit, count.total), &count.first),
         None => Ok(()),
     }
@@ -48,37 +48,30 @@ impl Tally<'_> {
         Err(SchemaError(problem.message(Some(self.document.dialect), path).as_str().to_owned()))
     }
 
-    fn update(
-        &mut self,
-        on: Dialect,
-        limit: &'static Limit,
-        path: &str,
-        new: impl Fn(usize) -> usize,
-    ) {
-        if on != self.document.dialect {
-            return;
-        }
+    fn update(&mut self, counted: Counted, path: &str, new: impl Fn(usize) -> usize) {
+        let limits = self.document.dialect.profile().limits;
+        let Some(limit) = limits.iter().find(|limit| limit.0 == counted) else { return };
         let index =
-            self.counts.iter().position(|count| count.limit.of == limit.of).unwrap_or_else(|| {
+            self.counts.iter().position(|count| count.limit.0 == counted).unwrap_or_else(|| {
                 self.counts.push(Count { limit, total: 0, first: String::new() });
                 self.counts.len() - 1
             });
         let count = &mut self.counts[index];
         count.total = new(count.total);
-        if count.total > limit.most && count.first.is_empty() {
+        if count.total > limit.1 && count.first.is_empty() {
             path.clone_into(&mut count.first);
         }
     }
 
-    fn add(&mut self, on: Dialect, limit: &'static Limit, amount: usize, path: &str) {
-        self.update(on, limit, path, |total| total + amount);
+    fn add(&mut self, counted: Counted, amount: usize, path: &str) {
+        self.update(counted, path, |total| total + amount);
     }
 
     fn property(&mut self, name: &str, ty: &Type, required: bool, path: &str) {
-        self.add(Dialect::OpenAi, &openai::PROPERTIES, 1, path);
-        self.add(Dialect::OpenAi, &openai::NAME_LENGTH, name.chars().count(), path);
-        self.add(Dialect::Anthropic, &anthropic::UNIONS, is_union(ty).into(), path);
-        self.add(Dialect::Anthropic, &anthropic::OPTIONALS, (!required).into(), path);
+        self.add(Counted::Properties, 1, path);
+        self.add(Counted::NameLength, name.chars().count(), path);
+        self.add(Counted::Unions, is_union(ty).into(), path);
+        self.add(Counted::Optionals, (!required).into(), path);
     }
 
     fn labels(&mut self, labels: &[Label], path: &str) {
@@ -87,30 +80,30 @@ impl Tally<'_> {
             other => other.to_string().len(),
         };
         let length: usize = labels.iter().map(length).sum();
-        self.add(Dialect::OpenAi, &openai::ENUM_VALUES, labels.len(), path);
-        if labels.len() > openai::LARGE_ENUM {
-            self.update(Dialect::OpenAi, &openai::ENUM_LENGTH, path, |most| most.max(length));
+        self.add(Counted::EnumValues, labels.len(), path);
+        if labels.len() > LARGE_ENUM {
+            self.update(Counted::EnumLength, path, |most| most.max(length));
         }
-        self.add(Dialect::OpenAi, &openai::NAME_LENGTH, length, path);
+        self.add(Counted::NameLength, length, path);
     }
 
     fn walk(&mut self, ty: &Type, path: &str, depth: usize) -> Result<(), SchemaError> {
-        let dialect = self.document.dialect;
+        let profile = self.document.dialect.profile();
         if let Some(entry) = ty.as_entry() {
             let step = if matches!(ty.kind, Kind::Map(..)) { "[]" } else { "" };
             return self.walk(&entry, &format!("{path}{step}"), depth);
         }
         match &ty.kind {
-            Kind::Any if !dialect.has_free_form() => return self.refuse(Problem::FreeForm, path),
-            Kind::Reference(_) if dialect == Dialect::Anthropic => {
+            Kind::Any if !profile.has_free_form => return self.refuse(Problem::FreeForm, path),
+            Kind::Reference(_) if profile.recursion == Recursion::Never => {
                 return self.refuse(Problem::Recursive, path);
             }
             Kind::Labels(labels) => self.labels(labels, path),
-            Kind::Object(object) if object.rest.is_some() && !dialect.has_open_objects() => {
+            Kind::Object(object) if object.rest.is_some() && !profile.has_open_objects => {
                 return self.refuse(Problem::OpenObject, path);
             }
             Kind::Object(object) => {
-                self.update(Dialect::OpenAi, &openai::DEPTH, path, |most| most.max(depth + 1));
+                self.update(Counted::Depth, path, |most| most.max(depth + 1));
                 let mut names = std::collections::HashSet::new();
                 for property in &object.properties {
                     let path = format!("{path}.{}", property.name);

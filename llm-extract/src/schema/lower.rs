@@ -1,7 +1,7 @@
 //! Fits the schema model to the form in which the answer is asked for.
 
 use super::model::{Document, Kind, Property, Type, VALUE};
-use crate::shape::{Dialect, anthropic};
+use crate::dialect::{Counted, Dialect, Recursion};
 
 /// How the answer is to be written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,7 +25,7 @@ impl Form {
 
     /// Whether maps and tuples are written otherwise than by serde.
     pub fn is_lowered(self) -> bool {
-        self.dialect() != Dialect::JsonSchema
+        self.dialect().profile().is_lowered
     }
 }
 
@@ -40,7 +40,9 @@ pub(super) fn lower(document: &Document, form: Form) -> Document {
     if document.wrapped {
         document.root = Type::object([Property::required(VALUE, document.root)]);
     }
-    let mut spare_unions = anthropic::UNIONS.most.saturating_sub(forced_unions(&document.root));
+    let most_unions = document.dialect.limit(Counted::Unions);
+    let mut spare_unions =
+        most_unions.map_or(0, |most| most.saturating_sub(forced_unions(&document.root)));
     let definitions = document.definitions.iter_mut().map(|(_, ty)| ty);
     for ty in std::iter::once(&mut document.root).chain(definitions) {
         fit(ty, document.dialect, &mut spare_unions);
@@ -49,29 +51,31 @@ pub(super) fn lower(document: &Document, form: Form) -> Document {
 }
 
 fn fit(ty: &mut Type, dialect: Dialect, spare_unions: &mut usize) {
-    if dialect == Dialect::Gemini && matches!(ty.kind, Kind::List(_)) && recurs(ty) {
-        // Gemini takes recursion only through a list that may be empty.
+    let (profile, caps_unions) = (dialect.profile(), dialect.limit(Counted::Unions).is_some());
+    if profile.recursion == Recursion::IfItCanEnd && matches!(ty.kind, Kind::List(_)) && recurs(ty)
+    {
+        // With a `minItems`, the list could not be empty, and the recursion could not end.
         ty.constraints.iter_mut().for_each(|constraint| constraint.keyword = None);
     }
     let Kind::Object(object) = &mut ty.kind else {
         return ty.children_mut().into_iter().for_each(|child| fit(child, dialect, spare_unions));
     };
     for property in &mut object.properties {
-        if dialect == Dialect::Anthropic {
+        if caps_unions {
             spend(property, spare_unions);
-        } else if dialect.requires_all() && !property.required {
+        } else if profile.requires_all && !property.required {
             (property.ty, property.required) = (property.ty.clone().or_null(), true);
         }
         fit(&mut property.ty, dialect, spare_unions);
     }
     object.rest.iter_mut().for_each(|rest| fit(rest, dialect, spare_unions));
-    if dialect == Dialect::Anthropic {
+    if caps_unions {
         // Claude may skip an optional property that comes before a required one.
         object.properties.sort_by_key(|property| !property.required);
     }
 }
 
-/// Makes an `Option` required and nullable while Anthropic's unions last, and optional after that.
+/// Makes an `Option` required and nullable while the dialect's unions last, and optional after that.
 fn spend(property: &mut Property, spare_unions: &mut usize) {
     if !may_be_optional(property) {
         property.required |= matches!(property.ty.kind, Kind::Nullable(_));

@@ -26,8 +26,9 @@ pub(crate) use lower::Form;
 pub(crate) use model::{Document, KEY, VALUE, item_name};
 
 use crate::LlmOutput;
+use crate::dialect::Dialect;
 use crate::json::Tree;
-use crate::shape::{Describe, Dialect};
+use crate::shape::Describe;
 
 /// A JSON Schema, with its properties in declaration order. Cheap to clone.
 ///

@@ -1,8 +1,8 @@
 //! The schema model that derived and foreign types are both turned into.
 
 use super::constraint::Constraint;
+use crate::dialect::Dialect;
 use crate::json::Tree;
-use crate::shape::Dialect;
 
 #[derive(Clone)]
 pub(crate) struct Document {
@@ -178,7 +178,7 @@ impl Type {
 
 impl Document {
     pub(super) fn is_lowered(&self) -> bool {
-        self.dialect != Dialect::JsonSchema
+        self.dialect.profile().is_lowered
     }
 
     /// The root, or its definition if it is recursive. A schema's root cannot be a reference.

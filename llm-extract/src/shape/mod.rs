@@ -1,20 +1,11 @@
-//! The constant description of a type, and the compile-time checks over it.
+//! The constant description of a type.
 
-mod check;
 mod depth;
 mod details;
-mod flatten;
-mod limits;
-mod message;
 mod std_types;
 
-pub use check::check;
 pub use depth::{Deepest, Depth, Describe, Link, ShapeAt, Zero, hash, mix, shape_of};
 pub use details::{Bound, Details, Rule};
-pub use flatten::check_flatten;
-pub use limits::Dialect;
-pub(crate) use limits::{Limit, anthropic, openai};
-pub(crate) use message::Problem;
 
 /// What a type looks like in JSON.
 pub enum Shape {

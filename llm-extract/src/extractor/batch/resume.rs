@@ -10,10 +10,11 @@ use futures_util::{StreamExt, stream};
 use super::journal::Journal;
 use super::record::{Record, Task, sha256};
 use super::{Batch, BatchResult, Runner};
+use crate::dialect::Dialect;
 use crate::extractor::drive::Wants;
 use crate::extractor::{Feed, lock};
 use crate::report::FailureKind;
-use crate::{Dialect, Extracted, Failure, LlmOutput, Parser, schema};
+use crate::{Extracted, Failure, LlmOutput, Parser, schema};
 
 impl<'a, T: LlmOutput> Batch<'a, T> {
     /// As [`stream`](Self::stream), and writes each result to a JSON Lines journal as it lands.

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::provider::{Auth, Preset};
 use super::transport::{Limits, Transport};
 use super::{HttpModel, Provider};
-use crate::Dialect;
+use crate::dialect::Dialect;
 use crate::protocol::{ModelError, ModelErrorKind, ModelInfo};
 
 /// The settings of an [`HttpModel`].

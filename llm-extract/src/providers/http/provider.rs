@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::format::{Anthropic, Format, Gemini, OpenAi};
-use crate::Dialect;
+use crate::dialect::Dialect;
 use crate::protocol::{Mode, ModelError, ModelErrorKind};
 
 /// A service that [`HttpModel`](super::HttpModel) can call. It parses from its name.

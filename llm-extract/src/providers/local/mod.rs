@@ -14,7 +14,7 @@ use std::fmt::Display;
 use std::sync::mpsc;
 
 use super::{Model, ReplyFuture};
-use crate::Dialect;
+use crate::dialect::Dialect;
 use crate::protocol::{Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
 use files::Source;
 use worker::{Event, Job};

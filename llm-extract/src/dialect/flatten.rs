@@ -2,7 +2,7 @@
 
 use super::check::bare;
 use super::message::{Message, Problem};
-use super::{Body, Field, Shape, Tagging, hash};
+use crate::shape::{Body, Field, Shape, Tagging, hash};
 
 /// The first flattened field or tagged newtype of `shape` that cannot work, or an empty message.
 pub const fn check_flatten(shape: &'static Shape) -> Message {

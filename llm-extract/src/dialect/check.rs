@@ -1,12 +1,12 @@
 //! Counts, at compile time, what a provider's schema for a type would hold.
 //!
-//! It follows `schema::lower`, which checks again at run time. Where it cannot see (foreign types,
-//! past the depth limit, copies made for a flattened enum) it counts too little, never too much.
+//! It counts what `schema::lower` would write, and `schema::limits` counts again at run time. Some
+//! parts cannot be seen here: foreign types, levels past the depth limit, and the copies of an
+//! object that a flattened enum makes. For those it counts too little, never too much.
 
 use super::message::{Message, Problem};
-use super::{
-    Body, Dialect, Enum, Field, Limit, Named, Presence, Shape, Tagging, anthropic, openai,
-};
+use super::{Counted, Dialect, LARGE_ENUM, Recursion};
+use crate::shape::{Body, Enum, Field, Link, Named, Presence, Shape, Tagging};
 
 /// The first reason that `dialect` would refuse `shape`, or an empty message.
 pub const fn check(shape: &'static Shape, dialect: Dialect) -> Message {
@@ -15,35 +15,20 @@ pub const fn check(shape: &'static Shape, dialect: Dialect) -> Message {
     survey.root(shape);
     let mut walk = Walk::new(dialect);
     (walk.recursive, walk.recursive_len) = (survey.recursive, survey.recursive_len);
-    walk.spare_unions = anthropic::UNIONS.most.saturating_sub(survey.counts[UNIONS].total);
+    if let Some(most) = dialect.limit(Counted::Unions) {
+        walk.spare_unions = most.saturating_sub(survey.counts[Counted::Unions as usize].total);
+    }
     walk.root(shape);
-    let mut index = 0;
-    while walk.problem.is_empty() && index < LIMITS.len() {
-        let ((applies_to, limit), count) = (&LIMITS[index], &walk.counts[index]);
-        if *applies_to as u8 == dialect as u8 && count.total > limit.most {
+    let mut limits = dialect.profile().limits;
+    while let (true, [limit, rest @ ..]) = (walk.problem.is_empty(), limits) {
+        let count = &walk.counts[limit.0 as usize];
+        if count.total > limit.1 {
             return Problem::Over(limit, count.total).message(Some(dialect), count.first.as_str());
         }
-        index += 1;
+        limits = rest;
     }
     walk.problem
 }
-
-const LIMITS: [(Dialect, Limit); 7] = [
-    (Dialect::OpenAi, openai::DEPTH),
-    (Dialect::OpenAi, openai::PROPERTIES),
-    (Dialect::OpenAi, openai::ENUM_VALUES),
-    (Dialect::OpenAi, openai::ENUM_LENGTH),
-    (Dialect::OpenAi, openai::NAME_LENGTH),
-    (Dialect::Anthropic, anthropic::UNIONS),
-    (Dialect::Anthropic, anthropic::OPTIONALS),
-];
-const DEPTH: usize = 0;
-const PROPERTIES: usize = 1;
-const ENUM_VALUES: usize = 2;
-const ENUM_LENGTH: usize = 3;
-const NAME_LENGTH: usize = 4;
-const UNIONS: usize = 5;
-const OPTIONALS: usize = 6;
 
 #[derive(Clone, Copy)]
 struct Count {
@@ -56,7 +41,7 @@ struct Walk {
     dialect: Dialect,
     path: Message,
     problem: Message,
-    counts: [Count; LIMITS.len()],
+    counts: [Count; Counted::KINDS],
     depth: usize,
     spare_unions: usize,
     /// The types being walked, each with the value of `exits` on entry.
@@ -71,9 +56,7 @@ struct Walk {
 
 /// The shape behind newtypes, as far as it is known.
 pub(super) const fn bare(mut shape: &'static Shape) -> &'static Shape {
-    while let Some(Field { link: super::Link { known: Some(inner), .. }, .. }) =
-        shape.body().inner()
-    {
+    while let Some(Field { link: Link { known: Some(inner), .. }, .. }) = shape.body().inner() {
         shape = inner;
     }
     shape
@@ -109,7 +92,7 @@ impl Walk {
             dialect,
             path: Message::EMPTY,
             problem: Message::EMPTY,
-            counts: [Count { total: 0, first: Message::EMPTY }; LIMITS.len()],
+            counts: [Count { total: 0, first: Message::EMPTY }; Counted::KINDS],
             depth: 0,
             spare_unions: 0,
             stack: [(0, 0); 32],
@@ -127,18 +110,19 @@ impl Walk {
         }
     }
 
-    const fn reach(&mut self, which: usize, total: usize) {
-        let count = &mut self.counts[which];
+    const fn reach(&mut self, which: Counted, total: usize) {
+        let count = &mut self.counts[which as usize];
         if total > count.total {
             count.total = total;
-            if total > LIMITS[which].1.most && count.first.is_empty() {
+            let is_over = matches!(self.dialect.limit(which), Some(most) if total > most);
+            if is_over && count.first.is_empty() {
                 count.first = self.path;
             }
         }
     }
 
-    const fn add(&mut self, which: usize, amount: usize) {
-        self.reach(which, self.counts[which].total + amount);
+    const fn add(&mut self, which: Counted, amount: usize) {
+        self.reach(which, self.counts[which as usize].total + amount);
     }
 
     const fn root(&mut self, shape: &'static Shape) {
@@ -159,23 +143,25 @@ impl Walk {
 
     const fn enter_object(&mut self) {
         self.depth += 1;
-        self.reach(DEPTH, self.depth);
+        self.reach(Counted::Depth, self.depth);
     }
 
     const fn count_property(&mut self, name: &str, union: bool) {
-        self.add(PROPERTIES, 1);
-        self.add(NAME_LENGTH, characters(name));
-        self.add(UNIONS, union as usize);
+        self.add(Counted::Properties, 1);
+        self.add(Counted::NameLength, characters(name));
+        self.add(Counted::Unions, union as usize);
     }
 
     /// `merged` says that the shape's keys go into the object being walked.
     const fn shape(&mut self, shape: &'static Shape, merged: bool) {
         let (path, depth, exits) = (self.path.len, self.depth, self.exits);
         match shape {
-            Shape::Any | Shape::Map { .. } if merged && !self.dialect.has_open_objects() => {
+            Shape::Any | Shape::Map { .. }
+                if merged && !self.dialect.profile().has_open_objects =>
+            {
                 self.refuse(Problem::OpenObject);
             }
-            Shape::Any if !self.dialect.has_free_form() => self.refuse(Problem::FreeForm),
+            Shape::Any if !self.dialect.profile().has_free_form => self.refuse(Problem::FreeForm),
             Shape::Option(inner) => self.shape(inner, merged),
             Shape::List { item, .. } => {
                 self.path.push("[]");
@@ -248,9 +234,9 @@ impl Walk {
             (self.recursive[self.recursive_len], self.walked[self.recursive_len]) = (id, true);
             self.recursive_len += 1;
         }
-        match self.dialect {
-            Dialect::Anthropic => self.refuse(Problem::Recursive),
-            Dialect::Gemini if always => self.refuse(Problem::AlwaysRecursive),
+        match self.dialect.profile().recursion {
+            Recursion::Never => self.refuse(Problem::Recursive),
+            Recursion::IfItCanEnd if always => self.refuse(Problem::AlwaysRecursive),
             _ => {}
         }
     }
@@ -297,7 +283,7 @@ impl Walk {
             || matches!((bare(shape), field.presence), (Shape::Option(_), Presence::ByType));
         self.exits += may_be_absent as usize;
         self.count_property(field.name, union);
-        self.add(OPTIONALS, optional as usize);
+        self.add(Counted::Optionals, optional as usize);
         self.shape(shape, false);
         (self.path.len, self.exits) = (path, exits);
     }
@@ -330,23 +316,23 @@ impl Walk {
             }
             (self.path.len, self.depth, index) = (path, depth, index + 1);
         }
-        self.add(ENUM_VALUES, labels);
-        self.add(NAME_LENGTH, length);
-        if labels > openai::LARGE_ENUM {
-            self.reach(ENUM_LENGTH, length);
+        self.add(Counted::EnumValues, labels);
+        self.add(Counted::NameLength, length);
+        if labels > LARGE_ENUM {
+            self.reach(Counted::EnumLength, length);
         }
     }
 
     const fn tag(&mut self, tag: &str, variant: &str) {
         self.count_property(tag, false);
-        self.add(ENUM_VALUES, 1);
-        self.add(NAME_LENGTH, characters(variant));
+        self.add(Counted::EnumValues, 1);
+        self.add(Counted::NameLength, characters(variant));
     }
 
     const fn content(&mut self, key: &str, body: &'static Body) {
         self.path.push(".").push(key);
         let union = match body.inner() {
-            Some(Field { link: super::Link { known: Some(shape), .. }, .. }) => is_union(shape),
+            Some(Field { link: Link { known: Some(shape), .. }, .. }) => is_union(shape),
             _ => false,
         };
         self.count_property(key, union);

@@ -58,13 +58,14 @@ impl Problem<'_> {
     pub const fn message(&self, dialect: Option<Dialect>, path: &str) -> Message {
         let mut message = Message::EMPTY;
         if let Some(dialect) = dialect {
-            message.push(dialect.name()).push(": ");
+            message.push(dialect.profile().name).push(": ");
         }
         let (what, way_out) = match self {
-            Self::Over(limit, count) => {
-                message.push_number(*count).push(" ").push(limit.of).push(", limit ");
-                message.push_number(limit.most).push("; the first over the limit is ");
-                ("", limit.way_out)
+            Self::Over(Limit(counted, most), count) => {
+                let (what, way_out) = counted.words();
+                message.push_number(*count).push(" ").push(what).push(", limit ");
+                message.push_number(*most).push("; the first over the limit is ");
+                ("", way_out)
             }
             Self::Recursive => (
                 " is recursive, which the provider refuses",

@@ -1,0 +1,42 @@
+//! One constraint of a schema, and the questions that a profile asks of it.
+
+use crate::json::Tree;
+
+/// The largest repetition that is put into a grammar.
+const SMALL: u64 = 100;
+
+/// A keyword with its value, such as `"minItems": 1`.
+pub(crate) struct Keyword<'a> {
+    pub name: &'a str,
+    pub value: &'a Tree,
+    pub is_on_integer: bool,
+}
+
+impl Keyword<'_> {
+    pub(super) fn text(&self) -> &str {
+        if let Tree::Text(text) = self.value { text } else { "" }
+    }
+
+    pub(super) fn number<N: std::str::FromStr>(&self) -> Option<N> {
+        if let Tree::Number(number) = self.value { number.parse().ok() } else { None }
+    }
+
+    pub(super) fn is_small(&self) -> bool {
+        self.number().is_some_and(|count: u64| count <= SMALL)
+    }
+}
+
+/// Whether a Rust regex keeps to what the providers' engines share.
+pub(super) fn is_portable(pattern: &str) -> bool {
+    let rare = ["(?", "[:", "&&", r"\b", r"\B", r"\A", r"\z", r"\p", r"\P", r"\x{", r"\u{"];
+    let plain = pattern.replace("(?:", "(");
+    let mut repeats = plain.split('{').skip(1).flat_map(|rest| rest.split([',', '}']).take(2));
+    !rare.iter().any(|syntax| plain.contains(syntax))
+        && repeats.all(|count| count.parse().map_or(true, |count: u64| count <= SMALL))
+}
+
+/// llama.cpp needs anchors and no escapes, and lets `.` or `[^x]` run over the closing quote.
+pub(super) fn suits_a_grammar(pattern: &str) -> bool {
+    let body = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('$'));
+    body.is_some_and(|body| !body.contains(['\\', '.', '^', '$', '"']) && !body.contains("(?"))
+}

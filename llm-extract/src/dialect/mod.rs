@@ -1,0 +1,18 @@
+//! What each provider takes of JSON Schema, and the check of a shape against that at compile time.
+//!
+//! All that is particular to one provider is its entry in `profiles`. Other code reads the entry.
+
+mod check;
+mod flatten;
+mod keyword;
+mod limit;
+mod message;
+mod profiles;
+
+pub use check::check;
+pub use flatten::check_flatten;
+pub(crate) use keyword::Keyword;
+pub(crate) use limit::{Counted, LARGE_ENUM, Limit};
+pub(crate) use message::Problem;
+pub(crate) use profiles::Recursion;
+pub use profiles::{Dialect, names};

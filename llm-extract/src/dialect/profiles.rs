@@ -1,0 +1,164 @@
+//! The dialects, and all that is known of each.
+
+use super::keyword::{is_portable, suits_a_grammar};
+use super::{Counted, Keyword, Limit};
+
+/// A provider's subset of JSON Schema.
+///
+/// In all but `JsonSchema`, a map is a list of `key` and `value`, a tuple is an object, and a root
+/// that is not an object is wrapped under `value`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Draft 2020-12, with every constraint.
+    JsonSchema,
+    /// OpenAI's strict structured outputs.
+    OpenAi,
+    /// Anthropic's structured outputs and strict tools.
+    Anthropic,
+    /// Gemini's `responseJsonSchema`.
+    Gemini,
+    /// The grammars of llama.cpp and llguidance.
+    LlamaCpp,
+}
+
+/// The dialects, under the names that `check(...)` takes.
+pub mod names {
+    pub use super::Dialect::{
+        Anthropic as anthropic, Gemini as gemini, LlamaCpp as llamacpp, OpenAi as openai,
+    };
+}
+
+pub(crate) struct Profile {
+    pub name: &'static str,
+    /// Whether maps, tuples and roots are written otherwise than by serde.
+    pub is_lowered: bool,
+    /// Whether every property is required, so that null stands for a default.
+    pub requires_all: bool,
+    /// Whether a value can be left without a type.
+    pub has_free_form: bool,
+    /// Whether an object can have keys that are not listed.
+    pub has_open_objects: bool,
+    /// Whether the order of properties must be stated, as `propertyOrdering`.
+    pub states_order: bool,
+    pub recursion: Recursion,
+    pub limits: &'static [Limit],
+    /// Whether it takes a keyword. One that it does not take is said in the description.
+    pub takes: fn(&Keyword<'_>) -> bool,
+    /// Keywords of which one value may have only one.
+    pub exclusive: &'static [&'static str],
+}
+
+/// How a type may contain itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Recursion {
+    Freely,
+    /// Only through an optional field, or a list that may be empty.
+    IfItCanEnd,
+    Never,
+}
+
+impl Dialect {
+    pub(crate) const fn profile(self) -> &'static Profile {
+        match self {
+            Self::JsonSchema => &JSON_SCHEMA,
+            Self::OpenAi => &OPENAI,
+            Self::Anthropic => &ANTHROPIC,
+            Self::Gemini => &GEMINI,
+            Self::LlamaCpp => &LLAMA_CPP,
+        }
+    }
+
+    /// The most of `counted` that a schema may have, if there is a most.
+    pub(crate) const fn limit(self, counted: Counted) -> Option<usize> {
+        let mut limits = self.profile().limits;
+        while let [Limit(kind, most), rest @ ..] = limits {
+            if *kind as u8 == counted as u8 {
+                return Some(*most);
+            }
+            limits = rest;
+        }
+        None
+    }
+}
+
+const FORMATS: [&str; 9] =
+    ["date-time", "date", "time", "uuid", "duration", "email", "hostname", "ipv4", "ipv6"];
+
+const JSON_SCHEMA: Profile = Profile {
+    name: "json-schema",
+    is_lowered: false,
+    requires_all: false,
+    has_free_form: true,
+    has_open_objects: true,
+    states_order: false,
+    recursion: Recursion::Freely,
+    limits: &[],
+    takes: |_| true,
+    exclusive: &[],
+};
+
+const LOWERED: Profile = Profile { is_lowered: true, has_free_form: false, ..JSON_SCHEMA };
+
+const OPENAI: Profile = Profile {
+    name: "openai",
+    requires_all: true,
+    has_open_objects: false,
+    limits: &[
+        Limit(Counted::Depth, 10),
+        Limit(Counted::Properties, 5000),
+        Limit(Counted::EnumValues, 1000),
+        Limit(Counted::EnumLength, 15_000),
+        Limit(Counted::NameLength, 120_000),
+    ],
+    takes: |keyword| match keyword.name {
+        "format" => FORMATS.contains(&keyword.text()),
+        "pattern" => is_portable(keyword.text()),
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => true,
+        "minItems" | "maxItems" => true,
+        _ => false,
+    },
+    ..LOWERED
+};
+
+const ANTHROPIC: Profile = Profile {
+    name: "anthropic",
+    has_open_objects: false,
+    recursion: Recursion::Never,
+    limits: &[Limit(Counted::Unions, 16), Limit(Counted::Optionals, 24)],
+    takes: |keyword| match keyword.name {
+        "format" => FORMATS.contains(&keyword.text()) || keyword.text() == "uri",
+        "pattern" => is_portable(keyword.text()),
+        "minItems" => keyword.number().is_some_and(|count: u64| count <= 1),
+        _ => false,
+    },
+    ..LOWERED
+};
+
+const GEMINI: Profile = Profile {
+    name: "gemini",
+    has_free_form: true,
+    states_order: true,
+    recursion: Recursion::IfItCanEnd,
+    takes: |keyword| match keyword.name {
+        "format" => FORMATS[..3].contains(&keyword.text()),
+        "minimum" | "maximum" | "minItems" | "maxItems" => true,
+        _ => false,
+    },
+    ..LOWERED
+};
+
+const LLAMA_CPP: Profile = Profile {
+    name: "llamacpp",
+    requires_all: true,
+    takes: |keyword| match keyword.name {
+        "format" => FORMATS[..4].contains(&keyword.text()),
+        "pattern" => is_portable(keyword.text()) && suits_a_grammar(keyword.text()),
+        "minimum" | "maximum" => keyword.is_on_integer && keyword.number::<i32>().is_some(),
+        // No upper bound is taken: a grammar would end the list or string there, and cut the value.
+        "minItems" | "minLength" => keyword.is_small(),
+        _ => false,
+    },
+    exclusive: &["pattern", "format", "minLength"],
+    ..LOWERED
+};
