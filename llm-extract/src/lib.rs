@@ -59,6 +59,7 @@ mod failure;
 mod grounding;
 mod json;
 mod ledger;
+mod output;
 mod parser;
 mod protocol;
 #[cfg(feature = "runtime")]
@@ -82,12 +83,13 @@ pub use failure::Failure;
 pub use grounding::Grounding;
 pub use ledger::{Attempt, Ledger, Outcome, Prices, Split, StepDown};
 pub use llm_extract_derive::LlmOutput;
+pub use output::{LlmOutput, SchemaOf, instructions, schema};
 pub use parser::{Parsed, Parser, Salvaged, StreamParser, parse, parse_strict};
 pub use protocol::{
     Finish, Message, Mode, ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request, Role, Usage,
 };
 #[cfg(feature = "runtime")]
 pub use providers::Model;
-pub use read::{Foreign, LlmOutput, Whole};
+pub use read::{Foreign, Whole};
 pub use report::{FailureKind, Issue, Rejection, Repair, RepairKind};
-pub use schema::{Schema, SchemaError, SchemaOf, instructions, schema};
+pub use schema::{Schema, SchemaError};

@@ -9,9 +9,10 @@ pub use serde_json::Value;
 pub use validator::{AsRegex, Validate};
 
 pub use crate::dialect::{check, check_flatten, names as dialects};
+pub use crate::output::LlmOutput;
 pub use crate::read::{
-    At, Auto, Checked, Codec, Fallback, LlmOutput, Node, Probe, Reader, Whole, assert_readable,
-    flatten_into, pick,
+    At, Auto, Checked, Codec, Fallback, Node, Probe, Reader, Whole, assert_readable, flatten_into,
+    pick,
 };
 pub use crate::report::Rejection;
 pub use crate::shape::{

@@ -2,11 +2,12 @@
 
 use super::{Exchange, Stage, prompt};
 use crate::ledger::{Attempt, Outcome};
+use crate::output::LlmOutput;
 use crate::parser::has_grounded;
 use crate::protocol::{Finish, Message, ModelError, ModelErrorKind, Reply, Request, Usage};
 use crate::report::{FailureKind, Rejection};
 use crate::text::{excerpt, is_blank};
-use crate::{Failure, LlmOutput, Parsed, Parser};
+use crate::{Failure, Parsed, Parser};
 
 /// A business rule that is given for one call.
 pub(crate) type Rule<'a, T> = dyn Fn(&T) -> Result<(), Rejection> + Send + Sync + 'a;

@@ -18,9 +18,10 @@ pub(crate) use input::{Input, input_setters};
 pub(crate) use settings::{Example, Settings, setters};
 
 use crate::ledger::{Ledger, Prices};
+use crate::output::LlmOutput;
 use crate::protocol::{Mode, ModelError, ModelInfo, Reply, Request};
 use crate::report::{FailureKind, Repair};
-use crate::{Failure, Grounding, LlmOutput, Parsed};
+use crate::{Failure, Grounding, Parsed};
 
 /// A checked value, with what it took to get it.
 #[derive(Clone, Debug)]

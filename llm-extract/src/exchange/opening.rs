@@ -2,9 +2,10 @@
 
 use super::{Exchange, prompt};
 use crate::ledger::StepDown;
+use crate::output::{LlmOutput, schema};
 use crate::protocol::{Mode, Request};
 use crate::report::FailureKind;
-use crate::{Failure, LlmOutput, Schema, schema};
+use crate::{Failure, Schema};
 
 impl<T: LlmOutput> Exchange<T> {
     /// The request with no repair turns, in `mode` or the strongest usable mode below it.

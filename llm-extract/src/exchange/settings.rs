@@ -5,8 +5,9 @@ use std::any::TypeId;
 use serde::Serialize;
 
 use super::allowance::Allowance;
+use crate::Parser;
+use crate::output::LlmOutput;
 use crate::protocol::{Mode, ModelInfo};
-use crate::{LlmOutput, Parser};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {

@@ -11,9 +11,10 @@ use super::ceiling::Pass;
 use super::telemetry::Telemetry;
 use super::{Config, lock};
 use crate::exchange::{Input, Rule, Settings};
+use crate::output::LlmOutput;
 use crate::protocol::{Mode, ModelInfo};
 use crate::report::FailureKind;
-use crate::{Exchange, Extracted, Failure, Ledger, LlmOutput, Model, Parser, Prices};
+use crate::{Exchange, Extracted, Failure, Ledger, Model, Parser, Prices};
 
 /// A model, and what is known of it.
 #[derive(Clone)]

@@ -23,7 +23,8 @@ use serde::Serialize;
 pub use stream::{Event, ListEvent};
 
 use crate::exchange::{Example, Settings, setters};
-use crate::{LlmOutput, Model, Prices};
+use crate::output::LlmOutput;
+use crate::{Model, Prices};
 
 /// Gets typed values from a model. Clones are cheap, and share the model and the ceilings.
 ///

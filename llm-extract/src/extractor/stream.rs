@@ -10,8 +10,9 @@ use tokio::sync::mpsc::unbounded_channel;
 use super::drive::{Answer, Progress, Wants};
 use super::list::Key;
 use super::{Extract, ExtractList, Feed};
+use crate::output::LlmOutput;
 use crate::protocol::Finish;
-use crate::{Extracted, Failure, LlmOutput, StreamParser};
+use crate::{Extracted, Failure, StreamParser};
 
 /// What [`Extract::stream`] gives. Only [`Done`](Self::Done) is checked.
 #[derive(Debug)]

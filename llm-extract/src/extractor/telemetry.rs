@@ -7,9 +7,10 @@ use tracing::field::Empty;
 use tracing::{Span, info_span};
 
 use super::Config;
+use crate::output::LlmOutput;
 use crate::parser::type_name;
 use crate::protocol::{Finish, Mode, ModelInfo, Part, Reply, Request, Role};
-use crate::{Attempt, Extracted, Failure, LlmOutput, Outcome, Split, StepDown};
+use crate::{Attempt, Extracted, Failure, Outcome, Split, StepDown};
 
 /// Reports on one extraction.
 pub(super) struct Telemetry {

@@ -24,11 +24,12 @@ use target::fill;
 use crate::dialect::Dialect;
 use crate::grounding::Source;
 use crate::json::MAX_BYTES;
+use crate::output::LlmOutput;
 use crate::protocol::Finish;
 use crate::read::Options;
 use crate::report::Repair;
 use crate::schema::Form;
-use crate::{Failure, Grounding, LlmOutput};
+use crate::{Failure, Grounding};
 
 /// A value, and what it took to get it.
 #[derive(Clone, Debug, PartialEq)]

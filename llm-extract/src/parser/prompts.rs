@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::Parser;
+use crate::Failure;
 use crate::json::Tree;
+use crate::output::LlmOutput;
 use crate::protocol::Finish;
 use crate::report::FailureKind;
 use crate::schema::{Form, described};
-use crate::{Failure, LlmOutput};
 
 /// What to tell a model about the answer's format.
 pub(crate) fn format_prompt<T: LlmOutput>(form: Form) -> Arc<str> {

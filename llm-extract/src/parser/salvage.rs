@@ -4,10 +4,11 @@ use super::Parser;
 use super::answer::Answer;
 use super::failures::{self, Objection};
 use super::target::fill;
+use crate::Failure;
 use crate::json::{Cause, Doc, Kind};
+use crate::output::LlmOutput;
 use crate::protocol::Finish;
 use crate::report::Repair;
-use crate::{Failure, LlmOutput};
 
 /// The first items of a list. An unknown number of others is missing.
 #[derive(Clone, Debug, PartialEq)]

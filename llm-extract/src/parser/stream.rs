@@ -5,12 +5,13 @@ use std::fmt;
 use super::context::Context;
 use super::target::fill;
 use super::{Parsed, Parser};
+use crate::Failure;
 use crate::json::{Doc, Finder, Kind};
+use crate::output::LlmOutput;
 use crate::protocol::Finish;
 use crate::read::{LONGEST_KEY, Node, Outline, Progress, Reader, is_schema};
 use crate::schema::VALUE;
 use crate::shape::{Zero, shape_of};
-use crate::{Failure, LlmOutput};
 
 /// Parses a reply as it arrives. Each byte is read once, however small the pieces.
 ///

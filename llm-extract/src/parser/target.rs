@@ -3,11 +3,12 @@
 use std::any::Any;
 
 use super::Parsed;
+use crate::output::LlmOutput;
 use crate::read::{Node, Reader};
 use crate::report::{FailureKind, Rejection, Repair};
 use crate::schema::{Described, described};
 use crate::shape::{Shape, Zero, shape_of};
-use crate::{Failure, Grounding, LlmOutput};
+use crate::{Failure, Grounding};
 
 /// A place for one value.
 pub(super) trait Target {

@@ -44,31 +44,6 @@ pub use whole::Whole;
 use crate::report::Rejection;
 use crate::shape::Describe;
 
-/// A type that a model's reply can be read into. Derive it.
-///
-/// It is also implemented for `bool`, numbers, `char`, `String`, `Option`, `Box`, `Arc`, lists,
-/// sets, arrays, tuples, maps, `serde_json::Value`, `rust_decimal::Decimal`, and the types of the
-/// features `chrono`, `jiff`, `url` and `uuid`. Its supertrait is private, so it cannot be
-/// implemented by hand: use `#[serde(try_from = "...")]`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be read from a model's reply",
-    note = "add `#[derive(LlmOutput)]` to it",
-    note = "wrap another crate's type in `llm_extract::Foreign`"
-)]
-pub trait LlmOutput:
-    Codec<Decoded = Self, Draft = <Self as LlmOutput>::Partial> + Sized + Send + Sync + 'static
-{
-    /// The value so far, in a stream.
-    ///
-    /// `#[llm(partial)]` generates a struct of `Option`s. A list's is a `Vec` of its items'
-    /// partials. Any other derived type's is [`Whole`].
-    type Partial: Serialize + Clone + Debug + Send + Sync + 'static;
-}
-
-impl<T: Codec<Decoded = T> + Send + Sync> LlmOutput for T {
-    type Partial = T::Draft;
-}
-
 /// A way to read a value. A native type is its own; a container of foreign types is read by the
 /// same container of [`Auto`].
 #[diagnostic::on_unimplemented(

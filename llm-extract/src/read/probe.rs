@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::foreign::through_serde;
 use super::whole::ToJson;
-use super::{Codec, ForeignType, LlmOutput, Node, Reader};
+use super::{Codec, ForeignType, Node, Reader};
 use crate::report::Rejection;
 use crate::shape::{Depth, Describe};
 
@@ -24,7 +24,8 @@ pub trait Fallback<T> {
 
 impl<T> Fallback<T> for Probe<T> {}
 
-impl<T: LlmOutput> Probe<T> {
+// This is the bound that makes a type an `LlmOutput`.
+impl<T: Codec<Decoded = T> + Send + Sync> Probe<T> {
     pub const NATIVE: bool = true;
 }
 

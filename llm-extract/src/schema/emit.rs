@@ -21,7 +21,7 @@ pub(super) fn emit(document: &Document) -> Tree {
 }
 
 /// The root and the definitions. A reference is `prefix` and a definition's name.
-pub(super) fn parts(document: &Document, prefix: &str) -> (Tree, Entries) {
+pub(crate) fn parts(document: &Document, prefix: &str) -> (Tree, Entries) {
     let emitter = Emitter { document, prefix };
     let definitions = document.definitions.iter().map(|(name, ty)| entry(name, emitter.ty(ty)));
     (emitter.ty(document.top()), definitions.collect())

@@ -11,7 +11,8 @@ use futures_util::{FutureExt, StreamExt, stream};
 
 use super::drive::{Answer, Wants};
 use super::{ExtractList, Extractor, Feed};
-use crate::{Extracted, Failure, Ledger, LlmOutput, Parser};
+use crate::output::LlmOutput;
+use crate::{Extracted, Failure, Ledger, Parser};
 
 /// Starts the extraction of one document.
 type Runner<'a, T> = dyn Fn(&str, Wants) -> BoxFuture<'a, Answer<T>> + Send + Sync + 'a;

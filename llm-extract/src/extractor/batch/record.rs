@@ -7,8 +7,9 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use crate::extractor::drive::Answer;
+use crate::output::LlmOutput;
 use crate::protocol::Finish;
-use crate::{Extracted, Failure, Grounding, Ledger, LlmOutput, Parser};
+use crate::{Extracted, Failure, Grounding, Ledger, Parser};
 
 pub(super) const VERSION: u32 = 1;
 

@@ -13,8 +13,9 @@ use super::{Batch, BatchResult, Runner};
 use crate::dialect::Dialect;
 use crate::extractor::drive::Wants;
 use crate::extractor::{Feed, lock};
+use crate::output::{LlmOutput, schema};
 use crate::report::FailureKind;
-use crate::{Extracted, Failure, LlmOutput, Parser, schema};
+use crate::{Extracted, Failure, Parser};
 
 impl<'a, T: LlmOutput> Batch<'a, T> {
     /// As [`stream`](Self::stream), and writes each result to a JSON Lines journal as it lands.

@@ -15,8 +15,9 @@ use super::drive::Wants;
 use super::{Extractor, blocking};
 use crate::chunk::Units;
 use crate::exchange::{Example, Rule, Settings, setters};
+use crate::output::LlmOutput;
 use crate::report::Rejection;
-use crate::{Extracted, Failure, LlmOutput};
+use crate::{Extracted, Failure};
 
 pub(super) type Key<'a, T> = dyn Fn(&T) -> String + Send + Sync + 'a;
 
