@@ -70,8 +70,6 @@ mod schema;
 #[allow(missing_docs, reason = "only the derive names these")]
 mod shape;
 mod text;
-#[allow(missing_docs, reason = "only the derive names these")]
-mod validate;
 
 pub use dialect::Dialect;
 pub use exchange::{Exchange, Extracted};

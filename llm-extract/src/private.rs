@@ -10,6 +10,9 @@ pub use validator::{AsRegex, Validate};
 
 pub use crate::dialect::{check, check_flatten, names as dialects};
 pub use crate::output::LlmOutput;
+pub use crate::read::validate::{Check, Displayed, Said};
+#[cfg(feature = "validator")]
+pub use crate::read::validate::{Nested, Pattern};
 pub use crate::read::{
     At, Auto, Checked, Codec, Fallback, Node, Probe, Reader, Whole, assert_readable, flatten_into,
     pick,
@@ -19,9 +22,6 @@ pub use crate::shape::{
     Body, Deepest, Depth, Describe, Enum, Field, Link, Named, Object, Presence, Rule, Shape,
     ShapeAt, Tagging, Variant, Zero, hash, mix, shape_of,
 };
-pub use crate::validate::{Check, Displayed, Said};
-#[cfg(feature = "validator")]
-pub use crate::validate::{Nested, Pattern};
 
 /// Gives a rule that is a closure its argument's type.
 pub fn run_rule<T>(rule: impl Fn(&T) -> Result<(), Rejection>, value: &T) -> Result<(), Rejection> {

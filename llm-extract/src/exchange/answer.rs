@@ -1,13 +1,13 @@
 //! Judges a reply or an error, enters it in the ledger, and decides what comes next.
 
 use super::{Exchange, Stage, prompt};
+use crate::failure::Failure;
 use crate::ledger::{Attempt, Outcome};
 use crate::output::LlmOutput;
-use crate::parser::has_grounded;
+use crate::parser::{Parsed, Parser, has_grounded};
 use crate::protocol::{Finish, Message, ModelError, ModelErrorKind, Reply, Request, Usage};
 use crate::report::{FailureKind, Rejection};
 use crate::text::{excerpt, is_blank};
-use crate::{Failure, Parsed, Parser};
 
 /// A business rule that is given for one call.
 pub(crate) type Rule<'a, T> = dyn Fn(&T) -> Result<(), Rejection> + Send + Sync + 'a;

@@ -17,11 +17,13 @@ pub(crate) use answer::Rule;
 pub(crate) use input::{Input, input_setters};
 pub(crate) use settings::{Example, Settings, setters};
 
+use crate::failure::Failure;
+use crate::grounding::Grounding;
 use crate::ledger::{Ledger, Prices};
 use crate::output::LlmOutput;
+use crate::parser::Parsed;
 use crate::protocol::{Mode, ModelError, ModelInfo, Reply, Request};
 use crate::report::{FailureKind, Repair};
-use crate::{Failure, Grounding, Parsed};
 
 /// A checked value, with what it took to get it.
 #[derive(Clone, Debug)]

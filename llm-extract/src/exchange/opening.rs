@@ -1,11 +1,12 @@
 //! Chooses the mode, stepping down where it must, and builds the first request in it.
 
 use super::{Exchange, prompt};
+use crate::failure::Failure;
 use crate::ledger::StepDown;
 use crate::output::{LlmOutput, schema};
 use crate::protocol::{Mode, Request};
 use crate::report::FailureKind;
-use crate::{Failure, Schema};
+use crate::schema::Schema;
 
 impl<T: LlmOutput> Exchange<T> {
     /// The request with no repair turns, in `mode` or the strongest usable mode below it.

@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Input, Settings};
-use crate::Failure;
+use crate::failure::Failure;
 use crate::output::LlmOutput;
 use crate::parser::{format_prompt, write_example};
 use crate::protocol::{Message, Mode, ModelInfo, Part, Role};

@@ -5,8 +5,8 @@ use std::any::TypeId;
 use serde::Serialize;
 
 use super::allowance::Allowance;
-use crate::Parser;
 use crate::output::LlmOutput;
+use crate::parser::Parser;
 use crate::protocol::{Mode, ModelInfo};
 
 #[derive(Clone, Debug, Default)]
@@ -116,7 +116,7 @@ macro_rules! setters {
         }
 
         /// Reads replies with this parser's limits. Its dialect is set for each attempt.
-        pub fn parser(mut self, parser: $crate::Parser) -> Self {
+        pub fn parser(mut self, parser: $crate::parser::Parser) -> Self {
             self.settings().parser = parser;
             self
         }

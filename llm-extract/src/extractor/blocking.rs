@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use tokio::runtime::{Builder, Handle, Runtime};
 
-use crate::Failure;
+use crate::failure::Failure;
 use crate::report::FailureKind;
 
 /// One runtime for the process, because pooled connections die with the runtime that opened them.

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::Semaphore;
 
 use super::lock;
+use crate::failure::Failure;
+use crate::ledger::Attempt;
 use crate::report::FailureKind;
-use crate::{Attempt, Failure};
 
 #[derive(Debug)]
 pub(super) enum Ceiling {

@@ -10,11 +10,14 @@ use tracing::Instrument;
 use super::ceiling::Pass;
 use super::telemetry::Telemetry;
 use super::{Config, lock};
-use crate::exchange::{Input, Rule, Settings};
+use crate::exchange::{Exchange, Extracted, Input, Rule, Settings};
+use crate::failure::Failure;
+use crate::ledger::{Ledger, Prices};
 use crate::output::LlmOutput;
+use crate::parser::Parser;
 use crate::protocol::{Mode, ModelInfo};
+use crate::providers::Model;
 use crate::report::FailureKind;
-use crate::{Exchange, Extracted, Failure, Ledger, Model, Parser, Prices};
 
 /// A model, and what is known of it.
 #[derive(Clone)]

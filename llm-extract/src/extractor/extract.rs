@@ -6,10 +6,10 @@ use std::pin::Pin;
 use super::drive::{Answer, Job, Wants};
 use super::telemetry::Telemetry;
 use super::{Extractor, blocking};
-use crate::exchange::{Input, Rule, Settings, input_setters, setters};
+use crate::exchange::{Extracted, Input, Rule, Settings, input_setters, setters};
+use crate::failure::Failure;
 use crate::output::LlmOutput;
 use crate::report::Rejection;
-use crate::{Extracted, Failure};
 
 /// One extraction, from [`Extractor::extract`]. Its settings apply to this call only.
 ///

@@ -7,7 +7,7 @@ use std::task::{Context, Poll};
 use futures_util::stream::{BoxStream, Stream, StreamExt};
 
 use super::blocking;
-use crate::Failure;
+use crate::failure::Failure;
 
 /// A [`Stream`] of events or results, which can also be read without the `futures` crate, or
 /// without a runtime.

@@ -23,8 +23,9 @@ use serde::Serialize;
 pub use stream::{Event, ListEvent};
 
 use crate::exchange::{Example, Settings, setters};
+use crate::ledger::Prices;
 use crate::output::LlmOutput;
-use crate::{Model, Prices};
+use crate::providers::Model;
 
 /// Gets typed values from a model. Clones are cheap, and share the model and the ceilings.
 ///

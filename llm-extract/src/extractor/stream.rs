@@ -10,9 +10,11 @@ use tokio::sync::mpsc::unbounded_channel;
 use super::drive::{Answer, Progress, Wants};
 use super::list::Key;
 use super::{Extract, ExtractList, Feed};
+use crate::exchange::Extracted;
+use crate::failure::Failure;
 use crate::output::LlmOutput;
+use crate::parser::StreamParser;
 use crate::protocol::Finish;
-use crate::{Extracted, Failure, StreamParser};
 
 /// What [`Extract::stream`] gives. Only [`Done`](Self::Done) is checked.
 #[derive(Debug)]

@@ -7,10 +7,12 @@ use tracing::field::Empty;
 use tracing::{Span, info_span};
 
 use super::Config;
+use crate::exchange::Extracted;
+use crate::failure::Failure;
+use crate::ledger::{Attempt, Outcome, Split, StepDown};
 use crate::output::LlmOutput;
 use crate::parser::type_name;
 use crate::protocol::{Finish, Mode, ModelInfo, Part, Reply, Request, Role};
-use crate::{Attempt, Extracted, Failure, Outcome, Split, StepDown};
 
 /// Reports on one extraction.
 pub(super) struct Telemetry {

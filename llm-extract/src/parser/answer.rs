@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::candidates::Candidates;
 use super::{Parser, bare, failures, noise};
-use crate::Failure;
+use crate::failure::Failure;
 use crate::json::{Cause, Doc, Finder, Kind, Tape, tokenize};
 use crate::protocol::Finish;
 use crate::read::{Node, Outline, Reader};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Parser;
-use crate::Failure;
+use crate::failure::Failure;
 use crate::json::{Cause, Fault, Tape};
 use crate::protocol::Finish;
 use crate::read::Reader;

@@ -22,14 +22,14 @@ pub use stream::StreamParser;
 use target::fill;
 
 use crate::dialect::Dialect;
-use crate::grounding::Source;
+use crate::failure::Failure;
+use crate::grounding::{Grounding, Source};
 use crate::json::MAX_BYTES;
 use crate::output::LlmOutput;
 use crate::protocol::Finish;
 use crate::read::Options;
 use crate::report::Repair;
 use crate::schema::Form;
-use crate::{Failure, Grounding};
 
 /// A value, and what it took to get it.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Parser;
-use crate::Failure;
+use crate::failure::Failure;
 use crate::json::Tree;
 use crate::output::LlmOutput;
 use crate::protocol::Finish;

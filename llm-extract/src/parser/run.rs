@@ -3,11 +3,12 @@
 use super::answer::{self, Answer};
 use super::target::{Notes, Target};
 use super::{Parser, failures};
+use crate::failure::Failure;
+use crate::grounding::Grounding;
 use crate::json::{Finder, Tape, Tree, tokenize};
 use crate::protocol::Finish;
 use crate::report::{FailureKind, Repair};
 use crate::schema::Form;
-use crate::{Failure, Grounding};
 
 impl Parser {
     /// `finder` has read some of `text` already. `capture` asks for the answer as JSON.

@@ -4,7 +4,7 @@ use super::Parser;
 use super::answer::Answer;
 use super::failures::{self, Objection};
 use super::target::fill;
-use crate::Failure;
+use crate::failure::Failure;
 use crate::json::{Cause, Doc, Kind};
 use crate::output::LlmOutput;
 use crate::protocol::Finish;

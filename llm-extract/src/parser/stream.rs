@@ -5,7 +5,7 @@ use std::fmt;
 use super::context::Context;
 use super::target::fill;
 use super::{Parsed, Parser};
-use crate::Failure;
+use crate::failure::Failure;
 use crate::json::{Doc, Finder, Kind};
 use crate::output::LlmOutput;
 use crate::protocol::Finish;

@@ -3,12 +3,13 @@
 use std::any::Any;
 
 use super::Parsed;
+use crate::failure::Failure;
+use crate::grounding::Grounding;
 use crate::output::LlmOutput;
 use crate::read::{Node, Reader};
 use crate::report::{FailureKind, Rejection, Repair};
 use crate::schema::{Described, described};
 use crate::shape::{Shape, Zero, shape_of};
-use crate::{Failure, Grounding};
 
 /// A place for one value.
 pub(super) trait Target {

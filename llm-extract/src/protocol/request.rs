@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Mode;
-use crate::Schema;
+use crate::schema::Schema;
 
 /// One question to a model.
 #[derive(Clone, Debug)]

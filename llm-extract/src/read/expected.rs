@@ -1,8 +1,8 @@
 //! What a shape wants, in words that a small model can act on.
 
-use super::spelling::nearest;
 use super::{Node, Reader};
 use crate::json::Kind;
+use crate::read::coerce::spelling::nearest;
 use crate::shape::{Body, Enum, Shape, Tagging};
 
 /// The most names that one message lists.

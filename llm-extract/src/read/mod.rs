@@ -1,45 +1,30 @@
 //! Tape to value. A derive generates little more than calls into this module.
 
-mod collections;
-#[cfg(feature = "decimal")]
-mod decimal;
-mod envelope;
+mod coerce;
+mod derived;
 mod expected;
-mod foreign;
-mod guess;
-mod known;
-mod maps;
-mod names;
-mod object;
 mod outline;
 mod partial;
-#[allow(missing_docs, reason = "only the derive names these")]
-mod probe;
 mod reader;
-mod scalars;
-mod shared;
-mod spelling;
-mod tuple;
-mod untagged;
-mod value;
-mod variant;
-mod whole;
+mod types;
+#[allow(missing_docs, reason = "only the derive names these")]
+pub(crate) mod validate;
 
 use std::fmt::Debug;
 
 use serde::Serialize;
 
-pub(crate) use envelope::is_schema;
-pub use foreign::{Foreign, ForeignType};
-pub use object::At;
+pub(crate) use coerce::envelope::is_schema;
+pub(crate) use coerce::spelling::alike;
+pub use derived::object::At;
+pub use derived::probe::{Auto, Checked, Fallback, Probe, assert_readable, pick};
 pub(crate) use outline::Outline;
 pub use partial::flatten_into;
+pub use partial::whole::Whole;
 pub(crate) use partial::{LONGEST_KEY, Progress};
-pub use probe::{Auto, Checked, Fallback, Probe, assert_readable, pick};
 pub use reader::{Node, Reader};
 pub(crate) use reader::{Options, Step};
-pub(crate) use spelling::alike;
-pub use whole::Whole;
+pub use types::foreign::{Foreign, ForeignType};
 
 use crate::report::Rejection;
 use crate::shape::Describe;

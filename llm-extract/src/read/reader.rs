@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::partial::Progress;
-use super::untagged::Trial;
 use crate::grounding::Source;
 use crate::json::{Doc, Kind, Tree};
+use crate::read::derived::untagged::Trial;
 use crate::report::{Issue, Rejection, Repair, RepairKind};
 use crate::schema::Form;
 use crate::text::excerpt;

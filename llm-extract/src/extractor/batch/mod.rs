@@ -11,8 +11,11 @@ use futures_util::{FutureExt, StreamExt, stream};
 
 use super::drive::{Answer, Wants};
 use super::{ExtractList, Extractor, Feed};
+use crate::exchange::Extracted;
+use crate::failure::Failure;
+use crate::ledger::Ledger;
 use crate::output::LlmOutput;
-use crate::{Extracted, Failure, Ledger, Parser};
+use crate::parser::Parser;
 
 /// Starts the extraction of one document.
 type Runner<'a, T> = dyn Fn(&str, Wants) -> BoxFuture<'a, Answer<T>> + Send + Sync + 'a;

@@ -6,10 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
+use crate::exchange::Extracted;
 use crate::extractor::drive::Answer;
+use crate::failure::Failure;
+use crate::grounding::Grounding;
+use crate::ledger::Ledger;
 use crate::output::LlmOutput;
+use crate::parser::Parser;
 use crate::protocol::Finish;
-use crate::{Extracted, Failure, Grounding, Ledger, Parser};
 
 pub(super) const VERSION: u32 = 1;
 

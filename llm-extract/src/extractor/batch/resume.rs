@@ -11,11 +11,13 @@ use super::journal::Journal;
 use super::record::{Record, Task, sha256};
 use super::{Batch, BatchResult, Runner};
 use crate::dialect::Dialect;
+use crate::exchange::Extracted;
 use crate::extractor::drive::Wants;
 use crate::extractor::{Feed, lock};
+use crate::failure::Failure;
 use crate::output::{LlmOutput, schema};
+use crate::parser::Parser;
 use crate::report::FailureKind;
-use crate::{Extracted, Failure, Parser};
 
 impl<'a, T: LlmOutput> Batch<'a, T> {
     /// As [`stream`](Self::stream), and writes each result to a JSON Lines journal as it lands.

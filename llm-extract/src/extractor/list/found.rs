@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::value::RawValue;
 
 use super::Key;
-use crate::{Extracted, Grounding, Ledger};
+use crate::exchange::Extracted;
+use crate::grounding::Grounding;
+use crate::ledger::Ledger;
 
 /// The most bytes of earlier items that a prompt carries, whatever their number.
 const ALREADY_USED_BYTES: usize = 4_000;

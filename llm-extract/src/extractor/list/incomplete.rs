@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::failure::Failure;
+use crate::grounding::Grounding;
 use crate::report::FailureKind;
-use crate::{Failure, Grounding};
 
 /// The finished part of a list that failed. It is not the whole answer.
 #[derive(Clone, Debug)]

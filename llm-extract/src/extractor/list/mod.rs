@@ -14,10 +14,10 @@ use serde::Serialize;
 use super::drive::Wants;
 use super::{Extractor, blocking};
 use crate::chunk::Units;
-use crate::exchange::{Example, Rule, Settings, setters};
+use crate::exchange::{Example, Extracted, Rule, Settings, setters};
+use crate::failure::Failure;
 use crate::output::LlmOutput;
 use crate::report::Rejection;
-use crate::{Extracted, Failure};
 
 pub(super) type Key<'a, T> = dyn Fn(&T) -> String + Send + Sync + 'a;
 

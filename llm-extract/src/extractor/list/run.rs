@@ -11,12 +11,13 @@ use crate::chunk::Chunk;
 use crate::exchange::{Input, Settings};
 use crate::extractor::drive::{Answer, Job, Progress, Wants, ledger_of};
 use crate::extractor::telemetry::Telemetry;
+use crate::failure::Failure;
+use crate::ledger::{Ledger, Split};
 use crate::output::LlmOutput;
 use crate::parser::has_grounded;
 use crate::protocol::ModelErrorKind;
 use crate::report::FailureKind;
 use crate::text::is_blank;
-use crate::{Failure, Ledger, Split};
 
 impl<T: LlmOutput> ExtractList<'_, T> {
     pub(in crate::extractor) async fn run(self, mut wants: Wants) -> Answer<Vec<T>> {

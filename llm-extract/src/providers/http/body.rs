@@ -3,8 +3,8 @@
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::Schema;
 use crate::protocol::{ModelError, ModelErrorKind};
+use crate::schema::Schema;
 
 pub(super) struct Body {
     pub fields: Value,

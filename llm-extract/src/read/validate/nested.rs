@@ -4,8 +4,7 @@ use std::marker::PhantomData;
 
 use validator::{Validate, ValidationErrors, ValidationErrorsKind};
 
-use crate::Foreign;
-use crate::read::{At, Reader};
+use crate::read::{At, Foreign, Reader};
 use crate::report::Issue;
 use crate::text::excerpt;
 

@@ -3,10 +3,10 @@
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
-pub(super) type Names = Option<&'static [&'static str]>;
+pub(crate) type Names = Option<&'static [&'static str]>;
 
 /// `None` for anything but a plain struct.
-pub(super) fn of<T: DeserializeOwned>() -> Names {
+pub(crate) fn of<T: DeserializeOwned>() -> Names {
     let mut names = None;
     _ = T::deserialize(Asker(&mut names));
     names

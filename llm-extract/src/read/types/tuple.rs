@@ -1,14 +1,14 @@
 //! Tuples: a list of fixed length, or under a dialect an object with a key for each item.
 
-use super::{Codec, Node, Reader, Step, Whole};
 use crate::json::Kind;
+use crate::read::{Codec, Node, Reader, Step, Whole};
 use crate::report::Rejection;
 use crate::schema::item_name;
 use crate::shape::{Zero, shape_of};
 
 impl Reader<'_> {
     /// Finds a tuple's items, some of which may be absent. `None` if `node` is no such tuple.
-    pub(super) fn match_items(&mut self, node: Node, slots: &mut [Node]) -> Option<bool> {
+    pub(crate) fn match_items(&mut self, node: Node, slots: &mut [Node]) -> Option<bool> {
         let (doc, at) = (self.doc, node.index());
         match self.kind(node) {
             Kind::List if doc.items(at).count() <= slots.len() => {

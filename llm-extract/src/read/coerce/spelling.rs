@@ -23,7 +23,7 @@ pub(crate) fn alike(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b)) && folded(a).next().is_some() && a.ends_with('-') == b.ends_with('-')
 }
 
-pub(super) enum Match {
+pub(crate) enum Match {
     None,
     Exact(usize),
     Alike(usize),
@@ -31,7 +31,7 @@ pub(super) enum Match {
 }
 
 /// Which of `candidates`, each a name with its aliases, `name` means.
-pub(super) fn find<'a>(
+pub(crate) fn find<'a>(
     name: &str,
     candidates: impl Iterator<Item = (usize, &'a str, &'a [&'a str])> + Clone,
     coerce: bool,
@@ -54,7 +54,7 @@ pub(super) fn find<'a>(
 }
 
 /// The name that `wrong` is most likely a slip for. It is only ever a hint.
-pub(super) fn nearest<S: AsRef<str>>(wrong: &str, names: impl Iterator<Item = S>) -> Option<S> {
+pub(crate) fn nearest<S: AsRef<str>>(wrong: &str, names: impl Iterator<Item = S>) -> Option<S> {
     let is_short = |name: &str| name.len() <= 64;
     let scored = names
         .filter(|name| is_short(wrong) && is_short(name.as_ref()))

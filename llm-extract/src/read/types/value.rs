@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::scalars::when_complete;
-use super::{Codec, Node, Reader};
 use crate::json::Kind;
+use crate::read::{Codec, Node, Reader};
 use crate::shape::{Shape, Zero, shape_of};
 
 impl Codec for Value {
@@ -41,7 +41,7 @@ impl Codec for Map<String, Value> {
 }
 
 impl Reader<'_> {
-    pub(super) fn json_object(&mut self, entries: &[(usize, usize)]) -> Option<Map<String, Value>> {
+    pub(crate) fn json_object(&mut self, entries: &[(usize, usize)]) -> Option<Map<String, Value>> {
         let mut map = Map::new();
         self.read_entries::<String, Value>(entries, |key, value| map.insert(key, value).is_none())?;
         Some(map)

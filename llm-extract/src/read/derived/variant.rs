@@ -1,16 +1,16 @@
 //! Finds an enum's variant, in each of serde's tagged representations.
 
-use super::expected::names;
-use super::spelling::{Match, find, nearest};
-use super::{Node, Outline, Reader, Step};
 use crate::json::Kind;
+use crate::read::coerce::spelling::{Match, find, nearest};
+use crate::read::expected::names;
+use crate::read::{Node, Outline, Reader, Step};
 use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Enum, Shape, Tagging};
 
 /// Reads the content of the variant at an index, and says whether it could.
-pub(super) type Content<'c> = &'c mut dyn FnMut(&mut Reader<'_>, usize, Node) -> bool;
+pub(crate) type Content<'c> = &'c mut dyn FnMut(&mut Reader<'_>, usize, Node) -> bool;
 
-pub(super) enum Outcome {
+pub(crate) enum Outcome {
     Read,
     Failed,
     /// The value is not of this representation at all, and nothing was reported.
@@ -70,7 +70,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn tagged(
+    pub(crate) fn tagged(
         &mut self,
         node: Node,
         whole: &'static Body,

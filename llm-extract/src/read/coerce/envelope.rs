@@ -1,7 +1,7 @@
 //! Objects that are about the answer and are not the answer: a tool call, and an echoed schema.
 
-use super::{Node, Outline, Reader, alike};
 use crate::json::{Doc, Kind};
+use crate::read::{Node, Outline, Reader, alike};
 use crate::shape::Body;
 
 const ARGUMENTS: [&str; 7] =
@@ -46,7 +46,7 @@ pub(crate) fn is_schema(doc: Doc<'_>, at: usize, outline: &Outline) -> bool {
         && schema_key(doc, at).is_some_and(|key| !outline.has_key(doc.raw(key)))
 }
 
-pub(super) enum Envelope {
+pub(crate) enum Envelope {
     None,
     Around(usize),
     /// It has keys that a call does not, so its arguments may be only a part of the answer.
@@ -54,7 +54,7 @@ pub(super) enum Envelope {
 }
 
 impl Reader<'_> {
-    pub(super) fn envelope(&self, node: Node, outline: &Outline) -> Envelope {
+    pub(crate) fn envelope(&self, node: Node, outline: &Outline) -> Envelope {
         let (doc, object) = (self.doc, node.index());
         if !node.is(Node::TOP) || node.is(Node::SHARED) || self.kind(node) != Kind::Object {
             return Envelope::None;
@@ -83,7 +83,7 @@ impl Reader<'_> {
     }
 
     /// Whether an object must not be read as a `body`, whatever keys they share.
-    pub(super) fn is_about_answer(&self, node: Node, body: &'static Body) -> bool {
+    pub(crate) fn is_about_answer(&self, node: Node, body: &'static Body) -> bool {
         let (doc, object) = (self.doc, node.index());
         // Either has a name, a type or a function, which spares most objects the outline.
         let is_suspect = |key| {

@@ -1,16 +1,16 @@
 //! One object whose keys several types divide: flattened fields, and a variant beside its tag.
 
-use super::spelling::{Match, find};
-use super::{Node, Reader};
+use crate::read::coerce::spelling::{Match, find};
+use crate::read::{Node, Reader};
 use crate::report::RepairKind;
 use crate::shape::Body;
 
 impl Reader<'_> {
-    pub(super) fn is_claimed(&self, key: usize) -> bool {
+    pub(crate) fn is_claimed(&self, key: usize) -> bool {
         self.claimed.get(key) == Some(&true)
     }
 
-    pub(super) fn claim(&mut self, key: usize) {
+    pub(crate) fn claim(&mut self, key: usize) {
         if self.claimed.len() <= key {
             self.claimed.resize(key + 1, false);
         }
@@ -19,14 +19,14 @@ impl Reader<'_> {
     }
 
     /// Gives up all claims but the first `keep`.
-    pub(super) fn release(&mut self, keep: usize) {
+    pub(crate) fn release(&mut self, keep: usize) {
         for key in self.claims.drain(keep.min(self.claims.len())..) {
             self.claimed[key] = false;
         }
     }
 
     /// The keys that a map or a free-form value reads. In a shared object it takes all that are left.
-    pub(super) fn take_keys(&mut self, node: Node, wanted: impl Fn(&str) -> bool) -> Vec<usize> {
+    pub(crate) fn take_keys(&mut self, node: Node, wanted: impl Fn(&str) -> bool) -> Vec<usize> {
         let doc = self.doc;
         if !node.is(Node::SHARED) {
             return doc.keys(node.index()).collect();
@@ -38,7 +38,7 @@ impl Reader<'_> {
     }
 
     /// Claims the value of `name`, which may be absent. `None` if it has two.
-    pub(super) fn take_key(&mut self, node: Node, name: &str) -> Option<Node> {
+    pub(crate) fn take_key(&mut self, node: Node, name: &str) -> Option<Node> {
         let (doc, mut slot, mut sound) = (self.doc, Node::ABSENT, true);
         for coerce in [false, self.options.coerce] {
             if !slot.is_absent() {
@@ -60,7 +60,7 @@ impl Reader<'_> {
 
     /// Deals with the keys that nothing claimed. Returns whether the object is sound.
     #[cold]
-    pub(super) fn close_shared(
+    pub(crate) fn close_shared(
         &mut self,
         node: Node,
         claims: usize,

@@ -9,8 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::names::{self, Names};
-use super::{At, Codec, Node, Reader, Whole};
 use crate::json::{Exact, Kind, Tree};
+use crate::read::{At, Codec, Node, Reader, Whole};
 use crate::report::Issue;
 use crate::schema::described;
 use crate::shape::{Depth, Describe, Shape, ShapeAt, Zero, shape_of};
@@ -138,7 +138,7 @@ macro_rules! through_serde {
         )*
     };};
 }
-pub(super) use through_serde;
+pub(crate) use through_serde;
 
 impl Reader<'_> {
     /// Reads a field with the user's own function. `S` describes what that function takes.
@@ -171,7 +171,7 @@ impl Reader<'_> {
     }
 
     /// `own_keys` are those that a flattened `T` takes, if it can say.
-    pub(super) fn deserialize<S: Describe, T>(
+    pub(crate) fn deserialize<S: Describe, T>(
         &mut self,
         node: Node,
         own_keys: Names,

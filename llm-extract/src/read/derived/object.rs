@@ -1,21 +1,21 @@
 //! Matches an object's keys to a struct's fields.
 
-use super::spelling::{Match, find, nearest};
-use super::{Codec, Node, Outline, Reader, Step};
 use crate::json::Kind;
+use crate::read::coerce::spelling::{Match, find, nearest};
+use crate::read::{Codec, Node, Outline, Reader, Step};
 use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Field, Object, Shape, Zero, shape_of};
 
 /// An object or tuple whose values have been found.
 pub struct Opened<const N: usize> {
-    pub(super) body: &'static Body,
-    pub(super) node: Node,
-    pub(super) slots: [Node; N],
-    pub(super) state: State,
+    pub(crate) body: &'static Body,
+    pub(crate) node: Node,
+    pub(crate) slots: [Node; N],
+    pub(crate) state: State,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct State {
+pub(crate) struct State {
     pub sound: bool,
     /// For the owner of a shared object, how many keys were claimed before it.
     pub claims: Option<usize>,
@@ -71,7 +71,7 @@ impl<const N: usize> Opened<N> {
     }
 }
 
-pub(super) fn named(
+pub(crate) fn named(
     fields: &'static [Field],
 ) -> impl Iterator<Item = (usize, &'static str, &'static [&'static str])> + Clone {
     let own = fields.iter().enumerate().filter(|(_, field)| !field.is_flatten());
@@ -235,7 +235,7 @@ impl Reader<'_> {
     }
 
     /// Puts the value of `key` in a slot. Returns whether that leaves the slot with one value.
-    pub(super) fn assign(&mut self, slot: &mut Node, key: usize, shared: bool) -> bool {
+    pub(crate) fn assign(&mut self, slot: &mut Node, key: usize, shared: bool) -> bool {
         if shared {
             self.claim(key);
         }
@@ -254,7 +254,7 @@ impl Reader<'_> {
 
     /// Compares the value of `key` with an earlier one for the same key.
     #[cold]
-    pub(super) fn repeated_key(&mut self, earlier: usize, key: usize, value: usize) -> bool {
+    pub(crate) fn repeated_key(&mut self, earlier: usize, key: usize, value: usize) -> bool {
         if self.doc.same(earlier, value) {
             self.log(RepairKind::RepeatedKey, key);
             return true;
@@ -262,7 +262,7 @@ impl Reader<'_> {
         self.two_values(key, value)
     }
 
-    pub(super) fn two_values(&mut self, key: usize, value: usize) -> bool {
+    pub(crate) fn two_values(&mut self, key: usize, value: usize) -> bool {
         self.ambiguous = true;
         let issue = |reader: &Self| {
             let issue = reader.issue("duplicate", Node::new(value), "one value for this key");
@@ -272,13 +272,13 @@ impl Reader<'_> {
         false
     }
 
-    pub(super) fn fits_several(&mut self, key: usize) -> bool {
+    pub(crate) fn fits_several(&mut self, key: usize) -> bool {
         let expected = || "a name spelled exactly, since it is like more than one".to_owned();
         self.refuse("spelling", Node::new(key), expected).unwrap_or(false)
     }
 
     /// Logs or refuses a key that no field has. Returns whether it is allowed.
-    pub(super) fn unknown_key(&mut self, key: usize, body: &'static Body, deny: bool) -> bool {
+    pub(crate) fn unknown_key(&mut self, key: usize, body: &'static Body, deny: bool) -> bool {
         if !deny && !self.options.deny_unknown {
             self.log(RepairKind::UnknownKey, key);
             return true;
@@ -286,7 +286,7 @@ impl Reader<'_> {
         let issue = |reader: &Self| {
             let keys = Outline::of_body(body).keys;
             let expected =
-                format!("only the keys {}", super::expected::names(keys.iter().copied()));
+                format!("only the keys {}", crate::read::expected::names(keys.iter().copied()));
             let near = nearest(&reader.doc.string(key), keys.into_iter());
             let message = near.map(|near| format!("did you mean {near:?}?"));
             Issue { message, ..reader.issue("unknown_key", Node::new(key), expected) }

@@ -2,8 +2,8 @@
 
 use rust_decimal::Decimal;
 
-use super::{Codec, Node, Reader, Whole};
 use crate::json::{Exact, is_number};
+use crate::read::{Codec, Node, Reader, Whole};
 use crate::shape::Shape;
 
 /// Keeps the scale as written where it can.

@@ -1,15 +1,17 @@
 //! Updates a partial value in place, from where the last update stopped.
 
+pub(super) mod whole;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
 use serde::ser::{Error, SerializeMap};
 
-use super::object::named;
-use super::spelling::{Match, find};
-use super::{Codec, Node, Reader, Whole};
 use crate::json::{Kind, Tree, decode_into};
+use crate::read::coerce::spelling::{Match, find};
+use crate::read::derived::object::named;
+use crate::read::{Codec, Node, Reader, Whole};
 use crate::shape::{Body, Describe, Field};
 
 /// A key is looked at again for each piece of its value, so a longer one is left out of partials.
@@ -91,7 +93,7 @@ impl Reader<'_> {
         (update(self, &mut new) || is_empty || !node.is(Node::ROOT)).then_some(new)
     }
 
-    pub(super) fn grow_list<S: Codec>(
+    pub(crate) fn grow_list<S: Codec>(
         &mut self,
         node: Node,
         draft: Option<&mut Vec<S::Draft>>,
@@ -111,7 +113,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn grow_map<S: Codec>(
+    pub(crate) fn grow_map<S: Codec>(
         &mut self,
         node: Node,
         draft: Option<&mut BTreeMap<String, S::Draft>>,
@@ -228,7 +230,7 @@ impl Reader<'_> {
         slot.is_some()
     }
 
-    pub(super) fn grow_string(&mut self, draft: Option<&mut String>) -> Option<String> {
+    pub(crate) fn grow_string(&mut self, draft: Option<&mut String>) -> Option<String> {
         let arrived = self.progress.open_string.clone()?;
         if let Some(draft) = draft {
             decode_into(self.doc.text.get(self.progress.string_shown..arrived.end)?, draft);

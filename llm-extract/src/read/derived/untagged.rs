@@ -4,12 +4,12 @@
 //! the depth.
 
 use super::variant::{Content, Outcome};
-use super::{Node, Options, Reader};
+use crate::read::{Node, Options, Reader};
 use crate::shape::{Enum, Named};
 
 /// A value, the enum that it is tried as, and all else that the choice depends on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Trial {
+pub(crate) struct Trial {
     node: Node,
     id: std::any::TypeId,
     coerce: bool,
@@ -78,7 +78,7 @@ impl Choice<'_> {
 }
 
 impl Reader<'_> {
-    pub(super) fn untagged(
+    pub(crate) fn untagged(
         &mut self,
         node: Node,
         named: &'static Named,

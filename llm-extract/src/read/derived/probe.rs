@@ -6,9 +6,9 @@ use std::marker::PhantomData;
 
 use serde::Serialize;
 
-use super::foreign::through_serde;
-use super::whole::ToJson;
-use super::{Codec, ForeignType, Node, Reader};
+use crate::read::partial::whole::ToJson;
+use crate::read::types::foreign::through_serde;
+use crate::read::{Codec, ForeignType, Node, Reader};
 use crate::report::Rejection;
 use crate::shape::{Depth, Describe};
 

@@ -4,15 +4,15 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
-use super::{Codec, Node, Reader, Step};
 use crate::json::Kind;
+use crate::read::{Codec, Node, Reader, Step};
 use crate::report::Rejection;
 use crate::schema::{KEY, VALUE};
 use crate::shape::{Zero, shape_of};
 
 impl Reader<'_> {
     /// The tokens of each key and its value. `None` if `node` is not a map.
-    pub(super) fn entries(&mut self, node: Node) -> Option<Vec<(usize, usize)>> {
+    pub(crate) fn entries(&mut self, node: Node) -> Option<Vec<(usize, usize)>> {
         let doc = self.doc;
         // Else a lowered map's entry could pass for a map, and its list for another variant.
         let wants_list =
@@ -37,7 +37,7 @@ impl Reader<'_> {
     }
 
     /// Reads each entry. `insert` says whether the key was new.
-    pub(super) fn read_entries<K: Codec, V: Codec>(
+    pub(crate) fn read_entries<K: Codec, V: Codec>(
         &mut self,
         entries: &[(usize, usize)],
         mut insert: impl FnMut(K::Decoded, V::Decoded) -> bool,

@@ -5,8 +5,8 @@ use std::num::NonZero;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Codec, Node, Reader};
 use crate::json::{Exact, Kind, is_number};
+use crate::read::{Codec, Node, Reader};
 use crate::report::RepairKind;
 use crate::shape::{Shape, Zero, shape_of};
 
@@ -27,7 +27,7 @@ impl<'a> Reader<'a> {
 
     /// The text of a number, quoted or not.
     #[inline]
-    pub(super) fn number(&mut self, node: Node) -> Option<Cow<'a, str>> {
+    pub(crate) fn number(&mut self, node: Node) -> Option<Cow<'a, str>> {
         match self.kind(node) {
             Kind::Number => Some(self.doc.raw(node.index()).into()),
             _ => self.unquoted(node, is_number),
@@ -119,7 +119,7 @@ macro_rules! when_complete {
         }
     };
 }
-pub(super) use when_complete;
+pub(crate) use when_complete;
 
 macro_rules! integers {
     ($($type:ty)*) => {$(

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::{Node, Reader};
 use crate::json::{Kind, Tree};
+use crate::read::{Node, Reader};
 
 pub type ToJson<T> = fn(&T) -> Option<String>;
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use super::{Codec, Node, Reader, Step};
 use crate::json::Kind;
+use crate::read::{Codec, Node, Reader, Step};
 use crate::report::Rejection;
 use crate::shape::{Zero, shape_of};
 

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::envelope::{Envelope, is_schema};
-use super::{Node, Outline, Reader, alike};
 use crate::json::{Kind, Tree, tokenize};
+use crate::read::{Node, Outline, Reader, alike};
 use crate::report::{Repair, RepairKind};
 use crate::shape::Shape;
 
@@ -108,7 +108,7 @@ impl Reader<'_> {
     }
 
     /// Whether an object is one unknown key around a value of the right kind.
-    pub(super) fn is_wrapper(&self, node: Node, outline: &Outline) -> bool {
+    pub(crate) fn is_wrapper(&self, node: Node, outline: &Outline) -> bool {
         let Some(key) = self.doc.only_child(node.index()) else { return false };
         let name = self.doc.string(key);
         let fits = match self.doc.kind(key + 1) {
@@ -133,7 +133,7 @@ impl Reader<'_> {
     }
 
     /// A value that is not a list, if it can be the only item of a list of `item`.
-    pub(super) fn lone_item(&mut self, node: Node, item: &'static Shape) -> Option<Node> {
+    pub(crate) fn lone_item(&mut self, node: Node, item: &'static Shape) -> Option<Node> {
         self.is_lone_item(node, item).then(|| {
             self.log(RepairKind::ItemAsList, node.index());
             if node.is(Node::ROOT) {

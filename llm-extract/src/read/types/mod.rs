@@ -1,0 +1,12 @@
+//! How each type of the standard library, and of other crates, is read.
+
+mod collections;
+#[cfg(feature = "decimal")]
+mod decimal;
+pub(super) mod foreign;
+mod known;
+mod maps;
+mod names;
+mod scalars;
+mod tuple;
+mod value;
