@@ -1,9 +1,10 @@
 //! `#[llm(grounded)]`: each string and number in the field must occur in the source.
 
-use crate::grounding::Source;
+use crate::grounding::{Evidence, Sought, SoughtKind, Source};
 use crate::json::{Kind, is_number};
 use crate::read::{At, Node, Reader, Step};
 use crate::report::Issue;
+use crate::report::Path;
 use crate::shape::{Body, Field, Shape};
 
 impl Reader<'_> {
@@ -62,19 +63,26 @@ impl Reader<'_> {
     fn find_scalar(&mut self, source: &Source, at: usize, shape: &'static Shape) {
         let doc = self.doc;
         let is_numeric = matches!(shape.core(), Shape::Integer { .. } | Shape::Float);
-        let found = match doc.kind(at) {
-            Kind::Number if matches!(shape.core(), Shape::Text) => source.find_text(doc.raw(at)),
-            Kind::Number => source.find_number(doc.raw(at)),
-            kind if kind.is_text() => match doc.string(at).trim() {
-                "" => return,
-                text if is_numeric && is_number(text) => source.find_number(text),
-                text => source.find_text(text),
-            },
+        let kind = match doc.kind(at) {
+            Kind::Number if !matches!(shape.core(), Shape::Text) => SoughtKind::Number,
+            kind if kind.is_text() && is_numeric && is_number(doc.string(at).trim()) => {
+                SoughtKind::Number
+            }
+            kind if matches!(shape.core(), Shape::Foreign(_)) && kind.is_text() => {
+                SoughtKind::TextOrDate
+            }
+            kind if kind.is_text() || kind == Kind::Number => SoughtKind::Text,
             _ => return,
         };
-        match found {
-            Some(span) => self.spans.push((String::new(), span)),
-            None => self.report(|reader| {
+        let value = doc.string(at).trim().to_owned();
+        if value.is_empty() {
+            return;
+        }
+        match source.locate(&[Sought { path: Path::default(), value, kind }]).pop() {
+            Some(Evidence::Present { span, .. }) => {
+                self.spans.extend(span.map(|span| (String::new(), span)))
+            }
+            _ => self.report(|reader| {
                 let is_optional = matches!(shape.bare(), Shape::Option(_));
                 let or_null = if is_optional { ", or null if it has none" } else { "" };
                 let issue = reader.issue(
