@@ -13,6 +13,7 @@ pages! {
     readme "../README.md"
     attributes "attributes.md"
     failures "failures.md"
+    grounding "grounding.md"
     long_input "long-input.md"
     parsing "parsing.md"
     providers "providers.md"
