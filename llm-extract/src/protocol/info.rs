@@ -1,9 +1,12 @@
 //! How a model can be asked.
 
+use serde::{Deserialize, Serialize};
+
 use crate::dialect::Dialect;
 
 /// How the answer's shape is imposed on the model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Mode {
     /// The schema is the provider's output constraint.

@@ -1,5 +1,6 @@
 //! What passes between an exchange and a model, in no provider's format.
 
+pub(crate) mod base64;
 mod error;
 mod info;
 mod reply;

@@ -1,7 +1,10 @@
 //! What a model generated.
 
+use serde::{Deserialize, Serialize};
+
 /// Why generation ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Finish {
     /// The model ended its turn.
@@ -14,8 +17,8 @@ pub enum Finish {
     Unknown,
 }
 
-/// What a model generated.
-#[derive(Clone, Debug)]
+/// What a model generated. To deserialize one, only `text` and `finish` are needed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reply {
     /// The answer, or a tool call's arguments. Never the reasoning. For a refusal, its reason.
@@ -23,13 +26,20 @@ pub struct Reply {
     /// Why generation ended.
     pub finish: Finish,
     /// The provider disowns this generation. It is resent, and kept out of the history.
+    #[serde(default)]
     pub malformed: bool,
     /// The tokens that it took.
+    #[serde(default)]
     pub usage: Usage,
     /// How many requests it took, transport retries included.
+    #[serde(default = "one_request")]
     pub requests: u32,
     /// The provider's id for the request.
     pub request_id: Option<String>,
+}
+
+fn one_request() -> u32 {
+    1
 }
 
 impl Reply {
@@ -54,7 +64,8 @@ impl Reply {
 }
 
 /// Token counts, with one meaning for every provider. What is not reported is 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Usage {
     /// All input tokens, cached ones included.

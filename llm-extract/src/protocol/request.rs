@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
-use super::Mode;
+use serde::{Deserialize, Serialize};
+
+use super::{Mode, base64};
 use crate::schema::Schema;
 
 /// One question to a model.
-#[derive(Clone, Debug)]
+///
+/// It serializes with files as base64, and its schema as `{"name", "schema"}`. The schema keeps
+/// the order of its properties, unless it passes through a `serde_json::Value`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Request {
     /// The system prompt.
@@ -16,6 +21,7 @@ pub struct Request {
     /// How the answer's shape is imposed.
     pub mode: Mode,
     /// The schema, in the model's dialect. Present in [`Mode::Native`] and [`Mode::Tool`].
+    #[serde(default, with = "crate::schema::with_name")]
     pub schema: Option<Schema>,
     /// The most tokens that the reply may have, hidden reasoning included.
     pub max_output_tokens: u32,
@@ -24,7 +30,8 @@ pub struct Request {
 }
 
 /// Who speaks in a turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Role {
     /// The user, or this library for the user.
     User,
@@ -33,7 +40,7 @@ pub enum Role {
 }
 
 /// One turn of a conversation.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Message {
     /// Who speaks.
@@ -43,7 +50,8 @@ pub struct Message {
 }
 
 /// A piece of a turn.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Part {
     /// Plain text.
@@ -53,10 +61,11 @@ pub enum Part {
         /// Such as `image/png`.
         media_type: String,
         /// The file's bytes.
+        #[serde(with = "base64")]
         data: Arc<[u8]>,
     },
     /// A PDF file's bytes.
-    Pdf(Arc<[u8]>),
+    Pdf(#[serde(with = "base64")] Arc<[u8]>),
 }
 
 impl Message {

@@ -13,6 +13,7 @@ mod lower;
 mod model;
 mod notation;
 mod reshape;
+mod stored;
 
 use std::fmt;
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub(crate) use cache::{Described, described};
 pub(crate) use emit::parts;
 pub(crate) use lower::Form;
 pub(crate) use model::{Document, KEY, VALUE, item_name};
+pub(crate) use stored::with_name;
 
 use crate::json::Tree;
 

@@ -5,6 +5,7 @@ mod failures;
 mod grounding;
 mod manual;
 mod properties;
+mod protocol;
 mod settings;
 mod streams;
 mod targets;
