@@ -1,6 +1,6 @@
 //! Drives an `Exchange` with a client of your own, here `async-openai`.
 //!
-//!     cargo run --features own-client --example own_client -- --model gpt-4.1-mini
+//!     cargo run --features own-client --example own_client -- --model gpt-6-luna
 //!
 //! The client reads `OPENAI_API_KEY` and `OPENAI_BASE_URL`. It takes the schema as a
 //! `serde_json::Value`, so turn on serde_json's `preserve_order`, or the fields will be sorted.

@@ -1,6 +1,6 @@
 //! An endpoint that reads an invoice, and refuses one that asks for more than was paid.
 //!
-//!     cargo run --example service -- --model openai/gpt-4.1-mini
+//!     cargo run --example service -- --model openai/gpt-6-luna
 //!     curl 127.0.0.1:3000/invoices --json '{"text": "Invoice A-7. Total: 80.00", "paid": "75.00"}'
 
 mod cli;
