@@ -1,4 +1,4 @@
-//! A real `llama-server`, if `LLAMACPP_BASE_URL` names one. Its model should be 1.7B or larger.
+//! A real `llama-server` at `LLAMACPP_BASE_URL`. Its model should be 1.7B or larger.
 
 use llm_extract::{Event, Extractor, LlmOutput, Mode, providers};
 use serde::Serialize;
@@ -10,10 +10,8 @@ struct Person {
 }
 
 #[tokio::test]
+#[ignore = "needs a llama-server at LLAMACPP_BASE_URL"]
 async fn a_real_server_answers_in_each_mode_and_its_errors_are_understood() {
-    if std::env::var_os("LLAMACPP_BASE_URL").is_none() {
-        return eprintln!("skipped: LLAMACPP_BASE_URL is not set");
-    }
     let extractor = Extractor::new(providers::from_env("llamacpp/any").unwrap())
         .example("Omar turned 52.", &Person { name: "Omar".into(), age: 52 })
         .max_output_tokens(64)

@@ -10,6 +10,8 @@ mod http;
 mod local;
 mod model;
 mod scripted;
+#[cfg(feature = "http")]
+mod wire;
 
 pub use by_name::from_env;
 pub use from_fn::{FnModel, from_fn};

@@ -1,10 +1,7 @@
-//! Models behind an HTTP API: three wire formats over one transport.
+//! Models behind an HTTP API: a wire format, an endpoint and credentials, over one transport.
 
-mod body;
 mod builder;
-mod draft;
-mod fault;
-mod format;
+mod endpoint;
 mod provider;
 mod receive;
 mod transport;
@@ -57,14 +54,15 @@ impl HttpModel {
         let format = self.preset.format;
         let stream = on_text.is_some();
         let temperature = request.temperature.or(self.preset.self_hosted.then_some(0.0));
-        let question = format::Question { request, model: &self.info.name, temperature, stream };
+        let question =
+            super::wire::Question { request, model: &self.info.name, temperature, stream };
 
         let mut body = format.body(&question);
         for (name, value) in &self.extra_fields {
             body.merge(name, value);
         }
         let call = Call {
-            url: format.url(self.base_url.clone(), &question),
+            url: (self.preset.route)(self.base_url.clone(), &question),
             body: body.into_bytes(request.schema.as_ref())?,
             format,
             mode: request.mode,

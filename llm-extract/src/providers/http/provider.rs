@@ -3,9 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::format::{Anthropic, Format, Gemini, OpenAi};
+use super::endpoint;
 use crate::dialect::Dialect;
 use crate::protocol::{Mode, ModelError, ModelErrorKind};
+use crate::providers::wire::{Anthropic, Format, Gemini, OpenAi, Question};
 
 /// A service that [`HttpModel`](super::HttpModel) can call. It parses from its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +44,7 @@ pub(super) enum Auth {
 pub(super) struct Preset {
     pub name: &'static str,
     pub format: &'static dyn Format,
+    pub route: fn(reqwest::Url, &Question<'_>) -> reqwest::Url,
     pub default_url: Option<&'static str>,
     pub url_variable: &'static str,
     /// Turns the variable's value into a base URL.
@@ -65,6 +67,7 @@ pub(super) struct Preset {
 const OPENAI: Preset = Preset {
     name: "openai",
     format: &OpenAi::HOSTED,
+    route: endpoint::chat,
     default_url: Some("https://api.openai.com/v1"),
     url_variable: "OPENAI_BASE_URL",
     complete_url: str::to_owned,
@@ -114,6 +117,7 @@ impl Provider {
             Self::Anthropic => Preset {
                 name: "anthropic",
                 format: &Anthropic,
+                route: endpoint::messages,
                 default_url: Some("https://api.anthropic.com"),
                 url_variable: "ANTHROPIC_BASE_URL",
                 key_variables: &[
@@ -132,6 +136,7 @@ impl Provider {
             Self::Gemini => Preset {
                 name: "gemini",
                 format: &Gemini,
+                route: endpoint::gemini,
                 default_url: Some("https://generativelanguage.googleapis.com"),
                 url_variable: "GOOGLE_GEMINI_BASE_URL",
                 key_variables: &[

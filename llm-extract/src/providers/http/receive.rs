@@ -1,14 +1,15 @@
 //! Reads a response, whole or as server-sent events, within the cap on its size.
 
+use std::time::SystemTime;
+
 use futures_util::StreamExt;
 use reqwest::Response;
 use serde_json::Value;
 use sse_stream::SseByteStream;
 
-use super::draft::Draft;
-use super::fault::Fault;
-use super::format::Format;
 use crate::protocol::{Mode, ModelErrorKind, Reply};
+use crate::providers::cause::root_cause;
+use crate::providers::wire::{Draft, Fault, Format, seconds};
 
 /// How much of a stream's end is kept, to look for an error that is not an event.
 const TAIL_BYTES: usize = 8 << 10;
@@ -28,11 +29,10 @@ impl Receiver<'_> {
         mut response: Response,
         mut on_text: Option<OnText<'_>>,
     ) -> Result<Reply, Fault> {
-        let status = response.status();
-        if !status.is_success() {
+        if !response.status().is_success() {
             // The status stands even if its body is lost.
             let body = self.read_whole(&mut response).await.unwrap_or_default();
-            return Err(Fault::from_response(status, response.headers(), &body, self.mode));
+            return Err(self.refusal(&response, &body));
         }
 
         let mut draft = Draft::default();
@@ -59,6 +59,34 @@ impl Receiver<'_> {
         Ok(reply)
     }
 
+    fn refusal(&self, response: &Response, body: &[u8]) -> Fault {
+        let status = response.status();
+        let reason = match status.as_u16() {
+            300..400 => {
+                let message =
+                    "the server redirects, and a key never follows: set the final base URL";
+                return Fault::lasting(ModelErrorKind::Api, message);
+            }
+            404 => "Not Found (check the base URL's path)",
+            _ => status.canonical_reason().unwrap_or("error"),
+        };
+        let fallback = match String::from_utf8_lossy(body).trim() {
+            "" => reason.to_owned(),
+            page if page.starts_with('<') => format!("{reason}, as an HTML page"),
+            text => text.to_owned(),
+        };
+        let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
+        let number = |name| header(name)?.parse::<f64>().ok();
+        let retry = header("x-should-retry").and_then(|value| value.parse().ok());
+        let fault = Fault::from_body(status.as_u16(), retry, body, fallback, self.mode);
+        let date = header("retry-after").and_then(|date| httpdate::parse_http_date(date).ok());
+        let wait = number("retry-after-ms")
+            .and_then(|millis| seconds(millis / 1000.0))
+            .or_else(|| seconds(number("retry-after")?))
+            .or_else(|| date?.duration_since(SystemTime::now()).ok());
+        Fault { wait: wait.or(fault.wait), ..fault }
+    }
+
     async fn read_whole(&self, response: &mut Response) -> Result<Vec<u8>, Fault> {
         let mut body = Vec::new();
         while let Some(chunk) = self.read_chunk(response, body.len()).await? {
@@ -72,7 +100,7 @@ impl Receiver<'_> {
         response: &mut Response,
         bytes_read: usize,
     ) -> Result<Option<Vec<u8>>, Fault> {
-        match response.chunk().await.map_err(|error| Fault::connection(error, self.server))? {
+        match response.chunk().await.map_err(|error| broken(error, self.server))? {
             Some(chunk) if bytes_read + chunk.len() > self.max_bytes => {
                 let message = format!("the response is over the cap of {} bytes", self.max_bytes);
                 Err(Fault::lasting(ModelErrorKind::Api, message))
@@ -143,6 +171,18 @@ impl Source {
         }
         Some(chunk)
     }
+}
+
+pub(super) fn broken(error: reqwest::Error, server: &str) -> Fault {
+    let error = error.without_url();
+    let cause = root_cause(&error);
+    Fault::passing(if error.is_connect() {
+        format!("cannot reach {server} ({cause}): check the base URL, and that the server is up")
+    } else if error.is_timeout() {
+        format!("the request to {server} timed out: raise the time-out, or send less")
+    } else {
+        format!("the connection to {server} broke ({cause})")
+    })
 }
 
 /// A server may ignore `stream`, and a proxy may answer in its place.

@@ -7,11 +7,10 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Url};
 
-use super::fault::Fault;
-use super::format::Format;
-use super::receive::{OnText, Receiver};
+use super::receive::{OnText, Receiver, broken};
 use crate::protocol::{Mode, ModelError, ModelErrorKind, Reply};
 use crate::providers::cause::root_cause;
+use crate::providers::wire::{Fault, Format};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_BACKOFF: Duration = Duration::from_secs(8);
@@ -139,7 +138,7 @@ impl Transport {
         on_text: Option<OnText<'_>>,
     ) -> Result<Reply, Fault> {
         let sent = self.client.post(call.url.clone()).body(call.body.clone()).send().await;
-        let response = sent.map_err(|error| Fault::connection(error, &self.server))?;
+        let response = sent.map_err(|error| broken(error, &self.server))?;
         head.status = Some(response.status().as_u16());
         head.request_id = ["x-request-id", "request-id"]
             .into_iter()

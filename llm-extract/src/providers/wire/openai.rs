@@ -1,15 +1,12 @@
 //! OpenAI's Chat Completions, which most other servers speak too.
 
-use reqwest::Url;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Format, PDF, Question, TOOL_DESCRIPTION, base64, check, count, decode, join};
+use super::{Body, Draft, Ending, Fault, Format, PDF, Question, TOOL_DESCRIPTION};
+use super::{base64, check, count, decode};
 use crate::protocol::{Finish, Message, Mode, ModelErrorKind, Part, Role, Usage};
-use crate::providers::http::body::Body;
-use crate::providers::http::draft::{Draft, Ending};
-use crate::providers::http::fault::Fault;
 
 /// The format, with the ways in which servers differ.
 pub(crate) struct OpenAi {
@@ -29,10 +26,6 @@ impl OpenAi {
 }
 
 impl Format for OpenAi {
-    fn url(&self, base: Url, _: &Question<'_>) -> Url {
-        join(base, &["chat", "completions"])
-    }
-
     fn body(&self, question: &Question<'_>) -> Body {
         let request = question.request;
         let system = question.system().map(|text| json!({"role": "system", "content": text}));

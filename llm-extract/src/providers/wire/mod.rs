@@ -1,21 +1,24 @@
 //! The wire formats: how a request is written and a response is read, with no I/O.
 
 mod anthropic;
+mod body;
+mod draft;
+mod fault;
 mod gemini;
 mod openai;
 
-use base64::Engine;
-use reqwest::Url;
 use serde::Deserialize;
 use serde_json::Value;
 
 pub(super) use anthropic::Anthropic;
+use body::Body;
+pub(super) use draft::Draft;
+use draft::Ending;
+pub(super) use fault::{Fault, seconds};
 pub(super) use gemini::Gemini;
 pub(super) use openai::OpenAi;
 
-use super::body::Body;
-use super::draft::Draft;
-use super::fault::Fault;
+use crate::protocol::base64::encode as base64;
 use crate::protocol::{Message, Mode, Part, Request};
 
 const PDF: &str = "application/pdf";
@@ -40,8 +43,6 @@ impl Question<'_> {
 }
 
 pub(super) trait Format: Send + Sync {
-    fn url(&self, base: Url, question: &Question<'_>) -> Url;
-
     fn body(&self, question: &Question<'_>) -> Body;
 
     /// Reads a whole response that came with a 200.
@@ -51,27 +52,9 @@ pub(super) trait Format: Send + Sync {
     fn read_event(&self, data: &str, mode: Mode, draft: &mut Draft) -> Result<(), Fault>;
 }
 
-/// Appends path segments, each percent-encoded.
-fn join(mut base: Url, segments: &[&str]) -> Url {
-    if let Ok(mut path) = base.path_segments_mut() {
-        path.pop_if_empty().extend(segments);
-    }
-    base
-}
-
-/// Appends the API's `version`, unless the base URL ends in one.
-fn versioned(base: Url, version: &str) -> Url {
-    let last = base.path().trim_end_matches('/').rsplit('/').next();
-    if matches!(last, Some("v1" | "v1beta" | "v1alpha")) { base } else { join(base, &[version]) }
-}
-
 /// A turn's parts without blank text, which Anthropic refuses.
 fn filled_parts(message: &Message) -> impl Iterator<Item = &Part> {
     message.parts.iter().filter(|part| !matches!(part, Part::Text(text) if text.trim().is_empty()))
-}
-
-fn base64(data: &[u8]) -> String {
-    base64::engine::general_purpose::STANDARD.encode(data)
 }
 
 fn decode<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, Fault> {

@@ -1,31 +1,16 @@
 //! Google's Gemini API: `generateContent`.
 
-use reqwest::Url;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Format, PDF, Question, TOOL_DESCRIPTION};
-use super::{base64, check, count, decode, filled_parts, join, versioned};
+use super::{Body, Draft, Ending, Fault, Format, PDF, Question, TOOL_DESCRIPTION};
+use super::{base64, check, count, decode, filled_parts};
 use crate::protocol::{Finish, Message, Mode, Part, Role, Usage};
-use crate::providers::http::body::Body;
-use crate::providers::http::draft::{Draft, Ending};
-use crate::providers::http::fault::Fault;
 
 pub(crate) struct Gemini;
 
 impl Format for Gemini {
-    fn url(&self, base: Url, question: &Question<'_>) -> Url {
-        let model = question.model.strip_prefix("models/").unwrap_or(question.model);
-        let method = if question.stream { "streamGenerateContent" } else { "generateContent" };
-        // Aliases such as `gemini-pro-latest` are not in `v1`.
-        let mut url = join(versioned(base, "v1beta"), &["models", &format!("{model}:{method}")]);
-        if question.stream {
-            url.query_pairs_mut().append_pair("alt", "sse");
-        }
-        url
-    }
-
     fn body(&self, question: &Question<'_>) -> Body {
         let request = question.request;
         let mut config = json!({"maxOutputTokens": request.max_output_tokens});

@@ -1,13 +1,10 @@
 //! Sorts what went wrong with one request by what can be done about it.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use reqwest::StatusCode;
-use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use crate::protocol::{Mode, ModelErrorKind, Usage};
-use crate::providers::cause::root_cause;
 
 /// In `type`, `code` or Anthropic's `error_code`: a 429 that no wait will mend.
 const NO_CREDIT: &[&str] = &[
@@ -65,7 +62,7 @@ const PASSING: &[&str] =
     &["server_error", "api_error", "overloaded_error", "timeout_error", "rate_limit"];
 
 /// What went wrong with one request.
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub kind: ModelErrorKind,
     pub message: String,
     /// Whether the same request may succeed later.
@@ -91,20 +88,6 @@ impl Fault {
         Self { retry: false, generated: Some(usage), ..self }
     }
 
-    pub fn connection(error: reqwest::Error, server: &str) -> Self {
-        let error = error.without_url();
-        let cause = root_cause(&error);
-        Self::passing(if error.is_connect() {
-            format!(
-                "cannot reach {server} ({cause}): check the base URL, and that the server is up"
-            )
-        } else if error.is_timeout() {
-            format!("the request to {server} timed out: raise the time-out, or send less")
-        } else {
-            format!("the connection to {server} broke ({cause})")
-        })
-    }
-
     /// A body that came with a 200 and is not in the provider's format.
     pub fn unreadable(error: &serde_json::Error) -> Self {
         // The error's own text may quote the reply.
@@ -119,25 +102,20 @@ impl Fault {
         Self::lasting(ModelErrorKind::Api, message)
     }
 
-    /// A response whose status is not a success.
-    pub fn from_response(status: StatusCode, headers: &HeaderMap, body: &[u8], mode: Mode) -> Self {
-        if status.is_redirection() {
-            let message = "the server redirects, and a key never follows: set the final base URL";
-            return Self::lasting(ModelErrorKind::Api, message);
-        }
+    /// The body of a response that is no success. `fallback` stands in for a missing message.
+    pub fn from_body(
+        status: u16,
+        retry: Option<bool>,
+        body: &[u8],
+        fallback: String,
+        mode: Mode,
+    ) -> Self {
         let json: Value = serde_json::from_slice(body).unwrap_or_default();
         let json = json.get(0).unwrap_or(&json);
         let error = json.get("error").filter(|error| !error.is_null()).unwrap_or(json);
-
-        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
-        let should_retry = header("x-should-retry").and_then(|value| value.parse().ok());
-        let message = message_of(error).unwrap_or_else(|| describe(status, body));
-        let mut fault = Self::classify(Some(status.as_u16()), should_retry, message, error, mode);
+        let message = message_of(error).unwrap_or(fallback);
+        let mut fault = Self::classify(Some(status), retry, message, error, mode);
         fault.request_id = json["request_id"].as_str().map(str::to_owned);
-        fault.wait = header("retry-after-ms")
-            .and_then(|millis| seconds(millis.parse::<f64>().ok()? / 1000.0))
-            .or_else(|| retry_after(header("retry-after")?))
-            .or(fault.wait);
         fault
     }
 
@@ -208,19 +186,6 @@ fn message_of(error: &Value) -> Option<String> {
     })
 }
 
-/// For a body with no message of its own. A proxy's HTML page says no more than its status.
-fn describe(status: StatusCode, body: &[u8]) -> String {
-    let reason = match status {
-        StatusCode::NOT_FOUND => "Not Found (check the base URL's path)",
-        _ => status.canonical_reason().unwrap_or("error"),
-    };
-    match String::from_utf8_lossy(body).trim() {
-        "" => reason.to_owned(),
-        page if page.starts_with('<') => format!("{reason}, as an HTML page"),
-        text => text.to_owned(),
-    }
-}
-
 /// Gemini's `details`.
 fn details(error: &Value) -> impl Iterator<Item = &Value> {
     error["details"].as_array().into_iter().flatten()
@@ -231,14 +196,7 @@ fn is_daily_quota(error: &Value) -> bool {
     violations.any(|v| v["quotaId"].as_str().is_some_and(|id| id.contains("PerDay")))
 }
 
-fn retry_after(value: &str) -> Option<Duration> {
-    match value.parse() {
-        Ok(number) => seconds(number),
-        Err(_) => httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok(),
-    }
-}
-
 /// A hint that is negative or not a number is no hint.
-fn seconds(number: f64) -> Option<Duration> {
+pub(crate) fn seconds(number: f64) -> Option<Duration> {
     (number >= 0.0).then(|| Duration::try_from_secs_f64(number).unwrap_or(Duration::MAX))
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::protocol::{ModelError, ModelErrorKind};
 use crate::schema::Schema;
 
-pub(super) struct Body {
+pub(crate) struct Body {
     pub fields: Value,
     /// The keys and indices that lead to the null which stands for the schema, if there is one.
     pub schema_path: &'static [&'static str],

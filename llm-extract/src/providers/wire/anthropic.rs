@@ -1,24 +1,16 @@
 //! Anthropic's Messages API.
 
-use reqwest::Url;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Format, PDF, Question, TOOL_DESCRIPTION};
-use super::{base64, check, decode, filled_parts, join, versioned};
+use super::{Body, Draft, Ending, Fault, Format, PDF, Question, TOOL_DESCRIPTION};
+use super::{base64, check, decode, filled_parts};
 use crate::protocol::{Finish, Message, Mode, Part, Role, Usage};
-use crate::providers::http::body::Body;
-use crate::providers::http::draft::{Draft, Ending};
-use crate::providers::http::fault::Fault;
 
 pub(crate) struct Anthropic;
 
 impl Format for Anthropic {
-    fn url(&self, base: Url, _: &Question<'_>) -> Url {
-        join(versioned(base, "v1"), &["messages"])
-    }
-
     fn body(&self, question: &Question<'_>) -> Body {
         let request = question.request;
         let mut fields = json!({"model": question.model, "max_tokens": request.max_output_tokens});

@@ -4,7 +4,7 @@ use super::fault::Fault;
 use crate::protocol::{Finish, Mode, ModelErrorKind, Reply, Usage};
 
 /// What a provider's stop reason means.
-pub(super) enum Ending {
+pub(crate) enum Ending {
     Finished(Finish),
     /// The provider disowns the generation, and advises sending the request again.
     Malformed,
@@ -19,7 +19,7 @@ impl Ending {
 }
 
 #[derive(Default)]
-pub(super) struct Draft {
+pub(crate) struct Draft {
     pub text: String,
     /// Each tool call's index and arguments, in order of arrival.
     calls: Vec<(usize, String)>,
