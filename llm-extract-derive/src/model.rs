@@ -88,6 +88,8 @@ pub struct Field {
     /// The type that `with` takes.
     pub wire: Option<Type>,
     pub grounded: Option<Span>,
+    /// Whether it is `grounded(soft)`.
+    pub is_soft: bool,
 }
 
 /// Where a default comes from.

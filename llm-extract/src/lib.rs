@@ -76,6 +76,7 @@ pub use exchange::{Exchange, Extracted};
 #[cfg(feature = "runtime")]
 pub use extractor::{
     Batch, BatchResult, Event, Extract, ExtractList, Extractor, Feed, Gap, Incomplete, ListEvent,
+    Objection, Verifier,
 };
 pub use failure::Failure;
 pub use grounding::Grounding;
@@ -89,5 +90,5 @@ pub use protocol::{
 #[cfg(feature = "runtime")]
 pub use providers::Model;
 pub use read::{Foreign, Whole};
-pub use report::{FailureKind, Issue, Rejection, Repair, RepairKind};
+pub use report::{Doubt, FailureKind, Issue, Rejection, Repair, RepairKind};
 pub use schema::{Schema, SchemaError};

@@ -118,7 +118,7 @@ fn a_file_that_is_not_a_journal_of_this_version_is_refused_and_left_alone() {
         ("my notes".to_owned(), "line 1 is not a journal record"),
         (r#"{"version":"2.0","name":"a package"}"#.to_owned(), "line 1 is not a journal record"),
         (VERSION_1.replacen("\"id\":\"b\"", "\"id", 1), "line 2 is not a journal record"),
-        (format!("{VERSION_1}{{\"version\":2}}\n"), "line 4 has format version 2"),
+        (format!("{VERSION_1}{{\"version\":99}}\n"), "line 4 has format version 99"),
     ] {
         let (_folder, path) = journal(&content);
         let error = run::<u32>(&path, &DOCUMENTS, &[]).unwrap_err();

@@ -4,6 +4,7 @@ mod batches;
 mod blocking;
 mod boundaries;
 mod ceilings;
+mod doubts;
 mod exchange;
 mod fallback;
 mod fixtures;
@@ -15,6 +16,7 @@ mod modes;
 mod over_http;
 mod prompt;
 mod released_journal;
+mod review;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;

@@ -18,6 +18,7 @@ pub struct Options {
     pub checks: Vec<Ident>,
     pub partial: Option<Span>,
     pub grounded: Option<Span>,
+    pub is_soft: bool,
     pub wire: Option<Type>,
 }
 
@@ -41,6 +42,13 @@ pub fn read(
             "check" => options.checks.extend(providers(&item, errors)),
             "crate" => options.krate = errors.take(meta::value(&item).and_then(meta::code)),
             "example" => common.examples.extend(errors.take(meta::value(&item)).cloned()),
+            "grounded" if item.require_list().is_ok() => {
+                match meta::items(&item, errors).as_slice() {
+                    [syn::Meta::Path(soft)] if soft.is_ident("soft") => options.is_soft = true,
+                    _ => errors.at(&item, "write `grounded` or `grounded(soft)`"),
+                }
+                options.grounded = Some(item.path().span());
+            }
             "grounded" => options.grounded = flag(errors),
             "partial" => options.partial = flag(errors),
             "rule" => common.rules.extend(errors.take(meta::value(&item).and_then(meta::code))),

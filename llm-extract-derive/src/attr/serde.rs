@@ -132,6 +132,7 @@ fn fields(
                 .wire
                 .or(attrs.deserialize_with().and_then(|_| schemars_hint(&field.original.attrs))),
             grounded: options.grounded,
+            is_soft: options.is_soft,
         }
     };
     Fields { style, all: all.iter().map(field).collect() }

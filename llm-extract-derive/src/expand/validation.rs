@@ -94,7 +94,8 @@ pub fn on_field(
         .chain(inherited)
         .map(|rule| one(context, rule, field, siblings, value))
         .collect();
-    checks.extend(field.grounded.map(|_| quote!(__r.ground(__at);)));
+    let is_soft = field.is_soft;
+    checks.extend(field.grounded.map(|_| quote!(__r.ground(__at, #is_soft);)));
     checks.retain(|check| !check.is_empty());
     let own = value(field);
     if checks.is_empty() {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::protocol::{Message, Part};
+use crate::grounding::Source;
+use crate::protocol::{Message, Part, Role};
 use crate::text::is_blank;
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,17 @@ impl Input {
 
     pub fn has_text(&self) -> bool {
         !is_blank(&self.text)
+    }
+
+    /// The text and the user's earlier turns, if a value can only have come from those.
+    pub fn source(&self) -> Option<Source> {
+        let turns = self.history.iter().rev().filter(|turn| turn.role == Role::User);
+        let mut parts = turns.clone().flat_map(|turn| &turn.parts).chain(&self.attachments);
+        if !self.has_text() && parts.any(|part| !matches!(part, Part::Text(_))) {
+            return None;
+        }
+        let earlier = turns.map(|turn| (turn.text().into(), None));
+        Some(Source::of([(self.text.clone(), Some(0))].into_iter().chain(earlier)))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,43 +1,33 @@
 //! The retry loop, as a state machine with no I/O in it.
 
 mod allowance;
-mod answer;
+mod changed;
+mod example;
+mod extracted;
 mod input;
 mod opening;
 mod prompt;
 mod settings;
+mod turn;
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Instant;
 
 use allowance::Allowance;
-#[cfg(feature = "runtime")]
-pub(crate) use answer::Rule;
+pub(crate) use example::Example;
+pub use extracted::Extracted;
 pub(crate) use input::{Input, input_setters};
-pub(crate) use settings::{Example, Settings, setters};
+pub(crate) use settings::{Settings, setters};
+#[cfg(feature = "runtime")]
+pub(crate) use turn::Rule;
 
 use crate::failure::Failure;
-use crate::grounding::Grounding;
 use crate::ledger::{Ledger, Prices};
-use crate::output::LlmOutput;
-use crate::parser::Parsed;
+use crate::output::{Derived, LlmOutput, SharedOutput};
+use crate::parser::Against;
 use crate::protocol::{Mode, ModelError, ModelInfo, Reply, Request};
-use crate::report::{FailureKind, Repair};
-
-/// A checked value, with what it took to get it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Extracted<T> {
-    /// The value. It has passed validation and every business rule.
-    pub value: T,
-    /// What was mended in the reply, at no cost in calls.
-    pub repairs: Vec<Repair>,
-    /// Where the `#[llm(grounded)]` fields are in the input text.
-    pub grounding: Grounding,
-    /// Every attempt, with its tokens and cost.
-    pub ledger: Ledger,
-}
+use crate::report::FailureKind;
 
 /// One extraction with a client of your own: it hands out requests and takes their replies.
 ///
@@ -65,47 +55,57 @@ pub struct Extracted<T> {
 pub struct Exchange<T> {
     info: ModelInfo,
     settings: Arc<Settings>,
+    output: SharedOutput<T>,
     input: Input,
+    /// Made with the first request, so that the input is indexed once for all replies.
+    against: Option<Arc<Against>>,
     stage: Stage<T>,
     allowance: Allowance,
     /// How many of the request's last messages are bad replies and their repair prompts.
     repair_turns: usize,
-    last_reply: String,
+    /// Why each earlier reply was asked for again.
+    bad_replies: Vec<Failure>,
     sent_at: Option<Instant>,
     ledger: Ledger,
-    pub(crate) prices: Option<Prices>,
-    /// The modes that the provider is known to refuse for `T`.
-    pub(crate) refused_modes: Vec<Mode>,
-    /// If `Some`, it is given the value as JSON, which `T` itself need not be able to write.
-    pub(crate) json: Option<String>,
+    prices: Option<Prices>,
+    /// The modes that the provider is known to refuse for this output.
+    refused_modes: Vec<Mode>,
+    is_second_opinion: bool,
 }
 
 enum Stage<T> {
     New,
     Asking(Request),
-    Done(Result<Parsed<T>, Failure>),
+    Done(Result<Extracted<T>, Failure>),
 }
 
 impl<T: LlmOutput> Exchange<T> {
     /// Starts to extract a `T` from `text`, with the model that `info` describes.
     pub fn new(info: ModelInfo, text: &str) -> Self {
-        Self::with(info, Arc::default(), Input::new(text))
+        Self::with(info, Arc::default(), Arc::new(Derived), Input::new(text))
     }
 
-    pub(crate) fn with(info: ModelInfo, settings: Arc<Settings>, input: Input) -> Self {
+    pub(crate) fn with(
+        info: ModelInfo,
+        settings: Arc<Settings>,
+        output: SharedOutput<T>,
+        input: Input,
+    ) -> Self {
         Self {
             info,
             settings,
+            output,
             input,
+            against: None,
             stage: Stage::New,
             allowance: Allowance::default(),
             repair_turns: 0,
-            last_reply: String::new(),
+            bad_replies: Vec::new(),
             sent_at: None,
             ledger: Ledger::default(),
             prices: None,
             refused_modes: Vec::new(),
-            json: None,
+            is_second_opinion: false,
         }
     }
 
@@ -123,6 +123,7 @@ impl<T: LlmOutput> Exchange<T> {
     pub fn next_request(&mut self) -> Option<&Request> {
         if let Stage::New = self.stage {
             self.allowance = self.settings.allowance.clone();
+            self.against = self.against().map(Arc::new);
             let mode = self.settings.mode.or(self.info.modes.first().copied());
             self.stage = match self.open(mode.unwrap_or(Mode::Prompt)) {
                 Ok(request) => Stage::Asking(request),
@@ -137,7 +138,9 @@ impl<T: LlmOutput> Exchange<T> {
 
     /// Takes the answer to the last request. It is ignored if no request is waiting for one.
     pub fn receive(&mut self, answer: Result<Reply, ModelError>) {
-        self.receive_with_rules(answer, &[]);
+        if let Some(turn) = self.judge(answer) {
+            self.settle(turn, &[]);
+        }
     }
 
     /// The attempts so far.
@@ -147,18 +150,16 @@ impl<T: LlmOutput> Exchange<T> {
 
     /// The value, or the last reply's failure. While a request is still waiting for its answer,
     /// this is a `provider` failure.
-    pub fn finish(self) -> Result<Extracted<T>, Failure> {
-        let mut failure = match self.stage {
-            Stage::Done(Ok(Parsed { value, repairs, grounding, .. })) => {
-                return Ok(Extracted { value, repairs, grounding, ledger: self.ledger });
-            }
+    pub fn finish(mut self) -> Result<Extracted<T>, Failure> {
+        let failure = match self.stage {
+            Stage::Done(Ok(extracted)) => return Ok(extracted.with_ledger(self.ledger)),
             Stage::Done(Err(failure)) => failure,
             _ => {
                 Failure::new(FailureKind::Provider, "the exchange ended with a request unanswered")
             }
         };
-        failure.0.raw = self.last_reply;
-        failure.0.ledger = self.ledger;
+        let mut failure = self.bad_replies.pop().into_iter().fold(failure, Failure::or_reply_of);
+        *failure.ledger_mut() = self.ledger;
         Err(failure)
     }
 
@@ -167,12 +168,6 @@ impl<T: LlmOutput> Exchange<T> {
             Stage::Asking(request) => Some(request),
             _ => None,
         }
-    }
-
-    /// Ends the exchange in place of sending its request.
-    #[cfg(feature = "runtime")]
-    pub(crate) fn abort(&mut self, failure: Failure) {
-        self.stage = Stage::Done(Err(failure));
     }
 
     fn settings(&mut self) -> &mut Settings {
@@ -185,6 +180,29 @@ impl<T: LlmOutput> Exchange<T> {
 
     fn model_name(&self) -> String {
         format!("{}/{}", self.info.provider, self.info.name)
+    }
+}
+
+/// What an extractor needs beyond the public methods.
+#[cfg(feature = "runtime")]
+impl<T> Exchange<T> {
+    /// Does not try the modes that earlier exchanges found to be refused.
+    pub(crate) fn avoiding(self, refused_modes: Vec<Mode>) -> Self {
+        Self { refused_modes, ..self }
+    }
+
+    pub(crate) fn refused_modes(&self) -> &[Mode] {
+        &self.refused_modes
+    }
+
+    /// Says whether the ledger is to mark its attempts as a second opinion's.
+    pub(crate) fn second_opinion(self, is_second_opinion: bool) -> Self {
+        Self { is_second_opinion, ..self }
+    }
+
+    /// Ends the exchange in place of sending its request.
+    pub(crate) fn abort(&mut self, failure: Failure) {
+        self.stage = Stage::Done(Err(failure));
     }
 }
 

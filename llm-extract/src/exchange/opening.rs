@@ -3,7 +3,7 @@
 use super::{Exchange, prompt};
 use crate::failure::Failure;
 use crate::ledger::StepDown;
-use crate::output::{LlmOutput, schema};
+use crate::output::LlmOutput;
 use crate::protocol::{Mode, Request};
 use crate::report::FailureKind;
 use crate::schema::Schema;
@@ -22,8 +22,13 @@ impl<T: LlmOutput> Exchange<T> {
         };
         let settings = &self.settings;
         Ok(Request {
-            system: prompt::system::<T>(settings, &self.info, mode),
-            messages: prompt::turns::<T>(settings, &self.input, prompt::form(&self.info, mode))?,
+            system: prompt::system(self.output.expected().described(), settings, &self.info, mode),
+            messages: prompt::turns(
+                &*self.output,
+                settings,
+                &self.input,
+                prompt::form(&self.info, mode),
+            )?,
             mode,
             schema,
             max_output_tokens: self.cap(),
@@ -44,7 +49,7 @@ impl<T: LlmOutput> Exchange<T> {
         // A strict tool is no step down from a native schema: it would be refused alike.
         let has_json = from.has_schema() && self.info.modes.contains(&Mode::Json);
         let to = if has_json { Mode::Json } else { Mode::Prompt };
-        self.ledger.step_downs.push(StepDown { model, from, to, reason });
+        self.ledger.enter_step_down(StepDown { model, from, to, reason });
         Ok(to)
     }
 
@@ -60,7 +65,8 @@ impl<T: LlmOutput> Exchange<T> {
         if self.refused_modes.iter().any(alike) {
             return Err("the provider refused it for this type before".to_owned());
         }
-        let schema = mode.has_schema().then(|| schema::<T>(self.info.dialect));
+        let schema =
+            mode.has_schema().then(|| self.output.expected().described().schema(self.info.dialect));
         schema.transpose().map_err(|error| error.to_string())
     }
 

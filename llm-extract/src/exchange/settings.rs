@@ -1,11 +1,7 @@
 //! What can be set alike on an exchange, an extractor and one call.
 
-use std::any::TypeId;
-
-use serde::Serialize;
-
+use super::Example;
 use super::allowance::Allowance;
-use crate::output::LlmOutput;
 use crate::parser::Parser;
 use crate::protocol::{Mode, ModelInfo};
 
@@ -28,32 +24,6 @@ impl Settings {
     /// The output token cap in force.
     pub fn cap(&self, info: &ModelInfo) -> u32 {
         self.max_output_tokens.unwrap_or(info.default_max_output_tokens)
-    }
-}
-
-/// A document and its answer. One extractor holds examples of many types.
-#[derive(Clone, Debug)]
-pub(crate) struct Example {
-    pub document: String,
-    /// Setters cannot fail, so an error waits for the first request.
-    json: Result<String, String>,
-    of: TypeId,
-    list_of: TypeId,
-}
-
-impl Example {
-    /// `answer` serializes as a `T` does.
-    pub fn new<T: LlmOutput>(document: String, answer: &(impl Serialize + ?Sized)) -> Self {
-        let json = serde_json::to_string(answer).map_err(|error| error.to_string());
-        Self { document, json, of: TypeId::of::<T>(), list_of: TypeId::of::<Vec<T>>() }
-    }
-
-    /// The answer as JSON, if this is an example of `wanted` or of its items.
-    pub fn answer_for(&self, wanted: TypeId) -> Option<Result<String, String>> {
-        if wanted == self.list_of {
-            return Some(self.json.clone().map(|item| format!("[{item}]")));
-        }
-        (wanted == self.of).then(|| self.json.clone())
     }
 }
 

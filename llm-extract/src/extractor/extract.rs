@@ -1,14 +1,17 @@
 //! One value from one input.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::pin::Pin;
+use std::sync::Arc;
 
-use super::drive::{Answer, Job, Wants};
+use super::drive::{Job, Watcher};
 use super::telemetry::Telemetry;
+use super::verify::{Check, Cloning, Objection, Verifier};
 use super::{Extractor, blocking};
 use crate::exchange::{Extracted, Input, Rule, Settings, input_setters, setters};
 use crate::failure::Failure;
-use crate::output::LlmOutput;
+use crate::output::{Derived, LlmOutput, SharedOutput};
 use crate::report::Rejection;
 
 /// One extraction, from [`Extractor::extract`]. Its settings apply to this call only.
@@ -17,14 +20,21 @@ use crate::report::Rejection;
 #[must_use = "nothing is sent until this is awaited"]
 pub struct Extract<'a, T> {
     extractor: Extractor,
+    output: SharedOutput<T>,
     input: Input,
+    checks: Vec<Box<dyn Check<T> + 'a>>,
     rules: Vec<Box<Rule<'a, T>>>,
 }
 
 impl Extractor {
     /// Extracts one `T` from `text`.
     pub fn extract<'a, T: LlmOutput>(&self, text: &str) -> Extract<'a, T> {
-        Extract { extractor: self.clone(), input: Input::new(text), rules: Vec::new() }
+        self.extract_as(Arc::new(Derived), text)
+    }
+
+    pub(super) fn extract_as<'a, T>(&self, output: SharedOutput<T>, text: &str) -> Extract<'a, T> {
+        let input = Input::new(text);
+        Extract { extractor: self.clone(), output, input, checks: Vec::new(), rules: Vec::new() }
     }
 }
 
@@ -36,6 +46,39 @@ impl<'a, T: LlmOutput> Extract<'a, T> {
     /// costs no call. [`Failure::into_rejected`] hands back a value that it refuses.
     pub fn rule(mut self, rule: impl Fn(&T) -> Result<(), Rejection> + Send + Sync + 'a) -> Self {
         self.rules.push(Box::new(rule));
+        self
+    }
+
+    /// Adds a check that may do I/O. It runs on each valid value, before the business rules.
+    ///
+    /// Its error is anything that makes an [`Objection`]. The model is told, and is asked again
+    /// within the allowance of `mismatch`. The closure is cloned for each value.
+    ///
+    /// ```
+    /// # use llm_extract::{Extractor, Issue, LlmOutput, providers::Scripted};
+    /// # async fn is_customer(id: &str) -> bool { id == "C-17" }
+    /// #[derive(LlmOutput)]
+    /// struct Order {
+    ///     customer: String,
+    /// }
+    ///
+    /// let model = Scripted::new([r#"{"customer": "C-71"}"#, r#"{"customer": "C-17"}"#]);
+    /// let order = Extractor::new(model)
+    ///     .extract::<Order>("For C-17, our reference C-71.")
+    ///     .verify(async |order| match is_customer(&order.customer).await {
+    ///         true => Ok(()),
+    ///         false => Err(Issue::at("customer", "there is no such customer")),
+    ///     })
+    ///     .blocking()?;
+    /// assert_eq!((order.value.customer.as_str(), order.ledger.calls()), ("C-17", 2));
+    /// # Ok::<(), llm_extract::Failure>(())
+    /// ```
+    pub fn verify<E, F>(mut self, check: F) -> Self
+    where
+        E: Into<Objection> + 'a,
+        F: AsyncFnOnce(&T) -> Result<(), E> + for<'v> Verifier<'v, T, E> + Clone + Send + Sync + 'a,
+    {
+        self.checks.push(Box::new(Cloning(check, PhantomData)));
         self
     }
 
@@ -51,13 +94,15 @@ impl<'a, T: LlmOutput> Extract<'a, T> {
         blocking::block_on(self.into_future())?
     }
 
-    pub(super) async fn run(self, wants: Wants) -> Answer<T> {
-        let config = &*self.extractor.0;
-        let telemetry = &Telemetry::start::<T>(config);
-        let (settings, input, rules) = (config.settings.clone(), self.input, &self.rules[..]);
-        let answer = Job { config, settings, input, rules, wants: &wants, telemetry }.run().await;
-        telemetry.finish(&answer.0);
-        answer
+    pub(super) async fn run(self, watcher: Watcher) -> Result<Extracted<T>, Failure> {
+        let Self { extractor, output, input, checks, rules } = self;
+        let (config, settings) = (&*extractor.0, extractor.0.settings.clone());
+        let telemetry = &Telemetry::start(config, output.expected().described());
+        let (checks, rules, watcher) = (&checks[..], &rules[..], &watcher);
+        let result =
+            Job { config, settings, output, input, checks, rules, watcher, telemetry }.run().await;
+        telemetry.finish(&result);
+        result
     }
 
     fn settings(&mut self) -> &mut Settings {
@@ -70,7 +115,7 @@ impl<'a, T: LlmOutput> IntoFuture for Extract<'a, T> {
     type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send + 'a>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(async move { self.run(Wants::default()).await.0 })
+        Box::pin(self.run(Watcher::default()))
     }
 }
 

@@ -7,8 +7,10 @@ mod drive;
 mod extract;
 mod feed;
 mod list;
+mod opinion;
 mod stream;
 mod telemetry;
+mod verify;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -21,6 +23,7 @@ pub use feed::Feed;
 pub use list::{ExtractList, Gap, Incomplete};
 use serde::Serialize;
 pub use stream::{Event, ListEvent};
+pub use verify::{Objection, Verifier};
 
 use crate::exchange::{Example, Settings, setters};
 use crate::ledger::Prices;
@@ -50,7 +53,8 @@ pub struct Extractor(Arc<Config>);
 #[derive(Clone)]
 struct Config {
     first: Route,
-    fallbacks: Vec<Route>,
+    /// The fallbacks and second opinions, in the order in which they were added.
+    others: Vec<Route>,
     settings: Arc<Settings>,
     ceilings: Vec<Arc<Ceiling>>,
     caller: Arc<str>,
@@ -61,8 +65,8 @@ impl Extractor {
     /// An extractor with the default settings and no ceiling.
     pub fn new(model: impl Model) -> Self {
         Self(Arc::new(Config {
-            first: Route::new(model),
-            fallbacks: Vec::new(),
+            first: Route::new(model, false),
+            others: Vec::new(),
             settings: Arc::default(),
             ceilings: Vec::new(),
             caller: "default".into(),
@@ -85,15 +89,24 @@ impl Extractor {
     /// Adds a model to try when those before it are down or have spent their allowance on bad
     /// replies. It starts afresh, with an allowance of its own.
     pub fn fallback(mut self, model: impl Model) -> Self {
-        self.config().fallbacks.push(Route::new(model));
+        self.config().others.push(Route::new(model, false));
         self
     }
 
-    /// Sets the prices of the model that was added last, by [`new`](Self::new) or
-    /// [`fallback`](Self::fallback).
+    /// Adds a model that is asked too, once there is a value, and is not shown that value. Each
+    /// leaf on which it differs is a `disagreement` doubt, and so is its failure to answer.
+    ///
+    /// The value is never this model's. Its calls are in the ledger, and under the ceilings.
+    pub fn second_opinion(mut self, model: impl Model) -> Self {
+        self.config().others.push(Route::new(model, true));
+        self
+    }
+
+    /// Sets the prices of the model that was added last, by [`new`](Self::new),
+    /// [`fallback`](Self::fallback) or [`second_opinion`](Self::second_opinion).
     pub fn prices(mut self, prices: Prices) -> Self {
         let config = self.config();
-        config.fallbacks.last_mut().unwrap_or(&mut config.first).prices = Some(prices);
+        config.others.last_mut().unwrap_or(&mut config.first).prices = Some(prices);
         self
     }
 
@@ -153,7 +166,7 @@ impl fmt::Debug for Extractor {
     }
 }
 
-/// No lock here guards an update of several steps, so a panic elsewhere leaves its data sound.
+/// Ignores poisoning. Each update under these locks is one step, so a panic cannot leave it half made.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,7 +7,7 @@ use std::task::Poll;
 use futures_util::stream::poll_fn;
 use tokio::sync::mpsc::unbounded_channel;
 
-use super::drive::{Answer, Progress, Wants};
+use super::drive::{Progress, Watcher};
 use super::list::Key;
 use super::{Extract, ExtractList, Feed};
 use crate::exchange::Extracted;
@@ -19,6 +19,7 @@ use crate::protocol::Finish;
 /// What [`Extract::stream`] gives. Only [`Done`](Self::Done) is checked.
 #[derive(Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a box would change a released variant")]
 pub enum Event<T: LlmOutput> {
     /// All that has arrived of the value. It replaces the partial before it.
     Partial(T::Partial),
@@ -31,6 +32,7 @@ pub enum Event<T: LlmOutput> {
 /// What [`ExtractList::stream`] gives. Only [`Done`](Self::Done) is final.
 #[derive(Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a box would change a released variant")]
 pub enum ListEvent<T> {
     /// The next item, which has closed and is valid.
     Item(T),
@@ -48,7 +50,7 @@ impl<'a, T: LlmOutput> Extract<'a, T> {
     /// before it is whole.
     pub fn stream(self) -> Feed<'a, Event<T>> {
         let view = Partials { parser: None, resets: 0, is_shown: false, has_news: false };
-        watch(view, |wants| self.run(wants))
+        watch(view, |watcher| self.run(watcher))
     }
 }
 
@@ -65,7 +67,7 @@ impl<'a, T: LlmOutput> ExtractList<'a, T> {
             seen: HashSet::new(),
             provisional_keys: Vec::new(),
         };
-        watch(view, |wants| self.concurrency(1).run(wants))
+        watch(view, |watcher| self.concurrency(1).run(watcher))
     }
 }
 
@@ -82,13 +84,13 @@ trait View: Send {
     fn done(result: Result<Extracted<Self::Value>, Failure>) -> Self::Event;
 }
 
-fn watch<'a, V, F>(mut view: V, run: impl FnOnce(Wants) -> F) -> Feed<'a, V::Event>
+fn watch<'a, V, F>(mut view: V, run: impl FnOnce(Watcher) -> F) -> Feed<'a, V::Event>
 where
     V: View + 'a,
-    F: Future<Output = Answer<V::Value>> + Send + 'a,
+    F: Future<Output = Result<Extracted<V::Value>, Failure>> + Send + 'a,
 {
     let (sender, mut receiver) = unbounded_channel();
-    let mut extraction = Some(Box::pin(run(Wants { progress: Some(sender), json: false })));
+    let mut extraction = Some(Box::pin(run(Watcher(Some(sender)))));
     let mut events = VecDeque::new();
     Feed::new(poll_fn(move |cx| {
         if let Some(running) = extraction.as_mut().filter(|_| events.is_empty()) {
@@ -98,7 +100,7 @@ where
                 view.take(progress, &mut events);
             }
             view.caught_up(&mut events);
-            if let Poll::Ready((result, _)) = state {
+            if let Poll::Ready(result) = state {
                 events.push_back(V::done(result));
                 extraction = None;
             }

@@ -1,6 +1,8 @@
 //! Spans, events and counters. None carries a document, a reply or an error's message, which may
 //! quote either, unless the user opts in to content.
 
+use std::sync::Arc;
+
 use metrics::{Label, SharedString, counter};
 use serde_json::{Value, json};
 use tracing::field::Empty;
@@ -10,31 +12,32 @@ use super::Config;
 use crate::exchange::Extracted;
 use crate::failure::Failure;
 use crate::ledger::{Attempt, Outcome, Split, StepDown};
-use crate::output::LlmOutput;
-use crate::parser::type_name;
 use crate::protocol::{Finish, Mode, ModelInfo, Part, Reply, Request, Role};
+use crate::schema::Described;
 
 /// Reports on one extraction.
 pub(super) struct Telemetry {
-    type_name: &'static str,
+    type_name: SharedString,
     caller: SharedString,
     record_content: bool,
     pub span: Span,
 }
 
 impl Telemetry {
-    pub fn start<T: LlmOutput>(config: &Config) -> Self {
-        let type_name = type_name::<T>();
+    pub fn start(config: &Config, described: &Described) -> Self {
+        let type_name = described.name();
         let span = info_span!(
             "extract",
             "llm_extract.type" = type_name,
             llm_extract.caller = &*config.caller,
             llm_extract.calls = Empty,
             llm_extract.repairs = Empty,
+            llm_extract.doubts = Empty,
             "error.type" = Empty,
             otel.status_code = Empty,
         );
         let caller = config.caller.clone().into();
+        let type_name = Arc::<str>::from(type_name).into();
         Self { type_name, caller, record_content: config.record_content, span }
     }
 
@@ -144,11 +147,16 @@ impl Telemetry {
     pub fn finish<T>(&self, result: &Result<Extracted<T>, Failure>) {
         self.count("llm_extract_extractions_total", &[], 1);
         let ledger = match result {
-            Ok(Extracted { repairs, ledger, .. }) => {
+            Ok(Extracted { repairs, doubts, ledger, .. }) => {
                 self.span.record("llm_extract.repairs", signed(repairs.len()));
                 self.count("llm_extract_repaired_total", &[], (!repairs.is_empty()).into());
                 for repair in repairs {
                     self.count("llm_extract_repairs_total", &[("kind", repair.kind.code())], 1);
+                }
+                self.span.record("llm_extract.doubts", signed(doubts.len()));
+                self.count("llm_extract_doubted_total", &[], (!doubts.is_empty()).into());
+                for doubt in doubts {
+                    self.count("llm_extract_doubts_total", &[("code", doubt.code())], 1);
                 }
                 ledger
             }
@@ -162,8 +170,10 @@ impl Telemetry {
     }
 
     fn count(&self, name: &'static str, more: &[(&'static str, &str)], amount: u64) {
-        let mut labels =
-            vec![Label::new("type", self.type_name), Label::new("caller", self.caller.clone())];
+        let mut labels = vec![
+            Label::new("type", self.type_name.clone()),
+            Label::new("caller", self.caller.clone()),
+        ];
         labels.extend(more.iter().map(|&(key, value)| Label::new(key, value.to_owned())));
         counter!(name, labels).increment(amount);
     }

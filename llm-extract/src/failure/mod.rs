@@ -2,59 +2,40 @@
 
 #[cfg(feature = "report")]
 mod annotated;
+mod build;
 mod prompt;
+mod serialize;
 
 use std::any::Any;
 use std::fmt;
 
+use crate::json::Tree;
 use crate::ledger::Ledger;
 use crate::protocol::ModelError;
 use crate::report::{FailureKind, Issue, Rejection};
 use crate::text::Printable;
 
 /// Why there is no value, with the reply and what was spent on it.
-pub struct Failure(pub(crate) Box<Details>);
+pub struct Failure(Box<Details>);
 
-pub(crate) struct Details {
-    pub kind: FailureKind,
-    pub message: String,
-    pub raw: String,
-    pub issues: Vec<Issue>,
+struct Details {
+    kind: FailureKind,
+    message: String,
+    raw: String,
+    draft: Option<Tree>,
+    issues: Vec<Issue>,
     /// How many issues were past the limit.
-    pub issues_dropped: usize,
+    issues_dropped: usize,
     /// How many issues the repair prompt lists.
-    pub issues_shown: usize,
-    pub ledger: Ledger,
-    pub rejected: Option<(Rejection, Box<dyn Any + Send + Sync>)>,
-    pub model_error: Option<ModelError>,
-    /// The finished part of a list that failed.
-    #[cfg(feature = "runtime")]
-    pub incomplete: Option<Box<dyn Any + Send + Sync>>,
+    issues_shown: usize,
+    ledger: Ledger,
+    rejection: Option<Rejection>,
+    model_error: Option<ModelError>,
+    /// The value that a rule refused, or the finished part of a list.
+    remains: Option<Box<dyn Any + Send + Sync>>,
 }
 
 impl Failure {
-    pub(crate) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details {
-            kind,
-            message: message.into(),
-            raw: String::new(),
-            issues: Vec::new(),
-            issues_dropped: 0,
-            issues_shown: usize::MAX,
-            ledger: Ledger::default(),
-            rejected: None,
-            model_error: None,
-            #[cfg(feature = "runtime")]
-            incomplete: None,
-        }))
-    }
-
-    pub(crate) fn rejected(rejection: Rejection, value: Box<dyn Any + Send + Sync>) -> Self {
-        let mut failure = Self::new(FailureKind::Rejected, rejection.to_string());
-        failure.0.rejected = Some((rejection, value));
-        failure
-    }
-
     /// The class of failure.
     pub fn kind(&self) -> FailureKind {
         self.0.kind
@@ -75,6 +56,14 @@ impl Failure {
         &self.0.raw
     }
 
+    /// The answer in the last reply, for a person to review. It has failed a check, or may have.
+    ///
+    /// It is `None` if no one answer could be read, as from a reply that was cut off. Keys and
+    /// labels are spelled as in the type, and a part that did not fit is as the model wrote it.
+    pub fn draft(&self) -> Option<serde_json::Value> {
+        serde_json::to_value(self.0.draft.as_ref()?).ok()
+    }
+
     /// What to tell the model, or `None` where asking again cannot help.
     pub fn repair_prompt(&self) -> Option<String> {
         self.0.kind.is_repairable().then(|| prompt::write(&self.0))
@@ -87,13 +76,13 @@ impl Failure {
 
     /// The business rule's own code and message, if one refused the value.
     pub fn rejection(&self) -> Option<&Rejection> {
-        self.0.rejected.as_ref().map(|(rejection, _)| rejection)
+        self.0.rejection.as_ref()
     }
 
     /// The value that a business rule refused. `T` is the type that was asked for.
     pub fn into_rejected<T: 'static>(self) -> Option<T> {
-        let (_, value) = self.0.rejected?;
-        value.downcast().ok().map(|value| *value)
+        self.0.rejection.as_ref()?;
+        self.into_remains()
     }
 
     /// The provider's status, message and request id, if the failure is the provider's.

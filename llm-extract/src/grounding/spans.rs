@@ -1,27 +1,72 @@
 //! Where the grounded fields of a value were found.
 
+use std::fmt;
 use std::ops::Range;
 
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+use crate::report::{Path, ShownPath};
+
 /// Where the grounded fields of a value are in its source.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Grounding {
-    pub(crate) checked: bool,
-    pub(crate) spans: Vec<(String, Range<usize>)>,
+    checked: bool,
+    spans: Vec<(ShownPath, Range<usize>)>,
+    /// The indexes of `spans`, in the order of their paths' text.
+    by_path: Vec<usize>,
 }
 
 impl Grounding {
+    pub(crate) fn new(checked: bool, spans: Vec<(Path, Range<usize>)>) -> Self {
+        let spans: Vec<(ShownPath, _)> =
+            spans.into_iter().map(|(path, span)| (path.into(), span)).collect();
+        let mut by_path: Vec<_> = (0..spans.len()).collect();
+        by_path.sort_by_key(|&index| spans[index].0.as_str());
+        Self { checked, spans, by_path }
+    }
+
     /// Whether the fields were looked for. They are not without a source text, as with an image.
     pub fn is_checked(&self) -> bool {
         self.checked
     }
 
-    /// The bytes of the source at which a field first occurs by itself. `path` is as in `lines[2].total`.
+    /// The bytes of the source that a field was read from. `path` is as in `lines[2].total`.
     pub fn span(&self, path: &str) -> Option<Range<usize>> {
-        self.iter().find(|(known, _)| *known == path).map(|(_, span)| span)
+        let first = self.by_path.partition_point(|&index| self.spans[index].0.as_str() < path);
+        let (known, span) = &self.spans[*self.by_path.get(first)?];
+        (known.as_str() == path).then(|| span.clone())
     }
 
     /// Each grounded field's path and span.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
         self.spans.iter().map(|(path, span)| (path.as_str(), span.clone()))
+    }
+
+    #[cfg(feature = "runtime")]
+    pub(crate) fn into_spans(self) -> impl Iterator<Item = (Path, Range<usize>)> {
+        self.spans.into_iter().map(|(path, span)| (path.into_path(), span))
+    }
+}
+
+impl fmt::Debug for Grounding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { checked, spans, .. } = self;
+        f.debug_struct("Grounding").field("checked", checked).field("spans", spans).finish()
+    }
+}
+
+/// As `{"checked": true, "spans": {"total": [7, 11]}}`.
+impl Serialize for Grounding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct Spans<'a>(&'a Grounding);
+        impl Serialize for Spans<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_map(self.0.iter().map(|(path, at)| (path, [at.start, at.end])))
+            }
+        }
+        let mut grounding = serializer.serialize_struct("Grounding", 2)?;
+        grounding.serialize_field("checked", &self.checked)?;
+        grounding.serialize_field("spans", &Spans(self))?;
+        grounding.end()
     }
 }

@@ -21,7 +21,7 @@ static NOTABLE: [bool; 256] = {
 
 /// An object or list that parsed.
 #[derive(Clone, Debug)]
-pub(crate) struct Found {
+pub(crate) struct Candidate {
     pub root: usize,
     /// Its entries in the tape's repairs.
     pub repairs: Range<usize>,
@@ -65,7 +65,7 @@ pub(crate) struct Finder {
     pos: usize,
     machine: Machine,
     pub tape: Tape,
-    pub values: Vec<Found>,
+    pub values: Vec<Candidate>,
     pub broken: Vec<Broken>,
     /// Brackets that failed before any key or string. They may be prose. One of each is kept:
     /// a list of numbers, a list of strings, and any that starts or ends a line.
@@ -218,7 +218,7 @@ impl Finder {
             Ok(()) => {
                 let is_object = self.tape.doc(text).kind(root) == Kind::Object;
                 self.latest[usize::from(is_object)] = Some(self.values.len());
-                self.values.push(Found {
+                self.values.push(Candidate {
                     root,
                     repairs: repairs..self.tape.repairs.len(),
                     stray_closer: None,

@@ -15,9 +15,9 @@ mod tree;
 
 pub(crate) use escape::decode_into;
 pub(crate) use fault::{Cause, Fault};
-pub(crate) use find::{Broken, Finder, Found};
+pub(crate) use find::{Broken, Candidate, Finder};
 pub(crate) use machine::tokenize;
 pub(crate) use mend::is_space;
-pub(crate) use number::{Exact, is_number};
+pub(crate) use number::{Exact, is_number, without_padding};
 pub(crate) use tape::{Doc, Kind, MAX_BYTES, Tape};
 pub(crate) use tree::Tree;

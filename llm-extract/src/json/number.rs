@@ -24,6 +24,14 @@ pub(super) fn number_end(bytes: &[u8], start: usize) -> Option<usize> {
     Some(end)
 }
 
+/// A decimal less the zeros that end its fraction, so that `12.50` is `12.5`. Other text is kept.
+pub(crate) fn without_padding(text: &str) -> &str {
+    match is_number(text) && text.contains('.') && !text.contains(['e', 'E']) {
+        true => text.trim_end_matches('0').trim_end_matches('.'),
+        false => text,
+    }
+}
+
 pub(crate) fn is_number(text: &str) -> bool {
     number_end(text.as_bytes(), 0) == Some(text.len())
 }

@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Serialize, Serializer, ser::Error};
 use serde_json::Value;
 
-use super::{Doc, Kind, MAX_BYTES, tokenize};
+use super::{Doc, Kind, MAX_BYTES, tokenize, without_padding};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Tree {
@@ -48,6 +48,23 @@ impl Tree {
     pub fn get(&self, name: &str) -> Option<&Self> {
         let Self::Object(entries) = self else { return None };
         entries.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// The items of a list, or the values of an object.
+    pub fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::List(items) => items.iter().collect(),
+            Self::Object(entries) => entries.iter().map(|(_, value)| value).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Every string and number in it, the numbers [`without_padding`].
+    pub fn scalars(&self) -> Vec<&str> {
+        match self {
+            Self::Number(text) | Self::Text(text) => vec![without_padding(text)],
+            _ => self.children().into_iter().flat_map(Self::scalars).collect(),
+        }
     }
 }
 

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 pub use attempt::{Attempt, Outcome};
 pub use prices::Prices;
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
 
 use crate::protocol::{Mode, Usage};
 use crate::report::FailureKind;
@@ -15,17 +17,18 @@ use crate::text::Printable;
 
 /// What an extraction spent. It is there on success and on failure.
 ///
-/// `Display` gives the totals on one line. `{:#}` adds a line for each attempt, step down and
+/// `Display` gives the totals on one line, with the number of doubts. `{:#}` adds a line for each attempt, step down and
 /// split.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    pub(crate) attempts: Vec<Attempt>,
-    pub(crate) step_downs: Vec<StepDown>,
-    pub(crate) splits: Vec<Split>,
+    attempts: Vec<Attempt>,
+    step_downs: Vec<StepDown>,
+    splits: Vec<Split>,
+    doubts: usize,
 }
 
 /// A change to a weaker [`Mode`], because the stronger one could not be used.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct StepDown {
     /// The model, as `provider/model`.
@@ -39,10 +42,11 @@ pub struct StepDown {
 }
 
 /// A chunk of a long input that was cut in two.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Split {
     /// The chunk, in bytes of the input.
+    #[serde(serialize_with = "crate::report::as_pair")]
     pub chunk: Range<usize>,
     /// Where the second half starts.
     pub at: usize,
@@ -96,6 +100,24 @@ impl Ledger {
         &self.splits
     }
 
+    pub(crate) fn enter_attempt(&mut self, attempt: Attempt) {
+        self.attempts.push(attempt);
+    }
+
+    pub(crate) fn enter_step_down(&mut self, step: StepDown) {
+        self.step_downs.push(step);
+    }
+
+    #[cfg(feature = "runtime")]
+    pub(crate) fn enter_split(&mut self, split: Split) {
+        self.splits.push(split);
+    }
+
+    /// Sets how many doubts the value has, for the summary.
+    pub(crate) fn count_doubts(&mut self, doubts: usize) {
+        self.doubts = doubts;
+    }
+
     #[cfg(feature = "runtime")]
     pub(crate) fn append(&mut self, later: Self) {
         self.attempts.extend(later.attempts);
@@ -121,7 +143,28 @@ impl fmt::Display for Ledger {
         let plural = |count| if count == 1 { "" } else { "s" };
         let (calls, requests) = (self.calls(), self.requests());
         write!(f, "{calls} call{}, {requests} request{}, ", plural(calls), plural(requests))?;
-        write_spending(f, self.usage(), self.cost().filter(|_| calls > 0))
+        write_spending(f, self.usage(), self.cost().filter(|_| calls > 0))?;
+        match self.doubts {
+            0 => Ok(()),
+            doubts => write!(f, ", {doubts} doubt{}", plural(doubts)),
+        }
+    }
+}
+
+/// As the totals `calls`, `requests`, `usage`, `cost` and `doubts`, and then the lists `attempts`,
+/// `step_downs` and `splits`.
+impl Serialize for Ledger {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut ledger = serializer.serialize_struct("Ledger", 8)?;
+        ledger.serialize_field("calls", &self.calls())?;
+        ledger.serialize_field("requests", &self.requests())?;
+        ledger.serialize_field("usage", &self.usage())?;
+        ledger.serialize_field("cost", &self.cost())?;
+        ledger.serialize_field("doubts", &self.doubts)?;
+        ledger.serialize_field("attempts", &self.attempts)?;
+        ledger.serialize_field("step_downs", &self.step_downs)?;
+        ledger.serialize_field("splits", &self.splits)?;
+        ledger.end()
     }
 }
 

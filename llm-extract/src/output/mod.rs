@@ -1,11 +1,13 @@
 //! What is asked of a model: the `LlmOutput` trait, and all that hangs on it.
 
 mod schemas;
+mod value;
 
 use std::fmt::Debug;
 
 pub use schemas::{SchemaOf, instructions, schema};
 use serde::Serialize;
+pub(crate) use value::{Derived, Expected, Output, SharedOutput, expected};
 
 use crate::read::Codec;
 

@@ -23,7 +23,9 @@ pub fn schema<T: LlmOutput>(dialect: Dialect) -> Result<Schema, SchemaError> {
 
 /// `T` in compact notation, with its docs, rules and examples, for a prompt.
 pub fn instructions<T: LlmOutput>() -> String {
-    described::<T>().prompt(Form::Free).to_string()
+    let described = described::<T>();
+    let notation = described.prompt(Form::Free).to_string();
+    described.grounding_prompt().map_or(notation.clone(), |copy| format!("{notation}\n\n{copy}"))
 }
 
 /// Gives `T`'s schema to a library that wants a `schemars::JsonSchema`.
@@ -37,7 +39,7 @@ impl<T> fmt::Debug for SchemaOf<T> {
 
 impl<T: LlmOutput> schemars::JsonSchema for SchemaOf<T> {
     fn schema_name() -> Cow<'static, str> {
-        described::<T>().name.into()
+        described::<T>().name().into()
     }
 
     fn schema_id() -> Cow<'static, str> {

@@ -6,11 +6,11 @@ use super::candidates::Candidates;
 use super::{Parser, bare, failures, noise};
 use crate::failure::Failure;
 use crate::json::{Cause, Doc, Finder, Kind, Tape, tokenize};
+use crate::output::Expected;
 use crate::protocol::Finish;
-use crate::read::{Node, Outline, Reader};
+use crate::read::{Node, Note, Reader};
 use crate::report::{Repair, RepairKind};
 use crate::schema::VALUE;
-use crate::shape::Shape;
 
 pub(super) enum Answer<'a> {
     Tape {
@@ -27,35 +27,37 @@ pub(super) enum Answer<'a> {
 
 impl<'a> Answer<'a> {
     #[inline]
-    pub fn reader(&self, text: &'a str, parser: &'a Parser) -> Reader<'a> {
-        let doc = match self {
+    pub fn doc(&self, text: &'a str) -> Doc<'a> {
+        match self {
             Self::Tape { tape, .. } => tape.doc(text),
             Self::Text { .. } => Doc::empty(text),
-        };
-        Reader::new(doc, parser.options, parser.source.as_deref())
+        }
     }
 
-    /// `wrapped` says that the type was asked for under the key `value`.
+    /// Returns the token that was read as the root. `wrapped` says that the type was asked for
+    /// under the key `value`.
     pub fn read(
         &self,
         reader: &mut Reader<'_>,
         wrapped: bool,
         read: &mut dyn FnMut(&mut Reader<'_>, Node),
-    ) {
+    ) -> usize {
         match self {
             Self::Tape { root, .. } => {
                 let doc = reader.doc;
                 let key = (wrapped && doc.kind(*root) == Kind::Object)
                     .then(|| doc.only_child(*root))
                     .flatten();
-                let node = Node::root(
-                    key.filter(|&key| doc.raw(key) == VALUE).map_or(*root, |key| key + 1),
-                );
-                reader.capture(node);
-                read(reader, node);
+                let root = key.filter(|&key| doc.raw(key) == VALUE).map_or(*root, |key| key + 1);
+                read(reader, Node::root(root));
+                root
             }
             Self::Text { json, span, repair } => {
-                reader.within(json, span.clone(), Node::root(0), *repair, read);
+                if let Some(inner) = reader.within(json, span.clone(), Node::root(0), *repair, read)
+                {
+                    reader.notes.add(0, Note::Decoded(inner));
+                }
+                0
             }
         }
     }
@@ -67,10 +69,10 @@ pub(super) fn choose<'a>(
     text: &str,
     finish: Finish,
     finder: &'a Finder,
-    shape: &'static Shape,
+    expected: &dyn Expected,
     sequence: &'a mut Option<Tape>,
 ) -> Result<(Answer<'a>, Vec<Repair>), Failure> {
-    let candidates = Candidates::new(text, finder, shape);
+    let candidates = Candidates::new(text, finder, expected);
     if let Some(found) = candidates.evident() {
         let mut repairs = finder.tape.repairs[found.repairs.clone()].to_vec();
         noise::log(text, candidates.span(found), &finder.reasoning, &mut repairs);
@@ -94,9 +96,10 @@ pub(super) fn choose<'a>(
     if let Some(fault) = fatal {
         return Err(failures::fault(text, fault, finish, parser));
     }
-    let outline = Outline::of(shape);
-    let chosen =
-        candidates.choose(&outline).map_err(|objection| objection.failure(text, finish, parser))?;
+    let [outline, items] = expected.outlines();
+    let chosen = candidates
+        .choose(&outline, &items)
+        .map_err(|objection| objection.failure(text, finish, parser))?;
     if outline.is_bare() {
         finder.values.iter().for_each(|found| plain.blank(candidates.span(found)));
     }
@@ -150,7 +153,7 @@ fn scalar(
     if !json.starts_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '"' | '-')) {
         return None;
     }
-    let (tape, result) = tokenize(json, parser.options.max_depth);
+    let (tape, result) = tokenize(json, parser.limits.depth);
     result.ok().filter(|()| tape.repairs.is_empty())?;
     let mut repairs = Vec::new();
     noise::log(text, span.clone(), if is_whole { &[] } else { &finder.reasoning }, &mut repairs);

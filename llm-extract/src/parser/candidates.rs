@@ -7,36 +7,36 @@ use std::ops::Range;
 
 use super::context::Context;
 use super::failures::Objection;
-use crate::json::{Broken, Doc, Fault, Finder, Found, Kind, is_space};
+use crate::json::{Broken, Candidate, Doc, Fault, Finder, Kind, is_space};
+use crate::output::Expected;
 use crate::read::{Outline, alike, is_schema};
-use crate::shape::{Body, Shape};
 
 pub(super) struct Candidates<'a> {
     doc: Doc<'a>,
     finder: &'a Finder,
-    shape: &'static Shape,
+    expected: &'a dyn Expected,
 }
 
 impl<'a> Candidates<'a> {
-    pub fn new(text: &'a str, finder: &'a Finder, shape: &'static Shape) -> Self {
-        Self { doc: finder.tape.doc(text), finder, shape }
+    pub fn new(text: &'a str, finder: &'a Finder, expected: &'a dyn Expected) -> Self {
+        Self { doc: finder.tape.doc(text), finder, expected }
     }
 
-    pub fn span(&self, found: &Found) -> Range<usize> {
+    pub fn span(&self, found: &Candidate) -> Range<usize> {
         self.doc.span(found.root)
     }
 
-    fn fragment(&self, found: &'a Found) -> Option<Fault> {
-        Context::new(self.doc, found).fragment(matches!(self.shape.core(), Shape::List { .. }))
+    fn fragment(&self, found: &'a Candidate) -> Option<Fault> {
+        Context::new(self.doc, found).fragment(self.expected.is_list())
     }
 
     /// The answer, in the usual cases: the whole reply, or its only object where a struct is wanted.
-    pub fn evident(&self) -> Option<&'a Found> {
+    pub fn evident(&self) -> Option<&'a Candidate> {
         let [found] = self.finder.values.as_slice() else { return None };
         let (text, span) = (self.doc.text, self.span(found));
         let (before, after) = (text[..span.start].trim_ascii(), text[span.end..].trim_ascii());
         let is_sure = || {
-            matches!(self.shape.body(), Body::Object(_))
+            self.expected.is_struct()
                 && self.doc.kind(found.root) == Kind::Object
                 && !before.starts_with('"')
                 && self.finder.broken.is_empty()
@@ -50,13 +50,11 @@ impl<'a> Candidates<'a> {
     }
 
     /// The values that make the answer: none, one, or a run of objects that stands for a list.
-    pub fn choose(&self, outline: &Outline) -> Result<&'a [Found], Objection> {
-        let (values, items) = (self.finder.values.as_slice(), outline.of_items());
+    pub fn choose(&self, outline: &Outline, items: &Outline) -> Result<&'a [Candidate], Objection> {
+        let values = self.finder.values.as_slice();
         let mut rivals = None::<Range<usize>>;
         let (mut differing, mut unrelated, mut cited, mut stray_part) = (None, None, None, None);
-        let types = if values.len() > 1 { self.shape.named_types() } else { Vec::new() };
-        let inner_keys: Vec<_> =
-            types.into_iter().flat_map(|named| named.fields()).map(|field| field.name).collect();
+        let inner_keys = if values.len() > 1 { self.expected.keys() } else { Vec::new() };
         for (index, found) in values.iter().enumerate() {
             let context = Context::new(self.doc, found);
             if context.is_mention(items.takes_numbers()) {
@@ -64,14 +62,14 @@ impl<'a> Candidates<'a> {
                 let is_empty = self.doc.kind(found.root + 1) == Kind::Close;
                 let is_checkbox = &self.doc.text[self.span(found)] == "[ ]";
                 let fits = if is_empty {
-                    !is_checkbox && self.is_rival(found, outline, &items)
+                    !is_checkbox && self.is_rival(found, outline, items)
                 } else {
                     items.takes_numbers()
                 };
                 cited = cited.or(fits.then_some(found));
             } else if context.is_template() {
                 continue;
-            } else if !self.is_rival(found, outline, &items) {
+            } else if !self.is_rival(found, outline, items) {
                 stray_part = stray_part.or(self.is_part(found, &inner_keys).then_some(found));
                 let is_empty = self.doc.kind(found.root + 1) == Kind::Close;
                 if !is_empty && !is_schema(self.doc, found.root, outline) {
@@ -80,7 +78,7 @@ impl<'a> Candidates<'a> {
             } else {
                 self.fragment(found).map_or(Ok(()), |fault| Err(Objection::Fault(fault)))?;
                 let rivals = rivals.get_or_insert(index..index);
-                let is_same = |first: &Found| {
+                let is_same = |first: &Candidate| {
                     first.root == found.root || self.doc.same(first.root, found.root)
                 };
                 differing =
@@ -89,7 +87,7 @@ impl<'a> Candidates<'a> {
             }
         }
         let answer_start = rivals.as_ref().map(|rivals| self.span(&values[rivals.start]).start);
-        if let Some(broken) = self.broken_rival(outline, &items, answer_start) {
+        if let Some(broken) = self.broken_rival(outline, items, answer_start) {
             return Err(Objection::Fault(broken.fault));
         }
         let Some(rivals) = rivals else {
@@ -105,12 +103,12 @@ impl<'a> Candidates<'a> {
         let first = &values[rivals.start];
         if outline.list
             && !outline.object
-            && let Some(run) = self.run(rivals.clone(), &items)
+            && let Some(run) = self.run(rivals.clone(), items)
         {
             return Ok(run);
         }
         // The same item twice, with prose between, may be one item or two.
-        let is_repeated_item = rivals.len() > 1 && !outline.object && self.is_item(first, &items);
+        let is_repeated_item = rivals.len() > 1 && !outline.object && self.is_item(first, items);
         let differing = differing.or(values.get(rivals.end - 1).filter(|_| is_repeated_item));
         let cited = cited.filter(|cited| !self.doc.same(first.root, cited.root));
         match differing.or(cited).or(stray_part) {
@@ -120,7 +118,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// The objects around `rivals`, if only spaces and commas part them.
-    fn run(&self, rivals: Range<usize>, items: &Outline) -> Option<&'a [Found]> {
+    fn run(&self, rivals: Range<usize>, items: &Outline) -> Option<&'a [Candidate]> {
         let (values, doc) = (self.finder.values.as_slice(), self.doc);
         let follows = |index: usize| {
             let (Some(a), Some(b)) = (values.get(index.wrapping_sub(1)), values.get(index)) else {
@@ -138,7 +136,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// Whether an object looks like a piece of the type's inside, such as an item outside its list.
-    fn is_part(&self, found: &Found, keys: &[&str]) -> bool {
+    fn is_part(&self, found: &Candidate, keys: &[&str]) -> bool {
         let (doc, root) = (self.doc, found.root);
         let is_known = |key| keys.iter().any(|name| alike(name, &doc.string(key)));
         doc.kind(root) == Kind::Object
@@ -146,20 +144,20 @@ impl<'a> Candidates<'a> {
             && doc.keys(root).all(is_known)
     }
 
-    fn is_item(&self, found: &Found, items: &Outline) -> bool {
+    fn is_item(&self, found: &Candidate, items: &Outline) -> bool {
         let doc = self.doc;
         doc.kind(found.root) == Kind::Object
             && (items.any_key || doc.keys(found.root).any(|key| items.has_key(&doc.string(key))))
     }
 
-    fn is_rival(&self, found: &Found, outline: &Outline, items: &Outline) -> bool {
+    fn is_rival(&self, found: &Candidate, outline: &Outline, items: &Outline) -> bool {
         let (doc, root) = (self.doc, found.root);
         let is_empty = doc.kind(root + 1) == Kind::Close;
         let is_named = || outline.is_named_in(doc, root) || items.is_named_in(doc, root);
         match doc.kind(root) {
             Kind::Object if is_schema(doc, root, outline) => false,
             _ if outline.is_bare() || outline.text => !is_empty || outline.any_key,
-            Kind::Object if is_empty => outline.object && self.may_be_empty(),
+            Kind::Object if is_empty => outline.object && self.expected.may_be_empty(),
             Kind::Object => {
                 let wraps_list =
                     || doc.only_child(root).is_some_and(|key| doc.kind(key + 1) == Kind::List);
@@ -174,17 +172,6 @@ impl<'a> Candidates<'a> {
                 Kind::Object => items.object,
                 _ => items.text || items.is_bare() || items.list || is_named(),
             },
-        }
-    }
-
-    /// Whether `{}` is a value of the type.
-    fn may_be_empty(&self) -> bool {
-        match self.shape.core().body() {
-            Body::Object(object) => object
-                .fields
-                .iter()
-                .all(|f| f.has_default() || f.is_flatten() || f.shape().may_be_absent()),
-            _ => true,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::json::{Cause, Doc, Fault, Found, Kind, is_space};
+use crate::json::{Candidate, Cause, Doc, Fault, Kind, is_space};
 use crate::read::alike;
 
 /// How far the checks look around a value. It keeps them linear.
@@ -10,14 +10,14 @@ const NEAR: usize = 120;
 
 pub(super) struct Context<'a> {
     doc: Doc<'a>,
-    found: &'a Found,
+    found: &'a Candidate,
     span: Range<usize>,
     before: &'a str,
     after: &'a str,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(doc: Doc<'a>, found: &'a Found) -> Self {
+    pub fn new(doc: Doc<'a>, found: &'a Candidate) -> Self {
         let (text, span) = (doc.text, doc.span(found.root));
         let before = &text[text.floor_char_boundary(span.start.saturating_sub(NEAR))..span.start];
         let after = &text[span.end..text.floor_char_boundary(span.end + NEAR)];

@@ -6,7 +6,7 @@ use super::Parser;
 use crate::failure::Failure;
 use crate::json::{Cause, Fault, Tape};
 use crate::protocol::Finish;
-use crate::read::Reader;
+use crate::read::Issues;
 use crate::report::{FailureKind, Issue};
 use crate::text::excerpt;
 
@@ -36,9 +36,7 @@ impl Objection {
 }
 
 fn with_issue(kind: FailureKind, message: impl Into<String>, issue: Issue) -> Failure {
-    let mut failure = Failure::new(kind, message);
-    failure.0.issues.push(issue);
-    failure
+    Failure::new(kind, message).with_issues(vec![issue], 0)
 }
 
 fn no_value(text: &str) -> Failure {
@@ -72,10 +70,8 @@ pub(super) fn fault(text: &str, fault: Fault, finish: Finish, parser: &Parser) -
     match fault.cause {
         Cause::Open if finish == Finish::Unknown => cut_off(text),
         Cause::TooDeep => {
-            let message = format!(
-                "the reply is nested deeper than the limit of {}",
-                parser.options.max_depth
-            );
+            let message =
+                format!("the reply is nested deeper than the limit of {}", parser.limits.depth);
             Failure::new(FailureKind::TooLarge, message)
         }
         cause => {
@@ -112,12 +108,11 @@ pub(super) fn strict(
 }
 
 #[cold]
-pub(super) fn mismatch(reader: Reader<'_>) -> Failure {
-    let mut failure = match reader.ambiguous {
+pub(super) fn mismatch(issues: Issues) -> Failure {
+    let failure = match issues.is_ambiguous {
         true => Failure::new(FailureKind::Ambiguous, "a key has two different values"),
         false => Failure::new(FailureKind::Mismatch, "the answer does not fit the type"),
     };
-    failure.0.issues_dropped = reader.faults - reader.issues.len();
-    failure.0.issues = reader.issues;
-    failure
+    let (issues, dropped) = issues.finish();
+    failure.with_issues(issues, dropped)
 }

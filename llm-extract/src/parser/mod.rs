@@ -4,35 +4,34 @@ mod answer;
 mod bare;
 mod candidates;
 mod context;
+mod evidence;
 mod failures;
 mod noise;
-mod prompts;
 mod run;
 mod salvage;
 mod stream;
 mod target;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-#[cfg(feature = "runtime")]
-pub(crate) use prompts::type_name;
-pub(crate) use prompts::{format_prompt, has_grounded, write_example};
 pub use salvage::Salvaged;
+use serde::Serialize;
 pub use stream::StreamParser;
-use target::fill;
+pub(crate) use target::Reading;
 
 use crate::dialect::Dialect;
 use crate::failure::Failure;
 use crate::grounding::{Grounding, Source};
 use crate::json::MAX_BYTES;
-use crate::output::LlmOutput;
+use crate::output::{Derived, LlmOutput, Output};
 use crate::protocol::Finish;
-use crate::read::Options;
-use crate::report::Repair;
+use crate::read::{Limits, Options};
+use crate::report::{Doubt, Repair};
 use crate::schema::Form;
 
 /// A value, and what it took to get it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Parsed<T> {
     /// The value, validated and accepted by its rules.
@@ -41,6 +40,8 @@ pub struct Parsed<T> {
     pub repairs: Vec<Repair>,
     /// Where its grounded fields are in the source.
     pub grounding: Grounding,
+    /// What a person should check. Without a [source](Parser::source) there is nothing.
+    pub doubts: Vec<Doubt>,
 }
 
 /// Finds the answer in a reply, mends it, validates it and runs its business rules.
@@ -58,7 +59,7 @@ pub fn parse<T: LlmOutput>(text: &str, finish: Finish) -> Result<Parsed<T>, Fail
 ///
 /// As [`parse`], and `syntax` or `mismatch` wherever that would repair.
 pub fn parse_strict<T: LlmOutput>(text: &str) -> Result<T, Failure> {
-    fill(|target| Parser::run_strict(text, target)).map(|(parsed, _)| parsed.value)
+    Ok(Reading::new(&Derived, |target| Parser::new().run_strict(text, target))?.parsed(text)?.value)
 }
 
 /// [`parse`], with settings.
@@ -66,9 +67,17 @@ pub fn parse_strict<T: LlmOutput>(text: &str) -> Result<T, Failure> {
 #[must_use]
 pub struct Parser {
     options: Options,
-    max_bytes: usize,
-    issues_shown: usize,
-    source: Option<Arc<Source>>,
+    limits: Limits,
+    source: Option<Arc<Against>>,
+    keeps_tree: bool,
+}
+
+/// What an answer is checked against.
+#[derive(Debug)]
+pub(crate) struct Against {
+    pub source: Source,
+    /// What the worked examples took from their own documents.
+    pub example_values: HashSet<String>,
 }
 
 impl Default for Parser {
@@ -86,33 +95,32 @@ impl Parser {
             deny_unknown: false,
             form: Form::Free,
             closest_variant: false,
-            max_depth: 128,
-            max_issues: 100,
         };
-        Self { options, max_bytes: 16 << 20, issues_shown: 20, source: None }
+        let limits = Limits { bytes: 16 << 20, depth: 128, issues: 100, issues_shown: 20 };
+        Self { options, limits, source: None, keeps_tree: false }
     }
 
     /// The longest reply, in bytes. The default is 16 MiB, and the most is just under 256 MiB.
     pub fn max_bytes(mut self, bytes: usize) -> Self {
-        self.max_bytes = bytes.min(MAX_BYTES);
+        self.limits.bytes = bytes.min(MAX_BYTES);
         self
     }
 
     /// The deepest nesting. The default is 128, and the most is 256, since reading uses the stack.
     pub fn max_depth(mut self, depth: usize) -> Self {
-        self.options.max_depth = depth.min(256);
+        self.limits.depth = depth.min(256);
         self
     }
 
     /// How many issues a failure keeps. The default is 100.
     pub fn max_issues(mut self, issues: usize) -> Self {
-        self.options.max_issues = issues;
+        self.limits.issues = issues;
         self
     }
 
     /// How many issues a repair prompt lists. The default is 20.
     pub fn max_issues_shown(mut self, issues: usize) -> Self {
-        self.issues_shown = issues;
+        self.limits.issues_shown = issues;
         self
     }
 
@@ -140,7 +148,7 @@ impl Parser {
         self
     }
 
-    /// Reads what [`Self::parse_with_json`] gave, in whatever form that was asked for.
+    /// Reads a chosen tree that was written out, whichever form it was first asked for in.
     #[cfg(feature = "runtime")]
     pub(crate) fn for_stored_json(mut self) -> Self {
         (self.options.form, self.options.closest_variant) = (Form::Free, true);
@@ -148,8 +156,15 @@ impl Parser {
     }
 
     /// The text that `#[llm(grounded)]` fields must occur in. Without one they are not checked.
-    pub fn source(mut self, source: impl Into<Arc<str>>) -> Self {
-        self.source = Some(Arc::new(Source::new(source.into())));
+    pub fn source(self, source: impl Into<Arc<str>>) -> Self {
+        self.against(Arc::new(Against {
+            source: Source::new(source.into()),
+            example_values: HashSet::new(),
+        }))
+    }
+
+    pub(crate) fn against(mut self, against: Arc<Against>) -> Self {
+        self.source = Some(against);
         self
     }
 
@@ -159,7 +174,7 @@ impl Parser {
     ///
     /// Whenever the reply does not hold exactly one valid `T`.
     pub fn parse<T: LlmOutput>(&self, text: &str, finish: Finish) -> Result<Parsed<T>, Failure> {
-        fill(|target| self.run(text, finish, None, false, target)).map(|(parsed, _)| parsed)
+        Reading::new(&Derived, |target| self.run(text, finish, None, target))?.parsed(text)
     }
 
     /// Parses a tool call's arguments, whether they came as JSON or as a string of JSON.
@@ -178,13 +193,15 @@ impl Parser {
         }
     }
 
-    /// Also gives the answer as one line of JSON in serde's shape. That of a list is a list.
-    pub(crate) fn parse_with_json<T: LlmOutput>(
+    /// Reads any output, and keeps its tree.
+    pub(crate) fn reading<T: LlmOutput>(
         &self,
+        output: &dyn Output<T>,
         text: &str,
         finish: Finish,
-    ) -> Result<(Parsed<T>, String), Failure> {
-        fill(|target| self.run(text, finish, None, true, target))
+    ) -> Result<Reading<T>, Failure> {
+        let parser = Self { keeps_tree: true, ..self.clone() };
+        Reading::new(output, |target| parser.run(text, finish, None, target))
     }
 
     /// A parser that takes the reply in pieces.

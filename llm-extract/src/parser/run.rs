@@ -1,51 +1,55 @@
 //! The steps of one parse: admit the reply, choose the answer, read it, and run the rules.
 
 use super::answer::{self, Answer};
-use super::target::{Notes, Target};
-use super::{Parser, failures};
+use super::target::{Findings, Target};
+use super::{Parser, evidence, failures};
 use crate::failure::Failure;
 use crate::grounding::Grounding;
-use crate::json::{Finder, Tape, Tree, tokenize};
+use crate::json::{Doc, Finder, Tape, Tree, tokenize};
+use crate::output::Expected;
 use crate::protocol::Finish;
-use crate::report::{FailureKind, Repair};
+use crate::read::{Chosen, Issues, Reader};
+use crate::report::{Doubt, FailureKind, Repair};
 use crate::schema::Form;
 
 impl Parser {
-    /// `finder` has read some of `text` already. `capture` asks for the answer as JSON.
+    /// `finder` has read some of `text` already.
     pub(super) fn run(
         &self,
         text: &str,
         finish: Finish,
         finder: Option<Finder>,
-        capture: bool,
         target: &mut dyn Target,
-    ) -> Result<Notes, Failure> {
+    ) -> Result<Findings, Failure> {
         let run = || {
             self.admit(text, finish)?;
             let mut finder = finder.unwrap_or_else(|| self.finder(text));
             finder.advance(text, true);
             let mut sequence = None;
             let (answer, repairs) =
-                answer::choose(self, text, finish, &finder, target.shape(), &mut sequence)?;
-            self.read(text, &answer, repairs, capture, target)
+                answer::choose(self, text, finish, &finder, target.expected(), &mut sequence)?;
+            self.read(text, &answer, repairs, target)
         };
         run().map_err(|failure| self.sign(failure, text))
     }
 
-    pub(super) fn run_strict(text: &str, target: &mut dyn Target) -> Result<Notes, Failure> {
-        let mut parser = Self::new().coerce(false);
-        parser.options.strict = true;
+    pub(super) fn run_strict(
+        mut self,
+        text: &str,
+        target: &mut dyn Target,
+    ) -> Result<Findings, Failure> {
+        (self.options.strict, self.options.coerce) = (true, false);
         let mut run = || {
-            parser.admit(text, Finish::Stop)?;
-            let (tape, result) = tokenize(text, parser.options.max_depth);
-            failures::strict(text, &tape, result, &parser)?;
-            parser.read(text, &Answer::Tape { tape: &tape, root: 0 }, Vec::new(), false, target)
+            self.admit(text, Finish::Stop)?;
+            let (tape, result) = tokenize(text, self.limits.depth);
+            failures::strict(text, &tape, result, &self)?;
+            self.read(text, &Answer::Tape { tape: &tape, root: 0 }, Vec::new(), target)
         };
-        run().map_err(|failure| parser.sign(failure, text))
+        run().map_err(|failure| self.sign(failure, text))
     }
 
     pub(super) fn finder(&self, text: &str) -> Finder {
-        let mut finder = Finder::new(self.options.max_depth);
+        let mut finder = Finder::new(self.limits.depth);
         finder.tape = Tape::sized_for(text);
         finder
     }
@@ -59,9 +63,9 @@ impl Parser {
             Finish::Refused => {
                 Err(Failure::new(FailureKind::Refused, "the model or a filter declined"))
             }
-            _ if text.len() > self.max_bytes => {
+            _ if text.len() > self.limits.bytes => {
                 let message =
-                    format!("the reply is longer than the limit of {} bytes", self.max_bytes);
+                    format!("the reply is longer than the limit of {} bytes", self.limits.bytes);
                 Err(Failure::new(FailureKind::TooLarge, message))
             }
             _ => Ok(()),
@@ -69,48 +73,80 @@ impl Parser {
     }
 
     #[cold]
-    pub(super) fn sign(&self, mut failure: Failure, text: &str) -> Failure {
-        text.clone_into(&mut failure.0.raw);
-        failure.0.issues_shown = self.issues_shown;
-        failure
+    pub(crate) fn sign(&self, failure: Failure, text: &str) -> Failure {
+        failure.with_raw(text).showing_issues(self.limits.issues_shown)
     }
 
     /// Whether the type was asked for under the key `value`.
-    pub(super) fn is_wrapped(&self, target: &dyn Target) -> bool {
-        self.options.form != Form::Free && target.described().is_wrapped(self.options.form)
+    pub(super) fn is_wrapped(&self, expected: &dyn Expected) -> bool {
+        let form = self.options.form;
+        form != Form::Free && expected.described().document.is_wrapped_in(form)
     }
 
-    /// Reads the chosen answer, and then runs the business rules.
+    /// A reader that notes what grounding needs, if there is something to look for.
+    #[inline]
+    pub(super) fn reader<'a>(&self, doc: Doc<'a>, expected: &dyn Expected) -> Reader<'a> {
+        let mut reader = Reader::new(doc, self.options, self.limits);
+        reader.notes.are_for_grounding = self.source.as_ref().is_some_and(|against| {
+            let described = expected.described();
+            described.has_grounded
+                || !described.example_values.is_empty()
+                || !against.example_values.is_empty()
+        });
+        reader
+    }
+
+    /// The spans and doubts of an answer. What must be in the source and is not goes to `issues`.
+    pub(super) fn ground(
+        &self,
+        chosen: &Chosen,
+        expected: &dyn Expected,
+        issues: &mut Issues,
+    ) -> (Grounding, Vec<Doubt>) {
+        let Some(against) = &self.source else { return Default::default() };
+        let (grounding, mut doubts) = evidence::weigh(&against.source, &chosen.leaves, issues);
+        let examples = [&expected.described().example_values, &against.example_values];
+        doubts.extend(evidence::copied_examples(&against.source, &chosen.leaves, examples));
+        (grounding, doubts)
+    }
+
+    /// Reads the chosen answer, looks for it in the source, and then runs the business rules.
     pub(super) fn read(
         &self,
         text: &str,
         answer: &Answer<'_>,
         mut repairs: Vec<Repair>,
-        capture: bool,
         target: &mut dyn Target,
-    ) -> Result<Notes, Failure> {
-        let wrapped = self.is_wrapped(target);
-        let mut reader = answer.reader(text, self);
-        reader.captured = capture.then_some(Tree::Null);
-        answer.read(&mut reader, wrapped, &mut |reader, node| target.read(reader, node));
-        let Some(mut verdict) = (reader.faults == 0).then(|| target.rules()).flatten() else {
-            return Err(failures::mismatch(reader));
-        };
-        if reader.has_converted && target.described().has_converted_rules {
-            // Those values are gone by now, so they are read once more.
-            let mut again = answer.reader(text, self);
-            again.verdict = Some(Ok(()));
-            answer.read(&mut again, wrapped, &mut |reader, node| target.read(reader, node));
-            verdict = again.verdict.unwrap_or(Ok(())).and(verdict);
+    ) -> Result<Findings, Failure> {
+        let (doc, wrapped) = (answer.doc(text), self.is_wrapped(target.expected()));
+        let (mut reader, mut is_read) = (self.reader(doc, target.expected()), false);
+        let root = answer
+            .read(&mut reader, wrapped, &mut |reader, node| is_read = target.read(reader, node));
+        let Reader { mut issues, mut coercions, notes, conversions, .. } = reader;
+
+        let (mut grounding, mut doubts) =
+            (Grounding::new(self.source.is_some(), Vec::new()), Vec::new());
+        let (mut notes, mut tree) = (Some(notes), None);
+        if let Some(notes) = notes.take_if(|notes| notes.are_for_grounding || self.keeps_tree) {
+            let chosen = notes.choose(doc, root);
+            (grounding, doubts) = self.ground(&chosen, target.expected(), &mut issues);
+            tree = Some(chosen.tree);
         }
-        verdict.map_err(|rejection| Failure::rejected(rejection, target.take()))?;
-        let json = reader.captured.map(|tree| match self.options.form.is_lowered() {
-            true => target.described().document.raise_root(&tree).to_string(),
-            false => tree.to_string(),
-        });
-        repairs.append(&mut reader.repairs);
+        let draft = |tree: Option<Tree>| tree.or_else(|| Some(notes?.choose(doc, root).tree));
+        if !is_read || issues.count() > 0 {
+            return Err(failures::mismatch(issues).with_draft(draft(tree)));
+        }
+
+        let mut verdict = target.rules();
+        if conversions.any && target.expected().described().has_converted_rules {
+            let mut again = Reader::new(doc, self.options, self.limits);
+            again.conversions.verdict = Some(Ok(()));
+            answer.read(&mut again, wrapped, &mut |reader, node| _ = target.read(reader, node));
+            verdict = again.conversions.verdict.unwrap_or(Ok(())).and(verdict);
+        }
+        let tree = if verdict.is_ok() { tree } else { draft(tree) }.unwrap_or(Tree::Null);
+        repairs.append(&mut coercions.repairs);
         repairs.sort_by_key(|repair| repair.span.start);
-        let grounding = Grounding { checked: self.source.is_some(), spans: reader.spans };
-        Ok(Notes { repairs, grounding, json: json.unwrap_or_default() })
+        Ok(Findings { repairs, grounding, doubts, verdict, tree })
     }
 }

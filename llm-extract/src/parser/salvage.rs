@@ -1,11 +1,11 @@
 //! The complete items of a list that was cut off.
 
-use super::Parser;
 use super::answer::Answer;
 use super::failures::{self, Objection};
-use super::target::fill;
+use super::{Parser, Reading};
 use crate::failure::Failure;
 use crate::json::{Cause, Doc, Kind};
+use crate::output::Derived;
 use crate::output::LlmOutput;
 use crate::protocol::Finish;
 use crate::report::Repair;
@@ -60,8 +60,10 @@ impl Parser {
                 finder.tape.repairs.iter().filter(|repair| span.contains(&repair.span.start));
             let tape = finder.tape.list_of(list + 1..end, span.clone());
             let answer = Answer::Tape { tape: &tape, root: 0 };
-            let (parsed, _) =
-                fill(|target| self.read(text, &answer, repairs.cloned().collect(), false, target))?;
+            let repairs = repairs.cloned().collect();
+            let parsed =
+                Reading::new(&Derived, |target| self.read(text, &answer, repairs, target))?
+                    .parsed(text)?;
             Ok(Salvaged { items_so_far: parsed.value, repairs: parsed.repairs })
         };
         read().map_err(|failure| self.sign(failure, text))

@@ -3,15 +3,14 @@
 use std::fmt;
 
 use super::context::Context;
-use super::target::fill;
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, Reading};
 use crate::failure::Failure;
 use crate::json::{Doc, Finder, Kind};
 use crate::output::LlmOutput;
+use crate::output::{Derived, expected};
 use crate::protocol::Finish;
 use crate::read::{LONGEST_KEY, Node, Outline, Progress, Reader, is_schema};
 use crate::schema::VALUE;
-use crate::shape::{Zero, shape_of};
 
 /// Parses a reply as it arrives. Each byte is read once, however small the pieces.
 ///
@@ -19,8 +18,8 @@ use crate::shape::{Zero, shape_of};
 /// perhaps a draft that the model goes on to discard.
 pub struct StreamParser<T: LlmOutput> {
     parser: Parser,
-    outline: Outline,
-    items: Outline,
+    outline: Outline<'static>,
+    items: Outline<'static>,
     wrapped: bool,
     text: String,
     finder: Finder,
@@ -53,7 +52,8 @@ struct Shown<P> {
     partial: P,
     /// The token of the next item to give out.
     next_item: usize,
-    /// Whether it is an answer in earnest, once a later value has raised the question.
+    /// Whether it is an answer, and not a template or a citation. This is worked out only when a
+    /// second value follows it.
     is_earnest: Option<bool>,
 }
 
@@ -76,11 +76,11 @@ impl<T: LlmOutput> StreamParser<T> {
     }
 
     pub(super) fn with(parser: Parser) -> Self {
-        let outline = Outline::of(shape_of::<T, Zero>());
+        let [outline, items] = expected::<T>().outlines();
         Self {
-            items: outline.of_items(),
+            items,
             outline,
-            wrapped: parser.is_wrapped(&None::<T>),
+            wrapped: parser.is_wrapped(expected::<T>()),
             text: String::new(),
             finder: parser.finder(""),
             followed: 0,
@@ -95,11 +95,11 @@ impl<T: LlmOutput> StreamParser<T> {
 
     /// Takes the next piece of the reply. Past the limit on size, pieces are dropped.
     pub fn push(&mut self, piece: &str) {
-        if self.text.len() > self.parser.max_bytes {
+        if self.text.len() > self.parser.limits.bytes {
             return;
         }
         self.text.push_str(piece);
-        if self.text.len() > self.parser.max_bytes {
+        if self.text.len() > self.parser.limits.bytes {
             return;
         }
         self.finder.advance(&self.text, false);
@@ -130,8 +130,10 @@ impl<T: LlmOutput> StreamParser<T> {
     ///
     /// As [`parse`](crate::parse).
     pub fn finish(self, finish: Finish) -> Result<Parsed<T>, Failure> {
-        fill(|target| self.parser.run(&self.text, finish, Some(self.finder), false, target))
-            .map(|(parsed, _)| parsed)
+        Reading::new(&Derived, |target| {
+            self.parser.run(&self.text, finish, Some(self.finder), target)
+        })?
+        .parsed(&self.text)
     }
 
     /// Drops what came from a value that turned out to be reasoning, or broke.
@@ -193,8 +195,8 @@ impl<T: LlmOutput> StreamParser<T> {
         if self.following.replace(place) != Some(place) {
             self.progress = Progress::default();
         }
-        let mut reader = Reader::new(doc, self.parser.options, None);
-        reader.quiet = true;
+        let mut reader = Reader::new(doc, self.parser.options, self.parser.limits);
+        reader.issues.quiet = true;
         std::mem::swap(&mut reader.progress, &mut self.progress);
         reader.progress.open_string = self.finder.open_string();
         let draft = self
@@ -227,13 +229,18 @@ impl<T: LlmOutput> StreamParser<Vec<T>> {
         if doc.kind(shown.next_item) == Kind::Close {
             return None;
         }
-        let mut reader = Reader::new(doc, self.parser.options, self.parser.source.as_deref());
-        reader.quiet = true;
+        let mut reader = self.parser.reader(doc, expected::<Vec<T>>());
+        reader.issues.quiet = true;
         let item =
             reader.complete(Node::new(shown.next_item).with(Node::TOP | Node::ITEM), T::read);
+        if item.is_some() && reader.notes.are_for_grounding {
+            let chosen = reader.notes.choose(doc, shown.next_item);
+            self.parser.ground(&chosen, expected::<Vec<T>>(), &mut reader.issues);
+        }
+        let item = item.filter(|_| reader.issues.count() == 0);
         shown.next_item = match item {
             Some(_) => doc.after(shown.next_item),
-            None if reader.faults > 0 => Node::ABSENT.index(),
+            None if reader.issues.count() > 0 => Node::ABSENT.index(),
             None => shown.next_item,
         };
         item

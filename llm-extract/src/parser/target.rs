@@ -1,72 +1,86 @@
-//! The type to read, behind `dyn`, so that a parse is compiled once and not for each type.
-
-use std::any::Any;
+//! A place for the value, behind `dyn`, so that a parse is compiled once and not for each type.
 
 use super::Parsed;
 use crate::failure::Failure;
 use crate::grounding::Grounding;
-use crate::output::LlmOutput;
+use crate::json::Tree;
+use crate::output::{Expected, Output};
 use crate::read::{Node, Reader};
-use crate::report::{FailureKind, Rejection, Repair};
-use crate::schema::{Described, described};
-use crate::shape::{Shape, Zero, shape_of};
+use crate::report::{Doubt, FailureKind, Rejection, Repair};
 
-/// A place for one value.
 pub(super) trait Target {
-    fn shape(&self) -> &'static Shape;
+    fn expected(&self) -> &dyn Expected;
 
-    fn described(&self) -> &'static Described;
+    /// Returns whether a value was read.
+    fn read(&mut self, reader: &mut Reader<'_>, node: Node) -> bool;
 
-    fn read(&mut self, reader: &mut Reader<'_>, node: Node);
-
-    /// The verdict of the business rules, or `None` if no value was read.
-    fn rules(&self) -> Option<Result<(), Rejection>>;
-
-    fn take(&mut self) -> Box<dyn Any + Send + Sync>;
+    fn rules(&self) -> Result<(), Rejection>;
 }
 
-impl<T: LlmOutput> Target for Option<T> {
-    fn shape(&self) -> &'static Shape {
-        shape_of::<T, Zero>()
+struct Slot<'a, T> {
+    output: &'a dyn Output<T>,
+    value: Option<T>,
+}
+
+impl<T> Target for Slot<'_, T> {
+    fn expected(&self) -> &dyn Expected {
+        self.output.expected()
     }
 
-    fn described(&self) -> &'static Described {
-        described::<T>()
+    fn read(&mut self, reader: &mut Reader<'_>, node: Node) -> bool {
+        self.value = self.output.read(reader, node);
+        self.value.is_some()
     }
 
-    fn read(&mut self, reader: &mut Reader<'_>, node: Node) {
-        *self = T::read(reader, node);
-    }
-
-    fn rules(&self) -> Option<Result<(), Rejection>> {
-        Some(T::rules(self.as_ref()?))
-    }
-
-    fn take(&mut self) -> Box<dyn Any + Send + Sync> {
-        match self.take() {
-            Some(value) => Box::new(value),
-            None => Box::new(()),
-        }
+    fn rules(&self) -> Result<(), Rejection> {
+        self.value.iter().try_for_each(|value| self.output.rules(value))
     }
 }
 
-/// All of a successful parse but its value.
-pub(super) struct Notes {
+/// A valid value, on which the verdict of the business rules has not yet been acted.
+pub(crate) struct Reading<T> {
+    pub value: T,
+    pub findings: Findings,
+}
+
+/// All that a parse learns of a valid value.
+pub(crate) struct Findings {
     pub repairs: Vec<Repair>,
     pub grounding: Grounding,
-    /// The answer as JSON, if that was asked for.
-    pub json: String,
+    pub doubts: Vec<Doubt>,
+    pub verdict: Result<(), Rejection>,
+    /// The value in serde's shape. It is null unless it was asked for, or was needed.
+    pub tree: Tree,
 }
 
-/// Has `run` fill a place for a `T`.
-#[inline]
-pub(super) fn fill<T: LlmOutput>(
-    run: impl FnOnce(&mut dyn Target) -> Result<Notes, Failure>,
-) -> Result<(Parsed<T>, String), Failure> {
-    let mut place = None::<T>;
-    let Notes { repairs, grounding, json } = run(&mut place)?;
-    match place {
-        Some(value) => Ok((Parsed { value, repairs, grounding }, json)),
-        None => Err(Failure::new(FailureKind::NoValue, "the reply holds no answer")),
+impl<T: Send + Sync + 'static> Reading<T> {
+    /// Has `run` fill a place for a `T`.
+    #[inline]
+    pub(super) fn new(
+        output: &dyn Output<T>,
+        run: impl FnOnce(&mut dyn Target) -> Result<Findings, Failure>,
+    ) -> Result<Self, Failure> {
+        let mut slot = Slot { output, value: None };
+        let findings = run(&mut slot)?;
+        match slot.value {
+            Some(value) => Ok(Self { value, findings }),
+            None => Err(Failure::new(FailureKind::NoValue, "the reply holds no answer")),
+        }
+    }
+
+    /// The value and its tree, unless a rule refused it.
+    #[inline]
+    pub fn accept(self) -> Result<(Parsed<T>, Tree), Failure> {
+        let Self { value, findings: Findings { repairs, grounding, doubts, verdict, tree } } = self;
+        match verdict {
+            Ok(()) => Ok((Parsed { value, repairs, grounding, doubts }, tree)),
+            Err(rejection) => Err(Failure::rejected(rejection, value).with_draft(Some(tree))),
+        }
+    }
+
+    /// The same for a caller that wants no tree. `text` is the reply.
+    #[inline]
+    pub(super) fn parsed(self, text: &str) -> Result<Parsed<T>, Failure> {
+        self.accept().map(|(parsed, _)| parsed).map_err(|failure| failure.with_raw(text))
     }
 }

@@ -92,7 +92,7 @@ impl Reader<'_> {
     #[cold]
     pub(super) fn hint_at_slip(&mut self, issues: usize, name: &str, known: &dyn Fn(&str) -> bool) {
         let (doc, owner) = (self.doc, self.owner.index());
-        if let Some(issue) = self.issues.get_mut(issues)
+        if let Some(issue) = self.issues.since(issues).next()
             && doc.kind(owner) == Kind::Object
         {
             let unknown =

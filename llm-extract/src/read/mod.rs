@@ -1,8 +1,11 @@
 //! Tape to value. A derive generates little more than calls into this module.
 
+mod chosen;
 mod coerce;
 mod derived;
 mod expected;
+mod issues;
+mod node;
 mod outline;
 mod partial;
 mod reader;
@@ -14,16 +17,19 @@ use std::fmt::Debug;
 
 use serde::Serialize;
 
+pub(crate) use chosen::{Chosen, Leaf, Note, Role};
 pub(crate) use coerce::envelope::is_schema;
 pub(crate) use coerce::spelling::alike;
 pub use derived::object::At;
 pub use derived::probe::{Auto, Checked, Fallback, Probe, assert_readable, pick};
+pub(crate) use issues::Issues;
+pub use node::Node;
 pub(crate) use outline::Outline;
 pub use partial::flatten_into;
 pub use partial::whole::Whole;
 pub(crate) use partial::{LONGEST_KEY, Progress};
-pub use reader::{Node, Reader};
-pub(crate) use reader::{Options, Step};
+pub use reader::Reader;
+pub(crate) use reader::{Limits, Options, Step};
 pub use types::foreign::{Foreign, ForeignType};
 
 use crate::report::Rejection;

@@ -5,12 +5,12 @@ use crate::json::{Doc, Kind};
 use crate::shape::{Body, Shape, Tagging};
 
 #[derive(Default)]
-pub(crate) struct Outline {
+pub(crate) struct Outline<'a> {
     /// The keys of its objects, without aliases.
-    pub keys: Vec<&'static str>,
-    aliases: Vec<&'static str>,
+    pub keys: Vec<&'a str>,
+    aliases: Vec<&'a str>,
     /// The plain strings that it takes, each with its variant's name.
-    pub labels: Vec<(&'static str, &'static str)>,
+    pub labels: Vec<(&'a str, &'a str)>,
     pub object: bool,
     pub any_key: bool,
     pub list: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Outline {
     seen: Vec<std::any::TypeId>,
 }
 
-impl Outline {
+impl Outline<'_> {
     pub fn of(shape: &'static Shape) -> Self {
         let mut outline = Self::default();
         outline.add(shape);

@@ -1,160 +1,104 @@
-//! The state of one read: its settings, and the issues, repairs and spans found so far.
+//! The state of one read: its settings, and a small record for each thing that it keeps track of.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
+use super::chosen::Notes;
+use super::derived::shared::Claims;
+use super::derived::untagged::Trials;
+use super::issues::Issues;
 use super::partial::Progress;
-use crate::grounding::Source;
+use super::{Node, Note};
 use crate::json::{Doc, Kind, Tree};
-use crate::read::derived::untagged::Trial;
-use crate::report::{Issue, Rejection, Repair, RepairKind};
+use crate::report::{Issue, Path, Rejection, Repair, RepairKind, Segment};
 use crate::schema::Form;
 use crate::text::excerpt;
 
-/// A value on the tape, with what is known of how it was reached.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Node {
-    index: u32,
-    flags: u8,
-}
-
-impl Node {
-    /// The whole answer.
-    pub(crate) const ROOT: u8 = 1;
-    /// The whole answer or an item of it, which a call envelope could stand for.
-    pub(crate) const TOP: u8 = 2;
-    /// Reached by a guess, so no second guess is allowed.
-    pub(crate) const GUESSED: u8 = 4;
-    /// An object whose keys several types divide.
-    pub(crate) const SHARED: u8 = 8;
-    /// A map's key, which is a string whatever its type.
-    pub(crate) const KEY: u8 = 16;
-
-    /// An item of a list. `[1, 2]` may be `[[1, 2]]` or `[[1], [2]]`, so it is never made a list.
-    pub(crate) const ITEM: u8 = 32;
-
-    pub(crate) const ABSENT: Self = Self { index: u32::MAX, flags: 0 };
-
-    #[inline]
-    pub(crate) fn new(index: usize) -> Self {
-        Self { index: index as u32, flags: 0 }
-    }
-
-    pub(crate) fn root(index: usize) -> Self {
-        Self::new(index).with(Self::ROOT | Self::TOP)
-    }
-
-    #[inline]
-    pub(crate) fn index(self) -> usize {
-        self.index as usize
-    }
-
-    #[inline]
-    pub(crate) fn is(self, flags: u8) -> bool {
-        self.flags & flags != 0
-    }
-
-    #[inline]
-    pub(crate) fn with(self, flags: u8) -> Self {
-        Self { flags: self.flags | flags, ..self }
-    }
-
-    /// Another value that stands for this one.
-    pub(crate) fn moved(self, index: usize) -> Self {
-        Self { index: index as u32, ..self }
-    }
-
-    #[inline]
-    pub(crate) fn is_absent(self) -> bool {
-        self.index == u32::MAX
-    }
-}
-
-/// One step of a path.
+/// One step into a value. It becomes a [`Segment`] only if an issue is found there.
 #[derive(Clone, Copy)]
-pub(crate) enum Step {
+pub(crate) enum Step<'a> {
     Here,
-    Name(&'static str),
+    Name(&'a str),
     Index(usize),
     /// The key at this token.
     Key(usize),
 }
 
+/// How freely a reply is read.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Options {
     pub strict: bool,
     pub coerce: bool,
     pub deny_unknown: bool,
     pub form: Form,
-    /// Whether an untagged variant that takes every key and keeps its rules comes before the first that fits.
+    /// Whether an untagged variant that takes every key and keeps its rules comes before the first
+    /// that fits.
     pub closest_variant: bool,
-    pub max_depth: usize,
-    pub max_issues: usize,
+}
+
+/// How much of a reply is read, and how much is said of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub bytes: usize,
+    pub depth: usize,
+    pub issues: usize,
+    pub issues_shown: usize,
+}
+
+/// What was coerced so far.
+#[derive(Default)]
+pub(crate) struct Coercions {
+    pub repairs: Vec<Repair>,
+    /// How many strings of JSON the text being read is inside.
+    pub layers: u8,
+}
+
+/// The business rules of values that `try_from` or `with` consumes. They can run only while those
+/// values exist, but must wait until the whole answer is valid. So they run in a second read.
+#[derive(Default)]
+pub(crate) struct Conversions {
+    pub any: bool,
+    /// `Some` in that second read.
+    pub verdict: Option<Result<(), Rejection>>,
 }
 
 /// How much had been found at some point.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
-    issues: usize,
-    spans: usize,
-    pub faults: usize,
+    pub issues: usize,
     pub repairs: usize,
     pub claims: usize,
+    notes: usize,
 }
 
 #[doc(hidden)]
 pub struct Reader<'a> {
     pub(crate) doc: Doc<'a>,
     pub(crate) options: Options,
-    pub(crate) source: Option<&'a Source>,
-    pub(crate) issues: Vec<Issue>,
-    /// How many issues there are, kept or not.
-    pub(crate) faults: usize,
-    pub(crate) ambiguous: bool,
-    pub(crate) repairs: Vec<Repair>,
-    pub(crate) spans: Vec<(String, Range<usize>)>,
-    /// Whether issues are only counted.
-    pub(crate) quiet: bool,
-    /// How many texts this one is inside.
-    pub(super) layers: u8,
+    pub(crate) limits: Limits,
+    pub(crate) issues: Issues,
+    pub(crate) coercions: Coercions,
+    pub(crate) notes: Notes,
+    pub(crate) conversions: Conversions,
+    pub(crate) progress: Progress,
+    pub(super) claims: Claims,
+    pub(super) trials: Trials,
     /// The object whose missing field is being read.
     pub(super) owner: Node,
-    /// Which keys of shared objects are taken, by token, and in what order.
-    pub(super) claimed: Vec<bool>,
-    pub(super) claims: Vec<usize>,
-    pub(super) trials: Vec<Trial>,
-    pub(super) choices: BTreeMap<Trial, Option<usize>>,
-    /// `Some` asks for the JSON that the root was read from.
-    pub(crate) captured: Option<Tree>,
-    /// `Some` asks for the verdict of the rules on converted types.
-    pub(crate) verdict: Option<Result<(), Rejection>>,
-    pub(crate) has_converted: bool,
-    pub(crate) progress: Progress,
 }
 
 impl<'a> Reader<'a> {
     #[inline]
-    pub(crate) fn new(doc: Doc<'a>, options: Options, source: Option<&'a Source>) -> Self {
+    pub(crate) fn new(doc: Doc<'a>, options: Options, limits: Limits) -> Self {
         Self {
             doc,
             options,
-            source,
-            issues: Vec::new(),
-            faults: 0,
-            ambiguous: false,
-            repairs: Vec::new(),
-            spans: Vec::new(),
-            quiet: false,
-            layers: 0,
-            owner: Node::ABSENT,
-            claimed: Vec::new(),
-            claims: Vec::new(),
-            trials: Vec::new(),
-            choices: BTreeMap::new(),
-            captured: None,
-            verdict: None,
-            has_converted: false,
+            limits,
+            issues: Issues::new(limits.issues),
+            coercions: Coercions::default(),
+            notes: Notes::default(),
+            conversions: Conversions::default(),
             progress: Progress::default(),
+            claims: Claims::default(),
+            trials: Trials::default(),
+            owner: Node::ABSENT,
         }
     }
 
@@ -164,17 +108,28 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn log(&mut self, kind: RepairKind, at: usize) {
-        self.repairs.push(Repair { kind, span: self.doc.span(at) });
+        self.coercions.repairs.push(Repair { kind, span: self.doc.span(at) });
+    }
+
+    /// Logs that the scalar at `at` was taken to mean `meaning`.
+    pub(crate) fn coerced(&mut self, kind: RepairKind, at: usize, meaning: Tree) {
+        self.log(kind, at);
+        self.notes.add(at, Note::Means(meaning));
+    }
+
+    /// Notes the name that a key or a label stands for, if it is an alias or another spelling.
+    #[inline]
+    pub(crate) fn named(&mut self, at: usize, name: &str) {
+        if self.doc.raw(at) != name {
+            self.notes.add(at, Note::Means(name.into()));
+        }
     }
 
     /// Counts an issue, and builds it only if it will be kept.
     #[cold]
     pub(crate) fn report(&mut self, issue: impl FnOnce(&Self) -> Issue) {
-        self.faults += 1;
-        if !self.quiet && self.issues.len() < self.options.max_issues {
-            let issue = issue(self);
-            self.issues.push(issue);
-        }
+        let issue = self.issues.has_room().then(|| issue(self));
+        self.issues.add(issue.map(|issue| (Path::from_text(&issue.path), issue)));
     }
 
     /// An issue about the value at `node`.
@@ -206,61 +161,46 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// Runs `read`, and puts `step` before the path of whatever it finds.
+    /// Runs `read`, and puts `step` before the path of each issue that it finds.
     #[inline(always)]
-    pub(crate) fn under<T>(&mut self, step: Step, read: impl FnOnce(&mut Self) -> T) -> T {
-        let place = self.place();
+    pub(crate) fn under<T>(&mut self, step: Step<'_>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.issues.count();
         let value = read(self);
-        if self.place() != place {
-            self.prefix(place, step);
+        if self.issues.count() != before {
+            self.prefix(before, step);
         }
         value
     }
 
-    /// How many issues and spans there are. Paths are built only when this changes.
-    #[inline(always)]
-    pub(super) fn place(&self) -> (usize, usize) {
-        (self.issues.len(), self.spans.len())
-    }
-
     #[cold]
-    pub(super) fn prefix(&mut self, (issues, spans): (usize, usize), step: Step) {
-        let step = match step {
-            Step::Here => return,
-            Step::Name(name) => name.to_owned(),
-            Step::Index(index) => format!("[{index}]"),
-            Step::Key(key) => excerpt(&self.doc.string(key), 60),
-        };
-        let issues = self.issues.iter_mut().skip(issues).map(|issue| &mut issue.path);
-        for path in issues.chain(self.spans.iter_mut().skip(spans).map(|(path, _)| path)) {
-            let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
-            *path = [&step, dot, path].concat();
+    pub(super) fn prefix(&mut self, issues: usize, step: Step<'_>) {
+        let doc = self.doc;
+        match step {
+            Step::Here => {}
+            Step::Name(name) => {
+                self.issues.prefix(issues, || Segment::Field(name.to_owned().into()))
+            }
+            Step::Index(index) => self.issues.prefix(issues, || Segment::Index(index)),
+            Step::Key(key) => self
+                .issues
+                .prefix(issues, || Segment::Key(doc.string(key).chars().take(61).collect())),
         }
     }
 
     pub(crate) fn mark(&self) -> Mark {
         Mark {
-            issues: self.issues.len(),
-            spans: self.spans.len(),
-            faults: self.faults,
-            repairs: self.repairs.len(),
+            issues: self.issues.count(),
+            repairs: self.coercions.repairs.len(),
             claims: self.claims.len(),
+            notes: self.notes.len(),
         }
     }
 
     /// Forgets all that was found since `mark`.
     pub(crate) fn rewind(&mut self, mark: Mark) {
-        self.issues.truncate(mark.issues);
-        self.spans.truncate(mark.spans);
-        self.repairs.truncate(mark.repairs);
-        self.faults = mark.faults;
-        self.release(mark.claims);
-    }
-
-    /// Notes the JSON that the root is about to be read from, if that was asked for.
-    pub(crate) fn capture(&mut self, node: Node) {
-        if node.is(Node::ROOT) && self.captured.is_some() {
-            self.captured = Some(Tree::read(self.doc, node.index()));
-        }
+        self.issues.rewind(mark.issues);
+        self.coercions.repairs.truncate(mark.repairs);
+        self.notes.rewind(mark.notes);
+        self.claims.release(mark.claims);
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::text::Printable;
 
 /// One thing that is wrong with a reply.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Issue {
     /// Where in the value, in wire names: `lines[2].quantity`. Empty for the whole value.
@@ -16,6 +16,7 @@ pub struct Issue {
     /// What is there, shortened.
     pub found: String,
     /// Where in the reply, in bytes.
+    #[serde(serialize_with = "super::as_pair")]
     pub span: Range<usize>,
     /// The kind of check: `type`, `missing`, `range`, and so on, or a rule's own `code`.
     pub code: String,
@@ -24,6 +25,13 @@ pub struct Issue {
 }
 
 impl Issue {
+    /// What a `verify` check found wrong at `path`, which is in wire names, or empty for the whole
+    /// value. The model is shown `message`.
+    pub fn at(path: impl Into<String>, message: impl Into<String>) -> Self {
+        let issue = Self::new("verify", 0..0, "a valid value", "one that failed a check");
+        Self { path: path.into(), message: Some(message.into()), ..issue }
+    }
+
     pub(crate) fn new(
         code: &str,
         span: Range<usize>,

@@ -51,3 +51,5 @@ impl FailureKind {
         matches!(self, Self::NoValue | Self::Syntax | Self::Ambiguous | Self::Mismatch)
     }
 }
+
+super::serialize_as_code!(FailureKind);

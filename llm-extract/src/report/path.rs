@@ -23,6 +23,16 @@ impl Path {
     pub fn prepend(&mut self, segment: Segment) {
         self.0.insert(0, segment);
     }
+
+    /// A path of which only the text is known. It is shown as that text.
+    pub fn from_text(text: &str) -> Self {
+        Self(
+            (!text.is_empty())
+                .then(|| Segment::Field(text.to_owned().into()))
+                .into_iter()
+                .collect(),
+        )
+    }
 }
 
 impl fmt::Display for Path {
@@ -36,5 +46,45 @@ impl fmt::Display for Path {
             let is_joined = index == 0 || name.is_empty() || name.starts_with('[');
             write!(f, "{}{name}", if is_joined { "" } else { "." })
         })
+    }
+}
+
+/// A path together with its text, for the public types that lend that out. Two are equal if they
+/// read the same, so one that was stored as text equals the original.
+#[derive(Clone)]
+pub(crate) struct ShownPath {
+    #[cfg_attr(not(feature = "runtime"), expect(dead_code, reason = "only lists move paths"))]
+    path: Path,
+    text: String,
+}
+
+impl ShownPath {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    #[cfg(feature = "runtime")]
+    pub fn into_path(self) -> Path {
+        self.path
+    }
+}
+
+impl From<Path> for ShownPath {
+    fn from(path: Path) -> Self {
+        Self { text: path.to_string(), path }
+    }
+}
+
+impl PartialEq for ShownPath {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for ShownPath {}
+
+impl fmt::Debug for ShownPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
     }
 }

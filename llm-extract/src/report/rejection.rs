@@ -5,7 +5,7 @@ use std::fmt;
 use crate::text::Printable;
 
 /// A business rule's verdict that the facts are unacceptable. It never reaches the model.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Rejection {
     code: String,
     message: String,

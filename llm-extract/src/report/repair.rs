@@ -4,12 +4,13 @@ use std::fmt;
 use std::ops::Range;
 
 /// One thing that was skipped, mended or coerced on the way to a value.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Repair {
     /// What was done.
     pub kind: RepairKind,
     /// Where in the reply, in bytes.
+    #[serde(serialize_with = "super::as_pair")]
     pub span: Range<usize>,
 }
 
@@ -101,3 +102,5 @@ kinds! {
     /// A key came twice with the same value.
     RepeatedKey "repeated_key",
 }
+
+super::serialize_as_code!(RepairKind);

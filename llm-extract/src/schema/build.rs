@@ -14,7 +14,14 @@ pub(super) fn build(name: &'static str, shape: &'static Shape) -> Document {
     let mut builder = Builder { name, ..Builder::default() };
     let root = builder.shape(shape);
     let Builder { definitions, defect, .. } = builder;
-    Document { name, root, definitions, dialect: Dialect::JsonSchema, wrapped: false, defect }
+    Document {
+        name: name.to_owned(),
+        root,
+        definitions,
+        dialect: Dialect::JsonSchema,
+        wrapped: false,
+        defect,
+    }
 }
 
 #[derive(Default)]

@@ -1,27 +1,34 @@
-//! Builds each type's schemas and prompts once.
+//! All that follows from one output type's schema, each part built once.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::collections::{BTreeMap, HashSet};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
 use crate::dialect::Dialect;
 use crate::shape::{Body, Describe, Named, Shape, Zero, shape_of};
 
-/// All that is derived from one type's shape.
+/// What a model is told of an output type, and what a parse must know of it beforehand.
 pub(crate) struct Described {
-    pub name: &'static str,
+    /// Tells it from every other in this process.
+    pub id: u64,
     pub document: Document,
     pub has_checks: bool,
+    /// The wire name of each grounded field. A field of a tuple struct has none.
+    pub grounded: Vec<String>,
     pub has_grounded: bool,
+    /// The strings and numbers in its examples, which a model may copy for want of an answer.
+    pub example_values: HashSet<String>,
     /// Whether a business rule sits on a type that is converted, and gone after reading.
     pub has_converted_rules: bool,
-    forms: [OnceLock<Lowered>; 7],
+    forms: Mutex<Vec<(Form, Arc<Lowered>)>>,
 }
 
-struct Lowered {
-    document: Document,
+/// The type as it is asked for in one form.
+pub(crate) struct Lowered {
+    pub document: Document,
     prompt: OnceLock<Arc<str>>,
     schema: OnceLock<Result<Schema, SchemaError>>,
 }
@@ -37,7 +44,7 @@ fn lookup(id: TypeId, shape: &'static Shape) -> &'static Described {
         return known;
     }
     // Built outside the lock: it runs the user's expressions, which may ask for a schema.
-    let new = Described::new(shape);
+    let new = Described::of_shape(shape);
     let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
     cache.entry(id).or_insert_with(|| Box::leak(Box::new(new)))
 }
@@ -54,54 +61,84 @@ fn name(shape: &'static Shape) -> &'static str {
 }
 
 impl Described {
-    fn new(shape: &'static Shape) -> Self {
-        let (name, types) = (name(shape), shape.named_types());
+    /// The description of a type with no checks.
+    pub fn new(document: Document) -> Self {
+        static IDS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: IDS.fetch_add(1, Ordering::Relaxed),
+            example_values: document.example_values(),
+            document,
+            has_checks: false,
+            grounded: Vec::new(),
+            has_grounded: false,
+            has_converted_rules: false,
+            forms: Mutex::default(),
+        }
+    }
+
+    fn of_shape(shape: &'static Shape) -> Self {
+        let types = shape.named_types();
         let converts_rules = |named: &&'static Named| {
             let is_converted = matches!(named.body, Body::Converted(_));
             let converted = named.fields().filter(|field| is_converted || field.has_function);
             converted.flat_map(|field| field.shape().named_types()).any(|inner| inner.has_rule)
         };
+        let grounded =
+            || types.iter().flat_map(|named| named.fields()).filter(|field| field.grounded);
+        let mut seen = HashSet::new();
+        let is_name = |name: &&str| {
+            name.contains(|c: char| !c.is_ascii_digit()) && seen.insert(name.to_string())
+        };
         Self {
-            name,
-            document: build::build(name, shape),
             has_checks: types.iter().any(|named| named.has_checks),
-            has_grounded: types.iter().any(|named| named.fields().any(|field| field.grounded)),
+            grounded: grounded()
+                .map(|field| field.name)
+                .filter(is_name)
+                .map(str::to_owned)
+                .collect(),
+            has_grounded: grounded().next().is_some(),
             has_converted_rules: types.iter().any(converts_rules),
-            forms: Default::default(),
+            ..Self::new(build::build(name(shape), shape))
         }
     }
 
-    fn form(&self, form: Form) -> &Lowered {
-        let slot = match form {
-            Form::Free => 0,
-            Form::Object => 1,
-            Form::Lowered(dialect) => 2 + dialect as usize,
-        };
-        self.forms[slot].get_or_init(|| Lowered {
-            document: lower::lower(&self.document, form),
-            prompt: OnceLock::new(),
-            schema: OnceLock::new(),
-        })
+    pub fn name(&self) -> &str {
+        &self.document.name
     }
 
-    pub fn lowered(&self, form: Form) -> &Document {
-        &self.form(form).document
-    }
-
-    pub fn is_wrapped(&self, form: Form) -> bool {
-        self.lowered(form).wrapped
+    pub fn lowered(&self, form: Form) -> Arc<Lowered> {
+        let mut forms = self.forms.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = forms.iter().find(|(known, _)| *known == form) {
+            return known.clone();
+        }
+        let document = lower::lower(&self.document, form);
+        let new = Arc::new(Lowered { document, prompt: OnceLock::new(), schema: OnceLock::new() });
+        forms.push((form, new.clone()));
+        new
     }
 
     pub fn prompt(&self, form: Form) -> Arc<str> {
-        let Lowered { document, prompt, .. } = self.form(form);
+        let Lowered { document, prompt, .. } = &*self.lowered(form);
         prompt.get_or_init(|| notation::prompt(document, form).into()).clone()
     }
 
+    /// Tells a model that the grounded fields are to be copied. It is no part of the schema, whose
+    /// digest is in users' journals.
+    pub fn grounding_prompt(&self) -> Option<String> {
+        let fields = match self.grounded.is_empty() {
+            true => "the values".to_owned(),
+            false => self.grounded.join(", "),
+        };
+        self.has_grounded.then(|| {
+            format!("Copy {fields} from the document as printed, in the required format. Never invent or calculate one.")
+        })
+    }
+
     pub fn schema(&self, dialect: Dialect) -> Result<Schema, SchemaError> {
-        let Lowered { document, schema, .. } = self.form(Form::Lowered(dialect));
+        let Lowered { document, schema, .. } = &*self.lowered(Form::Lowered(dialect));
         let build = || {
             limits::check(document)?;
-            let name = plain_name(self.name).chars().take(64).collect();
+            let name = plain_name(self.name()).chars().take(64).collect();
             Ok(Schema(Arc::new((name, emit::emit(document)))))
         };
         schema.get_or_init(build).clone()

@@ -12,7 +12,10 @@ pub(super) fn emit(document: &Document) -> Tree {
     };
     if !document.is_lowered() {
         let draft = "https://json-schema.org/draft/2020-12/schema";
-        root.splice(..0, [entry("$schema", draft.into()), entry("title", document.name.into())]);
+        root.splice(
+            ..0,
+            [entry("$schema", draft.into()), entry("title", document.name.as_str().into())],
+        );
     }
     if !definitions.is_empty() {
         root.push(entry("$defs", Tree::Object(definitions)));

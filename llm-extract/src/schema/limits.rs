@@ -13,10 +13,10 @@ pub(super) fn check(document: &Document) -> Result<(), SchemaError> {
     let mut tally = Tally { document, counts: Vec::new() };
     match document.root.children().first() {
         Some((_, inner)) if document.wrapped => {
-            tally.property(super::VALUE, inner, true, document.name);
-            tally.walk(inner, document.name, 1)?;
+            tally.property(super::VALUE, inner, true, &document.name);
+            tally.walk(inner, &document.name, 1)?;
         }
-        _ => tally.walk(document.top(), document.name, 0)?,
+        _ => tally.walk(document.top(), &document.name, 0)?,
     }
     for (index, (name, ty)) in document.definitions.iter().enumerate() {
         tally.add(Counted::NameLength, name.chars().count(), name);

@@ -29,14 +29,21 @@ impl Form {
     }
 }
 
+impl Document {
+    /// Whether the type is asked for under the key `value`, since a root must be an object.
+    pub fn is_wrapped_in(&self, form: Form) -> bool {
+        match self.top().kind {
+            Kind::Object(_) => false,
+            Kind::Tuple(_) => form == Form::Object,
+            Kind::Map(..) => form.is_lowered(),
+            _ => form.is_lowered() || form == Form::Object,
+        }
+    }
+}
+
 pub(super) fn lower(document: &Document, form: Form) -> Document {
     let mut document = Document { dialect: form.dialect(), ..document.clone() };
-    document.wrapped = match document.top().kind {
-        Kind::Object(_) => false,
-        Kind::Tuple(_) => form == Form::Object,
-        Kind::Map(..) => form.is_lowered(),
-        _ => form.is_lowered() || form == Form::Object,
-    };
+    document.wrapped = document.is_wrapped_in(form);
     if document.wrapped {
         document.root = Type::object([Property::required(VALUE, document.root)]);
     }

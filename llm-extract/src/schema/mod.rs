@@ -5,6 +5,7 @@
 
 mod build;
 mod cache;
+mod compare;
 mod constraint;
 mod emit;
 mod import;
@@ -12,6 +13,7 @@ mod limits;
 mod lower;
 mod model;
 mod notation;
+mod pairing;
 mod reshape;
 mod stored;
 
@@ -21,6 +23,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 pub(crate) use cache::{Described, described};
+pub(crate) use compare::Difference;
 pub(crate) use emit::parts;
 pub(crate) use lower::Form;
 pub(crate) use model::{Document, KEY, VALUE, item_name};

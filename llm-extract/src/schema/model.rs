@@ -1,12 +1,14 @@
 //! The schema model that derived and foreign types are both turned into.
 
+use std::collections::HashSet;
+
 use super::constraint::Constraint;
 use crate::dialect::Dialect;
 use crate::json::Tree;
 
 #[derive(Clone)]
 pub(crate) struct Document {
-    pub(super) name: &'static str,
+    pub(super) name: String,
     pub(super) root: Type,
     /// The recursive types. Every other type is written where it is used.
     pub(super) definitions: Vec<(String, Type)>,
@@ -192,6 +194,18 @@ impl Document {
     /// Whether it is asked for as a label, yes or no, or a number, where JSON is not imposed.
     pub fn is_bare(&self) -> bool {
         matches!(self.root.kind, Kind::Labels(_) | Kind::Bool | Kind::Integer | Kind::Number)
+    }
+
+    /// The strings and numbers in the examples of all its types.
+    pub(super) fn example_values(&self) -> HashSet<String> {
+        let mut pending: Vec<_> = self.definitions.iter().map(|(_, ty)| ty).collect();
+        pending.push(&self.root);
+        let mut values = HashSet::new();
+        while let Some(ty) = pending.pop() {
+            values.extend(ty.examples.iter().flat_map(Tree::scalars).map(str::to_owned));
+            pending.extend(ty.children().into_iter().map(|(_, child)| child));
+        }
+        values
     }
 
     fn choices(&self) -> &[Type] {

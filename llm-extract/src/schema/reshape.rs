@@ -16,8 +16,8 @@ impl Document {
     }
 
     /// The type behind references, null and unions that `value` is of.
-    fn resolve<'a>(&'a self, mut ty: &'a Type, value: &Tree) -> &'a Type {
-        // The bound is for a union of itself.
+    pub(super) fn resolve<'a>(&'a self, mut ty: &'a Type, value: &Tree) -> &'a Type {
+        // A union that has itself as a choice would lead on for ever.
         for _ in 0..32 {
             ty = match &ty.kind {
                 Kind::Nullable(inner) if *value != Tree::Null => inner,

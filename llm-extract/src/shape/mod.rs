@@ -191,7 +191,7 @@ impl Shape {
 
     /// The shape behind newtypes.
     pub(crate) fn bare(&'static self) -> &'static Self {
-        // The bound is for a newtype of itself.
+        // `struct A(Box<A>)` would lead on for ever.
         let inner = |shape: &&'static Self| shape.body().inner().map(Field::shape);
         std::iter::successors(Some(self), inner).take(32).last().unwrap_or(self)
     }

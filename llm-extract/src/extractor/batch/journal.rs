@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::record::{OPENING, Record, Task, VERSION};
+use super::record::{OPENING, Record, Task, VERSIONS};
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -128,9 +128,10 @@ fn read(line: &[u8]) -> Result<Record<'_>, String> {
         Ok(record) => Some(record.version),
         Err(_) => serde_json::from_slice(line).ok().map(|line: Versioned| line.version),
     };
-    if let Some(version) = version.filter(|version| *version != VERSION) {
+    if let Some(version) = version.filter(|version| !VERSIONS.contains(version)) {
         return Err(format!(
-            "has format version {version}, and this build reads version {VERSION}"
+            "has format version {version}, and this build reads up to version {}",
+            VERSIONS.end()
         ));
     }
     record.map_err(|_| {

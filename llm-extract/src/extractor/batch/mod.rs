@@ -5,20 +5,22 @@ mod record;
 mod resume;
 
 use std::fmt;
+use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, stream};
 
-use super::drive::{Answer, Wants};
+use super::drive::Watcher;
 use super::{ExtractList, Extractor, Feed};
 use crate::exchange::Extracted;
 use crate::failure::Failure;
 use crate::ledger::Ledger;
-use crate::output::LlmOutput;
+use crate::output::{Derived, LlmOutput, SharedOutput};
 use crate::parser::Parser;
 
 /// Starts the extraction of one document.
-type Runner<'a, T> = dyn Fn(&str, Wants) -> BoxFuture<'a, Answer<T>> + Send + Sync + 'a;
+type Runner<'a, T> =
+    dyn Fn(&str) -> BoxFuture<'a, Result<Extracted<T>, Failure>> + Send + Sync + 'a;
 
 /// Many extractions, from [`Extractor::batch`] or [`Extractor::batch_lists`]. Start them with
 /// [`stream`](Self::stream), or with [`resume`](Self::resume) to keep a journal.
@@ -26,6 +28,7 @@ type Runner<'a, T> = dyn Fn(&str, Wants) -> BoxFuture<'a, Answer<T>> + Send + Sy
 pub struct Batch<'a, T> {
     documents: Box<dyn Iterator<Item = (String, String)> + Send + 'a>,
     runner: Box<Runner<'a, T>>,
+    output: SharedOutput<T>,
     parser: Parser,
     concurrency: usize,
 }
@@ -38,7 +41,7 @@ pub struct BatchResult<T> {
     pub id: String,
     /// Its value or failure.
     pub result: Result<Extracted<T>, Failure>,
-    /// Whether it was read from the journal. If so, its ledger and repairs are empty.
+    /// Whether it was read from the journal. If so, it has no attempts and no repairs.
     pub resumed: bool,
 }
 
@@ -58,8 +61,10 @@ impl Extractor {
         documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
     ) -> Batch<'a, T> {
         let extractor = self.clone();
-        let runner = move |text: &str, wants| extractor.extract(text).run(wants).boxed();
-        Batch::new(self, documents.into_iter(), Box::new(runner))
+        let runner = move |text: &str| {
+            extractor.extract_as(Arc::new(Derived), text).run(Watcher::default()).boxed()
+        };
+        Batch::new(self, Arc::new(Derived), documents.into_iter(), Box::new(runner))
     }
 
     /// As [`batch`](Self::batch), with [`extract_list`](Self::extract_list) for each document.
@@ -70,21 +75,29 @@ impl Extractor {
         configure: impl Fn(ExtractList<'a, T>) -> ExtractList<'a, T> + Send + Sync + 'a,
     ) -> Batch<'a, Vec<T>> {
         let extractor = self.clone();
-        let runner =
-            move |text: &str, wants| configure(extractor.extract_list(text)).run(wants).boxed();
-        Batch::new(self, documents.into_iter(), Box::new(runner))
+        let runner = move |text: &str| {
+            configure(extractor.extract_list(text)).run(Watcher::default()).boxed()
+        };
+        Batch::new(self, Arc::new(Derived), documents.into_iter(), Box::new(runner))
     }
 }
 
 impl<'a, T: LlmOutput> Batch<'a, T> {
     fn new(
         extractor: &Extractor,
+        output: SharedOutput<T>,
         mut documents: impl Iterator<Item = (impl ToString, impl Into<String>)> + Send + 'a,
         runner: Box<Runner<'a, T>>,
     ) -> Self {
         let next = move || documents.next().map(|(id, text)| (id.to_string(), text.into()));
         let parser = extractor.0.settings.parser.clone().for_stored_json();
-        Self { documents: Box::new(std::iter::from_fn(next)), runner, parser, concurrency: 4 }
+        Self {
+            documents: Box::new(std::iter::from_fn(next)),
+            runner,
+            output,
+            parser,
+            concurrency: 4,
+        }
     }
 
     /// Runs up to this many documents at once, 4 by default.
@@ -96,8 +109,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
     /// Gives each result as it lands. One failure does not stop the rest.
     pub fn stream(self) -> Feed<'a, BatchResult<T>> {
         let tasks = self.documents.map(move |(id, text)| {
-            let answer = (self.runner)(&text, Wants::default());
-            answer.map(|(result, _)| BatchResult { id, result, resumed: false })
+            (self.runner)(&text).map(|result| BatchResult { id, result, resumed: false })
         });
         Feed::new(stream::iter(tasks).buffer_unordered(self.concurrency))
     }

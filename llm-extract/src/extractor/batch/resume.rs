@@ -12,10 +12,9 @@ use super::record::{Record, Task, sha256};
 use super::{Batch, BatchResult, Runner};
 use crate::dialect::Dialect;
 use crate::exchange::Extracted;
-use crate::extractor::drive::Wants;
 use crate::extractor::{Feed, lock};
 use crate::failure::Failure;
-use crate::output::{LlmOutput, schema};
+use crate::output::{LlmOutput, SharedOutput};
 use crate::parser::Parser;
 use crate::report::FailureKind;
 
@@ -27,17 +26,23 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
     ///
     /// # Errors
     ///
-    /// Opening fails if another batch holds the file, or if it is not a journal of this version.
+    /// Opening fails if another batch holds the file, or if it is not a journal that this build reads.
     /// If reading or writing fails later, no further document is started, and the error is given
     /// after any result that it kept out of the journal.
     pub fn resume(
         self,
         journal: impl AsRef<Path>,
     ) -> io::Result<Feed<'a, io::Result<BatchResult<T>>>> {
-        let schema = schema::<T>(Dialect::JsonSchema).map_err(io::Error::other)?;
+        let schema = self
+            .output
+            .expected()
+            .described()
+            .schema(Dialect::JsonSchema)
+            .map_err(io::Error::other)?;
         let run = Arc::new(Run {
             journal: Mutex::new(Journal::open(journal.as_ref())?),
             schema: sha256(&schema.to_string()),
+            output: self.output,
             parser: self.parser,
             runner: self.runner,
             has_failed: AtomicBool::new(false),
@@ -60,6 +65,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
 struct Run<'a, T> {
     journal: Mutex<Journal>,
     schema: String,
+    output: SharedOutput<T>,
     parser: Parser,
     runner: Box<Runner<'a, T>>,
     has_failed: AtomicBool,
@@ -75,10 +81,10 @@ impl<T: LlmOutput> Run<'_, T> {
         let (result, error) = match self.restore(&task) {
             Ok(Some(result)) => return vec![Ok(BatchResult { id, result, resumed: true })],
             Ok(None) => {
-                let answer = (self.runner)(&text, Wants { progress: None, json: true }).await;
+                let answer = (self.runner)(&text).await;
                 let record = Record::new(&task, &answer).map_err(io::Error::from);
                 let written = record.and_then(|record| lock(&self.journal).append(&record));
-                (Some(answer.0), written.err())
+                (Some(answer), written.err())
             }
             Err(error) => (None, Some(error)),
         };
@@ -95,6 +101,6 @@ impl<T: LlmOutput> Run<'_, T> {
         let stands = |result: &Result<_, Failure>| {
             result.as_ref().err().is_none_or(|failure| failure.kind() == FailureKind::Rejected)
         };
-        Ok(record.map(|record| record.restore(&self.parser)).filter(stands))
+        Ok(record.map(|record| record.restore(&self.parser, &*self.output)).filter(stands))
     }
 }

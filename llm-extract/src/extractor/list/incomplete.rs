@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::failure::Failure;
 use crate::grounding::Grounding;
-use crate::report::FailureKind;
+use crate::report::{Doubt, FailureKind};
 
 /// The finished part of a list that failed. It is not the whole answer.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Incomplete<T> {
     pub items: Vec<T>,
     /// Where those items' grounded fields are.
     pub grounding: Grounding,
+    /// What a person should check in them.
+    pub doubts: Vec<Doubt>,
     /// The parts of the input that gave no items, in order.
     pub gaps: Vec<Gap>,
 }
@@ -32,6 +34,6 @@ impl Failure {
     /// The finished items and the missing ranges, if this is the failure of a chunk of a list of
     /// `T`. Clone the [`ledger`](Self::ledger) first if you need it too.
     pub fn into_incomplete<T: 'static>(self) -> Option<Incomplete<T>> {
-        self.0.incomplete?.downcast().ok().map(|incomplete| *incomplete)
+        self.into_remains()
     }
 }

@@ -1,6 +1,6 @@
 //! Every item in an input of any length.
 
-mod found;
+mod gathered;
 mod incomplete;
 mod run;
 
@@ -11,12 +11,12 @@ use std::sync::Arc;
 pub use incomplete::{Gap, Incomplete};
 use serde::Serialize;
 
-use super::drive::Wants;
+use super::drive::Watcher;
 use super::{Extractor, blocking};
 use crate::chunk::Units;
 use crate::exchange::{Example, Extracted, Rule, Settings, setters};
 use crate::failure::Failure;
-use crate::output::LlmOutput;
+use crate::output::{Derived, LlmOutput, SharedOutput};
 use crate::report::Rejection;
 
 pub(super) type Key<'a, T> = dyn Fn(&T) -> String + Send + Sync + 'a;
@@ -28,6 +28,7 @@ pub(super) type Key<'a, T> = dyn Fn(&T) -> String + Send + Sync + 'a;
 #[must_use = "nothing is sent until this is awaited"]
 pub struct ExtractList<'a, T> {
     extractor: Extractor,
+    output: SharedOutput<Vec<T>>,
     source: Units,
     chunk_chars: usize,
     tokens_per_unit: Option<u32>,
@@ -46,7 +47,7 @@ impl Extractor {
     /// the chunk is cut in two between paragraphs, rows or sentences. If a chunk fails, so does
     /// the list, and [`Failure::into_incomplete`] has what was finished.
     pub fn extract_list<'a, T: LlmOutput>(&self, text: &str) -> ExtractList<'a, T> {
-        ExtractList::new(self.clone(), Units::from_text(text))
+        ExtractList::new(self.clone(), Arc::new(Derived), Units::from_text(text))
     }
 
     /// As [`extract_list`](Self::extract_list), but cuts only between your own units: pages, rows
@@ -55,14 +56,15 @@ impl Extractor {
         &self,
         units: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> ExtractList<'a, T> {
-        ExtractList::new(self.clone(), Units::from_units(units))
+        ExtractList::new(self.clone(), Arc::new(Derived), Units::from_units(units))
     }
 }
 
 impl<'a, T: LlmOutput> ExtractList<'a, T> {
-    fn new(extractor: Extractor, source: Units) -> Self {
+    fn new(extractor: Extractor, output: SharedOutput<Vec<T>>, source: Units) -> Self {
         Self {
             extractor,
+            output,
             source,
             chunk_chars: 12_000,
             tokens_per_unit: None,
@@ -162,7 +164,7 @@ impl<'a, T: LlmOutput> IntoFuture for ExtractList<'a, T> {
     type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send + 'a>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(async move { self.run(Wants::default()).await.0 })
+        Box::pin(self.run(Watcher::default()))
     }
 }
 

@@ -5,55 +5,60 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
-use super::found::Found;
+use super::gathered::Gathered;
 use super::{ExtractList, Gap, Incomplete};
 use crate::chunk::Chunk;
-use crate::exchange::{Input, Settings};
-use crate::extractor::drive::{Answer, Job, Progress, Wants, ledger_of};
+use crate::exchange::{Extracted, Input, Settings};
+use crate::extractor::drive::{Job, Progress, Watcher, take_ledger, with_ledger};
 use crate::extractor::telemetry::Telemetry;
 use crate::failure::Failure;
 use crate::ledger::{Ledger, Split};
 use crate::output::LlmOutput;
-use crate::parser::has_grounded;
 use crate::protocol::ModelErrorKind;
 use crate::report::FailureKind;
 use crate::text::is_blank;
 
 impl<T: LlmOutput> ExtractList<'_, T> {
-    pub(in crate::extractor) async fn run(self, mut wants: Wants) -> Answer<Vec<T>> {
-        wants.json |= self.tells_already_used();
-        let telemetry = Telemetry::start::<T>(&self.extractor.0);
-        let answer = self.run_chunks(&wants, &telemetry).await;
-        telemetry.finish(&answer.0);
-        answer
+    pub(in crate::extractor) async fn run(
+        self,
+        watcher: Watcher,
+    ) -> Result<Extracted<Vec<T>>, Failure> {
+        let telemetry = Telemetry::start(&self.extractor.0, self.output.expected().described());
+        let result = self.run_chunks(&watcher, &telemetry).await;
+        telemetry.finish(&result);
+        result
     }
 
-    async fn run_chunks(&self, wants: &Wants, telemetry: &Telemetry) -> Answer<Vec<T>> {
+    async fn run_chunks(
+        &self,
+        watcher: &Watcher,
+        telemetry: &Telemetry,
+    ) -> Result<Extracted<Vec<T>>, Failure> {
         // A stack, with the chunk that comes first in the input on top.
         let mut waiting = self.source.chunks(self.chunk_chars, self.max_units());
         waiting.reverse();
         let mut running = FuturesUnordered::new();
-        let (mut found, mut failed, mut ledger) = (Found::new(), Vec::new(), Ledger::default());
+        let (mut gathered, mut failed, mut ledger) =
+            (Gathered::new(), Vec::new(), Ledger::default());
         let mut stopped = false;
         loop {
             while !stopped && running.len() < self.concurrency {
                 let Some(chunk) = waiting.pop() else { break };
                 if !is_blank(self.source.text(&chunk)) {
-                    let job = self.job(&chunk, &found, wants, telemetry);
+                    let job = self.job(&chunk, &gathered, watcher, telemetry);
                     running.push(async move { (chunk, job.run().await) });
                 }
             }
-            let Some((chunk, (mut result, json))) = running.next().await else { break };
-            ledger.append(std::mem::take(ledger_of(&mut result)));
-            match result {
+            let Some((chunk, result)) = running.next().await else { break };
+            match take_ledger(result, &mut ledger) {
                 Ok(items) => {
-                    wants.tell(|| Progress::Accepted(items.value.len()));
-                    found.insert(self.source.bytes(&chunk).start, items, &json);
+                    watcher.tell(|| Progress::Accepted(items.value.len()));
+                    gathered.insert(self.source.bytes(&chunk).start, items);
                 }
                 Err(failure) => match self.halves(&chunk, &failure) {
                     Some((split, halves)) => {
                         telemetry.split(&split);
-                        ledger.splits.push(split);
+                        ledger.enter_split(split);
                         waiting.extend(halves.into_iter().rev());
                     }
                     None => {
@@ -63,16 +68,14 @@ impl<T: LlmOutput> ExtractList<'_, T> {
                 },
             }
         }
-        let (mut result, json) = self.conclude(found, failed, waiting);
-        *ledger_of(&mut result) = ledger;
-        (result, json)
+        with_ledger(self.conclude(gathered, failed, waiting), ledger)
     }
 
     fn job<'j>(
         &'j self,
         chunk: &Chunk,
-        found: &Found<T>,
-        wants: &'j Wants,
+        gathered: &Gathered<T>,
+        watcher: &'j Watcher,
         telemetry: &'j Telemetry,
     ) -> Job<'j, Vec<T>> {
         let config = &*self.extractor.0;
@@ -86,9 +89,18 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         }
         let mut input = Input::new(self.source.text(chunk));
         if self.tells_already_used() {
-            input.already_used = found.newest(self.already_used, self.key.as_deref());
+            input.already_used = gathered.newest(self.already_used, self.key.as_deref());
         }
-        Job { config, settings: Arc::new(settings), input, rules: &[], wants, telemetry }
+        Job {
+            config,
+            settings: Arc::new(settings),
+            output: self.output.clone(),
+            input,
+            checks: &[],
+            rules: &[],
+            watcher,
+            telemetry,
+        }
     }
 
     fn halves(&self, chunk: &Chunk, failure: &Failure) -> Option<(Split, [Chunk; 2])> {
@@ -102,11 +114,12 @@ impl<T: LlmOutput> ExtractList<'_, T> {
 
     fn conclude(
         &self,
-        found: Found<T>,
+        gathered: Gathered<T>,
         mut failed: Vec<(Chunk, Failure)>,
         unfinished: Vec<Chunk>,
-    ) -> Answer<Vec<T>> {
-        let (list, json) = found.join(self.unique.as_deref(), has_grounded::<T>());
+    ) -> Result<Extracted<Vec<T>>, Failure> {
+        let list =
+            gathered.join(self.unique.as_deref(), self.output.expected().described().has_grounded);
         failed.sort_by_key(|(chunk, _)| chunk.start);
         let causes = failed.iter().map(|(chunk, failure)| self.gap(chunk, Some(failure.kind())));
         let mut gaps: Vec<_> =
@@ -115,27 +128,27 @@ impl<T: LlmOutput> ExtractList<'_, T> {
 
         let Some((chunk, mut failure)) = failed.into_iter().next() else {
             return match self.rules.iter().try_for_each(|rule| rule(&list.value)) {
-                Ok(()) => (Ok(list), json),
+                Ok(()) => Ok(list),
                 Err(rejection) => {
-                    (Err(Failure::rejected(rejection, Box::new(list.value))), String::new())
+                    Err(Failure::rejected(rejection, list.value).with_draft(Some(list.tree)))
                 }
             };
         };
         let whole = if does_not_fit(&failure) { ", which cannot be split" } else { "" };
         if !is_hopeless(&failure) {
             let place = self.source.name(&chunk);
-            failure.0.message = format!("in {place}{whole}: {}", failure.0.message);
+            failure = failure.reworded(|message| format!("in {place}{whole}: {message}"));
         }
         if is_too_long(&failure) {
             let cap = self.tokens_per_unit.map_or("max_output_tokens", |_| "tokens_per_unit");
-            failure.0.message = format!(
+            failure = failure.reworded(|message| format!(
                 "{}; shorten it, or lower `{cap}`, which some servers count against the context",
-                failure.0.message.trim_end_matches('.')
-            );
+                message.trim_end_matches('.')
+            ));
         }
-        let incomplete = Incomplete { items: list.value, grounding: list.grounding, gaps };
-        failure.0.incomplete = Some(Box::new(incomplete));
-        (Err(failure), String::new())
+        let incomplete =
+            Incomplete { items: list.value, grounding: list.grounding, doubts: list.doubts, gaps };
+        Err(failure.with_remains(incomplete))
     }
 
     fn gap(&self, chunk: &Chunk, cause: Option<FailureKind>) -> Gap {

@@ -85,7 +85,7 @@ impl Reader<'_> {
     /// Whether an object must not be read as a `body`, whatever keys they share.
     pub(crate) fn is_about_answer(&self, node: Node, body: &'static Body) -> bool {
         let (doc, object) = (self.doc, node.index());
-        // Either has a name, a type or a function, which spares most objects the outline.
+        // A call or a schema has one of these keys. Most objects have none, and need no outline.
         let is_suspect = |key| {
             is_among(&NAMES, doc.raw(key))
                 || ["type", "schema", "input_schema"].contains(&doc.raw(key))

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::envelope::{Envelope, is_schema};
-use crate::json::{Kind, Tree, tokenize};
-use crate::read::{Node, Outline, Reader, alike};
+use crate::json::{Kind, tokenize};
+use crate::read::{Chosen, Node, Note, Outline, Reader, alike};
 use crate::report::{Repair, RepairKind};
 use crate::shape::Shape;
 
@@ -65,24 +65,21 @@ impl Reader<'_> {
             };
             if let Some((repair, inner)) = inner {
                 self.log(repair, node.index());
-                self.capture(inner);
+                self.notes.add(node.index(), Note::Inside(inner.index()));
                 return read(self, inner);
             }
             let takes_json = outline.object || outline.list || node.is(Node::ROOT);
             if takes_json
                 && self.is_encoded(node)
                 && !node.is(Node::GUESSED)
-                && self.layers < MOST_LAYERS
+                && self.coercions.layers < MOST_LAYERS
             {
                 let (text, span) = (self.doc.string(node.index()), self.doc.span(node.index()));
-                if self.within(
-                    &text,
-                    span,
-                    node.with(Node::GUESSED),
-                    Some(RepairKind::EncodedTwice),
-                    read,
-                ) {
-                    return;
+                let repair = Some(RepairKind::EncodedTwice);
+                if let Some(inner) =
+                    self.within(&text, span, node.with(Node::GUESSED), repair, read)
+                {
+                    return self.notes.add(node.index(), Note::Decoded(inner));
                 }
             }
         }
@@ -136,9 +133,7 @@ impl Reader<'_> {
     pub(crate) fn lone_item(&mut self, node: Node, item: &'static Shape) -> Option<Node> {
         self.is_lone_item(node, item).then(|| {
             self.log(RepairKind::ItemAsList, node.index());
-            if node.is(Node::ROOT) {
-                self.captured = self.captured.take().map(|item| Tree::List(vec![item]));
-            }
+            self.notes.add(node.index(), Note::Listed);
             Node::new(node.index()).with(Node::GUESSED)
         })
     }
@@ -170,7 +165,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads `text`, which stands for the reply's `span`. Returns whether it was JSON.
+    /// Reads `text`, which stands for the reply's `span`. Returns `None` if it is not JSON.
     pub(crate) fn within(
         &mut self,
         text: &str,
@@ -178,31 +173,25 @@ impl Reader<'_> {
         node: Node,
         repair: Option<RepairKind>,
         read: Read<'_>,
-    ) -> bool {
+    ) -> Option<Chosen> {
         let is_field = repair == Some(RepairKind::EncodedTwice) && !node.is(Node::ROOT);
-        let depth =
-            if is_field { self.options.max_depth.min(FIELD_DEPTH) } else { self.options.max_depth };
+        let depth = if is_field { self.limits.depth.min(FIELD_DEPTH) } else { self.limits.depth };
         let (tape, result) = tokenize(text, depth);
-        if result.is_err() {
-            return false;
-        }
-        let mut inner = Reader::new(tape.doc(text), self.options, self.source);
-        inner.layers = self.layers + 1;
-        inner.options.max_issues -= self.issues.len();
-        (inner.quiet, inner.captured, inner.verdict) =
-            (self.quiet, self.captured.take(), self.verdict.take());
-        inner.capture(node.moved(0));
+        result.ok()?;
+        let mut inner = Reader::new(tape.doc(text), self.options, self.limits);
+        (inner.issues, inner.notes) = (self.issues.inner(), self.notes.inner());
+        inner.coercions.layers = self.coercions.layers + 1;
+        inner.conversions = std::mem::take(&mut self.conversions);
         read(&mut inner, node.moved(0));
-        (self.captured, self.verdict) = (inner.captured, inner.verdict);
-        self.faults += inner.faults;
-        self.ambiguous |= inner.ambiguous;
-        self.has_converted |= inner.has_converted;
-        self.spans.append(&mut inner.spans);
-        inner.issues.iter_mut().for_each(|issue| issue.span = span.clone());
-        self.issues.append(&mut inner.issues);
-        let kinds = tape.repairs.iter().chain(&inner.repairs).map(|repair| repair.kind);
+        self.conversions = inner.conversions;
+
+        inner.issues.since(0).for_each(|issue| issue.span = span.clone());
+        self.issues.append(inner.issues);
+        let kinds = tape.repairs.iter().chain(&inner.coercions.repairs).map(|repair| repair.kind);
         let repairs = repair.into_iter().chain(kinds);
-        self.repairs.extend(repairs.map(|kind| Repair { kind, span: span.clone() }));
-        true
+        self.coercions.repairs.extend(repairs.map(|kind| Repair { kind, span: span.clone() }));
+        let mut chosen = inner.notes.choose(inner.doc, 0);
+        chosen.leaves.iter_mut().for_each(|leaf| leaf.span = span.clone());
+        Some(chosen)
     }
 }

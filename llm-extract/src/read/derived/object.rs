@@ -2,7 +2,7 @@
 
 use crate::json::Kind;
 use crate::read::coerce::spelling::{Match, find, nearest};
-use crate::read::{Codec, Node, Outline, Reader, Step};
+use crate::read::{Codec, Node, Note, Outline, Reader, Step};
 use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Field, Object, Shape, Zero, shape_of};
 
@@ -52,7 +52,7 @@ impl At {
     }
 
     #[inline]
-    pub(crate) fn step(self) -> Step {
+    pub(crate) fn step(self) -> Step<'static> {
         match self.body {
             Body::Object(object) => match object.fields.get(self.index) {
                 Some(field) if !field.is_flatten() => Step::Name(field.name),
@@ -120,12 +120,12 @@ impl Reader<'_> {
 
     #[inline(always)]
     pub(crate) fn field_by<T>(&mut self, at: At, read: impl FnOnce(&mut Self, Node) -> T) -> T {
-        let mark = self.place();
+        let mark = self.issues.count();
         if at.node.is_absent() && !at.owner.is_absent() {
             self.owner = at.owner;
         }
         let value = read(self, at.node);
-        if self.place() != mark {
+        if self.issues.count() != mark {
             self.locate(mark, at);
         }
         value
@@ -133,17 +133,17 @@ impl Reader<'_> {
 
     /// Puts a field's name on what was found in it since `mark`.
     #[cold]
-    fn locate(&mut self, mark: (usize, usize), at: At) {
+    fn locate(&mut self, mark: usize, at: At) {
         if let (true, Step::Name(name)) = (at.node.is_absent(), at.step()) {
             let outline = Outline::of_body(at.body);
-            self.hint_at_slip(mark.0, name, &|key| outline.has_key(key));
+            self.hint_at_slip(mark, name, &|key| outline.has_key(key));
         }
         self.prefix(mark, at.step());
     }
 
     /// Whether a field with a default takes it.
     #[inline]
-    pub fn defaulted(&self, at: At) -> bool {
+    pub fn defaulted(&mut self, at: At) -> bool {
         let takes_null = |field: &Field| {
             let shape = field.shape().bare();
             match shape.body() {
@@ -151,10 +151,14 @@ impl Reader<'_> {
                 _ => matches!(shape, Shape::Option(_) | Shape::Any | Shape::Null),
             }
         };
-        at.node.is_absent()
-            || self.options.form.dialect().profile().requires_all
-                && self.kind(at.node) == Kind::Null
-                && !at.field().is_some_and(takes_null)
+        // Where every key is required, null is the only way to leave one out.
+        let is_left_out = self.kind(at.node) == Kind::Null
+            && self.options.form.dialect().profile().requires_all
+            && !at.field().is_some_and(takes_null);
+        if is_left_out {
+            self.notes.add(at.node.index(), Note::Ignored);
+        }
+        is_left_out || at.node.is_absent()
     }
 
     /// The usual case: each key is a field's exact name, once.
@@ -206,19 +210,22 @@ impl Reader<'_> {
         slots.fill(Node::ABSENT);
         for key in self.doc.keys(node.index()) {
             match find(&self.doc.string(key), named(object.fields), self.options.coerce) {
-                _ if self.is_claimed(key) => {}
-                Match::Exact(index) => sound &= self.assign(&mut slots[index], key, shared),
+                _ if self.claims.has(key) => {}
+                Match::Exact(index) => {
+                    self.named(key, object.fields[index].name);
+                    sound &= self.assign(&mut slots[index], key, shared);
+                }
                 Match::Alike(index) => inexact.push((key, index)),
                 Match::Several => sound = self.fits_several(key),
                 Match::None => unknown.push(key),
             }
         }
-        // An exact match wins, and leaves the other spelling unknown.
+        // With both `total` and `Total`, the exact key is the field's, and the other is unknown.
         let (beaten, inexact): (Vec<_>, Vec<_>) =
             inexact.into_iter().partition(|&(_, index)| !slots[index].is_absent());
         unknown.extend(beaten.into_iter().map(|(key, _)| key));
         for (key, index) in inexact {
-            self.log(RepairKind::Spelling, key);
+            self.coerced(RepairKind::Spelling, key, object.fields[index].name.into());
             sound &= self.assign(&mut slots[index], key, shared);
         }
         if !shared {
@@ -237,7 +244,7 @@ impl Reader<'_> {
     /// Puts the value of `key` in a slot. Returns whether that leaves the slot with one value.
     pub(crate) fn assign(&mut self, slot: &mut Node, key: usize, shared: bool) -> bool {
         if shared {
-            self.claim(key);
+            self.claims.add(key);
         }
         if slot.is_absent() {
             *slot = Node::new(key + 1);
@@ -257,13 +264,14 @@ impl Reader<'_> {
     pub(crate) fn repeated_key(&mut self, earlier: usize, key: usize, value: usize) -> bool {
         if self.doc.same(earlier, value) {
             self.log(RepairKind::RepeatedKey, key);
+            self.notes.add(value, Note::Ignored);
             return true;
         }
         self.two_values(key, value)
     }
 
     pub(crate) fn two_values(&mut self, key: usize, value: usize) -> bool {
-        self.ambiguous = true;
+        self.issues.is_ambiguous = true;
         let issue = |reader: &Self| {
             let issue = reader.issue("duplicate", Node::new(value), "one value for this key");
             Issue { found: format!("a second one, {}", issue.found), ..issue }
@@ -281,6 +289,7 @@ impl Reader<'_> {
     pub(crate) fn unknown_key(&mut self, key: usize, body: &'static Body, deny: bool) -> bool {
         if !deny && !self.options.deny_unknown {
             self.log(RepairKind::UnknownKey, key);
+            self.notes.add(key + 1, Note::Ignored);
             return true;
         }
         let issue = |reader: &Self| {

@@ -5,35 +5,53 @@ use crate::read::{Node, Reader};
 use crate::report::RepairKind;
 use crate::shape::Body;
 
+/// The keys of shared objects that some type has taken.
+#[derive(Default)]
+pub(crate) struct Claims {
+    by_token: Vec<bool>,
+    in_order: Vec<usize>,
+}
+
+impl Claims {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.in_order.len()
+    }
+
+    pub fn has(&self, key: usize) -> bool {
+        self.by_token.get(key) == Some(&true)
+    }
+
+    pub fn since(&self, len: usize) -> &[usize] {
+        &self.in_order[len..]
+    }
+
+    pub fn add(&mut self, key: usize) {
+        if self.by_token.len() <= key {
+            self.by_token.resize(key + 1, false);
+        }
+        self.by_token[key] = true;
+        self.in_order.push(key);
+    }
+
+    /// Gives up all but the first `keep`.
+    pub fn release(&mut self, keep: usize) {
+        for key in self.in_order.drain(keep.min(self.len())..) {
+            self.by_token[key] = false;
+        }
+    }
+}
+
 impl Reader<'_> {
-    pub(crate) fn is_claimed(&self, key: usize) -> bool {
-        self.claimed.get(key) == Some(&true)
-    }
-
-    pub(crate) fn claim(&mut self, key: usize) {
-        if self.claimed.len() <= key {
-            self.claimed.resize(key + 1, false);
-        }
-        self.claimed[key] = true;
-        self.claims.push(key);
-    }
-
-    /// Gives up all claims but the first `keep`.
-    pub(crate) fn release(&mut self, keep: usize) {
-        for key in self.claims.drain(keep.min(self.claims.len())..) {
-            self.claimed[key] = false;
-        }
-    }
-
     /// The keys that a map or a free-form value reads. In a shared object it takes all that are left.
     pub(crate) fn take_keys(&mut self, node: Node, wanted: impl Fn(&str) -> bool) -> Vec<usize> {
         let doc = self.doc;
         if !node.is(Node::SHARED) {
             return doc.keys(node.index()).collect();
         }
-        let is_free = |&key: &usize| !self.is_claimed(key) && wanted(&doc.string(key));
+        let is_free = |&key: &usize| !self.claims.has(key) && wanted(&doc.string(key));
         let keys: Vec<_> = doc.keys(node.index()).filter(is_free).collect();
-        keys.iter().for_each(|&key| self.claim(key));
+        keys.iter().for_each(|&key| self.claims.add(key));
         keys
     }
 
@@ -46,11 +64,11 @@ impl Reader<'_> {
             }
             for key in doc.keys(node.index()) {
                 let found = find(&doc.string(key), [(0, name, &[][..])].into_iter(), coerce);
-                if matches!(found, Match::None) || self.is_claimed(key) {
+                if matches!(found, Match::None) || self.claims.has(key) {
                     continue;
                 }
                 if matches!(found, Match::Alike(_)) {
-                    self.log(RepairKind::Spelling, key);
+                    self.coerced(RepairKind::Spelling, key, name.into());
                 }
                 sound &= self.assign(&mut slot, key, true);
             }
@@ -68,12 +86,12 @@ impl Reader<'_> {
         deny: bool,
     ) -> bool {
         let (doc, mut sound) = (self.doc, true);
-        let left: Vec<_> = doc.keys(node.index()).filter(|&key| !self.is_claimed(key)).collect();
+        let left: Vec<_> = doc.keys(node.index()).filter(|&key| !self.claims.has(key)).collect();
         if self.claims.len() == claims && !left.is_empty() {
             return self.wrong_body(node, body).unwrap_or(false);
         }
         left.into_iter().for_each(|key| sound &= self.unknown_key(key, body, deny));
-        self.release(claims);
+        self.claims.release(claims);
         sound
     }
 }

@@ -3,18 +3,34 @@
 //! Each choice made inside another trial is remembered. Without that, the work is exponential in
 //! the depth.
 
+use std::collections::BTreeMap;
+
 use super::variant::{Content, Outcome};
 use crate::read::{Node, Options, Reader};
 use crate::shape::{Enum, Named};
 
 /// A value, the enum that it is tried as, and all else that the choice depends on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Trial {
+struct Trial {
     node: Node,
     id: std::any::TypeId,
     coerce: bool,
     deny_unknown: bool,
     claims: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Trials {
+    /// Those under way, the outermost first.
+    open: Vec<Trial>,
+    /// The variant that each finished one chose.
+    choices: BTreeMap<Trial, Option<usize>>,
+}
+
+impl Trials {
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
 }
 
 struct Choice<'c> {
@@ -50,10 +66,10 @@ impl Choice<'_> {
         valid: bool,
     ) -> bool {
         let mark = reader.mark();
-        let saved = (reader.options, reader.quiet, reader.verdict.take(), reader.captured.take());
-        (reader.options, reader.quiet) = (options, true);
-        let fits = self.read(reader, index) && (!valid || reader.faults == mark.faults);
-        (reader.options, reader.quiet, reader.verdict, reader.captured) = saved;
+        let saved = (reader.options, reader.issues.quiet, reader.conversions.verdict.take());
+        (reader.options, reader.issues.quiet) = (options, true);
+        let fits = self.read(reader, index) && (!valid || reader.issues.count() == mark.issues);
+        (reader.options, reader.issues.quiet, reader.conversions.verdict) = saved;
         reader.rewind(mark);
         fits
     }
@@ -89,19 +105,27 @@ impl Reader<'_> {
         let claims = if node.is(Node::SHARED) { self.claims.len() } else { 0 };
         let trial = Trial { node, id: named.type_id, coerce, deny_unknown, claims };
         // A variant that holds the enum itself would try the same value for ever.
-        if self.trials.iter().rev().take_while(|t| t.node == node).any(|t| t.id == named.type_id) {
+        if self
+            .trials
+            .open
+            .iter()
+            .rev()
+            .take_while(|t| t.node == node)
+            .any(|t| t.id == named.type_id)
+        {
             return Outcome::Other;
         }
         let mut choice = Choice { node, named, body, content };
-        self.trials.push(trial);
-        let chosen = self.choices.get(&trial).copied().unwrap_or_else(|| choice.choose(self));
-        if self.trials.len() > 1 && self.kind(node).is_container() {
-            self.choices.insert(trial, chosen);
+        self.trials.open.push(trial);
+        let chosen =
+            self.trials.choices.get(&trial).copied().unwrap_or_else(|| choice.choose(self));
+        if self.trials.open.len() > 1 && self.kind(node).is_container() {
+            self.trials.choices.insert(trial, chosen);
         }
         let outcome = chosen.map_or(Outcome::Other, |index| choice.read(self, index).into());
-        self.trials.pop();
+        self.trials.open.pop();
         if self.trials.is_empty() {
-            self.choices.clear();
+            self.trials.choices.clear();
         }
         outcome
     }

@@ -3,7 +3,7 @@
 use crate::json::Kind;
 use crate::read::coerce::spelling::{Match, find, nearest};
 use crate::read::expected::names;
-use crate::read::{Node, Outline, Reader, Step};
+use crate::read::{Node, Outline, Reader, Role, Step};
 use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Enum, Shape, Tagging};
 
@@ -132,7 +132,7 @@ impl Reader<'_> {
         let found = match node.is(Node::SHARED) {
             true => free.find_map(|key| {
                 let index =
-                    (!self.is_claimed(key)).then(|| self.name(Node::new(key), body, false))??;
+                    (!self.claims.has(key)).then(|| self.name(Node::new(key), body, false))??;
                 Some((key, index))
             }),
             false => doc
@@ -141,9 +141,9 @@ impl Reader<'_> {
         };
         let Some((key, index)) = found else { return Outcome::Other };
         if node.is(Node::SHARED) {
-            self.claim(key);
+            self.claims.add(key);
             let is_variant = |key| body.variants.iter().any(|v| v.name == doc.string(key));
-            if let Some(second) = free.find(|&key| !self.is_claimed(key) && is_variant(key)) {
+            if let Some(second) = free.find(|&key| !self.claims.has(key) && is_variant(key)) {
                 return self.two_values(key, second).into();
             }
         }
@@ -155,10 +155,18 @@ impl Reader<'_> {
     fn name(&mut self, node: Node, body: &'static Enum, or_other: bool) -> Option<usize> {
         let tagged = body.variants.iter().enumerate().filter(|(_, variant)| !variant.untagged);
         let names = tagged.map(|(index, variant)| (index, variant.name, variant.aliases));
+        if self.notes.are_for_grounding {
+            let has_only_labels = body.variants.iter().all(|variant| body.is_label(variant));
+            self.notes
+                .add_role(node.index(), if has_only_labels { Role::Label } else { Role::Tag });
+        }
         match find(&self.doc.string(node.index()), names, self.options.coerce) {
-            Match::Exact(index) => Some(index),
+            Match::Exact(index) => {
+                self.named(node.index(), body.variants[index].name);
+                Some(index)
+            }
             Match::Alike(index) => {
-                self.log(RepairKind::Spelling, node.index());
+                self.coerced(RepairKind::Spelling, node.index(), body.variants[index].name.into());
                 Some(index)
             }
             Match::None if or_other => body.variants.iter().position(|variant| variant.other),

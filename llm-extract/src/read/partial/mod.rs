@@ -125,7 +125,7 @@ impl Reader<'_> {
         self.grow_with(node, draft, |reader, map| {
             reader.visit(node, |reader, at, started| {
                 let entry = if is_object { Some((at, at + 1)) } else { reader.pair(at) };
-                let Some((key, value)) = entry.filter(|_| !reader.is_claimed(at)) else {
+                let Some((key, value)) = entry.filter(|_| !reader.claims.has(at)) else {
                     return false;
                 };
                 let key = reader.doc.string(key);
@@ -194,7 +194,7 @@ impl Reader<'_> {
         let (mark, mut any) = (self.mark(), false);
         for key in self.doc.keys(node.index()) {
             if self.field_index(key, fields).is_some() {
-                self.claim(key);
+                self.claims.add(key);
             }
         }
         let child = Child { node: Node::new(node.index()).with(Node::SHARED), started: false };
@@ -204,7 +204,7 @@ impl Reader<'_> {
             self.progress.cursors.truncate(self.progress.level);
             any |= fill(self, index, child);
         }
-        self.release(mark.claims);
+        self.claims.release(mark.claims);
         any
     }
 

@@ -68,8 +68,8 @@ impl Reader<'_> {
         if self.kind(node).is_open() || self.kind(node) == Kind::Absent {
             return None;
         }
-        let faults = self.faults;
-        read(self, node).filter(|_| self.faults == faults)
+        let faults = self.issues.count();
+        read(self, node).filter(|_| self.issues.count() == faults)
     }
 
     pub fn whole<T>(

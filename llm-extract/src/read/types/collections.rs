@@ -91,7 +91,7 @@ impl<S: Codec> Codec for Vec<S> {
                 reader.under(Step::Index(index), |r| S::read(r, Node::new(item).with(flags)));
             match (item, &mut list) {
                 (Some(item), Some(list)) => list.push(item),
-                _ if reader.quiet => return None,
+                _ if reader.issues.quiet => return None,
                 _ => list = None,
             }
         }

@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 use crate::json::{Exact, is_number};
-use crate::read::{Codec, Node, Reader, Whole};
+use crate::read::{Codec, Node, Reader, Role, Whole};
 use crate::shape::Shape;
 
 /// Keeps the scale as written where it can.
@@ -28,6 +28,7 @@ impl Codec for Decimal {
         else {
             return reader.reshape(node, &Shape::Float, Self::read);
         };
+        reader.notes.add_role(node.index(), Role::Number);
         parse(&text)
             .or_else(|| reader.refuse("range", node, || "a number of at most 28 digits".to_owned()))
     }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::names::{self, Names};
 use crate::json::{Exact, Kind, Tree};
-use crate::read::{At, Codec, Node, Reader, Whole};
+use crate::read::{At, Codec, Node, Note, Reader, Role, Whole};
 use crate::report::Issue;
 use crate::schema::described;
 use crate::shape::{Depth, Describe, Shape, ShapeAt, Zero, shape_of};
@@ -164,9 +164,10 @@ impl Reader<'_> {
         self.options.coerce = true;
         let value = S::read(self, node);
         self.options = options;
-        self.repairs.truncate(mark.repairs);
+        self.coercions.repairs.truncate(mark.repairs);
+        self.note_given(node, &Tree::read(self.doc, node.index()), mark.claims);
         self.judge::<S>(&value?);
-        self.release(mark.claims);
+        self.claims.release(mark.claims);
         Some(())
     }
 
@@ -181,31 +182,56 @@ impl Reader<'_> {
             return self.wrong_shape(node, shape_of::<S, Zero>());
         }
         let document = || &described::<S>().document;
+        let claims = self.claims.len();
         let mut value = if node.is(Node::SHARED) {
             let known = own_keys.map(<[_]>::to_vec).or_else(|| document().keys());
             let mut keys =
                 self.take_keys(node, |key| known.as_ref().is_none_or(|known| known.contains(&key)));
             if own_keys.is_none() && document().ignores_unknown_keys() {
                 // A schema does not show aliases, so any free key may be one.
-                keys.extend(self.doc.keys(node.index()).filter(|&key| !self.is_claimed(key)));
+                keys.extend(self.doc.keys(node.index()).filter(|&key| !self.claims.has(key)));
             }
-            keys.iter().try_for_each(|key| self.exact_numbers(key + 1))?;
+            for &key in &keys {
+                self.exact_numbers(key + 1)?;
+                if !self.claims.has(key) {
+                    self.notes.add(key + 1, Note::Given(Tree::read(self.doc, key + 1)));
+                }
+            }
             Value::Object(
                 self.json_object(&keys.iter().map(|&key| (key, key + 1)).collect::<Vec<_>>())?,
             )
         } else {
             self.exact_numbers(node.index())?;
+            self.notes.add_role(node.index(), Role::Foreign);
             Value::read(self, Node::new(node.index()))?
         };
         if self.options.form.is_lowered() && self.kind(node).is_container() {
-            // Reading it again finds a map key that the list had twice.
-            let (json, mut raised) = (document().raise_root(&Tree::from(&value)).to_string(), None);
-            self.within(&json, self.doc.span(node.index()), Node::new(0), None, &mut |r, n| {
-                raised = Value::read(r, n)
-            });
+            let (tree, mut raised) = (document().raise_root(&Tree::from(&value)), None);
+            // A map that came as a list may have had a key twice. Only reading it again shows that.
+            self.within(
+                &tree.to_string(),
+                self.doc.span(node.index()),
+                Node::new(0),
+                None,
+                &mut |r, n| raised = Value::read(r, n),
+            );
+            self.note_given(node, &tree, claims);
             value = raised?;
         }
         self.convert(node, read(&value))
+    }
+
+    /// Notes that serde code gets `tree` for `node`. Of a shared object it gets only the keys that
+    /// were claimed since there were `claims`.
+    fn note_given(&mut self, node: Node, tree: &Tree, claims: usize) {
+        if !node.is(Node::SHARED) {
+            return self.notes.add(node.index(), Note::Given(tree.clone()));
+        }
+        for &key in self.claims.since(claims) {
+            let name = self.doc.string(key);
+            self.notes.add(key, Note::Means((*name).into()));
+            self.notes.add(key + 1, tree.get(&name).cloned().map_or(Note::Ignored, Note::Given));
+        }
     }
 
     /// Refuses any number in a value that serde would pass on rounded.
@@ -240,9 +266,9 @@ impl Reader<'_> {
 
     /// Runs the business rules of a value that is about to be converted, if they are asked for.
     pub fn judge<S: Codec>(&mut self, value: &S::Decoded) {
-        self.has_converted = true;
-        if let Some(Ok(())) = self.verdict {
-            self.verdict = Some(S::rules(value));
+        self.conversions.any = true;
+        if let Some(Ok(())) = self.conversions.verdict {
+            self.conversions.verdict = Some(S::rules(value));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
 use crate::json::Kind;
-use crate::read::{Codec, Node, Reader, Step};
+use crate::read::{Codec, Node, Note, Reader, Step};
 use crate::report::Rejection;
 use crate::schema::{KEY, VALUE};
 use crate::shape::{Zero, shape_of};
@@ -14,7 +14,8 @@ impl Reader<'_> {
     /// The tokens of each key and its value. `None` if `node` is not a map.
     pub(crate) fn entries(&mut self, node: Node) -> Option<Vec<(usize, usize)>> {
         let doc = self.doc;
-        // Else a lowered map's entry could pass for a map, and its list for another variant.
+        // In a dialect a map is a list of `{key, value}`. While untagged variants are tried, an object
+        // must not pass for a map, or `[{"key": ..}]` would also fit a variant with a list of maps.
         let wants_list =
             self.options.form.is_lowered() && !self.options.coerce && !self.trials.is_empty();
         match self.kind(node) {
@@ -23,7 +24,10 @@ impl Reader<'_> {
                 Some(self.take_keys(node, |_| true).into_iter().map(|key| (key, key + 1)).collect())
             }
             Kind::List if self.options.form.is_lowered() => {
-                doc.items(node.index()).map(|at| self.pair(at)).collect()
+                let entries: Vec<_> =
+                    doc.items(node.index()).map(|at| self.pair(at)).collect::<Option<_>>()?;
+                self.notes.add(node.index(), Note::Entries(entries.clone()));
+                Some(entries)
             }
             _ => None,
         }

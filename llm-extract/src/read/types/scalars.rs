@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::json::{Exact, Kind, is_number};
+use crate::json::{Exact, Kind, Tree, is_number};
 use crate::read::{Codec, Node, Reader};
 use crate::report::RepairKind;
 use crate::shape::{Shape, Zero, shape_of};
@@ -20,7 +20,11 @@ impl<'a> Reader<'a> {
         }
         let text = text.trim();
         (self.options.coerce && accepts(text)).then(|| {
-            self.log(RepairKind::Unquoted, node.index());
+            let meaning = match is_number(text) {
+                true => Tree::Number(text.to_owned()),
+                false => Tree::Bool(text.eq_ignore_ascii_case("true")),
+            };
+            self.coerced(RepairKind::Unquoted, node.index(), meaning);
             text.to_owned().into()
         })
     }
@@ -93,8 +97,10 @@ impl<'a> Reader<'a> {
         if exact.exponent < 0 || !self.options.coerce && text.contains(['.', 'e', 'E']) {
             return self.wrong_shape(node, shape);
         }
-        if let Some(value) = exact.scaled(0).and_then(|digits| digits.parse().ok()) {
-            self.log(RepairKind::WholeNumber, node.index());
+        if let Some(digits) = exact.scaled(0)
+            && let Ok(value) = digits.parse()
+        {
+            self.coerced(RepairKind::WholeNumber, node.index(), Tree::Number(digits));
             return Some(value);
         }
         self.refuse("range", node, || match shape {
@@ -209,8 +215,9 @@ impl Codec for String {
             Kind::Text => Some(reader.doc.raw(node.index()).to_owned()),
             kind if kind.is_text() => Some(reader.doc.string(node.index()).into_owned()),
             Kind::Number if reader.options.coerce && !node.is(Node::GUESSED) => {
-                reader.log(RepairKind::NumberAsText, node.index());
-                Some(reader.doc.raw(node.index()).to_owned())
+                let text = reader.doc.raw(node.index());
+                reader.coerced(RepairKind::NumberAsText, node.index(), text.into());
+                Some(text.to_owned())
             }
             _ => reader.reshape(node, &Shape::Text, Self::read),
         }

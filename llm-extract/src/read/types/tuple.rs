@@ -1,7 +1,7 @@
 //! Tuples: a list of fixed length, or under a dialect an object with a key for each item.
 
 use crate::json::Kind;
-use crate::read::{Codec, Node, Reader, Step, Whole};
+use crate::read::{Codec, Node, Note, Reader, Step, Whole};
 use crate::report::Rejection;
 use crate::schema::item_name;
 use crate::shape::{Zero, shape_of};
@@ -23,9 +23,12 @@ impl Reader<'_> {
                 let index = |key| (0..len).find(|&index| doc.string(key) == item_name(index));
                 let keys: Vec<_> =
                     doc.keys(at).map(|key| Some((key, index(key)?))).collect::<Option<_>>()?;
-                Some(
-                    keys.into_iter().all(|(key, index)| self.assign(&mut slots[index], key, false)),
-                )
+                let sound =
+                    keys.into_iter().all(|(key, index)| self.assign(&mut slots[index], key, false));
+                let items =
+                    slots.iter().take_while(|slot| !slot.is_absent()).map(|slot| slot.index());
+                self.notes.add(at, Note::Items(items.collect()));
+                Some(sound)
             }
             _ => None,
         }

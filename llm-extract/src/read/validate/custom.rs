@@ -69,6 +69,6 @@ impl Reader<'_> {
 
     /// How many issues have been found.
     pub fn faults(&self) -> usize {
-        self.faults
+        self.issues.count()
     }
 }

@@ -44,7 +44,7 @@ impl Reader<'_> {
         // The value was also checked as it was read, and that gave better paths.
         if self
             .issues
-            .iter()
+            .since(0)
             .any(|it| span.start < it.span.start && it.span.end < span.end && it.code != "nested")
         {
             return;

@@ -1,0 +1,80 @@
+//! A worked example: a document, and its answer in the form that is asked for.
+
+use serde::Serialize;
+
+use crate::failure::Failure;
+use crate::grounding::{Evidence, Sought, SoughtKind, Source};
+use crate::json::{Tree, is_number};
+use crate::output::{LlmOutput, Output};
+use crate::parser::Parser;
+use crate::protocol::Finish;
+use crate::report::{FailureKind, Path};
+use crate::schema::{Described, Form, described};
+
+/// One extractor holds examples of many types.
+#[derive(Clone, Debug)]
+pub(crate) struct Example {
+    pub document: String,
+    /// Setters cannot fail, so an error waits for the first request.
+    answer: Result<Tree, String>,
+    /// The ids of its type, and of a list of that.
+    of: u64,
+    list_of: u64,
+    /// The strings and numbers that the answer takes from the document.
+    pub copied: Vec<String>,
+}
+
+impl Example {
+    /// `answer` serializes as a `T` does.
+    pub fn new<T: LlmOutput>(document: String, answer: &(impl Serialize + ?Sized)) -> Self {
+        let json = serde_json::to_string(answer).map_err(|error| error.to_string());
+        let answer = json.and_then(|json| Tree::parse(&json).ok_or("it is too large".to_owned()));
+        let sought = |value: &str| {
+            let kind = if is_number(value) { SoughtKind::Number } else { SoughtKind::TextOrDate };
+            Sought { path: Path::default(), value: value.to_owned(), kind }
+        };
+        let values: Vec<_> = answer.iter().flat_map(Tree::scalars).map(sought).collect();
+        let evidence = Source::new(document.as_str().into()).locate(&values);
+        let copied =
+            values.into_iter().zip(evidence).filter(|(_, found)| *found != Evidence::Absent);
+        let copied = copied.map(|(sought, _)| sought.value).collect();
+        Self {
+            document,
+            answer,
+            of: described::<T>().id,
+            list_of: described::<Vec<T>>().id,
+            copied,
+        }
+    }
+
+    /// Whether it is an example of that type, or of its items.
+    pub fn is_of(&self, wanted: &Described) -> bool {
+        [self.of, self.list_of].contains(&wanted.id)
+    }
+
+    /// The answer as the model should write it, or why it is no valid answer.
+    pub fn written<T: LlmOutput>(
+        &self,
+        output: &dyn Output<T>,
+        form: Form,
+    ) -> Result<String, String> {
+        let (described, answer) = (output.expected().described(), self.answer.clone()?);
+        let answer = if described.id == self.list_of { Tree::List(vec![answer]) } else { answer };
+        let is_bare = form == Form::Free && described.document.is_bare();
+        let text = match described.lowered(form).document.lower_root(answer) {
+            Tree::Bool(answer) if is_bare => if answer { "yes" } else { "no" }.to_owned(),
+            Tree::Text(label) if is_bare => label,
+            tree => format!("{tree:#}"),
+        };
+        // The rules' verdict is not asked for: an example may show facts that they would refuse.
+        let reading = Parser::new().form(form).reading(output, &text, Finish::Stop);
+        reading.map(|_| text).map_err(|failure| failure.to_string())
+    }
+}
+
+pub(super) fn invalid(number: usize, error: &str) -> Failure {
+    Failure::new(
+        FailureKind::InvalidRequest,
+        format!("example {number} is not a valid answer: {error}"),
+    )
+}

@@ -1,0 +1,30 @@
+//! Turns a second model's answer into doubts about the first's.
+
+use crate::exchange::Extracted;
+use crate::failure::Failure;
+use crate::json::Tree;
+use crate::report::{Doubt, DoubtKind, Path};
+use crate::schema::{Difference, Document};
+
+/// `model` names the second model, and `opinion` is what came of asking it.
+pub(super) fn doubts<T>(
+    document: &Document,
+    value: &Tree,
+    model: &str,
+    opinion: &Result<Extracted<T>, Failure>,
+) -> Vec<Doubt> {
+    let doubt = |path, message| Doubt::new(DoubtKind::Disagreement, path, message);
+    let differs = |Difference { ours, theirs }: Difference<'_>| {
+        let message =
+            format!("{model} read {}, where the value has {}", theirs.words(), ours.words());
+        doubt(ours.path, message)
+    };
+    match opinion {
+        Ok(opinion) => {
+            document.differences(value, &opinion.tree).into_iter().map(differs).collect()
+        }
+        Err(failure) => {
+            vec![doubt(Path::default(), format!("{model} gave no second opinion: {failure}"))]
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! An output type as a value, so that nothing above this needs to know where it came from.
+
+use std::sync::Arc;
+
+use super::LlmOutput;
+use crate::read::{Node, Outline, Reader};
+use crate::report::Rejection;
+use crate::schema::{Described, described};
+use crate::shape::{Body, Shape, Zero, shape_of};
+
+/// What is asked for, and how a `T` is read from the answer.
+pub(crate) trait Output<T>: Send + Sync {
+    fn expected(&self) -> &dyn Expected;
+
+    fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<T>;
+
+    fn rules(&self, value: &T) -> Result<(), Rejection>;
+}
+
+pub(crate) type SharedOutput<T> = Arc<dyn Output<T>>;
+
+/// The part of an [`Output`] that is the same for any `T`: what a model is told, and how the answer
+/// is told from other JSON.
+pub(crate) trait Expected: Send + Sync {
+    fn described(&self) -> &Described;
+
+    /// Whether it is always an object with known keys.
+    fn is_struct(&self) -> bool;
+
+    fn is_list(&self) -> bool;
+
+    /// Whether `{}` is a value of it, given that it takes objects.
+    fn may_be_empty(&self) -> bool;
+
+    /// The outline of its root, and that of the root's items.
+    fn outlines(&self) -> [Outline<'_>; 2];
+
+    /// The keys of its objects, at any depth.
+    fn keys(&self) -> Vec<&str>;
+}
+
+/// The output of every type that is `LlmOutput`.
+pub(crate) struct Derived;
+
+impl<T: LlmOutput> Output<T> for Derived {
+    #[inline]
+    fn expected(&self) -> &dyn Expected {
+        expected::<T>()
+    }
+
+    #[inline]
+    fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<T> {
+        T::read(reader, node)
+    }
+
+    #[inline]
+    fn rules(&self, value: &T) -> Result<(), Rejection> {
+        T::rules(value)
+    }
+}
+
+#[inline]
+pub(crate) fn expected<T: LlmOutput>() -> &'static dyn Expected {
+    const { &Shaped { shape: shape_of::<T, Zero>(), described: described::<T> } }
+}
+
+struct Shaped {
+    shape: &'static Shape,
+    /// A plain parse never needs the schema, so it is not built until something does.
+    described: fn() -> &'static Described,
+}
+
+impl Expected for Shaped {
+    fn described(&self) -> &Described {
+        (self.described)()
+    }
+
+    fn is_struct(&self) -> bool {
+        matches!(self.shape.body(), Body::Object(_))
+    }
+
+    fn is_list(&self) -> bool {
+        matches!(self.shape.core(), Shape::List { .. })
+    }
+
+    fn may_be_empty(&self) -> bool {
+        match self.shape.core().body() {
+            Body::Object(object) => object
+                .fields
+                .iter()
+                .all(|f| f.has_default() || f.is_flatten() || f.shape().may_be_absent()),
+            _ => true,
+        }
+    }
+
+    fn outlines(&self) -> [Outline<'_>; 2] {
+        let root = Outline::of(self.shape);
+        let items = root.of_items();
+        [root, items]
+    }
+
+    fn keys(&self) -> Vec<&str> {
+        let types = self.shape.named_types().into_iter();
+        types.flat_map(|named| named.fields()).map(|field| field.name).collect()
+    }
+}

@@ -1,0 +1,73 @@
+//! The issues that one read has found.
+
+use crate::report::{Issue, Path, Segment};
+
+/// Paths are built on the way out of a value, and only for what was found in it.
+pub(crate) struct Issues {
+    kept: Vec<(Path, Issue)>,
+    /// How many there are, kept or not.
+    count: usize,
+    /// The most that are kept.
+    most: usize,
+    /// Whether they are only counted, so that a list may stop at its first.
+    pub quiet: bool,
+    /// Whether one of them is a key with two values.
+    pub is_ambiguous: bool,
+}
+
+impl Issues {
+    #[inline]
+    pub fn new(most: usize) -> Self {
+        Self { kept: Vec::new(), count: 0, most, quiet: false, is_ambiguous: false }
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn has_room(&self) -> bool {
+        !self.quiet && self.kept.len() < self.most
+    }
+
+    /// Counts an issue. It is `None` if there was no room to keep it.
+    pub fn add(&mut self, issue: Option<(Path, Issue)>) {
+        self.count += 1;
+        self.kept.extend(issue);
+    }
+
+    /// Those kept since there were `count`. Issues are dropped only at the end, or all through a
+    /// quiet trial that is then rewound, so a count is also an index.
+    pub fn since(&mut self, count: usize) -> impl Iterator<Item = &mut Issue> {
+        self.kept.iter_mut().skip(count).map(|(_, issue)| issue)
+    }
+
+    /// Puts `segment` before the paths of those found since there were `count`.
+    pub fn prefix(&mut self, count: usize, segment: impl Fn() -> Segment) {
+        self.kept.iter_mut().skip(count).for_each(|(path, _)| path.prepend(segment()));
+    }
+
+    /// Forgets those found since there were `count`.
+    pub fn rewind(&mut self, count: usize) {
+        self.kept.truncate(count);
+        self.count = count;
+    }
+
+    /// An empty list for a text inside this one, with the room that is left.
+    pub fn inner(&self) -> Self {
+        Self { quiet: self.quiet, ..Self::new(self.most - self.kept.len()) }
+    }
+
+    pub fn append(&mut self, mut inner: Self) {
+        self.count += inner.count;
+        self.is_ambiguous |= inner.is_ambiguous;
+        self.kept.append(&mut inner.kept);
+    }
+
+    /// Those kept, with their paths, and how many more there were.
+    pub fn finish(self) -> (Vec<Issue>, usize) {
+        let dropped = self.count - self.kept.len();
+        let located = |(path, issue): (Path, Issue)| Issue { path: path.to_string(), ..issue };
+        (self.kept.into_iter().map(located).collect(), dropped)
+    }
+}

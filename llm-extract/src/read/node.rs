@@ -1,0 +1,61 @@
+//! A place on the tape.
+
+/// A value on the tape, with what is known of how it was reached.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Node {
+    index: u32,
+    flags: u8,
+}
+
+impl Node {
+    /// The whole answer.
+    pub(crate) const ROOT: u8 = 1;
+    /// The whole answer or an item of it, which a call envelope could stand for.
+    pub(crate) const TOP: u8 = 2;
+    /// Reached by a coercion of structure, such as unwrapping. It gets no second one.
+    pub(crate) const GUESSED: u8 = 4;
+    /// An object whose keys several types divide.
+    pub(crate) const SHARED: u8 = 8;
+    /// A map's key, which is a string whatever its type.
+    pub(crate) const KEY: u8 = 16;
+
+    /// An item of a list, which is never made into a list itself: as a list of lists, `[1, 2]` could
+    /// mean `[[1, 2]]` or `[[1], [2]]`.
+    pub(crate) const ITEM: u8 = 32;
+
+    pub(crate) const ABSENT: Self = Self { index: u32::MAX, flags: 0 };
+
+    #[inline]
+    pub(crate) fn new(index: usize) -> Self {
+        Self { index: index as u32, flags: 0 }
+    }
+
+    pub(crate) fn root(index: usize) -> Self {
+        Self::new(index).with(Self::ROOT | Self::TOP)
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.index as usize
+    }
+
+    #[inline]
+    pub(crate) fn is(self, flags: u8) -> bool {
+        self.flags & flags != 0
+    }
+
+    #[inline]
+    pub(crate) fn with(self, flags: u8) -> Self {
+        Self { flags: self.flags | flags, ..self }
+    }
+
+    /// Another value that stands for this one.
+    pub(crate) fn moved(self, index: usize) -> Self {
+        Self { index: index as u32, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn is_absent(self) -> bool {
+        self.index == u32::MAX
+    }
+}

@@ -1,0 +1,42 @@
+//! Pairs the items of two lists by what they share.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, VecDeque};
+
+/// How many of the other list's unpaired items each one is tried with. It keeps the time linear.
+const NEIGHBOURS: usize = 64;
+
+/// Takes each item as its features. Gives every index of each list once, with its partner if it has
+/// one: equal items first, then the most alike, and among those the nearest.
+pub(super) fn pair(
+    mut ours: Vec<Vec<String>>,
+    mut theirs: Vec<Vec<String>>,
+) -> Vec<(Option<usize>, Option<usize>)> {
+    ours.iter_mut().chain(&mut theirs).for_each(|features| features.sort());
+    let mut equal = HashMap::<_, VecDeque<_>>::new();
+    for (index, features) in theirs.iter().enumerate() {
+        equal.entry(features).or_default().push_back(index);
+    }
+    let mut partners: Vec<_> =
+        ours.iter().map(|features| equal.get_mut(features)?.pop_front()).collect();
+    let mut is_taken = vec![false; theirs.len()];
+    partners.iter().flatten().for_each(|&index| is_taken[index] = true);
+
+    let free: Vec<_> = (0..theirs.len()).filter(|&index| !is_taken[index]).collect();
+    let mut offers = Vec::new();
+    for (rank, i) in (0..ours.len()).filter(|&i| partners[i].is_none()).enumerate() {
+        let first = rank.saturating_sub(NEIGHBOURS / 2).min(free.len().saturating_sub(NEIGHBOURS));
+        for &j in free.iter().skip(first).take(NEIGHBOURS) {
+            let shared = ours[i].iter().filter(|it| theirs[j].binary_search(it).is_ok()).count();
+            offers.push((Reverse(shared), i.abs_diff(j), i, j));
+        }
+    }
+    offers.sort_unstable();
+    for (_, _, i, j) in offers {
+        if partners[i].is_none() && !std::mem::replace(&mut is_taken[j], true) {
+            partners[i] = Some(j);
+        }
+    }
+    let unpaired = free.into_iter().filter(|&j| !is_taken[j]).map(|j| (None, Some(j)));
+    partners.into_iter().enumerate().map(|(i, j)| (Some(i), j)).chain(unpaired).collect()
+}
