@@ -1,117 +1,75 @@
-//! Measures a model on short documents with known answers, and prints Markdown tables.
+//! Extracts from labelled documents, and prints the lines that `llm-extract score` reads.
 
-mod cases;
-mod tally;
+#[path = "../cli/mod.rs"]
+mod cli;
+mod kinds;
 
-use std::error::Error;
-use std::fmt::Debug;
+use std::io::Write;
 use std::process::ExitCode;
 
-use cases::{Booking, Contact, Ticket};
 use lexopt::prelude::*;
-use llm_extract::{Dialect, Extractor, Failure, FailureKind, LlmOutput, Mode, Model};
-use llm_extract::{instructions, providers, schema};
-use tally::{Tally, Verdict};
+use llm_extract::{Extractor, LlmOutput, providers};
+use serde::{Deserialize, Serialize};
 
-const USAGE: &str = "usage: evaluate [--model PROVIDER/MODEL] [--max-output-tokens N]";
+const USAGE: &str = "usage: evaluate receipts|bookings DOCUMENTS JOURNAL --model PROVIDER/MODEL \
+[--second-opinion PROVIDER/MODEL]
+
+DOCUMENTS has lines of {\"id\", \"text\"}. A run that is stopped goes on from its JOURNAL, so give
+each model a journal of its own.";
+
+#[derive(Deserialize)]
+struct Document {
+    id: String,
+    text: String,
+}
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let Err(error) = run().await else { return ExitCode::SUCCESS };
-    eprintln!("error: {error}");
-    ExitCode::FAILURE
+    cli::exit(run().await)
 }
 
-async fn run() -> Result<(), Box<dyn Error>> {
-    let (name, cap) = arguments().map_err(|error| format!("{error}\n{USAGE}"))?;
-    let model = providers::from_env(&name)?;
-    let (default_mode, default_cap) =
-        (model.info().modes[0], model.info().default_max_output_tokens);
-    let extractor = Extractor::new(model).max_output_tokens(cap.unwrap_or(default_cap));
-
-    let mut rows = Vec::new();
-    for mode in [default_mode, Mode::Prompt] {
-        let extractor = extractor.clone().mode(mode).step_down(false);
-        let mut tallies = [Tally::default(), Tally::default()];
-        score(&extractor, cases::contacts(), &mut tallies).await?;
-        score(&extractor, cases::tickets(), &mut tallies).await?;
-        score(&extractor, cases::bookings(), &mut tallies).await?;
-        let [first, all] = tallies;
-        rows.push(format!("| {0} | no | {first} |\n| {0} | yes | {all} |", mode.code()));
-    }
-    println!("Model: {name}\n");
-    println!("| Mode | Re-ask | Right | Wrong | Failures | Calls | Input tokens | Output tokens |");
-    println!("|---|---|---|---|---|---|---|---|\n{}\n", rows.join("\n"));
-
-    println!("| Type | Notation, tokens | JSON Schema, tokens |\n|---|---|---|");
-    compare_sizes::<Contact>(&extractor, "Contact").await?;
-    compare_sizes::<Ticket>(&extractor, "Ticket").await?;
-    compare_sizes::<Booking>(&extractor, "Booking").await
-}
-
-fn arguments() -> Result<(String, Option<u32>), lexopt::Error> {
-    let (mut model, mut cap) = ("local/HuggingFaceTB/SmolLM2-1.7B-Instruct".to_owned(), None);
+async fn run() -> cli::Result {
+    let (mut model, mut second, mut rest) = (None, None, Vec::new());
     let mut parser = lexopt::Parser::from_env();
     while let Some(argument) = parser.next()? {
         match argument {
-            Long("model") => model = parser.value()?.string()?,
-            Long("max-output-tokens") => cap = Some(parser.value()?.parse()?),
-            _ => return Err(argument.unexpected()),
+            Long("model") => model = Some(parser.value()?.string()?),
+            Long("second-opinion") => second = Some(parser.value()?.string()?),
+            Value(value) => rest.push(value.string()?),
+            _ => return Err(USAGE.into()),
         }
     }
-    Ok((model, cap))
-}
-
-/// Scores each case twice from one run: as it stood after the first reply, and at the end.
-async fn score<T: LlmOutput + Debug + PartialEq>(
-    extractor: &Extractor,
-    cases: Vec<(&str, T)>,
-    [first, all]: &mut [Tally; 2],
-) -> Result<(), Failure> {
-    for (document, expected) in cases {
-        let (verdict, ledger, detail) = match extractor.extract::<T>(document).await {
-            Ok(found) if found.value == expected => (Verdict::Right, found.ledger, String::new()),
-            Ok(found) => (Verdict::Wrong, found.ledger, format!("{:?}", found.value)),
-            // That would measure the set-up, not the model.
-            Err(failure) if failure.kind() == FailureKind::Provider => return Err(failure),
-            Err(failure) => {
-                let detail = format!("{failure} {:?}", failure.raw());
-                (Verdict::Failed, failure.ledger().clone(), detail)
-            }
-        };
-        eprintln!("{verdict:?} in {}: {document:?} {detail}", ledger.calls());
-        let attempts = ledger.attempts();
-        all.add(verdict, attempts);
-        match attempts {
-            [_, _, ..] => first.add(Verdict::Failed, &attempts[..1]),
-            _ => first.add(verdict, attempts),
-        }
-    }
-    Ok(())
-}
-
-/// Counts with the model's own tokenizer, by how much a text adds to a request's input.
-async fn compare_sizes<T: LlmOutput>(
-    extractor: &Extractor,
-    name: &str,
-) -> Result<(), Box<dyn Error>> {
-    let input_tokens = async |text: &str| {
-        let call = extractor.extract::<bool>(text).mode(Mode::Prompt);
-        match call.max_output_tokens(16).total_allowance(0).await {
-            Ok(found) => Ok(found.ledger.usage().input_tokens),
-            Err(failure) if failure.ledger().calls() > 0 => {
-                Ok(failure.ledger().usage().input_tokens)
-            }
-            Err(failure) => Err(failure),
-        }
+    let (Some(model), [kind, documents, journal]) = (model, rest.as_slice()) else {
+        return Err(USAGE.into());
     };
-    let frame = input_tokens("a").await?.saturating_sub(1);
-    let notation = input_tokens(&instructions::<T>()).await?;
-    let json_schema = input_tokens(&schema::<T>(Dialect::JsonSchema)?.to_string()).await?;
-    println!(
-        "| {name} | {} | {} |",
-        notation.saturating_sub(frame),
-        json_schema.saturating_sub(frame)
-    );
+    let mut extractor = Extractor::new(providers::from_env(&model)?).max_output_tokens(400);
+    if let Some(second) = second {
+        extractor = extractor.second_opinion(providers::from_env(&second)?);
+    }
+    let lines = cli::read(documents)?;
+    let documents =
+        serde_json::Deserializer::from_str(&lines).into_iter().collect::<Result<_, _>>();
+    let documents = documents.map_err(|error| format!("{:?}: {error}", rest[1]))?;
+    match kind.as_str() {
+        "receipts" => extract(extractor, kinds::receipts(), documents, journal).await,
+        "bookings" => extract(extractor, kinds::bookings(), documents, journal).await,
+        _ => Err(USAGE.into()),
+    }
+}
+
+async fn extract<T: LlmOutput + Serialize>(
+    mut extractor: Extractor,
+    examples: Vec<(&str, T)>,
+    documents: Vec<Document>,
+    journal: &str,
+) -> cli::Result {
+    for (document, answer) in examples {
+        extractor = extractor.example(document, &answer);
+    }
+    let documents = documents.into_iter().map(|document| (document.id, document.text));
+    let mut results = extractor.batch::<T>(documents).resume(journal)?;
+    while let Some(done) = results.next().await {
+        writeln!(std::io::stdout(), "{}", serde_json::to_string(&done?)?)?;
+    }
     Ok(())
 }

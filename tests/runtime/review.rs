@@ -121,3 +121,25 @@ fn results_and_failures_serialize() {
         assert_eq!(whole.pointer(pointer), Some(&part), "{pointer} in {whole}");
     }
 }
+
+#[tokio::test]
+async fn a_batch_result_is_written_as_one_line() {
+    #[derive(serde::Serialize, llm_extract::LlmOutput)]
+    struct Item {
+        #[llm(grounded(soft))]
+        item: String,
+    }
+    let extractor = Extractor::new(Scripted::new([GOOD, NUT, PROSE, PROSE, PROSE]));
+    let documents = ["a", "b", "c"].map(|id| (id, "A bolt"));
+    let mut results = extractor.batch::<Item>(documents).concurrency(1).stream();
+    let mut lines = Vec::new();
+    while let Some(result) = results.next().await {
+        lines.push(serde_json::to_value(result).unwrap());
+    }
+    let found = json!({
+        "id": "a", "value": {"item": "bolt"}, "spans": {"item": [2, 6]}, "doubts": [], "calls": 1
+    });
+    assert_eq!(lines[0], found);
+    assert_eq!(lines[1]["doubts"][0]["code"], "not_in_text");
+    assert_eq!((&lines[2]["error"]["code"], lines[2].get("value")), (&json!("no_value"), None));
+}

@@ -106,6 +106,18 @@ fn spans_have_the_genai_names_and_counters_add_up() {
 }
 
 #[test]
+fn doubts_are_counted_by_code() {
+    let other = Scripted::new([r#"{"item": "nut", "quantity": 9}"#]);
+    let extractor = Extractor::new(Scripted::new([GOOD])).second_opinion(other);
+    let (log, counters) = observe(|| drop(extractor.extract::<Order>(TEXT).blocking().unwrap()));
+    assert!(log.contains("llm_extract.doubts=2"), "{log}");
+    for (name, rest) in [("doubted", "1"), ("doubts", "code=disagreement 2")] {
+        let line = format!("llm_extract_{name}_total type=Order caller=default {rest}\n");
+        assert!(counters.contains(&line), "{line} in {counters}");
+    }
+}
+
+#[test]
 fn no_text_reaches_a_log_or_a_metric_unless_the_user_opts_in() {
     for opt_in in [false, true] {
         let echo = |kind| ModelError::new(kind, "cannot read SECRET-error");

@@ -42,6 +42,17 @@ impl Grounding {
         self.spans.iter().map(|(path, span)| (path.as_str(), span.clone()))
     }
 
+    /// Serializes as an object of `path: [start, end]`, in the value's order.
+    pub(crate) fn by_name(&self) -> impl Serialize {
+        struct Spans<'a>(&'a Grounding);
+        impl Serialize for Spans<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_map(self.0.iter().map(|(path, at)| (path, [at.start, at.end])))
+            }
+        }
+        Spans(self)
+    }
+
     #[cfg(feature = "runtime")]
     pub(crate) fn into_spans(self) -> impl Iterator<Item = (Path, Range<usize>)> {
         self.spans.into_iter().map(|(path, span)| (path.into_path(), span))
@@ -58,15 +69,9 @@ impl fmt::Debug for Grounding {
 /// As `{"checked": true, "spans": {"total": [7, 11]}}`.
 impl Serialize for Grounding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        struct Spans<'a>(&'a Grounding);
-        impl Serialize for Spans<'_> {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_map(self.0.iter().map(|(path, at)| (path, [at.start, at.end])))
-            }
-        }
         let mut grounding = serializer.serialize_struct("Grounding", 2)?;
         grounding.serialize_field("checked", &self.checked)?;
-        grounding.serialize_field("spans", &Spans(self))?;
+        grounding.serialize_field("spans", &self.by_name())?;
         grounding.end()
     }
 }

@@ -1,6 +1,7 @@
 //! Many documents, a few at a time.
 
 mod journal;
+mod line;
 mod record;
 mod resume;
 
