@@ -39,6 +39,8 @@
 //! | `decimal` | yes | `rust_decimal::Decimal` fields |
 //! | `validator` | yes | The `email`, `url` and `regex` rules |
 //! | `report` | yes | `Failure::report` |
+//! | `aws` | no | Signed requests to Bedrock, with AWS's usual credential sources |
+//! | `google` | no | Google's usual credential sources, for Vertex AI |
 //! | `local` | no | A model that runs in the process |
 //! | `chrono`, `jiff`, `url`, `uuid` | no | That crate's types as fields |
 
@@ -85,7 +87,8 @@ pub use llm_extract_derive::LlmOutput;
 pub use output::{LlmOutput, SchemaOf, instructions, schema};
 pub use parser::{Parsed, Parser, Salvaged, StreamParser, parse, parse_strict};
 pub use protocol::{
-    Finish, Message, Mode, ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request, Role, Usage,
+    Effort, Finish, Message, Mode, ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request,
+    Role, Usage,
 };
 #[cfg(feature = "runtime")]
 pub use providers::Model;

@@ -21,8 +21,10 @@ impl<T: LlmOutput> Exchange<T> {
             }
         };
         let settings = &self.settings;
+        let described = self.output.expected().described();
+        let examples = settings.examples.iter().filter(|example| example.is_of(described));
         Ok(Request {
-            system: prompt::system(self.output.expected().described(), settings, &self.info, mode),
+            system: prompt::system(described, settings, &self.info, mode),
             messages: prompt::turns(
                 &*self.output,
                 settings,
@@ -33,6 +35,10 @@ impl<T: LlmOutput> Exchange<T> {
             schema,
             max_output_tokens: self.cap(),
             temperature: settings.temperature,
+            reasoning_effort: settings.reasoning_effort,
+            seed: settings.seed,
+            // Each example is a document and its answer.
+            cached_messages: (settings.cache_prompt == Some(true)).then(|| 2 * examples.count()),
         })
     }
 

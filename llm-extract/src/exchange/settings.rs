@@ -3,7 +3,7 @@
 use super::Example;
 use super::allowance::Allowance;
 use crate::parser::Parser;
-use crate::protocol::{Mode, ModelInfo};
+use crate::protocol::{Effort, Mode, ModelInfo};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
@@ -14,6 +14,10 @@ pub(crate) struct Settings {
     /// What to advise after a cut-off reply, where splitting the input is no option.
     pub cap_advice: Option<&'static str>,
     pub temperature: Option<f64>,
+    pub reasoning_effort: Option<Effort>,
+    pub seed: Option<u32>,
+    /// `None` leaves it to the kind of call.
+    pub cache_prompt: Option<bool>,
     pub mode: Option<Mode>,
     pub forbid_step_down: bool,
     pub allowance: Allowance,
@@ -52,6 +56,27 @@ macro_rules! setters {
         /// Sets the temperature. By default a hosted model is sent none, and a local one 0.
         pub fn temperature(mut self, temperature: f64) -> Self {
             self.settings().temperature = Some(temperature);
+            self
+        }
+
+        /// Sets how hard the model reasons. The default is the model's own. An HTTP model that
+        /// does not take this level is asked without it, and logs one warning.
+        pub fn reasoning_effort(mut self, effort: $crate::protocol::Effort) -> Self {
+            self.settings().reasoning_effort = Some(effort);
+            self
+        }
+
+        /// Sets the seed for sampling. Hosted models repeat themselves only roughly. An HTTP
+        /// model that takes no seed is asked without it, and logs one warning.
+        pub fn seed(mut self, seed: u32) -> Self {
+            self.settings().seed = Some(seed);
+            self
+        }
+
+        /// Whether the provider is asked to cache the instructions, the schema and the examples.
+        /// A write to the cache costs extra, so by default only lists and batches ask.
+        pub fn cache_prompt(mut self, cache: bool) -> Self {
+            self.settings().cache_prompt = Some(cache);
             self
         }
 

@@ -142,6 +142,12 @@ impl Extractor {
         self
     }
 
+    /// For work of many calls, in which a write to the provider's cache pays for itself.
+    fn caching(mut self) -> Self {
+        self.settings().cache_prompt.get_or_insert(true);
+        self
+    }
+
     fn ceiling(mut self, ceiling: Ceiling) -> Self {
         self.config().ceilings.push(Arc::new(ceiling));
         self

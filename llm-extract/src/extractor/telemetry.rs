@@ -45,7 +45,11 @@ impl Telemetry {
     pub fn request(&self, info: &ModelInfo, request: &Request, streamed: bool) -> Span {
         let (provider, operation) = match info.provider.as_str() {
             "gemini" => ("gcp.gemini", "generate_content"),
-            "azure" => ("azure.ai.openai", "chat"),
+            "vertex" => ("gcp.vertex_ai", "generate_content"),
+            "vertex-anthropic" => ("gcp.vertex_ai", "chat"),
+            "azure" | "azure-responses" => ("azure.ai.openai", "chat"),
+            "openai-responses" => ("openai", "chat"),
+            "bedrock" => ("aws.bedrock", "chat"),
             other => (other, "chat"),
         };
         let span = info_span!(
@@ -59,8 +63,13 @@ impl Telemetry {
             gen_ai.request.model = info.name,
             gen_ai.request.max_tokens = i64::from(request.max_output_tokens),
             gen_ai.request.temperature = request.temperature,
+            gen_ai.request.seed = request.seed.map(i64::from),
             gen_ai.request.stream = streamed.then_some(true),
             "gen_ai.output.type" = (request.mode != Mode::Prompt).then_some("json"),
+            server.address = info.server.as_ref().map(|(host, _)| host.as_str()),
+            server.port = info.server.as_ref().map(|(_, port)| i64::from(*port)),
+            gen_ai.response.id = Empty,
+            gen_ai.response.model = Empty,
             gen_ai.response.finish_reasons = Empty,
             gen_ai.usage.input_tokens = Empty,
             gen_ai.usage.output_tokens = Empty,
@@ -91,6 +100,8 @@ impl Telemetry {
             Finish::Refused => "content_filter",
             Finish::Unknown => "unknown",
         };
+        span.record("gen_ai.response.id", reply.response_id.as_deref());
+        span.record("gen_ai.response.model", reply.model.as_deref());
         // A `tracing` field cannot be an array.
         span.record("gen_ai.response.finish_reasons", format_args!("[{reason:?}]"));
         if self.record_content {

@@ -41,7 +41,7 @@ pub struct ModelError {
     pub request_id: Option<String>,
     /// How many requests were sent, transport retries included.
     pub requests: u32,
-    /// Set when the model did generate, to no use: a broken stream, an unknown stop reason.
+    /// Set when the model did generate, to no use: a broken stream, a dropped input.
     pub generated: Option<Usage>,
 }
 

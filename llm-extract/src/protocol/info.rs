@@ -51,6 +51,8 @@ pub struct ModelInfo {
     pub sees_schema: bool,
     /// The output token cap when the user sets none.
     pub default_max_output_tokens: u32,
+    /// The host and port of the model's server, for traces.
+    pub server: Option<(String, u16)>,
 }
 
 impl ModelInfo {
@@ -64,6 +66,7 @@ impl ModelInfo {
             sees_schema: false,
             // Hidden reasoning counts against the cap.
             default_max_output_tokens: 16_384,
+            server: None,
         }
     }
 }

@@ -9,4 +9,4 @@ mod request;
 pub use error::{ModelError, ModelErrorKind};
 pub use info::{Mode, ModelInfo};
 pub use reply::{Finish, Reply, Usage};
-pub use request::{Message, Part, Request, Role};
+pub use request::{Effort, Message, Part, Request, Role};

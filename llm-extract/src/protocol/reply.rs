@@ -36,6 +36,12 @@ pub struct Reply {
     pub requests: u32,
     /// The provider's id for the request.
     pub request_id: Option<String>,
+    /// The provider's id for the response, which its body gives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub response_id: Option<String>,
+    /// The model that answered, by the provider's account. It may be a version of the one named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
 }
 
 fn one_request() -> u32 {
@@ -52,6 +58,8 @@ impl Reply {
             usage: Usage::default(),
             requests: 1,
             request_id: None,
+            response_id: None,
+            model: None,
         }
     }
 

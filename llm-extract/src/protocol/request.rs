@@ -27,6 +27,42 @@ pub struct Request {
     pub max_output_tokens: u32,
     /// The temperature, if the user set one.
     pub temperature: Option<f64>,
+    /// How hard the model is to reason, if the user said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning_effort: Option<Effort>,
+    /// The seed for sampling, if the user set one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u32>,
+    /// Set if the prompt's opening is worth caching: the system prompt and this many messages.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cached_messages: Option<usize>,
+}
+
+/// How hard a model reasons before it answers. Reasoning is billed as output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effort {
+    /// No reasoning. Some models cannot do without.
+    None,
+    /// A little, which is enough for most extraction.
+    Low,
+    /// The provider's middle level.
+    Medium,
+    /// The highest level that every provider has.
+    High,
+}
+
+impl Effort {
+    /// The stable name: `none`, `low`, `medium` or `high`.
+    pub const fn code(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
 }
 
 /// Who speaks in a turn.

@@ -61,7 +61,7 @@ impl Extractor {
         &self,
         documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
     ) -> Batch<'a, T> {
-        let extractor = self.clone();
+        let extractor = self.clone().caching();
         let runner = move |text: &str| {
             extractor.extract_as(Arc::new(Derived), text).run(Watcher::default()).boxed()
         };

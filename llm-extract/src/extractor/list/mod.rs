@@ -63,7 +63,7 @@ impl Extractor {
 impl<'a, T: LlmOutput> ExtractList<'a, T> {
     fn new(extractor: Extractor, output: SharedOutput<Vec<T>>, source: Units) -> Self {
         Self {
-            extractor,
+            extractor: extractor.caching(),
             output,
             source,
             chunk_chars: 12_000,
