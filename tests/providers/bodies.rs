@@ -69,8 +69,8 @@ async fn each_provider_and_mode_has_its_fields() {
         (Azure, Native, "/max_completion_tokens", json!(16_384)),
         (OpenRouter, Native, "/provider/require_parameters", json!(true)),
         (DeepSeek, Json, "/max_tokens", json!(16_384)),
-        (Ollama, Native, "/max_tokens", json!(16_384)),
-        (Ollama, Native, "/temperature", json!(0.0)),
+        (Ollama, Native, "/options/num_predict", json!(8192)),
+        (Ollama, Native, "/options/temperature", json!(0.0)),
         (LlamaCpp, Tool, "/tool_choice", json!("required")),
         (Vllm, Native, "/temperature", json!(0.0)),
     ] {

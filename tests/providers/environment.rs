@@ -34,7 +34,7 @@ async fn each_provider_reads_its_own_variables() {
     if serve_as_child().await {
         return;
     }
-    let (chat, v1) = ("/chat/completions", "/v1/chat/completions");
+    let chat = "/chat/completions";
     let (messages, generate) = ("/v1/messages", "/v1beta/models/x:generateContent");
     let bearer = ("authorization", "Bearer k");
     for (provider, url, key, path, (header, value)) in [
@@ -52,7 +52,7 @@ async fn each_provider_reads_its_own_variables() {
         ),
         ("openrouter", "OPENROUTER_BASE_URL", "OPENROUTER_API_KEY", chat, bearer),
         ("deepseek", "DEEPSEEK_BASE_URL", "DEEPSEEK_API_KEY", chat, bearer),
-        ("ollama", "OLLAMA_HOST", "OLLAMA_API_KEY", v1, bearer),
+        ("ollama", "OLLAMA_HOST", "OLLAMA_API_KEY", "/api/chat", bearer),
         ("llamacpp", "LLAMACPP_BASE_URL", "LLAMA_API_KEY", chat, bearer),
         ("vllm", "VLLM_BASE_URL", "VLLM_API_KEY", chat, bearer),
     ] {

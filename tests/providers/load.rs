@@ -39,7 +39,7 @@ async fn a_thousand_ledgers_add_up_to_the_servers_count() {
 
     let mut tasks = tokio::task::JoinSet::new();
     for index in 0..1000 {
-        let extractor = extractors[index % 3].clone();
+        let extractor = extractors[index / 2 % extractors.len()].clone();
         tasks.spawn(async move { extract(&extractor, index % 2 == 0).await });
     }
     let (mut calls, mut requests, mut tokens) = (0, 0, 0);

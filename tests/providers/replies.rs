@@ -52,7 +52,8 @@ async fn usage_means_the_same_for_every_provider() {
         let response = wire.reply(&Said::text(ANSWER), stream);
         let usage = ask(wire, Mode::Native, stream, response).await.0.unwrap().usage;
         assert_eq!((usage.input_tokens, usage.cache_read_tokens), (30, 10), "{wire:?}");
-        assert_eq!((usage.output_tokens, usage.reasoning_tokens), (12, 4), "{wire:?}");
+        let reasoning = if matches!(wire, Wire::Converse | Wire::Ollama) { 0 } else { 4 };
+        assert_eq!((usage.output_tokens, usage.reasoning_tokens), (12, reasoning), "{wire:?}");
     }
 }
 
@@ -67,11 +68,22 @@ async fn each_stop_reason_has_its_meaning() {
         (Wire::Anthropic, Stop::Missing, Some(Finish::Unknown)),
         (Wire::Anthropic, other("model_context_window_exceeded"), Some(Finish::Length)),
         (Wire::Anthropic, other("pause_turn"), None),
-        (Wire::Anthropic, other("stop_sequence"), None),
+        (Wire::Anthropic, other("stop_sequence"), Some(Finish::Stop)),
         (Wire::Gemini, Stop::Missing, Some(Finish::Unknown)),
         (Wire::Gemini, other("CONTINUATION"), Some(Finish::Length)),
         (Wire::Gemini, other("RECITATION"), Some(Finish::Refused)),
         (Wire::Gemini, other("OTHER"), None),
+        (Wire::OpenAi, other("eos"), Some(Finish::Stop)),
+        (Wire::OpenAi, other("eos_token"), Some(Finish::Stop)),
+        (Wire::OpenAi, other("end_turn"), Some(Finish::Stop)),
+        (Wire::OpenAi, other("STOP"), Some(Finish::Stop)),
+        (Wire::OpenAi, other("max_tokens"), Some(Finish::Length)),
+        (Wire::OpenAi, other("model_length"), Some(Finish::Length)),
+        (Wire::OpenAi, other("bored"), Some(Finish::Unknown)),
+        (Wire::Responses, other("in_progress"), None),
+        (Wire::Responses, other("cancelled"), None),
+        (Wire::Converse, other("guardrail_intervened"), Some(Finish::Refused)),
+        (Wire::Converse, other("model_context_window_exceeded"), Some(Finish::Length)),
     ] {
         let response = wire.reply(&Said::text(ANSWER).stop(stop), false);
         let (reply, _) = ask(wire, Mode::Native, false, response).await;
@@ -125,16 +137,21 @@ async fn a_stream_that_stops_after_its_text_is_a_counted_call_and_no_answer() {
     for wire in Wire::ALL {
         let events = wire.events(&Said::text(ANSWER));
         let last_text = events.iter().position(|event| event.contains("4.50}")).unwrap();
-        let begun = events[..=last_text].concat();
-        let error = wire.error(503, "overloaded_error", "Overloaded");
-        for (rest, end, words) in [
-            (String::new(), End::Complete, "the stream ended"),
-            (String::new(), End::Drop, "broke"),
-            (wire.event(&error), End::Complete, "Overloaded"),
-            (format!("{error:#}\n"), End::Complete, "Overloaded"),
-        ] {
-            let server =
-                Server::script([Response { end, ..Response::events(begun.clone() + &rest) }]);
+        let begun = wire.stream(&events[..=last_text]);
+        let mut cases = vec![
+            (begun.clone(), "the stream ended"),
+            (Response { end: End::Drop, ..begun.clone() }, "broke"),
+            (wire.stream(&[&events[..=last_text], &[wire.overloaded()]].concat()), "Overloaded"),
+        ];
+        if wire == Wire::Gemini {
+            let bare = format!("{:#}\n", wire.error(503, "UNAVAILABLE", "Overloaded"));
+            cases.push((
+                Response { body: [&begun.body, bare.as_bytes()].concat(), ..begun },
+                "Overloaded",
+            ));
+        }
+        for (response, words) in cases {
+            let server = Server::script([response]);
             let extractor = Extractor::new(wire.builder(&server).build().unwrap());
             let result = extract(&extractor, true).await;
             assert_eq!(summary(&result), ("provider", 1, 1), "{wire:?} {words}");
@@ -146,7 +163,7 @@ async fn a_stream_that_stops_after_its_text_is_a_counted_call_and_no_answer() {
 #[tokio::test]
 async fn a_response_with_nothing_generated_is_retried() {
     for (wire, stream) in every_way() {
-        let empty = if stream { Response::events(": hello\n\n") } else { Response::json(200, "") };
+        let empty = if stream { wire.stream(&[]) } else { Response::json(200, "") };
         let server = Server::script([empty, wire.reply(&Said::text(ANSWER), stream)]);
         let extractor = Extractor::new(wire.builder(&server).build().unwrap());
         assert_eq!(summary(&extract(&extractor, stream).await), ("ok", 1, 2), "{wire:?}");

@@ -1,4 +1,4 @@
-//! One table of what can happen, run against every format, with the exact cost of each.
+//! One table of what can happen, run against every provider, with the exact cost of each.
 
 use std::time::Duration;
 
@@ -6,13 +6,14 @@ use llm_extract::{Extractor, Mode};
 use serde_json::json;
 
 use crate::support::server::{End, Response, Server};
-use crate::support::wire::{Said, Stop, Wire};
+use crate::support::wire::{PROVIDERS, Said, Stop, Wire, builder};
 use crate::{ANSWER, every_way, extract, summary};
 use Step::*;
 
 const FENCED: &str =
     "Sure!\n```json\n{'item': 'crème brûlée', 'quantity': 2, 'price': 4.50,}\n```\nAnything else?";
 const BROKEN: &str = r#"{"item": "crème brûlée", "quantity": [2, "price": 4.50"#;
+const OPEN: &str = r#"{"item": "crème brûlée", "quantity": 2, "price": 4"#;
 const MISSHAPEN: &str = r#"{"item": "", "quantity": "two", "price": 4.50}"#;
 const TOO_DEAR: &str = r#"{"item": "caviar", "quantity": 2, "price": 4500}"#;
 
@@ -20,6 +21,8 @@ const TOO_DEAR: &str = r#"{"item": "caviar", "quantity": 2, "price": 4500}"#;
 enum Step {
     Says(&'static str),
     Stops(Stop),
+    StopsOpen(Stop),
+    TooLong,
     RateLimited,
     Status(u16),
     Silence,
@@ -31,33 +34,48 @@ enum Step {
 }
 
 impl Step {
-    fn response(self, wire: Wire, stream: bool) -> Response {
+    /// `None` if the format has no such response.
+    fn response(self, wire: Wire, stream: bool) -> Option<Response> {
         let error = |status, kind, text| Response::json(status, wire.error(status, kind, text));
-        match self {
+        let invalid = |texts: [_; 6]| error(400, "invalid_request_error", texts[wire as usize]);
+        Some(match self {
             Says(text) => wire.reply(&Said::text(text), stream),
             Stops(stop) => wire.reply(&Said::text(ANSWER).stop(stop), stream),
+            StopsOpen(stop) => wire.reply(&Said::text(OPEN).stop(stop), stream),
             RateLimited => error(429, "rate_limit_error", "Slow down").header("retry-after", 0.01),
             Status(status) => error(status, "some_error", "Something is wrong"),
             Silence => Response::nothing(End::Hang),
             Dropped => Response::nothing(End::Drop),
             HtmlPage(status) => Response::new(status, "text/html", "<html><h1>Oops</h1></html>"),
-            ErrorIn200 => {
-                let kind = ["server_error", "overloaded_error", "UNAVAILABLE"][wire as usize];
-                let body = wire.error(503, kind, "Overloaded");
-                if stream { Response::events(wire.event(&body)) } else { Response::json(200, body) }
-            }
-            SchemaRefused => {
-                let message = match wire {
-                    Wire::OpenAi => "Invalid schema for response_format 'Order'",
-                    Wire::Anthropic => "Schema is too complex for compilation.",
-                    Wire::Gemini => "The schema has too many states for serving.",
-                };
-                error(400, "invalid_request_error", message)
-            }
+            ErrorIn200 => match (wire, stream) {
+                (Wire::Ollama, _) | (Wire::Converse, false) => return None,
+                (_, true) => wire.stream(&[wire.overloaded()]),
+                (Wire::Responses, _) => {
+                    let error = json!({"code": "server_error", "message": "Overloaded"});
+                    Response::json(200, json!({"status": "failed", "output": [], "error": error}))
+                }
+                _ => Response::json(200, wire.overloaded()),
+            },
+            SchemaRefused => invalid([
+                "Invalid schema for response_format 'Order'",
+                "Schema is too complex for compilation.",
+                "The schema has too many states for serving.",
+                "Invalid schema for response_format 'Order'",
+                "The model returned the following errors: output_config.format: Extra inputs are not permitted",
+                "invalid JSON schema in format",
+            ]),
+            TooLong => invalid([
+                "This model's maximum context length is 4096 tokens.",
+                "prompt is too long: 250000 tokens > 200000 maximum",
+                "The input token count exceeds the maximum number of tokens allowed",
+                "Your input exceeds the context window of this model.",
+                "Input is too long for requested model.",
+                "the input length exceeds the context length",
+            ]),
             NoCredit => {
                 let mut body = wire.error(429, "insufficient_quota", "Pay up");
                 match wire {
-                    Wire::OpenAi => {}
+                    Wire::OpenAi | Wire::Responses => {}
                     Wire::Anthropic => {
                         body["error"]["type"] = json!("rate_limit_error");
                         body["error"]["details"] =
@@ -67,10 +85,11 @@ impl Step {
                         body["error"]["details"] =
                             json!([{"violations": [{"quotaId": "RequestsPerDayPerProject"}]}]);
                     }
+                    Wire::Converse | Wire::Ollama => return None,
                 }
                 Response::json(429, body)
             }
-        }
+        })
     }
 }
 
@@ -89,7 +108,13 @@ const SCENARIOS: &[Scenario] = &[
     ("never more than 3", &[Says(BROKEN), Says(MISSHAPEN), Says("")], ("no_value", 3, 3)),
     ("a failed business rule", &[Says(TOO_DEAR)], ("rejected", 1, 1)),
     ("a refusal", &[Stops(Stop::Filtered)], ("refused", 1, 1)),
-    ("an unknown stop reason", &[Stops(Stop::Other("bored"))], ("provider", 1, 1)),
+    ("an unknown stop reason", &[Stops(Stop::Other("bored"))], ("ok", 1, 1)),
+    (
+        "an unknown stop reason inside the value",
+        &[StopsOpen(Stop::Other("bored"))],
+        ("truncated", 1, 1),
+    ),
+    ("a prompt that is too long", &[TooLong], ("invalid_request", 0, 1)),
     ("429 with a wait", &[RateLimited, Says(ANSWER)], ("ok", 1, 2)),
     ("5xx twice", &[Status(500), Status(529), Says(ANSWER)], ("ok", 1, 3)),
     ("408 and 409", &[Status(408), Status(409), Says(ANSWER)], ("ok", 1, 3)),
@@ -109,17 +134,21 @@ const SCENARIOS: &[Scenario] = &[
 ];
 
 fn serve(steps: &[Step], wire: Wire, stream: bool) -> Server {
-    Server::script(steps.iter().map(|step| step.response(wire, stream)))
+    Server::script(steps.iter().map(|step| step.response(wire, stream).unwrap()))
 }
 
 #[tokio::test]
 async fn each_scenario_costs_exactly_its_requests() {
-    for (wire, stream) in every_way() {
+    let every_provider = PROVIDERS.into_iter().flat_map(|it| [(it, false), (it, true)]);
+    for ((provider, wire), stream) in every_provider {
         for &(name, steps, expected) in SCENARIOS {
+            if steps.iter().any(|step| step.response(wire, stream).is_none()) {
+                continue;
+            }
             let server = serve(steps, wire, stream);
-            let extractor = Extractor::new(wire.builder(&server).build().unwrap());
+            let extractor = Extractor::new(builder(provider, "x", &server).build().unwrap());
             let result = extract(&extractor, stream).await;
-            let case = format!("{name}, {wire:?}, stream: {stream}: {result:?}");
+            let case = format!("{name}, {provider}, stream: {stream}: {result:?}");
             assert_eq!(summary(&result), expected, "{case}");
             assert_eq!(server.count(), expected.2, "{case}");
         }
@@ -160,6 +189,8 @@ async fn the_repair_turn_holds_the_bad_reply_and_every_issue_under_the_same_sche
 
         let (turns, text, assistant) = match wire {
             Wire::Gemini => ("contents", "/parts/0/text", "model"),
+            Wire::Responses => ("input", "/content", "assistant"),
+            Wire::Converse => ("messages", "/content/0/text", "assistant"),
             _ => ("messages", "/content", "assistant"),
         };
         let [first, mut second] = [0, 1].map(|index| server.received()[index].json());
@@ -175,14 +206,16 @@ async fn the_repair_turn_holds_the_bad_reply_and_every_issue_under_the_same_sche
 
 #[tokio::test]
 async fn a_refused_schema_is_not_sent_again() {
-    for (wire, weaker) in Wire::ALL.into_iter().zip([Mode::Json, Mode::Prompt, Mode::Json]) {
+    for wire in Wire::ALL {
+        let has_json = !matches!(wire, Wire::Anthropic | Wire::Converse);
+        let weaker = if has_json { Mode::Json } else { Mode::Prompt };
         let server = serve(&[SchemaRefused, Says(ANSWER)], wire, false);
         let extractor = Extractor::new(wire.builder(&server).build().unwrap());
         let first = extract(&extractor, false).await.unwrap();
         assert_eq!(first.ledger.step_downs()[0].to, weaker);
         assert_eq!(summary(&extract(&extractor, false).await), ("ok", 1, 1));
 
-        let has_schema = server.received().into_iter().map(|r| r.body.contains("\"properties\""));
+        let has_schema = server.received().into_iter().map(|r| r.body.contains("properties"));
         assert_eq!(has_schema.collect::<Vec<_>>(), [true, false, false]);
     }
 }

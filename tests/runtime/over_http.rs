@@ -45,8 +45,8 @@ async fn cut_off_replies_give_the_whole_list_whether_streamed_or_not() {
 async fn a_stream_that_just_ends_is_a_provider_failure_even_if_its_text_parses() {
     for wire in Wire::ALL {
         let events = wire.events(&Said::text(GOOD).stop(Stop::Other("LAST"))).into_iter();
-        let unfinished: String = events.take_while(|event| !event.contains("LAST")).collect();
-        let server = Server::script([Response::events(unfinished)]);
+        let unfinished: Vec<_> = events.take_while(|event| !event.contains("LAST")).collect();
+        let server = Server::script([wire.stream(&unfinished)]);
         let extractor = Extractor::new(wire.builder(&server).build().unwrap());
         let mut events = extractor.extract::<Order>(TEXT).stream();
         let mut ends = Vec::new();

@@ -3,5 +3,6 @@
 // Each test binary uses a part of this.
 #![allow(dead_code)]
 
+mod formats;
 pub mod server;
 pub mod wire;

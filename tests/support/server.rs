@@ -43,7 +43,7 @@ pub struct Response {
     /// `None` for no response at all.
     pub status: Option<u16>,
     pub headers: Vec<(&'static str, String)>,
-    pub body: String,
+    pub body: Vec<u8>,
     /// The body goes out in chunks of this size, which may split a character.
     pub chunk_bytes: usize,
     pub end: End,
@@ -54,7 +54,7 @@ impl Response {
         Self {
             status: Some(status),
             headers: vec![("content-type", content_type.to_owned())],
-            body: body.to_string(),
+            body: body.to_string().into(),
             chunk_bytes: usize::MAX,
             end: End::Complete,
         }
@@ -164,7 +164,7 @@ async fn serve(stream: TcpStream, state: Arc<State>) -> Option<()> {
             format!("HTTP/1.1 {status} \r\nconnection: close\r\ntransfer-encoding: chunked\r\n");
         head.extend(response.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
         stream.write_all((head + "\r\n").as_bytes()).await.ok()?;
-        for chunk in response.body.as_bytes().chunks(response.chunk_bytes) {
+        for chunk in response.body.chunks(response.chunk_bytes) {
             let size = format!("{:x}\r\n", chunk.len());
             stream.write_all(&[size.as_bytes(), chunk, b"\r\n"].concat()).await.ok()?;
         }

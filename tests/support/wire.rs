@@ -5,6 +5,7 @@ use std::time::Duration;
 use llm_extract::providers::{HttpModel, HttpModelBuilder, Provider};
 use serde_json::{Value, json};
 
+use super::formats::{self, slot};
 use super::server::{Received, Response, Server};
 
 pub const KEY: &str = "sk-not-a-real-key";
@@ -12,11 +13,32 @@ pub const KEY: &str = "sk-not-a-real-key";
 pub const INPUT_TOKENS: u64 = 30;
 pub const OUTPUT_TOKENS: u64 = 12;
 
+/// Every provider, with the format that it speaks.
+pub const PROVIDERS: [(Provider, Wire); 14] = [
+    (Provider::OpenAi, Wire::OpenAi),
+    (Provider::Anthropic, Wire::Anthropic),
+    (Provider::Gemini, Wire::Gemini),
+    (Provider::OpenAiResponses, Wire::Responses),
+    (Provider::Bedrock, Wire::Converse),
+    (Provider::Ollama, Wire::Ollama),
+    (Provider::Azure, Wire::OpenAi),
+    (Provider::AzureResponses, Wire::Responses),
+    (Provider::Vertex, Wire::Gemini),
+    (Provider::VertexAnthropic, Wire::Anthropic),
+    (Provider::OpenRouter, Wire::OpenAi),
+    (Provider::DeepSeek, Wire::OpenAi),
+    (Provider::LlamaCpp, Wire::OpenAi),
+    (Provider::Vllm, Wire::OpenAi),
+];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wire {
     OpenAi,
     Anthropic,
     Gemini,
+    Responses,
+    Converse,
+    Ollama,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,193 +74,132 @@ impl Said {
     }
 }
 
-const THOUGHT: &str = r#"Perhaps {"item": "a draft", "quantity": 9, "price": 9}"#;
-
 pub fn wants_stream(request: &Received) -> bool {
-    request.path.ends_with("alt=sse") || request.json()["stream"] == true
+    let by_path = ["alt=sse", "converse-stream"].iter().any(|end| request.path.ends_with(end));
+    by_path || request.json()["stream"] == true
+}
+
+/// A model at `server` that hardly waits between retries.
+pub fn builder(provider: Provider, model: &str, server: &Server) -> HttpModelBuilder {
+    let builder = HttpModel::builder(provider, model).base_url(&server.url).api_key(KEY);
+    builder.project("p").region("r").retry_delay(Duration::from_millis(1))
 }
 
 impl Wire {
-    pub const ALL: [Self; 3] = [Self::OpenAi, Self::Anthropic, Self::Gemini];
+    pub const ALL: [Self; 6] = [
+        Self::OpenAi,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::Responses,
+        Self::Converse,
+        Self::Ollama,
+    ];
 
-    /// A model at `server` that hardly waits between retries.
+    pub fn of(provider: Provider) -> Self {
+        PROVIDERS.iter().find(|(other, _)| *other == provider).unwrap().1
+    }
+
+    /// A model at `server`, of the provider whose format this is.
     pub fn builder(self, server: &Server) -> HttpModelBuilder {
-        let (provider, path) = match self {
-            Self::OpenAi => (Provider::OpenAi, "/v1"),
-            Self::Anthropic => (Provider::Anthropic, ""),
-            Self::Gemini => (Provider::Gemini, ""),
-        };
-        let builder = HttpModel::builder(provider, "x").base_url(format!("{}{path}", server.url));
-        builder.api_key(KEY).retry_delay(Duration::from_millis(1))
+        let path = if matches!(self, Self::OpenAi | Self::Responses) { "/v1" } else { "" };
+        builder(PROVIDERS[self as usize].0, "x", server).base_url(format!("{}{path}", server.url))
     }
 
     pub fn reply(self, said: &Said, stream: bool) -> Response {
         match stream {
-            true => Response::events(self.events(said).concat()),
-            false => Response::json(200, splice_calls(self.whole(said), said)),
+            true => self.stream(&self.events(said)),
+            false => Response::json(200, splice_calls(&formats::whole(self, said), said)),
         }
     }
 
     /// An error's body. `kind` is OpenAI's and Anthropic's `type`, and Gemini's `status`.
     pub fn error(self, status: u16, kind: &str, message: &str) -> Value {
         match self {
-            Self::OpenAi => json!({"error": {"message": message, "type": kind, "code": null}}),
+            Self::OpenAi | Self::Responses => {
+                json!({"error": {"message": message, "type": kind, "code": null}})
+            }
             Self::Anthropic => {
                 json!({"type": "error", "error": {"type": kind, "message": message}})
             }
             Self::Gemini => json!({"error": {"code": status, "message": message, "status": kind}}),
+            Self::Converse => json!({"message": message}),
+            Self::Ollama => json!({"error": message}),
         }
     }
 
-    pub fn event(self, data: &Value) -> String {
-        match self {
-            Self::OpenAi => format!("data: {data}\n\n"),
-            Self::Anthropic => {
-                format!("event: {}\ndata: {data}\n\n", data["type"].as_str().unwrap())
-            }
-            Self::Gemini => format!("data: {data}\r\n\r\n"),
-        }
-    }
-
-    fn reason(self, said: &Said) -> Option<&'static str> {
-        let names = match said.stop {
-            Stop::Normal if said.calls.is_empty() => ["stop", "end_turn", "STOP"],
-            Stop::Normal => ["tool_calls", "tool_use", "STOP"],
-            Stop::CutOff => ["length", "max_tokens", "MAX_TOKENS"],
-            Stop::Filtered => ["content_filter", "refusal", "SAFETY"],
-            Stop::Other(reason) => [reason; 3],
-            Stop::Missing => return None,
+    /// The event by which a stream says that the server is overloaded.
+    pub fn overloaded(self) -> String {
+        let message = "Overloaded";
+        let event = match self {
+            Self::Responses => json!({"type": "error", "code": "server_error", "message": message}),
+            Self::Converse => json!({"serviceUnavailableException": {"message": message}}),
+            Self::OpenAi => self.error(503, "server_error", message),
+            _ => self.error(503, "overloaded_error", message),
         };
-        Some(names[self as usize])
+        event.to_string()
     }
 
-    /// 30 input tokens, 10 of them from a cache; and 12 output tokens, 4 of them reasoning.
-    fn usage(self) -> Value {
-        match self {
-            Self::OpenAi => json!({
-                "prompt_tokens": 30, "prompt_tokens_details": {"cached_tokens": 10},
-                "completion_tokens": 12, "completion_tokens_details": {"reasoning_tokens": 4},
-            }),
-            Self::Anthropic => json!({
-                "input_tokens": 20, "cache_read_input_tokens": 10,
-                "output_tokens": 12, "output_tokens_details": {"thinking_tokens": 4},
-            }),
-            Self::Gemini => json!({
-                "promptTokenCount": 30, "cachedContentTokenCount": 10,
-                "candidatesTokenCount": 8, "thoughtsTokenCount": 4,
-            }),
-        }
-    }
-
-    fn whole(self, said: &Said) -> Value {
-        let (reason, usage) = (self.reason(said), self.usage());
-        let slots = (0..said.calls.len()).map(slot);
-        match self {
-            Self::OpenAi => {
-                let call = |arguments| json!({"type": "function", "function": {"name": "f", "arguments": arguments}});
-                let calls: Vec<_> = said.calls.iter().map(call).collect();
-                let message = json!({"content": said.text, "refusal": null, "reasoning_content": THOUGHT, "tool_calls": calls});
-                json!({"choices": [{"index": 0, "message": message, "finish_reason": reason}], "usage": usage})
-            }
-            Self::Anthropic => {
-                let mut content = vec![
-                    json!({"type": "thinking", "thinking": THOUGHT, "signature": "s"}),
-                    json!({"type": "text", "text": said.text}),
-                ];
-                content.extend(slots.map(|s| json!({"type": "tool_use", "name": "f", "input": s})));
-                json!({"type": "message", "content": content, "stop_reason": reason, "usage": usage})
-            }
-            Self::Gemini => {
-                let mut parts =
-                    vec![json!({"text": THOUGHT, "thought": true}), json!({"text": said.text})];
-                parts.extend(slots.map(|s| json!({"functionCall": {"name": "f", "args": s}})));
-                let candidate = json!({"content": {"parts": parts}, "finishReason": reason});
-                json!({"candidates": [candidate], "usageMetadata": usage})
-            }
-        }
-    }
-
-    /// Each event of the stream, with its framing.
+    /// The data of each event of the stream. Converse's are `{"<type>": <payload>}`.
     pub fn events(self, said: &Said) -> Vec<String> {
-        let data = match self {
-            Self::OpenAi => self.openai_events(said),
-            Self::Anthropic => self.anthropic_events(said),
-            Self::Gemini => self.gemini_events(said),
+        let events = formats::events(self, said);
+        let events = events.iter().map(|event| splice_calls(event, said));
+        events.chain((self == Self::OpenAi).then(|| "[DONE]".to_owned())).collect()
+    }
+
+    /// A stream of these events, in the format's framing.
+    pub fn stream(self, events: &[String]) -> Response {
+        let mut response = match self {
+            Self::Converse => Response::new(200, "application/vnd.amazon.eventstream", ""),
+            Self::Ollama => Response::new(200, "application/x-ndjson", ""),
+            _ => Response::events(": keep-alive\n\n"),
         };
-        let mut events = vec![": keep-alive\n\n".to_owned()];
-        events.extend(data.iter().map(|data| splice_calls(self.event(data), said)));
-        events.extend((self == Self::OpenAi).then(|| "data: [DONE]\n\n".to_owned()));
-        events
+        response.body.extend(events.iter().flat_map(|data| self.frame(data)));
+        Response { chunk_bytes: 47, ..response }
     }
 
-    fn openai_events(self, said: &Said) -> Vec<Value> {
-        let chunk =
-            |delta| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": null}]});
-        let mut events = vec![chunk(json!({"content": null, "reasoning_content": THOUGHT}))];
-        events.extend(pieces(&said.text).map(|piece| chunk(json!({"content": piece}))));
-        for (index, call) in said.calls.iter().enumerate() {
-            let call_piece = |piece| json!([{"index": index, "function": {"arguments": piece}}]);
-            events.extend(pieces(call).map(|p| chunk(json!({"tool_calls": call_piece(p)}))));
+    fn frame(self, data: &str) -> Vec<u8> {
+        let json: Value = serde_json::from_str(data).unwrap_or_default();
+        match self {
+            Self::OpenAi => format!("data: {data}\n\n").into(),
+            Self::Gemini => format!("data: {data}\r\n\r\n").into(),
+            Self::Anthropic | Self::Responses => {
+                format!("event: {}\ndata: {data}\n\n", json["type"].as_str().unwrap()).into()
+            }
+            Self::Ollama => format!("{data}\n").into(),
+            Self::Converse => {
+                let (name, payload) = json.as_object().unwrap().iter().next().unwrap();
+                aws_frame(name, &payload.to_string())
+            }
         }
-        let finish = json!({"index": 0, "delta": {}, "finish_reason": self.reason(said)});
-        events
-            .extend([json!({"choices": [finish]}), json!({"choices": [], "usage": self.usage()})]);
-        events
-    }
-
-    fn anthropic_events(self, said: &Said) -> Vec<Value> {
-        let usage = json!({"input_tokens": 20, "cache_read_input_tokens": 10, "output_tokens": 1});
-        let mut events = vec![
-            json!({"type": "message_start", "message": {"content": [], "usage": usage}}),
-            json!({"type": "ping"}),
-        ];
-        let mut blocks = vec![
-            (json!({"type": "thinking"}), "thinking_delta", "thinking", THOUGHT),
-            (json!({"type": "text", "text": ""}), "text_delta", "text", said.text.as_str()),
-        ];
-        blocks.extend(said.calls.iter().map(|call| {
-            let block = json!({"type": "tool_use", "name": "f", "input": {}});
-            (block, "input_json_delta", "partial_json", call.as_str())
-        }));
-        for (index, (block, kind, field, text)) in blocks.into_iter().enumerate() {
-            events.push(
-                json!({"type": "content_block_start", "index": index, "content_block": block}),
-            );
-            events.extend(pieces(text).map(|piece| {
-                let delta = json!({"type": kind, field: piece});
-                json!({"type": "content_block_delta", "index": index, "delta": delta})
-            }));
-            events.push(json!({"type": "content_block_stop", "index": index}));
-        }
-        let usage = json!({"output_tokens": 12, "output_tokens_details": {"thinking_tokens": 4}});
-        let delta = json!({"stop_reason": self.reason(said)});
-        events.push(json!({"type": "message_delta", "delta": delta, "usage": usage}));
-        events.push(json!({"type": "message_stop"}));
-        events
-    }
-
-    fn gemini_events(self, said: &Said) -> Vec<Value> {
-        let chunk = |part| json!({"candidates": [{"content": {"role": "model", "parts": [part]}}]});
-        let mut events = vec![chunk(json!({"text": THOUGHT, "thought": true}))];
-        events.extend(pieces(&said.text).map(|piece| chunk(json!({"text": piece}))));
-        let call = |index| chunk(json!({"functionCall": {"name": "f", "args": slot(index)}}));
-        events.extend((0..said.calls.len()).map(call));
-        let finish = json!({"finishReason": self.reason(said)});
-        events.push(json!({"candidates": [finish], "usageMetadata": self.usage()}));
-        events
     }
 }
 
-fn pieces(text: &str) -> impl Iterator<Item = &str> {
-    text.split_inclusive(' ')
+fn aws_frame(name: &str, payload: &str) -> Vec<u8> {
+    let kind = if name.ends_with("Exception") { "exception" } else { "event" };
+    let mut headers = Vec::new();
+    for (name, value) in [
+        (":message-type", kind),
+        (":content-type", "application/json"),
+        (&format!(":{kind}-type"), name),
+    ] {
+        headers.push(name.len() as u8);
+        headers.extend(name.bytes().chain([7, 0, value.len() as u8]).chain(value.bytes()));
+    }
+    let lengths = [16 + headers.len() + payload.len(), headers.len()];
+    let prelude = with_crc(lengths.map(|length| (length as u32).to_be_bytes()).concat());
+    with_crc([prelude, headers, payload.into()].concat())
 }
 
-/// Stands for a call's arguments, whose numbers a `Value` would round.
-fn slot(index: usize) -> Value {
-    format!("<call {index}>").into()
+fn with_crc(mut bytes: Vec<u8>) -> Vec<u8> {
+    let mut crc = u32::MAX;
+    for bit in bytes.iter().flat_map(|byte| (0..8).map(move |place| byte >> place & 1)) {
+        crc = if crc & 1 == u32::from(bit) { crc >> 1 } else { crc >> 1 ^ 0xedb8_8320 };
+    }
+    bytes.extend((!crc).to_be_bytes());
+    bytes
 }
 
-fn splice_calls(json: impl ToString, said: &Said) -> String {
+fn splice_calls(json: &Value, said: &Said) -> String {
     let calls = said.calls.iter().enumerate();
     calls.fold(json.to_string(), |json, (index, call)| json.replace(&slot(index).to_string(), call))
 }

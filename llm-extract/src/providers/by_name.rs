@@ -2,19 +2,18 @@
 
 use std::fmt;
 
-use super::{Model, ReplyFuture};
-use crate::protocol::{ModelError, ModelErrorKind, ModelInfo, Request};
+use super::{Model, ReplyFuture, config};
+use crate::protocol::{ModelError, ModelInfo, Request};
 
 /// The model called `provider/model`, with its key and base URL from the environment.
 ///
-/// The providers are `openai`, `anthropic`, `gemini`, `azure`, `openrouter`, `deepseek`,
-/// `ollama`, `llamacpp` and `vllm`, with the `http` feature; and `local`, with the `local`
-/// feature. Everything after the first `/` is the model's name. Nothing is sent or downloaded
-/// until the first request.
+/// The providers are those of `Provider`, such as `openai`, `anthropic`, `gemini`, `bedrock` and
+/// `ollama`, with the `http` feature; and `local`, with the `local` feature. Everything after the
+/// first `/` is the model's name. Nothing is sent or downloaded until the first request.
 ///
 /// # Errors
 ///
-/// [`ModelErrorKind::Config`], naming the provider, variable or feature that is missing.
+/// [`ModelErrorKind::Config`](crate::ModelErrorKind::Config), naming the provider, variable or feature that is missing.
 pub fn from_env(name: &str) -> Result<impl Model + fmt::Debug + use<>, ModelError> {
     let model = match name.trim().split_once('/') {
         Some(("local", source)) if !source.is_empty() => embedded(source),
@@ -47,10 +46,6 @@ fn remote(provider: &str, model: &str) -> Result<Box<dyn Model>, ModelError> {
 #[cfg(not(feature = "http"))]
 fn remote(provider: &str, _: &str) -> Result<Box<dyn Model>, ModelError> {
     Err(config(format!("the provider `{provider}` needs the `http` feature of llm-extract")))
-}
-
-fn config(message: String) -> ModelError {
-    ModelError::new(ModelErrorKind::Config, message)
 }
 
 /// Gives the result a `Debug`, which `unwrap_err` and `#[derive(Debug)]` ask for.

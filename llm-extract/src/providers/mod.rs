@@ -21,3 +21,10 @@ pub use http::{HttpModel, HttpModelBuilder, Provider};
 pub use local::LocalModel;
 pub use model::{Model, ReplyFuture};
 pub use scripted::Scripted;
+
+use crate::protocol::{ModelError, ModelErrorKind};
+
+/// A model that cannot be set up.
+fn config(message: impl Into<String>) -> ModelError {
+    ModelError::new(ModelErrorKind::Config, message)
+}

@@ -1,30 +1,38 @@
-//! Sets up a model from the caller's settings, the environment and the provider's defaults.
+//! The settings of an HTTP model.
 
+use std::error::Error;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::Url;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 
-use super::provider::{Auth, Preset};
-use super::transport::{Limits, Transport};
-use super::{HttpModel, Provider};
+use super::Provider;
+use super::credentials::TokenSource;
+use super::transport::Limits;
 use crate::dialect::Dialect;
-use crate::protocol::{ModelError, ModelErrorKind, ModelInfo};
+use crate::protocol::Mode;
 
-/// The settings of an [`HttpModel`].
+/// The settings of an [`HttpModel`](super::HttpModel).
 #[derive(Clone)]
 #[must_use]
 pub struct HttpModelBuilder {
-    provider: Provider,
-    model: String,
-    api_key: Option<String>,
-    base_url: Option<String>,
-    dialect: Option<Dialect>,
-    headers: Vec<(String, String)>,
-    extra_fields: Vec<(String, Value)>,
-    limits: Limits,
+    pub(super) provider: Provider,
+    pub(super) model: String,
+    pub(super) api_key: Option<String>,
+    pub(super) token_source: Option<TokenSource>,
+    pub(super) base_url: Option<String>,
+    pub(super) region: Option<String>,
+    pub(super) project: Option<String>,
+    pub(super) dialect: Option<Dialect>,
+    pub(super) modes: Option<Vec<Mode>>,
+    pub(super) sees_schema: Option<bool>,
+    pub(super) takes_images: Option<bool>,
+    pub(super) takes_pdfs: Option<bool>,
+    pub(super) checks_input_tokens: Option<bool>,
+    pub(super) headers: Vec<(String, String)>,
+    pub(super) body_fields: Vec<(String, Value)>,
+    pub(super) limits: Limits,
 }
 
 impl HttpModelBuilder {
@@ -33,10 +41,18 @@ impl HttpModelBuilder {
             provider,
             model,
             api_key: None,
+            token_source: None,
             base_url: None,
+            region: None,
+            project: None,
             dialect: None,
+            modes: None,
+            sees_schema: None,
+            takes_images: None,
+            takes_pdfs: None,
+            checks_input_tokens: None,
             headers: Vec::new(),
-            extra_fields: Vec::new(),
+            body_fields: Vec::new(),
             limits: Limits::default(),
         }
     }
@@ -47,15 +63,80 @@ impl HttpModelBuilder {
         self
     }
 
+    /// A source of bearer tokens that expire, in place of a key.
+    ///
+    /// It is asked before the first request, and again when the server refuses the token. The
+    /// request is then sent once more. Calls in flight share one refresh.
+    ///
+    /// ```no_run
+    /// use llm_extract::providers::{HttpModel, Provider};
+    ///
+    /// let model = HttpModel::builder(Provider::AzureResponses, "my-deployment")
+    ///     .token_source(|| async { Ok(std::fs::read_to_string("/run/secrets/token")?) })
+    ///     .build()?;
+    /// # Ok::<(), llm_extract::ModelError>(())
+    /// ```
+    pub fn token_source<F, R>(mut self, source: F) -> Self
+    where
+        F: Fn() -> R + Send + Sync + 'static,
+        R: Future<Output = Result<String, Box<dyn Error + Send + Sync>>> + Send + 'static,
+    {
+        self.token_source = Some(Arc::new(move || Box::pin(source())));
+        self
+    }
+
     /// The base URL, in place of the provider's variable. A query in it is kept.
     pub fn base_url(mut self, url: impl Into<String>) -> Self {
         self.base_url = Some(url.into());
         self
     }
 
+    /// Bedrock's region or Vertex AI's location, in place of the provider's variable.
+    pub fn region(mut self, region: impl Into<String>) -> Self {
+        self.region = Some(region.into());
+        self
+    }
+
+    /// The Google Cloud project for Vertex AI, in place of the provider's variable.
+    pub fn project(mut self, project: impl Into<String>) -> Self {
+        self.project = Some(project.into());
+        self
+    }
+
     /// The subset of JSON Schema to send, for a gateway to another provider's model.
     pub fn dialect(mut self, dialect: Dialect) -> Self {
         self.dialect = Some(dialect);
+        self
+    }
+
+    /// The modes that this model has, the default first, in place of the provider's.
+    pub fn modes(mut self, modes: impl IntoIterator<Item = Mode>) -> Self {
+        self.modes = Some(modes.into_iter().collect());
+        self
+    }
+
+    /// Whether the server shows a schema to the model. If not, the prompt describes the type too.
+    pub fn sees_schema(mut self, sees: bool) -> Self {
+        self.sees_schema = Some(sees);
+        self
+    }
+
+    /// Whether images are sent to this model, or refused before any request.
+    pub fn takes_images(mut self, takes: bool) -> Self {
+        self.takes_images = Some(takes);
+        self
+    }
+
+    /// Whether PDFs are sent to this model, or refused before any request.
+    pub fn takes_pdfs(mut self, takes: bool) -> Self {
+        self.takes_pdfs = Some(takes);
+        self
+    }
+
+    /// Whether a reply fails if the server counted far fewer input tokens than were sent, which
+    /// shows that it dropped input. Turn it off for a server whose counts mean something else.
+    pub fn checks_input_tokens(mut self, checks: bool) -> Self {
+        self.checks_input_tokens = Some(checks);
         self
     }
 
@@ -67,13 +148,20 @@ impl HttpModelBuilder {
 
     /// Merges a field into every request's body: objects are merged, and null removes a field.
     pub fn body_field(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.extra_fields.push((name.into(), value.into()));
+        self.body_fields.push((name.into(), value.into()));
         self
     }
 
     /// The longest that one request may take, to the end of its reply. The default is 10 minutes.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.limits.timeout = timeout;
+        self
+    }
+
+    /// The longest that a stream may be silent. The default is half of
+    /// [`timeout`](Self::timeout), and at least 5 minutes.
+    pub fn idle_timeout(mut self, timeout: Duration) -> Self {
+        self.limits.idle_timeout = Some(timeout);
         self
     }
 
@@ -101,118 +189,6 @@ impl HttpModelBuilder {
         self.limits.max_response_bytes = bytes;
         self
     }
-
-    /// The model. Nothing is sent yet.
-    ///
-    /// # Errors
-    ///
-    /// [`ModelErrorKind::Config`] for a missing key, or a URL or header that is not valid.
-    pub fn build(self) -> Result<HttpModel, ModelError> {
-        let preset = self.provider.preset();
-        if self.model.contains(char::is_control) {
-            return Err(config(format!(
-                "the model's name {:?} has a control character",
-                self.model
-            )));
-        }
-        let base_url = self.resolve_url(&preset)?;
-        let key = self.resolve_key(&preset)?;
-        let headers = self.resolve_headers(&preset, key.as_ref())?;
-
-        let mut info = ModelInfo::new(preset.name, self.model);
-        info.dialect = self.dialect.unwrap_or(preset.dialect);
-        info.modes = preset.modes.to_vec();
-        info.default_max_output_tokens = preset.max_output_tokens;
-        // Other servers that speak OpenAI's format enforce a schema without showing it.
-        let is_stand_in =
-            self.provider == Provider::OpenAi && base_url.host_str() != Some("api.openai.com");
-        info.sees_schema = preset.sees_schema && !is_stand_in;
-
-        let secrets = key.map(|(key, _)| key).into_iter();
-        let secrets = secrets.chain(self.headers.into_iter().map(|(_, value)| value));
-        let transport = Transport::new(&base_url, headers, secrets, self.limits)?;
-        Ok(HttpModel { info, preset, base_url, extra_fields: self.extra_fields, transport })
-    }
-
-    fn resolve_url(&self, preset: &Preset) -> Result<Url, ModelError> {
-        let name = preset.url_variable;
-        let (text, origin) = match (&self.base_url, variable(name), preset.default_url) {
-            (Some(url), ..) => (url.clone(), "the base URL"),
-            (_, Some(value), _) => ((preset.complete_url)(&value), name),
-            (.., Some(url)) => (url.to_owned(), "the default URL"),
-            _ => return Err(config(format!("`{}` needs an endpoint: set {name}", preset.name))),
-        };
-        // The text is not repeated, as it may hold a password.
-        match Url::parse(&text) {
-            Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
-            _ => {
-                Err(config(format!("{origin} must be a URL that starts with http:// or https://")))
-            }
-        }
-    }
-
-    fn resolve_key(&self, preset: &Preset) -> Result<Option<(String, Auth)>, ModelError> {
-        let mut variables = preset.key_variables.iter();
-        if let Some(key) = self.api_key.as_deref().map(str::trim) {
-            let auth = variables.next().filter(|_| !key.is_empty());
-            return Ok(auth.map(|&(_, auth)| (key.to_owned(), auth)));
-        }
-        let key = variables.find_map(|&(name, auth)| Some((variable(name)?, auth)));
-        if key.is_none() && !preset.self_hosted {
-            let names: Vec<_> = preset.key_variables.iter().map(|&(name, _)| name).collect();
-            let names = names.join(" or ");
-            return Err(config(format!("`{}` needs a key: set {names}", preset.name)));
-        }
-        Ok(key)
-    }
-
-    fn resolve_headers(
-        &self,
-        preset: &Preset,
-        key: Option<&(String, Auth)>,
-    ) -> Result<HeaderMap, ModelError> {
-        let mut headers = HeaderMap::new();
-        let mut set = |name: &str, value: &str| {
-            let name = HeaderName::try_from(name)
-                .map_err(|_| config("a header's name has a character that HTTP forbids".into()))?;
-            let mut value = HeaderValue::try_from(value).map_err(|_| {
-                config(format!(
-                    "the key or value for `{name}` has a line break or control character"
-                ))
-            })?;
-            value.set_sensitive(true);
-            headers.try_insert(name, value).map_err(|_| config("too many headers".into()))
-        };
-        set("content-type", "application/json")?;
-        set("user-agent", concat!("llm-extract/", env!("CARGO_PKG_VERSION")))?;
-        match key {
-            Some((key, Auth::Bearer)) => set("authorization", &format!("Bearer {key}"))?,
-            Some((key, Auth::Header(name))) => set(name, key)?,
-            None => None,
-        };
-        for (name, value) in preset.headers {
-            set(name, value)?;
-        }
-        for (source, name) in preset.header_variables {
-            if let Some(value) = variable(source) {
-                set(name, &value)?;
-            }
-        }
-        for (name, value) in &self.headers {
-            set(name, value)?;
-        }
-        Ok(headers)
-    }
-}
-
-/// Trimmed, since a `.env` file saved on Windows leaves a carriage return. Empty means unset.
-fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn config(message: String) -> ModelError {
-    ModelError::new(ModelErrorKind::Config, message)
 }
 
 impl fmt::Debug for HttpModelBuilder {

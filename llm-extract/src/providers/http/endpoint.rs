@@ -1,26 +1,166 @@
-//! Where below a base URL each API takes a question.
+//! Where each API is: its base URL, and the path below it that takes a question.
+
+use std::net::Ipv6Addr;
 
 use reqwest::Url;
 
+use super::config;
+use super::preset::Preset;
+use crate::protocol::ModelError;
 use crate::providers::wire::Question;
+
+/// What the program and the environment say of where a provider is.
+pub(super) struct Site {
+    pub preset: Preset,
+    pub url: Option<String>,
+    /// Whether `url` is from the provider's variable.
+    pub is_variable: bool,
+    pub region: Option<String>,
+    pub project: Option<String>,
+    /// Whether requests carry an API key in a header of its own, and no token.
+    pub has_api_key: bool,
+}
+
+impl Site {
+    /// The URL as it is given, or else the default.
+    pub fn url(&self) -> Result<Url, ModelError> {
+        let url = self.url.as_deref().or(self.preset.default_url);
+        self.parse(url.ok_or_else(|| self.lacks("an endpoint", &[self.preset.url_variable]))?)
+    }
+
+    /// The region, which becomes part of a host's name.
+    pub fn region(&self) -> Result<&str, ModelError> {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
+        match self.region.as_deref() {
+            Some(region) if !region.is_empty() && region.bytes().all(is_plain) => Ok(region),
+            Some(region) => Err(config(format!("{region:?} is not the name of a region"))),
+            None => Err(self.lacks("a region", self.preset.region_variables)),
+        }
+    }
+
+    fn parse(&self, text: &str) -> Result<Url, ModelError> {
+        let origin = if self.is_variable { self.preset.url_variable } else { "the base URL" };
+        // The text is not repeated, as it may hold a password.
+        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        url.ok_or_else(|| {
+            config(format!("{origin} must be a URL that starts with http:// or https://"))
+        })
+    }
+
+    fn lacks(&self, what: &str, variables: &[&str]) -> ModelError {
+        config(format!("`{}` needs {what}: set {}", self.preset.name, variables.join(" or ")))
+    }
+}
+
+/// A resource's endpoint lacks the API's path. A program's own path, to a gateway, is kept.
+pub(super) fn azure_base(site: &Site) -> Result<Url, ModelError> {
+    let url = site.url()?;
+    let is_whole = url.path().contains("/openai/") || !site.is_variable && url.path() != "/";
+    Ok(if is_whole { url } else { join(url, &["openai", "v1"]) })
+}
+
+/// By Ollama's rule for `OLLAMA_HOST`, which may lack the scheme, the host or the port.
+pub(super) fn ollama_base(site: &Site) -> Result<Url, ModelError> {
+    let mut url = match site.url.as_deref().map(|host| host.trim_matches(['"', '\'', ' '])) {
+        None => site.url()?,
+        Some(url) if url.contains("://") || url.contains('@') => site.parse(url)?,
+        Some(address) => {
+            let (host, path) = address.split_once('/').unwrap_or((address, ""));
+            let has_port = host.rsplit_once(':').is_some_and(|(_, port)| !port.ends_with(']'));
+            site.parse(&match host {
+                "ollama.com" | "ollama.com:443" => format!("https://ollama.com/{path}"),
+                _ if host.parse::<Ipv6Addr>().is_ok() => format!("http://[{host}]:11434/{path}"),
+                _ if host.starts_with(':') => format!("http://127.0.0.1{host}/{path}"),
+                _ if has_port => format!("http://{host}/{path}"),
+                _ => format!("http://{host}:11434/{path}"),
+            })?
+        }
+    };
+    // Other clients' settings name one of its APIs, and not the server's root.
+    let path = url.path().trim_end_matches('/');
+    let root = path.strip_suffix("/v1").or(path.strip_suffix("/api")).unwrap_or(path).to_owned();
+    url.set_path(&root);
+    Ok(url)
+}
+
+pub(super) fn bedrock_base(site: &Site) -> Result<Url, ModelError> {
+    match site.url {
+        Some(_) => site.url(),
+        None => site.parse(&format!("https://bedrock-runtime.{}.amazonaws.com", site.region()?)),
+    }
+}
+
+pub(super) fn vertex_base(site: &Site) -> Result<Url, ModelError> {
+    let location = if site.region.is_some() { site.region()? } else { "global" };
+    let url = match (&site.url, location) {
+        (Some(_), _) => site.url(),
+        (_, "global") => site.parse("https://aiplatform.googleapis.com"),
+        (_, "us" | "eu") => {
+            site.parse(&format!("https://aiplatform.{location}.rep.googleapis.com"))
+        }
+        _ => site.parse(&format!("https://{location}-aiplatform.googleapis.com")),
+    }?;
+    match &site.project {
+        _ if url.path().contains("/projects/") => Ok(url),
+        Some(project) => {
+            Ok(join(versioned(url, "v1"), &["projects", project, "locations", location]))
+        }
+        // A key belongs to a project, so it needs none named.
+        None if site.has_api_key => Ok(versioned(url, "v1")),
+        None => Err(site.lacks("a project", site.preset.project_variables)),
+    }
+}
 
 pub(super) fn chat(base: Url, _: &Question<'_>) -> Url {
     join(base, &["chat", "completions"])
+}
+
+pub(super) fn responses(base: Url, _: &Question<'_>) -> Url {
+    join(base, &["responses"])
+}
+
+pub(super) fn ollama(base: Url, _: &Question<'_>) -> Url {
+    join(base, &["api", "chat"])
 }
 
 pub(super) fn messages(base: Url, _: &Question<'_>) -> Url {
     join(versioned(base, "v1"), &["messages"])
 }
 
+/// Aliases such as `gemini-pro-latest` are not in `v1`.
 pub(super) fn gemini(base: Url, question: &Question<'_>) -> Url {
+    generate_content(versioned(base, "v1beta"), question)
+}
+
+pub(super) fn vertex_gemini(base: Url, question: &Question<'_>) -> Url {
+    generate_content(join(base, &["publishers", "google"]), question)
+}
+
+fn generate_content(base: Url, question: &Question<'_>) -> Url {
     let model = question.model.strip_prefix("models/").unwrap_or(question.model);
     let method = if question.stream { "streamGenerateContent" } else { "generateContent" };
-    // Aliases such as `gemini-pro-latest` are not in `v1`.
-    let mut url = join(versioned(base, "v1beta"), &["models", &format!("{model}:{method}")]);
+    let mut url = join(base, &["models", &format!("{model}:{method}")]);
     if question.stream {
         url.query_pairs_mut().append_pair("alt", "sse");
     }
     url
+}
+
+pub(super) fn vertex_claude(base: Url, question: &Question<'_>) -> Url {
+    let method = if question.stream { "streamRawPredict" } else { "rawPredict" };
+    join(base, &["publishers", "anthropic", "models", &format!("{}:{method}", question.model)])
+}
+
+/// AWS encodes every mark in a model's id, such as the colon of `v1:0`.
+pub(super) fn converse(mut base: Url, question: &Question<'_>) -> Url {
+    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    let model: String = question.model.bytes().map(encode).collect();
+    let method = if question.stream { "converse-stream" } else { "converse" };
+    base.set_path(&format!("{}/model/{model}/{method}", base.path().trim_end_matches('/')));
+    base
 }
 
 /// Appends path segments, each percent-encoded.
@@ -34,5 +174,49 @@ fn join(mut base: Url, segments: &[&str]) -> Url {
 /// Appends the API's `version`, unless the base URL ends in one.
 fn versioned(base: Url, version: &str) -> Url {
     let last = base.path().trim_end_matches('/').rsplit('/').next();
-    if matches!(last, Some("v1" | "v1beta" | "v1alpha")) { base } else { join(base, &[version]) }
+    let has_version = matches!(last, Some("v1" | "v1beta" | "v1beta1" | "v1alpha"));
+    if has_version { base } else { join(base, &[version]) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Provider::*;
+    use super::*;
+
+    #[test]
+    fn what_is_given_becomes_a_base_url() {
+        let vertex =
+            |host, place| format!("https://{host}.googleapis.com/v1/projects/p/locations/{place}");
+        for (provider, url, region, expected) in [
+            (Ollama, Some("box"), None, "http://box:11434/"),
+            (Ollama, Some("'box:1'"), None, "http://box:1/"),
+            (Ollama, Some(":1"), None, "http://127.0.0.1:1/"),
+            (Ollama, Some("box/llm/"), None, "http://box:11434/llm"),
+            (Ollama, Some("[::1]"), None, "http://[::1]:11434/"),
+            (Ollama, Some("::1"), None, "http://[::1]:11434/"),
+            (Ollama, Some("ollama.com"), None, "https://ollama.com/"),
+            (Ollama, Some("https://box/api"), None, "https://box/"),
+            (Ollama, Some("http://box:1/v1/?a=b"), None, "http://box:1/?a=b"),
+            (Azure, Some("https://a.example/"), None, "https://a.example/openai/v1"),
+            (Azure, Some("https://a.example/openai/v1"), None, "https://a.example/openai/v1"),
+            (Azure, Some("https://a.example/gateway"), None, "https://a.example/gateway"),
+            (Bedrock, None, Some("eu-west-1"), "https://bedrock-runtime.eu-west-1.amazonaws.com/"),
+            (Bedrock, None, Some("a.example/"), r#""a.example/" is not the name of a region"#),
+            (Bedrock, None, None, "`bedrock` needs a region: set AWS_REGION or AWS_DEFAULT_REGION"),
+            (Vertex, None, None, &vertex("aiplatform", "global")),
+            (Vertex, None, Some("eu"), &vertex("aiplatform.eu.rep", "eu")),
+            (VertexAnthropic, None, Some("us-east5"), &vertex("us-east5-aiplatform", "us-east5")),
+        ] {
+            let site = Site {
+                preset: provider.preset(""),
+                url: url.map(str::to_owned),
+                is_variable: false,
+                region: region.map(str::to_owned),
+                project: Some("p".to_owned()),
+                has_api_key: false,
+            };
+            let base = (site.preset.base_url)(&site);
+            assert_eq!(base.map_or_else(|error| error.message, String::from), expected);
+        }
+    }
 }

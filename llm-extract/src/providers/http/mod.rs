@@ -1,21 +1,28 @@
 //! Models behind an HTTP API: a wire format, an endpoint and credentials, over one transport.
 
 mod builder;
+mod connection;
+mod credentials;
 mod endpoint;
+mod preset;
 mod provider;
 mod receive;
+mod secrets;
+mod setup;
 mod transport;
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 pub use builder::HttpModelBuilder;
 pub use provider::Provider;
 
-use super::{Model, ReplyFuture};
+use super::wire::{Extra, Extras, Question};
+use super::{Model, ReplyFuture, config};
 use crate::protocol::{ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request};
-use provider::Preset;
+use preset::Preset;
 use receive::OnText;
 use transport::{Call, Transport};
 
@@ -26,16 +33,20 @@ use transport::{Call, Transport};
 ///
 /// let model = HttpModel::builder(Provider::OpenAi, "gpt-6-luna")
 ///     .timeout(std::time::Duration::from_secs(60))
-///     .body_field("reasoning_effort", "low")
+///     .body_field("service_tier", "flex")
 ///     .build()?;
 /// # Ok::<(), llm_extract::ModelError>(())
 /// ```
 #[derive(Clone)]
-pub struct HttpModel {
+pub struct HttpModel(Arc<Shared>);
+
+struct Shared {
     info: ModelInfo,
     preset: Preset,
     base_url: reqwest::Url,
-    extra_fields: Vec<(String, Value)>,
+    body_fields: Vec<(String, Value)>,
+    /// The extras that this model is known not to take.
+    refused: Extras,
     transport: Transport,
 }
 
@@ -44,36 +55,44 @@ impl HttpModel {
     pub fn builder(provider: Provider, model: impl Into<String>) -> HttpModelBuilder {
         HttpModelBuilder::new(provider, model.into())
     }
+}
 
+impl Shared {
     async fn ask(
         &self,
         request: &Request,
         on_text: Option<OnText<'_>>,
     ) -> Result<Reply, ModelError> {
         self.check_input(request)?;
-        let format = self.preset.format;
         let stream = on_text.is_some();
-        let temperature = request.temperature.or(self.preset.self_hosted.then_some(0.0));
-        let question =
-            super::wire::Question { request, model: &self.info.name, temperature, stream };
+        self.transport.send(|withheld| self.write(request, stream, withheld), on_text).await
+    }
 
-        let mut body = format.body(&question);
-        for (name, value) in &self.extra_fields {
-            body.merge(name, value);
-        }
-        let call = Call {
-            url: (self.preset.route)(self.base_url.clone(), &question),
-            body: body.into_bytes(request.schema.as_ref())?,
-            format,
-            mode: request.mode,
+    fn write<'a>(
+        &'a self,
+        request: &'a Request,
+        stream: bool,
+        withheld: Vec<Extra>,
+    ) -> Result<Call<'a>, ModelError> {
+        let question = Question {
+            format: self.preset.format,
+            request,
+            model: &self.info.name,
+            temperature: request.temperature.or(self.preset.self_hosted.then_some(0.0)),
+            stream,
+            checks_input: self.preset.may_drop_input,
+            refused: &self.refused,
+            withheld,
+            sent: Extras::default(),
         };
-        self.transport.send(call, on_text).await
+        let body = question.write(&self.body_fields)?;
+        Ok(Call { url: (self.preset.route)(self.base_url.clone(), &question), body, question })
     }
 
     fn check_input(&self, request: &Request) -> Result<(), ModelError> {
         let refuse = |what: &str| {
             let message = format!(
-                "`{}` cannot take {what}: send the document's text, or use another provider",
+                "`{}` cannot take {what}: send the document's text, or use another provider or model",
                 self.info.provider
             );
             Err(ModelError::new(ModelErrorKind::UnsupportedInput, message))
@@ -91,24 +110,30 @@ impl HttpModel {
 
 impl Model for HttpModel {
     fn info(&self) -> ModelInfo {
-        self.info.clone()
+        self.0.info.clone()
     }
 
     fn generate<'a>(&'a self, request: &'a Request) -> ReplyFuture<'a> {
-        Box::pin(self.ask(request, None))
+        Box::pin(self.0.ask(request, None))
     }
 
     fn stream<'a>(&'a self, request: &'a Request, on_text: OnText<'a>) -> ReplyFuture<'a> {
-        Box::pin(self.ask(request, Some(on_text)))
+        Box::pin(self.0.ask(request, Some(on_text)))
     }
+}
+
+/// Trimmed, since a `.env` file saved on Windows leaves a carriage return. Empty means unset.
+fn variable(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok()?;
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 // Headers, body fields and the rest of the URL are left out: any of them may hold a key.
 impl fmt::Debug for HttpModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("HttpModel")
-            .field("info", &self.info)
-            .field("server", &self.base_url.origin().ascii_serialization())
+            .field("info", &self.0.info)
+            .field("server", &self.0.transport.connection.server)
             .finish_non_exhaustive()
     }
 }

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::endpoint;
+use super::credentials::{Ambient, Auth};
+use super::preset::{CLAUDE, HOSTED, Preset, SELF_HOSTED, is_image_type};
+use super::{config, endpoint};
 use crate::dialect::Dialect;
-use crate::protocol::{Mode, ModelError, ModelErrorKind};
-use crate::providers::wire::{Anthropic, Format, Gemini, OpenAi, Question};
+use crate::protocol::{Mode, ModelError};
+use crate::providers::wire::{Anthropic, Chat, Converse, Gemini, Ollama, Responses};
 
 /// A service that [`HttpModel`](super::HttpModel) can call. It parses from its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,86 +20,43 @@ pub enum Provider {
     Anthropic,
     /// `gemini`: Google's Gemini API.
     Gemini,
-    /// `azure`: Azure OpenAI. The model's name is the deployment's.
+    /// `azure`: Chat Completions at Azure OpenAI. The model's name is the deployment's.
     Azure,
     /// `openrouter`: OpenRouter, routed only to upstreams that take the request's parameters.
     OpenRouter,
     /// `deepseek`: DeepSeek, which has JSON mode and no schemas.
     DeepSeek,
-    /// `ollama`: an Ollama server.
+    /// `ollama`: an Ollama server, by its own API.
     Ollama,
     /// `llamacpp`: llama.cpp's `llama-server`.
     LlamaCpp,
     /// `vllm`: a vLLM server.
     Vllm,
+    /// `openai-responses`: the Responses API, at OpenAI or at any server that speaks it.
+    OpenAiResponses,
+    /// `azure-responses`: the Responses API at Azure OpenAI.
+    AzureResponses,
+    /// `bedrock`: Amazon Bedrock's Converse API.
+    Bedrock,
+    /// `vertex`: Gemini at Google's Vertex AI.
+    Vertex,
+    /// `vertex-anthropic`: Claude at Google's Vertex AI.
+    VertexAnthropic,
 }
 
-/// How a key is sent.
-#[derive(Clone, Copy)]
-pub(super) enum Auth {
-    Bearer,
-    Header(&'static str),
-}
-
-/// Everything that is particular to a provider.
-#[derive(Clone, Copy)]
-pub(super) struct Preset {
-    pub name: &'static str,
-    pub format: &'static dyn Format,
-    pub route: fn(reqwest::Url, &Question<'_>) -> reqwest::Url,
-    pub default_url: Option<&'static str>,
-    pub url_variable: &'static str,
-    /// Turns the variable's value into a base URL.
-    pub complete_url: fn(&str) -> String,
-    /// The first that is set wins.
-    pub key_variables: &'static [(&'static str, Auth)],
-    /// Optional variables, and the headers that they fill.
-    pub header_variables: &'static [(&'static str, &'static str)],
-    pub headers: &'static [(&'static str, &'static str)],
-    /// Such a server needs no key, and its default temperature is too high for extraction.
-    pub self_hosted: bool,
-    pub dialect: Dialect,
-    pub modes: &'static [Mode],
-    pub sees_schema: bool,
-    pub max_output_tokens: u32,
-    pub takes_image: fn(&str) -> bool,
-    pub takes_pdf: bool,
-}
-
-const OPENAI: Preset = Preset {
-    name: "openai",
-    format: &OpenAi::HOSTED,
-    route: endpoint::chat,
-    default_url: Some("https://api.openai.com/v1"),
-    url_variable: "OPENAI_BASE_URL",
-    complete_url: str::to_owned,
-    key_variables: &[("OPENAI_API_KEY", Auth::Bearer)],
-    header_variables: &[],
-    headers: &[],
-    self_hosted: false,
-    dialect: Dialect::OpenAi,
-    modes: &[Mode::Native, Mode::Tool, Mode::Json, Mode::Prompt],
-    sees_schema: true,
-    max_output_tokens: 16_384,
-    takes_image: is_image_type,
-    takes_pdf: true,
-};
-
-const SELF_HOSTED: Preset = Preset {
-    format: &OpenAi::COMPATIBLE,
-    self_hosted: true,
-    dialect: Dialect::LlamaCpp,
-    sees_schema: false,
-    takes_pdf: false,
-    ..OPENAI
-};
+const GOOGLE_KEY: Auth = Auth::Header("x-goog-api-key");
 
 impl Provider {
-    const ALL: [Self; 9] = [
+    const ALL: &[Self] = &[
         Self::OpenAi,
         Self::Anthropic,
         Self::Gemini,
+        Self::OpenAiResponses,
         Self::Azure,
+        Self::AzureResponses,
+        Self::Bedrock,
+        Self::Vertex,
+        Self::VertexAnthropic,
         Self::OpenRouter,
         Self::DeepSeek,
         Self::Ollama,
@@ -105,87 +64,166 @@ impl Provider {
         Self::Vllm,
     ];
 
-    pub(super) fn preset(self) -> Preset {
+    pub(super) fn preset(self, model: &str) -> Preset {
         match self {
             Self::OpenAi => Preset {
+                name: "openai",
+                format: &Chat::OpenAi,
+                stand_in_format: Some(&Chat::StandIn),
+                default_url: Some("https://api.openai.com/v1"),
+                url_variable: "OPENAI_BASE_URL",
+                key_variables: &[("OPENAI_API_KEY", Auth::Bearer)],
                 header_variables: &[
                     ("OPENAI_ORG_ID", "openai-organization"),
                     ("OPENAI_PROJECT_ID", "openai-project"),
                 ],
-                ..OPENAI
+                ..HOSTED
+            },
+            Self::OpenAiResponses => Preset {
+                name: "openai-responses",
+                format: &Responses,
+                stand_in_format: Some(&Responses),
+                route: endpoint::responses,
+                ..Self::OpenAi.preset(model)
+            },
+            Self::Azure => Preset {
+                name: "azure",
+                format: &Chat::OpenAi,
+                url_variable: "AZURE_OPENAI_ENDPOINT",
+                base_url: endpoint::azure_base,
+                auth: Auth::Header("api-key"),
+                key_variables: &[
+                    ("AZURE_OPENAI_API_KEY", Auth::Header("api-key")),
+                    ("AZURE_OPENAI_AD_TOKEN", Auth::Bearer),
+                ],
+                takes_pdf: false,
+                ..HOSTED
+            },
+            Self::AzureResponses => Preset {
+                name: "azure-responses",
+                format: &Responses,
+                route: endpoint::responses,
+                takes_pdf: true,
+                ..Self::Azure.preset(model)
             },
             Self::Anthropic => Preset {
                 name: "anthropic",
-                format: &Anthropic,
-                route: endpoint::messages,
+                format: &Anthropic::Direct,
                 default_url: Some("https://api.anthropic.com"),
                 url_variable: "ANTHROPIC_BASE_URL",
+                route: endpoint::messages,
+                auth: Auth::Header("x-api-key"),
                 key_variables: &[
                     ("ANTHROPIC_API_KEY", Auth::Header("x-api-key")),
                     ("ANTHROPIC_AUTH_TOKEN", Auth::Bearer),
                 ],
                 // The later version refuses a temperature, even for models that take one.
                 headers: &[("anthropic-version", "2023-06-01")],
-                dialect: Dialect::Anthropic,
-                modes: &[Mode::Native, Mode::Tool, Mode::Prompt],
-                takes_image: |media_type| {
-                    matches!(media_type, "image/jpeg" | "image/png" | "image/gif" | "image/webp")
-                },
-                ..OPENAI
+                header_list_variable: Some("ANTHROPIC_CUSTOM_HEADERS"),
+                ..CLAUDE
             },
             Self::Gemini => Preset {
                 name: "gemini",
                 format: &Gemini,
-                route: endpoint::gemini,
                 default_url: Some("https://generativelanguage.googleapis.com"),
                 url_variable: "GOOGLE_GEMINI_BASE_URL",
-                key_variables: &[
-                    ("GOOGLE_API_KEY", Auth::Header("x-goog-api-key")),
-                    ("GEMINI_API_KEY", Auth::Header("x-goog-api-key")),
-                ],
+                route: endpoint::gemini,
+                auth: GOOGLE_KEY,
+                key_variables: &[("GOOGLE_API_KEY", GOOGLE_KEY), ("GEMINI_API_KEY", GOOGLE_KEY)],
+                may_drop_input: false,
                 dialect: Dialect::Gemini,
-                ..OPENAI
+                ..HOSTED
             },
-            Self::Azure => Preset {
-                name: "azure",
+            Self::Bedrock => {
+                // An ARN does not say which model it stands for.
+                let is_claude = model.contains("anthropic.");
+                Preset {
+                    name: "bedrock",
+                    format: &Converse,
+                    url_variable: "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+                    region_variables: &["AWS_REGION", "AWS_DEFAULT_REGION"],
+                    base_url: endpoint::bedrock_base,
+                    route: endpoint::converse,
+                    key_variables: &[("AWS_BEARER_TOKEN_BEDROCK", Auth::Bearer)],
+                    ambient: Some(Ambient::Aws),
+                    sees_schema: is_claude,
+                    // A cap over the model's own limit is an error, and many limits are low.
+                    max_output_tokens: if is_claude { CLAUDE.max_output_tokens } else { 4096 },
+                    ..CLAUDE
+                }
+            }
+            Self::Vertex => Preset {
+                name: "vertex",
                 default_url: None,
-                url_variable: "AZURE_OPENAI_ENDPOINT",
-                complete_url: azure_url,
-                key_variables: &[("AZURE_OPENAI_API_KEY", Auth::Header("api-key"))],
-                ..OPENAI
+                url_variable: "GOOGLE_VERTEX_BASE_URL",
+                region_variables: &["GOOGLE_CLOUD_LOCATION"],
+                project_variables: &["GOOGLE_CLOUD_PROJECT"],
+                base_url: endpoint::vertex_base,
+                route: endpoint::vertex_gemini,
+                key_variables: &[
+                    ("CLOUDSDK_AUTH_ACCESS_TOKEN", Auth::Bearer),
+                    ("GOOGLE_API_KEY", GOOGLE_KEY),
+                ],
+                ambient: Some(Ambient::Google),
+                header_variables: &[("GOOGLE_CLOUD_QUOTA_PROJECT", "x-goog-user-project")],
+                ..Self::Gemini.preset(model)
+            },
+            Self::VertexAnthropic => Preset {
+                name: "vertex-anthropic",
+                format: &Anthropic::Vertex,
+                url_variable: "ANTHROPIC_VERTEX_BASE_URL",
+                region_variables: &["CLOUD_ML_REGION", "GOOGLE_CLOUD_LOCATION"],
+                project_variables: &["ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT"],
+                base_url: endpoint::vertex_base,
+                route: endpoint::vertex_claude,
+                key_variables: &[("CLOUDSDK_AUTH_ACCESS_TOKEN", Auth::Bearer)],
+                ambient: Some(Ambient::Google),
+                header_variables: &[("GOOGLE_CLOUD_QUOTA_PROJECT", "x-goog-user-project")],
+                header_list_variable: Some("ANTHROPIC_CUSTOM_HEADERS"),
+                ..CLAUDE
             },
             Self::OpenRouter => Preset {
                 name: "openrouter",
-                format: &OpenAi::OPENROUTER,
+                format: &Chat::OpenRouter,
                 default_url: Some("https://openrouter.ai/api/v1"),
                 url_variable: "OPENROUTER_BASE_URL",
                 key_variables: &[("OPENROUTER_API_KEY", Auth::Bearer)],
+                // The schema goes on to the upstream, whose subset applies.
+                dialect: match model {
+                    _ if model.contains("anthropic/") => Dialect::Anthropic,
+                    _ if model.contains("google/gemini") => Dialect::Gemini,
+                    _ => Dialect::OpenAi,
+                },
                 sees_schema: false,
-                ..OPENAI
+                ..HOSTED
             },
             Self::DeepSeek => Preset {
                 name: "deepseek",
-                format: &OpenAi::COMPATIBLE,
+                format: &Chat::DeepSeek,
                 default_url: Some("https://api.deepseek.com"),
                 url_variable: "DEEPSEEK_BASE_URL",
                 key_variables: &[("DEEPSEEK_API_KEY", Auth::Bearer)],
                 modes: &[Mode::Json, Mode::Prompt],
                 sees_schema: false,
-                takes_image: |_| false,
+                takes_image: if model.contains("flash") { is_image_type } else { |_| false },
                 takes_pdf: false,
-                ..OPENAI
+                ..HOSTED
             },
             Self::Ollama => Preset {
                 name: "ollama",
-                default_url: Some("http://localhost:11434/v1"),
+                format: &Ollama,
+                default_url: Some("http://localhost:11434"),
                 url_variable: "OLLAMA_HOST",
-                complete_url: ollama_url,
+                base_url: endpoint::ollama_base,
+                route: endpoint::ollama,
                 key_variables: &[("OLLAMA_API_KEY", Auth::Bearer)],
+                // The server sets memory aside for the prompt and the cap together.
+                max_output_tokens: 8192,
                 ..SELF_HOSTED
             },
             Self::LlamaCpp => Preset {
                 name: "llamacpp",
-                format: &OpenAi::LLAMA_CPP,
+                format: &Chat::LlamaCpp,
                 default_url: Some("http://localhost:8080/v1"),
                 url_variable: "LLAMACPP_BASE_URL",
                 key_variables: &[("LLAMA_API_KEY", Auth::Bearer)],
@@ -203,35 +241,15 @@ impl Provider {
             },
         }
     }
-}
 
-/// The type enters a data URL, so it may hold nothing that ends its place there.
-fn is_image_type(media_type: &str) -> bool {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.');
-    media_type.strip_prefix("image/").is_some_and(|s| !s.is_empty() && s.chars().all(is_plain))
-}
-
-fn azure_url(endpoint: &str) -> String {
-    match endpoint.contains("/openai/") {
-        true => endpoint.to_owned(),
-        false => format!("{}/openai/v1", endpoint.trim_end_matches('/')),
-    }
-}
-
-/// `OLLAMA_HOST` is the server's root, and may lack the scheme, or both scheme and port.
-fn ollama_url(host: &str) -> String {
-    let host = host.trim_end_matches('/').trim_end_matches("/v1");
-    let has_port = host.rsplit_once(':').is_some_and(|(_, port)| !port.ends_with(']'));
-    match (host.contains("://"), has_port) {
-        (true, _) => format!("{host}/v1"),
-        (false, true) => format!("http://{host}/v1"),
-        (false, false) => format!("http://{host}:11434/v1"),
+    fn name(self) -> &'static str {
+        self.preset("").name
     }
 }
 
 impl fmt::Display for Provider {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.preset().name)
+        f.write_str(self.name())
     }
 }
 
@@ -239,31 +257,10 @@ impl FromStr for Provider {
     type Err = ModelError;
 
     fn from_str(name: &str) -> Result<Self, ModelError> {
-        let found = Self::ALL.into_iter().find(|p| p.preset().name.eq_ignore_ascii_case(name));
-        found.ok_or_else(|| {
-            let known = Self::ALL.map(|provider| provider.preset().name).join(", ");
-            let message = format!("unknown provider `{name}`: use one of {known}, or local");
-            ModelError::new(ModelErrorKind::Config, message)
+        let mut all = Self::ALL.iter().copied();
+        all.find(|provider| provider.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let known: Vec<_> = Self::ALL.iter().map(|provider| provider.name()).collect();
+            config(format!("unknown provider `{name}`: use one of {}, or local", known.join(", ")))
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_host_variable_becomes_a_base_url() {
-        for (host, url) in [
-            ("box", "http://box:11434/v1"),
-            ("box:1", "http://box:1/v1"),
-            ("[::1]", "http://[::1]:11434/v1"),
-            ("https://box/", "https://box/v1"),
-            ("http://box:1/v1/", "http://box:1/v1"),
-        ] {
-            assert_eq!(ollama_url(host), url);
-        }
-        assert_eq!(azure_url("https://a.example/"), "https://a.example/openai/v1");
-        assert_eq!(azure_url("https://a.example/openai/v1"), "https://a.example/openai/v1");
     }
 }

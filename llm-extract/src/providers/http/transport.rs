@@ -1,26 +1,27 @@
-//! Sends a request, and sends it again after a passing fault.
+//! Sends a request, and sends it again after a fault that a wait or a small change can mend.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use reqwest::header::HeaderMap;
-use reqwest::{Client, Url};
+use reqwest::{Request, Url};
 
-use super::receive::{OnText, Receiver, broken};
-use crate::protocol::{Mode, ModelError, ModelErrorKind, Reply};
-use crate::providers::cause::root_cause;
-use crate::providers::wire::{Fault, Format};
+use super::config;
+use super::connection::Connection;
+use super::credentials::Credentials;
+use super::receive::{OnText, Receiver, header};
+use super::secrets::Secrets;
+use crate::protocol::{ModelError, ModelErrorKind, Reply};
+use crate::providers::wire::{Extra, Fault, Question};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_BACKOFF: Duration = Duration::from_secs(8);
+/// A model may reason, or a CPU read a prompt, for minutes before the first event.
+const MIN_IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_MESSAGE_CHARS: usize = 1000;
-/// A shorter value is a placeholder such as `x`, and hiding it would garble the message.
-const MIN_SECRET_BYTES: usize = 6;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Limits {
     pub timeout: Duration,
+    pub idle_timeout: Option<Duration>,
     pub max_retries: u32,
     pub retry_delay: Duration,
     pub max_retry_wait: Duration,
@@ -31,6 +32,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             timeout: Duration::from_secs(600),
+            idle_timeout: None,
             max_retries: 2,
             retry_delay: Duration::from_millis(500),
             max_retry_wait: Duration::from_secs(120),
@@ -40,65 +42,43 @@ impl Default for Limits {
 }
 
 /// A request in a provider's format.
-pub(super) struct Call {
+pub(super) struct Call<'a> {
     pub url: Url,
     pub body: Vec<u8>,
-    pub format: &'static dyn Format,
-    pub mode: Mode,
+    pub question: Question<'a>,
 }
 
-#[derive(Clone)]
 pub(super) struct Transport {
-    client: Client,
-    /// The scheme, host and port: the part of a URL that holds no secret.
-    server: String,
-    secrets: Arc<[String]>,
-    limits: Limits,
+    pub connection: Connection,
+    pub credentials: Credentials,
+    pub secrets: Secrets,
+    pub limits: Limits,
 }
 
-/// What is known of a request once its response has begun.
+/// What is known of the requests so far.
 #[derive(Default)]
-struct Head {
+struct Progress {
+    requests: u32,
+    /// The last response's status and id.
     status: Option<u16>,
     request_id: Option<String>,
+    /// The token that the last request carried.
+    token: Option<String>,
+    /// The token that the server refused. A call is given one new token, and no more.
+    refused_token: Option<String>,
 }
 
 impl Transport {
-    pub fn new(
-        base_url: &Url,
-        headers: HeaderMap,
-        secrets: impl Iterator<Item = String>,
-        limits: Limits,
-    ) -> Result<Self, ModelError> {
-        let client = match base_url.scheme() {
-            // A plain server must work in a container that has no certificates.
-            "http" => Client::builder().tls_certs_only([]),
-            _ => Client::builder(),
-        };
-        let client = client
-            .default_headers(headers)
-            .redirect(reqwest::redirect::Policy::none())
-            // Every request is counted, so none may be resent out of our sight.
-            .retry(reqwest::retry::never())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(limits.timeout)
-            .build()
-            .map_err(|error| {
-                let message = format!("cannot set up the HTTP client: {}", root_cause(&error));
-                ModelError::new(ModelErrorKind::Config, message)
-            })?;
-        let secrets = secrets.filter(|secret| secret.len() >= MIN_SECRET_BYTES).collect();
-        Ok(Self { client, server: base_url.origin().ascii_serialization(), secrets, limits })
-    }
-
-    pub async fn send(
+    /// `write` is called again if the model refuses an extra, with the extras to leave out.
+    pub async fn send<'a>(
         &self,
-        call: Call,
+        write: impl Fn(Vec<Extra>) -> Result<Call<'a>, ModelError>,
         mut on_text: Option<OnText<'_>>,
     ) -> Result<Reply, ModelError> {
         if tokio::runtime::Handle::try_current().is_err() {
-            let message = "HTTP providers run on Tokio: await this there, or use the blocking API";
-            return Err(ModelError::new(ModelErrorKind::Config, message));
+            return Err(config(
+                "HTTP providers run on Tokio: await this there, or use the blocking API",
+            ));
         }
         let mut delays = ExponentialBuilder::new()
             .with_min_delay(self.limits.retry_delay)
@@ -106,67 +86,99 @@ impl Transport {
             .with_max_times(self.limits.max_retries as usize)
             .with_jitter()
             .build();
-        let mut requests = 0u32;
+        let mut call = write(Vec::new())?;
+        let mut progress = Progress::default();
         loop {
-            requests = requests.saturating_add(1);
-            let mut head = Head::default();
             let on_text = on_text.as_mut().map(|on_text| &mut **on_text as OnText<'_>);
-            let mut fault = match self.send_once(&call, &mut head, on_text).await {
+            let mut fault = match self.send_once(&call, &mut progress, on_text).await {
                 Ok(mut reply) => {
-                    reply.requests = requests;
-                    reply.request_id = head.request_id.or(reply.request_id);
+                    // Only now is it known that the errors were about these extras.
+                    call.question.withheld.iter().for_each(|extra| call.question.leave_out(*extra));
+                    reply.requests = progress.requests;
+                    reply.request_id = progress.request_id.or_else(|| reply.response_id.clone());
                     return Ok(reply);
                 }
                 Err(fault) => fault,
             };
+            let can_refresh = self.credentials.can_refresh() && progress.refused_token.is_none();
+            if fault.is_bad_key && fault.generated.is_none() && can_refresh {
+                progress.refused_token = progress.token.take();
+                continue;
+            }
+            if let Some(extra) = call.question.sent.refused_by(&fault) {
+                call.question.withheld.push(extra);
+                call = write(call.question.withheld)?;
+                continue;
+            }
             match (delays.next().filter(|_| fault.retry), fault.wait) {
                 (Some(_), Some(wait)) if wait > self.limits.max_retry_wait => {
                     let (wait, cap) = (wait.as_secs(), self.limits.max_retry_wait);
                     fault.message += &format!(" (asked to wait {wait}s, and the cap is {cap:?})");
-                    return Err(self.error(fault, head, requests));
+                    return Err(self.error(fault, progress));
                 }
                 (Some(delay), wait) => tokio::time::sleep(wait.unwrap_or(delay)).await,
-                (None, _) => return Err(self.error(fault, head, requests)),
+                (None, _) => return Err(self.error(fault, progress)),
             }
         }
     }
 
     async fn send_once(
         &self,
-        call: &Call,
-        head: &mut Head,
+        call: &Call<'_>,
+        progress: &mut Progress,
         on_text: Option<OnText<'_>>,
     ) -> Result<Reply, Fault> {
-        let sent = self.client.post(call.url.clone()).body(call.body.clone()).send().await;
-        let response = sent.map_err(|error| broken(error, &self.server))?;
-        head.status = Some(response.status().as_u16());
-        head.request_id = ["x-request-id", "request-id"]
-            .into_iter()
-            .find_map(|name| Some(response.headers().get(name)?.to_str().ok()?.to_owned()));
+        (progress.status, progress.request_id) = (None, None);
+        let request = self.connection.client.post(call.url.clone()).body(call.body.clone()).build();
+        let mut request = request.map_err(|error| self.connection.fault(error))?;
+        progress.token = self.authorize(&mut request, progress.refused_token.as_deref()).await?;
+        progress.requests = progress.requests.saturating_add(1);
 
-        let max_bytes = self.limits.max_response_bytes;
-        let receiver =
-            Receiver { format: call.format, mode: call.mode, server: &self.server, max_bytes };
+        let Limits { timeout, idle_timeout, .. } = self.limits;
+        let receiver = Receiver {
+            question: &call.question,
+            connection: &self.connection,
+            max_bytes: self.limits.max_response_bytes,
+            idle_timeout: idle_timeout.unwrap_or(MIN_IDLE_TIMEOUT.max(timeout / 2)),
+        };
+        let response = receiver.wait(self.connection.client.execute(request)).await?;
+        progress.status = Some(response.status().as_u16());
+        let mut id_headers = ["x-request-id", "request-id", "x-amzn-requestid"].into_iter();
+        progress.request_id =
+            id_headers.find_map(|name| header(&response, name)).map(str::to_owned);
         receiver.receive(response, on_text).await
     }
 
-    fn error(&self, fault: Fault, head: Head, requests: u32) -> ModelError {
-        // Some servers quote the key that they refuse.
-        let hide = |text: String, secret: &String| text.replace(secret, "[hidden]");
-        let mut message = self.secrets.iter().fold(fault.message, hide);
+    async fn authorize(
+        &self,
+        request: &mut Request,
+        refused: Option<&str>,
+    ) -> Result<Option<String>, Fault> {
+        let authorizing = self.credentials.authorize(request, refused);
+        let cause = match tokio::time::timeout(self.limits.timeout, authorizing).await {
+            Ok(Ok(token)) => return Ok(token),
+            Ok(Err(error)) => {
+                let causes = std::iter::successors(error.source(), |error| error.source());
+                causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}"))
+            }
+            Err(_) => "their source timed out".to_owned(),
+        };
+        Err(Fault::lasting(ModelErrorKind::Config, format!("cannot get credentials: {cause}")))
+    }
+
+    fn error(&self, fault: Fault, progress: Progress) -> ModelError {
+        let mut secrets = self.secrets.clone();
+        progress.token.iter().chain(&progress.refused_token).for_each(|token| secrets.add(token));
+        let mut message = secrets.hide(fault.message);
         if let Some((cut, _)) = message.char_indices().nth(MAX_MESSAGE_CHARS) {
             message.replace_range(cut.., "…");
         }
         ModelError {
-            kind: fault.kind,
-            message,
-            status: head.status,
-            request_id: head
-                .request_id
-                .or(fault.request_id)
-                .map(|id| self.secrets.iter().fold(id, hide)),
-            requests,
-            generated: fault.generated,
+            status: progress.status,
+            request_id: progress.request_id.or(fault.request_id).map(|id| secrets.hide(id)),
+            requests: progress.requests,
+            generated: fault.generated.map(|usage| *usage),
+            ..ModelError::new(fault.kind, message)
         }
     }
 }

@@ -5,51 +5,69 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Body, Draft, Ending, Fault, Format, PDF, Question, TOOL_DESCRIPTION};
-use super::{base64, check, decode, filled_parts};
-use crate::protocol::{Finish, Message, Mode, Part, Role, Usage};
+use super::{base64, check, decode, filled_parts, mark_end, role};
+use crate::protocol::{Effort, Finish, Message, Mode, Part, Usage};
 
-pub(crate) struct Anthropic;
+pub(crate) enum Anthropic {
+    Direct,
+    /// At Vertex AI, where the model is in the URL and the API's version is in the body.
+    Vertex,
+}
 
 impl Format for Anthropic {
     fn body(&self, question: &Question<'_>) -> Body {
         let request = question.request;
-        let mut fields = json!({"model": question.model, "max_tokens": request.max_output_tokens});
-        fields["messages"] = request.messages.iter().filter_map(message).collect();
-        if let Some(system) = question.system() {
-            fields["system"] = system.into();
+        let mut body = Body::new(json!({"max_tokens": request.max_output_tokens}));
+        match self {
+            Self::Direct => body.fields["model"] = question.model.into(),
+            Self::Vertex => body.fields["anthropic_version"] = "vertex-2023-10-16".into(),
         }
-        if let Some(temperature) = question.temperature {
-            fields["temperature"] = temperature.into();
+        body.set(&["system"], question.system());
+        let mut messages: Vec<_> = request.messages.iter().map(message).collect();
+        if let Some(stable) = question.cache_mark() {
+            let content = match messages[..stable].iter_mut().flatten().last() {
+                Some(last) => Some(&mut last["content"]),
+                None => body.fields.get_mut("system"),
+            };
+            if let Some(content) = content {
+                mark_end(content, "text", "cache_control", json!({"type": "ephemeral"}));
+            }
         }
-        if question.stream {
-            fields["stream"] = true.into();
+        body.fields["messages"] = messages.into_iter().flatten().collect();
+        body.set(&["temperature"], question.temperature);
+        body.set(&["stream"], question.stream.then_some(true));
+        match question.effort() {
+            Some(Effort::None) => body.fields["thinking"] = json!({"type": "disabled"}),
+            effort => body.set(&["output_config", "effort"], effort.map(Effort::code)),
         }
 
-        let schema_path: &[&str] = match request.mode {
+        match request.mode {
             Mode::Native => {
-                fields["output_config"] =
-                    json!({"format": {"type": "json_schema", "schema": null}});
-                &["output_config", "format", "schema"]
+                body.fields["output_config"]["format"] = json!({"type": "json_schema"});
+                body.set_schema(&["output_config", "format", "schema"]);
             }
             Mode::Tool => {
-                fields["tools"] = json!([{
-                    "name": question.schema_name(),
-                    "description": TOOL_DESCRIPTION,
-                    "strict": true,
-                    "input_schema": null,
-                }]);
+                let name = question.schema_name();
+                body.fields["tools"] =
+                    json!([{"name": name, "description": TOOL_DESCRIPTION, "strict": true}]);
+                body.set_schema(&["tools", "0", "input_schema"]);
                 // Current models refuse a forced tool.
-                fields["tool_choice"] = json!({"type": "auto", "disable_parallel_tool_use": true});
-                &["tools", "0", "input_schema"]
+                body.fields["tool_choice"] =
+                    json!({"type": "auto", "disable_parallel_tool_use": true});
             }
-            Mode::Json | Mode::Prompt => &[],
-        };
-        Body { fields, schema_path }
+            Mode::Json | Mode::Prompt => {}
+        }
+        body
     }
 
-    fn read_body(&self, body: &[u8], mode: Mode, draft: &mut Draft) -> Result<(), Fault> {
+    fn read_body(
+        &self,
+        body: &[u8],
+        question: &Question<'_>,
+        draft: &mut Draft,
+    ) -> Result<(), Fault> {
         let response: Response<'_> = decode(body)?;
-        check(&response.error, mode)?;
+        check(&response.error, question.mode())?;
         if response.content.is_none() && response.stop_reason.is_none() {
             return Err(Fault::foreign());
         }
@@ -60,18 +78,28 @@ impl Format for Anthropic {
                 _ => {}
             }
         }
+        draft.name(&response.id, &response.model);
         read_usage(&response.usage, &mut draft.usage);
         read_stop(response.stop_reason.as_deref(), &response.stop_details, draft);
         Ok(())
     }
 
-    fn read_event(&self, data: &str, mode: Mode, draft: &mut Draft) -> Result<(), Fault> {
-        let event: Value = decode(data.as_bytes())?;
-        check(&event["error"], mode)?;
+    fn read_event(
+        &self,
+        event: &[u8],
+        question: &Question<'_>,
+        draft: &mut Draft,
+    ) -> Result<(), Fault> {
+        let event: Value = decode(event)?;
+        check(&event["error"], question.mode())?;
         let index = event["index"].as_u64().unwrap_or(0) as usize;
         let (block, delta) = (&event["content_block"], &event["delta"]);
         match event["type"].as_str().unwrap_or_default() {
-            "message_start" => read_usage(&event["message"]["usage"], &mut draft.usage),
+            "message_start" => {
+                let message = &event["message"];
+                draft.name(&message["id"], &message["model"]);
+                read_usage(&message["usage"], &mut draft.usage);
+            }
             "content_block_start" if block["type"] == "text" => {
                 draft.push_block(block["text"].as_str().unwrap_or_default());
             }
@@ -85,12 +113,7 @@ impl Format for Anthropic {
                     arguments.extend(delta["partial_json"].as_str());
                 }
             }
-            // A call with no arguments streams no text.
-            "content_block_stop" => {
-                if let Some(arguments) = draft.open_call(index).filter(|text| text.is_empty()) {
-                    *arguments += "{}";
-                }
-            }
+            "content_block_stop" => draft.close_call(index),
             "message_delta" => {
                 read_usage(&event["usage"], &mut draft.usage);
                 read_stop(delta["stop_reason"].as_str(), &delta["stop_details"], draft);
@@ -103,13 +126,12 @@ impl Format for Anthropic {
 }
 
 fn message(message: &Message) -> Option<Value> {
-    let role = if message.role == Role::User { "user" } else { "assistant" };
     let content: Value = match filled_parts(message).collect::<Vec<_>>()[..] {
         [] => return None,
         [Part::Text(text)] => text.as_str().into(),
         ref parts => parts.iter().copied().map(block).collect(),
     };
-    Some(json!({"role": role, "content": content}))
+    Some(json!({"role": role(message), "content": content}))
 }
 
 fn block(part: &Part) -> Value {
@@ -128,6 +150,8 @@ fn block(part: &Part) -> Value {
 struct Response<'a> {
     #[serde(borrow)]
     content: Option<Vec<Block<'a>>>,
+    id: Value,
+    model: Value,
     stop_reason: Option<String>,
     stop_details: Value,
     usage: Value,
@@ -145,17 +169,10 @@ struct Block<'a> {
 }
 
 fn read_stop(reason: Option<&str>, details: &Value, draft: &mut Draft) {
-    let Some(reason) = reason.filter(|reason| !reason.is_empty()) else { return };
-    draft.ending = Some(match reason {
-        "end_turn" | "tool_use" => Ending::Finished(Finish::Stop),
-        "max_tokens" | "model_context_window_exceeded" => Ending::Finished(Finish::Length),
-        "refusal" => {
-            draft.refusal.extend(details["explanation"].as_str());
-            Ending::Finished(Finish::Refused)
-        }
-        "schema_enforcement_failed" => Ending::Malformed,
-        _ => Ending::unknown(reason),
-    });
+    draft.ending = Ending::of(reason).or(draft.ending.take());
+    if let Some(Ending::Finished(Finish::Refused)) = draft.ending {
+        draft.refusal.extend(details["explanation"].as_str());
+    }
 }
 
 /// A stream's counts are cumulative, so each one that is present replaces the last.

@@ -3,16 +3,39 @@
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::protocol::{ModelError, ModelErrorKind};
+use crate::protocol::ModelError;
+use crate::providers::config;
 use crate::schema::Schema;
 
 pub(crate) struct Body {
     pub fields: Value,
     /// The keys and indices that lead to the null which stands for the schema, if there is one.
-    pub schema_path: &'static [&'static str],
+    schema_path: &'static [&'static str],
 }
 
 impl Body {
+    pub(super) fn new(fields: Value) -> Self {
+        Self { fields, schema_path: &[] }
+    }
+
+    /// Sets the field at `path`, if there is a value for it.
+    pub(super) fn set(&mut self, path: &[&str], value: Option<impl Into<Value>>) {
+        if let Some(value) = value {
+            let place =
+                path.iter().fold(&mut self.fields, |parent, step| match step.parse::<usize>() {
+                    Ok(index) => &mut parent[index],
+                    Err(_) => &mut parent[*step],
+                });
+            *place = value.into();
+        }
+    }
+
+    /// Says where the request's schema goes.
+    pub(super) fn set_schema(&mut self, path: &'static [&'static str]) {
+        self.set(path, Some(Value::Null));
+        self.schema_path = path;
+    }
+
     /// Applies one of the user's fields, as a JSON merge patch (RFC 7386).
     pub fn merge(&mut self, name: &str, patch: &Value) {
         merge(&mut self.fields, name, patch);
@@ -20,9 +43,8 @@ impl Body {
 
     pub fn into_bytes(self, schema: Option<&Schema>) -> Result<Vec<u8>, ModelError> {
         let body = WithSchema { value: &self.fields, path: self.schema_path, schema };
-        serde_json::to_vec(&body).map_err(|error| {
-            ModelError::new(ModelErrorKind::Config, format!("cannot write the request: {error}"))
-        })
+        serde_json::to_vec(&body)
+            .map_err(|error| config(format!("cannot write the request: {error}")))
     }
 }
 

@@ -1,22 +1,10 @@
 //! A reply as it is gathered, from one body or from the events of a stream.
 
-use super::fault::Fault;
-use crate::protocol::{Finish, Mode, ModelErrorKind, Reply, Usage};
+use serde::de::IgnoredAny;
+use serde_json::Value;
 
-/// What a provider's stop reason means.
-pub(crate) enum Ending {
-    Finished(Finish),
-    /// The provider disowns the generation, and advises sending the request again.
-    Malformed,
-    /// There is no usable answer, for the reason given.
-    Failed(ModelErrorKind, String),
-}
-
-impl Ending {
-    pub fn unknown(reason: &str) -> Self {
-        Self::Failed(ModelErrorKind::Api, format!("the model stopped with the reason `{reason}`"))
-    }
-}
+use super::{Ending, Fault};
+use crate::protocol::{Finish, Mode, Reply, Usage};
 
 #[derive(Default)]
 pub(crate) struct Draft {
@@ -24,14 +12,34 @@ pub(crate) struct Draft {
     /// Each tool call's index and arguments, in order of arrival.
     calls: Vec<(usize, String)>,
     pub refusal: String,
+    /// Kept only where a server may put the answer there.
+    pub reasoning: String,
     pub ending: Option<Ending>,
     pub usage: Usage,
-    pub request_id: Option<String>,
+    pub id: Option<String>,
+    pub model: Option<String>,
+    /// The index of the block that the text ends in.
+    block: Option<usize>,
+    /// Whether a stream is in a message that is not the answer.
+    pub is_in_commentary: bool,
     /// Whether a stream's end marker has come.
     pub closed: bool,
 }
 
 impl Draft {
+    pub fn with_text(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    /// Notes the response's id and the model that wrote it, where they are given.
+    pub fn name(&mut self, id: &Value, model: &Value) {
+        for (value, place) in [(id, &mut self.id), (model, &mut self.model)] {
+            if let Some(value) = value.as_str().filter(|value| !value.is_empty()) {
+                *place = Some(value.to_owned());
+            }
+        }
+    }
+
     /// The arguments so far of the tool call with this index.
     pub fn arguments(&mut self, index: usize) -> &mut String {
         // Calls interleave only with their neighbours, and a bound keeps the search linear.
@@ -53,6 +61,14 @@ impl Draft {
         self.text.push_str(text);
     }
 
+    /// Adds text to the block with this index, in a stream that does not announce its blocks.
+    pub fn push_to_block(&mut self, index: usize, text: &str) {
+        match self.block.replace(index) == Some(index) {
+            true => self.text += text,
+            false => self.push_block(text),
+        }
+    }
+
     /// Adds a tool call that came whole.
     pub fn push_call(&mut self, arguments: &str) {
         self.calls.push((self.calls.len(), arguments.to_owned()));
@@ -61,6 +77,36 @@ impl Draft {
     /// The arguments of the newest tool call, if it has this index.
     pub fn open_call(&mut self, index: usize) -> Option<&mut String> {
         self.calls.last_mut().filter(|call| call.0 == index).map(|call| &mut call.1)
+    }
+
+    /// The arguments of the newest tool call.
+    pub fn last_call(&mut self) -> &mut String {
+        self.arguments(self.calls.last().map_or(0, |call| call.0))
+    }
+
+    /// Ends the tool call with this index. One with no arguments streams no text.
+    pub fn close_call(&mut self, index: usize) {
+        if let Some(arguments) = self.open_call(index).filter(|text| text.is_empty()) {
+            *arguments += "{}";
+        }
+    }
+
+    /// Takes the `whole` reply, with which a stream may end. It repeats the pieces, so `12` and
+    /// then `12` is not 1212. If it says something else, there are two answers.
+    pub fn confirm(&mut self, whole: Self, mode: Mode) -> Result<(), Fault> {
+        if !whole.refusal.is_empty() {
+            self.refusal = whole.refusal;
+        } else if whole.has_output() {
+            let (pieces, repeated) = (self.answer(mode), whole.answer(mode));
+            if !repeated.trim().starts_with(pieces.trim()) {
+                let fault = Fault::garbled("the stream's last message contradicts its pieces");
+                return Err(fault.after_generating(self.usage));
+            }
+            if repeated.trim() != pieces.trim() {
+                (self.text, self.calls) = (whole.text, whole.calls);
+            }
+        }
+        Ok(())
     }
 
     pub fn has_output(&self) -> bool {
@@ -75,27 +121,41 @@ impl Draft {
         }
     }
 
-    pub fn into_reply(self, mode: Mode) -> Result<Reply, Fault> {
-        let (finish, malformed) = match self.ending {
-            _ if !self.refusal.is_empty() => (Finish::Refused, false),
-            Some(Ending::Finished(finish)) => (finish, false),
-            Some(Ending::Malformed) => (Finish::Unknown, true),
+    fn answer(&self, mode: Mode) -> String {
+        match !self.calls.is_empty() && (mode == Mode::Tool || self.text.is_empty()) {
+            // All calls are kept, so that the parser sees two answers rather than a chosen one.
+            true => self.calls.iter().map(|call| call.1.as_str()).collect::<Vec<_>>().join("\n"),
+            false => self.text.clone(),
+        }
+    }
+
+    /// LM Studio applies a grammar to a reasoning model's first words, and files them as
+    /// reasoning. Real reasoning is prose, so it is never one JSON value from end to end.
+    fn has_answer_as_reasoning(&self, mode: Mode) -> bool {
+        matches!(mode, Mode::Native | Mode::Json)
+            && matches!(self.ending, Some(Ending::Finished(Finish::Stop)))
+            && self.answer(mode).trim().is_empty()
+            && self.reasoning.trim_start().starts_with(['{', '['])
+            && serde_json::from_str::<IgnoredAny>(&self.reasoning).is_ok()
+    }
+
+    pub fn into_reply(mut self, mode: Mode) -> Result<Reply, Fault> {
+        if self.has_answer_as_reasoning(mode) {
+            self.text += &self.reasoning;
+        }
+        let answer = self.answer(mode);
+        let mut reply = match self.ending {
+            _ if !self.refusal.is_empty() => Reply::new(self.refusal, Finish::Refused),
+            Some(Ending::Finished(finish)) => Reply::new(answer, finish),
+            Some(Ending::Malformed) => {
+                Reply { malformed: true, ..Reply::new(answer, Finish::Unknown) }
+            }
             Some(Ending::Failed(kind, message)) => {
                 return Err(Fault::lasting(kind, message).after_generating(self.usage));
             }
-            None => (Finish::Unknown, false),
+            None => Reply::new(answer, Finish::Unknown),
         };
-        let text = if !self.refusal.is_empty() {
-            self.refusal
-        } else if !self.calls.is_empty() && (mode == Mode::Tool || self.text.is_empty()) {
-            // All calls are kept, so that the parser sees two answers rather than a chosen one.
-            self.calls.into_iter().map(|call| call.1).collect::<Vec<_>>().join("\n")
-        } else {
-            self.text
-        };
-        let mut reply = Reply::new(text, finish).with_usage(self.usage);
-        reply.malformed = malformed;
-        reply.request_id = self.request_id;
+        (reply.usage, reply.response_id, reply.model) = (self.usage, self.id, self.model);
         Ok(reply)
     }
 }

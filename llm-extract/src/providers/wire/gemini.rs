@@ -1,4 +1,4 @@
-//! Google's Gemini API: `generateContent`.
+//! Google's `generateContent`, at the Gemini API and at Vertex AI.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -6,57 +6,74 @@ use serde_json::{Value, json};
 
 use super::{Body, Draft, Ending, Fault, Format, PDF, Question, TOOL_DESCRIPTION};
 use super::{base64, check, count, decode, filled_parts};
-use crate::protocol::{Finish, Message, Mode, Part, Role, Usage};
+use crate::protocol::{Effort, Finish, Message, Mode, Part, Role, Usage};
+
+const CONFIG: &str = "generationConfig";
 
 pub(crate) struct Gemini;
 
 impl Format for Gemini {
     fn body(&self, question: &Question<'_>) -> Body {
         let request = question.request;
-        let mut config = json!({"maxOutputTokens": request.max_output_tokens});
-        if let Some(temperature) = question.temperature {
-            config["temperature"] = temperature.into();
-        }
-        let mut fields = json!({});
-        fields["contents"] = request.messages.iter().filter_map(content).collect();
-        if let Some(system) = question.system() {
-            fields["systemInstruction"] = json!({"parts": [{"text": system}]});
-        }
+        let mut body = Body::new(json!({CONFIG: {"maxOutputTokens": request.max_output_tokens}}));
+        body.fields["contents"] = request.messages.iter().filter_map(content).collect();
+        body.set(
+            &["systemInstruction", "parts"],
+            question.system().map(|text| json!([{"text": text}])),
+        );
+        body.set(&[CONFIG, "temperature"], question.temperature);
+        body.set(&[CONFIG, "seed"], question.seed());
+        let thinking = question.effort().map(|effort| match effort {
+            Effort::None => json!({"thinkingBudget": 0}),
+            _ => json!({"thinkingLevel": effort.code().to_uppercase()}),
+        });
+        body.set(&[CONFIG, "thinkingConfig"], thinking);
 
-        if matches!(request.mode, Mode::Native | Mode::Json) {
-            config["responseMimeType"] = "application/json".into();
-        }
-        let schema_path: &[&str] = match request.mode {
-            Mode::Native => {
-                config["responseJsonSchema"] = Value::Null;
-                &["generationConfig", "responseJsonSchema"]
-            }
+        let is_json = matches!(request.mode, Mode::Native | Mode::Json);
+        body.set(&[CONFIG, "responseMimeType"], is_json.then_some("application/json"));
+        match request.mode {
+            Mode::Native => body.set_schema(&[CONFIG, "responseJsonSchema"]),
             Mode::Tool => {
                 let name = question.schema_name();
-                fields["tools"] = json!([{"functionDeclarations": [
-                    {"name": name, "description": TOOL_DESCRIPTION, "parametersJsonSchema": null},
-                ]}]);
-                fields["toolConfig"] = json!({"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": [name]}});
-                &["tools", "0", "functionDeclarations", "0", "parametersJsonSchema"]
+                let function = json!({"name": name, "description": TOOL_DESCRIPTION});
+                body.fields["tools"] = json!([{"functionDeclarations": [function]}]);
+                body.set_schema(&[
+                    "tools",
+                    "0",
+                    "functionDeclarations",
+                    "0",
+                    "parametersJsonSchema",
+                ]);
+                body.fields["toolConfig"]["functionCallingConfig"] =
+                    json!({"mode": "ANY", "allowedFunctionNames": [name]});
             }
-            Mode::Json | Mode::Prompt => &[],
-        };
-        fields["generationConfig"] = config;
-        Body { fields, schema_path }
+            Mode::Json | Mode::Prompt => {}
+        }
+        body
     }
 
-    fn read_body(&self, body: &[u8], mode: Mode, draft: &mut Draft) -> Result<(), Fault> {
+    fn read_body(
+        &self,
+        body: &[u8],
+        question: &Question<'_>,
+        draft: &mut Draft,
+    ) -> Result<(), Fault> {
         let response: Response<'_> = decode(body)?;
         let has_candidate = response.candidates.as_ref().is_some_and(|list| !list.is_empty());
-        read(response, mode, draft)?;
+        read(response, question.mode(), draft)?;
         match has_candidate || draft.ending.is_some() {
             true => Ok(()),
             false => Err(Fault::passing("the response has no candidates")),
         }
     }
 
-    fn read_event(&self, data: &str, mode: Mode, draft: &mut Draft) -> Result<(), Fault> {
-        read(decode(data.as_bytes())?, mode, draft)
+    fn read_event(
+        &self,
+        event: &[u8],
+        question: &Question<'_>,
+        draft: &mut Draft,
+    ) -> Result<(), Fault> {
+        read(decode(event)?, question.mode(), draft)
     }
 }
 
@@ -83,7 +100,8 @@ struct Response<'a> {
     candidates: Option<Vec<Candidate<'a>>>,
     prompt_feedback: Value,
     usage_metadata: Value,
-    response_id: Option<String>,
+    response_id: Value,
+    model_version: Value,
     error: Value,
 }
 
@@ -121,7 +139,7 @@ struct FunctionCall<'a> {
 
 fn read(response: Response<'_>, mode: Mode, draft: &mut Draft) -> Result<(), Fault> {
     check(&response.error, mode)?;
-    draft.request_id = response.response_id.or(draft.request_id.take());
+    draft.name(&response.response_id, &response.model_version);
     if response.usage_metadata.is_object() {
         draft.usage = usage(&response.usage_metadata);
     }
@@ -139,42 +157,17 @@ fn read(response: Response<'_>, mode: Mode, draft: &mut Draft) -> Result<(), Fau
             draft.push_call(call.args.map_or("{}", RawValue::get));
         }
     }
-    if let Some(reason) = candidate.finish_reason.filter(|reason| !reason.is_empty()) {
-        let mut ending = ending(&reason);
+    if let Some(mut ending) = Ending::of(candidate.finish_reason.as_deref()) {
         match (&mut ending, candidate.finish_message) {
-            (Ending::Finished(Finish::Refused), detail) => draft.refusal = detail.unwrap_or(reason),
+            (Ending::Finished(Finish::Refused), detail) => {
+                draft.refusal = detail.or(candidate.finish_reason).unwrap_or_default()
+            }
             (Ending::Failed(_, message), Some(detail)) => *message += &format!(": {detail}"),
             _ => {}
         }
         draft.ending = Some(ending);
     }
     Ok(())
-}
-
-fn ending(reason: &str) -> Ending {
-    const FILTERED: &[&str] = &[
-        "SAFETY",
-        "RECITATION",
-        "LANGUAGE",
-        "BLOCKLIST",
-        "PROHIBITED_CONTENT",
-        "SPII",
-        "ESCALATION",
-        "MODEL_ARMOR",
-        "PUP_LIMITED_DISABLED",
-        "IMAGE_SAFETY",
-        "IMAGE_PROHIBITED_CONTENT",
-        "IMAGE_RECITATION",
-    ];
-    match reason {
-        "STOP" => Ending::Finished(Finish::Stop),
-        "MAX_TOKENS" | "CONTINUATION" => Ending::Finished(Finish::Length),
-        "MALFORMED_FUNCTION_CALL" | "MALFORMED_RESPONSE" | "UNEXPECTED_TOOL_CALL" => {
-            Ending::Malformed
-        }
-        _ if FILTERED.contains(&reason) => Ending::Finished(Finish::Refused),
-        _ => Ending::unknown(reason),
-    }
 }
 
 fn usage(usage: &Value) -> Usage {

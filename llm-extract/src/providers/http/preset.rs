@@ -1,0 +1,98 @@
+//! What can differ between providers, and what most of them share.
+
+use reqwest::Url;
+
+use super::credentials::{Ambient, Auth};
+use super::endpoint::{self, Site};
+use crate::dialect::Dialect;
+use crate::protocol::{Mode, ModelError};
+use crate::providers::wire::{Chat, Format, Question};
+
+/// Everything that is particular to a provider. Of several variables, the first that is set wins.
+#[derive(Clone, Copy)]
+pub(super) struct Preset {
+    pub name: &'static str,
+    pub format: &'static dyn Format,
+    /// For `openai`: the format to use if the base URL leads to another server.
+    pub stand_in_format: Option<&'static dyn Format>,
+
+    pub default_url: Option<&'static str>,
+    pub url_variable: &'static str,
+    pub region_variables: &'static [&'static str],
+    pub project_variables: &'static [&'static str],
+    pub base_url: fn(&Site) -> Result<Url, ModelError>,
+    pub route: fn(Url, &Question<'_>) -> Url,
+
+    /// How a key is sent that the program gives.
+    pub auth: Auth,
+    pub key_variables: &'static [(&'static str, Auth)],
+    /// The cloud whose own credentials serve when there is no key.
+    pub ambient: Option<Ambient>,
+    pub headers: &'static [(&'static str, &'static str)],
+    /// Optional variables, and the headers that they fill.
+    pub header_variables: &'static [(&'static str, &'static str)],
+    /// An optional variable with a `Name: value` header on each line.
+    pub header_list_variable: Option<&'static str>,
+
+    /// Such a server needs no key, and its default temperature is too high for extraction.
+    pub self_hosted: bool,
+    /// Whether the server may be one that cuts a long prompt without saying so.
+    pub may_drop_input: bool,
+    pub dialect: Dialect,
+    pub modes: &'static [Mode],
+    pub sees_schema: bool,
+    pub max_output_tokens: u32,
+    pub takes_image: fn(&str) -> bool,
+    pub takes_pdf: bool,
+}
+
+pub(super) const HOSTED: Preset = Preset {
+    name: "",
+    format: &Chat::Compatible,
+    stand_in_format: None,
+    default_url: None,
+    url_variable: "",
+    region_variables: &[],
+    project_variables: &[],
+    base_url: Site::url,
+    route: endpoint::chat,
+    auth: Auth::Bearer,
+    key_variables: &[],
+    ambient: None,
+    headers: &[],
+    header_variables: &[],
+    header_list_variable: None,
+    self_hosted: false,
+    may_drop_input: true,
+    dialect: Dialect::OpenAi,
+    modes: &[Mode::Native, Mode::Tool, Mode::Json, Mode::Prompt],
+    sees_schema: true,
+    max_output_tokens: 16_384,
+    takes_image: is_image_type,
+    takes_pdf: true,
+};
+
+pub(super) const SELF_HOSTED: Preset = Preset {
+    self_hosted: true,
+    dialect: Dialect::LlamaCpp,
+    sees_schema: false,
+    takes_pdf: false,
+    ..HOSTED
+};
+
+/// What Claude can do, wherever it is served.
+pub(super) const CLAUDE: Preset = Preset {
+    may_drop_input: false,
+    dialect: Dialect::Anthropic,
+    modes: &[Mode::Native, Mode::Tool, Mode::Prompt],
+    takes_image: |media_type| {
+        matches!(media_type, "image/jpeg" | "image/png" | "image/gif" | "image/webp")
+    },
+    ..HOSTED
+};
+
+/// The type enters a data URL, so it may hold nothing that ends its place there.
+pub(super) fn is_image_type(media_type: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.');
+    media_type.strip_prefix("image/").is_some_and(|s| !s.is_empty() && s.chars().all(is_plain))
+}

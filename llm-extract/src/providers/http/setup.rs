@@ -1,0 +1,143 @@
+//! Makes a model of the caller's settings, the environment and the provider's preset.
+
+use std::sync::Arc;
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+
+use super::connection::Connection;
+use super::credentials::{Auth, Credentials};
+use super::endpoint::Site;
+use super::preset::{Preset, is_image_type};
+use super::secrets::Secrets;
+use super::transport::Transport;
+use super::{HttpModel, HttpModelBuilder, Shared, config, variable};
+use crate::protocol::{ModelError, ModelInfo};
+
+impl HttpModelBuilder {
+    /// The model. Nothing is sent yet.
+    ///
+    /// # Errors
+    ///
+    /// [`ModelErrorKind::Config`](crate::ModelErrorKind::Config) for a missing key, region or
+    /// project, or a URL or header that is not valid.
+    pub fn build(self) -> Result<HttpModel, ModelError> {
+        // In a URL's path, dots alone would lead somewhere else.
+        if self.model.contains(char::is_control) || matches!(self.model.as_str(), "." | "..") {
+            return Err(config(format!("{:?} cannot be a model's name", self.model)));
+        }
+        let mut preset = self.preset()?;
+        let key = self.key(&preset);
+        let site = self.site(preset, key.as_ref());
+        let base_url = (preset.base_url)(&site)?;
+        let credentials = match &self.token_source {
+            Some(source) => Credentials::tokens(source.clone()),
+            None if key.is_some() || self.api_key.is_some() => Credentials::Fixed,
+            None => Credentials::without_a_key(&site)?,
+        };
+        let mut secrets = Secrets::default();
+        secrets.add_url(&base_url);
+        let headers = self.headers(&preset, key, &mut secrets)?;
+        let connection = Connection::new(&base_url, headers, self.limits.timeout)?;
+
+        // Other servers that speak OpenAI's formats enforce a schema without showing it.
+        let is_openai = base_url.host_str().is_some_and(|host| host.ends_with("api.openai.com"));
+        if let Some(format) = preset.stand_in_format.filter(|_| !is_openai) {
+            (preset.format, preset.sees_schema) = (format, false);
+        }
+        let info = ModelInfo {
+            dialect: self.dialect.unwrap_or(preset.dialect),
+            modes: self.modes.unwrap_or_else(|| preset.modes.to_vec()),
+            sees_schema: self.sees_schema.unwrap_or(preset.sees_schema),
+            default_max_output_tokens: preset.max_output_tokens,
+            server: base_url.host_str().map(str::to_owned).zip(base_url.port_or_known_default()),
+            ..ModelInfo::new(preset.name, self.model)
+        };
+        let transport = Transport { connection, credentials, secrets, limits: self.limits };
+        let (body_fields, refused) = (self.body_fields, Default::default());
+        Ok(HttpModel(Arc::new(Shared { info, preset, base_url, body_fields, refused, transport })))
+    }
+
+    /// The provider's preset, with the caller's word on what input the model takes.
+    fn preset(&self) -> Result<Preset, ModelError> {
+        let mut preset = self.provider.preset(&self.model);
+        if let Some(takes_images) = self.takes_images {
+            preset.takes_image = if takes_images { is_image_type } else { |_| false };
+        }
+        preset.takes_pdf = self.takes_pdfs.unwrap_or(preset.takes_pdf);
+        preset.may_drop_input = self.checks_input_tokens.unwrap_or(preset.may_drop_input);
+        if preset.takes_pdf && !preset.format.carries_pdfs() {
+            return Err(config(format!("the API of `{}` has no place for a PDF", preset.name)));
+        }
+        Ok(preset)
+    }
+
+    fn key(&self, preset: &Preset) -> Option<(String, Auth)> {
+        match self.api_key.as_deref().map(str::trim) {
+            _ if self.token_source.is_some() => None,
+            Some("") => None,
+            Some(key) => Some((key.to_owned(), preset.auth)),
+            None => {
+                preset.key_variables.iter().find_map(|&(name, auth)| Some((variable(name)?, auth)))
+            }
+        }
+    }
+
+    fn site(&self, preset: Preset, key: Option<&(String, Auth)>) -> Site {
+        let setting = |given: &Option<String>, variables: &[&str]| {
+            given.clone().or_else(|| variables.iter().find_map(|name| variable(name)))
+        };
+        Site {
+            preset,
+            url: setting(&self.base_url, &[preset.url_variable]),
+            is_variable: self.base_url.is_none(),
+            region: setting(&self.region, preset.region_variables),
+            project: setting(&self.project, preset.project_variables),
+            has_api_key: matches!(key, Some((_, Auth::Header(_)))),
+        }
+    }
+
+    /// A later header replaces an earlier one. Any that is not the preset's own may hold a key.
+    fn headers(
+        &self,
+        preset: &Preset,
+        key: Option<(String, Auth)>,
+        secrets: &mut Secrets,
+    ) -> Result<HeaderMap, ModelError> {
+        let mut headers = HeaderMap::new();
+        let mut set = |name: &str, value: &str| {
+            let name = HeaderName::try_from(name)
+                .map_err(|_| config("a header's name has a character that HTTP forbids"))?;
+            let mut value = HeaderValue::try_from(value).map_err(|_| {
+                config(format!(
+                    "the key or value for `{name}` has a line break or control character"
+                ))
+            })?;
+            value.set_sensitive(true);
+            headers.try_insert(name, value).map_err(|_| config("too many headers"))
+        };
+        set("content-type", "application/json")?;
+        set("accept-encoding", "identity")?;
+        set("user-agent", concat!("llm-extract/", env!("CARGO_PKG_VERSION")))?;
+        for (name, value) in preset.headers {
+            set(name, value)?;
+        }
+        for (source, name) in preset.header_variables {
+            if let Some(value) = variable(source) {
+                set(name, &value)?;
+            }
+        }
+        let key = key.map(|(key, auth)| match auth {
+            Auth::Bearer => ("authorization", format!("Bearer {key}")),
+            Auth::Header(name) => (name, key),
+        });
+        let list = preset.header_list_variable.and_then(variable).unwrap_or_default();
+        let listed = list.lines().filter_map(|line| line.split_once(':'));
+        let listed = listed.map(|(name, value)| (name.trim(), value.trim().to_owned()));
+        let given = self.headers.iter().map(|(name, value)| (name.as_str(), value.clone()));
+        for (name, value) in key.into_iter().chain(listed).chain(given) {
+            set(name, &value)?;
+            secrets.add(&value);
+        }
+        Ok(headers)
+    }
+}

@@ -1,0 +1,89 @@
+//! A request, with what the model's settings add to it.
+
+use serde_json::Value;
+
+use super::{Extra, Extras, Format};
+use crate::protocol::{Effort, Mode, ModelError, Request};
+
+pub(crate) struct Question<'a> {
+    pub format: &'static dyn Format,
+    pub request: &'a Request,
+    pub model: &'a str,
+    pub temperature: Option<f64>,
+    pub stream: bool,
+    /// Whether a reply fails if its count of input tokens shows that input was dropped.
+    pub checks_input: bool,
+    /// The extras that this model is known not to take.
+    pub refused: &'a Extras,
+    /// The extras that this call leaves out, since an error seemed to refuse them.
+    pub withheld: Vec<Extra>,
+    /// The extras that the format put into the body.
+    pub sent: Extras,
+}
+
+impl Question<'_> {
+    /// The request's body, with the user's own fields merged in.
+    pub fn write(&self, fields: &[(String, Value)]) -> Result<Vec<u8>, ModelError> {
+        let mut body = self.format.body(self);
+        fields.iter().for_each(|(name, value)| body.merge(name, value));
+        let effort = self.request.reasoning_effort.map(Extra::Effort);
+        let wanted = effort.into_iter().chain(self.request.seed.map(|_| Extra::Seed));
+        let has_no_place =
+            |extra: &Extra| !self.sent.contains(*extra) && !self.withheld.contains(extra);
+        wanted.filter(has_no_place).for_each(|extra| self.leave_out(extra));
+        body.into_bytes(self.request.schema.as_ref())
+    }
+
+    /// Notes that the model does not take `extra`, and says so the first time.
+    pub fn leave_out(&self, extra: Extra) {
+        if self.refused.insert(extra) {
+            tracing::warn!(model = self.model, "the model does not take {extra}, so none is sent");
+        }
+    }
+
+    pub(super) fn mode(&self) -> Mode {
+        self.request.mode
+    }
+
+    pub(super) fn schema_name(&self) -> &str {
+        self.request.schema.as_ref().map_or("answer", |schema| schema.name())
+    }
+
+    pub(super) fn system(&self) -> Option<&str> {
+        Some(self.request.system.as_str()).filter(|system| !system.trim().is_empty())
+    }
+
+    /// Whether `extra` may go into the body. If so, it is noted as sent.
+    pub(super) fn sends(&self, extra: Extra) -> bool {
+        let is_allowed = !self.refused.contains(extra) && !self.withheld.contains(&extra);
+        if is_allowed {
+            self.sent.insert(extra);
+        }
+        is_allowed
+    }
+
+    pub(super) fn effort(&self) -> Option<Effort> {
+        self.request.reasoning_effort.filter(|effort| self.sends(Extra::Effort(*effort)))
+    }
+
+    pub(super) fn seed(&self) -> Option<u32> {
+        self.request.seed.filter(|_| self.sends(Extra::Seed))
+    }
+
+    /// After how many messages a cache mark goes, if one is wanted. 0 marks the system prompt.
+    pub(super) fn cache_mark(&self) -> Option<usize> {
+        let stable = self.request.cached_messages?.min(self.request.messages.len());
+        let has_stable_part = stable > 0 || self.system().is_some();
+        (has_stable_part && self.sends(Extra::Cache)).then_some(stable)
+    }
+
+    /// From GPT-5.6 on, OpenAI charges for caching each whole prompt unless it is told to cache
+    /// only what is marked. Earlier models cache for free, and refuse to be told.
+    pub(super) fn sends_explicit_caching(&self) -> bool {
+        let version = self.model.strip_prefix("gpt-").and_then(|rest| rest.split('-').next());
+        let mut numbers = version.unwrap_or_default().split('.').map(|n| n.parse().unwrap_or(0));
+        let version: (u32, u32) = (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0));
+        // Azure spells GPT-3.5 as `gpt-35`.
+        ((5, 6)..(35, 0)).contains(&version) && self.sends(Extra::Cache)
+    }
+}

@@ -1,0 +1,212 @@
+//! The signs by which a provider's error is sorted. The first row that fits wins.
+//!
+//! A sign is a fragment in lower case. Messages change, so each is as short as is safe.
+
+/// What an error means for the request.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Meaning {
+    BadKey,
+    /// A limit that no wait will lift.
+    NoCredit,
+    Filtered,
+    /// The model generated, and reached the cap.
+    CutOff,
+    /// The model generated, and the server could not read what it wrote.
+    BadGeneration,
+    TooLong,
+    SchemaRefused,
+    /// The model is served only by the Responses API.
+    NeedsResponses,
+    /// The same request may succeed later.
+    Passing,
+}
+
+/// Where a row's signs are looked for.
+#[derive(Clone, Copy)]
+enum Place {
+    /// In the fields that a program is meant to read, each written as `name=value`.
+    Labels,
+    /// In those and the message, whatever the status.
+    Anywhere,
+    /// In those and the message, with one of these statuses or with none.
+    With(&'static [u16]),
+}
+
+/// The statuses that blame the request. A step down lasts, so a server's fault must not cause one.
+const REFUSED: Place = Place::With(&[400, 404, 422]);
+/// llama.cpp and Ollama answer a bad request with a 500 too.
+const REFUSED_OR_500: Place = Place::With(&[400, 404, 422, 500]);
+
+const SIGNS: &[(Meaning, Place, &[&str])] = &[
+    (Meaning::BadKey, Place::Labels, &["api_key_invalid"]),
+    // Bedrock
+    (Meaning::BadKey, Place::With(&[403]), &["api key", "security token", "token has expired"]),
+    (
+        Meaning::NoCredit,
+        Place::Labels,
+        &[
+            "insufficient_quota",
+            "credit_balance_exhausted",
+            "billing_not_active",
+            "billing_hard_limit_reached",
+            "organization_usage_limit_exceeded",
+            "_spend_limit_exceeded",
+            "enforced_spend_limit_reached",
+            // Gemini's daily quotas
+            "perday",
+        ],
+    ),
+    (
+        Meaning::Filtered,
+        Place::Labels,
+        &[
+            "code=content_filter",
+            // As OpenRouter's `error_type`, the same word means a malformed message.
+            "code=invalid_prompt",
+            "code=bio_policy",
+            "policy_violation",
+            "metadata=flagged_input",
+            "metadata=reasons",
+        ],
+    ),
+    (Meaning::Filtered, Place::Anywhere, &["blocked by content filtering policy"]),
+    // OpenAI's 429 for one request that is over the limit for a whole minute.
+    (Meaning::TooLong, Place::Anywhere, &["request too large for"]),
+    // A rate limit's message may speak of tokens or schemas, and still means "wait".
+    (Meaning::Passing, Place::Labels, &["rate_limit", "throttling", "openrouter_in_flight_budget"]),
+    (
+        Meaning::CutOff,
+        REFUSED,
+        &["max_tokens or model output limit was reached", "max completion tokens reached"],
+    ),
+    (
+        Meaning::BadGeneration,
+        REFUSED_OR_500,
+        &[
+            // llama.cpp and Ollama
+            "output that does not match the expected",
+            "failed to parse tool call arguments",
+            "error parsing tool call",
+            // Groq
+            "tool_use_failed",
+            "json_validate_failed",
+        ],
+    ),
+    (
+        Meaning::TooLong,
+        REFUSED_OR_500,
+        &[
+            // OpenAI and OpenRouter
+            "context_length_exceeded",
+            "exceeds the context window",
+            // Anthropic
+            "prompt is too long",
+            "exceed context limit",
+            // Gemini
+            "exceeds the maximum number of tokens",
+            // Bedrock
+            "input is too long",
+            // vLLM
+            "maximum context length",
+            "cannot be greater than max_model_len",
+            // llama.cpp
+            "exceeds the available context size",
+            // Ollama
+            "exceeds the context length",
+            "longer than the context length",
+            // LM Studio
+            "loaded with context length of only",
+        ],
+    ),
+    (
+        Meaning::SchemaRefused,
+        REFUSED,
+        &[
+            // OpenAI, Azure and DeepSeek
+            "response_format",
+            "text.format",
+            "invalid schema",
+            "json_schema",
+            "tool_choice",
+            "function tools with reasoning_effort",
+            // Anthropic, also at Bedrock and Vertex
+            "schema is too complex",
+            "compiled grammar is too large",
+            "grammar compilation timed out",
+            "too many optional parameters",
+            "too many parameters with union types",
+            "too many strict tools",
+            "output_config.format",
+            "output_config: extra inputs",
+            "tools.0.custom",
+            "disallowed feature structured_outputs",
+            // Bedrock
+            "support the outputconfig",
+            "support the strict",
+            "support tool use",
+            // Gemini. The last is all that it says of some schemas.
+            "too many states for serving",
+            "maximum allowed nesting depth",
+            "ref loops are only supported",
+            "json mode is not enabled",
+            "unknown name \"additionalproperties\"",
+            "request contains an invalid argument",
+            // vLLM
+            "features not supported by xgrammar",
+            "failed to transform json schema into a grammar",
+            // Ollama
+            "does not support tools",
+            // OpenRouter
+            "no endpoints found that can handle the requested parameters",
+        ],
+    ),
+    (
+        Meaning::SchemaRefused,
+        REFUSED_OR_500,
+        &[
+            // llama.cpp. The last follows a grammar that it dropped silently.
+            "json schema conversion failed",
+            "unable to generate parser",
+            "failed to initialize samplers",
+            "failed to parse input",
+            // Ollama
+            "vocabulary required for format",
+            "invalid json schema in format",
+        ],
+    ),
+    (Meaning::NeedsResponses, REFUSED, &["only supported in v1/responses", "not a chat model"]),
+    // The types of an error inside a 200 that stand for a 5xx.
+    (
+        Meaning::Passing,
+        Place::With(&[]),
+        &[
+            "=server_error",
+            "=api_error",
+            "=overloaded_error",
+            "=timeout_error",
+            "=internalserverexception",
+            "=serviceunavailableexception",
+            "=modelstreamerrorexception",
+        ],
+    ),
+];
+
+/// `labels` and `message` are in lower case. `status` is `None` for an error inside a 200.
+pub(super) fn meaning(status: Option<u16>, labels: &str, message: &str) -> Option<Meaning> {
+    let shows = |place: Place, sign: &str| match place {
+        Place::Labels => labels.contains(sign),
+        Place::With(statuses) if status.is_some_and(|status| !statuses.contains(&status)) => false,
+        _ => labels.contains(sign) || message.contains(sign),
+    };
+    let row = SIGNS.iter().find(|(_, place, signs)| signs.iter().any(|sign| shows(*place, sign)));
+    match (status, row) {
+        (Some(401), _) => Some(Meaning::BadKey),
+        (Some(413), _) => Some(Meaning::TooLong),
+        (_, Some((meaning, ..))) => Some(*meaning),
+        (Some(408 | 409 | 429 | 500..), None) => Some(Meaning::Passing),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests;
