@@ -97,6 +97,7 @@ fn field(context: &mut Context<'_>, field: &Field, siblings: &Fields) -> TokenSt
     let (name, aliases, doc) = (&field.names.wire, &field.names.aliases, &field.common.doc);
     let strategy = context.strategies.described(field);
     let presence = match (&field.default, &context.item.default) {
+        _ if field.flatten && field.is_required() => Some(quote!(FlattenValue)),
         _ if field.flatten => Some(quote!(Flatten)),
         _ if field.is_required() => Some(quote!(Value)),
         (Some(Fill::Trait), _) | (None, Some(Fill::Trait)) => Some(quote!(Default)),

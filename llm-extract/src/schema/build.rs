@@ -10,8 +10,18 @@ use crate::shape::{
     Body, Bound, Details, Enum, Field, Named, Presence, Rule, Shape, Tagging, Variant,
 };
 
-pub(super) fn build(name: &'static str, shape: &'static Shape) -> Document {
-    let mut builder = Builder { name, ..Builder::default() };
+/// Which rules a schema is built by.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Edition {
+    #[default]
+    Current,
+    /// Those of version 0.1.0, whose journals hold a digest of the schema.
+    #[cfg_attr(not(feature = "runtime"), expect(dead_code, reason = "only journals ask for it"))]
+    First,
+}
+
+pub(super) fn build(name: &'static str, shape: &'static Shape, edition: Edition) -> Document {
+    let mut builder = Builder { name, edition, ..Builder::default() };
     let root = builder.shape(shape);
     let Builder { definitions, defect, .. } = builder;
     Document {
@@ -27,6 +37,7 @@ pub(super) fn build(name: &'static str, shape: &'static Shape) -> Document {
 #[derive(Default)]
 pub(super) struct Builder {
     name: &'static str,
+    edition: Edition,
     /// The types being built.
     stack: Vec<u64>,
     /// The id of each definition.
@@ -133,7 +144,11 @@ impl Builder {
 
     fn field(&mut self, field: &Field) -> Type {
         let mut ty = self.shape(field.shape());
-        if matches!(field.presence, Presence::Value) {
+        let is_required = match field.presence {
+            Presence::FlattenValue => self.edition == Edition::Current,
+            presence => matches!(presence, Presence::Value),
+        };
+        if is_required {
             ty = ty.subject().clone();
         }
         annotate(&mut ty, field.doc, field.details);

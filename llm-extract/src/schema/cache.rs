@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
+use super::build::Edition;
 use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
 use crate::dialect::Dialect;
@@ -23,6 +24,9 @@ pub(crate) struct Described {
     pub example_values: HashSet<String>,
     /// Whether a business rule sits on a type that is converted, and gone after reading.
     pub has_converted_rules: bool,
+    /// `None` unless the type is a Rust type.
+    #[cfg_attr(not(feature = "runtime"), expect(dead_code, reason = "only journals read it"))]
+    shape: Option<&'static Shape>,
     forms: Mutex<Vec<(Form, Arc<Lowered>)>>,
 }
 
@@ -72,6 +76,7 @@ impl Described {
             grounded: Vec::new(),
             has_grounded: false,
             has_converted_rules: false,
+            shape: None,
             forms: Mutex::default(),
         }
     }
@@ -98,7 +103,8 @@ impl Described {
                 .collect(),
             has_grounded: grounded().next().is_some(),
             has_converted_rules: types.iter().any(converts_rules),
-            ..Self::new(build::build(name(shape), shape))
+            shape: Some(shape),
+            ..Self::new(build::build(name(shape), shape, Edition::Current))
         }
     }
 
@@ -132,6 +138,16 @@ impl Described {
         self.has_grounded.then(|| {
             format!("Copy {fields} from the document as printed, in the required format. Never invent or calculate one.")
         })
+    }
+
+    /// The JSON Schema that version 0.1.0 wrote for this type, if it differs from today's. A journal
+    /// with its digest holds results for this type too.
+    #[cfg(feature = "runtime")]
+    pub fn first_schema(&self) -> Option<String> {
+        let shape = self.shape?;
+        let first = Self::new(build::build(name(shape), shape, Edition::First));
+        let text = |of: &Self| Some(of.schema(Dialect::JsonSchema).ok()?.to_string());
+        text(&first).filter(|first| text(self).as_ref() != Some(first))
     }
 
     pub fn schema(&self, dialect: Dialect) -> Result<Schema, SchemaError> {

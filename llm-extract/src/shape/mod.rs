@@ -94,6 +94,8 @@ pub enum Presence {
     /// Has a default of the user's own.
     DefaultFn,
     Flatten,
+    /// A flattened `Option` that must be `Some`.
+    FlattenValue,
 }
 
 pub struct Enum {
@@ -129,7 +131,7 @@ impl Field {
     }
 
     pub(crate) const fn is_flatten(&self) -> bool {
-        matches!(self.presence, Presence::Flatten)
+        matches!(self.presence, Presence::Flatten | Presence::FlattenValue)
     }
 
     /// Whether, when flattened, it must wait until the others have taken their keys.

@@ -42,6 +42,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         let run = Arc::new(Run {
             journal: Mutex::new(Journal::open(journal.as_ref())?),
             schema: sha256(&schema.to_string()),
+            first_schema: self.output.expected().described().first_schema().as_deref().map(sha256),
             output: self.output,
             parser: self.parser,
             runner: self.runner,
@@ -65,6 +66,8 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
 struct Run<'a, T> {
     journal: Mutex<Journal>,
     schema: String,
+    /// The digest that version 0.1.0 wrote for the same type, if it differs.
+    first_schema: Option<String>,
     output: SharedOutput<T>,
     parser: Parser,
     runner: Box<Runner<'a, T>>,
@@ -96,8 +99,11 @@ impl<T: LlmOutput> Run<'_, T> {
     /// A stored value that no longer validates is extracted again. One that a business rule now
     /// refuses is not, since no call can mend that.
     fn restore(&self, task: &Task<'_>) -> io::Result<Option<Result<Extracted<T>, Failure>>> {
-        let mut line = Vec::new();
-        let record = lock(&self.journal).find(task, &mut line)?;
+        let (mut line, mut first_line) = (Vec::new(), Vec::new());
+        let mut record = lock(&self.journal).find(task, &mut line)?;
+        if let (None, Some(schema)) = (&record, &self.first_schema) {
+            record = lock(&self.journal).find(&Task { schema, ..*task }, &mut first_line)?;
+        }
         let stands = |result: &Result<_, Failure>| {
             result.as_ref().err().is_none_or(|failure| failure.kind() == FailureKind::Rejected)
         };
