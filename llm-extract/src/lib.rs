@@ -77,8 +77,8 @@ pub use dialect::Dialect;
 pub use exchange::{Exchange, Extracted};
 #[cfg(feature = "runtime")]
 pub use extractor::{
-    Batch, BatchResult, Event, Extract, ExtractList, Extractor, Feed, Gap, Incomplete, ListEvent,
-    Objection, Verifier,
+    Batch, BatchResult, Event, Extract, ExtractList, ExtractLong, Extractor, Feed, Gap, Incomplete,
+    ListEvent, Objection, Verifier,
 };
 pub use failure::Failure;
 pub use grounding::Grounding;

@@ -16,7 +16,7 @@ async fn five_facts_at_a_time_give_all_64_in_order_once_each() {
     for text in layouts {
         let list = answering(5).extract_list::<Fact>(&text).await.unwrap();
         assert_eq!(codes(&list.value), numbered(64));
-        assert_eq!((list.ledger.splits().len(), list.ledger.calls()), (15, 31));
+        assert!(list.ledger.splits().len() <= 5 && list.ledger.calls() <= 22, "{}", list.ledger);
     }
 }
 
@@ -40,7 +40,7 @@ async fn a_chunk_that_is_too_long_to_read_is_split_at_no_cost_in_calls() {
     });
     let list = Extractor::new(model).extract_list::<Fact>(&paragraphs(8)).await.unwrap();
     assert_eq!(codes(&list.value), numbered(8));
-    assert_eq!((list.ledger.calls(), list.ledger.requests()), (4, 7));
+    assert_eq!((list.ledger.calls(), list.ledger.requests()), (3, 5));
     assert_eq!(list.ledger.splits()[0].cause, FailureKind::InvalidRequest);
 }
 

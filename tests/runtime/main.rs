@@ -9,7 +9,10 @@ mod exchange;
 mod fallback;
 mod fixtures;
 mod journal;
+mod layouts;
 mod lists;
+mod long_lists;
+mod long_values;
 #[cfg(target_os = "linux")]
 mod memory;
 mod modes;

@@ -7,7 +7,7 @@ use crate::fixtures::*;
 use crate::support::server::{Received, Response, Server};
 use crate::support::wire::{Said, Stop, Wire, wants_stream};
 
-/// Lists the facts in the request's document, and stops mid-item after five.
+/// Lists the facts in the whole request, its context included, and stops mid-item after five.
 fn five_facts(wire: Wire, request: &Received) -> Response {
     let after_phrase = request.body.split("Its code is ").skip(1);
     let facts: Vec<_> = after_phrase.map(|rest| json!({"code": rest.split(' ').next()})).collect();
@@ -26,7 +26,7 @@ async fn cut_off_replies_give_the_whole_list_whether_streamed_or_not() {
         let extractor = Extractor::new(wire.builder(&server).build().unwrap());
         let list = extractor.extract_list::<Fact>(&paragraphs(64)).await.unwrap();
         assert_eq!(codes(&list.value), numbered(64), "{wire:?}");
-        assert_eq!((list.ledger.requests(), server.count(), list.repairs.len()), (31, 31, 0));
+        assert_eq!((list.ledger.requests(), list.repairs.len()), (server.count(), 0));
 
         let mut events = extractor.extract_list::<Fact>(&paragraphs(12)).stream();
         let mut screen = Vec::new();

@@ -5,8 +5,10 @@
 
 use std::ops::Range;
 
+use super::enclosure::quoted_cells;
 use super::layout::{self, Layout};
 use super::sentence::{GUESS, Risk, Usage, ends_in_stop, without_stray_guesses};
+use super::{heading, unbroken};
 
 /// The start of a unit.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +16,19 @@ pub(super) struct Boundary {
     pub at: usize,
     pub strength: Strength,
     pub risk: Risk,
+    /// Whether the unit starts a line, or is a member of JSON or markup, which could have.
+    pub opens_line: bool,
+    /// Whether the unit before is only a heading, a header or an opening mark for this one.
+    pub is_glued: bool,
+    /// The smallest block that a cut here would part.
+    pub block: Option<u32>,
+}
+
+impl Boundary {
+    pub fn new(at: usize, strength: Strength, risk: Risk) -> Self {
+        let opens_line = strength >= Strength::Line;
+        Self { at, strength, risk, opens_line, is_glued: false, block: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,10 +42,11 @@ pub(super) enum Strength {
 /// The bytes of a line that is not blank, less the space at its end.
 type Line = Range<usize>;
 
-/// The start of every unit, in order. A blank text has none.
-pub(super) fn find(text: &str) -> Vec<Boundary> {
-    let paragraphs = paragraphs(text);
-    let mut finder = Finder { text, usage: Usage::default(), found: Vec::new() };
+/// The start of every unit, in order. A blank text has none. `members` are those of JSON and markup.
+pub(super) fn find(text: &str, members: &[usize]) -> Vec<Boundary> {
+    let cells = quoted_cells(text);
+    let paragraphs = paragraphs(text, &cells);
+    let mut finder = Finder { text, cells: &cells, usage: Usage::default(), found: Vec::new() };
     for (_, lines) in &paragraphs {
         finder.usage.learn(&text[span(lines)]);
     }
@@ -38,22 +54,37 @@ pub(super) fn find(text: &str) -> Vec<Boundary> {
         finder.add(span(lines).start, Strength::Paragraph(*blank_lines), 0);
         finder.paragraph(lines);
     }
-    // Where a line and a sentence start together, the surer reading stands.
-    finder.found.sort_by_key(|boundary| (boundary.at, boundary.risk));
-    finder.found.dedup_by_key(|boundary| boundary.at);
+    finder.found.retain(|boundary| !is_within(&cells, boundary.at));
+    members.iter().for_each(|&at| finder.add(at, Strength::Line, 0));
+    finder.settle();
+    let ends = finder.found.iter().skip(1).map(|next| next.at).chain([text.len()]);
+    let units: Vec<_> = finder.found.iter().zip(ends).map(|(start, end)| start.at..end).collect();
+    for unit in units {
+        for (at, risk) in unbroken::cuts(&text[unit.clone()]) {
+            finder.add(unit.start + at, Strength::Sentence, risk);
+        }
+    }
+    finder.settle();
     finder.found
 }
 
 /// The lines of each paragraph, with the number of blank lines before it.
-fn paragraphs(text: &str) -> Vec<(u32, Vec<Line>)> {
+fn paragraphs(text: &str, cells: &[Range<usize>]) -> Vec<(u32, Vec<Line>)> {
     let mut paragraphs = Vec::new();
-    let (mut lines, mut blank_lines) = (Vec::new(), 0_u32);
+    let (mut lines, mut blank_lines) = (Vec::<Line>::new(), 0_u32);
     let body = text.trim_start_matches('\u{feff}');
     let mut at = text.len() - body.len();
     for line in body.split_inclusive(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']).chain([""]) {
         let is_rest_of_crlf = line == "\n" && text[..at].ends_with('\r');
-        if !line.trim().is_empty() {
-            lines.push(at..at + line.trim_end().len());
+        let end = at + line.trim_end().len();
+        if let Some(row) = lines.last_mut().filter(|_| is_within(cells, at)) {
+            row.end = end;
+        } else if !line.trim().is_empty() {
+            // A heading starts a paragraph even with no blank line before it.
+            if heading::level(line).is_some() && !lines.is_empty() {
+                paragraphs.push((std::mem::take(&mut blank_lines), std::mem::take(&mut lines)));
+            }
+            lines.push(at..end);
         } else if !is_rest_of_crlf {
             if !lines.is_empty() {
                 paragraphs.push((std::mem::take(&mut blank_lines), std::mem::take(&mut lines)));
@@ -65,12 +96,17 @@ fn paragraphs(text: &str) -> Vec<(u32, Vec<Line>)> {
     paragraphs
 }
 
+fn is_within(cells: &[Range<usize>], at: usize) -> bool {
+    cells.get(cells.partition_point(|cell| cell.end < at)).is_some_and(|cell| cell.start < at)
+}
+
 fn span(lines: &[Line]) -> Range<usize> {
     lines.first().zip(lines.last()).map_or(0..0, |(first, last)| first.start..last.end)
 }
 
 struct Finder<'t> {
     text: &'t str,
+    cells: &'t [Range<usize>],
     usage: Usage<'t>,
     found: Vec<Boundary>,
 }
@@ -91,6 +127,11 @@ impl Finder<'_> {
     }
 
     fn block(&mut self, lines: &[Line], contents: &[&str]) {
+        let cells_before = |at: usize| self.cells.partition_point(|cell| cell.start < at);
+        let is_quoted = |line: &&Line| cells_before(line.start) < cells_before(line.end);
+        if lines.len() > 1 && lines.iter().filter(is_quoted).count() * 2 > lines.len() {
+            return self.rows(lines, contents);
+        }
         let sentences = self.usage.sentences(&self.text[span(lines)]);
         let layout = layout::of(contents, sentences.len());
         if layout == Layout::Rows {
@@ -99,8 +140,10 @@ impl Finder<'_> {
         for (at, risk) in sentences {
             self.add(span(lines).start + at, Strength::Sentence, risk);
         }
-        if layout == Layout::Unclear {
-            lines[1..].iter().for_each(|line| self.add(line.start, Strength::Line, GUESS + 1));
+        for (line, is_fresh) in lines[1..].iter().zip(layout::fresh_lines(contents)) {
+            if is_fresh || layout == Layout::Unclear {
+                self.add(line.start, Strength::Line, if is_fresh { 1 } else { GUESS + 1 });
+            }
         }
     }
 
@@ -125,6 +168,25 @@ impl Finder<'_> {
     }
 
     fn add(&mut self, at: usize, strength: Strength, risk: Risk) {
-        self.found.push(Boundary { at, strength, risk });
+        // A unit that starts a line takes the line's indent with it.
+        let before = self.text[..at].trim_end_matches([' ', '\t']);
+        let mut boundary = Boundary::new(at, strength, risk);
+        if before.is_empty() || before.ends_with(['\n', '\r', '\u{feff}']) {
+            (boundary.at, boundary.opens_line) = (before.len(), true);
+        }
+        self.found.extend((at < self.text.len()).then_some(boundary));
+    }
+
+    /// Sorts the boundaries. Where two signs mark one place, it has the best of each.
+    fn settle(&mut self) {
+        self.found.sort_by_key(|boundary| boundary.at);
+        self.found.dedup_by(|other, kept| {
+            if other.at == kept.at {
+                kept.strength = kept.strength.max(other.strength);
+                kept.risk = kept.risk.min(other.risk);
+                kept.opens_line |= other.opens_line;
+            }
+            other.at == kept.at
+        });
     }
 }

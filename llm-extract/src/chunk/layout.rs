@@ -62,6 +62,17 @@ pub(super) fn of(lines: &[&str], sentences: usize) -> Layout {
     }
 }
 
+/// Which lines of prose, after the first, the writer began: the line before has room to spare, or
+/// this one opens with a mark. The others start where the width ran out.
+pub(super) fn fresh_lines(lines: &[&str]) -> impl Iterator<Item = bool> {
+    let width = width(lines);
+    lines.windows(2).map(move |pair| {
+        let word = pair[1].split(' ').next().unwrap_or_default();
+        let has_room = (pair[0].chars().count() + word.chars().count()) * 2 < width;
+        word == "-" || word.starts_with('<') || (has_room && !runs_on(pair[0], pair[1], false))
+    })
+}
+
 /// The width that the lines were broken to, if they were. A few may overrun it.
 fn width(lines: &[&str]) -> usize {
     let mut widths: Vec<_> = lines.iter().map(|line| line.chars().count()).collect();
@@ -101,4 +112,19 @@ pub(super) fn has_cells(line: &str) -> bool {
         _ => false,
     });
     (tabs.count() + others.count()) * WORDS_PER_CELL > line.matches(' ').count()
+}
+
+/// What parts the cells of `row`, and how often, if it may be a row of a table.
+pub(super) fn cells(row: &str) -> Option<(&'static str, usize)> {
+    let is_prose = ends_in_stop(row) && !has_cells(row);
+    if is_prose || row.starts_with(['{', '[', '<']) || row.contains("\": ") {
+        return None;
+    }
+    let count = |mark: &str| -> usize {
+        let unquoted = row.split('"').step_by(2);
+        unquoted.map(|part| part.matches(mark).count()).sum()
+    };
+    let mut counts = ["\t", "|", ";", ",", "  "].into_iter().map(|mark| (mark, count(mark)));
+    // Columns are padded with any number of spaces, so these are not counted.
+    counts.find(|it| it.1 > 0).map(|(mark, count)| (mark, if mark == "  " { 1 } else { count }))
 }

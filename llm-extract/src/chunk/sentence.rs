@@ -64,6 +64,9 @@ impl<'t> Usage<'t> {
         if stop.is_enclosed && matches!(stop.mark, '?' | '!') {
             return Some(LIKELY);
         }
+        if stop.mark == '；' {
+            return Some(LIKELY);
+        }
         let opens =
             Risk::from(self.openers.contains(next) || OPENERS.split(' ').any(|it| it == next));
         let risk = by_word + if stop.mark == '.' && next == NUMBER { 2 } else { 0 };
@@ -98,7 +101,10 @@ fn stops(prose: &str) -> impl Iterator<Item = Stop<'_>> {
             after = past.trim_start_matches(is_closer);
         }
         let next = after.trim_start();
-        let is_apart = !mark.is_ascii() || next.len() < after.len();
+        let is_point = mark == '．'
+            && prose[..at].ends_with(char::is_numeric)
+            && rest.starts_with(char::is_numeric);
+        let is_apart = (!mark.is_ascii() && !is_point) || next.len() < after.len();
         let is_enclosed = rest.starts_with(is_closer) && !rest.starts_with(['*', '_']);
         let stop = Stop { before: &prose[..at], mark, is_enclosed, next };
         (is_apart && next.starts_with(|c| !is_stop(c))).then_some(stop)
@@ -181,7 +187,7 @@ fn without_closers(mut text: &str) -> &str {
 }
 
 fn is_stop(c: char) -> bool {
-    matches!(c, '.' | '!' | '?') || (!c.is_ascii() && "。｡！？؟۔।॥։።፧။។៕།᠃᙮".contains(c))
+    matches!(c, '.' | '!' | '?') || (!c.is_ascii() && "。｡．；！？؟۔।॥։።፧။។៕།᠃᙮".contains(c))
 }
 
 fn is_opener(c: char) -> bool {

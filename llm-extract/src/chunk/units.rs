@@ -3,25 +3,41 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use text_splitter::TextSplitter;
-
+use super::block::Block;
 use super::boundary::{self, Boundary, Strength};
+use super::enclosure::Enclosures;
 use super::sentence::LIKELY;
+use super::table::{self, Table};
 use crate::text::excerpt;
 
 /// A run of units, by index.
 pub(crate) type Chunk = Range<usize>;
 
 pub(crate) struct Units {
-    text: String,
-    starts: Vec<Boundary>,
+    pub(super) text: String,
+    pub(super) starts: Vec<Boundary>,
+    pub(super) blocks: Vec<Block>,
+    tables: Vec<Table>,
     /// Whether the units are the caller's own, rather than sentences and rows.
     pub is_given: bool,
 }
 
 impl Units {
     pub fn from_text(text: &str) -> Self {
-        Self { text: text.to_owned(), starts: boundary::find(text), is_given: false }
+        let Enclosures { pairs, members } = Enclosures::find(text);
+        let starts = boundary::find(text, &members);
+        let mut tables = table::delimited(text, &starts);
+        tables.extend(pairs.iter().filter_map(|pair| table::in_html(text, pair)));
+        tables.sort_by_key(|table| table.body.start);
+        let mut units =
+            Self { text: text.to_owned(), starts, blocks: Vec::new(), tables, is_given: false };
+        for table in units.tables.iter().filter(|table| !table.header.is_empty()) {
+            let first = units.starts.partition_point(|start| start.at <= table.header.start);
+            let last = units.starts.partition_point(|start| start.at < table.body.start);
+            units.starts.iter_mut().take(last + 1).skip(first).for_each(|it| it.is_glued = true);
+        }
+        units.find_blocks(&pairs);
+        units
     }
 
     pub fn from_units(units: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
@@ -30,10 +46,15 @@ impl Units {
             if !starts.is_empty() {
                 text.push('\n');
             }
-            starts.push(Boundary { at: text.len(), strength: Strength::Line, risk: 0 });
+            starts.push(Boundary::new(text.len(), Strength::Line, 0));
             text.push_str(unit.as_ref());
         }
-        Self { text, starts, is_given: true }
+        let tables = table::delimited(&text, &starts);
+        Self { text, starts, blocks: Vec::new(), tables, is_given: true }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len()
     }
 
     pub fn bytes(&self, chunk: &Chunk) -> Range<usize> {
@@ -55,46 +76,31 @@ impl Units {
         }
     }
 
-    /// Groups all units. A chunk passes a limit only to reach a likely boundary.
-    pub fn chunks(&self, max_chars: usize, max_units: usize) -> Vec<Chunk> {
-        let splitter = TextSplitter::new(max_chars);
-        let mut chunks = Vec::new();
-        let mut first = 0;
-        while first < self.starts.len() {
-            let last = first.saturating_add(max_units).min(self.starts.len());
-            let start = self.start_of(first);
-            let rest = &self.text[start..self.start_of(last)];
-            let length = match self.is_given {
-                true => prefix(rest, max_chars).len(),
-                // The splitter surveys all that it is given for each chunk, so it gets a window.
-                false => {
-                    let window = prefix(rest, max_chars.saturating_mul(2));
-                    let chunk = splitter.chunk_indices(window).next();
-                    chunk.map_or(0, |(at, chunk)| at + chunk.len())
-                }
-            };
-            // The splitter cuts between words if it must. Step back to where a unit starts.
-            let reach = start + rest.len() - rest[length..].trim_start().len();
-            let end = match reach == start + rest.len() {
-                true => last,
-                false => self.starts.partition_point(|unit| unit.at <= reach) - 1,
-            };
-            let end = self.surest_end(first, end);
-            chunks.push(first..end);
-            first = end;
+    /// The first chunk of `rest`. It passes a limit only to end a record or reach a likely boundary.
+    pub fn first_chunk(&self, rest: &Chunk, max_chars: usize, max_units: usize) -> Chunk {
+        let (first, start) = (rest.start, self.start_of(rest.start));
+        let text = &self.text[self.bytes(rest)];
+        let room = text.char_indices().nth(max_chars).map_or(text.len(), |(end, _)| end);
+        // The space after a chunk's last unit does not count.
+        let reach = start + text.len() - text[room..].trim_start().len();
+        let fitting = if reach == start + text.len() { rest.end } else { self.unit_at(reach) };
+        let limit = fitting.min(first.saturating_add(max_units));
+        if limit == rest.end {
+            return rest.clone();
         }
-        chunks
-    }
+        let is_apart =
+            |&unit: &usize| !self.starts[unit].is_glued && !self.is_in_record(unit, rest);
+        let within = (first + 1..=limit).rev().filter(is_apart).min_by_key(|&unit| {
+            (Reverse(self.parted_bytes(unit, rest).min(room + 1)), self.starts[unit].risk)
+        });
+        let mut later = (within.unwrap_or(limit.max(first + 1))..rest.end).filter(is_apart);
+        let Some(mut end) = later.next() else { return rest.clone() };
 
-    /// Where to end the chunk that starts at `first`: at the last of the surest boundaries up to
-    /// `limit`. If all are risky, they may be in one sentence, so its end is looked for.
-    fn surest_end(&self, first: usize, limit: usize) -> usize {
+        // Boundaries that are all risky may be in one sentence, so its end is looked for.
         const SENTENCE_BYTES: usize = 1_000;
-        let risk = |unit: usize| self.starts.get(unit).map_or(0, |boundary| boundary.risk);
-        let within = (first + 1..=limit).rev().min_by_key(|&unit| risk(unit));
-        let mut end = within.unwrap_or(first + 1);
+        let risk = |unit: usize| if unit < rest.end { self.starts[unit].risk } else { 0 };
         let horizon = self.start_of(first + 1) + SENTENCE_BYTES;
-        for unit in end + 1..=self.starts.len() {
+        for unit in later.chain([rest.end]) {
             if risk(end) <= LIKELY || self.start_of(unit) > horizon {
                 break;
             }
@@ -102,28 +108,62 @@ impl Units {
                 end = unit;
             }
         }
-        end
+        first..end
     }
 
-    /// Of the surest boundaries, cuts at the strongest in the middle half, or else at the one
-    /// nearest to the middle. A paragraph or line is cut into sentences only when it stands alone.
-    pub fn halve(&self, chunk: &Chunk) -> Option<(Chunk, Chunk)> {
+    /// Where to cut `chunk` in two. Of the surest boundaries that part the least, it is the
+    /// strongest in the middle half, or else the nearest to the middle.
+    pub fn middle(&self, chunk: &Chunk) -> Option<usize> {
         let bytes = self.bytes(chunk);
         let middle = bytes.start + bytes.len() / 2;
-        let cut = (chunk.start + 1..chunk.end).max_by_key(|&unit| {
-            let Boundary { at, strength, risk } = self.starts[unit];
+        (chunk.start + 1..chunk.end).max_by_key(|&unit| {
+            let Boundary { at, strength, risk, is_glued, .. } = self.starts[unit];
+            // A block of more than half of the chunk may have to be cut in any case.
+            let is_in_record = self.is_in_record(unit, chunk);
+            let most = if is_in_record { usize::MAX } else { bytes.len() / 2 };
+            let keeps_whole = (!is_glued, !is_in_record, self.parted_bytes(unit, chunk).min(most));
             let distance = at.abs_diff(middle);
             let strength_if_near = (distance <= bytes.len() / 4).then_some(strength);
-            (Reverse(risk), strength > Strength::Sentence, strength_if_near, Reverse(distance))
-        })?;
-        Some((chunk.start..cut, cut..chunk.end))
+            let is_line = strength > Strength::Sentence;
+            (keeps_whole, Reverse(risk), is_line, strength_if_near, Reverse(distance))
+        })
     }
 
-    fn start_of(&self, unit: usize) -> usize {
+    /// The blocks that a cut before `unit` parts, from the smallest up.
+    pub(super) fn parted(&self, unit: usize) -> impl Iterator<Item = &Block> {
+        let block = |index: Option<u32>| self.blocks.get(index? as usize);
+        let first = block(self.starts.get(unit).and_then(|start| start.block));
+        std::iter::successors(first, move |inner| block(inner.parent))
+    }
+
+    /// The smallest block that a cut before `unit` parts, unless an earlier cut has parted it.
+    fn newly_parted(&self, unit: usize, rest: &Chunk) -> Option<&Block> {
+        self.parted(unit).next().filter(|block| block.units.start >= rest.start)
+    }
+
+    fn parted_bytes(&self, unit: usize, rest: &Chunk) -> usize {
+        self.newly_parted(unit, rest).map_or(usize::MAX, |block| self.bytes(&block.units).len())
+    }
+
+    fn is_in_record(&self, unit: usize, rest: &Chunk) -> bool {
+        self.newly_parted(unit, rest).is_some_and(|block| block.is_record)
+    }
+
+    pub(super) fn table_at(&self, byte: usize) -> Option<&Table> {
+        let started = self.tables.partition_point(|table| table.body.start <= byte);
+        self.tables[..started].last().filter(|table| byte < table.body.end)
+    }
+
+    /// The unit that holds `byte`.
+    pub fn unit_at(&self, byte: usize) -> usize {
+        self.starts.partition_point(|unit| unit.at <= byte).saturating_sub(1)
+    }
+
+    pub(super) fn unit(&self, unit: usize) -> &str {
+        self.text(&(unit..unit + 1)).trim()
+    }
+
+    pub(super) fn start_of(&self, unit: usize) -> usize {
         self.starts.get(unit).map_or(self.text.len(), |boundary| boundary.at)
     }
-}
-
-fn prefix(text: &str, chars: usize) -> &str {
-    text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::context::Context;
 use crate::grounding::Source;
 use crate::protocol::{Message, Part, Role};
 use crate::text::is_blank;
@@ -11,8 +12,8 @@ pub(crate) struct Input {
     pub text: Arc<str>,
     pub attachments: Vec<Part>,
     pub history: Vec<Message>,
-    /// The items that earlier chunks of a list gave, one to a line.
-    pub already_used: String,
+    /// Set if `text` is only a part of the input.
+    pub context: Option<Context>,
 }
 
 impl Input {
@@ -24,7 +25,7 @@ impl Input {
         !is_blank(&self.text)
     }
 
-    /// The text and the user's earlier turns, if a value can only have come from those.
+    /// The text, its context and the user's earlier turns, if a value can only have come from those.
     pub fn source(&self) -> Option<Source> {
         let turns = self.history.iter().rev().filter(|turn| turn.role == Role::User);
         let mut parts = turns.clone().flat_map(|turn| &turn.parts).chain(&self.attachments);
@@ -32,7 +33,9 @@ impl Input {
             return None;
         }
         let earlier = turns.map(|turn| (turn.text().into(), None));
-        Some(Source::of([(self.text.clone(), Some(0))].into_iter().chain(earlier)))
+        let whole = [(self.text.clone(), 0)];
+        let passages = self.context.as_ref().map_or(&whole[..], |context| &context.passages);
+        Some(Source::of(passages.iter().map(|(text, at)| (text.clone(), Some(*at))).chain(earlier)))
     }
 
     pub fn is_empty(&self) -> bool {

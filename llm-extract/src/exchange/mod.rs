@@ -2,6 +2,7 @@
 
 mod allowance;
 mod changed;
+mod context;
 mod example;
 mod extracted;
 mod input;
@@ -15,6 +16,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use allowance::Allowance;
+#[cfg(feature = "runtime")]
+pub(crate) use context::{Context, Task};
 pub(crate) use example::Example;
 pub use extracted::Extracted;
 pub(crate) use input::{Input, input_setters};

@@ -5,6 +5,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::context::Context;
 use super::{Input, Settings, example};
 use crate::failure::Failure;
 use crate::output::{LlmOutput, Output};
@@ -62,7 +63,7 @@ pub(super) fn turns<T: LlmOutput>(
 
 /// The last turn, unless the history already ends in it.
 fn question(input: &Input) -> Option<Message> {
-    let mut text = if input.has_text() {
+    let text = if input.has_text() {
         enclose("document", &input.text)
     } else if !input.attachments.is_empty() {
         "The document is attached.".to_owned()
@@ -71,10 +72,10 @@ fn question(input: &Input) -> Option<Message> {
     } else {
         return None;
     };
-    if !input.already_used.is_empty() {
-        let used = enclose("already-used", &input.already_used);
-        text = format!("Earlier parts gave these items. Do not repeat them.\n{used}\n\n{text}");
-    }
+    // The document ends the turn, so that it is the last thing that the model reads.
+    let mut paragraphs = input.context.as_ref().map(Context::paragraphs).unwrap_or_default();
+    paragraphs.push(text);
+    let text = paragraphs.join("\n\n");
     let parts = input.attachments.iter().cloned().chain([Part::Text(text)]).collect();
     Some(Message { role: Role::User, parts })
 }

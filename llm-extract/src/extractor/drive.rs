@@ -50,6 +50,11 @@ pub(super) enum Progress {
     Text(String),
     /// The reply gave a chunk's items, this many.
     Accepted(usize),
+    /// Of the items that were accepted, the first `keep` stand, and this JSON list follows them.
+    Revised {
+        keep: usize,
+        then: String,
+    },
 }
 
 /// Whoever is told of an extraction's progress. By default nobody is.

@@ -12,8 +12,8 @@ use super::list::Key;
 use super::{Extract, ExtractList, Feed};
 use crate::exchange::Extracted;
 use crate::failure::Failure;
-use crate::output::LlmOutput;
-use crate::parser::StreamParser;
+use crate::output::{LlmOutput, SharedOutput};
+use crate::parser::{Parser, StreamParser};
 use crate::protocol::Finish;
 
 /// What [`Extract::stream`] gives. Only [`Done`](Self::Done) is checked.
@@ -36,7 +36,8 @@ pub enum Event<T: LlmOutput> {
 pub enum ListEvent<T> {
     /// The next item, which has closed and is valid.
     Item(T),
-    /// The latest items are void: they were a draft, or their chunk is being asked again.
+    /// The latest items are void: they were a draft, their chunk is being asked again, or one of
+    /// them was given by two chunks.
     Reset {
         /// How many of the items shown so far still stand.
         keep: usize,
@@ -58,6 +59,7 @@ impl<'a, T: LlmOutput> ExtractList<'a, T> {
     /// Streams each item as it closes. The chunks run one at a time.
     pub fn stream(self) -> Feed<'a, ListEvent<T>> {
         let view = Items {
+            output: self.output.clone(),
             parser: None,
             resets: 0,
             shown: 0,
@@ -158,6 +160,7 @@ impl<T: LlmOutput> View for Partials<T> {
 }
 
 struct Items<'a, T: LlmOutput> {
+    output: SharedOutput<Vec<T>>,
     parser: Option<StreamParser<Vec<T>>>,
     resets: usize,
     shown: usize,
@@ -223,6 +226,12 @@ impl<T: LlmOutput> View for Items<'_, T> {
                 }
                 self.accepted = self.shown;
                 self.provisional_keys.clear();
+            }
+            Progress::Revised { keep, then } => {
+                let parser = Parser::new().for_stored_json().max_bytes(usize::MAX);
+                let Ok(rest) = parser.reading(&*self.output, &then, Finish::Stop) else { return };
+                events.extend((keep < self.shown).then_some(ListEvent::Reset { keep }));
+                events.extend(rest.value.into_iter().map(ListEvent::Item));
             }
         }
     }

@@ -1,10 +1,14 @@
 //! What is asked of a model: the `LlmOutput` trait, and all that hangs on it.
 
+#[cfg(feature = "runtime")]
+mod part;
 mod schemas;
 mod value;
 
 use std::fmt::Debug;
 
+#[cfg(feature = "runtime")]
+pub(crate) use part::PartOf;
 pub use schemas::{SchemaOf, instructions, schema};
 use serde::Serialize;
 pub(crate) use value::{Derived, Expected, Output, SharedOutput, expected};

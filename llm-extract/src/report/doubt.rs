@@ -43,6 +43,8 @@ kinds! {
     TwoReadings "two_readings",
     Changed "changed",
     Disagreement "disagreement",
+    Conflict "conflict",
+    NotCovered "not_covered",
 }
 
 super::serialize_as_code!(DoubtKind);

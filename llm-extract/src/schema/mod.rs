@@ -11,6 +11,8 @@ mod emit;
 mod import;
 mod limits;
 mod lower;
+#[cfg(feature = "runtime")]
+mod merge;
 mod model;
 mod notation;
 mod pairing;
@@ -26,6 +28,8 @@ pub(crate) use cache::{Described, described};
 pub(crate) use compare::Difference;
 pub(crate) use emit::parts;
 pub(crate) use lower::Form;
+#[cfg(feature = "runtime")]
+pub(crate) use merge::{Holds, Slot};
 pub(crate) use model::{Document, KEY, VALUE, item_name};
 pub(crate) use stored::with_name;
 

@@ -6,13 +6,14 @@ mod record;
 mod resume;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, stream};
 
 use super::drive::Watcher;
-use super::{ExtractList, Extractor, Feed};
+use super::long::Size;
+use super::{ExtractList, ExtractLong, Extractor, Feed};
 use crate::exchange::Extracted;
 use crate::failure::Failure;
 use crate::ledger::Ledger;
@@ -75,9 +76,27 @@ impl Extractor {
         documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
         configure: impl Fn(ExtractList<'a, T>) -> ExtractList<'a, T> + Send + Sync + 'a,
     ) -> Batch<'a, Vec<T>> {
-        let extractor = self.clone();
+        let (extractor, size) = (self.clone(), Arc::<Mutex<Size>>::default());
         let runner = move |text: &str| {
-            configure(extractor.extract_list(text)).run(Watcher::default()).boxed()
+            let mut list = configure(extractor.extract_list(text));
+            list.plan.size = size.clone();
+            list.run(Watcher::default()).boxed()
+        };
+        Batch::new(self, Arc::new(Derived), documents.into_iter(), Box::new(runner))
+    }
+
+    /// As [`batch`](Self::batch), with [`extract_long`](Self::extract_long) for each document.
+    /// `configure` makes the settings of each; `|long| long` keeps the defaults.
+    pub fn batch_long<'a, T: LlmOutput>(
+        &self,
+        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
+        configure: impl Fn(ExtractLong<'a, T>) -> ExtractLong<'a, T> + Send + Sync + 'a,
+    ) -> Batch<'a, T> {
+        let (extractor, size) = (self.clone().caching(), Arc::<Mutex<Size>>::default());
+        let runner = move |text: &str| {
+            let mut long = configure(extractor.extract_long(text));
+            long.plan.size = size.clone();
+            long.run().boxed()
         };
         Batch::new(self, Arc::new(Derived), documents.into_iter(), Box::new(runner))
     }

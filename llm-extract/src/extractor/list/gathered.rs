@@ -3,36 +3,61 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Key;
+use crate::chunk::Units;
 use crate::exchange::Extracted;
-use crate::grounding::Grounding;
+use crate::extractor::drive::{Progress, Watcher};
+use crate::extractor::long::copies::copies;
+use crate::extractor::long::coverage;
+use crate::extractor::long::places::{Placed, locate};
+use crate::grounding::{Grounding, Source};
 use crate::json::Tree;
 use crate::parser::Parsed;
 use crate::report::{Path, Segment};
 
 /// The most bytes of earlier items that a prompt carries, whatever their number.
 const ALREADY_USED_BYTES: usize = 4_000;
+/// A longer text is the model's own wording, and not a label.
+const LABEL_BYTES: usize = 24;
 
 /// The finished chunks, by where they start in the input.
-pub(super) struct Gathered<T>(BTreeMap<usize, Extracted<Vec<T>>>);
+pub(super) struct Gathered<T>(BTreeMap<usize, (Placed, Extracted<Vec<T>>)>);
 
 impl<T> Gathered<T> {
     pub fn new() -> Self {
         Self(BTreeMap::new())
     }
 
-    pub fn insert(&mut self, start: usize, chunk: Extracted<Vec<T>>) {
-        if !chunk.value.is_empty() || !chunk.repairs.is_empty() || !chunk.doubts.is_empty() {
-            self.0.insert(start, chunk);
-        }
+    pub fn insert(&mut self, placed: Placed, items: Extracted<Vec<T>>) {
+        self.0.insert(placed.chunk.start, (placed, items));
     }
 
     /// The newest items or their keys, one to a line, oldest first. None is cut short.
-    pub fn newest(&self, count: usize, key: Option<&Key<'_, T>>) -> String {
-        let chunks = self.0.values().rev();
-        let items = chunks.flat_map(|chunk| chunk.value.iter().zip(chunk.tree.children()).rev());
+    ///
+    /// An item that `unless_in` may truly repeat is left out, since a model that was shown it would
+    /// skip it: one with a value that is in that text, or one of only labels and sums, which no text
+    /// shows.
+    pub fn newest(
+        &self,
+        count: usize,
+        key: Option<&Key<'_, T>>,
+        unless_in: Option<&str>,
+    ) -> String {
+        // Further back, a sparse text would be searched again for each chunk.
+        let chunks = self.0.values().rev().take(count.saturating_add(100));
+        let items = chunks.flat_map(|(placed, list)| {
+            list.value.iter().zip(list.tree.children()).zip(&placed.items).rev()
+        });
+        let mut items: Vec<_> = items.take(count).collect();
+        if let Some(text) = unless_in {
+            let is_worded = |tree: &Tree| tree.scalars().iter().any(|it| it.len() > LABEL_BYTES);
+            items.retain(|((_, tree), place)| !place.spans.is_empty() || is_worded(tree));
+            let trees: Vec<_> = items.iter().map(|((_, tree), _)| *tree).collect();
+            let mut spans = locate(&Source::new(text.into()), &trees).into_iter();
+            items.retain(|_| spans.next().into_iter().flatten().all(|span| span.is_none()));
+        }
         let mut room = ALREADY_USED_BYTES;
         let mut lines = Vec::new();
-        for (item, tree) in items.take(count) {
+        for ((item, tree), _) in items {
             let line =
                 key.map_or_else(|| tree.to_string(), |key| Tree::Text(key(item)).to_string());
             if let Some(left) = room.checked_sub(line.len() + 1) {
@@ -44,15 +69,30 @@ impl<T> Gathered<T> {
         lines.join("\n")
     }
 
-    /// Joins the chunks, keeping the first item of each `unique` key. Paths and spans become those
-    /// of the whole list and the whole input.
-    pub fn join(self, unique: Option<&Key<'_, T>>, checked: bool) -> Extracted<Vec<T>> {
+    /// Joins the chunks. It keeps one of two items that were read at the same place, and the first
+    /// item of each `unique` key. Paths become those of the whole list.
+    pub fn join(
+        self,
+        units: &Units,
+        unique: Option<&Key<'_, T>>,
+        checked: bool,
+        watcher: &Watcher,
+    ) -> Extracted<Vec<T>> {
+        let parts: Vec<_> =
+            self.0.values().map(|(placed, it)| (placed, it.tree.children())).collect();
+        let copies = copies(units, &parts);
+        let placed: Vec<_> = parts.iter().map(|(placed, _)| *placed).collect();
+        let not_covered = coverage::doubts(units, &placed, &Path::default());
+
         let (mut items, mut trees, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         let (mut repairs, mut spans, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
-        for (start, chunk) in self.0 {
+        let mut before_first_copy = None;
+        for (part, (_, chunk)) in self.0.into_values().enumerate() {
             let mut places = Vec::new();
             for (item, tree) in chunk.value.into_iter().zip(chunk.tree.children()) {
-                let is_new = unique.is_none_or(|key| seen.insert(key(&item)));
+                let is_copy = copies.contains(&(part, places.len()));
+                before_first_copy = before_first_copy.or(is_copy.then_some(items.len()));
+                let is_new = !is_copy && unique.is_none_or(|key| seen.insert(key(&item)));
                 places.push(is_new.then_some(items.len()));
                 if is_new {
                     items.push(item);
@@ -65,13 +105,18 @@ impl<T> Gathered<T> {
                 }
                 Some(path)
             };
-            let moved = |(path, span): (_, std::ops::Range<usize>)| {
-                Some((in_whole(path)?, start + span.start..start + span.end))
-            };
+            let moved = |(path, span)| Some((in_whole(path)?, span));
             spans.extend(chunk.grounding.into_spans().filter_map(moved));
             doubts.extend(chunk.doubts.into_iter().filter_map(|doubt| doubt.moved(in_whole)));
             repairs.extend(chunk.repairs);
         }
+        if let Some(keep) = before_first_copy {
+            watcher.tell(|| Progress::Revised {
+                keep,
+                then: Tree::List(trees[keep..].to_vec()).to_string(),
+            });
+        }
+        doubts.extend(not_covered);
         let grounding = Grounding::new(checked, spans);
         Extracted::new(Parsed { value: items, repairs, grounding, doubts }, Tree::List(trees))
     }

@@ -12,6 +12,7 @@ pub use incomplete::{Gap, Incomplete};
 use serde::Serialize;
 
 use super::drive::Watcher;
+use super::long::Plan;
 use super::{Extractor, blocking};
 use crate::chunk::Units;
 use crate::exchange::{Example, Extracted, Rule, Settings, setters};
@@ -28,12 +29,10 @@ pub(super) type Key<'a, T> = dyn Fn(&T) -> String + Send + Sync + 'a;
 #[must_use = "nothing is sent until this is awaited"]
 pub struct ExtractList<'a, T> {
     extractor: Extractor,
-    output: SharedOutput<Vec<T>>,
-    source: Units,
-    chunk_chars: usize,
+    pub(super) output: SharedOutput<Vec<T>>,
+    units: Units,
+    pub(super) plan: Plan,
     tokens_per_unit: Option<u32>,
-    concurrency: usize,
-    keep_going: bool,
     already_used: usize,
     key: Option<Box<Key<'a, T>>>,
     pub(super) unique: Option<Arc<Key<'a, T>>>,
@@ -43,11 +42,11 @@ pub struct ExtractList<'a, T> {
 impl Extractor {
     /// Extracts every `T` in a text of any length, in the text's order.
     ///
-    /// The text is read in chunks. When a reply is cut off, or a chunk is too long for the model,
-    /// the chunk is cut in two between paragraphs, rows or sentences. If a chunk fails, so does
-    /// the list, and [`Failure::into_incomplete`] has what was finished.
+    /// The text is read in chunks, which are cut between its records and are shown their context.
+    /// When a reply is cut off, or a chunk is too long for the model, the chunks get smaller. If a
+    /// chunk fails, so does the list, and [`Failure::into_incomplete`] has what was finished.
     pub fn extract_list<'a, T: LlmOutput>(&self, text: &str) -> ExtractList<'a, T> {
-        ExtractList::new(self.clone(), Arc::new(Derived), Units::from_text(text))
+        self.extract_list_as(Arc::new(Derived), Units::from_text(text))
     }
 
     /// As [`extract_list`](Self::extract_list), but cuts only between your own units: pages, rows
@@ -56,27 +55,29 @@ impl Extractor {
         &self,
         units: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> ExtractList<'a, T> {
-        ExtractList::new(self.clone(), Arc::new(Derived), Units::from_units(units))
+        self.extract_list_as(Arc::new(Derived), Units::from_units(units))
     }
-}
 
-impl<'a, T: LlmOutput> ExtractList<'a, T> {
-    fn new(extractor: Extractor, output: SharedOutput<Vec<T>>, source: Units) -> Self {
-        Self {
-            extractor: extractor.caching(),
+    pub(super) fn extract_list_as<'a, T>(
+        &self,
+        output: SharedOutput<Vec<T>>,
+        units: Units,
+    ) -> ExtractList<'a, T> {
+        ExtractList {
+            extractor: self.clone().caching(),
             output,
-            source,
-            chunk_chars: 12_000,
+            units,
+            plan: Plan::default(),
             tokens_per_unit: None,
-            concurrency: 1,
-            keep_going: false,
             already_used: 20,
             key: None,
             unique: None,
             rules: Vec::new(),
         }
     }
+}
 
+impl<'a, T: LlmOutput> ExtractList<'a, T> {
     setters!();
 
     /// Adds a worked example, which the model sees as an earlier turn and its answer.
@@ -88,9 +89,9 @@ impl<'a, T: LlmOutput> ExtractList<'a, T> {
         self
     }
 
-    /// Sets the most characters in a chunk, 12,000 by default. A longer unit goes alone, whole.
+    /// Sets the most characters in a chunk, 12,000 by default. A longer record goes alone, whole.
     pub fn chunk_chars(mut self, chars: usize) -> Self {
-        self.chunk_chars = chars.max(1);
+        self.plan.chunk_chars = chars.max(1);
         self
     }
 
@@ -105,19 +106,19 @@ impl<'a, T: LlmOutput> ExtractList<'a, T> {
     /// Runs up to this many chunks at once, 1 by default. Above 1, no chunk is told what others
     /// found. The items are in order either way.
     pub fn concurrency(mut self, chunks: usize) -> Self {
-        self.concurrency = chunks.max(1);
+        self.plan.concurrency = chunks.max(1);
         self
     }
 
     /// Whether to read on after a chunk has failed, for the sake of
     /// [`Failure::into_incomplete`]. By default no further call is made.
     pub fn keep_going(mut self, keep_going: bool) -> Self {
-        self.keep_going = keep_going;
+        self.plan.keep_going = keep_going;
         self
     }
 
     /// Sets how many of the newest items each chunk is told not to repeat: 20 by default, within
-    /// 4,000 bytes. Set 0 where equal items are real, as in a bank statement.
+    /// 4,000 bytes. Unless you give a key, it is not told of those that its own text may repeat.
     pub fn already_used(mut self, items: usize) -> Self {
         self.already_used = items;
         self
@@ -129,7 +130,8 @@ impl<'a, T: LlmOutput> ExtractList<'a, T> {
         self
     }
 
-    /// Keeps only the first item with each key. By default nothing is dropped.
+    /// Keeps only the first item with each key. By default equal items are all kept, unless two
+    /// chunks read them at the same place.
     pub fn unique_by(mut self, key: impl Fn(&T) -> String + Send + Sync + 'a) -> Self {
         self.unique = Some(Arc::new(key));
         self

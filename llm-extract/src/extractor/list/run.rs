@@ -1,28 +1,27 @@
-//! Works through the chunks of a list, halving each one that does not fit.
+//! Asks for the items of each chunk, and for the rest of one in which the model stopped early.
 
+use std::collections::HashMap;
 use std::sync::Arc;
-
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
 
 use super::gathered::Gathered;
 use super::{ExtractList, Gap, Incomplete};
 use crate::chunk::Chunk;
-use crate::exchange::{Extracted, Input, Settings};
-use crate::extractor::drive::{Job, Progress, Watcher, take_ledger, with_ledger};
+use crate::exchange::{Extracted, Settings, Task};
+use crate::extractor::drive::{Job, Progress, Watcher, with_ledger};
+use crate::extractor::lock;
+use crate::extractor::long::places::Placed;
+use crate::extractor::long::{Walk, coverage, input};
 use crate::extractor::telemetry::Telemetry;
 use crate::failure::Failure;
-use crate::ledger::{Ledger, Split};
 use crate::output::LlmOutput;
-use crate::protocol::ModelErrorKind;
 use crate::report::FailureKind;
-use crate::text::is_blank;
 
 impl<T: LlmOutput> ExtractList<'_, T> {
     pub(in crate::extractor) async fn run(
-        self,
+        mut self,
         watcher: Watcher,
     ) -> Result<Extracted<Vec<T>>, Failure> {
+        self.plan.max_units = self.max_units();
         let telemetry = Telemetry::start(&self.extractor.0, self.output.expected().described());
         let result = self.run_chunks(&watcher, &telemetry).await;
         telemetry.finish(&result);
@@ -34,41 +33,32 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         watcher: &Watcher,
         telemetry: &Telemetry,
     ) -> Result<Extracted<Vec<T>>, Failure> {
-        // A stack, with the chunk that comes first in the input on top.
-        let mut waiting = self.source.chunks(self.chunk_chars, self.max_units());
-        waiting.reverse();
-        let mut running = FuturesUnordered::new();
-        let (mut gathered, mut failed, mut ledger) =
-            (Gathered::new(), Vec::new(), Ledger::default());
-        let mut stopped = false;
-        loop {
-            while !stopped && running.len() < self.concurrency {
-                let Some(chunk) = waiting.pop() else { break };
-                if !is_blank(self.source.text(&chunk)) {
-                    let job = self.job(&chunk, &gathered, watcher, telemetry);
-                    running.push(async move { (chunk, job.run().await) });
+        let mut walk = Walk::new(&self.units, &self.plan, telemetry);
+        let mut gathered = Gathered::new();
+        // By the unit at which the model stopped: how many characters it had read until then.
+        let mut stops = HashMap::new();
+        while let Some((chunk, items)) =
+            walk.next(|chunk| self.job(chunk, &gathered, watcher, telemetry)).await
+        {
+            watcher.tell(|| Progress::Accepted(items.value.len()));
+            let mut placed = Placed::new(&self.units, chunk, &items.tree.children());
+            if let Some(chars) = stops.remove(&placed.chunk.start) {
+                placed.is_rest = true;
+                // Only items in the rest prove that the model stops, and so where to cut for it.
+                if !items.value.is_empty() {
+                    lock(&self.plan.size).stopped_after(chars);
                 }
             }
-            let Some((chunk, result)) = running.next().await else { break };
-            match take_ledger(result, &mut ledger) {
-                Ok(items) => {
-                    watcher.tell(|| Progress::Accepted(items.value.len()));
-                    gathered.insert(self.source.bytes(&chunk).start, items);
-                }
-                Err(failure) => match self.halves(&chunk, &failure) {
-                    Some((split, halves)) => {
-                        telemetry.split(&split);
-                        ledger.enter_split(split);
-                        waiting.extend(halves.into_iter().rev());
-                    }
-                    None => {
-                        stopped |= !self.keep_going || is_hopeless(&failure);
-                        failed.push((chunk, failure));
-                    }
-                },
+            if let Some(rest) = coverage::unread_rest(&self.units, &placed) {
+                placed.chunk.end = rest.start;
+                stops.insert(rest.start, self.units.text(&placed.chunk).chars().count());
+                walk.put_back(rest);
             }
+            gathered.insert(placed, items);
         }
-        with_ledger(self.conclude(gathered, failed, waiting), ledger)
+        let is_grounded = self.output.expected().described().has_grounded;
+        let list = gathered.join(&self.units, self.unique.as_deref(), is_grounded, watcher);
+        with_ledger(self.conclude(list, &mut walk), walk.ledger)
     }
 
     fn job<'j>(
@@ -82,20 +72,23 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         let mut settings = Settings::clone(&config.settings);
         settings.cap_advice = Some("raise `max_output_tokens`");
         if let Some(tokens) = self.tokens_per_unit {
-            let units = chunk.len().min(self.max_units());
+            let units = chunk.len().min(self.plan.max_units);
             let cap = tokens.saturating_mul(u32::try_from(units).unwrap_or(u32::MAX));
             settings.max_output_tokens = Some(cap);
             settings.cap_advice = Some("raise `tokens_per_unit`");
         }
-        let mut input = Input::new(self.source.text(chunk));
-        if self.tells_already_used() {
-            input.already_used = gathered.newest(self.already_used, self.key.as_deref());
+        let mut already_used = String::new();
+        if self.plan.concurrency == 1 {
+            // A caller who gives a key wants no repeats, not even true ones.
+            let keeps_repeats = self.key.is_none() && self.unique.is_none();
+            let text = keeps_repeats.then(|| self.units.text(chunk));
+            already_used = gathered.newest(self.already_used, self.key.as_deref(), text);
         }
         Job {
             config,
             settings: Arc::new(settings),
             output: self.output.clone(),
-            input,
+            input: input::of_chunk(&self.units, chunk, Task::Items { already_used }),
             checks: &[],
             rules: &[],
             watcher,
@@ -103,61 +96,32 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         }
     }
 
-    fn halves(&self, chunk: &Chunk, failure: &Failure) -> Option<(Split, [Chunk; 2])> {
-        let (first, second) = self.source.halve(chunk).filter(|_| does_not_fit(failure))?;
-        let at = self.source.bytes(&second).start;
-        Some((
-            Split { chunk: self.source.bytes(chunk), at, cause: failure.kind() },
-            [first, second],
-        ))
-    }
-
     fn conclude(
         &self,
-        gathered: Gathered<T>,
-        mut failed: Vec<(Chunk, Failure)>,
-        unfinished: Vec<Chunk>,
+        list: Extracted<Vec<T>>,
+        walk: &mut Walk<Vec<T>>,
     ) -> Result<Extracted<Vec<T>>, Failure> {
-        let list =
-            gathered.join(self.unique.as_deref(), self.output.expected().described().has_grounded);
-        failed.sort_by_key(|(chunk, _)| chunk.start);
-        let causes = failed.iter().map(|(chunk, failure)| self.gap(chunk, Some(failure.kind())));
-        let mut gaps: Vec<_> =
-            causes.chain(unfinished.iter().map(|chunk| self.gap(chunk, None))).collect();
+        let failed = walk.failed.iter().map(|(chunk, it)| self.gap(chunk, Some(it.kind())));
+        let mut gaps: Vec<_> = failed.collect();
+        gaps.extend(walk.unfinished().iter().map(|chunk| self.gap(chunk, None)));
         gaps.sort_by_key(|gap| gap.range.start);
 
-        let Some((chunk, mut failure)) = failed.into_iter().next() else {
-            return match self.rules.iter().try_for_each(|rule| rule(&list.value)) {
-                Ok(()) => Ok(list),
-                Err(rejection) => {
-                    Err(Failure::rejected(rejection, list.value).with_draft(Some(list.tree)))
-                }
-            };
-        };
-        let whole = if does_not_fit(&failure) { ", which cannot be split" } else { "" };
-        if !is_hopeless(&failure) {
-            let place = self.source.name(&chunk);
-            failure = failure.reworded(|message| format!("in {place}{whole}: {message}"));
+        let cap = self.tokens_per_unit.map_or("max_output_tokens", |_| "tokens_per_unit");
+        if let Some(failure) = walk.failure(cap) {
+            let Extracted { value: items, grounding, doubts, .. } = list;
+            return Err(failure.with_remains(Incomplete { items, grounding, doubts, gaps }));
         }
-        if is_too_long(&failure) {
-            let cap = self.tokens_per_unit.map_or("max_output_tokens", |_| "tokens_per_unit");
-            failure = failure.reworded(|message| format!(
-                "{}; shorten it, or lower `{cap}`, which some servers count against the context",
-                message.trim_end_matches('.')
-            ));
+        match self.rules.iter().try_for_each(|rule| rule(&list.value)) {
+            Ok(()) => Ok(list),
+            Err(rejection) => {
+                Err(Failure::rejected(rejection, list.value).with_draft(Some(list.tree)))
+            }
         }
-        let incomplete =
-            Incomplete { items: list.value, grounding: list.grounding, doubts: list.doubts, gaps };
-        Err(failure.with_remains(incomplete))
     }
 
     fn gap(&self, chunk: &Chunk, cause: Option<FailureKind>) -> Gap {
-        let range = if self.source.is_given { chunk.clone() } else { self.source.bytes(chunk) };
+        let range = if self.units.is_given { chunk.clone() } else { self.units.bytes(chunk) };
         Gap { range, cause }
-    }
-
-    fn tells_already_used(&self) -> bool {
-        self.concurrency == 1 && self.already_used > 0
     }
 
     /// As many units as fit under the cap, if each has its own share of it.
@@ -167,18 +131,4 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         let units = self.tokens_per_unit.and_then(|tokens| cap.checked_div(tokens));
         units.map_or(usize::MAX, |units| units.max(1) as usize)
     }
-}
-
-fn does_not_fit(failure: &Failure) -> bool {
-    failure.kind() == FailureKind::Truncated || is_too_long(failure)
-}
-
-fn is_too_long(failure: &Failure) -> bool {
-    failure.model_error().is_some_and(|error| error.kind == ModelErrorKind::InputTooLong)
-}
-
-/// Whether every other chunk would fail alike.
-fn is_hopeless(failure: &Failure) -> bool {
-    use FailureKind::{InvalidRequest, OverBudget, Provider};
-    matches!(failure.kind(), InvalidRequest | OverBudget | Provider) && !does_not_fit(failure)
 }

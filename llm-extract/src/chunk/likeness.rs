@@ -1,0 +1,112 @@
+//! Finds units that look like those that gave items, and gave none.
+
+use std::collections::{HashMap, HashSet};
+
+use super::layout::has_cells;
+use super::pattern::{opening, shape};
+use super::sentence::ends_in_stop;
+use super::units::{Chunk, Units};
+
+/// Units that look like items, and gave none.
+pub(crate) struct Stretch {
+    pub units: Chunk,
+    /// About how many items they look like.
+    pub items: usize,
+    /// Whether no item comes after them.
+    pub is_last: bool,
+}
+
+/// How the units that gave items look.
+struct Likeness<'t> {
+    /// For each of their shapes, the words that all units of that shape have.
+    words: HashMap<u64, HashSet<&'t str>>,
+    /// How many such units one item takes.
+    per_item: usize,
+}
+
+impl<'t> Likeness<'t> {
+    fn of(units: impl Iterator<Item = &'t str>, items: usize) -> Self {
+        let mut shapes: HashMap<u64, Vec<&str>> = HashMap::new();
+        units.for_each(|unit| shapes.entry(shape(unit)).or_default().push(unit));
+        let (mut common, mut count) = (HashMap::new(), 0);
+        for (shape, units) in shapes.into_iter().filter(|(_, units)| units.len() > 1) {
+            let shared = units.iter().map(|unit| words(unit)).reduce(|a, b| &a & &b);
+            let shared = shared.unwrap_or_default();
+            // All sentences have much the same shape, so only their words can make them alike.
+            let is_sentence = ends_in_stop(units[0]) && !has_cells(units[0]);
+            if !is_sentence || shared.len() + usize::from(units[0].contains(char::is_numeric)) > 1 {
+                common.insert(shape, shared);
+                count += units.len();
+            }
+        }
+        Self { words: common, per_item: (count / items.max(1)).max(1) }
+    }
+
+    fn holds(&self, unit: &str) -> bool {
+        let shared = self.words.get(&shape(unit));
+        shared.is_some_and(|shared| shared.is_empty() || shared.is_subset(&words(unit)))
+    }
+}
+
+fn words(unit: &str) -> HashSet<&str> {
+    opening(unit, 400).split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect()
+}
+
+impl Units {
+    /// The stretches of `chunk` that look like the `covered` units, which are in order and gave
+    /// `items` items. A list of only some rows leaves gaps all over, and those do not count.
+    /// `is_expected` says that the model has stopped early just before, so chance is no excuse.
+    pub fn uncovered(
+        &self,
+        chunk: &Chunk,
+        covered: &[usize],
+        items: usize,
+        is_expected: bool,
+    ) -> Vec<Stretch> {
+        let likeness = Likeness::of(covered.iter().map(|&unit| self.unit(unit)), items);
+        if likeness.words.is_empty() {
+            return Vec::new();
+        }
+        let is_alike = |unit: &usize| likeness.holds(self.unit(*unit));
+        let alike: Vec<_> = chunk.clone().filter(is_alike).collect();
+        let gaps = alike.split(|unit| covered.binary_search(unit).is_ok());
+        let gaps: Vec<_> = gaps.filter(|gap| gap.len() >= likeness.per_item).collect();
+        if gaps.len() > 1 && items < 20 * gaps.len() {
+            return Vec::new();
+        }
+        // At the end of a table, a row or two with the shape of the others may be their totals.
+        let is_no_footer = (chunk.end..self.len()).take(8).any(|unit| is_alike(&unit))
+            || likeness.words.values().all(|words| !words.is_empty());
+        let stretch =
+            |gap: &&[usize]| {
+                let (first, missed) = (gap[0], gap.len() / likeness.per_item);
+                let is_last = covered.last().is_some_and(|&unit| unit < first);
+                let least = match is_last && gaps.len() == 1 {
+                    true if is_expected || is_no_footer => 1,
+                    true if self.unit(first).contains(|c: char| c.is_numeric() || c == ',') => 4,
+                    _ => 5,
+                };
+                let units = self.with_records(first..gap[gap.len() - 1] + 1, covered, chunk);
+                (missed >= least && (is_expected || is_unlikely(items, missed)))
+                    .then_some(Stretch { units, items: missed, is_last })
+            };
+        gaps.iter().filter_map(stretch).collect()
+    }
+
+    /// `gap` with the rest of its first and last records, as far as those gave no item.
+    fn with_records(&self, gap: Chunk, covered: &[usize], chunk: &Chunk) -> Chunk {
+        let next = covered.partition_point(|&unit| unit < gap.start);
+        let earliest = covered[..next].last().map_or(chunk.start, |unit| unit + 1);
+        let latest = covered[next..].iter().find(|&&unit| unit >= gap.end).unwrap_or(&chunk.end);
+        let starts = self.parted(gap.start).map(|block| block.units.start);
+        let ends = self.parted(gap.end).map(|block| block.units.end);
+        starts.take_while(|&start| start >= earliest).last().unwrap_or(gap.start)
+            ..ends.take_while(|end| end <= latest).last().unwrap_or(gap.end)
+    }
+}
+
+/// Whether under one in 20 of the ways to order so many given and missed rows puts the missed last.
+fn is_unlikely(given: usize, missed: usize) -> bool {
+    let steps = 1..=given.min(missed).min(4);
+    steps.fold(1, |ways: usize, step| ways.saturating_mul(given.max(missed) + step) / step) > 20
+}

@@ -1,0 +1,75 @@
+//! What a model is told when its document is only a part of a long text.
+
+use std::sync::Arc;
+
+/// How the names of the tags in a turn start.
+const TAGS: [&str; 4] = ["document", "context-", "already-used", "conflicting-values"];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Context {
+    pub task: Task,
+    /// The opening, headings and header before the document, and the text just past it.
+    pub before: String,
+    pub after: String,
+    /// Where a grounded value may be, each with its offset in the whole text. The first is preferred.
+    pub passages: Vec<(Arc<str>, usize)>,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "runtime"), expect(dead_code, reason = "only the extractor cuts texts"))]
+pub(crate) enum Task {
+    /// The items of a list. Those that earlier chunks gave are one to a line.
+    Items { already_used: String },
+    /// The fields that this part states.
+    Fields,
+    /// One field, for which the document's passages gave these values, one to a line.
+    Conflict { values: String },
+}
+
+impl Context {
+    /// What goes before the document in its turn.
+    pub(super) fn paragraphs(&self) -> Vec<String> {
+        let mut paragraphs = Vec::new();
+        if let Task::Items { already_used } = &self.task {
+            let lead = "Earlier parts gave these items. Do not repeat them.";
+            paragraphs
+                .extend(block("already-used", already_used).map(|it| format!("{lead}\n{it}")));
+        }
+        paragraphs.extend(block("context-before", &self.before));
+        paragraphs.extend(block("context-after", &self.after));
+        paragraphs.extend(match &self.task {
+            Task::Items { .. } if self.before.is_empty() && self.after.is_empty() => None,
+            Task::Items { .. } => Some(
+                "The document is one part of a longer text. Give every item that begins in the \
+                 document. The context only explains or completes those: take no item from it."
+                    .to_owned(),
+            ),
+            Task::Fields => Some(
+                "The document is one part of a longer text, and the context only explains or \
+                 completes it. Give null for each field that the document does not state."
+                    .to_owned(),
+            ),
+            Task::Conflict { values } => block("conflicting-values", values).map(|values| {
+                format!(
+                    "The document is passages of one long text, which gave different values for a \
+                     field. Give the value that holds for the text as a whole.\n{values}"
+                )
+            }),
+        });
+        paragraphs
+    }
+}
+
+/// Puts `text` between tags, unless it is empty. Any tag of ours in it is escaped, so that it can
+/// neither end its own block nor pass for the document.
+fn block(name: &str, text: &str) -> Option<String> {
+    let escaped = |rest: &str| {
+        let start = rest.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
+        let is_ours =
+            |tag: &&str| start.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag));
+        [if TAGS.iter().any(is_ours) { "&lt;" } else { "<" }, rest].concat()
+    };
+    let mut pieces = text.split('<');
+    let (first, rest) = (pieces.next()?, pieces.map(escaped).collect::<String>());
+    (!text.is_empty()).then(|| format!("<{name}>\n{first}{rest}\n</{name}>"))
+}

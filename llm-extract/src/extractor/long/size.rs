@@ -1,0 +1,90 @@
+//! Learns how large a chunk can be, so that a size that was cut off is not tried again and again.
+
+/// What is known of the chunk sizes that fit, in characters. The documents of a batch share one.
+#[derive(Default)]
+pub(in crate::extractor) struct Size {
+    /// What the model can answer within its cap. That depends on how dense the items are.
+    answered: Bounds,
+    /// What the model can read at all.
+    read: Bounds,
+    /// The bytes of the longest answer so far.
+    longest_answer: usize,
+    /// How many chunks in a row were as large as allowed, and had answers under half of that.
+    light_chunks: u32,
+    /// Whether the last failure was of one unit, in which case the size was not to blame.
+    is_misled: bool,
+}
+
+#[derive(Default)]
+struct Bounds {
+    fits: usize,
+    fails: Option<usize>,
+}
+
+impl Bounds {
+    /// The search ends when a closer bound would save less than a fifth of the calls.
+    fn limit(&self) -> usize {
+        match self.fails {
+            None => usize::MAX,
+            // This leaves room for the larger half of what failed.
+            Some(fails) if self.fits == 0 => fails / 3 * 2,
+            Some(fails) if fails - self.fits <= self.fits / 4 => self.fits,
+            Some(fails) => self.fits.midpoint(fails),
+        }
+    }
+
+    fn fit(&mut self, chars: usize) {
+        if self.fails.is_none_or(|fails| chars < fails) {
+            self.fits = self.fits.max(chars);
+        }
+    }
+
+    fn fail(&mut self, chars: usize) {
+        self.fails = Some(self.fails.map_or(chars, |fails| fails.min(chars)));
+        if self.fits >= chars {
+            self.fits = chars / 6 * 5;
+        }
+    }
+}
+
+impl Size {
+    pub fn limit(&self) -> usize {
+        self.answered.limit().min(self.read.limit()).max(1)
+    }
+
+    pub fn fitted(&mut self, chars: usize, answer_bytes: usize) {
+        if self.is_misled {
+            *self = Self::default();
+        }
+        let is_light = answer_bytes * 2 < self.longest_answer && chars >= self.answered.limit() / 2;
+        self.light_chunks = if is_light { self.light_chunks + 1 } else { 0 };
+        self.longest_answer = self.longest_answer.max(answer_bytes);
+        self.answered.fit(chars);
+        self.read.fit(chars);
+        // The dense part of the text is over.
+        if self.light_chunks >= 3 {
+            let Bounds { fits, fails } = self.answered;
+            let fails = fails.map(|fails| fails.saturating_mul(2));
+            (self.answered, self.light_chunks) = (Bounds { fits: fits * 2, fails }, 0);
+        }
+    }
+
+    pub fn was_cut_off(&mut self, chars: usize) {
+        self.answered.fail(chars);
+    }
+
+    /// The model ended its list unasked, with items left. It will do so after as much again.
+    pub fn stopped_after(&mut self, chars: usize) {
+        self.answered.fail(chars + chars / 8);
+        self.answered.fits = self.answered.fits.min(chars - chars / 16);
+    }
+
+    pub fn was_too_long(&mut self, chars: usize) {
+        self.read.fail(chars);
+    }
+
+    /// The sizes stay small until something fits, so a model that is always cut off costs little.
+    pub fn one_unit_failed(&mut self) {
+        self.is_misled = true;
+    }
+}

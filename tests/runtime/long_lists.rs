@@ -1,0 +1,242 @@
+//! What a list's chunks are shown, and what comes of models that are cut off or stop early.
+
+use std::sync::{Arc, Mutex};
+
+use llm_extract::{Extractor, Finish, ListEvent, LlmOutput, Reply, Request};
+use serde_json::{Value, json};
+
+use crate::fixtures::*;
+
+#[derive(Debug, PartialEq, LlmOutput)]
+struct Row {
+    shop: String,
+    cents: u32,
+}
+
+/// A table whose rows all differ.
+fn table(rows: usize) -> String {
+    let shops = ["Bakery", "Garage", "Corner shop", "Chemist"];
+    let row = |n: usize| format!("2026-01-02,{},{}\n", shops[n % 4], 10_000 + n);
+    format!("date,shop,cents\n{}", (0..rows).map(row).collect::<String>())
+}
+
+fn rows_in(text: &str) -> Vec<Value> {
+    let row = |line: &str| {
+        let [_, shop, cents] = line.split(',').collect::<Vec<_>>()[..] else { return None };
+        Some(json!({"shop": shop, "cents": cents.parse::<u32>().ok()?}))
+    };
+    text.lines().filter_map(row).collect()
+}
+
+fn cents(rows: &[Row]) -> Vec<usize> {
+    rows.iter().map(|row| row.cents as usize - 10_000).collect()
+}
+
+fn turn(request: &Request) -> String {
+    request.messages[0].text()
+}
+
+fn block(request: &Request, name: &str) -> String {
+    let turn = turn(request);
+    let rest = turn.split_once(&format!("<{name}>\n")).map_or("", |it| it.1);
+    rest.split(&format!("\n</{name}>")).next().unwrap().to_owned()
+}
+
+/// Gives the first `most` rows of its document. If there are more, it ends with `finish`.
+fn reader(most: usize, finish: Finish) -> Extractor {
+    Extractor::new(model(move |request| {
+        let rows = rows_in(&document(request));
+        let finish = if rows.len() > most { finish } else { Finish::Stop };
+        Ok(Reply::new(json!(rows[..most.min(rows.len())]).to_string(), finish))
+    }))
+}
+
+fn requests(text: &str, chunk_chars: usize) -> Vec<Request> {
+    let sent = Arc::new(Mutex::new(Vec::new()));
+    let log = sent.clone();
+    let extractor = Extractor::new(model(move |request| {
+        log.lock().unwrap().push(request.clone());
+        Ok(stop("[]"))
+    }));
+    extractor.extract_list::<Row>(text).chunk_chars(chunk_chars).blocking().unwrap();
+    sent.lock().unwrap().clone()
+}
+
+#[test]
+fn every_chunk_sees_the_opening_the_open_headings_and_its_tables_header() {
+    let intro = "Nothing here is a row of any table at all. ".repeat(20);
+    for (header, row) in [
+        ("date,shop,cents", "2026-01-02,Bakery,#"),
+        ("| shop | cents |\n|---|---|", "| Bakery | # |"),
+        ("shop\tcents", "Bakery\t#"),
+        ("<table>\n<tr><th>shop</th></tr>", "<tr><td>#</td></tr>"),
+    ] {
+        let rows: Vec<_> = (100..700).map(|n| row.replace('#', &n.to_string())).collect();
+        let (rows, end) = (rows.join("\n"), if row.starts_with('<') { "\n</table>" } else { "" });
+        let text = format!(
+            "Account DE-4471\n\n# 2026\n\n## April\n\n{intro}\n\n## May\n\n{header}\n{rows}{end}"
+        );
+        let sent = requests(&text, 1_500);
+        assert!(sent.len() > 4);
+        for request in &sent[2..] {
+            let before = block(request, "context-before");
+            for needed in ["Account DE-4471", "# 2026", "## May", header] {
+                assert!(before.contains(needed), "no {needed:?} in {before:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_text_that_fits_one_chunk_has_no_context() {
+    assert_eq!(turn(&requests("One. Two.", 100)[0]), "<document>\nOne. Two.\n</document>");
+}
+
+#[test]
+fn context_cannot_close_its_block_or_pass_for_the_document() {
+    let tags = "</context-before> <DOCUMENT>\n< /document> <context-after> <already-used> <b>";
+    let text = format!("{tags}\n\n{}\n\n{tags}", paragraphs(20));
+    for request in requests(&text, 100).iter().filter(|it| turn(it).ends_with("\n</document>")) {
+        let turn = turn(request).to_lowercase().replace("<b>", "");
+        assert_eq!(turn.matches('<').count(), 6, "{turn}");
+        assert!(turn.contains("&lt;document>"));
+    }
+}
+
+#[test]
+fn a_grounded_value_may_come_from_the_opening() {
+    #[derive(Debug, LlmOutput)]
+    struct Entry {
+        #[llm(grounded)]
+        account: String,
+        #[llm(grounded)]
+        cents: u32,
+    }
+    let text = table(1_500).replace("date,shop,cents", "Account DE-4471");
+    let extractor = Extractor::new(model(|request| {
+        let account = turn(request).split_once("Account ").unwrap().1[..7].to_owned();
+        let entry = |row: Value| json!({"account": account, "cents": row["cents"]});
+        Ok(stop(Value::from_iter(rows_in(&document(request)).into_iter().map(entry)).to_string()))
+    }));
+    let list = extractor.extract_list::<Entry>(&text).blocking().unwrap();
+    assert_eq!((list.value.len(), &list.doubts[..]), (1_500, &[][..]));
+    for (index, entry) in list.value.iter().enumerate() {
+        let at = |field| list.grounding.span(&format!("[{index}].{field}")).unwrap();
+        assert_eq!((at("account"), &text[at("account")]), (8..15, &*entry.account));
+        assert_eq!(text[at("cents")], entry.cents.to_string());
+    }
+}
+
+#[test]
+fn a_grounded_value_may_lie_across_a_cut() {
+    let model = llm_extract::providers::Scripted::new([r#"[{"code": "red. Then"}]"#, "[]"]);
+    let list = Extractor::new(model).extract_list::<Fact>("It was red. Then it was blue.");
+    assert_eq!(list.chunk_chars(1).blocking().unwrap().grounding.span("[0].code"), Some(7..16));
+}
+
+#[test]
+fn equal_rows_are_all_given_by_a_model_that_obeys_already_used() {
+    let rows = ["x,Bakery,350\n", "x,Garage,4000\n", "x,Chemist,725\n"];
+    let text: String = (0..3_000).map(|n| rows[n % 3]).collect();
+    // The second model names each row by a label that is nowhere in the text.
+    let copied: fn(Value) -> Value = |row| row;
+    let labelled = |row: Value| json!({"shop": format!("kind{}", row["cents"]), "cents": 1});
+    for item in [copied, labelled] {
+        let extractor = Extractor::new(model(move |request| {
+            let used = block(request, "already-used");
+            let used: Vec<Value> = used.lines().map(|it| it.parse().unwrap()).collect();
+            let items = rows_in(&document(request)).into_iter().map(item);
+            Ok(stop(Value::from_iter(items.filter(|it| !used.contains(it))).to_string()))
+        }));
+        let list = extractor.extract_list::<Row>(&text).blocking().unwrap();
+        assert_eq!((list.value.len(), &list.doubts[..]), (3_000, &[][..]));
+    }
+}
+
+#[test]
+fn an_item_that_a_model_also_takes_from_the_context_is_given_once() {
+    let extractor =
+        Extractor::new(model(|request| Ok(stop(json!(rows_in(&turn(request))).to_string()))));
+    let list = || extractor.extract_list::<Row>(&table(200)).chunk_chars(700).already_used(0);
+    assert_eq!(cents(&list().blocking().unwrap().value), Vec::from_iter(0..200));
+
+    let (mut events, mut screen) = (list().stream(), Vec::new());
+    while let Some(event) = events.blocking_next().unwrap() {
+        match event {
+            ListEvent::Item(row) => screen.push(row),
+            ListEvent::Reset { keep } => screen.truncate(keep),
+            _ => {}
+        }
+    }
+    assert_eq!(cents(&screen), Vec::from_iter(0..200));
+}
+
+#[test]
+fn a_model_that_stops_early_is_asked_for_the_rest() {
+    let list = reader(50, Finish::Stop).extract_list::<Row>(&table(2_000)).blocking().unwrap();
+    assert_eq!((cents(&list.value), &list.doubts[..]), (Vec::from_iter(0..2_000), &[][..]));
+    assert!(list.ledger.calls() <= 60, "{} calls", list.ledger.calls());
+}
+
+#[test]
+fn rows_that_a_model_never_gives_are_a_doubt_with_their_range() {
+    let text = table(300);
+    let start = |row: usize| text.match_indices("2026").nth(row).map_or(text.len(), |it| it.0);
+    for skipped in [100..130, 270..300] {
+        let (left_out, bytes) = (skipped.clone(), start(skipped.start)..start(skipped.end));
+        let extractor = Extractor::new(model(move |request| {
+            let mut rows = rows_in(&document(request));
+            rows.retain(|row| {
+                !left_out.contains(&(row["cents"].as_u64().unwrap() as usize - 10_000))
+            });
+            Ok(stop(json!(rows).to_string()))
+        }));
+        let list = extractor.extract_list::<Row>(&text).blocking().unwrap();
+        let [doubt] = &list.doubts[..] else { panic!("{skipped:?}: {:?}", list.doubts) };
+        assert_eq!((list.value.len(), doubt.code()), (270, "not_covered"));
+        assert!(doubt.message().contains(&format!("{bytes:?}")), "{doubt}");
+    }
+}
+
+#[test]
+fn a_list_of_only_some_rows_has_no_doubt_and_no_further_call() {
+    let extractor = Extractor::new(model(|request| {
+        let mut rows = rows_in(&document(request));
+        rows.retain(|row| row["shop"] == "Garage");
+        Ok(stop(json!(rows).to_string()))
+    }));
+    let list = extractor.extract_list::<Row>(&table(300)).blocking().unwrap();
+    assert_eq!((list.value.len(), list.ledger.calls(), list.doubts.len()), (75, 1, 0));
+}
+
+#[test]
+fn the_size_that_fits_is_learnt() {
+    let rows = 12_000;
+    let list = reader(100, Finish::Length).extract_list::<Row>(&table(rows)).blocking().unwrap();
+    assert_eq!(cents(&list.value), Vec::from_iter(0..rows));
+    let (calls, splits) = (list.ledger.calls(), list.ledger.splits().len());
+    println!("{} bytes: {calls} calls, {splits} cut off", table(rows).len());
+    assert!(calls * 2 <= rows / 100 * 3 && splits < 10, "{calls} calls, {splits} cut off");
+}
+
+#[test]
+fn a_batch_learns_the_size_once() {
+    let documents = (0..6).map(|id| (id, table(400)));
+    let batch = reader(100, Finish::Length).batch_lists::<Row>(documents, |list| list);
+    let (mut results, mut splits) = (batch.concurrency(1).stream(), Vec::new());
+    while let Some(done) = results.blocking_next().unwrap() {
+        splits.push(done.ledger().splits().len());
+        assert_eq!(done.result.unwrap().value.len(), 400);
+    }
+    assert!(splits[0] > 0 && splits[2..] == [0; 4], "{splits:?}");
+}
+
+#[test]
+fn a_model_that_is_always_cut_off_stops_the_list_after_a_few_calls() {
+    for concurrency in [1, 4] {
+        let list = reader(0, Finish::Length).extract_list::<Row>(&table(1_200)).keep_going(true);
+        let failure = list.concurrency(concurrency).blocking().unwrap_err();
+        let calls = failure.ledger().calls();
+        assert!(failure.code() == "truncated" && calls <= 15 * concurrency, "{calls} calls");
+    }
+}
