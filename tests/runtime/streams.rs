@@ -106,3 +106,16 @@ async fn items_are_given_whatever_form_a_chunks_reply_takes() {
     });
     assert_eq!(events.collect::<Vec<_>>().await, ["bolt", "bolt", "bolt", "bolt", "4"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_copies_of_a_long_value_add_up_to_a_fixed_multiple_of_it() {
+    let rows = 3_000;
+    let model = Scripted::new([format!("[{}]", vec![GOOD; rows].join(", "))]);
+    let mut events = Extractor::new(model).extract::<Vec<Order>>(TEXT).stream();
+    let mut sizes = Vec::new();
+    while let Some(Event::Partial(orders)) = events.next().await {
+        sizes.push(orders.len());
+    }
+    assert_eq!(sizes.last(), Some(&rows));
+    assert!(sizes.iter().sum::<usize>() < 50 * rows, "{sizes:?}");
+}

@@ -9,6 +9,7 @@ mod feed;
 mod list;
 mod long;
 mod opinion;
+mod pace;
 mod stream;
 mod telemetry;
 mod verify;

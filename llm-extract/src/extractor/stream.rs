@@ -9,6 +9,7 @@ use tokio::sync::mpsc::unbounded_channel;
 
 use super::drive::{Progress, Watcher};
 use super::list::Key;
+use super::pace::Pace;
 use super::{Extract, ExtractList, Feed};
 use crate::exchange::Extracted;
 use crate::failure::Failure;
@@ -50,7 +51,7 @@ impl<'a, T: LlmOutput> Extract<'a, T> {
     /// Streams the value as it is written. Give `T` the attribute `#[llm(partial)]` to see it
     /// before it is whole.
     pub fn stream(self) -> Feed<'a, Event<T>> {
-        let view = Partials { parser: None, resets: 0, is_shown: false, has_news: false };
+        let view = Partials { parser: None, resets: 0, is_shown: false, pace: Pace::new() };
         watch(view, |watcher| self.run(watcher))
     }
 }
@@ -81,7 +82,7 @@ trait View: Send {
     fn take(&mut self, progress: Progress, events: &mut VecDeque<Self::Event>);
 
     /// Called once all that has arrived so far is taken.
-    fn caught_up(&mut self, _events: &mut VecDeque<Self::Event>) {}
+    fn caught_up(&mut self, _is_over: bool, _events: &mut VecDeque<Self::Event>) {}
 
     fn done(result: Result<Extracted<Self::Value>, Failure>) -> Self::Event;
 }
@@ -101,7 +102,7 @@ where
             while let Ok(progress) = receiver.try_recv() {
                 view.take(progress, &mut events);
             }
-            view.caught_up(&mut events);
+            view.caught_up(state.is_ready(), &mut events);
             if let Poll::Ready(result) = state {
                 events.push_back(V::done(result));
                 extraction = None;
@@ -118,7 +119,18 @@ struct Partials<T: LlmOutput> {
     parser: Option<StreamParser<T>>,
     resets: usize,
     is_shown: bool,
-    has_news: bool,
+    pace: Pace,
+}
+
+impl<T: LlmOutput> Partials<T> {
+    fn show(&mut self, events: &mut VecDeque<Event<T>>) {
+        if self.pace.take_news()
+            && let Some(partial) = self.parser.as_ref().and_then(|parser| parser.partial().cloned())
+        {
+            events.push_back(Event::Partial(partial));
+            self.is_shown = true;
+        }
+    }
 }
 
 impl<T: LlmOutput> View for Partials<T> {
@@ -128,13 +140,13 @@ impl<T: LlmOutput> View for Partials<T> {
     fn take(&mut self, progress: Progress, events: &mut VecDeque<Event<T>>) {
         let is_void = match (progress, &mut self.parser) {
             (Progress::Reply(parser), _) => {
-                self.caught_up(events);
-                (self.parser, self.resets) = (Some(parser.stream()), 0);
+                self.show(events);
+                (self.parser, self.resets, self.pace) = (Some(parser.stream()), 0, Pace::new());
                 true
             }
             (Progress::Text(text), Some(parser)) => {
                 parser.push(&text);
-                self.has_news = true;
+                self.pace.add(text.len());
                 std::mem::replace(&mut self.resets, parser.resets()) != parser.resets()
             }
             _ => false,
@@ -145,12 +157,9 @@ impl<T: LlmOutput> View for Partials<T> {
     }
 
     // One copy serves all the pieces that came together, so a slow reader gets fewer copies.
-    fn caught_up(&mut self, events: &mut VecDeque<Event<T>>) {
-        if std::mem::take(&mut self.has_news)
-            && let Some(partial) = self.parser.as_mut().and_then(|parser| parser.partial().cloned())
-        {
-            events.push_back(Event::Partial(partial));
-            self.is_shown = true;
+    fn caught_up(&mut self, is_over: bool, events: &mut VecDeque<Event<T>>) {
+        if is_over || self.pace.is_due() {
+            self.show(events);
         }
     }
 
