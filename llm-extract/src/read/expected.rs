@@ -1,12 +1,40 @@
 //! What a shape wants, in words that a small model can act on.
 
-use super::{Node, Reader};
+use super::{Node, Outline, Reader};
 use crate::json::Kind;
 use crate::read::coerce::spelling::nearest;
 use crate::shape::{Body, Enum, Shape, Tagging};
 
 /// The most names that one message lists.
 const LISTED: usize = 30;
+
+/// What a value should be, as far as coercions and issues need to know. A derived type's shape says
+/// it, and so does a schema that was loaded at run time.
+pub(crate) trait Wanted {
+    fn outline(&self) -> Outline<'_>;
+
+    fn words(&self) -> String;
+}
+
+impl Wanted for &'static Shape {
+    fn outline(&self) -> Outline<'_> {
+        Outline::of(self)
+    }
+
+    fn words(&self) -> String {
+        shape_words(self, 0)
+    }
+}
+
+impl Wanted for &'static Body {
+    fn outline(&self) -> Outline<'_> {
+        Outline::of_body(self)
+    }
+
+    fn words(&self) -> String {
+        body_words(self, 0)
+    }
+}
 
 pub(super) fn names<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let mut quoted: Vec<_> = names.take(LISTED + 1).map(|name| format!("{name:?}")).collect();
@@ -43,7 +71,7 @@ fn body_words(body: &'static Body, depth: usize) -> String {
             shape_words(field.shape(), depth + 1)
         }
         Body::Tuple(fields) => format!("a list of {} items", fields.len()),
-        Body::Object(_) => match super::Outline::of_body(body).keys.as_slice() {
+        Body::Object(_) => match Outline::of_body(body).keys.as_slice() {
             [] => "an object".to_owned(),
             keys => format!("an object with the keys {}", names(keys.iter().copied())),
         },
@@ -83,7 +111,7 @@ impl Reader<'_> {
         None
     }
 
-    fn wrong_type(&mut self, node: Node, expected: &dyn Fn() -> String) {
+    pub(super) fn wrong_type(&mut self, node: Node, expected: &dyn Fn() -> String) {
         let code = if node.is_absent() { "missing" } else { "type" };
         self.report(|reader| reader.issue(code, node, expected()));
     }

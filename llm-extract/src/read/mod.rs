@@ -22,6 +22,7 @@ pub(crate) use coerce::envelope::is_schema;
 pub(crate) use coerce::spelling::alike;
 pub use derived::object::At;
 pub use derived::probe::{Auto, Checked, Fallback, Probe, assert_readable, pick};
+pub(crate) use expected::Wanted;
 pub(crate) use issues::Issues;
 pub use node::Node;
 pub(crate) use outline::Outline;

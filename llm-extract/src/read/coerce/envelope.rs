@@ -1,8 +1,7 @@
 //! Objects that are about the answer and are not the answer: a tool call, and an echoed schema.
 
 use crate::json::{Doc, Kind};
-use crate::read::{Node, Outline, Reader, alike};
-use crate::shape::Body;
+use crate::read::{Node, Outline, Reader, Wanted, alike};
 
 const ARGUMENTS: [&str; 7] =
     ["arguments", "parameters", "input", "args", "params", "tool_input", "action_input"];
@@ -82,8 +81,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether an object must not be read as a `body`, whatever keys they share.
-    pub(crate) fn is_about_answer(&self, node: Node, body: &'static Body) -> bool {
+    /// Whether an object must not be read as what is wanted, whatever keys they share.
+    pub(crate) fn is_about_answer(&self, node: Node, wanted: impl Wanted) -> bool {
         let (doc, object) = (self.doc, node.index());
         // A call or a schema has one of these keys. Most objects have none, and need no outline.
         let is_suspect = |key| {
@@ -93,7 +92,7 @@ impl Reader<'_> {
         let is_top =
             node.is(Node::TOP) && !node.is(Node::SHARED) && self.kind(node) == Kind::Object;
         is_top && doc.keys(object).any(is_suspect) && {
-            let outline = Outline::of_body(body);
+            let outline = wanted.outline();
             is_schema(doc, object, &outline)
                 || !matches!(self.envelope(node, &outline), Envelope::None)
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::envelope::{Envelope, is_schema};
 use crate::json::{Kind, tokenize};
-use crate::read::{Chosen, Node, Note, Outline, Reader, alike};
+use crate::read::{Chosen, Node, Note, Outline, Reader, Wanted, alike};
 use crate::report::{Repair, RepairKind};
 use crate::shape::Shape;
 
@@ -49,14 +49,14 @@ impl Reader<'_> {
         read: fn(&mut Reader<'_>, Node) -> Option<T>,
     ) -> Option<T> {
         let mut value = None;
-        self.guess(node, shape, &mut |reader, node| value = read(reader, node));
+        self.guess(node, &shape, &mut |reader, node| value = read(reader, node));
         value
     }
 
-    fn guess(&mut self, node: Node, shape: &'static Shape, read: Read<'_>) {
+    pub(crate) fn guess(&mut self, node: Node, wanted: &dyn Wanted, read: Read<'_>) {
         let holds_json = self.kind(node).is_container() || self.is_encoded(node);
         if holds_json && self.options.coerce && !node.is(Node::SHARED | Node::KEY) {
-            let outline = Outline::of(shape);
+            let outline = wanted.outline();
             let inner = match self.envelope(node, &outline) {
                 Envelope::Around(arguments) => Some((RepairKind::Envelope, node.moved(arguments))),
                 _ if node.is(Node::GUESSED) => None,
@@ -85,13 +85,14 @@ impl Reader<'_> {
         }
         let is_call = node.is(Node::TOP)
             && self.kind(node) == Kind::Object
-            && !matches!(self.envelope(node, &Outline::of(shape)), Envelope::None);
+            && !matches!(self.envelope(node, &wanted.outline()), Envelope::None);
         match is_call {
-            false => self.wrong_shape::<()>(node, shape),
-            true => self.refuse("envelope", node, || {
-                "the answer itself, and not a call with a name and arguments".to_owned()
+            false => self.wrong_type(node, &|| wanted.words()),
+            true => self.report(|reader| {
+                let expected = "the answer itself, and not a call with a name and arguments";
+                reader.issue("envelope", node, expected)
             }),
-        };
+        }
     }
 
     /// The item of a list of one, or the value in a one-key wrapper.
@@ -130,19 +131,19 @@ impl Reader<'_> {
     }
 
     /// A value that is not a list, if it can be the only item of a list of `item`.
-    pub(crate) fn lone_item(&mut self, node: Node, item: &'static Shape) -> Option<Node> {
-        self.is_lone_item(node, item).then(|| {
+    pub(crate) fn lone_item(&mut self, node: Node, item: impl Wanted) -> Option<Node> {
+        self.is_lone_item(node, &item).then(|| {
             self.log(RepairKind::ItemAsList, node.index());
             self.notes.add(node.index(), Note::Listed);
             Node::new(node.index()).with(Node::GUESSED)
         })
     }
 
-    fn is_lone_item(&self, node: Node, item: &'static Shape) -> bool {
+    fn is_lone_item(&self, node: Node, item: &dyn Wanted) -> bool {
         if !self.options.coerce || node.is(Node::GUESSED | Node::SHARED | Node::KEY | Node::ITEM) {
             return false;
         }
-        let (doc, at, outline) = (self.doc, node.index(), Outline::of(item));
+        let (doc, at, outline) = (self.doc, node.index(), item.outline());
         match self.kind(node) {
             Kind::Null | Kind::Absent => false,
             Kind::Object if is_schema(doc, at, &outline) => false,

@@ -5,4 +5,4 @@ pub(super) mod object;
 pub(super) mod probe;
 pub(super) mod shared;
 pub(super) mod untagged;
-mod variant;
+pub(super) mod variant;

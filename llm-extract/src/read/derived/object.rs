@@ -2,7 +2,7 @@
 
 use crate::json::Kind;
 use crate::read::coerce::spelling::{Match, find, nearest};
-use crate::read::{Codec, Node, Note, Outline, Reader, Step};
+use crate::read::{Codec, Node, Note, Outline, Reader, Step, Wanted};
 use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Field, Object, Shape, Zero, shape_of};
 
@@ -206,13 +206,33 @@ impl Reader<'_> {
             }
         }
         let (claims, shared) = (self.claims.len(), object.has_flatten || node.is(Node::SHARED));
+        let name = |index: usize| object.fields[index].name;
+        let (mut sound, unknown) = self.sort_keys(node, named(object.fields), name, slots, shared);
+        if !shared {
+            sound = self.drop_keys(unknown, sound, slots, body, object.deny_unknown)?;
+        }
+        let flattened = slots.iter_mut().zip(object.fields).filter(|(_, field)| field.is_flatten());
+        flattened.for_each(|(slot, _)| *slot = Node::new(node.index()).with(Node::SHARED));
+        Some(State { sound, claims: is_owner.then_some(claims) })
+    }
+
+    /// Puts the value of each key in the slot of its name. Returns whether that went well, and the
+    /// keys that have no slot.
+    pub(crate) fn sort_keys<'n>(
+        &mut self,
+        node: Node,
+        names: impl Iterator<Item = (usize, &'n str, &'n [&'n str])> + Clone,
+        name: impl Fn(usize) -> &'n str,
+        slots: &mut [Node],
+        shared: bool,
+    ) -> (bool, Vec<usize>) {
         let (mut sound, mut inexact, mut unknown) = (true, Vec::new(), Vec::new());
         slots.fill(Node::ABSENT);
         for key in self.doc.keys(node.index()) {
-            match find(&self.doc.string(key), named(object.fields), self.options.coerce) {
+            match find(&self.doc.string(key), names.clone(), self.options.coerce) {
                 _ if self.claims.has(key) => {}
                 Match::Exact(index) => {
-                    self.named(key, object.fields[index].name);
+                    self.named(key, name(index));
                     sound &= self.assign(&mut slots[index], key, shared);
                 }
                 Match::Alike(index) => inexact.push((key, index)),
@@ -225,20 +245,30 @@ impl Reader<'_> {
             inexact.into_iter().partition(|&(_, index)| !slots[index].is_absent());
         unknown.extend(beaten.into_iter().map(|(key, _)| key));
         for (key, index) in inexact {
-            self.coerced(RepairKind::Spelling, key, object.fields[index].name.into());
+            self.coerced(RepairKind::Spelling, key, name(index).into());
             sound &= self.assign(&mut slots[index], key, shared);
         }
-        if !shared {
-            if sound && !unknown.is_empty() && slots.iter().all(|slot| slot.is_absent()) {
-                return None;
-            }
+        (sound, unknown)
+    }
+
+    /// Logs or refuses the keys that have no slot. Returns whether the object is still sound, or
+    /// `None` if it has only such keys, and so is some other object.
+    pub(crate) fn drop_keys(
+        &mut self,
+        unknown: Vec<usize>,
+        sound: bool,
+        slots: &[Node],
+        wanted: impl Wanted + Copy,
+        deny: bool,
+    ) -> Option<bool> {
+        if sound && !unknown.is_empty() && slots.iter().all(|slot| slot.is_absent()) {
+            return None;
+        }
+        Some(
             unknown
                 .into_iter()
-                .for_each(|key| sound &= self.unknown_key(key, body, object.deny_unknown));
-        }
-        let flattened = slots.iter_mut().zip(object.fields).filter(|(_, field)| field.is_flatten());
-        flattened.for_each(|(slot, _)| *slot = Node::new(node.index()).with(Node::SHARED));
-        Some(State { sound, claims: is_owner.then_some(claims) })
+                .fold(sound, |sound, key| self.unknown_key(key, wanted, deny) && sound),
+        )
     }
 
     /// Puts the value of `key` in a slot. Returns whether that leaves the slot with one value.
@@ -286,14 +316,14 @@ impl Reader<'_> {
     }
 
     /// Logs or refuses a key that no field has. Returns whether it is allowed.
-    pub(crate) fn unknown_key(&mut self, key: usize, body: &'static Body, deny: bool) -> bool {
+    pub(crate) fn unknown_key(&mut self, key: usize, wanted: impl Wanted, deny: bool) -> bool {
         if !deny && !self.options.deny_unknown {
             self.log(RepairKind::UnknownKey, key);
             self.notes.add(key + 1, Note::Ignored);
             return true;
         }
         let issue = |reader: &Self| {
-            let keys = Outline::of_body(body).keys;
+            let keys = wanted.outline().keys;
             let expected =
                 format!("only the keys {}", crate::read::expected::names(keys.iter().copied()));
             let near = nearest(&reader.doc.string(key), keys.into_iter());

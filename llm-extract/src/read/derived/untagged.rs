@@ -13,10 +13,16 @@ use crate::shape::{Enum, Named};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Trial {
     node: Node,
-    id: std::any::TypeId,
+    id: UnionId,
     coerce: bool,
     deny_unknown: bool,
     claims: usize,
+}
+
+/// Tells one set of choices from another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum UnionId {
+    Derived(std::any::TypeId),
 }
 
 #[derive(Default)]
@@ -35,26 +41,17 @@ impl Trials {
 
 struct Choice<'c> {
     node: Node,
-    named: &'static Named,
-    body: &'static Enum,
+    count: usize,
     content: Content<'c>,
 }
 
 impl Choice<'_> {
-    /// The tagged variants are one candidate, at the index of the first.
     fn candidates(&self) -> impl Iterator<Item = usize> + use<> {
-        let variants = self.body.variants.iter().enumerate();
-        variants.filter(|(index, variant)| *index == 0 || variant.untagged).map(|(index, _)| index)
+        0..self.count
     }
 
     fn read(&mut self, reader: &mut Reader<'_>, index: usize) -> bool {
-        match self.body.variants[index].untagged {
-            true => (self.content)(reader, index, self.node),
-            false => matches!(
-                reader.tagged(self.node, &self.named.body, self.body, self.content),
-                Outcome::Read
-            ),
-        }
+        (self.content)(reader, index, self.node)
     }
 
     /// Whether a candidate can be read under `options` and, if `valid`, keeps its rules. Leaves no trace.
@@ -101,21 +98,32 @@ impl Reader<'_> {
         body: &'static Enum,
         content: Content<'_>,
     ) -> Outcome {
+        // The tagged variants come first, and together are the first candidate.
+        let tagged = body.variants.iter().take_while(|variant| !variant.untagged).count();
+        let skipped = tagged.saturating_sub(1);
+        let read = &mut |reader: &mut Reader<'_>, index: usize, node| match index + skipped {
+            index if index >= tagged => content(reader, index, node),
+            _ => matches!(reader.tagged(node, &named.body, body, content), Outcome::Read),
+        };
+        self.one_of(node, UnionId::Derived(named.type_id), body.variants.len() - skipped, read)
+    }
+
+    /// Chooses among `count` candidates, and reads the value as the chosen one.
+    pub(crate) fn one_of(
+        &mut self,
+        node: Node,
+        id: UnionId,
+        count: usize,
+        content: Content<'_>,
+    ) -> Outcome {
         let Options { coerce, deny_unknown, .. } = self.options;
         let claims = if node.is(Node::SHARED) { self.claims.len() } else { 0 };
-        let trial = Trial { node, id: named.type_id, coerce, deny_unknown, claims };
+        let trial = Trial { node, id, coerce, deny_unknown, claims };
         // A variant that holds the enum itself would try the same value for ever.
-        if self
-            .trials
-            .open
-            .iter()
-            .rev()
-            .take_while(|t| t.node == node)
-            .any(|t| t.id == named.type_id)
-        {
+        if self.trials.open.iter().rev().take_while(|t| t.node == node).any(|t| t.id == id) {
             return Outcome::Other;
         }
-        let mut choice = Choice { node, named, body, content };
+        let mut choice = Choice { node, count, content };
         self.trials.open.push(trial);
         let chosen =
             self.trials.choices.get(&trial).copied().unwrap_or_else(|| choice.choose(self));

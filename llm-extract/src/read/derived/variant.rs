@@ -160,29 +160,58 @@ impl Reader<'_> {
             self.notes
                 .add_role(node.index(), if has_only_labels { Role::Label } else { Role::Tag });
         }
-        match find(&self.doc.string(node.index()), names, self.options.coerce) {
-            Match::Exact(index) => {
-                self.named(node.index(), body.variants[index].name);
-                Some(index)
-            }
-            Match::Alike(index) => {
-                self.coerced(RepairKind::Spelling, node.index(), body.variants[index].name.into());
-                Some(index)
-            }
+        match self.label(node, names, |index| body.variants[index].name) {
+            Match::Exact(index) | Match::Alike(index) => Some(index),
             Match::None if or_other => body.variants.iter().position(|variant| variant.other),
             Match::None | Match::Several => None,
         }
     }
 
+    /// Which of `names` a string is. Another spelling is logged.
+    #[inline]
+    pub(crate) fn label<'n>(
+        &mut self,
+        node: Node,
+        names: impl Iterator<Item = (usize, &'n str, &'n [&'n str])> + Clone,
+        name: impl Fn(usize) -> &'n str,
+    ) -> Match {
+        let found = find(&self.doc.string(node.index()), names, self.options.coerce);
+        match found {
+            Match::Exact(index) => self.named(node.index(), name(index)),
+            Match::Alike(index) => {
+                self.coerced(RepairKind::Spelling, node.index(), name(index).into())
+            }
+            Match::None | Match::Several => {}
+        }
+        found
+    }
+
     fn unknown_variant(&mut self, node: Node, body: &Enum) -> Outcome {
-        let known = || body.variants.iter().filter(|variant| !variant.untagged).map(|v| v.name);
-        self.report(|reader| {
-            let name = reader.kind(node).is_text().then(|| reader.doc.string(node.index()));
-            let near = name.and_then(|name| nearest(&name, known()));
-            let code = if node.is_absent() { "missing" } else { "variant" };
-            let issue = reader.issue(code, node, format!("one of {}", names(known())));
-            Issue { message: near.map(|near| format!("did you mean {near:?}?")), ..issue }
-        });
+        let known = body.variants.iter().filter(|variant| !variant.untagged).map(|v| v.name);
+        self.unknown_label(node, known);
         Outcome::Failed
     }
+
+    pub(crate) fn unknown_label<'n>(
+        &mut self,
+        node: Node,
+        known: impl Iterator<Item = &'n str> + Clone,
+    ) {
+        self.report(|reader| {
+            let name = reader.kind(node).is_text().then(|| reader.doc.string(node.index()));
+            let code = if node.is_absent() { "missing" } else { "variant" };
+            among(reader.issue(code, node, ""), name.as_deref(), known)
+        });
+    }
+}
+
+/// Completes the issue of a `name` that is none of those `known`.
+pub(crate) fn among<'n>(
+    issue: Issue,
+    name: Option<&str>,
+    known: impl Iterator<Item = &'n str> + Clone,
+) -> Issue {
+    let near = name.and_then(|name| nearest(name, known.clone()));
+    let message = near.map(|near| format!("did you mean {near:?}?"));
+    Issue { expected: format!("one of {}", names(known)), message, ..issue }
 }

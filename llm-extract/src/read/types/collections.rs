@@ -81,21 +81,7 @@ impl<S: Codec> Codec for Vec<S> {
         if reader.kind(node) != Kind::List {
             return not_a_list::<S>(reader, node);
         }
-        let items = reader.doc.items(node.index());
-        // A reply of tiny wrong items must not reserve room for as many large ones.
-        let room = reader.doc.text.len() * 4 / size_of::<S::Decoded>().max(1);
-        let mut list = Some(Vec::with_capacity(items.clone().count().min(room)));
-        let flags = Node::ITEM | if node.is(Node::ROOT) { Node::TOP } else { 0 };
-        for (index, item) in items.enumerate() {
-            let item =
-                reader.under(Step::Index(index), |r| S::read(r, Node::new(item).with(flags)));
-            match (item, &mut list) {
-                (Some(item), Some(list)) => list.push(item),
-                _ if reader.issues.quiet => return None,
-                _ => list = None,
-            }
-        }
-        list
+        reader.read_items(node, S::read)
     }
 
     fn grow(
@@ -108,6 +94,31 @@ impl<S: Codec> Codec for Vec<S> {
 
     fn rules(value: &Self::Decoded) -> Result<(), Rejection> {
         value.iter().try_for_each(S::rules)
+    }
+}
+
+impl Reader<'_> {
+    /// Reads each item of a list.
+    #[inline]
+    pub(crate) fn read_items<T>(
+        &mut self,
+        node: Node,
+        read: impl Fn(&mut Reader<'_>, Node) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        let items = self.doc.items(node.index());
+        // A reply of tiny wrong items must not reserve room for as many large ones.
+        let room = self.doc.text.len() * 4 / size_of::<T>().max(1);
+        let mut list = Some(Vec::with_capacity(items.clone().count().min(room)));
+        let flags = Node::ITEM | if node.is(Node::ROOT) { Node::TOP } else { 0 };
+        for (index, item) in items.enumerate() {
+            let item = self.under(Step::Index(index), |r| read(r, Node::new(item).with(flags)));
+            match (item, &mut list) {
+                (Some(item), Some(list)) => list.push(item),
+                _ if self.issues.quiet => return None,
+                _ => list = None,
+            }
+        }
+        list
     }
 }
 

@@ -235,7 +235,7 @@ impl Reader<'_> {
     }
 
     /// Refuses any number in a value that serde would pass on rounded.
-    fn exact_numbers(&mut self, at: usize) -> Option<()> {
+    pub(crate) fn exact_numbers(&mut self, at: usize) -> Option<()> {
         let doc = self.doc;
         let is_exact = |text: &str| {
             let passed = text.parse::<serde_json::Number>().ok();

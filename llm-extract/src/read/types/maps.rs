@@ -44,12 +44,22 @@ impl Reader<'_> {
     pub(crate) fn read_entries<K: Codec, V: Codec>(
         &mut self,
         entries: &[(usize, usize)],
-        mut insert: impl FnMut(K::Decoded, V::Decoded) -> bool,
+        insert: impl FnMut(K::Decoded, V::Decoded) -> bool,
+    ) -> Option<()> {
+        self.read_entries_by(entries, K::read, V::read, insert)
+    }
+
+    pub(crate) fn read_entries_by<K, V>(
+        &mut self,
+        entries: &[(usize, usize)],
+        read_key: impl Fn(&mut Reader<'_>, Node) -> Option<K>,
+        read_value: impl Fn(&mut Reader<'_>, Node) -> Option<V>,
+        mut insert: impl FnMut(K, V) -> bool,
     ) -> Option<()> {
         let (mut sound, mut repeats) = (true, Vec::new());
         for &(key, value) in entries {
             let read = |r: &mut Self| {
-                (K::read(r, Node::new(key).with(Node::KEY)), V::read(r, Node::new(value)))
+                (read_key(r, Node::new(key).with(Node::KEY)), read_value(r, Node::new(value)))
             };
             match self.under(Step::Key(key), read) {
                 (Some(k), Some(v)) => repeats.extend((!insert(k, v)).then_some((key, value))),
