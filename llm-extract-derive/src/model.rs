@@ -14,6 +14,8 @@ pub struct Item {
     pub checks: Vec<Ident>,
     pub partial: Option<Span>,
     pub deny_unknown: bool,
+    /// The key of `#[serde(tag)]` on a struct.
+    pub struct_tag: Option<String>,
     pub transparent: bool,
     pub default: Option<Fill>,
     pub conversion: Option<Conversion>,

@@ -50,7 +50,12 @@ pub fn item(
             Data::Enum(tagging, variants.iter().map(|v| variant(v, untagged, errors)).collect())
         }
     };
+    let struct_tag = match (&data, attrs.tag()) {
+        (Data::Struct(_), TagType::Internal { tag }) => Some(tag.clone()),
+        _ => None,
+    };
     Some(Item {
+        struct_tag,
         ident: input.ident.clone(),
         vis: input.vis.clone(),
         generics: input.generics.clone(),

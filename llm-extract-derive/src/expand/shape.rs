@@ -82,13 +82,15 @@ fn body(context: &mut Context<'_>, fields: &Fields) -> TokenStream {
     let item = context.item;
     let each: Vec<_> = fields.read().map(|one| field(context, one, fields)).collect();
     let (deny_unknown, has_flatten) = (item.deny_unknown, fields.read().any(|field| field.flatten));
+    let name = &item.name;
+    let tag = option(item.struct_tag.as_ref().map(|key| quote!((#key, #name))));
     match fields.wire_style(item.transparent) {
         Style::Unit => quote!(__private::Body::Unit),
         Style::Newtype if item.transparent => quote!(__private::Body::Transparent(#(#each)*)),
         Style::Newtype => quote!(__private::Body::Newtype(#(#each)*)),
         Style::Tuple => quote!(__private::Body::Tuple(&[#(#each),*])),
         Style::Named => quote! {
-            __private::Body::Object(__private::Object { fields: &[#(#each),*], deny_unknown: #deny_unknown, has_flatten: #has_flatten })
+            __private::Body::Object(__private::Object { fields: &[#(#each),*], deny_unknown: #deny_unknown, has_flatten: #has_flatten, tag: #tag })
         },
     }
 }

@@ -15,7 +15,7 @@ impl Decoded {
     /// `None` leaves it to the slower scan: it is damaged, or has not all arrived.
     #[inline(never)]
     pub(super) fn scan(&mut self, text: &str, start: usize) -> Option<usize> {
-        // Text after a failed parse is read again.
+        // After a failed parse the same text is scanned again, so its entries are dropped first.
         while self.entries.pop_if(|entry| entry.0 as usize >= start).is_some() {}
         self.values.truncate(self.entries.last().map_or(0, |entry| entry.1 as usize));
         if self.values.capacity() - self.values.len() < 4096 {

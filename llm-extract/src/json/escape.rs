@@ -60,6 +60,21 @@ fn code_unit(bytes: &[u8]) -> Result<u16, Escape> {
     Ok(unit)
 }
 
+/// Whether the invalid escape at the start of `bytes` may be a character's code, as `\ue9`, `\xe9`
+/// and `\351` are for `é`. The backslash in `\usepackage` or `\xi` can only be content.
+pub(super) fn may_be_code(bytes: &[u8]) -> bool {
+    let are_digits = |from: usize, count: usize, radix| {
+        let digits = bytes.get(from..from + count);
+        digits.is_some_and(|digits| digits.iter().all(|&byte| char::from(byte).is_digit(radix)))
+    };
+    match bytes.get(1) {
+        Some(b'u') => are_digits(2, 1, 16) || !bytes.get(2).is_some_and(u8::is_ascii_alphabetic),
+        Some(b'U') => are_digits(2, 4, 16),
+        Some(b'x') => are_digits(2, 2, 16),
+        _ => are_digits(1, 3, 8),
+    }
+}
+
 /// Appends the value of a string's text.
 pub(crate) fn decode_into(raw: &str, out: &mut String) {
     let bytes = raw.as_bytes();

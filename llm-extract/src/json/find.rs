@@ -1,18 +1,18 @@
-//! Walks a reply, and sorts it into prose, reasoning, values and broken values.
+//! Walks a reply, and sorts it into prose, reasoning, a call's arguments, values and broken values.
 //!
 //! The result does not depend on how the text is cut into pieces.
 
 use std::ops::Range;
 
 use super::machine::Machine;
-use super::mend::ascii;
+use super::marker::{self, Closer, Marker};
+use super::mend::{ascii, is_space};
 use super::quote::Place;
-use super::reasoning::{self, Marker};
 use super::{Cause, Fault, Kind, Tape};
 
 /// The bytes that may start a bracket or a marker. The last two start `◁` and full-width brackets.
 static NOTABLE: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b"{}[]<`\xe2\xef".as_slice());
+    let (mut table, mut bytes) = ([false; 256], b"{}[]<`a\xe2\xef".as_slice());
     while let [byte, rest @ ..] = bytes {
         (table[*byte as usize], bytes) = (true, rest);
     }
@@ -29,6 +29,8 @@ pub(crate) struct Candidate {
     pub stray_closer: Option<usize>,
     /// Whether a bracket before it is still open.
     pub enclosed: bool,
+    /// Where the last reasoning before it ends. What stands before that says nothing of it.
+    pub prose_start: usize,
 }
 
 /// Something that began as JSON and went wrong.
@@ -42,6 +44,8 @@ pub(crate) struct Broken {
 
 #[derive(Clone, Debug)]
 enum State {
+    /// Nothing but spaces has come.
+    Start,
     Prose,
     Value {
         start: usize,
@@ -52,9 +56,10 @@ enum State {
     Broken {
         depth: usize,
     },
-    Reasoning {
+    /// In reasoning, or in one argument of a call.
+    Block {
         start: usize,
-        closer: &'static str,
+        closer: Closer,
     },
     Stopped(Fault),
 }
@@ -67,10 +72,14 @@ pub(crate) struct Finder {
     pub tape: Tape,
     pub values: Vec<Candidate>,
     pub broken: Vec<Broken>,
-    /// Brackets that failed before any key or string. They may be prose. One of each is kept:
-    /// a list of numbers, a list of strings, and any that starts or ends a line.
+    /// Brackets that failed before any key or string, and so may be prose, as `[0, 1)` is. The
+    /// first of three kinds is kept: with a number in it, with an open string, and at a line's edge.
     pub doubtful: [Option<Broken>; 3],
     pub reasoning: Vec<Range<usize>>,
+    /// Each element such as `<parameter=city>Oslo</parameter>`. JSON in one is not among `values`.
+    pub arguments: Vec<Range<usize>>,
+    /// Whether the channel of the answer has begun. A second one is a rival, and discards nothing.
+    is_final: bool,
     /// How often all that had been found turned out to be reasoning.
     pub discards: usize,
     /// How many `[` and `{` of the prose are open.
@@ -86,7 +95,7 @@ pub(crate) struct Finder {
 impl Finder {
     pub fn new(max_depth: usize) -> Self {
         Self {
-            state: State::Prose,
+            state: State::Start,
             pos: 0,
             machine: Machine::new(0, max_depth),
             tape: Tape::default(),
@@ -94,6 +103,8 @@ impl Finder {
             broken: Vec::new(),
             doubtful: [None, None, None],
             reasoning: Vec::new(),
+            arguments: Vec::new(),
+            is_final: false,
             discards: 0,
             unclosed: [0; 2],
             latest: [None; 2],
@@ -108,9 +119,10 @@ impl Finder {
             return;
         }
         while match self.state {
+            State::Start => self.start(text, last),
             State::Prose | State::Broken { .. } => self.prose(text, last),
             State::Value { start, root, repairs } => self.value(text, start, root, repairs),
-            State::Reasoning { start, closer } => self.reasoning(text, start, closer),
+            State::Block { start, closer } => self.block(text, start, closer),
             State::Stopped(_) => false,
         } {}
     }
@@ -132,7 +144,7 @@ impl Finder {
     /// Where the reasoning that the text ends in starts.
     pub fn open_reasoning(&self) -> Option<usize> {
         match self.state {
-            State::Reasoning { start, .. } => Some(start),
+            State::Block { start, closer } if closer != Closer::Argument => Some(start),
             _ => None,
         }
     }
@@ -140,23 +152,30 @@ impl Finder {
     /// What rules out any answer: a value left open, or one that is too deep.
     pub fn fatal(&self, text: &str) -> Option<Fault> {
         match self.state {
-            State::Value { .. } => Some(Fault { cause: Cause::Open, at: text.len() }),
+            State::Value { .. } | State::Block { closer: Closer::Argument, .. } => {
+                Some(Fault { cause: Cause::Open, at: text.len() })
+            }
             State::Broken { .. } => self.broken.last().map(|broken| broken.fault),
             State::Stopped(fault) => Some(fault),
-            State::Prose | State::Reasoning { .. } => None,
+            State::Start | State::Prose | State::Block { .. } => None,
         }
+    }
+
+    fn start(&mut self, text: &str, last: bool) -> bool {
+        let rest = text[self.pos..].trim_start_matches(is_space);
+        self.pos = text.len() - rest.len();
+        self.state = match marker::at_start(rest) {
+            Some(Marker::Cut) if !last => return false,
+            Some(Marker::Opens { closer, .. }) => State::Block { start: self.pos, closer },
+            _ => State::Prose,
+        };
+        true
     }
 
     /// Reads up to and through the next bracket or marker. Returns whether to go on.
     fn prose(&mut self, text: &str, last: bool) -> bool {
         let is_notable = |byte: &u8| NOTABLE[usize::from(*byte)];
-        // One marker is a word, and counts only at the very start.
-        let first = (self.pos == 0 && text.starts_with("Th")).then_some(0);
-        if text == "T" && !last {
-            return false;
-        }
-        let Some(gap) = first.or_else(|| text.as_bytes()[self.pos..].iter().position(is_notable))
-        else {
+        let Some(gap) = text.as_bytes()[self.pos..].iter().position(is_notable) else {
             self.pos = text.len();
             return false;
         };
@@ -164,15 +183,20 @@ impl Finder {
         let (at, rest) = (self.pos, &text[self.pos..]);
         let Some(c) = rest.chars().next() else { return false };
         let in_prose = matches!(self.state, State::Prose);
-        match reasoning::marker(rest.as_bytes()) {
+        match marker::marker(rest) {
             Some(Marker::Cut) if !last => return false,
             Some(Marker::Opens { len, closer }) if in_prose => {
                 self.pos += len;
-                self.state = State::Reasoning { start: at, closer };
+                self.state = State::Block { start: at, closer };
                 return true;
             }
             Some(Marker::Closes { len }) => {
                 self.discard_through(at + len);
+                return true;
+            }
+            Some(Marker::Final { len }) if !self.is_final => {
+                self.discard_through(at + len);
+                self.is_final = true;
                 return true;
             }
             _ => {}
@@ -185,7 +209,9 @@ impl Finder {
                 self.broken.last_mut().into_iter().for_each(|broken| broken.span.end = self.pos);
                 self.state = State::Prose;
             }
-            ('[', _) if is_quoted(text, at) || is_index(&text[..at]) => self.unclosed[0] += 1,
+            ('[', _) if is_quoted(text, at) || text[..at].ends_with("<![CDATA") => {
+                self.unclosed[0] += 1
+            }
             ('{' | '[', _) => {
                 let (root, repairs) = (self.tape.tokens.len(), self.tape.repairs.len());
                 self.machine = Machine::new(at, self.machine.max_depth);
@@ -206,11 +232,17 @@ impl Finder {
     }
 
     fn discard_through(&mut self, end: usize) {
-        let (reread, discards) = (self.reread, self.discards + 1);
         let mut reasoning = std::mem::take(&mut self.reasoning);
         reasoning.clear();
         reasoning.push(0..end);
-        *self = Self { pos: end, reasoning, reread, discards, ..Self::new(self.machine.max_depth) };
+        *self = Self {
+            state: State::Prose,
+            pos: end,
+            reasoning,
+            reread: self.reread,
+            discards: self.discards + 1,
+            ..Self::new(self.machine.max_depth)
+        };
     }
 
     fn value(&mut self, text: &str, start: usize, root: usize, repairs: usize) -> bool {
@@ -223,11 +255,13 @@ impl Finder {
                     repairs: repairs..self.tape.repairs.len(),
                     stray_closer: None,
                     enclosed: self.unclosed != [0; 2],
+                    prose_start: self.reasoning.last().map_or(0, |block| block.end),
                 });
                 (self.pos, self.state) = (self.machine.pos, State::Prose);
             }
             Err(Fault { cause: Cause::Open, .. }) => {
-                // Only strings resume midway. Backing off keeps a huge comment or number linear.
+                // A comment or a number is read from its start again when more text comes. Waiting
+                // for a quarter more each time keeps a huge one linear.
                 let unfinished = text.len() - self.machine.pos;
                 self.retry_at = if unfinished > 256 { text.len() + unfinished / 4 } else { 0 };
                 return false;
@@ -250,9 +284,10 @@ impl Finder {
         let scalars = kinds().filter(|&kind| (kind as u8) < Kind::List as u8).count();
         let has_data = scalars > kinds().filter(|&kind| kind == Kind::OpenObject).count();
         let broken = Broken { span: start..self.machine.pos, fault, has_data };
-        // A string that failed may have run over brackets and markers.
+        // A string that failed may have swallowed a `</think>`, so the search resumes at its start.
         let in_string = self.machine.string.as_ref().map(|scan| scan.start);
-        // In `ends at "main() {" so "x"`, the first quote closes the prose's own quotation.
+        // In `It ends at "main() {" so "x"`, the text `" so "` looks like a key after the brace.
+        // A key that starts with a space or a stop is the prose between two quotations.
         let is_prose = doc.tokens.len() == root + 2
             && doc.raw(root + 1).starts_with([' ', ',', '.', ')', '\n']);
         if kinds().any(Kind::is_text) && !is_prose {
@@ -279,25 +314,16 @@ impl Finder {
         }
     }
 
-    fn reasoning(&mut self, text: &str, start: usize, closer: &str) -> bool {
-        let bytes = text.as_bytes();
-        for gap in memchr::memchr_iter(closer.as_bytes()[0], &bytes[self.pos..]) {
-            let at = self.pos + gap;
-            match reasoning::starts_with(&bytes[at..], closer) {
-                Some(false) => {}
-                Some(true) => {
-                    (self.pos, self.state) = (at + closer.len(), State::Prose);
-                    self.reasoning.push(start..self.pos);
-                    return true;
-                }
-                None => {
-                    self.pos = at;
-                    return false;
-                }
-            }
+    fn block(&mut self, text: &str, start: usize, closer: Closer) -> bool {
+        let end = closer.find(text, self.pos);
+        self.pos = end.unwrap_or_else(|resume| resume);
+        if end.is_ok() {
+            let is_argument = closer == Closer::Argument;
+            let blocks = if is_argument { &mut self.arguments } else { &mut self.reasoning };
+            blocks.push(start..self.pos);
+            self.state = State::Prose;
         }
-        self.pos = text.len();
-        false
+        end.is_ok()
     }
 }
 
@@ -305,10 +331,4 @@ impl Finder {
 fn is_quoted(text: &str, at: usize) -> bool {
     let around = text.as_bytes().get(at.wrapping_sub(2)..at + 2);
     matches!(around, Some(br#" "[""# | b" '['"))
-}
-
-/// Whether a bracket after `before` is code, as in `Card[]` or `data["items"]`.
-fn is_index(before: &str) -> bool {
-    let is_label = ["json", "JSON", "json5"].iter().any(|label| before.ends_with(label));
-    before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_') && !is_label
 }

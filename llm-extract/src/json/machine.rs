@@ -1,11 +1,15 @@
 //! The parser of one value. It has no recursion, and resumes where the text last ended.
 //!
-//! This file reads sound JSON. It hands whatever else it meets to `mend`, a token at a time.
+//! This file reads sound JSON, and the plainest form of the damage that comes in every item: a
+//! bare key, single quotes and a trailing comma. It hands all else to `mend`, a token at a time.
+
+use std::collections::BTreeMap;
 
 use super::number::number_end;
-use super::string::{Scan, plain_end};
+use super::string::{Scan, plain_end, plain_end_or};
 use super::tape::Token;
 use super::{Cause, Fault, Kind, Tape};
+use crate::report::RepairKind;
 
 /// What the grammar needs next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,10 +31,12 @@ pub(super) struct Machine {
     pub max_depth: usize,
     pub in_object: bool,
     /// The token of the innermost open container. Each links to its parent, so there is no stack.
-    open: usize,
+    pub open: usize,
     /// Where the last comma is.
     pub comma: usize,
     pub string: Option<Scan>,
+    /// For a list's token, and for headings or notes, the tape's length at the first such comment.
+    pub comments: BTreeMap<(usize, bool), usize>,
 }
 
 /// Parses a text that is one value and nothing else.
@@ -63,10 +69,61 @@ fn is_delimited(bytes: &[u8], at: usize) -> bool {
     matches!(bytes.get(at), Some(b',' | b'}' | b']' | b'\n' | b'\r'))
 }
 
+/// Reads a string such as `'a'`, with no quote or escape in it, that `is_end` says is whole.
+/// Returns where it ends.
+#[inline]
+fn single_quoted(
+    bytes: &[u8],
+    at: usize,
+    is_end: impl Fn(usize) -> bool,
+    tape: &mut Tape,
+) -> Option<usize> {
+    let end = plain_end_or::<b'\''>(bytes, at + 1);
+    (bytes.get(end) == Some(&b'\'') && is_end(end + 1)).then(|| {
+        tape.tokens.push(Token::new(Kind::Text, at + 1, end - at - 1));
+        tape.log(RepairKind::Quotes, at..end + 1);
+        end + 1
+    })
+}
+
+/// Reads a key such as `'city'` or `city`, with its colon right after it. Returns where it ends.
+#[inline(never)]
+fn mended_key(bytes: &[u8], at: usize, tape: &mut Tape) -> Option<usize> {
+    let is_end = |end| bytes.get(end) == Some(&b':');
+    if bytes.get(at) == Some(&b'\'') {
+        return single_quoted(bytes, at, is_end, tape);
+    }
+    let len = bytes[at..].iter().position(|&byte| !IN_BARE_KEY[usize::from(byte)])?;
+    (len > 0 && is_end(at + len)).then(|| {
+        tape.tokens.push(Token::new(Kind::Text, at, len));
+        tape.log(RepairKind::BareKey, at..at + len);
+        at + len
+    })
+}
+
+static IN_BARE_KEY: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 impl Machine {
     pub fn new(pos: usize, max_depth: usize) -> Self {
-        let want = Want::Value;
-        Self { pos, want, depth: 0, max_depth, in_object: false, open: 0, comma: 0, string: None }
+        let (want, string, comments) = (Want::Value, None, BTreeMap::new());
+        Self {
+            pos,
+            want,
+            depth: 0,
+            max_depth,
+            in_object: false,
+            open: 0,
+            comma: 0,
+            string,
+            comments,
+        }
     }
 
     /// Reads to the end of the value. After [`Cause::Open`], it can be called with more text.
@@ -88,21 +145,25 @@ impl Machine {
 
     /// Reads until the value ends or a token needs a closer look.
     fn run_sound(&mut self, text: &str, tape: &mut Tape) {
-        let (bytes, tokens) = (text.as_bytes(), &mut tape.tokens);
-        let (mut pos, mut want) = (self.pos, self.want);
+        let (bytes, mut pos, mut want) = (text.as_bytes(), self.pos, self.want);
         let mut byte;
         'sound: loop {
             if matches!(want, Want::FirstKey | Want::Key) {
                 (pos, byte) = skip_space(bytes, pos);
-                if byte != Some(b'"') {
-                    break;
+                if byte == Some(b'"') {
+                    let end = plain_end(bytes, pos + 1);
+                    if bytes.get(end) != Some(&b'"') {
+                        break;
+                    }
+                    tape.tokens.push(Token::new(Kind::Text, pos + 1, end - pos - 1));
+                    (pos, want) = (end + 1, Want::Colon);
+                } else if byte == Some(b'}') && want == Want::Key && bytes[self.comma] == b',' {
+                    tape.log(RepairKind::TrailingComma, self.comma..self.comma + 1);
+                    want = Want::Comma;
+                } else {
+                    let Some(end) = mended_key(bytes, pos, tape) else { break };
+                    (pos, want) = (end, Want::Colon);
                 }
-                let end = plain_end(bytes, pos + 1);
-                if bytes.get(end) != Some(&b'"') {
-                    break;
-                }
-                tokens.push(Token::new(Kind::Text, pos + 1, end - pos - 1));
-                (pos, want) = (end + 1, Want::Colon);
             }
             if want == Want::Colon {
                 if bytes.get(pos) != Some(&b':') {
@@ -133,8 +194,14 @@ impl Machine {
                     Some(b'-' | b'0'..=b'9') => number_end(bytes, pos)
                         .map(|end| (Token::new(Kind::Number, pos, end - pos), end)),
                     Some(opener @ (b'{' | b'[')) if self.depth < self.max_depth => {
-                        want = self.open(opener == b'{', pos, tokens);
+                        want = self.open(opener == b'{', pos, &mut tape.tokens);
                         pos += 1;
+                        continue;
+                    }
+                    Some(b'\'') => {
+                        let is_end = |end| is_delimited(bytes, end);
+                        let Some(end) = single_quoted(bytes, pos, is_end, tape) else { break };
+                        (pos, want) = (end, Want::Comma);
                         continue;
                     }
                     Some(b't') => word(b"true", Kind::True),
@@ -145,7 +212,7 @@ impl Machine {
                 let Some((token, end)) = scalar.filter(|&(_, end)| is_delimited(bytes, end)) else {
                     break;
                 };
-                tokens.push(token);
+                tape.tokens.push(token);
                 (pos, want) = (end, Want::Comma);
             }
             loop {
@@ -162,7 +229,7 @@ impl Machine {
                     break 'sound;
                 }
                 pos += 1;
-                self.close(pos, tokens);
+                self.close(pos, &mut tape.tokens);
             }
         }
         (self.pos, self.want) = (pos, want);

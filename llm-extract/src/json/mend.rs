@@ -29,12 +29,8 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '-' | '+' | '.' | '$' | '\\')
 }
 
-/// Whether a comment stands for data that was left out, as `// ... 20 more` does.
-fn is_elision(before: &str, comment: &str) -> bool {
-    let body = comment.trim_matches(['/', '*', '#', ' ']);
-    let is_alone = before.trim_end_matches([' ', '\t']).ends_with('\n');
-    ["...", "…"].iter().any(|dots| body.starts_with(dots) || is_alone && body.ends_with(dots))
-}
+/// Gemma writes a call's strings between a pair of these, with no escapes.
+const DELIMITERS: [&str; 2] = ["<|\"|>", "<escape>"];
 
 impl Machine {
     pub fn step(&mut self, text: &str, last: bool, tape: &mut Tape) -> Result<(), Fault> {
@@ -64,6 +60,7 @@ impl Machine {
             }
             (_, Want::Comma) => self.missing_comma(text, c, tape)?,
             _ if closer(c).is_some() => self.begin_string(c),
+            ('<', _) => self.delimited_string(text, tape)?,
             (_, Want::FirstKey | Want::Key) => self.bare_key(text, tape)?,
             ('{' | '[', _) if self.depth >= self.max_depth => return Cause::TooDeep.at(self.pos),
             (bracket @ ('{' | '['), _) => {
@@ -75,7 +72,7 @@ impl Machine {
         Ok(())
     }
 
-    fn unexpected(&self) -> Result<(), Fault> {
+    pub fn unexpected(&self) -> Result<(), Fault> {
         let cause = match self.want {
             Want::FirstKey | Want::Key => Cause::Key,
             Want::Colon => Cause::Colon,
@@ -86,7 +83,7 @@ impl Machine {
         cause.at(self.pos)
     }
 
-    fn skip(&mut self, kind: RepairKind, len: usize, tape: &mut Tape) {
+    pub fn skip(&mut self, kind: RepairKind, len: usize, tape: &mut Tape) {
         tape.log(kind, self.pos..self.pos + len);
         self.pos += len;
     }
@@ -110,32 +107,25 @@ impl Machine {
     }
 
     #[cold]
-    fn comment(&mut self, text: &str, tape: &mut Tape) -> Result<(), Fault> {
-        let (before, rest) = text.split_at(self.pos);
-        let len = match rest.as_bytes() {
-            [b'/', b'*', body @ ..] => memchr::memmem::find(body, b"*/").map(|end| end + 4),
-            [b'/', b'/', ..] => rest.find(['\n', '\r']),
-            // `#fff` or `#12` where a value belongs is that value, not a comment on a missing one.
-            [b'#', next, ..] if self.want == Want::Value && !next.is_ascii_whitespace() => {
-                return self.unexpected();
-            }
-            [b'#', ..] if before.ends_with(is_space) => rest.find(['\n', '\r']),
-            [b'/'] => None,
-            _ => return self.unexpected(),
+    fn delimited_string(&mut self, text: &str, tape: &mut Tape) -> Result<(), Fault> {
+        let rest = &text[self.pos..];
+        let Some(delimiter) = DELIMITERS.into_iter().find(|it| rest.starts_with(it)) else {
+            let is_cut = DELIMITERS.iter().any(|delimiter| delimiter.starts_with(rest));
+            return if is_cut { Cause::Open.at(self.pos) } else { self.unexpected() };
         };
-        let Some(len) = len else { return Cause::Open.at(self.pos) };
-        // In `"a 24" # of them"`, the comment may be the rest of the string.
-        if self.want == Want::Comma
-            && let Some(quote @ ('"' | '\'')) = before.trim_end_matches(' ').chars().next_back()
-            && rest[..len].matches(quote).count() % 2 == 1
-            && rest[..len].trim_end_matches([' ', ',', '}', ']']).ends_with(quote)
-        {
-            return Cause::Quote.at(self.pos);
+        let Some((string, after)) = rest[delimiter.len()..].split_once(delimiter) else {
+            return Cause::Open.at(self.pos);
+        };
+        // If a delimiter was dropped, the one that seems to close this string opens the next.
+        match after.trim_start().bytes().next() {
+            Some(b',' | b':' | b'}' | b']') => {}
+            Some(_) => return Cause::Quote.at(self.pos),
+            None => return Cause::Open.at(self.pos),
         }
-        if is_elision(before, &rest[..len]) {
-            return Cause::Elision.at(self.pos);
-        }
-        self.skip(RepairKind::Comment, len, tape);
+        tape.tokens.push(Token::new(Kind::Text, self.pos + delimiter.len(), string.len()));
+        self.skip(RepairKind::Quotes, rest.len() - after.len(), tape);
+        let is_key = matches!(self.want, Want::FirstKey | Want::Key);
+        self.want = if is_key { Want::Colon } else { Want::Comma };
         Ok(())
     }
 
@@ -200,7 +190,7 @@ impl Machine {
         let word = match rest.find(|c| !is_word(c)) {
             Some(len) => &rest[..len],
             None if last && self.depth == 0 => rest,
-            // Prose that ends in `[word` is no list that was cut off.
+            // A reply that ends in `Use [brackets` is prose, and not a list that was cut off.
             None if self.depth == 1
                 && self.want == Want::FirstItem
                 && rest.starts_with(|c: char| c.is_alphabetic() && !"tfnTFN".contains(c)) =>

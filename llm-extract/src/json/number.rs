@@ -36,6 +36,36 @@ pub(crate) fn is_number(text: &str) -> bool {
     number_end(text.as_bytes(), 0) == Some(text.len())
 }
 
+/// Whether `text` is like `1.250` or `1,250`, which is a fraction in one country and thousands in
+/// another.
+pub(crate) fn may_be_grouped(text: &str) -> bool {
+    text.split_once(['.', ',']).is_some_and(|(first, last)| are_groups(first, [last]))
+}
+
+fn are_groups<'a>(first: &str, others: impl IntoIterator<Item = &'a str>) -> bool {
+    let first = first.strip_prefix('-').unwrap_or(first);
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    (1..=3).contains(&first.len())
+        && is_digits(first)
+        && !first.starts_with('0')
+        && others.into_iter().all(|group| group.len() == 3 && is_digits(group))
+}
+
+/// The JSON for a number as people write it, such as `1.234,50`, if it has only one reading.
+pub(crate) fn ungrouped(text: &str) -> Option<String> {
+    if may_be_grouped(text) {
+        return None;
+    }
+    let grouped = |(mark, point): (char, char)| {
+        let (whole, fraction) = text.split_at(text.find(point).unwrap_or(text.len()));
+        let (first, others) = whole.split_once(mark)?;
+        let json = whole.replace(mark, "") + &fraction.replacen(point, ".", 1);
+        (are_groups(first, others.split(mark)) && is_number(&json)).then_some(json)
+    };
+    let plain = is_number(text).then(|| text.to_owned());
+    plain.or_else(|| [(',', '.'), ('.', ',')].into_iter().find_map(grouped))
+}
+
 /// A number as `digits` times ten to the `exponent`. Equal numbers are equal here.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Exact {

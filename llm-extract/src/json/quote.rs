@@ -152,7 +152,7 @@ impl Quotes {
             return Cause::Open.at(at);
         }
         if rest.starts_with("//") || rest.starts_with("/*") {
-            // In `src="//host"`, the next quote shows that it is no comment.
+            // In `src="//host"`, a quote before the end of the line shows that `//` is no comment.
             return match rest.chars().find(|&c| ahead.spaced || c == self.closer || c == '\n') {
                 Some(c) => Ok(c != self.closer),
                 None => Cause::Open.at(at),
@@ -167,7 +167,7 @@ impl Quotes {
         }
     }
 
-    /// As in `„Feierabend"`.
+    /// Whether a straight quote closes a quotation that a curly one opened, as in `„Feierabend"`.
     fn closes_curly_pair(&self, text: &str, at: usize) -> bool {
         let mut curly = text[self.since..at].chars().filter(|c| matches!(c, '„' | '“' | '”'));
         let (last, earlier) = (curly.next_back(), curly.next_back());

@@ -1,27 +1,35 @@
 //! Scans one string to its end, in as many pieces as it arrives in.
 
-use super::escape::{Escape, escape};
+use super::escape::{Escape, escape, may_be_code};
 use super::quote::{Place, Quotes, Verdict};
 use super::tape::Token;
 use super::{Cause, Fault, Kind, Tape};
 use crate::report::RepairKind;
 
-/// The first `"`, `\` or control character from `at` on, or the end. Looks at eight bytes a time.
+/// The first `"`, `\` or control character from `at` on, or the end.
 #[inline]
-pub(super) fn plain_end(bytes: &[u8], mut at: usize) -> usize {
+pub(super) fn plain_end(bytes: &[u8], at: usize) -> usize {
+    plain_end_or::<b'"'>(bytes, at)
+}
+
+/// The same, or the first `QUOTE` if that is sooner. Looks at eight bytes a time.
+#[inline]
+pub(super) fn plain_end_or<const QUOTE: u8>(bytes: &[u8], mut at: usize) -> usize {
     const ONES: u64 = u64::MAX / 255;
     while let Some(chunk) = bytes.get(at..at + 8).and_then(|chunk| chunk.first_chunk()) {
         let word = u64::from_le_bytes(*chunk);
+        let equal = |byte: u8| (word ^ (ONES * u64::from(byte))).wrapping_sub(ONES);
         // Flipping bit 1 brings `"` just above the controls, so that one subtraction finds both.
         let low = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
-        let backslash = (word ^ (ONES * 0x5c)).wrapping_sub(ONES);
-        let found = (low | backslash) & !word & (ONES << 7);
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
+        let quote = if QUOTE == b'"' { 0 } else { equal(QUOTE) };
+        let stops = (low | equal(b'\\') | quote) & !word & (ONES << 7);
+        if stops != 0 {
+            return at + stops.trailing_zeros() as usize / 8;
         }
         at += 8;
     }
-    while bytes.get(at).is_some_and(|&byte| byte != b'"' && byte != b'\\' && byte >= 0x20) {
+    let is_plain = |&byte: &u8| byte != b'"' && byte != QUOTE && byte != b'\\' && byte >= 0x20;
+    while bytes.get(at).is_some_and(is_plain) {
         at += 1;
     }
     at
@@ -75,7 +83,7 @@ impl Scan {
             {
                 let end = *pos;
                 *pos += c.len_utf8();
-                return self.finish(end, *pos, tape);
+                return self.finish(bytes, end, *pos, tape);
             }
             *pos += c.len_utf8();
         }
@@ -89,7 +97,7 @@ impl Scan {
                 if self.kind == Kind::Text {
                     self.kind = Kind::Escaped;
                 }
-                // A leading `\\` may be that of a network path.
+                // In `\\host\share`, the leading pair may be two backslashes and not an escape.
                 self.doubtful_escape |= len == 2 && (c < ' ' || c == '\\' && at == self.start);
                 self.apostrophe_escape |= len == 2 && c == '\'';
                 Ok(len)
@@ -99,9 +107,6 @@ impl Scan {
                 Ok(2)
             }
             Escape::Invalid => {
-                // Python reads `\xe9` as a letter.
-                let is_python = self.quotes.opener == '\'' && matches!(bytes[at + 1], b'x' | b'U');
-                self.doubtful_escape |= is_python;
                 self.invalid_escape.get_or_insert(at);
                 Ok(1)
             }
@@ -110,9 +115,12 @@ impl Scan {
         }
     }
 
-    fn finish(&self, end: usize, after: usize, tape: &mut Tape) -> Result<(), Fault> {
+    fn finish(&self, bytes: &[u8], end: usize, after: usize, tape: &mut Tape) -> Result<(), Fault> {
         if let Some(at) = self.invalid_escape.filter(|_| self.doubtful_escape) {
             return Cause::MixedEscapes.at(at);
+        }
+        if let Some(at) = self.invalid_escape.and_then(|from| character_code(&bytes[..end], from)) {
+            return Cause::CharacterCode.at(at);
         }
         let opener = self.quotes.opener;
         let odd_escape = self.invalid_escape.is_some() || self.apostrophe_escape && opener != '\'';
@@ -129,5 +137,17 @@ impl Scan {
         }
         tape.tokens.push(Token::new(self.kind, self.start, end - self.start));
         Ok(())
+    }
+}
+
+/// The first invalid escape from `from` on that may be a character's code.
+#[cold]
+fn character_code(bytes: &[u8], mut from: usize) -> Option<usize> {
+    loop {
+        let at = from + memchr::memchr(b'\\', bytes.get(from..)?)?;
+        if !matches!(escape(&bytes[at..]), Escape::Valid(..)) && may_be_code(&bytes[at..]) {
+            return Some(at);
+        }
+        from = at + 2;
     }
 }

@@ -106,7 +106,7 @@ pub(crate) struct Tape {
 impl Tape {
     /// A tape with about enough room for `text`.
     pub fn sized_for(text: &str) -> Self {
-        // A key, a value and a share of the brackets come with each comma.
+        // Each comma stands for about three tokens: a key, a value, and some of the brackets.
         let by_commas = || 3 * memchr::memchr_iter(b',', text.as_bytes()).count() + 64;
         let room =
             if text.len() < 4096 { text.len() / 7 + 4 } else { by_commas().min(text.len() / 3) };
@@ -114,6 +114,7 @@ impl Tape {
     }
 
     /// Logs a repair. A run of one kind is one entry.
+    #[inline]
     pub fn log(&mut self, kind: RepairKind, span: Range<usize>) {
         match self.repairs.last_mut() {
             Some(last) if last.kind == kind && last.span.end == span.start => {
@@ -260,7 +261,8 @@ impl<'a> Doc<'a> {
 
     /// Whether two values are equal, but for quoting, spacing and the order of keys.
     pub fn same(self, a: usize, b: usize) -> bool {
-        // A value is compared with each of its repeats, so a huge one must be ruled out at once.
+        // The first value is compared with each of its repeats. If it is far longer than a repeat,
+        // walking it each time would be quadratic, so they count as different.
         let (first, repeat) = (self.span(a).len(), self.span(b).len());
         if self.after(a) - a != self.after(b) - b || first > 16 * repeat + 256 {
             return false;

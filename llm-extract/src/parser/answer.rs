@@ -1,11 +1,13 @@
-//! Decides what in a reply is the answer: a JSON value, a run of objects, a scalar or a bare word.
+//! Decides what in a reply is the answer: a JSON value, a run of objects, a call in a model's own
+//! markup, a scalar or a bare word.
 
 use std::ops::Range;
 
 use super::candidates::Candidates;
-use super::{Parser, bare, failures, noise};
-use crate::failure::Failure;
-use crate::json::{Cause, Doc, Finder, Kind, Tape, tokenize};
+use super::failures::Objection;
+use super::noise::{self, Plain};
+use super::{Parser, bare, call, remarks};
+use crate::json::{Candidate, Cause, Doc, Fault, Finder, Kind, Tape, tokenize};
 use crate::output::Expected;
 use crate::protocol::Finish;
 use crate::read::{Node, Note, Reader};
@@ -34,6 +36,14 @@ impl<'a> Answer<'a> {
         }
     }
 
+    /// Where it is in the reply.
+    pub fn span(&self, text: &str) -> Range<usize> {
+        match self {
+            Self::Tape { tape, root } => tape.doc(text).span(*root),
+            Self::Text { span, .. } => span.clone(),
+        }
+    }
+
     /// Returns the token that was read as the root. `wrapped` says that the type was asked for
     /// under the key `value`.
     pub fn read(
@@ -42,120 +52,167 @@ impl<'a> Answer<'a> {
         wrapped: bool,
         read: &mut dyn FnMut(&mut Reader<'_>, Node),
     ) -> usize {
+        let mut unwrapped = |reader: &mut Reader<'_>, node: Node| {
+            let (doc, root) = (reader.doc, node.index());
+            let key = (wrapped && doc.kind(root) == Kind::Object).then(|| doc.only_child(root));
+            match key.flatten().filter(|&key| doc.raw(key) == VALUE) {
+                Some(key) => {
+                    reader.notes.add(root, Note::Inside(key + 1));
+                    read(reader, node.moved(key + 1));
+                }
+                None => read(reader, node),
+            }
+        };
         match self {
             Self::Tape { root, .. } => {
-                let doc = reader.doc;
-                let key = (wrapped && doc.kind(*root) == Kind::Object)
-                    .then(|| doc.only_child(*root))
-                    .flatten();
-                let root = key.filter(|&key| doc.raw(key) == VALUE).map_or(*root, |key| key + 1);
-                read(reader, Node::root(root));
-                root
+                unwrapped(reader, Node::root(*root));
+                reader.refuse_leak(*root);
+                *root
             }
             Self::Text { json, span, repair } => {
-                if let Some(inner) = reader.within(json, span.clone(), Node::root(0), *repair, read)
-                {
-                    reader.notes.add(0, Note::Decoded(inner));
-                }
+                let inner =
+                    reader.within(json, span.clone(), Node::root(0), *repair, &mut unwrapped);
+                inner.into_iter().for_each(|inner| reader.notes.add(0, Note::Decoded(inner)));
                 0
             }
         }
     }
 }
 
-/// The answer, and the repairs that finding it took. `sequence` holds a tape if one is built.
-pub(super) fn choose<'a>(
-    parser: &Parser,
-    text: &str,
-    finish: Finish,
-    finder: &'a Finder,
-    expected: &dyn Expected,
-    sequence: &'a mut Option<Tape>,
-) -> Result<(Answer<'a>, Vec<Repair>), Failure> {
-    let candidates = Candidates::new(text, finder, expected);
-    if let Some(found) = candidates.evident() {
-        let mut repairs = finder.tape.repairs[found.repairs.clone()].to_vec();
-        noise::log(text, candidates.span(found), &finder.reasoning, &mut repairs);
-        return Ok((Answer::Tape { tape: &finder.tape, root: found.root }, repairs));
-    }
-    // A string may hold what looks like values or reasoning, so it is tried on the text as it is.
-    if let Some(found) = scalar(text, 0..text.len(), finder, parser) {
-        return Ok(found);
-    }
-    let fatal = finder.fatal(text);
-    if let Some(fault) = fatal.filter(|fault| fault.cause == Cause::TooDeep) {
-        return Err(failures::fault(text, fault, finish, parser));
-    }
-    if finder.open_reasoning().is_some() && finish == Finish::Unknown {
-        return Err(failures::cut_off(text));
-    }
-    let mut plain = noise::Plain::new(text, finder);
-    if let Some(found) = scalar(text, plain.span(), finder, parser) {
-        return Ok(found);
-    }
-    if let Some(fault) = fatal {
-        return Err(failures::fault(text, fault, finish, parser));
-    }
-    let [outline, items] = expected.outlines();
-    let chosen = candidates
-        .choose(&outline, &items)
-        .map_err(|objection| objection.failure(text, finish, parser))?;
-    if outline.is_bare() {
-        finder.values.iter().for_each(|found| plain.blank(candidates.span(found)));
-    }
-    let (Some(first), Some(last)) = (chosen.first(), chosen.last()) else {
-        if let Some(found) =
-            encoded(plain.text(), finder).and_then(|span| scalar(text, span, finder, parser))
-        {
-            return Ok(found);
+/// A reply that the finder has read to its end.
+pub(super) struct Search<'a, 't> {
+    pub parser: &'t Parser,
+    pub text: &'t str,
+    pub finish: Finish,
+    pub finder: &'a Finder,
+    pub expected: &'t dyn Expected,
+}
+
+impl<'a> Search<'a, '_> {
+    /// The answer. `repairs` comes with those of the whole tape, and is left with those that this
+    /// answer took. `sequence` holds a tape if one is built.
+    pub fn choose(
+        &self,
+        repairs: &mut Vec<Repair>,
+        sequence: &'a mut Option<Tape>,
+    ) -> Result<Answer<'a>, Objection> {
+        let Self { text, finder, .. } = *self;
+        let candidates = Candidates::new(text, finder, self.expected);
+        if let Some(only) = candidates.evident() {
+            return self.json(std::slice::from_ref(only), repairs, sequence);
         }
-        let (json, span) = bare::read(plain.text(), &outline).map_err(|objection| {
-            candidates.damage(&outline).unwrap_or(objection).failure(text, finish, parser)
-        })?;
-        let mut repairs = Vec::new();
-        noise::log(text, span.clone(), &finder.reasoning, &mut repairs);
-        return Ok((Answer::Text { json, span, repair: Some(RepairKind::BareAnswer) }, repairs));
-    };
-    let span = candidates.span(first).start..candidates.span(last).end;
-    if let Some(objection) = bare::rival(plain.text(), &outline, text, span.clone()) {
-        return Err(objection.failure(text, finish, parser));
+        // A string may hold what looks like values or reasoning, so it is tried on the text as it is.
+        if let Some(answer) = self.scalar(0..text.len()) {
+            return Ok(self.logged(answer, &[], repairs));
+        }
+        let [outline, items] = self.expected.outlines();
+        let bare = |(json, span)| Answer::Text { json, span, repair: Some(RepairKind::BareAnswer) };
+        if let Some(label) = bare::lone_label(text, &outline) {
+            return Ok(self.logged(bare(label), &[], repairs));
+        }
+        let fatal = finder.fatal(text);
+        if let Some(fault) = fatal.filter(|fault| fault.cause == Cause::TooDeep) {
+            return Err(Objection::Fault(fault));
+        }
+        if finder.open_reasoning().is_some() && self.finish == Finish::Unknown {
+            return Err(Objection::Fault(Fault { cause: Cause::Open, at: text.len() }));
+        }
+        let mut plain = Plain::new(text, finder, &outline.naming);
+        if let Some(answer) = self.scalar(plain.span()) {
+            return Ok(self.logged(answer, &finder.reasoning, repairs));
+        }
+        fatal.map_or(Ok(()), |fault| Err(Objection::Fault(fault)))?;
+        let chosen = candidates.choose(&outline, &items)?;
+        if let Some(answer) =
+            self.markup_call(chosen.first().map(|rival| candidates.span(rival)))?
+        {
+            return Ok(self.logged(answer, &finder.reasoning, repairs));
+        }
+        if outline.is_bare() {
+            finder.values.iter().for_each(|value| plain.blank(candidates.span(value)));
+        }
+        if let Some(first) = chosen.first() {
+            let rival = bare::rival(plain.text(), &outline, text, candidates.span(first));
+            return rival.map_or_else(|| self.json(chosen, repairs, sequence), Err);
+        }
+        let answer = match self.encoded(plain.text()) {
+            Some(answer) => answer,
+            None => bare(
+                bare::read(plain.text(), &outline)
+                    .map_err(|objection| candidates.damage(&outline).unwrap_or(objection))?,
+            ),
+        };
+        Ok(self.logged(answer, &finder.reasoning, repairs))
     }
-    let mut repairs = finder.tape.repairs[first.repairs.start..last.repairs.end].to_vec();
-    noise::log(text, span.clone(), &finder.reasoning, &mut repairs);
-    if chosen.len() == 1 {
-        return Ok((Answer::Tape { tape: &finder.tape, root: first.root }, repairs));
-    }
-    repairs.push(Repair { kind: RepairKind::Sequence, span: span.clone() });
-    let tokens = first.root..finder.tape.doc(text).after(last.root);
-    Ok((
-        Answer::Tape { tape: sequence.insert(finder.tape.list_of(tokens, span)), root: 0 },
-        repairs,
-    ))
-}
 
-/// Where a string of JSON may be in prose that holds no other JSON.
-fn encoded(prose: &str, finder: &Finder) -> Option<Range<usize>> {
-    let span = prose.find('"')?..prose.rfind('"')? + 1;
-    let is_alone = finder.values.is_empty() && finder.broken.is_empty();
-    (is_alone && prose[span.start + 1..].starts_with(['{', '['])).then_some(span)
-}
-
-/// The answer, if `span` of the text is one sound JSON string, number or constant.
-fn scalar(
-    text: &str,
-    span: Range<usize>,
-    finder: &Finder,
-    parser: &Parser,
-) -> Option<(Answer<'static>, Vec<Repair>)> {
-    let is_whole = span.len() == text.len();
-    let span = noise::trimmed(text, span);
-    let json = &text[span.clone()];
-    if !json.starts_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '"' | '-')) {
-        return None;
+    /// The answer that one value is, or that a run of them makes as a list.
+    fn json(
+        &self,
+        values: &[Candidate],
+        repairs: &mut Vec<Repair>,
+        sequence: &'a mut Option<Tape>,
+    ) -> Result<Answer<'a>, Objection> {
+        let (tape, first, last) = (&self.finder.tape, &values[0], &values[values.len() - 1]);
+        let doc = tape.doc(self.text);
+        let span = doc.span(first.root).start..doc.span(last.root).end;
+        let tokens = first.root..doc.after(last.root);
+        remarks::check(doc, tokens.clone(), span.clone(), self.finder, self.expected)?;
+        repairs.truncate(last.repairs.end);
+        repairs.drain(..first.repairs.start);
+        noise::log(self.text, span.clone(), &self.finder.reasoning, repairs);
+        if values.len() == 1 {
+            return Ok(Answer::Tape { tape, root: first.root });
+        }
+        repairs.push(Repair { kind: RepairKind::Sequence, span: span.clone() });
+        Ok(Answer::Tape { tape: sequence.insert(tape.list_of(tokens, span)), root: 0 })
     }
-    let (tape, result) = tokenize(json, parser.limits.depth);
-    result.ok().filter(|()| tape.repairs.is_empty())?;
-    let mut repairs = Vec::new();
-    noise::log(text, span.clone(), if is_whole { &[] } else { &finder.reasoning }, &mut repairs);
-    Some((Answer::Text { json: json.to_owned(), span, repair: None }, repairs))
+
+    /// Logs all that is around an answer which is not on the tape.
+    fn logged(
+        &self,
+        answer: Answer<'a>,
+        reasoning: &[Range<usize>],
+        repairs: &mut Vec<Repair>,
+    ) -> Answer<'a> {
+        repairs.clear();
+        noise::log(self.text, answer.span(self.text), reasoning, repairs);
+        answer
+    }
+
+    /// The arguments of the reply's call in markup, if it has one. `rival` is any JSON outside it.
+    fn markup_call(&self, rival: Option<Range<usize>>) -> Result<Option<Answer<'a>>, Objection> {
+        let calls = call::calls(self.text, &self.finder.arguments, self.parser.limits.depth);
+        let mut calls = calls.map_err(Objection::Fault)?.into_iter();
+        let Some(call::Call { opener, json, span }) = calls.next() else { return Ok(None) };
+        if !self.parser.options.coerce {
+            return Err(Objection::Fault(Fault { cause: Cause::Call, at: span.start }));
+        }
+        // Where a list is wanted, the same call again may be a second item.
+        let is_repeat = |call: &call::Call| {
+            call.opener == opener && call.json == json && !self.expected.is_list()
+        };
+        match calls.find(|call| !is_repeat(call)).map(|second| second.span).or(rival) {
+            Some(second) => Err(Objection::Ambiguous(span, second)),
+            None => Ok(Some(Answer::Text { json, span, repair: Some(RepairKind::Envelope) })),
+        }
+    }
+
+    /// The string of JSON in prose that holds no other JSON.
+    fn encoded(&self, prose: &str) -> Option<Answer<'a>> {
+        let span = prose.find('"')?..prose.rfind('"')? + 1;
+        let is_alone = self.finder.values.is_empty() && self.finder.broken.is_empty();
+        (is_alone && prose[span.start + 1..].starts_with(['{', '['])).then(|| self.scalar(span))?
+    }
+
+    /// The answer, if `span` of the text is one sound JSON string, number or constant.
+    fn scalar(&self, span: Range<usize>) -> Option<Answer<'a>> {
+        let span = noise::trimmed(self.text, span);
+        let json = &self.text[span.clone()];
+        if !json.starts_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '"' | '-')) {
+            return None;
+        }
+        let (tape, result) = tokenize(json, self.parser.limits.depth);
+        result.ok().filter(|()| tape.repairs.is_empty())?;
+        Some(Answer::Text { json: json.to_owned(), span, repair: None })
+    }
 }

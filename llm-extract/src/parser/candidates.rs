@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::context::Context;
+use super::context::{Context, Mention};
 use super::failures::Objection;
 use crate::json::{Broken, Candidate, Doc, Fault, Finder, Kind, is_space};
 use crate::output::Expected;
@@ -22,31 +22,32 @@ impl<'a> Candidates<'a> {
         Self { doc: finder.tape.doc(text), finder, expected }
     }
 
-    pub fn span(&self, found: &Candidate) -> Range<usize> {
-        self.doc.span(found.root)
+    pub fn span(&self, value: &Candidate) -> Range<usize> {
+        self.doc.span(value.root)
     }
 
-    fn fragment(&self, found: &'a Candidate) -> Option<Fault> {
-        Context::new(self.doc, found).fragment(self.expected.is_list())
+    fn fragment(&self, value: &'a Candidate) -> Option<Fault> {
+        Context::new(self.doc, value).fragment(self.expected.is_list())
     }
 
     /// The answer, in the usual cases: the whole reply, or its only object where a struct is wanted.
     pub fn evident(&self) -> Option<&'a Candidate> {
-        let [found] = self.finder.values.as_slice() else { return None };
-        let (text, span) = (self.doc.text, self.span(found));
+        let [value] = self.finder.values.as_slice() else { return None };
+        let (text, span) = (self.doc.text, self.span(value));
         let (before, after) = (text[..span.start].trim_ascii(), text[span.end..].trim_ascii());
         let is_sure = || {
             self.expected.is_struct()
-                && self.doc.kind(found.root) == Kind::Object
+                && self.doc.kind(value.root) == Kind::Object
                 && !before.starts_with('"')
                 && self.finder.broken.is_empty()
+                && self.finder.arguments.is_empty()
                 && self.finder.fatal(text).is_none()
                 && self.finder.open_reasoning().is_none()
-                && self.fragment(found).is_none()
-                && self.doc.kind(found.root + 1) != Kind::Close
-                && !Context::new(self.doc, found).is_template()
+                && self.fragment(value).is_none()
+                && self.doc.kind(value.root + 1) != Kind::Close
+                && !Context::new(self.doc, value).is_template()
         };
-        (before.is_empty() && after.is_empty() || is_sure()).then_some(found)
+        (before.is_empty() && after.is_empty() || is_sure()).then_some(value)
     }
 
     /// The values that make the answer: none, one, or a run of objects that stands for a list.
@@ -55,34 +56,35 @@ impl<'a> Candidates<'a> {
         let mut rivals = None::<Range<usize>>;
         let (mut differing, mut unrelated, mut cited, mut stray_part) = (None, None, None, None);
         let inner_keys = if values.len() > 1 { self.expected.keys() } else { Vec::new() };
-        for (index, found) in values.iter().enumerate() {
-            let context = Context::new(self.doc, found);
-            if context.is_mention(items.takes_numbers()) {
-                // It is never the answer alone, but it may contradict another.
-                let is_empty = self.doc.kind(found.root + 1) == Kind::Close;
-                let is_checkbox = &self.doc.text[self.span(found)] == "[ ]";
-                let fits = if is_empty {
-                    !is_checkbox && self.is_rival(found, outline, items)
-                } else {
-                    items.takes_numbers()
+        for (index, value) in values.iter().enumerate() {
+            let context = Context::new(self.doc, value);
+            if let Some(mention) = context.mention(items.takes_numbers()) {
+                // A mention is never the answer, but it may contradict the answer.
+                let is_empty = self.doc.kind(value.root + 1) == Kind::Close;
+                let fits = match mention {
+                    Mention::Notation => false,
+                    Mention::Citation => items.takes_numbers(),
+                    // Before the answer, `string[]` is its type. After it, `Final[]` may replace it.
+                    Mention::Attached if is_empty && rivals.is_none() => false,
+                    Mention::Attached | Mention::Empty => self.is_rival(value, outline, items),
                 };
-                cited = cited.or(fits.then_some(found));
+                cited = cited.or(fits.then_some(value));
             } else if context.is_template() {
                 continue;
-            } else if !self.is_rival(found, outline, items) {
-                stray_part = stray_part.or(self.is_part(found, &inner_keys).then_some(found));
-                let is_empty = self.doc.kind(found.root + 1) == Kind::Close;
-                if !is_empty && !is_schema(self.doc, found.root, outline) {
+            } else if !self.is_rival(value, outline, items) {
+                stray_part = stray_part.or(self.is_part(value, &inner_keys).then_some(value));
+                let is_empty = self.doc.kind(value.root + 1) == Kind::Close;
+                if !is_empty && !is_schema(self.doc, value.root, outline) {
                     unrelated.get_or_insert(index);
                 }
             } else {
-                self.fragment(found).map_or(Ok(()), |fault| Err(Objection::Fault(fault)))?;
+                self.fragment(value).map_or(Ok(()), |fault| Err(Objection::Fault(fault)))?;
                 let rivals = rivals.get_or_insert(index..index);
                 let is_same = |first: &Candidate| {
-                    first.root == found.root || self.doc.same(first.root, found.root)
+                    first.root == value.root || self.doc.same(first.root, value.root)
                 };
                 differing =
-                    differing.or_else(|| (!is_same(&values[rivals.start])).then_some(found));
+                    differing.or_else(|| (!is_same(&values[rivals.start])).then_some(value));
                 rivals.end = index + 1;
             }
         }
@@ -91,13 +93,14 @@ impl<'a> Candidates<'a> {
             return Err(Objection::Fault(broken.fault));
         }
         let Some(rivals) = rivals else {
-            // Reading it gives the model a better message than "no answer".
-            let found = unrelated
+            // JSON that shares no key with the type is read all the same, since the missing keys
+            // tell the model more than "no answer" does.
+            let value = unrelated
                 .filter(|_| self.finder.broken.is_empty())
                 .map_or(&[][..], |at| &values[at..=at]);
-            return match found.first().and_then(|found| self.fragment(found)) {
+            return match value.first().and_then(|value| self.fragment(value)) {
                 Some(fault) => Err(Objection::Fault(fault)),
-                None => Ok(found),
+                None => Ok(value),
             };
         };
         let first = &values[rivals.start];
@@ -125,10 +128,10 @@ impl<'a> Candidates<'a> {
                 return false;
             };
             let gap = &doc.text[self.span(a).end..self.span(b).start];
-            [a, b].iter().all(|found| doc.kind(found.root) == Kind::Object)
+            [a, b].iter().all(|value| doc.kind(value.root) == Kind::Object)
                 && gap.chars().all(|c| c == ',' || is_space(c))
         };
-        // A neighbour that is not an item is a bad item, and must not be skipped.
+        // In `{item} {"oops": 1} {item}` the middle object is a bad item, and must not be skipped.
         let start = (0..=rivals.start).rev().find(|&index| !follows(index))?;
         let end = (rivals.start + 1..=values.len()).find(|&index| !follows(index))?;
         let is_item = self.is_item(&values[rivals.start], items);
@@ -136,22 +139,22 @@ impl<'a> Candidates<'a> {
     }
 
     /// Whether an object looks like a piece of the type's inside, such as an item outside its list.
-    fn is_part(&self, found: &Candidate, keys: &[&str]) -> bool {
-        let (doc, root) = (self.doc, found.root);
+    fn is_part(&self, value: &Candidate, keys: &[&str]) -> bool {
+        let (doc, root) = (self.doc, value.root);
         let is_known = |key| keys.iter().any(|name| alike(name, &doc.string(key)));
         doc.kind(root) == Kind::Object
             && doc.kind(root + 1) != Kind::Close
             && doc.keys(root).all(is_known)
     }
 
-    fn is_item(&self, found: &Candidate, items: &Outline) -> bool {
+    fn is_item(&self, value: &Candidate, items: &Outline) -> bool {
         let doc = self.doc;
-        doc.kind(found.root) == Kind::Object
-            && (items.any_key || doc.keys(found.root).any(|key| items.has_key(&doc.string(key))))
+        doc.kind(value.root) == Kind::Object
+            && (items.any_key || doc.keys(value.root).any(|key| items.has_key(&doc.string(key))))
     }
 
-    fn is_rival(&self, found: &Candidate, outline: &Outline, items: &Outline) -> bool {
-        let (doc, root) = (self.doc, found.root);
+    fn is_rival(&self, value: &Candidate, outline: &Outline, items: &Outline) -> bool {
+        let (doc, root) = (self.doc, value.root);
         let is_empty = doc.kind(root + 1) == Kind::Close;
         let is_named = || outline.is_named_in(doc, root) || items.is_named_in(doc, root);
         match doc.kind(root) {

@@ -8,37 +8,80 @@ use crate::read::alike;
 /// How far the checks look around a value. It keeps them linear.
 const NEAR: usize = 120;
 
+/// A way in which JSON is only spoken of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mention {
+    /// As in `not even {}`.
+    Empty,
+    /// As in `the policy [2, 3]`.
+    Citation,
+    /// A list that touches a word, as in `Card[]` or `Final["a"]`.
+    Attached,
+    /// As in `- [ ] task` or `print(data["items"])`. It cannot be an answer that was misplaced.
+    Notation,
+}
+
 pub(super) struct Context<'a> {
     doc: Doc<'a>,
-    found: &'a Candidate,
+    candidate: &'a Candidate,
     span: Range<usize>,
     before: &'a str,
     after: &'a str,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(doc: Doc<'a>, found: &'a Candidate) -> Self {
-        let (text, span) = (doc.text, doc.span(found.root));
-        let before = &text[text.floor_char_boundary(span.start.saturating_sub(NEAR))..span.start];
+    pub fn new(doc: Doc<'a>, candidate: &'a Candidate) -> Self {
+        let (text, span) = (doc.text, doc.span(candidate.root));
+        let start = text.floor_char_boundary(span.start.saturating_sub(NEAR));
+        let before = &text[start.max(candidate.prose_start)..span.start];
         let after = &text[span.end..text.floor_char_boundary(span.end + NEAR)];
-        Self { doc, found, span, before, after }
+        Self { doc, candidate, span, before, after }
     }
 
-    /// Whether the value is only spoken of: `the policy [2, 3]`, `- [ ] task`, `not even {}`.
-    ///
-    /// Unless `wants_numbers`, a list of small numbers anywhere outside a fence is a citation.
     pub fn is_mention(&self, wants_numbers: bool) -> bool {
-        let (doc, root) = (self.doc, self.found.root);
-        if doc.kind(root + 1) == Kind::Close {
-            return !self.is_presented();
+        self.mention(wants_numbers).is_some()
+    }
+
+    /// How the value is only spoken of, if it is.
+    pub fn mention(&self, wants_numbers: bool) -> Option<Mention> {
+        let (doc, root) = (self.doc, self.candidate.root);
+        let is_attached = doc.kind(root) == Kind::List
+            && self.before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+            && !["json", "JSON", "json5"].iter().any(|label| self.before.ends_with(label));
+        let is_code = || {
+            self.after.starts_with([')', '`', ';', '['])
+                || [" =", "\n```"].iter().any(|next| self.after.starts_with(next))
+        };
+        if is_attached && is_code() {
+            Some(Mention::Notation)
+        } else if self.is_citation(wants_numbers) {
+            Some(Mention::Citation)
+        } else if is_attached {
+            Some(Mention::Attached)
+        } else if doc.kind(root + 1) != Kind::Close || self.is_presented() {
+            None
+        } else {
+            Some(if &doc.text[self.span.clone()] == "[ ]" {
+                Mention::Notation
+            } else {
+                Mention::Empty
+            })
         }
+    }
+
+    /// Unless `wants_numbers`, a list of small numbers anywhere outside a fence is a citation.
+    fn is_citation(&self, wants_numbers: bool) -> bool {
+        let (doc, root) = (self.doc, self.candidate.root);
         let is_small = |item| {
             let token = doc.token(item);
             token.kind() == Kind::Number
                 && token.size() <= 3
                 && doc.bytes(token).iter().all(u8::is_ascii_digit)
         };
-        if doc.kind(root) != Kind::List || !doc.items(root).all(is_small) {
+        if doc.kind(root) != Kind::List
+            || doc.kind(root + 1) == Kind::Close
+            || !doc.items(root).all(is_small)
+        {
             return false;
         }
         let lead = self.before.trim_ascii_end();
@@ -71,7 +114,7 @@ impl<'a> Context<'a> {
 
     /// Whether an object only shows the format: each of its strings is `...`, a type or its own key.
     pub fn is_template(&self) -> bool {
-        let (doc, root) = (self.doc, self.found.root);
+        let (doc, root) = (self.doc, self.candidate.root);
         let is_placeholder = |key: usize| match doc.raw(key + 1) {
             "..." | "…" | "string" => true,
             text => text
@@ -88,33 +131,36 @@ impl<'a> Context<'a> {
         let (before, after) =
             (self.before.trim_end_matches(is_space), self.after.trim_start_matches(is_space));
         let fault = |cause, at| Some(Fault { cause, at });
-        // In `"use "}" here`, the string did not end where it seemed to.
+        // In `{"a": "use "}" here"}`, the first brace seems to close the value. The quote right
+        // after it shows that the string went on.
         if ['"', '\'']
             .iter()
             .any(|&quote| self.after.starts_with(quote) && !before.ends_with(quote))
         {
             return fault(Cause::Quote, self.span.end);
         }
-        // So too in `"ends in "}, and then`, where the last quote looks like an opening one.
+        // In `{"a": "ends in "}, and then`, the last quote follows a space as an opening one does,
+        // and the sentence goes on. So the brace was probably quoted.
         let goes_on_in_line =
             self.after.trim_start_matches([' ', ',', '"']).starts_with(char::is_alphabetic);
         let last = self.doc.text[self.span.clone()].trim_end_matches(['}', ']']);
         if goes_on_in_line && last.ends_with(" \"") {
             return fault(Cause::Quote, self.span.end);
         }
-        if ends_with_key(before) || self.found.enclosed && before.ends_with(',') {
+        if ends_with_key(before) || self.candidate.enclosed && before.ends_with(',') {
             return fault(Cause::Start, self.span.start);
         }
         let goes_on =
             match after.strip_prefix([',', '，']).map(|rest| rest.trim_start_matches(is_space)) {
                 Some("") => wants_list,
                 Some(rest) => rest.starts_with(['}', ']', '.', '…']) || starts_with_key(rest),
-                // Brackets right around it, as in `\boxed{...}`, hold nothing else.
+                // In `\boxed{{"a": 1}}` the outer braces hold only the value, so nothing is lost.
                 None if after.starts_with(['}', ']']) => !before.ends_with(['{', '[']),
                 None => starts_with_key(after),
             };
-        // A closer in later prose is JSON's only if JSON seems to come before it.
-        let stray = self.found.stray_closer.filter(|&at| {
+        // The last brace of `{"a": 1} "b": 2}` follows JSON, so the value closed too early. That
+        // of `{"a": 1} Hope that helps :-}` is prose.
+        let stray = self.candidate.stray_closer.filter(|&at| {
             let lead = self.doc.text[..at].trim_end_matches(is_space);
             after.starts_with(',')
                 || lead.ends_with(|c: char| c.is_ascii_digit() || "\"'”}],".contains(c))

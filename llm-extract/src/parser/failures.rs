@@ -21,7 +21,7 @@ impl Objection {
     pub fn failure(self, text: &str, finish: Finish, parser: &Parser) -> Failure {
         match self {
             Self::NoValue => no_value(text),
-            Self::Fault(found) => fault(text, found, finish, parser),
+            Self::Fault(damage) => fault(text, damage, finish, parser),
             Self::Ambiguous(first, second) => {
                 let found = format!(
                     "{} and also {}",
@@ -45,7 +45,7 @@ fn no_value(text: &str) -> Failure {
     with_issue(FailureKind::NoValue, "the reply holds no answer", issue)
 }
 
-pub(super) fn cut_off(text: &str) -> Failure {
+fn cut_off(text: &str) -> Failure {
     let issue =
         Issue::new("open", text.len()..text.len(), Cause::Open.expected(), "the end of the reply");
     with_issue(FailureKind::Truncated, "the reply seems to have been cut off", issue)
@@ -76,11 +76,11 @@ pub(super) fn fault(text: &str, fault: Fault, finish: Finish, parser: &Parser) -
         }
         cause => {
             let at = if cause == Cause::Open { text.len() } else { fault.at };
-            with_issue(
-                FailureKind::Syntax,
-                "the reply is not valid JSON",
-                syntax(text, at, cause.expected()),
-            )
+            let message = match cause {
+                Cause::Remark => "the reply may say that its list is not whole",
+                _ => "the reply is not valid JSON",
+            };
+            with_issue(FailureKind::Syntax, message, syntax(text, at, cause.expected()))
         }
     }
 }
@@ -103,7 +103,7 @@ pub(super) fn strict(
                 syntax(text, repair.span.start, &expected),
             ))
         }
-        (None, Err(found)) => Err(fault(text, found, Finish::Stop, parser)),
+        (None, Err(damage)) => Err(fault(text, damage, Finish::Stop, parser)),
     }
 }
 

@@ -2,13 +2,16 @@
 
 mod answer;
 mod bare;
+mod call;
 mod candidates;
 mod context;
 mod evidence;
 mod failures;
 mod noise;
+mod remarks;
 mod run;
 mod salvage;
+mod statement;
 mod stream;
 mod target;
 
@@ -69,6 +72,7 @@ pub struct Parser {
     options: Options,
     limits: Limits,
     source: Option<Arc<Against>>,
+    call_name: Option<Arc<str>>,
     keeps_tree: bool,
 }
 
@@ -95,9 +99,10 @@ impl Parser {
             deny_unknown: false,
             form: Form::Free,
             closest_variant: false,
+            is_stored: false,
         };
         let limits = Limits { bytes: 16 << 20, depth: 128, issues: 100, issues_shown: 20 };
-        Self { options, limits, source: None, keeps_tree: false }
+        Self { options, limits, source: None, call_name: None, keeps_tree: false }
     }
 
     /// The longest reply, in bytes. The default is 16 MiB, and the most is just under 256 MiB.
@@ -136,6 +141,15 @@ impl Parser {
         self
     }
 
+    /// Makes a tool call of any other name a `mismatch`. By default any call is opened.
+    ///
+    /// Arguments that stand alone are still read. After prose they are not, since its last word may
+    /// be a call's name, as in `delete_all({"query": "a"})`.
+    pub fn call_name(mut self, name: impl Into<Arc<str>>) -> Self {
+        self.call_name = Some(name.into());
+        self
+    }
+
     /// Reads a reply that was written to [`schema`](crate::schema()) in this dialect.
     pub fn dialect(self, dialect: Dialect) -> Self {
         self.form(Form::Lowered(dialect))
@@ -152,6 +166,7 @@ impl Parser {
     #[cfg(feature = "runtime")]
     pub(crate) fn for_stored_json(mut self) -> Self {
         (self.options.form, self.options.closest_variant) = (Form::Free, true);
+        self.options.is_stored = true;
         self
     }
 

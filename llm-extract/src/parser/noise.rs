@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use crate::json::{Finder, is_space};
+use crate::json::{Finder, Tag, is_space};
+use crate::read::Naming;
 use crate::report::{Repair, RepairKind};
 
 const FENCES: [&str; 2] = ["```", "~~~"];
+
+/// Markers in square brackets, which only their names tell from a word in brackets.
+const BRACKETED: [&str; 5] = ["[OUTPUT]", "[/OUTPUT]", "[ANSWER]", "[/ANSWER]", "[/INST]"];
 
 pub(super) fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
     let rest = text[span.clone()].trim_start_matches(is_space);
@@ -13,7 +17,7 @@ pub(super) fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
     start..start + rest.trim_end_matches(is_space).len()
 }
 
-/// Logs all that is outside `answer`.
+/// Logs all that is outside `answer`, before and after the repairs inside it.
 #[inline]
 pub(super) fn log(
     text: &str,
@@ -25,7 +29,7 @@ pub(super) fn log(
         return;
     }
     for side in [0..answer.start, answer.end..text.len()] {
-        let mut from = side.start;
+        let (mut from, logged) = (side.start, repairs.len());
         for block in
             reasoning.iter().filter(|block| side.start <= block.start && block.end <= side.end)
         {
@@ -34,6 +38,11 @@ pub(super) fn log(
             from = block.end;
         }
         log_stretch(text, from..side.end, repairs);
+        repairs[logged..].sort_by_key(|repair| repair.span.start);
+        if side.start == 0 {
+            let added = repairs.len() - logged;
+            repairs.rotate_right(added);
+        }
     }
 }
 
@@ -66,11 +75,11 @@ fn log_stretch(text: &str, span: Range<usize>, repairs: &mut Vec<Repair>) {
     }
 }
 
-/// A reply with its reasoning, fences and tags turned into spaces, so that offsets still hold.
+/// A reply with its reasoning, fences and known tags turned into spaces, so that offsets still hold.
 pub(super) struct Plain(String);
 
 impl Plain {
-    pub fn new(text: &str, finder: &Finder) -> Self {
+    pub fn new(text: &str, finder: &Finder, naming: &Naming) -> Self {
         let mut plain = Self(text.to_owned());
         let open = finder.open_reasoning().map(|start| start..text.len());
         finder.reasoning.iter().cloned().chain(open).for_each(|block| plain.blank(block));
@@ -79,7 +88,7 @@ impl Plain {
             plain.0.as_bytes()[at..].iter().position(|byte| b"<[`~".contains(byte))
         {
             at += gap;
-            let len = markup(&plain.0[at..]);
+            let len = markup(&plain.0[at..], naming);
             if len > 0 {
                 plain.blank(at..at + len);
             }
@@ -106,20 +115,50 @@ impl Plain {
     }
 }
 
-/// The length of the fence, tag or end-of-turn token that `text` starts with, or 0.
-fn markup(text: &str) -> usize {
+/// The length of the fence, known tag or special token that `text` starts with, or 0.
+fn markup(text: &str, naming: &Naming) -> usize {
     if FENCES.iter().any(|fence| text.starts_with(fence)) {
         let label = text.trim_start_matches(['`', '~']);
         let rest = label.trim_start_matches(|c: char| c.is_ascii_alphabetic());
         return text.len() - if rest.starts_with(['\r', '\n']) { rest.len() } else { label.len() };
     }
-    if let Some(name) = text.strip_prefix('[') {
-        let mut tags = ["OUTPUT]", "/OUTPUT]", "ANSWER]", "/ANSWER]", "/INST]"].into_iter();
-        return tags.find(|tag| name.starts_with(tag)).map_or(0, |tag| tag.len() + 1);
+    match Tag::at(text) {
+        Some(tag) if is_answer_tag(tag, naming) => with_role(text, tag),
+        _ => bracketed(text).unwrap_or(0),
     }
-    let Some(name) = text.strip_prefix('<') else { return 0 };
-    let rest = name.trim_start_matches(|c: char| {
-        c.is_alphabetic() || matches!(c, '/' | '|' | '_' | '｜' | '▁')
+}
+
+fn bracketed(text: &str) -> Option<usize> {
+    BRACKETED.into_iter().find(|marker| text.starts_with(marker)).map(str::len)
+}
+
+/// The length of a tag, and of the word that belongs to it in `<|start|>assistant`.
+fn with_role(text: &str, tag: Tag<'_>) -> usize {
+    let rest = &text[tag.len..];
+    let is_role =
+        |role: &&str| rest.strip_prefix(role).is_some_and(|it| it.starts_with(['<', '\n']));
+    let role = ["assistant", "json"].into_iter().find(is_role).filter(|_| tag.is_token);
+    tag.len + role.map_or(0, str::len)
+}
+
+/// Whether a tag is known to stand around an answer, or to end a turn. `<not>` is neither.
+pub(super) fn is_answer_tag(tag: Tag<'_>, naming: &Naming) -> bool {
+    tag.is_token
+        || tag.is_call()
+        || matches!(tag.name, "end_of_turn" | "eos" | "tool_calls" | "function_calls")
+        || matches!(tag.name, "arguments" | "assistant" | "b" | "strong" | "p" | "pre" | "code")
+        || tag.name == "s" && tag.is_closing
+        || naming.accepts(tag.name)
+}
+
+/// The stretches of a line between its tags.
+pub(super) fn untagged(line: &str) -> impl Iterator<Item = &str> {
+    let mut from = 0;
+    let markers = memchr::memchr2_iter(b'<', b'[', line.as_bytes()).filter_map(|at| {
+        let rest = &line[at..];
+        Some(at..at + Tag::at(rest).map(|tag| with_role(rest, tag)).or_else(|| bracketed(rest))?)
     });
-    if rest.starts_with('>') && rest.len() < name.len() { text.len() - rest.len() + 1 } else { 0 }
+    markers.chain(std::iter::once(line.len()..line.len())).map(move |marker| {
+        line[std::mem::replace(&mut from, marker.end)..marker.start].trim_ascii()
+    })
 }

@@ -1,15 +1,15 @@
 //! The steps of one parse: admit the reply, choose the answer, read it, and run the rules.
 
-use super::answer::{self, Answer};
+use super::answer::{Answer, Search};
 use super::target::{Findings, Target};
-use super::{Parser, evidence, failures};
+use super::{Parser, call, evidence, failures};
 use crate::failure::Failure;
 use crate::grounding::Grounding;
 use crate::json::{Doc, Finder, Tape, Tree, tokenize};
 use crate::output::Expected;
 use crate::protocol::Finish;
 use crate::read::{Chosen, Issues, Reader};
-use crate::report::{Doubt, FailureKind, Repair};
+use crate::report::{Doubt, FailureKind, Path, Repair};
 use crate::schema::Form;
 
 impl Parser {
@@ -25,9 +25,11 @@ impl Parser {
             self.admit(text, finish)?;
             let mut finder = finder.unwrap_or_else(|| self.finder(text));
             finder.advance(text, true);
-            let mut sequence = None;
-            let (answer, repairs) =
-                answer::choose(self, text, finish, &finder, target.expected(), &mut sequence)?;
+            let (mut repairs, mut sequence) = (std::mem::take(&mut finder.tape.repairs), None);
+            let expected = target.expected();
+            let answer = Search { parser: self, text, finish, finder: &finder, expected }
+                .choose(&mut repairs, &mut sequence)
+                .map_err(|objection| objection.failure(text, finish, self))?;
             self.read(text, &answer, repairs, target)
         };
         run().map_err(|failure| self.sign(failure, text))
@@ -123,6 +125,12 @@ impl Parser {
         let root = answer
             .read(&mut reader, wrapped, &mut |reader, node| is_read = target.read(reader, node));
         let Reader { mut issues, mut coercions, notes, conversions, .. } = reader;
+        if let Some(name) = &self.call_name {
+            let issue = call::misnamed(name, &coercions.calls, text, answer.span(text), &repairs);
+            if issue.is_some() {
+                issues.add(issue.filter(|_| issues.has_room()).map(|it| (Path::default(), it)));
+            }
+        }
 
         let (mut grounding, mut doubts) =
             (Grounding::new(self.source.is_some(), Vec::new()), Vec::new());
@@ -146,7 +154,9 @@ impl Parser {
         }
         let tree = if verdict.is_ok() { tree } else { draft(tree) }.unwrap_or(Tree::Null);
         repairs.append(&mut coercions.repairs);
-        repairs.sort_by_key(|repair| repair.span.start);
+        if !repairs.is_sorted_by_key(|repair| repair.span.start) {
+            repairs.sort_by_key(|repair| repair.span.start);
+        }
         Ok(Findings { repairs, grounding, doubts, verdict, tree })
     }
 }

@@ -1,12 +1,15 @@
 //! What a shape wants, in words that a small model can act on.
 
 use super::{Node, Outline, Reader};
-use crate::json::Kind;
+use crate::json::{Kind, may_be_grouped};
 use crate::read::coerce::spelling::nearest;
+use crate::report::Issue;
 use crate::shape::{Body, Enum, Shape, Tagging};
 
 /// The most names that one message lists.
 const LISTED: usize = 30;
+
+pub(super) const OR_NULL: &str = ", or null";
 
 /// What a value should be, as far as coercions and issues need to know. A derived type's shape says
 /// it, and so does a schema that was loaded at run time.
@@ -113,7 +116,29 @@ impl Reader<'_> {
 
     pub(super) fn wrong_type(&mut self, node: Node, expected: &dyn Fn() -> String) {
         let code = if node.is_absent() { "missing" } else { "type" };
-        self.report(|reader| reader.issue(code, node, expected()));
+        self.report(|reader| {
+            let issue = reader.issue(code, node, expected());
+            // Told only that a number is wanted, a model would drop the quotes and keep the doubt.
+            let is_grouped = issue.expected.contains("number")
+                && !reader.kind(node).is_container()
+                && may_be_grouped(reader.doc.raw(node.index()).trim());
+            let hint = "write it with no thousands separator, and a point only before a fraction";
+            Issue { message: is_grouped.then(|| hint.to_owned()), ..issue }
+        });
+    }
+
+    /// Adds that null would do, to the issues since `issues` of an `Option`'s scalar. A model writes
+    /// `"N/A"` when it has no value, and would otherwise be pressed to invent one.
+    #[cold]
+    pub(crate) fn offer_null(&mut self, issues: usize, node: Node) {
+        let is_scalar = !self.kind(node).is_container();
+        let is_own = |issue: &&mut Issue| {
+            is_scalar
+                && issue.code != "range"
+                && issue.code != "missing"
+                && !issue.expected.contains("null")
+        };
+        self.issues.since(issues).filter(is_own).for_each(|issue| issue.expected += OR_NULL);
     }
 
     /// Points the issue of a missing field to a key that may be a slip for it.

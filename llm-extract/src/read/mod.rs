@@ -18,7 +18,9 @@ use std::fmt::Debug;
 use serde::Serialize;
 
 pub(crate) use chosen::{Chosen, Leaf, Note, Role};
+pub(crate) use coerce::accents::is_mark;
 pub(crate) use coerce::envelope::is_schema;
+pub(crate) use coerce::naming::{Naming, is_among};
 pub(crate) use coerce::spelling::alike;
 pub use derived::object::At;
 pub use derived::probe::{Auto, Checked, Fallback, Probe, assert_readable, pick};

@@ -1,6 +1,6 @@
 //! What the outermost level of a type can look like. It tells an answer from other JSON.
 
-use super::alike;
+use super::{Naming, alike};
 use crate::json::{Doc, Kind};
 use crate::shape::{Body, Shape, Tagging};
 
@@ -11,6 +11,7 @@ pub(crate) struct Outline<'a> {
     aliases: Vec<&'a str>,
     /// The plain strings that it takes, each with its variant's name.
     pub labels: Vec<(&'a str, &'a str)>,
+    pub naming: Naming<'a>,
     pub object: bool,
     pub any_key: bool,
     pub list: bool,
@@ -88,6 +89,7 @@ impl Outline<'_> {
             Shape::Named(named) if self.seen.contains(&named.type_id) => {}
             Shape::Named(named) => {
                 self.seen.push(named.type_id);
+                self.naming.type_names.push(named.name);
                 self.add_body(&named.body, merged);
             }
         }
@@ -95,7 +97,12 @@ impl Outline<'_> {
 
     fn add_list(&mut self, items: impl IntoIterator<Item = &'static Shape>) {
         self.list = true;
-        self.items.extend(items);
+        for item in items {
+            self.items.push(item);
+            if let Shape::Named(named) = item {
+                self.naming.type_names.push(named.name);
+            }
+        }
     }
 
     fn add_key(&mut self, name: &'static str, aliases: &[&'static str]) {

@@ -6,7 +6,7 @@ use super::derived::untagged::Trials;
 use super::issues::Issues;
 use super::partial::Progress;
 use super::{Node, Note};
-use crate::json::{Doc, Kind, Tree};
+use crate::json::{Doc, Kind, Tree, leaked_string};
 use crate::report::{Issue, Path, Rejection, Repair, RepairKind, Segment};
 use crate::schema::Form;
 use crate::text::excerpt;
@@ -31,6 +31,9 @@ pub(crate) struct Options {
     /// Whether an untagged variant that takes every key and keeps its rules comes before the first
     /// that fits.
     pub closest_variant: bool,
+    /// Whether the text is an answer from a journal. It was accepted once, perhaps by an earlier
+    /// release that took any key around it, and must not cost another call.
+    pub is_stored: bool,
 }
 
 /// How much of a reply is read, and how much is said of it.
@@ -48,6 +51,10 @@ pub(crate) struct Coercions {
     pub repairs: Vec<Repair>,
     /// How many strings of JSON the text being read is inside.
     pub layers: u8,
+    /// The names of the calls whose envelopes were opened.
+    pub calls: Vec<String>,
+    /// The sorted tokens of the arguments of a call in markup, where a string has no quotes.
+    pub untyped: Vec<usize>,
 }
 
 /// The business rules of values that `try_from` or `with` consumes. They can run only while those
@@ -159,6 +166,15 @@ impl<'a> Reader<'a> {
     ) -> Option<T> {
         self.report(|reader| reader.issue(code, node, expected()));
         None
+    }
+
+    /// Reports a string in the value at `root` that holds a call's markup.
+    #[inline]
+    pub(crate) fn refuse_leak(&mut self, root: usize) {
+        if let Some(string) = leaked_string(self.doc, root) {
+            let expected = || "each value under its own key, with no tool-call tags".to_owned();
+            self.refuse::<()>("markup", Node::new(string), expected);
+        }
     }
 
     /// Runs `read`, and puts `step` before the path of each issue that it finds.

@@ -61,7 +61,7 @@ kinds! {
     MissingComma "missing_comma",
     /// A key with no value was read as null.
     EmptyValue "empty_value",
-    /// A string had single or curly quotes.
+    /// A string had single or curly quotes, or a model's own delimiters.
     Quotes "quotes",
     /// A key had no quotes.
     BareKey "bare_key",
@@ -101,6 +101,8 @@ kinds! {
     UnknownKey "unknown_key",
     /// A key came twice with the same value.
     RepeatedKey "repeated_key",
+    /// A date and time had a space for its `T`, or no seconds.
+    DateForm "date_form",
 }
 
 super::serialize_as_code!(RepairKind);

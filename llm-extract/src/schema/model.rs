@@ -179,6 +179,14 @@ impl Type {
 }
 
 impl Document {
+    /// The `format` of the type itself, such as `date`.
+    pub fn format(&self) -> Option<&str> {
+        self.root.constraints.iter().find_map(|constraint| match &constraint.keyword {
+            Some((keyword, Tree::Text(format))) if keyword == "format" => Some(format.as_str()),
+            _ => None,
+        })
+    }
+
     pub(super) fn is_lowered(&self) -> bool {
         self.dialect.profile().is_lowered
     }

@@ -66,6 +66,8 @@ pub struct Object {
     pub fields: &'static [Field],
     pub deny_unknown: bool,
     pub has_flatten: bool,
+    /// The key and the value that `#[serde(tag)]` on a struct writes.
+    pub tag: Option<(&'static str, &'static str)>,
 }
 
 pub struct Field {

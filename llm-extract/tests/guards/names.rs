@@ -32,6 +32,7 @@ fn kinds_keep_their_codes() {
         WholeNumber "whole_number" NumberAsText "number_as_text" Spelling "spelling"
         ItemAsList "item_as_list" ListAsItem "list_as_item" Wrapper "wrapper"
         EncodedTwice "encoded_twice" UnknownKey "unknown_key" RepeatedKey "repeated_key"
+        DateForm "date_form"
     }
 }
 
@@ -113,6 +114,7 @@ fn issues_keep_their_codes() {
         ("unknown_key", r#"{"range": 1, "other": 1}"#),
         ("spelling", r#"{"A-B": 1}"#),
         ("envelope", r#"{"name": "f", "arguments": {"range": 1}, "extra": 1}"#),
+        ("markup", r#"{"colour": "Red", "map": {"a</parameter><parameter=b>": 1}}"#),
         ("ambiguous", r#"{"range": 0} {"range": 1}"#),
         ("syntax", r#"{"range": ?}"#),
         ("no_value", ""),

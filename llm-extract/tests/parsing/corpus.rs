@@ -39,8 +39,13 @@ fn run_all<C: Check>() {
 }
 
 fn findings<C: Check>() -> impl Iterator<Item = (Case, String)> {
-    let lines =
-        include_str!("replies.jsonl").lines().chain(include_str!("more_replies.jsonl").lines());
+    let files = [
+        include_str!("replies.jsonl"),
+        include_str!("more_replies.jsonl"),
+        include_str!("replies-2.jsonl"),
+        include_str!("replies-3.jsonl"),
+    ];
+    let lines = files.into_iter().flat_map(str::lines);
     let run = |line| {
         let case: Case = serde_json::from_str(line).unwrap();
         let finish = match case.finish.as_str() {
@@ -66,6 +71,12 @@ fn findings<C: Check>() -> impl Iterator<Item = (Case, String)> {
             "i64" => C::run::<i64>,
             "bool" => C::run::<bool>,
             "Value" => C::run::<Value>,
+            "Date" => C::run::<chrono::NaiveDate>,
+            "LocalTime" => C::run::<chrono::NaiveDateTime>,
+            "Instant" => C::run::<chrono::DateTime<chrono::Utc>>,
+            "Bill" => C::run::<Bill>,
+            "Grade" => C::run::<Grade>,
+            "Shelf" => C::run::<Shelf>,
             other => panic!("unknown target {other}"),
         };
         run(&case, finish).map(|finding| (case, finding))

@@ -1,5 +1,6 @@
 //! The fallback parser, the strict parser and the stream parser.
 
+mod calls;
 mod corpus;
 mod failures;
 mod grounding;
@@ -9,3 +10,4 @@ mod protocol;
 mod settings;
 mod streams;
 mod targets;
+mod values;

@@ -19,8 +19,14 @@ fn rows(heading: &str) -> Vec<Vec<String>> {
         .lines()
         .skip_while(|line| !line.starts_with('|'))
         .take_while(|line| line.starts_with('|'));
-    let cell =
-        |cell: &str| cell.trim().trim_matches('`').trim().replace('⏎', "\n").replace('⍽', "\u{a0}");
+    let cell = |cell: &str| {
+        cell.trim()
+            .trim_matches('`')
+            .trim()
+            .replace("¦", "|")
+            .replace('⏎', "\n")
+            .replace('⍽', "\u{a0}")
+    };
     table.skip(2).map(|row| row.split('|').skip(1).map(cell).collect()).collect()
 }
 
@@ -38,13 +44,14 @@ fn each_repair_does_what_its_row_says() {
     for row in &rows {
         let (kinds, value) = match row[0].as_str() {
             "bare_answer" => read::<u32>(&row[1]),
+            "date_form" => read::<chrono::NaiveDateTime>(&row[1]),
             "sequence" => read::<Vec<Item>>(&row[1]),
             _ => read::<Item>(&row[1]),
         };
         assert!(kinds.contains(&row[0].as_str()), "{row:?} logged {kinds:?}");
         assert_eq!(value, serde_json::from_str::<serde_json::Value>(&row[2]).unwrap(), "{row:?}");
     }
-    assert_eq!(rows.len(), 30);
+    assert_eq!(rows.len(), 35);
 }
 
 #[test]
@@ -55,4 +62,15 @@ fn each_refusal_has_the_code_in_its_row() {
         assert_eq!(code, Some(row[1].as_str()), "{row:?}");
     }
     assert!(rows.len() > 15);
+}
+
+#[test]
+fn each_bare_answer_has_the_outcome_in_its_row() {
+    let rows = rows("## Bare answers");
+    for row in &rows {
+        let outcome = parse::<i64>(&row[0], Finish::Stop)
+            .map_or_else(|failure| failure.code().to_owned(), |parsed| parsed.value.to_string());
+        assert_eq!(outcome, row[1], "{row:?}");
+    }
+    assert!(rows.len() > 5);
 }

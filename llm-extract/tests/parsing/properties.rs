@@ -8,7 +8,13 @@ use crate::corpus::outcome;
 use crate::targets::{Action, Invoice, Label};
 
 /// Pieces that mean something to the parser.
-const PIECES: [&str; 48] = [
+const PIECES: [&str; 54] = [
+    "<",
+    "analysis",
+    "assistantfinal",
+    "<function=f>",
+    "<mm:think>",
+    "<|channel|>",
     "\"",
     "'",
     "“",
@@ -96,11 +102,11 @@ impl Damager<'_> {
         self.out += if damaged { others[self.random.usize(..others.len())] } else { usual };
     }
 
-    fn gap(&mut self) {
-        self.pick(
-            "",
-            &[" ", "\r\n", "\u{a0}", "\u{200b}", " /* a } note */ ", " // a ] note\n", " # note\n"],
-        );
+    /// A comment at the edge of a list may stand for items, so only objects get them.
+    fn gap(&mut self, in_object: bool) {
+        let gaps =
+            [" ", "\r\n", "\u{a0}", "\u{200b}", " /* a } note */ ", " // a ] note\n", " # note\n"];
+        self.pick("", if in_object { &gaps } else { &gaps[..4] });
     }
 
     fn string(&mut self, text: &str) {
@@ -133,9 +139,9 @@ impl Damager<'_> {
             } else {
                 self.pick(", ", &[",,", "，", "\n"])
             }
-            self.gap();
+            self.gap(brackets[0] == "{");
             write(self, item);
-            self.gap();
+            self.gap(brackets[0] == "{");
         }
         self.pick("", &[","]);
         self.out += brackets[1];
@@ -276,6 +282,8 @@ fn a_float_is_the_nearest_to_its_digits() {
     for _ in 0..20_000 {
         let fraction: String = (0..random.usize(1..14)).map(|_| random.digit(10)).collect();
         let text = format!("{}.{fraction}", random.u32(..) >> random.u32(..32));
-        assert_eq!(parse_strict::<f64>(&text).unwrap(), text.parse::<f64>().unwrap(), "{text}");
+        let nearest = text.parse::<f64>().unwrap();
+        assert_eq!(parse_strict::<f64>(&text).unwrap(), nearest, "{text}");
+        assert_eq!(parse_strict::<Value>(&text).unwrap().as_f64(), Some(nearest), "{text}");
     }
 }

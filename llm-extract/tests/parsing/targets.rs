@@ -87,6 +87,30 @@ pub enum Action {
     Done,
 }
 
+#[derive(Debug, PartialEq, LlmOutput, Serialize)]
+#[serde(untagged)]
+pub enum Bill {
+    Open { id: String },
+    Paid { id: String, cents: u32 },
+}
+
+#[derive(Debug, PartialEq, LlmOutput, Serialize)]
+pub enum Grade {
+    A,
+    B,
+    C,
+    #[serde(rename = "C++")]
+    Cpp,
+}
+
+#[derive(Debug, PartialEq, LlmOutput, Serialize)]
+pub enum Shelf {
+    Café,
+    Möbel,
+    #[serde(other)]
+    Other,
+}
+
 /// Equal, but for `1` against `1.0`.
 pub fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {

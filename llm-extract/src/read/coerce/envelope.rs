@@ -81,6 +81,14 @@ impl Reader<'_> {
         }
     }
 
+    /// Notes the name in an envelope that is opened.
+    pub(super) fn note_call(&mut self, object: usize) {
+        let doc = self.doc;
+        let is_name = |&key: &usize| is_among(&NAMES, doc.raw(key)) && doc.kind(key + 1).is_text();
+        let names = doc.keys(object).filter(is_name).map(|key| doc.string(key + 1).into_owned());
+        self.coercions.calls.extend(names);
+    }
+
     /// Whether an object must not be read as what is wanted, whatever keys they share.
     pub(crate) fn is_about_answer(&self, node: Node, wanted: impl Wanted) -> bool {
         let (doc, object) = (self.doc, node.index());

@@ -4,33 +4,18 @@
 use std::ops::Range;
 
 use super::envelope::{Envelope, is_schema};
-use crate::json::{Kind, tokenize};
-use crate::read::{Chosen, Node, Note, Outline, Reader, Wanted, alike};
+use super::naming::{is_among, name_words};
+use crate::json::{Kind, MAX_BYTES, Tree, tokenize};
+use crate::read::{Chosen, Node, Note, Outline, Reader, Wanted};
 use crate::report::{Repair, RepairKind};
 use crate::shape::Shape;
 
 type Read<'r> = &'r mut dyn FnMut(&mut Reader<'_>, Node);
 
-/// Keys under which a model says something other than its answer.
-const EXCUSES: [&str; 17] = [
-    "error",
-    "errors",
-    "exception",
-    "failure",
-    "message",
-    "note",
-    "reason",
-    "reasoning",
-    "refusal",
-    "status",
-    "warning",
-    "warnings",
-    "not",
-    "excluded",
-    "rejected",
-    "required",
-    "enum",
-];
+/// What a service or a model reports under, in place of an answer. Only two forms of key are taken
+/// on trust, and need this list: a plural around a list, and any key around the type's own keys.
+const REPORTS: &str =
+    "error errors exception exceptions failure failures warning warnings notes reasons status";
 
 /// How often JSON may be encoded in JSON, and how deep it may be in a field. Each layer is read
 /// again and adds to the stack.
@@ -54,11 +39,17 @@ impl Reader<'_> {
     }
 
     pub(crate) fn guess(&mut self, node: Node, wanted: &dyn Wanted, read: Read<'_>) {
+        if self.as_argument_text(node, wanted, read) {
+            return;
+        }
         let holds_json = self.kind(node).is_container() || self.is_encoded(node);
         if holds_json && self.options.coerce && !node.is(Node::SHARED | Node::KEY) {
             let outline = wanted.outline();
             let inner = match self.envelope(node, &outline) {
-                Envelope::Around(arguments) => Some((RepairKind::Envelope, node.moved(arguments))),
+                Envelope::Around(arguments) => {
+                    self.note_call(node.index());
+                    Some((RepairKind::Envelope, node.moved(arguments)))
+                }
                 _ if node.is(Node::GUESSED) => None,
                 Envelope::Doubtful => None,
                 Envelope::None => self.unwrap(node, &outline),
@@ -69,18 +60,8 @@ impl Reader<'_> {
                 return read(self, inner);
             }
             let takes_json = outline.object || outline.list || node.is(Node::ROOT);
-            if takes_json
-                && self.is_encoded(node)
-                && !node.is(Node::GUESSED)
-                && self.coercions.layers < MOST_LAYERS
-            {
-                let (text, span) = (self.doc.string(node.index()), self.doc.span(node.index()));
-                let repair = Some(RepairKind::EncodedTwice);
-                if let Some(inner) =
-                    self.within(&text, span, node.with(Node::GUESSED), repair, read)
-                {
-                    return self.notes.add(node.index(), Note::Decoded(inner));
-                }
+            if takes_json && self.decode(node, read) {
+                return;
             }
         }
         let is_call = node.is(Node::TOP)
@@ -95,6 +76,44 @@ impl Reader<'_> {
         }
     }
 
+    /// Reads the JSON in the string at `node`. Returns whether there is any.
+    pub(crate) fn decode(&mut self, node: Node, read: Read<'_>) -> bool {
+        self.options.coerce
+            && self.is_encoded(node)
+            && !node.is(Node::GUESSED)
+            && self.coercions.layers < MOST_LAYERS
+            && {
+                let json = self.doc.string(node.index());
+                self.read_instead(node, &json, Some(RepairKind::EncodedTwice), read)
+            }
+    }
+
+    /// Reads an argument such as `<parameter=code>[1]</parameter>` as the text that it is, where
+    /// text is wanted. Returns whether it did.
+    fn as_argument_text(&mut self, node: Node, wanted: &dyn Wanted, read: Read<'_>) -> bool {
+        let kind = self.kind(node);
+        let takes_text = |outline: Outline| outline.text || !outline.labels.is_empty();
+        self.coercions.untyped.binary_search(&node.index()).is_ok()
+            && !(kind.is_text() || kind == Kind::Null)
+            && takes_text(wanted.outline())
+            && {
+                let json = Tree::from(&self.doc.text[self.doc.span(node.index())]).to_string();
+                self.read_instead(node, &json, None, read)
+            }
+    }
+
+    fn read_instead(
+        &mut self,
+        node: Node,
+        json: &str,
+        repair: Option<RepairKind>,
+        read: Read<'_>,
+    ) -> bool {
+        let span = self.doc.span(node.index());
+        let inner = self.within(json, span, node.with(Node::GUESSED), repair, read);
+        inner.map(|inner| self.notes.add(node.index(), Note::Decoded(inner))).is_some()
+    }
+
     /// The item of a list of one, or the value in a one-key wrapper.
     fn unwrap(&self, node: Node, outline: &Outline) -> Option<(RepairKind, Node)> {
         let child = self.doc.only_child(node.index())?;
@@ -105,24 +124,27 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether an object is one unknown key around a value of the right kind.
+    /// Whether an object is one key around the answer. Nothing in a scalar shows that it is the
+    /// answer, so its key must: `{"category": "billing"}` is read, and `{"avoid": "billing"}` is not.
     pub(crate) fn is_wrapper(&self, node: Node, outline: &Outline) -> bool {
         let Some(key) = self.doc.only_child(node.index()) else { return false };
-        let name = self.doc.string(key);
+        let (name, naming) = (self.doc.string(key), &outline.naming);
+        let is_known = self.options.is_stored || naming.accepts(&name);
+        let is_report = || name_words(&name).any(|word| is_among(REPORTS, word));
         let fits = match self.doc.kind(key + 1) {
-            Kind::Object => outline.object && self.doc.keys(key + 1).next().is_some(),
-            Kind::List => outline.list,
+            Kind::Object => {
+                let has_keys = self.doc.keys(key + 1).next().is_some();
+                outline.object && has_keys && (is_known || !is_report())
+            }
+            Kind::List => outline.list && (is_known || naming.is_plural(&name) && !is_report()),
             Kind::Null => false,
-            // Deeper down, `{"first": "Ada"}` is a part of a name and not a wrapped one.
+            // Below the root, `{"first": "Ada"}` is a part of a name and not a wrapped one.
             _ => {
-                let is_type = name == "type" && JSON_TYPES.contains(&self.doc.raw(key + 1));
-                node.is(Node::ROOT) && (outline.is_bare() || outline.text) && !is_type
+                let is_schema = name == "type" && JSON_TYPES.contains(&self.doc.raw(key + 1));
+                node.is(Node::ROOT) && (outline.is_bare() || outline.text) && is_known && !is_schema
             }
         };
-        // A `message` or a `note` with the type's own keys in it is no excuse.
-        let is_excuse = EXCUSES.iter().any(|excuse| alike(excuse, &name))
-            && (self.doc.kind(key + 1) != Kind::Object || name.to_lowercase().starts_with("error"));
-        fits && !is_excuse && !outline.has_key(&name)
+        fits && !outline.has_key(&name)
     }
 
     fn is_encoded(&self, node: Node) -> bool {
@@ -154,7 +176,7 @@ impl Reader<'_> {
                 doc.keys(at)
                     .any(|key| outline.has_key(&doc.string(key)) || outline.any_key && !wraps_list)
             }
-            // At the root, a string may be the model's own remark.
+            // A whole reply such as `"None found"` is the model's remark, and not a list of one.
             _ if node.is(Node::ROOT) && outline.text => false,
             Kind::Text | Kind::Escaped => {
                 let text = doc.string(at);
@@ -177,14 +199,19 @@ impl Reader<'_> {
     ) -> Option<Chosen> {
         let is_field = repair == Some(RepairKind::EncodedTwice) && !node.is(Node::ROOT);
         let depth = if is_field { self.limits.depth.min(FIELD_DEPTH) } else { self.limits.depth };
-        let (tape, result) = tokenize(text, depth);
+        let (tape, result) = (text.len() <= MAX_BYTES).then(|| tokenize(text, depth))?;
         result.ok()?;
         let mut inner = Reader::new(tape.doc(text), self.options, self.limits);
         (inner.issues, inner.notes) = (self.issues.inner(), self.notes.inner());
         inner.coercions.layers = self.coercions.layers + 1;
+        if repair == Some(RepairKind::Envelope) {
+            inner.coercions.untyped = inner.doc.keys(0).map(|key| key + 1).collect();
+        }
         inner.conversions = std::mem::take(&mut self.conversions);
         read(&mut inner, node.moved(0));
+        inner.refuse_leak(0);
         self.conversions = inner.conversions;
+        self.coercions.calls.append(&mut inner.coercions.calls);
 
         inner.issues.since(0).for_each(|issue| issue.span = span.clone());
         self.issues.append(inner.issues);

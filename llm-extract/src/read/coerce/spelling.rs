@@ -1,9 +1,11 @@
 //! Names that differ only in spelling, and names that are merely near.
 
-/// Whether two names are the same but for letter case, `_`, `-` and spaces.
+use super::accents::decompose;
+
+/// Whether two names are the same but for letter case, `_`, `-`, spaces and how accents are encoded.
 pub(crate) fn alike(a: &str, b: &str) -> bool {
     fn folded(name: &str) -> impl Iterator<Item = char> {
-        // Between digits or before one, a dash is a range or a sign: `1-2` is not `12`.
+        // Between digits, a dash is a range: `1-2` is not `12`.
         let chars = name.chars().zip(name.chars().skip(1).chain([' ']));
         let before = std::iter::once('0').chain(name.chars());
         let kept = chars.zip(before).filter(|&((c, next), before)| {
@@ -11,6 +13,13 @@ pub(crate) fn alike(a: &str, b: &str) -> bool {
         });
         kept.flat_map(|((c, _), _)| c.to_lowercase())
     }
+    let decomposed = |name| {
+        let mut letters = String::new();
+        folded(name).for_each(|c| decompose(c, &mut letters));
+        letters
+    };
+    // At either end, a dash is a sign or a grade: neither `-A` nor `A-` is `A`.
+    let dashes = |name: &str| (name.trim().starts_with('-'), name.trim().ends_with('-'));
     // Most pairs differ at once.
     if let (Some(x), Some(y)) = (a.bytes().next(), b.bytes().next())
         && x.is_ascii_alphanumeric()
@@ -19,8 +28,12 @@ pub(crate) fn alike(a: &str, b: &str) -> bool {
     {
         return false;
     }
-    // A trailing dash is a grade, as in `A-`.
-    folded(a).eq(folded(b)) && folded(a).next().is_some() && a.ends_with('-') == b.ends_with('-')
+    // A letter is three characters at most when it is decomposed.
+    let may_be_composed =
+        || !a.is_ascii() && !b.is_ascii() && a.len().max(b.len()) <= 3 * a.len().min(b.len()) + 8;
+    (folded(a).eq(folded(b)) || may_be_composed() && decomposed(a) == decomposed(b))
+        && folded(a).next().is_some()
+        && dashes(a) == dashes(b)
 }
 
 pub(crate) enum Match {

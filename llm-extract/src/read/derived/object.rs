@@ -2,9 +2,10 @@
 
 use crate::json::Kind;
 use crate::read::coerce::spelling::{Match, find, nearest};
+use crate::read::expected::OR_NULL;
 use crate::read::{Codec, Node, Note, Outline, Reader, Step, Wanted};
 use crate::report::{Issue, RepairKind};
-use crate::shape::{Body, Field, Object, Shape, Zero, shape_of};
+use crate::shape::{Body, Field, Object, Presence, Shape, Zero, shape_of};
 
 /// An object or tuple whose values have been found.
 pub struct Opened<const N: usize> {
@@ -138,6 +139,14 @@ impl Reader<'_> {
             let outline = Outline::of_body(at.body);
             self.hint_at_slip(mark, name, &|key| outline.has_key(key));
         }
+        // `validate(required)` takes back the null that an `Option` offers.
+        if at.field().is_some_and(|field| matches!(field.presence, Presence::Value))
+            && !self.kind(at.node).is_container()
+        {
+            for issue in self.issues.since(mark) {
+                issue.expected.truncate(issue.expected.trim_end_matches(OR_NULL).len());
+            }
+        }
         self.prefix(mark, at.step());
     }
 
@@ -163,7 +172,11 @@ impl Reader<'_> {
 
     /// The usual case: each key is a field's exact name, once.
     fn match_plain_keys(&self, node: Node, object: &Object, slots: &mut [Node]) -> bool {
-        if self.kind(node) != Kind::Object || object.has_flatten || node.is(Node::SHARED) {
+        if self.kind(node) != Kind::Object
+            || object.has_flatten
+            || node.is(Node::SHARED)
+            || self.trials.named.is_some()
+        {
             return false;
         }
         let (doc, fields) = (self.doc, object.fields);
@@ -209,6 +222,10 @@ impl Reader<'_> {
         let name = |index: usize| object.fields[index].name;
         let (mut sound, unknown) = self.sort_keys(node, named(object.fields), name, slots, shared);
         if !shared {
+            // A struct's tag is no field, but it shows that this is the right object.
+            let is_tag =
+                |&key: &usize| object.tag == Some((self.doc.raw(key), self.doc.raw(key + 1)));
+            let slots = if unknown.iter().any(is_tag) { &[] } else { &*slots };
             sound = self.drop_keys(unknown, sound, slots, body, object.deny_unknown)?;
         }
         let flattened = slots.iter_mut().zip(object.fields).filter(|(_, field)| field.is_flatten());
@@ -248,11 +265,15 @@ impl Reader<'_> {
             self.coerced(RepairKind::Spelling, key, name(index).into());
             sound &= self.assign(&mut slots[index], key, shared);
         }
+        if let Some(named) = &mut self.trials.named {
+            named
+                .extend(slots.iter().filter(|slot| !slot.is_absent()).map(|slot| slot.index() - 1));
+        }
         (sound, unknown)
     }
 
     /// Logs or refuses the keys that have no slot. Returns whether the object is still sound, or
-    /// `None` if it has only such keys, and so is some other object.
+    /// `None` if it has only such keys and there are slots to fill, and so is some other object.
     pub(crate) fn drop_keys(
         &mut self,
         unknown: Vec<usize>,
@@ -261,7 +282,11 @@ impl Reader<'_> {
         wanted: impl Wanted + Copy,
         deny: bool,
     ) -> Option<bool> {
-        if sound && !unknown.is_empty() && slots.iter().all(|slot| slot.is_absent()) {
+        if sound
+            && !unknown.is_empty()
+            && !slots.is_empty()
+            && slots.iter().all(|slot| slot.is_absent())
+        {
             return None;
         }
         Some(
@@ -320,6 +345,7 @@ impl Reader<'_> {
         if !deny && !self.options.deny_unknown {
             self.log(RepairKind::UnknownKey, key);
             self.notes.add(key + 1, Note::Ignored);
+            self.trials.note_dropped(key);
             return true;
         }
         let issue = |reader: &Self| {

@@ -1,11 +1,15 @@
 //! Chooses among untagged variants by trying them.
 //!
+//! The first that fits wins, as in serde, unless it drops a key that another variant has a field
+//! for: `Open { id }` must not take `{"id": "a", "cents": "250"}` from `Paid { id, cents }`.
+//!
 //! Each choice made inside another trial is remembered. Without that, the work is exponential in
 //! the depth.
 
 use std::collections::BTreeMap;
 
 use super::variant::{Content, Outcome};
+use crate::json::Kind;
 use crate::read::{Node, Options, Reader};
 use crate::shape::{Enum, Named};
 
@@ -31,11 +35,21 @@ pub(crate) struct Trials {
     open: Vec<Trial>,
     /// The variant that each finished one chose.
     choices: BTreeMap<Trial, Option<usize>>,
+    /// The keys that the trials under way had no field for.
+    dropped: Vec<usize>,
+    /// The keys that were matched to a field, while these are asked for.
+    pub named: Option<Vec<usize>>,
 }
 
 impl Trials {
     pub fn is_empty(&self) -> bool {
         self.open.is_empty()
+    }
+
+    pub fn note_dropped(&mut self, key: usize) {
+        if !self.is_empty() {
+            self.dropped.push(key);
+        }
     }
 }
 
@@ -43,6 +57,8 @@ struct Choice<'c> {
     node: Node,
     count: usize,
     content: Content<'c>,
+    /// The sorted keys that each candidate has a field for. Most choices never need them.
+    named: Option<Vec<Vec<usize>>>,
 }
 
 impl Choice<'_> {
@@ -54,7 +70,41 @@ impl Choice<'_> {
         (self.content)(reader, index, self.node)
     }
 
-    /// Whether a candidate can be read under `options` and, if `valid`, keeps its rules. Leaves no trace.
+    /// Runs `trial` under `options`, and leaves no trace of it.
+    fn quietly<T>(
+        reader: &mut Reader<'_>,
+        options: Options,
+        trial: impl FnOnce(&mut Reader<'_>) -> T,
+    ) -> T {
+        let (mark, dropped) = (reader.mark(), reader.trials.dropped.len());
+        let saved = (reader.options, reader.issues.quiet);
+        let taken = (reader.conversions.verdict.take(), reader.trials.named.take());
+        (reader.options, reader.issues.quiet) = (options, true);
+        let result = trial(reader);
+        (reader.options, reader.issues.quiet) = saved;
+        (reader.conversions.verdict, reader.trials.named) = taken;
+        reader.trials.dropped.truncate(dropped);
+        reader.rewind(mark);
+        result
+    }
+
+    fn named(&mut self, reader: &mut Reader<'_>) -> &[Vec<usize>] {
+        let named_by = |choice: &mut Self, reader: &mut Reader<'_>, index| {
+            Self::quietly(reader, reader.options, |reader| {
+                reader.trials.named = Some(Vec::new());
+                choice.read(reader, index);
+                let mut keys = reader.trials.named.take().unwrap_or_default();
+                keys.sort_unstable();
+                keys
+            })
+        };
+        if self.named.is_none() {
+            self.named = Some(self.candidates().map(|it| named_by(self, reader, it)).collect());
+        }
+        self.named.as_deref().unwrap_or_default()
+    }
+
+    /// Whether a candidate can be read under `options` without loss and, if `valid`, keeps its rules.
     fn fits(
         &mut self,
         reader: &mut Reader<'_>,
@@ -62,13 +112,37 @@ impl Choice<'_> {
         options: Options,
         valid: bool,
     ) -> bool {
+        let (doc, node) = (reader.doc, self.node);
+        let dropped = Self::quietly(reader, options, |reader| {
+            let (issues, earlier) = (reader.issues.count(), reader.trials.dropped.len());
+            let fits = self.read(reader, index) && (!valid || reader.issues.count() == issues);
+            let mut dropped = fits.then(|| reader.trials.dropped.split_off(earlier))?;
+            if node.is(Node::SHARED) {
+                dropped.extend(doc.keys(node.index()).filter(|&key| !reader.claims.has(key)));
+            }
+            Some(dropped)
+        });
+        dropped.is_some_and(|dropped| {
+            let mut values = dropped.iter().filter(|&key| doc.kind(key + 1) != Kind::Null);
+            values.all(|key| self.named(reader).iter().all(|keys| keys.binary_search(key).is_err()))
+        })
+    }
+
+    /// Reports the issues of the one candidate that has fields for the most keys. They tell a model
+    /// more than a list of all the candidates does.
+    fn blame_closest(&mut self, reader: &mut Reader<'_>) -> Outcome {
+        let counts: Vec<_> = self.named(reader).iter().map(Vec::len).collect();
+        let most = counts.iter().max().filter(|&&most| most > 0);
+        let mut closest = self.candidates().filter(|&index| counts.get(index) == most);
+        let Some(index) = closest.next().filter(|_| closest.next().is_none()) else {
+            return Outcome::Other;
+        };
         let mark = reader.mark();
-        let saved = (reader.options, reader.issues.quiet, reader.conversions.verdict.take());
-        (reader.options, reader.issues.quiet) = (options, true);
-        let fits = self.read(reader, index) && (!valid || reader.issues.count() == mark.issues);
-        (reader.options, reader.issues.quiet, reader.conversions.verdict) = saved;
+        if !self.read(reader, index) && reader.issues.count() > mark.issues {
+            return Outcome::Failed;
+        }
         reader.rewind(mark);
-        fits
+        Outcome::Other
     }
 
     fn choose(&mut self, reader: &mut Reader<'_>) -> Option<usize> {
@@ -123,17 +197,22 @@ impl Reader<'_> {
         if self.trials.open.iter().rev().take_while(|t| t.node == node).any(|t| t.id == id) {
             return Outcome::Other;
         }
-        let mut choice = Choice { node, count, content };
+        let mut choice = Choice { node, count, content, named: None };
         self.trials.open.push(trial);
         let chosen =
             self.trials.choices.get(&trial).copied().unwrap_or_else(|| choice.choose(self));
         if self.trials.open.len() > 1 && self.kind(node).is_container() {
             self.trials.choices.insert(trial, chosen);
         }
-        let outcome = chosen.map_or(Outcome::Other, |index| choice.read(self, index).into());
+        let outcome = match chosen {
+            Some(index) => choice.read(self, index).into(),
+            None if self.issues.quiet => Outcome::Other,
+            None => choice.blame_closest(self),
+        };
         self.trials.open.pop();
         if self.trials.is_empty() {
             self.trials.choices.clear();
+            self.trials.dropped.clear();
         }
         outcome
     }

@@ -123,7 +123,18 @@ impl Reader<'_> {
         };
         let Some(value) = self.take_key(node, key) else { return false };
         self.owner = node;
-        self.under(Step::Name(key), |reader| content(reader, index, value))
+        self.under(Step::Name(key), |reader| reader.content(body, index, value, content))
+    }
+
+    /// Reads a variant's fields, which a tool call may have encoded as a string of JSON.
+    fn content(&mut self, body: &Enum, index: usize, node: Node, content: Content<'_>) -> bool {
+        let mut is_read = false;
+        let mut read = |reader: &mut Reader<'_>, node| is_read = content(reader, index, node);
+        let has_fields = matches!(body.variants[index].body, Body::Object(_) | Body::Tuple(_));
+        if !(has_fields && self.decode(node, &mut read)) {
+            read(self, node);
+        }
+        is_read
     }
 
     fn external(&mut self, node: Node, body: &'static Enum, content: Content<'_>) -> Outcome {
@@ -148,7 +159,7 @@ impl Reader<'_> {
             }
         }
         let step = Step::Name(body.variants[index].name);
-        self.under(step, |reader| content(reader, index, Node::new(key + 1))).into()
+        self.under(step, |reader| reader.content(body, index, Node::new(key + 1), content)).into()
     }
 
     /// The variant that a string names. `or_other` allows the one for unknown names.

@@ -18,7 +18,14 @@ impl<S: Codec> Codec for Option<S> {
         match reader.kind(node) {
             Kind::Null | Kind::Absent => Some(None),
             _ if node.is(Node::SHARED) => flattened::<S>(reader, node),
-            _ => S::read(reader, node).map(Some),
+            _ => {
+                let issues = reader.issues.count();
+                let value = S::read(reader, node);
+                if value.is_none() {
+                    reader.offer_null(issues, node);
+                }
+                value.map(Some)
+            }
         }
     }
 

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::dates::DateForm;
 use super::names::{self, Names};
 use crate::json::{Exact, Kind, Tree};
 use crate::read::{At, Codec, Node, Note, Reader, Role, Whole};
@@ -97,6 +98,11 @@ impl<T: ForeignType> Codec for Foreign<T> {
             && let Ok(none) = T::from_json(&Value::Null)
         {
             return Some(Self(none));
+        }
+        if (reader.kind(node).is_text() || reader.kind(node).is_container())
+            && let Some(form) = described::<Self>().document.format().and_then(DateForm::of)
+        {
+            return reader.date(node, form, T::from_json).map(Self);
         }
         let keys = node.is(Node::SHARED).then(T::keys).flatten();
         reader.deserialize::<Self, T>(node, keys, T::from_json).map(Self)
@@ -238,7 +244,7 @@ impl Reader<'_> {
     pub(crate) fn exact_numbers(&mut self, at: usize) -> Option<()> {
         let doc = self.doc;
         let is_exact = |text: &str| {
-            let passed = text.parse::<serde_json::Number>().ok();
+            let passed = super::value::number(text);
             passed.is_some_and(|passed| {
                 let as_float = || passed.as_f64().map(|float| Exact::new(&format!("{float:e}")));
                 passed.is_u64() || passed.is_i64() || as_float() == Some(Exact::new(text))

@@ -1,6 +1,7 @@
 //! How each type of the standard library, and of other crates, is read.
 
 mod collections;
+mod dates;
 #[cfg(feature = "decimal")]
 mod decimal;
 pub(super) mod foreign;

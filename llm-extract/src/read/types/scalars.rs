@@ -5,28 +5,29 @@ use std::num::NonZero;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::json::{Exact, Kind, Tree, is_number};
+use crate::json::{Exact, Kind, Tree, is_number, may_be_grouped, ungrouped};
 use crate::read::{Codec, Node, Reader};
 use crate::report::RepairKind;
 use crate::shape::{Shape, Zero, shape_of};
 
 impl<'a> Reader<'a> {
-    /// A string's value, if it may stand for a number or a boolean that `accepts`.
+    /// The JSON that a string stands for, if `meaning` finds a number or a boolean in it.
     #[cold]
-    fn unquoted(&mut self, node: Node, accepts: fn(&str) -> bool) -> Option<Cow<'a, str>> {
+    fn unquoted(
+        &mut self,
+        node: Node,
+        meaning: fn(&str) -> Option<String>,
+    ) -> Option<Cow<'a, str>> {
         let text = self.kind(node).is_text().then(|| self.doc.string(node.index()))?;
         if node.is(Node::KEY) {
-            return accepts(&text).then_some(text);
+            return meaning(&text)
+                .is_some_and(|json| json.eq_ignore_ascii_case(&text))
+                .then_some(text);
         }
-        let text = text.trim();
-        (self.options.coerce && accepts(text)).then(|| {
-            let meaning = match is_number(text) {
-                true => Tree::Number(text.to_owned()),
-                false => Tree::Bool(text.eq_ignore_ascii_case("true")),
-            };
-            self.coerced(RepairKind::Unquoted, node.index(), meaning);
-            text.to_owned().into()
-        })
+        let json = meaning(text.trim()).filter(|_| self.options.coerce)?;
+        let tree = json.parse().map_or_else(|_| Tree::Number(json.clone()), Tree::Bool);
+        self.coerced(RepairKind::Unquoted, node.index(), tree);
+        Some(json.into())
     }
 
     /// The text of a number, quoted or not.
@@ -34,7 +35,11 @@ impl<'a> Reader<'a> {
     pub(crate) fn number(&mut self, node: Node) -> Option<Cow<'a, str>> {
         match self.kind(node) {
             Kind::Number => Some(self.doc.raw(node.index()).into()),
-            _ => self.unquoted(node, is_number),
+            // A key has no other way to be a number, and a stored value was accepted when it was new.
+            _ if node.is(Node::KEY) || self.options.is_stored => {
+                self.unquoted(node, |text| is_number(text).then(|| text.to_owned()))
+            }
+            _ => self.unquoted(node, ungrouped),
         }
     }
 
@@ -94,7 +99,11 @@ impl<'a> Reader<'a> {
             return Some(value);
         }
         let exact = Exact::new(&text);
-        if exact.exponent < 0 || !self.options.coerce && text.contains(['.', 'e', 'E']) {
+        // The model that writes `12.000` for a count may well mean twelve thousand.
+        if exact.exponent < 0
+            || may_be_grouped(&text)
+            || !self.options.coerce && text.contains(['.', 'e', 'E'])
+        {
             return self.wrong_shape(node, shape);
         }
         if let Some(digits) = exact.scaled(0)
@@ -174,12 +183,14 @@ impl Codec for bool {
 
     #[inline]
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
-        let is_bool =
-            |text: &str| ["true", "false"].iter().any(|word| text.eq_ignore_ascii_case(word));
+        let meaning = |text: &str| {
+            let word = ["true", "false"].into_iter().find(|word| text.eq_ignore_ascii_case(word));
+            word.map(str::to_owned)
+        };
         match reader.kind(node) {
             Kind::True => Some(true),
             Kind::False => Some(false),
-            _ => match reader.unquoted(node, is_bool) {
+            _ => match reader.unquoted(node, meaning) {
                 Some(text) => Some(text.eq_ignore_ascii_case("true")),
                 None => reader.reshape(node, &Shape::Bool, Self::read),
             },

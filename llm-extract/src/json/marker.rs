@@ -1,0 +1,162 @@
+//! The markers around what must not be searched for an answer: a model's reasoning, and the
+//! arguments of a call in its own markup.
+
+use super::Tag;
+
+/// The reasoning blocks that are not a pair of tags with a telling name. Letter case is ignored.
+const BLOCKS: [(&str, Closer); 8] = [
+    ("◁think▷", Closer::Text("◁/think▷")),
+    ("[think]", Closer::Text("[/think]")),
+    ("<|channel>thought", Closer::Text("<channel|>")),
+    ("<unused94>", Closer::Text("<unused95>")),
+    ("<|inner_prefix|>", Closer::Text("<|inner_suffix|>")),
+    ("```thinking", Closer::Text(FENCE)),
+    ("<|channel|>analysis", Closer::Before(&["<|end|>", "<|start|>", "<|channel|>"])),
+    ("assistantanalysis", NEXT_CHANNEL),
+];
+
+/// A fence also ends other things, so alone it says nothing of what came before.
+const FENCE: &str = "```";
+
+/// A server that drops special tokens turns gpt-oss's channels into `analysis…assistantfinal…`.
+const NEXT_CHANNEL: Closer = Closer::Before(&["assistantfinal", "assistantcommentary"]);
+const FINAL_CHANNELS: [&str; 2] = ["<|channel|>final", "assistantfinal"];
+
+/// A tag with one of these anywhere in its name is around reasoning: `<mm:think>`.
+const STEMS: [&str; 4] = ["think", "thought", "monologue", "scratchpad"];
+/// These must be the whole name, since `<analysis_result>` is around an answer.
+const NAMES: [&str; 3] = ["reasoning", "reflection", "analysis"];
+
+pub(super) enum Marker {
+    Opens {
+        len: usize,
+        closer: Closer,
+    },
+    /// Some chat templates put the opener in the prompt, so all before a closer is reasoning.
+    Closes {
+        len: usize,
+    },
+    /// The channel of the answer begins.
+    Final {
+        len: usize,
+    },
+    /// The text ends too soon to tell.
+    Cut,
+}
+
+/// What ends a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Closer {
+    Text(&'static str),
+    /// Any of these, which start alike and are no part of the block.
+    Before(&'static [&'static str]),
+    /// A closing tag with this stem or name.
+    Reasoning(&'static str),
+    Argument,
+}
+
+/// Whether `text` starts with `marker`, or `None` if it ends inside it.
+fn starts_with(text: &str, marker: &str) -> Option<bool> {
+    let agrees = text.bytes().zip(marker.bytes()).all(|(a, b)| a.to_ascii_lowercase() == b);
+    (!agrees || text.len() >= marker.len()).then_some(agrees)
+}
+
+/// The stem or name that makes a tag one of reasoning, and whether the tag ends that reasoning.
+fn reasoning(tag: Tag<'_>) -> Option<(&'static str, bool)> {
+    let words = || tag.full_name.split(|c: char| !c.is_ascii_alphabetic());
+    let is_in_name = |stem: &&str| words().any(|word| starts_with(word, stem) == Some(true));
+    let name = NAMES.into_iter().find(|name| tag.name.eq_ignore_ascii_case(name));
+    let ends = tag.is_closing || words().any(|word| word.eq_ignore_ascii_case("end"));
+    Some((name.or_else(|| STEMS.into_iter().find(is_in_name))?, ends))
+}
+
+/// The markers that are ordinary words anywhere but at the start of a reply.
+pub(super) fn at_start(text: &str) -> Option<Marker> {
+    let opens = |opener: &str, closer| Some(Marker::Opens { len: opener.len(), closer });
+    match (starts_with(text, "thinking..."), starts_with(text, "analysis")) {
+        (None, _) | (_, None) => Some(Marker::Cut),
+        (Some(true), _) => opens("thinking...", Closer::Text("...done thinking.")),
+        // The channel's name runs into its text, as in `analysisWe need`.
+        _ => match text.strip_prefix("analysis")?.chars().next() {
+            None => Some(Marker::Cut),
+            Some(c) if c.is_alphanumeric() || "{[\"".contains(c) => opens("analysis", NEXT_CHANNEL),
+            Some(_) => None,
+        },
+    }
+}
+
+/// The marker at the start of `text`.
+#[inline]
+pub(super) fn marker(text: &str) -> Option<Marker> {
+    let is_possible = match text.as_bytes() {
+        [b'`', rest @ ..] => matches!(rest, [] | [b'`'] | [b'`', b'`'] | [b'`', b'`', b't', ..]),
+        [b'a', rest @ ..] => matches!(rest, [] | [b's'] | [b's', b's', ..]),
+        [b'[', rest @ ..] => matches!(rest, [] | [b'/' | b't' | b'T', ..]),
+        [b'<', rest @ ..] => !matches!(rest, [b'<' | b' ', ..]),
+        _ => text.starts_with('◁'),
+    };
+    if is_possible { look_up(text) } else { None }
+}
+
+fn look_up(text: &str) -> Option<Marker> {
+    let openers =
+        BLOCKS.map(|(opener, closer)| (opener, Marker::Opens { len: opener.len(), closer }));
+    let closers = BLOCKS.into_iter().filter_map(|(_, closer)| match closer {
+        Closer::Text(closer) if closer != FENCE => {
+            Some((closer, Marker::Closes { len: closer.len() }))
+        }
+        _ => None,
+    });
+    let finals = FINAL_CHANNELS.map(|channel| (channel, Marker::Final { len: channel.len() }));
+    for (literal, marker) in openers.into_iter().chain(closers).chain(finals) {
+        match starts_with(text, literal) {
+            Some(false) => {}
+            Some(true) => return Some(marker),
+            None => return Some(Marker::Cut),
+        }
+    }
+    let Some(tag) = Tag::at(text) else { return Tag::is_cut(text).then_some(Marker::Cut) };
+    let opens = |closer| Marker::Opens { len: tag.len, closer };
+    match reasoning(tag) {
+        Some((_, true)) => Some(Marker::Closes { len: tag.len }),
+        Some((stem, false)) => Some(opens(Closer::Reasoning(stem))),
+        None => (tag.is_argument() && !tag.is_closing).then(|| opens(Closer::Argument)),
+    }
+}
+
+impl Closer {
+    /// Where the block ends. If it has not ended, where to look again once there is more text.
+    pub fn find(self, text: &str, from: usize) -> Result<usize, usize> {
+        let first = match self {
+            Self::Text(closer) | Self::Before(&[closer, ..]) => closer.as_bytes()[0],
+            _ => b'<',
+        };
+        for gap in memchr::memchr_iter(first, &text.as_bytes()[from..]) {
+            let at = from + gap;
+            if let Some(len) = self.len_in(&text[at..]).ok_or(at)? {
+                return Ok(at + len);
+            }
+        }
+        Err(text.len())
+    }
+
+    /// How much of `text` belongs to the block, if this closer starts it. The outer `None` says
+    /// that the text ends too soon to tell.
+    fn len_in(self, text: &str) -> Option<Option<usize>> {
+        let tag = |closes: &dyn Fn(Tag<'_>) -> bool| {
+            (!Tag::is_cut(text))
+                .then(|| Tag::at(text).filter(|&tag| closes(tag)).map(|tag| tag.len))
+        };
+        match self {
+            Self::Text(closer) => Some(starts_with(text, closer)?.then_some(closer.len())),
+            Self::Before(nexts) => {
+                let mut verdicts = nexts.iter().map(|next| starts_with(text, next));
+                verdicts
+                    .find(|&starts| starts != Some(false))
+                    .map_or(Some(None), |starts| starts.map(|_| Some(0)))
+            }
+            Self::Reasoning(stem) => tag(&|tag| reasoning(tag) == Some((stem, true))),
+            Self::Argument => tag(&|tag| tag.is_closing && tag.is_argument()),
+        }
+    }
+}

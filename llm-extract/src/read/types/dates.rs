@@ -1,0 +1,107 @@
+//! Dates and times, which their crates read too freely in some ways and too strictly in others.
+//!
+//! chrono takes `05-03-24` for the year 5, and jiff drops an offset that its type has no room for.
+//! Neither takes every form that has one reading. So a string must have one of the forms here.
+
+use serde_json::Value;
+
+use crate::json::Tree;
+use crate::read::{Node, Note, Outline, Reader, Role, Wanted};
+use crate::report::{Issue, RepairKind};
+use crate::shape::Shape;
+use crate::text::excerpt;
+
+/// What a type holds, as its schema's `format` says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DateForm {
+    Date,
+    Local,
+    Instant,
+}
+
+impl DateForm {
+    pub fn of(format: &str) -> Option<Self> {
+        match format {
+            "date" => Some(Self::Date),
+            "partial-date-time" => Some(Self::Local),
+            "date-time" => Some(Self::Instant),
+            _ => None,
+        }
+    }
+
+    fn expected(self) -> &'static str {
+        match self {
+            Self::Date => "a date as YYYY-MM-DD",
+            Self::Local => "a date and time as YYYY-MM-DDTHH:MM:SS, with no offset",
+            Self::Instant => {
+                "a date and time as YYYY-MM-DDTHH:MM:SS, with Z or an offset such as +01:00"
+            }
+        }
+    }
+
+    /// `text` with a `T` and with seconds, if it has this form's parts and no others.
+    fn standard(self, text: &str) -> Option<String> {
+        let (date, rest) = split_while(text, |c| c.is_ascii_digit() || matches!(c, '-' | '+'));
+        let year = date.trim_start_matches(['-', '+']).split('-').next()?;
+        if year.len() < 4 || rest.is_empty() != (self == Self::Date) {
+            return None;
+        }
+        let Some(rest) = rest.strip_prefix(['T', 't', ' ']) else {
+            return rest.is_empty().then(|| date.to_owned());
+        };
+        let (time, offset) =
+            split_while(rest, |c| c.is_ascii_digit() || matches!(c, ':' | '.' | ','));
+        let seconds = if time.matches(':').count() == 1 { ":00" } else { "" };
+        (offset.is_empty() == (self == Self::Local))
+            .then(|| format!("{date}T{time}{seconds}{offset}"))
+    }
+}
+
+impl Wanted for DateForm {
+    fn outline(&self) -> Outline<'_> {
+        Outline::of(&Shape::Text)
+    }
+
+    fn words(&self) -> String {
+        self.expected().to_owned()
+    }
+}
+
+fn split_while(text: &str, is_in: fn(char) -> bool) -> (&str, &str) {
+    text.split_at(text.find(|c| !is_in(c)).unwrap_or(text.len()))
+}
+
+impl Reader<'_> {
+    /// Reads the value at `node` with `read`, which is the type's own `Deserialize`.
+    pub(super) fn date<T>(
+        &mut self,
+        node: Node,
+        form: DateForm,
+        read: fn(&Value) -> serde_json::Result<T>,
+    ) -> Option<T> {
+        if !self.kind(node).is_text() {
+            let mut value = None;
+            self.guess(node, &form, &mut |reader, node| value = reader.date(node, form, read));
+            return value;
+        }
+        let (at, text) = (node.index(), self.doc.string(node.index()));
+        self.notes.add_role(at, Role::Foreign);
+        let Some(standard) = form.standard(text.trim()) else {
+            return self.refuse("invalid", node, || form.expected().to_owned());
+        };
+        let mut value = read(&Value::from(&*text));
+        if value.is_err() && self.options.coerce && standard != text {
+            value = read(&Value::from(&*standard));
+            self.log(RepairKind::DateForm, at);
+            self.notes.add(at, Note::Given(Tree::Text(standard)));
+        }
+        let report = |error: serde_json::Error| {
+            let message = Some(excerpt(&error.to_string(), 300));
+            self.report(|reader| Issue {
+                message,
+                ..reader.issue("invalid", node, form.expected())
+            });
+        };
+        value.map_err(report).ok()
+    }
+}
