@@ -80,8 +80,18 @@ pub fn damaged(clean: &str) -> String {
     clean.replace("}, {", ",}, {").replace("}]", ",}]")
 }
 
+/// A trailing comma and a key with no quotes in every list item.
+pub fn with_bare_keys(clean: &str) -> String {
+    damaged(clean).replace("\"quantity\"", "quantity")
+}
+
+/// As Python prints it: every key and string in single quotes, and `False`.
+pub fn python(clean: &str) -> String {
+    clean.replace('"', "'").replace(": false", ": False")
+}
+
 /// What hostile or degenerate replies are made of.
-pub const FLOODS: [&str; 11] = [
+pub const FLOODS: [&str; 13] = [
     "[",
     "{\"a\":",
     "{ ",
@@ -93,6 +103,8 @@ pub const FLOODS: [&str; 11] = [
     "{\"number\": \"a\"} ",
     "{a:?} ",
     "<",
+    "<parameter=a>1</parameter>",
+    "<a ",
 ];
 
 pub fn flood(piece: &str, bytes: usize) -> String {

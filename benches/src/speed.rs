@@ -70,7 +70,9 @@ fn parsing() {
         let text = clean(&value);
         row(&format!("{size}, clean"), &value, &text, &text);
         row(&format!("{size}, prose and a fence"), &value, &text, &fenced(&text));
-        row(&format!("{size}, a repair in every item"), &value, &text, &damaged(&text));
+        row(&format!("{size}, trailing commas"), &value, &text, &damaged(&text));
+        row(&format!("{size}, those and unquoted keys"), &value, &text, &with_bare_keys(&text));
+        row(&format!("{size}, Python's notation"), &value, &text, &python(&text));
     }
     let value = wordy(100_000);
     let text = clean(&value);

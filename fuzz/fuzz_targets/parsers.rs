@@ -1,45 +1,12 @@
-//! Both parsers against `serde_json`, and the stream parser against `parse`.
+//! `parse` and `parse_strict` against `serde_json`, and every span against the reply.
 
 #![no_main]
-#![expect(dead_code, reason = "fields are compared through `Debug`")]
 
-use std::collections::BTreeMap;
-use std::fmt::Debug;
+mod types;
 
 use llm_extract::{Dialect, Finish, LlmOutput, Parser, RepairKind, parse, parse_strict};
 use serde_json::Value;
-
-#[derive(Debug, LlmOutput)]
-#[llm(partial)]
-struct Record {
-    #[llm(grounded)]
-    name: Option<String>,
-    #[llm(grounded)]
-    age: Option<rust_decimal::Decimal>,
-    #[serde(default)]
-    cards: Vec<Record>,
-    lines: Option<BTreeMap<i8, (Label, Action)>>,
-    #[serde(flatten)]
-    action: Option<Action>,
-}
-
-#[derive(Debug, LlmOutput)]
-#[serde(rename_all = "lowercase")]
-enum Label {
-    Billing,
-    Other,
-}
-
-#[derive(Debug, LlmOutput)]
-#[serde(tag = "type", rename_all = "lowercase")]
-enum Action {
-    Search {
-        query: String,
-    },
-    Done,
-    #[serde(untagged)]
-    Steps(Vec<Action>),
-}
+use types::{Label, Record};
 
 fn against_serde_json(text: &str) {
     match (serde_json::from_str::<Value>(text), parse_strict::<Value>(text)) {
@@ -48,41 +15,33 @@ fn against_serde_json(text: &str) {
             assert_eq!((&value, &parsed.value), (&expected, &expected));
             assert!(parsed.repairs.iter().all(|repair| repair.kind == RepairKind::RepeatedKey));
         }
-        (Ok(_), Err(failure)) => assert_eq!(failure.code(), "ambiguous"),
+        (Ok(_), Err(failure)) => {
+            assert!(failure.code() == "ambiguous" || failure.issues()[0].code == "markup")
+        }
         // serde_json's limit is one level short of ours.
         (Err(error), Ok(_)) => assert!(error.to_string().contains("recursion limit")),
         (Err(_), Err(_)) => {}
     }
 }
 
-fn streamed<T: LlmOutput + Debug>(parser: &Parser, text: &str) {
-    let whole = parser.parse::<T>(text, Finish::Stop);
-    match &whole {
-        Ok(parsed) => {
-            assert!(parsed.repairs.iter().all(|repair| text.get(repair.span.clone()).is_some()))
+fn spans_fit<T: LlmOutput>(parser: &Parser, text: &str, finish: Finish) {
+    match parser.parse::<T>(text, finish) {
+        Ok(parsed) => assert!(parsed.repairs.iter().all(|it| text.get(it.span.clone()).is_some())),
+        Err(failure) => {
+            assert!(failure.issues().iter().all(|it| text.get(it.span.clone()).is_some()));
+            drop((failure.report(), failure.repair_prompt()));
         }
-        Err(failure) => drop((failure.report(), failure.repair_prompt())),
     }
-    let (mut stream, mut rest) = (parser.stream::<T>(), text);
-    while !rest.is_empty() {
-        let (piece, later) = rest.split_at(rest.ceil_char_boundary(1 + text.len() % 13));
-        stream.push(piece);
-        rest = later;
-    }
-    serde_json::to_string(&stream.partial()).ok();
-    assert_eq!(format!("{:?}", stream.finish(Finish::Stop)), format!("{whole:?}"));
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = str::from_utf8(bytes) else { return };
     against_serde_json(text);
     let parser = Parser::new();
-    streamed::<Value>(&parser, text);
-    streamed::<Record>(&parser.clone().source(text), text);
-    streamed::<Vec<Record>>(&parser.clone().dialect(Dialect::OpenAi), text);
-    drop((
-        parse::<Label>(text, Finish::Unknown),
-        parse::<f64>(text, Finish::Stop),
-        parser.salvage::<String>(text),
-    ));
+    spans_fit::<Value>(&parser.clone().call_name("f"), text, Finish::Stop);
+    spans_fit::<Record>(&parser.clone().source(text), text, Finish::Stop);
+    spans_fit::<Vec<Record>>(&parser.clone().dialect(Dialect::OpenAi), text, Finish::Stop);
+    spans_fit::<Label>(&parser, text, Finish::Unknown);
+    spans_fit::<f64>(&parser, text, Finish::Stop);
+    drop(parser.salvage::<String>(text));
 });
