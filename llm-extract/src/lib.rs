@@ -27,6 +27,7 @@
 //! |---|---|
 //! | Call a model, and ask again within a budget | `Extractor`, with `providers::from_env` |
 //! | Do the same with your own client | [`Exchange`] |
+//! | Use a schema or labels that are known only at run time | [`OutputType`] |
 //! | Only get a schema or a prompt | [`schema()`], [`instructions`] |
 //! | Only read a reply | [`parse`], [`parse_strict`], [`Parser`], [`StreamParser`] |
 //!
@@ -41,6 +42,7 @@
 //! | `report` | yes | `Failure::report` |
 //! | `aws` | no | Signed requests to Bedrock, with AWS's usual credential sources |
 //! | `google` | no | Google's usual credential sources, for Vertex AI |
+//! | `json-schema` | no | `OutputType::from_json`: a type from a JSON Schema |
 //! | `local` | no | A model that runs in the process |
 //! | `chrono`, `jiff`, `url`, `uuid` | no | That crate's types as fields |
 
@@ -84,7 +86,7 @@ pub use failure::Failure;
 pub use grounding::Grounding;
 pub use ledger::{Attempt, Ledger, Outcome, Prices, Split, StepDown};
 pub use llm_extract_derive::LlmOutput;
-pub use output::{LlmOutput, SchemaOf, instructions, schema};
+pub use output::{LlmOutput, OutputType, SchemaOf, instructions, schema};
 pub use parser::{Parsed, Parser, Salvaged, StreamParser, parse, parse_strict};
 pub use protocol::{
     Effort, Finish, Message, Mode, ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request,

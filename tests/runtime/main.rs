@@ -20,6 +20,7 @@ mod over_http;
 mod prompt;
 mod released_journal;
 mod review;
+mod run_time_types;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;

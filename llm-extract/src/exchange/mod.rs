@@ -27,7 +27,7 @@ pub(crate) use turn::Rule;
 
 use crate::failure::Failure;
 use crate::ledger::{Ledger, Prices};
-use crate::output::{Derived, LlmOutput, SharedOutput};
+use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
 use crate::parser::Against;
 use crate::protocol::{Mode, ModelError, ModelInfo, Reply, Request};
 use crate::report::FailureKind;
@@ -86,6 +86,11 @@ impl<T: LlmOutput> Exchange<T> {
     /// Starts to extract a `T` from `text`, with the model that `info` describes.
     pub fn new(info: ModelInfo, text: &str) -> Self {
         Self::with(info, Arc::default(), Arc::new(Derived), Input::new(text))
+    }
+
+    /// As [`new`](Self::new), for a type that is known only at run time.
+    pub fn new_as(ty: &OutputType<T>, info: ModelInfo, text: &str) -> Self {
+        Self::with(info, Arc::default(), ty.one.clone(), Input::new(text))
     }
 
     pub(crate) fn with(

@@ -11,7 +11,7 @@ use super::verify::{Check, Cloning, Objection, Verifier};
 use super::{Extractor, blocking};
 use crate::exchange::{Extracted, Input, Rule, Settings, input_setters, setters};
 use crate::failure::Failure;
-use crate::output::{Derived, LlmOutput, SharedOutput};
+use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
 use crate::report::Rejection;
 
 /// One extraction, from [`Extractor::extract`]. Its settings apply to this call only.
@@ -29,10 +29,15 @@ pub struct Extract<'a, T> {
 impl Extractor {
     /// Extracts one `T` from `text`.
     pub fn extract<'a, T: LlmOutput>(&self, text: &str) -> Extract<'a, T> {
-        self.extract_as(Arc::new(Derived), text)
+        self.extract_of(Arc::new(Derived), text)
     }
 
-    pub(super) fn extract_as<'a, T>(&self, output: SharedOutput<T>, text: &str) -> Extract<'a, T> {
+    /// As [`extract`](Self::extract), for a type that is known only at run time.
+    pub fn extract_as<'a, T: LlmOutput>(&self, ty: &OutputType<T>, text: &str) -> Extract<'a, T> {
+        self.extract_of(ty.one.clone(), text)
+    }
+
+    pub(super) fn extract_of<'a, T>(&self, output: SharedOutput<T>, text: &str) -> Extract<'a, T> {
         let input = Input::new(text);
         Extract { extractor: self.clone(), output, input, checks: Vec::new(), rules: Vec::new() }
     }

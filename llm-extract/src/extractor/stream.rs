@@ -213,7 +213,7 @@ impl<T: LlmOutput> View for Items<'_, T> {
     fn take(&mut self, progress: Progress, events: &mut VecDeque<ListEvent<T>>) {
         match progress {
             Progress::Reply(parser) => {
-                (self.parser, self.resets) = (Some(parser.stream()), 0);
+                (self.parser, self.resets) = (Some(parser.stream_of(self.output.clone())), 0);
                 self.withdraw(events);
             }
             Progress::Text(text) => {

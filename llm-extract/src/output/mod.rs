@@ -1,5 +1,9 @@
 //! What is asked of a model: the `LlmOutput` trait, and all that hangs on it.
 
+#[cfg(feature = "json-schema")]
+mod loaded;
+mod narrowed;
+mod output_type;
 #[cfg(feature = "runtime")]
 mod part;
 mod schemas;
@@ -7,6 +11,7 @@ mod value;
 
 use std::fmt::Debug;
 
+pub use output_type::OutputType;
 #[cfg(feature = "runtime")]
 pub(crate) use part::PartOf;
 pub use schemas::{SchemaOf, instructions, schema};

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use super::LlmOutput;
 use crate::dialect::Dialect;
 use crate::json::Tree;
-use crate::schema::{Form, Schema, SchemaError, described, parts};
+use crate::schema::{Described, Form, Schema, SchemaError, described, parts};
 use crate::shape::Describe;
 
 /// The JSON Schema of `T` in a dialect. It is built once.
@@ -23,7 +23,10 @@ pub fn schema<T: LlmOutput>(dialect: Dialect) -> Result<Schema, SchemaError> {
 
 /// `T` in compact notation, with its docs, rules and examples, for a prompt.
 pub fn instructions<T: LlmOutput>() -> String {
-    let described = described::<T>();
+    instructions_for(described::<T>())
+}
+
+pub(super) fn instructions_for(described: &Described) -> String {
     let notation = described.prompt(Form::Free).to_string();
     described.grounding_prompt().map_or(notation.clone(), |copy| format!("{notation}\n\n{copy}"))
 }

@@ -27,7 +27,7 @@ use crate::dialect::Dialect;
 use crate::failure::Failure;
 use crate::grounding::{Grounding, Source};
 use crate::json::MAX_BYTES;
-use crate::output::{Derived, LlmOutput, Output};
+use crate::output::{Derived, LlmOutput, Output, OutputType, SharedOutput};
 use crate::protocol::Finish;
 use crate::read::{Limits, Options};
 use crate::report::{Doubt, Repair};
@@ -192,6 +192,34 @@ impl Parser {
         Reading::new(&Derived, |target| self.run(text, finish, None, target))?.parsed(text)
     }
 
+    /// As [`parse`](Self::parse), for a type that is known only at run time.
+    ///
+    /// # Errors
+    ///
+    /// Whenever the reply does not hold exactly one valid value of `ty`.
+    pub fn parse_as<T: LlmOutput>(
+        &self,
+        ty: &OutputType<T>,
+        text: &str,
+        finish: Finish,
+    ) -> Result<Parsed<T>, Failure> {
+        Reading::new(&*ty.one, |target| self.run(text, finish, None, target))?.parsed(text)
+    }
+
+    /// As [`parse_strict`], for a type that is known only at run time. Under a JSON Schema, the value
+    /// is the reply as it stands: no key is dropped, and no default is filled in.
+    ///
+    /// # Errors
+    ///
+    /// As [`parse_as`](Self::parse_as), and wherever that would repair.
+    pub fn parse_strict_as<T: LlmOutput>(
+        &self,
+        ty: &OutputType<T>,
+        text: &str,
+    ) -> Result<Parsed<T>, Failure> {
+        Reading::new(&*ty.one, |target| self.clone().run_strict(text, target))?.parsed(text)
+    }
+
     /// Parses a tool call's arguments, whether they came as JSON or as a string of JSON.
     ///
     /// # Errors
@@ -221,6 +249,10 @@ impl Parser {
 
     /// A parser that takes the reply in pieces.
     pub fn stream<T: LlmOutput>(&self) -> StreamParser<T> {
-        StreamParser::with(self.clone())
+        self.stream_of(Arc::new(Derived))
+    }
+
+    pub(crate) fn stream_of<T: LlmOutput>(&self, output: SharedOutput<T>) -> StreamParser<T> {
+        StreamParser::with(self.clone(), output)
     }
 }

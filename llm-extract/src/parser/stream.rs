@@ -6,8 +6,7 @@ use super::context::Context;
 use super::{Parsed, Parser, Reading};
 use crate::failure::Failure;
 use crate::json::{Doc, Finder, Kind};
-use crate::output::LlmOutput;
-use crate::output::{Derived, expected};
+use crate::output::{LlmOutput, SharedOutput, expected};
 use crate::protocol::Finish;
 use crate::read::{LONGEST_KEY, Node, Outline, Progress, Reader, is_schema};
 use crate::schema::VALUE;
@@ -18,6 +17,7 @@ use crate::schema::VALUE;
 /// perhaps a draft that the model goes on to discard.
 pub struct StreamParser<T: LlmOutput> {
     parser: Parser,
+    output: SharedOutput<T>,
     outline: Outline<'static>,
     items: Outline<'static>,
     wrapped: bool,
@@ -72,15 +72,16 @@ impl<T: LlmOutput> fmt::Debug for StreamParser<T> {
 impl<T: LlmOutput> StreamParser<T> {
     /// A stream with the default settings. [`Parser::stream`] takes others.
     pub fn new() -> Self {
-        Self::with(Parser::new())
+        Parser::new().stream()
     }
 
-    pub(super) fn with(parser: Parser) -> Self {
+    pub(super) fn with(parser: Parser, output: SharedOutput<T>) -> Self {
         let [outline, items] = expected::<T>().outlines();
         Self {
             items,
             outline,
-            wrapped: parser.is_wrapped(expected::<T>()),
+            wrapped: parser.is_wrapped(output.expected()),
+            output,
             text: String::new(),
             finder: parser.finder(""),
             followed: 0,
@@ -130,7 +131,7 @@ impl<T: LlmOutput> StreamParser<T> {
     ///
     /// As [`parse`](crate::parse).
     pub fn finish(self, finish: Finish) -> Result<Parsed<T>, Failure> {
-        Reading::new(&Derived, |target| {
+        Reading::new(&*self.output, |target| {
             self.parser.run(&self.text, finish, Some(self.finder), target)
         })?
         .parsed(&self.text)
@@ -226,16 +227,18 @@ impl<T: LlmOutput> StreamParser<Vec<T>> {
     /// Items stop at one that is invalid. Business rules run only in [`finish`](Self::finish).
     pub fn next_item(&mut self) -> Option<T> {
         let (doc, shown) = (self.finder.tape.doc(&self.text), self.shown.as_mut()?);
-        if doc.kind(shown.next_item) == Kind::Close {
+        let (at, expected) = (shown.next_item, self.output.expected());
+        if matches!(doc.kind(at), Kind::Close | Kind::Absent) || doc.kind(at).is_open() {
             return None;
         }
-        let mut reader = self.parser.reader(doc, expected::<Vec<T>>());
+        // The output reads lists, so the item is read as a list of one.
+        let tape = self.finder.tape.list_of(at..doc.after(at), doc.span(at));
+        let mut reader = self.parser.reader(tape.doc(&self.text), expected);
         reader.issues.quiet = true;
-        let item =
-            reader.complete(Node::new(shown.next_item).with(Node::TOP | Node::ITEM), T::read);
+        let item = self.output.read(&mut reader, Node::root(0)).and_then(|mut items| items.pop());
         if item.is_some() && reader.notes.are_for_grounding {
-            let chosen = reader.notes.choose(doc, shown.next_item);
-            self.parser.ground(&chosen, expected::<Vec<T>>(), &mut reader.issues);
+            let chosen = reader.notes.choose(reader.doc, 0);
+            self.parser.ground(&chosen, expected, &mut reader.issues);
         }
         let item = item.filter(|_| reader.issues.count() == 0);
         shown.next_item = match item {

@@ -1,10 +1,13 @@
 //! Tape to value. A derive generates little more than calls into this module.
 
+mod allowed;
 mod chosen;
 mod coerce;
 mod derived;
 mod expected;
 mod issues;
+#[cfg(feature = "json-schema")]
+mod loaded;
 mod node;
 mod outline;
 mod partial;
@@ -17,6 +20,7 @@ use std::fmt::Debug;
 
 use serde::Serialize;
 
+pub(crate) use allowed::Allowed;
 pub(crate) use chosen::{Chosen, Leaf, Note, Role};
 pub(crate) use coerce::accents::is_mark;
 pub(crate) use coerce::envelope::is_schema;
@@ -26,6 +30,8 @@ pub use derived::object::At;
 pub use derived::probe::{Auto, Checked, Fallback, Probe, assert_readable, pick};
 pub(crate) use expected::Wanted;
 pub(crate) use issues::Issues;
+#[cfg(feature = "json-schema")]
+pub(crate) use loaded::{Typed, read_valid};
 pub use node::Node;
 pub(crate) use outline::Outline;
 pub use partial::flatten_into;

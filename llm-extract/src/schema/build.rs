@@ -23,15 +23,7 @@ pub(super) enum Edition {
 pub(super) fn build(name: &'static str, shape: &'static Shape, edition: Edition) -> Document {
     let mut builder = Builder { name, edition, ..Builder::default() };
     let root = builder.shape(shape);
-    let Builder { definitions, defect, .. } = builder;
-    Document {
-        name: name.to_owned(),
-        root,
-        definitions,
-        dialect: Dialect::JsonSchema,
-        wrapped: false,
-        defect,
-    }
+    builder.finish(name, root)
 }
 
 #[derive(Default)]
@@ -49,6 +41,12 @@ pub(super) struct Builder {
 }
 
 impl Builder {
+    pub fn finish(self, name: &str, root: Type) -> Document {
+        let Self { definitions, defect, .. } = self;
+        let (name, dialect) = (name.to_owned(), Dialect::JsonSchema);
+        Document { name, root, definitions, dialect, wrapped: false, defect }
+    }
+
     /// Builds a type that may contain itself. If it does, it becomes a definition.
     pub fn guarded(&mut self, id: u64, name: &str, build: impl FnOnce(&mut Self) -> Type) -> Type {
         let index = |builder: &Self| builder.ids.iter().position(|&known| known == id);

@@ -9,6 +9,7 @@ use super::build::Edition;
 use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
 use crate::dialect::Dialect;
+use crate::json::Tree;
 use crate::shape::{Body, Describe, Named, Shape, Zero, shape_of};
 
 /// What a model is told of an output type, and what a parse must know of it beforehand.
@@ -154,9 +155,21 @@ impl Described {
         let Lowered { document, schema, .. } = &*self.lowered(Form::Lowered(dialect));
         let build = || {
             limits::check(document)?;
-            let name = plain_name(self.name()).chars().take(64).collect();
-            Ok(Schema(Arc::new((name, emit::emit(document)))))
+            Ok(self.named(emit::emit(document)))
         };
         schema.get_or_init(build).clone()
+    }
+
+    /// Has `schema` stand as its JSON Schema, which may say more than the model can.
+    #[cfg(feature = "json-schema")]
+    pub(super) fn written_as(self, schema: Tree) -> Self {
+        self.lowered(Form::Lowered(Dialect::JsonSchema))
+            .schema
+            .get_or_init(|| Ok(self.named(schema)));
+        self
+    }
+
+    fn named(&self, schema: Tree) -> Schema {
+        Schema(Arc::new((plain_name(self.name()).chars().take(64).collect(), schema)))
     }
 }

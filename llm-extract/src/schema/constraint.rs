@@ -6,7 +6,7 @@ use crate::json::{Tree, is_number};
 use crate::shape::Rule;
 
 #[derive(Clone)]
-pub(super) struct Constraint {
+pub(crate) struct Constraint {
     pub keyword: Option<(String, Tree)>,
     /// Empty for what is not worth a model's attention, such as the range of a `u64`.
     pub words: String,

@@ -8,7 +8,7 @@ use crate::json::Tree;
 
 pub(super) fn check(document: &Document) -> Result<(), SchemaError> {
     if let Some(defect) = &document.defect {
-        return Err(SchemaError(defect.clone()));
+        return Err(SchemaError::new(defect.clone()));
     }
     let mut tally = Tally { document, counts: Vec::new() };
     match document.root.children().first() {
@@ -45,7 +45,9 @@ struct Tally<'a> {
 
 impl Tally<'_> {
     fn refuse(&self, problem: Problem<'_>, path: &str) -> Result<(), SchemaError> {
-        Err(SchemaError(problem.message(Some(self.document.dialect), path).as_str().to_owned()))
+        Err(SchemaError::new(
+            problem.message(Some(self.document.dialect), path).as_str().to_owned(),
+        ))
     }
 
     fn update(&mut self, counted: Counted, path: &str, new: impl Fn(usize) -> usize) {

@@ -10,10 +10,13 @@ mod constraint;
 mod emit;
 mod import;
 mod limits;
+#[cfg(feature = "json-schema")]
+mod loaded;
 mod lower;
 #[cfg(feature = "runtime")]
 mod merge;
 mod model;
+mod narrow;
 mod notation;
 mod pairing;
 mod reshape;
@@ -27,13 +30,18 @@ use serde::{Serialize, Serializer};
 pub(crate) use cache::{Described, described};
 pub(crate) use compare::Difference;
 pub(crate) use emit::parts;
+#[cfg(feature = "json-schema")]
+pub(crate) use loaded::{Loaded, Tag, load};
 pub(crate) use lower::Form;
 #[cfg(feature = "runtime")]
 pub(crate) use merge::{Holds, Slot};
 pub(crate) use model::{Document, KEY, VALUE, item_name};
+#[cfg(feature = "json-schema")]
+pub(crate) use model::{Kind, Label, Object, Property, Type};
 pub(crate) use stored::with_name;
 
 use crate::json::Tree;
+use crate::text::Printable;
 
 /// A JSON Schema, with its properties in declaration order. Cheap to clone.
 ///
@@ -67,13 +75,43 @@ impl fmt::Debug for Schema {
     }
 }
 
-/// A type that a dialect cannot express. The message names the field and a way out.
+/// A type that a dialect cannot express, or a JSON Schema that cannot be loaded. The message names
+/// the place and a way out.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SchemaError(String);
+pub struct SchemaError {
+    message: String,
+    keyword: Option<String>,
+    place: Option<String>,
+}
+
+impl SchemaError {
+    fn new(message: String) -> Self {
+        Self { message, keyword: None, place: None }
+    }
+
+    #[cfg(feature = "json-schema")]
+    fn at(keyword: Option<&str>, place: String, why: &str) -> Self {
+        use crate::text::excerpt;
+        let what = keyword.map_or("the schema".to_owned(), |it| format!("`{}`", excerpt(it, 60)));
+        let message =
+            format!("{what} at {} is refused: {}", excerpt(&place, 300), excerpt(why, 400));
+        Self { message, keyword: keyword.map(str::to_owned), place: Some(place) }
+    }
+
+    /// The keyword that a JSON Schema was refused for.
+    pub fn keyword(&self) -> Option<&str> {
+        self.keyword.as_deref()
+    }
+
+    /// The part of a JSON Schema that was refused, as a pointer such as `#/properties/total`.
+    pub fn place(&self) -> Option<&str> {
+        self.place.as_deref()
+    }
+}
 
 impl fmt::Display for SchemaError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        Printable(&self.message).fmt(f)
     }
 }
 

@@ -21,15 +21,17 @@ pub(crate) struct Document {
 }
 
 #[derive(Clone)]
-pub(super) struct Type {
+pub(crate) struct Type {
     pub kind: Kind,
     pub doc: String,
     pub constraints: Vec<Constraint>,
     pub examples: Vec<Tree>,
+    #[cfg(feature = "json-schema")]
+    pub given: super::loaded::Given,
 }
 
 #[derive(Clone)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Null,
     Bool,
     Integer,
@@ -47,13 +49,13 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone)]
-pub(super) struct Label {
+pub(crate) struct Label {
     pub value: Tree,
     pub doc: String,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Object {
+pub(crate) struct Object {
     pub properties: Vec<Property>,
     /// The type of every other key.
     pub rest: Option<Box<Type>>,
@@ -61,7 +63,7 @@ pub(super) struct Object {
 }
 
 #[derive(Clone)]
-pub(super) struct Property {
+pub(crate) struct Property {
     pub name: String,
     pub ty: Type,
     pub required: bool,
@@ -84,7 +86,14 @@ pub(crate) fn item_name(index: usize) -> String {
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Self {
-        Self { kind, doc: String::new(), constraints: Vec::new(), examples: Vec::new() }
+        Self {
+            kind,
+            doc: String::new(),
+            constraints: Vec::new(),
+            examples: Vec::new(),
+            #[cfg(feature = "json-schema")]
+            given: Default::default(),
+        }
     }
 }
 

@@ -17,7 +17,7 @@ use super::{ExtractList, ExtractLong, Extractor, Feed};
 use crate::exchange::Extracted;
 use crate::failure::Failure;
 use crate::ledger::Ledger;
-use crate::output::{Derived, LlmOutput, SharedOutput};
+use crate::output::{LlmOutput, OutputType, SharedOutput};
 use crate::parser::Parser;
 
 /// Starts the extraction of one document.
@@ -62,11 +62,20 @@ impl Extractor {
         &self,
         documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
     ) -> Batch<'a, T> {
+        self.batch_as(&OutputType::derived(), documents)
+    }
+
+    /// As [`batch`](Self::batch), for a type that is known only at run time.
+    pub fn batch_as<'a, T: LlmOutput>(
+        &self,
+        ty: &OutputType<T>,
+        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
+    ) -> Batch<'a, T> {
+        let (ty, output) = (ty.clone(), ty.one.clone());
         let extractor = self.clone().caching();
-        let runner = move |text: &str| {
-            extractor.extract_as(Arc::new(Derived), text).run(Watcher::default()).boxed()
-        };
-        Batch::new(self, Arc::new(Derived), documents.into_iter(), Box::new(runner))
+        let runner =
+            move |text: &str| extractor.extract_as(&ty, text).run(Watcher::default()).boxed();
+        Batch::new(self, output, documents.into_iter(), Box::new(runner))
     }
 
     /// As [`batch`](Self::batch), with [`extract_list`](Self::extract_list) for each document.
@@ -76,13 +85,24 @@ impl Extractor {
         documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
         configure: impl Fn(ExtractList<'a, T>) -> ExtractList<'a, T> + Send + Sync + 'a,
     ) -> Batch<'a, Vec<T>> {
+        self.batch_lists_as(&OutputType::derived(), documents, configure)
+    }
+
+    /// As [`batch_lists`](Self::batch_lists), for items whose type is known only at run time.
+    pub fn batch_lists_as<'a, T: LlmOutput>(
+        &self,
+        ty: &OutputType<T>,
+        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
+        configure: impl Fn(ExtractList<'a, T>) -> ExtractList<'a, T> + Send + Sync + 'a,
+    ) -> Batch<'a, Vec<T>> {
+        let (ty, output) = (ty.clone(), ty.list.clone());
         let (extractor, size) = (self.clone(), Arc::<Mutex<Size>>::default());
         let runner = move |text: &str| {
-            let mut list = configure(extractor.extract_list(text));
+            let mut list = configure(extractor.extract_list_as(&ty, text));
             list.plan.size = size.clone();
             list.run(Watcher::default()).boxed()
         };
-        Batch::new(self, Arc::new(Derived), documents.into_iter(), Box::new(runner))
+        Batch::new(self, output, documents.into_iter(), Box::new(runner))
     }
 
     /// As [`batch`](Self::batch), with [`extract_long`](Self::extract_long) for each document.
@@ -92,13 +112,24 @@ impl Extractor {
         documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
         configure: impl Fn(ExtractLong<'a, T>) -> ExtractLong<'a, T> + Send + Sync + 'a,
     ) -> Batch<'a, T> {
+        self.batch_long_as(&OutputType::derived(), documents, configure)
+    }
+
+    /// As [`batch_long`](Self::batch_long), for a type that is known only at run time.
+    pub fn batch_long_as<'a, T: LlmOutput>(
+        &self,
+        ty: &OutputType<T>,
+        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
+        configure: impl Fn(ExtractLong<'a, T>) -> ExtractLong<'a, T> + Send + Sync + 'a,
+    ) -> Batch<'a, T> {
+        let (ty, output) = (ty.clone(), ty.one.clone());
         let (extractor, size) = (self.clone().caching(), Arc::<Mutex<Size>>::default());
         let runner = move |text: &str| {
-            let mut long = configure(extractor.extract_long(text));
+            let mut long = configure(extractor.extract_long_as(&ty, text));
             long.plan.size = size.clone();
             long.run().boxed()
         };
-        Batch::new(self, Arc::new(Derived), documents.into_iter(), Box::new(runner))
+        Batch::new(self, output, documents.into_iter(), Box::new(runner))
     }
 }
 

@@ -17,7 +17,7 @@ use super::{Extractor, blocking};
 use crate::chunk::Units;
 use crate::exchange::{Example, Extracted, Rule, Settings, setters};
 use crate::failure::Failure;
-use crate::output::{Derived, LlmOutput, SharedOutput};
+use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
 use crate::report::Rejection;
 
 pub(super) type Key<'a, T> = dyn Fn(&T) -> String + Send + Sync + 'a;
@@ -46,7 +46,7 @@ impl Extractor {
     /// When a reply is cut off, or a chunk is too long for the model, the chunks get smaller. If a
     /// chunk fails, so does the list, and [`Failure::into_incomplete`] has what was finished.
     pub fn extract_list<'a, T: LlmOutput>(&self, text: &str) -> ExtractList<'a, T> {
-        self.extract_list_as(Arc::new(Derived), Units::from_text(text))
+        self.extract_list_of(Arc::new(Derived), Units::from_text(text))
     }
 
     /// As [`extract_list`](Self::extract_list), but cuts only between your own units: pages, rows
@@ -55,10 +55,19 @@ impl Extractor {
         &self,
         units: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> ExtractList<'a, T> {
-        self.extract_list_as(Arc::new(Derived), Units::from_units(units))
+        self.extract_list_of(Arc::new(Derived), Units::from_units(units))
     }
 
-    pub(super) fn extract_list_as<'a, T>(
+    /// As [`extract_list`](Self::extract_list), for items whose type is known only at run time.
+    pub fn extract_list_as<'a, T: LlmOutput>(
+        &self,
+        item: &OutputType<T>,
+        text: &str,
+    ) -> ExtractList<'a, T> {
+        self.extract_list_of(item.list.clone(), Units::from_text(text))
+    }
+
+    pub(super) fn extract_list_of<'a, T>(
         &self,
         output: SharedOutput<Vec<T>>,
         units: Units,

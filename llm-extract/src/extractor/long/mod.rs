@@ -22,7 +22,7 @@ use super::{Extractor, blocking};
 use crate::chunk::Units;
 use crate::exchange::{Extracted, Rule, Settings, setters};
 use crate::failure::Failure;
-use crate::output::{Derived, LlmOutput, SharedOutput};
+use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
 use crate::report::Rejection;
 
 /// The extraction of one value from a long text, from [`Extractor::extract_long`]. Its settings
@@ -62,10 +62,19 @@ impl Extractor {
     /// # Ok::<(), llm_extract::Failure>(())
     /// ```
     pub fn extract_long<'a, T: LlmOutput>(&self, text: &str) -> ExtractLong<'a, T> {
-        self.extract_long_as(Arc::new(Derived), text)
+        self.extract_long_of(Arc::new(Derived), text)
     }
 
-    pub(super) fn extract_long_as<'a, T>(
+    /// As [`extract_long`](Self::extract_long), for a type that is known only at run time.
+    pub fn extract_long_as<'a, T: LlmOutput>(
+        &self,
+        ty: &OutputType<T>,
+        text: &str,
+    ) -> ExtractLong<'a, T> {
+        self.extract_long_of(ty.one.clone(), text)
+    }
+
+    pub(super) fn extract_long_of<'a, T>(
         &self,
         output: SharedOutput<T>,
         text: &str,

@@ -27,6 +27,9 @@ struct Trial {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum UnionId {
     Derived(std::any::TypeId),
+    /// The address of a type that was loaded at run time.
+    #[cfg(feature = "json-schema")]
+    Loaded(usize),
 }
 
 #[derive(Default)]

@@ -12,12 +12,21 @@ impl Reader<'_> {
         }
     }
 
+    pub(crate) fn next_grounded(
+        &mut self,
+        node: Node,
+        is_soft: bool,
+        takes_null: bool,
+    ) -> Grounded {
+        let is_optional = takes_null && !self.kind(node).is_container();
+        self.notes.grounded_fields += 1;
+        Grounded { is_soft, is_optional, rank: self.notes.grounded_fields - 1 }
+    }
+
     fn mark_grounded(&mut self, at: At, is_soft: bool) {
         let Some(shape) = at.field().map(|field| field.shape()) else { return };
-        let is_optional =
-            matches!(shape.bare(), Shape::Option(_)) && !self.kind(at.node).is_container();
-        let grounded = Grounded { is_soft, is_optional, rank: self.notes.grounded_fields };
-        self.notes.grounded_fields += 1;
+        let grounded =
+            self.next_grounded(at.node, is_soft, matches!(shape.bare(), Shape::Option(_)));
         if !at.node.is(Node::SHARED) {
             return self.notes.add(at.node.index(), Note::Grounded(grounded));
         }

@@ -1,0 +1,91 @@
+//! The output of a JSON Schema that was loaded at run time.
+
+use std::sync::Arc;
+
+use jsonschema::Validator;
+use serde_json::Value;
+
+use super::{Expected, Output};
+use crate::read::{Node, Outline, Reader, Typed, read_valid};
+use crate::report::Rejection;
+use crate::schema::{Described, Kind};
+
+/// One value of the schema.
+pub(super) struct One(pub Loaded);
+
+/// A list of values of the schema.
+pub(super) struct Many(pub Loaded);
+
+pub(super) struct Loaded {
+    pub described: Described,
+    pub validator: Arc<Validator>,
+}
+
+impl Output<Value> for One {
+    fn expected(&self) -> &dyn Expected {
+        &self.0
+    }
+
+    fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<Value> {
+        read_valid(reader, node, &self.0.described.document, &self.0.validator, false)
+    }
+
+    fn rules(&self, _: &Value) -> Result<(), Rejection> {
+        Ok(())
+    }
+}
+
+impl Output<Vec<Value>> for Many {
+    fn expected(&self) -> &dyn Expected {
+        &self.0
+    }
+
+    fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<Vec<Value>> {
+        match read_valid(reader, node, &self.0.described.document, &self.0.validator, true)? {
+            Value::Array(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    fn rules(&self, _: &Vec<Value>) -> Result<(), Rejection> {
+        Ok(())
+    }
+}
+
+impl Loaded {
+    fn root(&self) -> Typed<'_> {
+        let document = &self.described.document;
+        Typed { document, ty: document.root() }
+    }
+
+    /// What the root is, if it is always the same but for null.
+    fn kind(&self) -> Option<&Kind> {
+        if let [only] = self.root().kinds()[..] { Some(&only.kind) } else { None }
+    }
+}
+
+impl Expected for Loaded {
+    fn described(&self) -> &Described {
+        &self.described
+    }
+
+    fn is_struct(&self) -> bool {
+        !self.root().ty.admits_null() && matches!(self.kind(), Some(Kind::Object(_)))
+    }
+
+    fn is_list(&self) -> bool {
+        matches!(self.kind(), Some(Kind::List(_)))
+    }
+
+    fn may_be_empty(&self) -> bool {
+        !matches!(self.kind(), Some(Kind::Object(object)) if object.properties.iter().any(|it| it.required))
+    }
+
+    fn outlines(&self) -> [Outline<'_>; 2] {
+        self.root().outlines()
+    }
+
+    fn keys(&self) -> Vec<&str> {
+        self.described.document.all_keys()
+    }
+}

@@ -1,0 +1,193 @@
+//! Reads a `serde_json::Value` of a type that was loaded from a JSON Schema.
+//!
+//! The code here takes the place of what a derive writes. Every coercion is the reader's own.
+
+mod object;
+mod scalar;
+mod verdict;
+mod wanted;
+
+use serde_json::{Map, Value};
+
+pub(crate) use verdict::read_valid;
+pub(crate) use wanted::Typed;
+
+use super::derived::untagged::UnionId;
+use super::derived::variant::Outcome;
+use super::{Codec, Node, Reader, Role, Step, Wanted};
+use crate::json::Kind as Token;
+use crate::schema::{Document, Kind, Type};
+
+/// One reading of a reply.
+#[derive(Clone, Copy)]
+struct Pass<'d> {
+    document: &'d Document,
+    /// Whether it checks each rule where it applies and fills nothing in, to find what is wrong.
+    is_careful: bool,
+}
+
+impl<'d> Pass<'d> {
+    fn typed(self, ty: &'d Type) -> Typed<'d> {
+        Typed { document: self.document, ty }
+    }
+
+    /// As [`Codec::read`].
+    fn read(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
+        if node.is_absent() {
+            reader.wrong_type(node, &|| self.typed(ty).words());
+            return None;
+        }
+        let is_optional = matches!(ty.kind, Kind::Nullable(_));
+        let ty = self.ground(reader, ty, node);
+        if is_optional && reader.kind(node) == Token::Null {
+            return Some(Value::Null);
+        }
+        let value = self.shaped(reader, ty, node)?;
+        // A union's rules may be all that tells its choices apart.
+        if self.is_careful || !reader.trials.is_empty() {
+            verdict::check_rules(reader, ty, node, &value);
+        }
+        Some(value)
+    }
+
+    /// Marks the value if it is grounded. Returns its type without null.
+    fn ground(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> &'d Type {
+        let inner = if let Kind::Nullable(inner) = &ty.kind { inner } else { ty };
+        if reader.notes.are_for_grounding
+            && let Some(is_soft) = ty.given.is_grounded_softly.or(inner.given.is_grounded_softly)
+        {
+            let grounded = reader.next_grounded(node, is_soft, ty.admits_null());
+            reader.notes.add(node.index(), super::Note::Grounded(grounded));
+        }
+        inner
+    }
+
+    fn shaped(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
+        match &ty.kind {
+            Kind::Any => Value::read(reader, node),
+            Kind::Null => <()>::read(reader, node).map(|()| Value::Null),
+            Kind::Bool => bool::read(reader, node).map(Value::Bool),
+            Kind::Integer => scalar::integer(reader, node),
+            Kind::Number => self.number(reader, ty, node),
+            Kind::Text => {
+                if reader.notes.are_for_grounding && ty.given.checks.iter().any(|it| it.is_format())
+                {
+                    reader.notes.add_role(node.index(), Role::Foreign);
+                }
+                String::read(reader, node).map(Value::String)
+            }
+            Kind::Labels(labels) => self.label(reader, ty, labels, node),
+            Kind::Nullable(_) => self.read(reader, ty, node),
+            Kind::Reference(index) => self.read(reader, self.document.definition(*index), node),
+            Kind::List(item) => self.list(reader, ty, item, node),
+            Kind::Tuple(items) => self.tuple(reader, ty, items, node),
+            Kind::Map(key, value) => match reader.entries(node) {
+                Some(entries) => {
+                    let mut map = Map::new();
+                    self.entries(reader, &entries, Some(key), value, &mut map)?;
+                    Some(Value::Object(map))
+                }
+                None => self.reshape(reader, ty, node),
+            },
+            Kind::Object(object) => self.object(reader, ty, object, node),
+            Kind::Union(choices) => self.union(reader, ty, choices, node),
+        }
+    }
+
+    /// Reads a value that is not of `ty` as it stands, or reports it.
+    #[cold]
+    fn reshape(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
+        let mut value = None;
+        reader.guess(node, &self.typed(ty), &mut |reader, node| {
+            value = self.shaped(reader, ty, node)
+        });
+        value
+    }
+
+    fn list(
+        self,
+        reader: &mut Reader<'_>,
+        ty: &'d Type,
+        item: &'d Type,
+        node: Node,
+    ) -> Option<Value> {
+        let read = |reader: &mut Reader<'_>, node| self.read(reader, item, node);
+        if reader.kind(node) == Token::List {
+            return reader.read_items(node, read).map(Value::Array);
+        }
+        match reader.lone_item(node, self.typed(item)) {
+            Some(only) => {
+                Some(Value::Array(vec![reader.under(Step::Index(0), |r| read(r, only))?]))
+            }
+            None => self.reshape(reader, ty, node),
+        }
+    }
+
+    fn tuple(
+        self,
+        reader: &mut Reader<'_>,
+        ty: &'d Type,
+        items: &'d [Type],
+        node: Node,
+    ) -> Option<Value> {
+        let mut slots = vec![Node::ABSENT; items.len()];
+        let Some(sound) = reader.match_items(node, &mut slots) else {
+            return self.reshape(reader, ty, node);
+        };
+        if slots.iter().any(|slot| slot.is_absent()) {
+            reader.wrong_type(node, &|| self.typed(ty).words());
+            return None;
+        }
+        let read =
+            |(index, (ty, slot))| reader.under(Step::Index(index), |r| self.read(r, ty, slot));
+        let items: Vec<_> = items.iter().zip(slots).enumerate().map(read).collect();
+        items.into_iter().collect::<Option<_>>().filter(|_| sound).map(Value::Array)
+    }
+
+    fn entries(
+        self,
+        reader: &mut Reader<'_>,
+        entries: &[(usize, usize)],
+        key: Option<&'d Type>,
+        value: &'d Type,
+        map: &mut Map<String, Value>,
+    ) -> Option<()> {
+        let read_key = |reader: &mut Reader<'_>, node| match key {
+            Some(key) => self.read(reader, key, node)?.as_str().map(str::to_owned),
+            None => String::read(reader, node),
+        };
+        let read_value = |reader: &mut Reader<'_>, node| self.read(reader, value, node);
+        reader.read_entries_by(entries, read_key, read_value, |key, value| {
+            map.insert(key, value).is_none()
+        })
+    }
+
+    fn union(
+        self,
+        reader: &mut Reader<'_>,
+        ty: &'d Type,
+        choices: &'d [Type],
+        node: Node,
+    ) -> Option<Value> {
+        let mut value = None;
+        let read = &mut |reader: &mut Reader<'_>, index: usize, node| {
+            value = self.read(reader, &choices[index], node);
+            value.is_some()
+        };
+        let outcome = match &ty.given.tag {
+            _ if reader.is_about_answer(node, self.typed(ty)) => Outcome::Other,
+            Some(tag) => self.tagged(reader, ty, tag, node, read),
+            None => reader.one_of(
+                node,
+                UnionId::Loaded(std::ptr::from_ref(ty).addr()),
+                choices.len(),
+                read,
+            ),
+        };
+        match outcome {
+            Outcome::Read => value,
+            Outcome::Failed => None,
+            Outcome::Other => self.reshape(reader, ty, node),
+        }
+    }
+}

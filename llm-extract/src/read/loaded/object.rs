@@ -1,0 +1,165 @@
+//! Objects with named properties, and unions of them that have a tag.
+
+use serde_json::{Map, Value};
+
+use super::Pass;
+use crate::json::Kind as Token;
+use crate::read::coerce::spelling::Match;
+use crate::read::derived::variant::{Content, Outcome};
+use crate::read::{Node, Note, Reader, Step, Wanted};
+use crate::schema::{Object, Property, Tag, Type};
+
+/// The usual case: each key is a property's exact name, and they come in the schema's order.
+fn match_in_order(
+    reader: &Reader<'_>,
+    node: Node,
+    properties: &[Property],
+    slots: &mut [Node],
+) -> bool {
+    let (doc, mut rest) = (reader.doc, properties.iter().zip(slots));
+    doc.keys(node.index()).all(|key| {
+        let name = doc.string(key);
+        let found = rest.find(|(property, _)| property.name == name);
+        found.map(|(_, slot)| *slot = Node::new(key + 1)).is_some()
+    })
+}
+
+impl<'d> Pass<'d> {
+    pub(super) fn object(
+        self,
+        reader: &mut Reader<'_>,
+        ty: &'d Type,
+        object: &'d Object,
+        node: Node,
+    ) -> Option<Value> {
+        let mut slots = vec![Node::ABSENT; object.properties.len()];
+        let Some((mut sound, others)) = self.match_keys(reader, ty, object, node, &mut slots)
+        else {
+            return self.reshape(reader, ty, node);
+        };
+        let mut map = Map::new();
+        for (property, slot) in object.properties.iter().zip(slots) {
+            let value = if is_left_out(reader, property, slot) {
+                let null = property.absent_is_null.then_some(Value::Null);
+                property.ty.given.default.clone().or(null).filter(|_| !self.is_careful)
+            } else {
+                let value = self.property(reader, ty, property, node, slot);
+                sound &= value.is_some();
+                value
+            };
+            if let Some(value) = value {
+                map.insert(property.name.clone(), value);
+            }
+        }
+        if let Some(rest) = &object.rest {
+            let entries: Vec<_> = others.into_iter().map(|key| (key, key + 1)).collect();
+            self.entries(reader, &entries, None, rest, &mut map)?;
+        }
+        sound.then_some(Value::Object(map))
+    }
+
+    /// Whether the keys are sound, and those for the object's `rest`. `None` for some other value.
+    fn match_keys(
+        self,
+        reader: &mut Reader<'_>,
+        ty: &'d Type,
+        object: &'d Object,
+        node: Node,
+        slots: &mut [Node],
+    ) -> Option<(bool, Vec<usize>)> {
+        let properties = &object.properties;
+        if reader.kind(node) != Token::Object {
+            return None;
+        }
+        if match_in_order(reader, node, properties, slots) {
+            return Some((true, Vec::new()));
+        }
+        if reader.is_about_answer(node, self.typed(ty)) {
+            return None;
+        }
+        slots.fill(Node::ABSENT);
+        let names =
+            properties.iter().enumerate().map(|(index, it)| (index, it.name.as_str(), &[][..]));
+        let (sound, unknown) =
+            reader.sort_keys(node, names, |index| &properties[index].name, slots, false);
+        if object.rest.is_some() {
+            return Some((sound, unknown));
+        }
+        Some((
+            reader.drop_keys(unknown, sound, slots, self.typed(ty), object.deny_unknown)?,
+            Vec::new(),
+        ))
+    }
+
+    fn property(
+        self,
+        reader: &mut Reader<'_>,
+        ty: &'d Type,
+        property: &'d Property,
+        owner: Node,
+        slot: Node,
+    ) -> Option<Value> {
+        reader.owner = owner;
+        reader.under(Step::Name(&property.name), |reader| {
+            let before = reader.issues.count();
+            let value = self.read(reader, &property.ty, slot);
+            if slot.is_absent() && reader.issues.since(before).next().is_some() {
+                let typed = self.typed(ty);
+                let outline = typed.outline();
+                reader.hint_at_slip(before, &property.name, &|key| outline.has_key(key));
+            }
+            value
+        })
+    }
+
+    /// Reads the choice that the tag names. Without a tag none is tried, even if it has a default.
+    pub(super) fn tagged(
+        self,
+        reader: &mut Reader<'_>,
+        ty: &'d Type,
+        tag: &Tag,
+        node: Node,
+        read: Content<'_>,
+    ) -> Outcome {
+        if reader.kind(node) != Token::Object {
+            return Outcome::Other;
+        }
+        let mark = reader.mark();
+        let Some(name) = reader.take_key(node, &tag.key) else { return Outcome::Failed };
+        let known = tag.values.iter().map(|(value, _)| value.as_str());
+        let names = known.clone().enumerate().map(|(index, value)| (index, value, &[][..]));
+        let found = reader
+            .kind(name)
+            .is_text()
+            .then(|| reader.label(name, names, |index| &tag.values[index].0));
+        // The choice reads the tag again, as one of its properties.
+        reader.rewind(mark);
+        match found {
+            Some(Match::Exact(index) | Match::Alike(index)) => {
+                read(reader, tag.values[index].1, node).into()
+            }
+            _ if name.is_absent() && reader.is_wrapper(node, &self.typed(ty).outline()) => {
+                Outcome::Other
+            }
+            _ => {
+                reader.owner = node;
+                reader.under(Step::Name(&tag.key), |reader| reader.unknown_label(name, known));
+                Outcome::Failed
+            }
+        }
+    }
+}
+
+/// Where a dialect requires every key, null is the only way to leave one out.
+fn is_left_out(reader: &mut Reader<'_>, property: &Property, slot: Node) -> bool {
+    if property.required || slot.is_absent() {
+        return !property.required;
+    }
+    let stands_in = reader.kind(slot) == Token::Null
+        && reader.options.form.dialect().profile().requires_all
+        && !property.ty.admits_null();
+    if stands_in {
+        reader.notes.add(slot.index(), Note::Ignored);
+    }
+    stands_in
+}

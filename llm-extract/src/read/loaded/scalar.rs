@@ -1,0 +1,96 @@
+//! Numbers and labels.
+
+use serde_json::{Number, Value};
+
+use super::Pass;
+use crate::json::{Exact, Kind as Token, Tree};
+use crate::read::coerce::spelling::Match;
+use crate::read::{Codec, Node, Reader, Role, Step};
+use crate::schema::{Label, Type};
+
+pub(super) fn integer(reader: &mut Reader<'_>, node: Node) -> Option<Value> {
+    // To JSON Schema `2.0` is an integer, so it needs no coercion.
+    if !reader.options.coerce && reader.kind(node) == Token::Number {
+        let text = reader.doc.raw(node.index());
+        if text.contains(['.', 'e', 'E']) && Exact::new(text).exponent >= 0 {
+            reader.exact_numbers(node.index())?;
+            return Value::read(reader, node);
+        }
+    }
+    let whole = i128::read(reader, node)?;
+    let fitting = u64::try_from(whole).map(Value::from).or(i64::try_from(whole).map(Value::from));
+    fitting.ok().or_else(|| {
+        reader.refuse("range", node, || format!("a whole number from {} to {}", i64::MIN, u64::MAX))
+    })
+}
+
+impl<'d> Pass<'d> {
+    /// A number that is written whole stays whole.
+    pub(super) fn number(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
+        let Some(text) = reader.number(node) else { return self.reshape(reader, ty, node) };
+        let number = text.parse::<Number>().ok().filter(|number| number.as_f64().is_some());
+        number
+            .map(Value::Number)
+            .or_else(|| reader.refuse("range", node, || "a smaller number".to_owned()))
+    }
+
+    pub(super) fn label(
+        self,
+        reader: &mut Reader<'_>,
+        ty: &'d Type,
+        labels: &'d [Label],
+        node: Node,
+    ) -> Option<Value> {
+        let text = |label: &'d Label| {
+            if let Tree::Text(text) = &label.value { Some(text.as_str()) } else { None }
+        };
+        let is_text = reader.kind(node).is_text();
+        let names =
+            labels.iter().enumerate().filter_map(|(index, it)| Some((index, text(it)?, &[][..])));
+        let name = |index: usize| text(&labels[index]).unwrap_or_default();
+        if is_text {
+            // A constant is no fact from the document, unless it is grounded by name.
+            let is_fact = labels.len() > 1 || ty.given.is_grounded_softly.is_some();
+            reader.notes.add_role(node.index(), if is_fact { Role::Label } else { Role::Tag });
+            if let Match::Exact(index) | Match::Alike(index) = reader.label(node, names, name) {
+                return Some(name(index).into());
+            }
+        } else if reader.kind(node) == Token::Object
+            && let Some(key) = reader.doc.only_child(node.index())
+            && let Match::Exact(index) | Match::Alike(index) =
+                reader.label(Node::new(key), names, name)
+        {
+            // `{"billing": "other"}` names two labels, so its key is no mere wrapper.
+            let words = || "nothing: write the label alone, as a string".to_owned();
+            return reader
+                .under(Step::Name(name(index)), |r| r.refuse("type", Node::new(key + 1), words));
+        }
+        let has_others = labels.iter().any(|label| text(label).is_none());
+        if has_others && let Some(value) = other_label(reader, labels, node) {
+            return Some(value);
+        }
+        if has_others || !is_text || reader.doc.raw(node.index()).starts_with(['{', '[']) {
+            return self.reshape(reader, ty, node);
+        }
+        reader.unknown_label(node, labels.iter().filter_map(text));
+        None
+    }
+}
+
+/// The number or boolean among `labels` that a scalar is.
+fn other_label(reader: &mut Reader<'_>, labels: &[Label], node: Node) -> Option<Value> {
+    if reader.kind(node).is_container() {
+        return None;
+    }
+    let mark = reader.mark();
+    let number = reader.number(node).map(|text| Exact::new(&text));
+    let truth = number.is_none().then(|| bool::read(reader, node)).flatten();
+    let found = labels.iter().find(|label| match &label.value {
+        Tree::Number(own) => number == Some(Exact::new(own)),
+        own => truth.map(Tree::Bool).as_ref() == Some(own),
+    });
+    if found.is_none() {
+        reader.rewind(mark);
+    }
+    serde_json::to_value(&found?.value).ok()
+}

@@ -1,0 +1,132 @@
+//! Gives a value only if the validator takes it, and otherwise says what is wrong.
+
+use jsonschema::{ValidationError, Validator};
+use serde_json::Value;
+
+use super::Pass;
+use crate::json::Kind as Token;
+use crate::read::{Codec, Node, Reader, Step};
+use crate::report::{Issue, Path, Segment};
+use crate::schema::{Document, Type};
+use crate::text::excerpt;
+
+/// The validator explains a failure under each choice of each union. In a recursive schema, that is
+/// exponential in the value's depth.
+const DEEPEST_EXPLAINED: usize = 5;
+
+/// Reads the root of `document`. `validator` is that of the root or, if `is_list`, of its items.
+pub(crate) fn read_valid(
+    reader: &mut Reader<'_>,
+    node: Node,
+    document: &Document,
+    validator: &Validator,
+    is_list: bool,
+) -> Option<Value> {
+    let is_valid = |value: &Value| subjects(value, is_list).iter().all(|it| validator.is_valid(it));
+    let read = |reader: &mut Reader<'_>, is_careful| {
+        Pass { document, is_careful }.read(reader, document.root(), node)
+    };
+    let (start, is_strict) = (reader.mark(), reader.options.strict);
+    let is_sound = |reader: &Reader<'_>| reader.issues.count() == start.issues;
+    let first = match is_strict {
+        true => Some(reader.exact_numbers(node.index()).and_then(|()| Value::read(reader, node))?),
+        false => read(reader, false),
+    };
+    if is_sound(reader) && first.as_ref().is_some_and(is_valid) {
+        if is_strict && reader.notes.are_for_grounding {
+            // Only the type knows which values are grounded.
+            read(reader, false)?;
+            reader.coercions.repairs.truncate(start.repairs);
+        }
+        return first;
+    }
+
+    reader.rewind(start);
+    let second = read(reader, true).filter(|_| is_sound(reader))?;
+    // Without the defaults it may be valid: one may break the schema's own rules.
+    let value = first.filter(|_| is_strict).unwrap_or(second);
+    for (index, subject) in
+        subjects(&value, is_list).iter().enumerate().filter(|(_, it)| !validator.is_valid(it))
+    {
+        let (step, at) = match is_list {
+            true => (Step::Index(index), child(reader, node, &Segment::Index(index))),
+            false => (Step::Here, node),
+        };
+        reader.under(step, |reader| {
+            let before = reader.issues.count();
+            if !document.is_recursive() || depth(subject) <= DEEPEST_EXPLAINED {
+                for error in validator.iter_errors(subject) {
+                    reader.report(|reader| issue(reader, at, subject, &error));
+                }
+            }
+            if reader.issues.count() == before {
+                reader.refuse::<()>("schema", at, || {
+                    "a value that is valid under the schema".to_owned()
+                });
+            }
+        });
+        if !reader.issues.has_room() {
+            break;
+        }
+    }
+    is_sound(reader).then_some(value)
+}
+
+/// Reports each rule of `ty` that `value` breaks.
+pub(super) fn check_rules(reader: &mut Reader<'_>, ty: &Type, node: Node, value: &Value) {
+    let mut broken: Vec<_> = ty.given.checks.iter().filter(|check| !check.holds(value)).collect();
+    // A pattern beside a format mostly says the same, at length.
+    if broken.iter().any(|check| check.is_format()) {
+        broken.retain(|check| check.code != "regex");
+    }
+    for check in broken {
+        reader.report(|reader| reader.issue(check.code, node, check.words.as_str()));
+    }
+}
+
+fn subjects(value: &Value, is_list: bool) -> &[Value] {
+    match value {
+        Value::Array(items) if is_list => items,
+        _ => std::slice::from_ref(value),
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(entries) => 1 + entries.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// The part of `node` at `segment`, or `node` itself if the reply wrote that otherwise.
+fn child(reader: &Reader<'_>, node: Node, segment: &Segment) -> Node {
+    let found = match (reader.kind(node), segment) {
+        (Token::List, Segment::Index(index)) => reader.doc.items(node.index()).nth(*index),
+        (Token::Object, Segment::Key(key)) => reader.doc.get(node.index(), key),
+        _ => None,
+    };
+    found.map_or(node, Node::new)
+}
+
+fn issue(
+    reader: &Reader<'_>,
+    mut node: Node,
+    mut value: &Value,
+    error: &ValidationError<'_>,
+) -> Issue {
+    let mut path = Path::default();
+    for step in error.instance_path().as_str().split('/').skip(1) {
+        let key = step.replace("~1", "/").replace("~0", "~");
+        let segment;
+        (value, segment) = match key.parse::<usize>() {
+            Ok(index) if value.is_array() => (&value[index], Segment::Index(index)),
+            _ => (&value[&key], Segment::Key(key)),
+        };
+        node = child(reader, node, &segment);
+        path.0.push(segment);
+    }
+    let expected = format!("a value that keeps the schema's `{}`", error.kind().keyword());
+    let message = Some(excerpt(&error.masked_with("it").to_string(), 300));
+    Issue { path: path.to_string(), message, ..reader.issue("schema", node, expected) }
+}

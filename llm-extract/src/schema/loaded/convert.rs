@@ -1,0 +1,249 @@
+//! Turns a surveyed schema into the schema model, which guides both the model and the reader.
+//!
+//! A type is built from all the subschemas that apply to a value at once. So `allOf` and `$ref`
+//! need no merging of types, and a recursion is the same set of subschemas met again. The model
+//! may allow more than the schema does: the validator refuses the rest.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
+
+use super::check::Check;
+use super::keywords::{self, GROUNDED, Holds};
+use super::survey::{Id, Member, Survey};
+use super::{MOST_BYTES, MOST_DEPTH, MOST_SCHEMAS};
+use crate::json::Tree;
+use crate::schema::SchemaError;
+use crate::schema::build::Builder;
+use crate::schema::model::{Document, Kind, Label, Type};
+
+pub(super) type Built<T = Type> = Result<T, SchemaError>;
+
+/// One demand on a value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Demand {
+    /// A subschema's keywords, but for those that combine others.
+    Own(Id),
+    /// One of the schemas in its `anyOf` or `oneOf`.
+    Choice(Id, &'static str),
+}
+
+pub(super) struct Converter<'s, 't> {
+    pub survey: &'s Survey<'t>,
+    /// The copies of a definition share their checks, and so compile a regex once.
+    pub checks: HashMap<(Id, &'t str), Option<Arc<Check>>>,
+    /// The subschemas whose `x-grounded` has found its place.
+    honoured: HashSet<Id>,
+    /// What has been written out so far.
+    schemas: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+pub(super) fn convert(survey: &Survey<'_>) -> Built<Document> {
+    let (checks, honoured) = Default::default();
+    let mut converter = Converter { survey, checks, honoured, schemas: 0, bytes: 0, depth: 0 };
+    let mut builder = Builder::default();
+    let root = converter.ty(&mut builder, &[0])?;
+    if is_never(&root) {
+        return Err(survey.refuse_whole(0, "no value is valid under it"));
+    }
+    let used = survey.used();
+    let is_lost =
+        |&id: &Id| used[id] && grounding(survey, id).is_some() && !converter.honoured.contains(&id);
+    if let Some(id) = (0..used.len()).find(is_lost) {
+        return Err(survey.refuse(id, GROUNDED, "it has no effect there; put it on a property"));
+    }
+    let target = survey.all[0].target;
+    let title = [Some(0), target].into_iter().flatten().find_map(|id| survey.text(id, "title"));
+    let name = title.or(target.and_then(|id| defined_name(survey, id)));
+    Ok(builder.finish(name.filter(|name| !name.is_empty()).unwrap_or("value"), root))
+}
+
+/// Whether a subschema is grounded softly, if it is grounded.
+fn grounding(survey: &Survey<'_>, id: Id) -> Option<bool> {
+    let value = survey.get(id, GROUNDED)?;
+    (*value != Tree::Bool(false)).then_some(*value != Tree::Bool(true))
+}
+
+fn defined_name<'t>(survey: &Survey<'t>, id: Id) -> Option<&'t str> {
+    let place = survey.all[id].place.filter(|it| matches!(it.keyword, "$defs" | "definitions"))?;
+    if let Member::Name(name) = place.member { Some(name) } else { None }
+}
+
+/// The type of no value.
+pub(super) fn never() -> Type {
+    Kind::Union(Vec::new()).into()
+}
+
+pub(super) fn is_never(ty: &Type) -> bool {
+    matches!(&ty.kind, Kind::Union(choices) if choices.is_empty())
+}
+
+impl Converter<'_, '_> {
+    /// The type of a value to which all of `schemas` apply.
+    pub fn ty(&mut self, builder: &mut Builder, schemas: &[Id]) -> Built {
+        self.with(builder, Vec::new(), schemas)
+    }
+
+    /// `schemas`, each followed by those that its `$ref` and `allOf` add.
+    pub fn all_that_apply(&mut self, schemas: &[Id]) -> Built<Vec<Id>> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        let mut pending: Vec<_> = schemas.iter().rev().copied().collect();
+        while let Some(id) = pending.pop() {
+            self.spend(id, 1, 0)?;
+            if seen.insert(id) {
+                found.push(id);
+                pending.extend(self.survey.listed(id, "allOf").into_iter().rev());
+                pending.extend(self.survey.all[id].target);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Counts what is written out, since a small schema can stand for a huge one.
+    pub fn spend(&mut self, id: Id, schemas: usize, bytes: usize) -> Built<()> {
+        (self.schemas, self.bytes) = (self.schemas + schemas, self.bytes + bytes);
+        if self.bytes > 4 * MOST_BYTES {
+            let why = format!(
+                "with each `$ref` and union written out, it is over {} MiB",
+                MOST_BYTES >> 18
+            );
+            return Err(self.survey.refuse_whole(id, &why));
+        }
+        if self.schemas > MOST_SCHEMAS { Err(self.survey.too_large(id)) } else { Ok(()) }
+    }
+
+    /// The type of a value that meets `demands`, and to which `schemas` apply too.
+    fn with(&mut self, builder: &mut Builder, mut demands: Vec<Demand>, schemas: &[Id]) -> Built {
+        let (survey, first) = (self.survey, schemas.first().copied().unwrap_or(0));
+        self.spend(first, demands.len(), 0)?;
+        if self.depth > MOST_DEPTH {
+            return Err(survey.too_deep(first));
+        }
+        // What is said beside a `$ref` is about this use of the type, and stays out of its definition.
+        let (mut defining, mut remarking) = (Vec::new(), Vec::new());
+        let mut seen: HashSet<_> = demands.iter().copied().collect();
+        let all = self.all_that_apply(schemas)?;
+        for &id in &all {
+            let own = self.demands_of(id);
+            if own.is_empty() { &mut remarking } else { &mut defining }.push(id);
+            demands.extend(own.into_iter().filter(|&demand| seen.insert(demand)));
+        }
+        let name = all.iter().find_map(|&id| defined_name(survey, id).or(survey.text(id, "title")));
+        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(&demands);
+        let mut error = None;
+        let build = |builder: &mut Builder| {
+            self.depth += 1;
+            let ty = self.meeting(builder, demands).and_then(|ty| self.annotate(ty, &defining));
+            self.depth -= 1;
+            ty.map_err(|found| error = Some(found)).unwrap_or_else(|_| never())
+        };
+        let ty = builder.guarded(key, name.unwrap_or("Value"), build);
+        error.map_or_else(|| self.annotate(ty, &remarking), Err)
+    }
+
+    fn demands_of(&self, id: Id) -> Vec<Demand> {
+        let is_own = |(keyword, _): &(String, Tree)| {
+            let holds = keywords::holds(keyword, self.survey.draft);
+            !["allOf", "anyOf", "oneOf"].contains(&keyword.as_str())
+                && matches!(holds, Ok(Holds::Rule | Holds::Schemas(_) | Holds::NamedSchemas(_)))
+        };
+        let has_own = *self.survey.all[id].tree == Tree::Bool(false)
+            || self.survey.entries(id).iter().any(is_own);
+        let choices = ["anyOf", "oneOf"].into_iter().filter(|it| self.survey.get(id, it).is_some());
+        let own = has_own.then_some(Demand::Own(id));
+        own.into_iter().chain(choices.map(|keyword| Demand::Choice(id, keyword))).collect()
+    }
+
+    /// A union has a choice for each of its schemas, which meets the other demands too.
+    fn meeting(&mut self, builder: &mut Builder, mut demands: Vec<Demand>) -> Built {
+        let mut own = Vec::new();
+        for (index, &demand) in demands.iter().enumerate() {
+            match demand {
+                Demand::Own(id) => own.push(id),
+                Demand::Choice(id, keyword) => {
+                    demands.remove(index);
+                    let choices = self.survey.listed(id, keyword).into_iter();
+                    let choices =
+                        choices.map(|choice| self.with(builder, demands.clone(), &[choice]));
+                    return Ok(union(choices.collect::<Built<_>>()?));
+                }
+            }
+        }
+        self.typed(builder, &own)
+    }
+
+    /// Adds what `schemas` say of a type. The first of them has the last word.
+    fn annotate(&mut self, mut ty: Type, schemas: &[Id]) -> Built {
+        let survey = self.survey;
+        for &id in schemas.iter().rev() {
+            let doc = survey.text(id, "description").unwrap_or_default();
+            let examples = survey.get(id, "examples").map_or(Vec::new(), Tree::children);
+            let default = survey.get(id, "default");
+            let size =
+                examples.iter().chain(&default).map(|it| it.to_string().len()).sum::<usize>();
+            self.spend(id, 0, size + doc.len() + ty.subject().doc.len())?;
+            ty.describe(doc);
+            ty.subject().examples.extend(examples.into_iter().cloned());
+            if let Some(default) = default.and_then(|default| serde_json::to_value(default).ok()) {
+                ty.given.default = Some(default);
+            }
+            if let Some(is_soft) = grounding(survey, id) {
+                ty.given.is_grounded_softly = Some(is_soft);
+                self.honoured.insert(id);
+            }
+        }
+        Ok(ty)
+    }
+}
+
+/// A union with no union directly in it, its labels gathered and its null taken out.
+pub(super) fn union(choices: Vec<Type>) -> Type {
+    let mut pending: Vec<_> = choices.into_iter().filter(|ty| !is_never(ty)).rev().collect();
+    if pending.len() == 1 {
+        return pending.remove(0);
+    }
+    let any_grounding = pending.iter().find_map(|choice| choice.given.is_grounded_softly);
+    let (mut labels, mut others, mut is_nullable) = (None::<Type>, Vec::new(), false);
+    while let Some(mut choice) = pending.pop() {
+        let grounded = choice.given.is_grounded_softly;
+        let inherit = |mut inner: Type| {
+            inner.given.is_grounded_softly = inner.given.is_grounded_softly.or(grounded);
+            inner
+        };
+        // A label's description is a remark on that label.
+        if let Kind::Labels(own) = &mut choice.kind
+            && let [Label { doc, .. }] = own.as_mut_slice()
+            && doc.is_empty()
+        {
+            *doc = std::mem::take(&mut choice.doc);
+        }
+        match choice.kind {
+            Kind::Any if choice.constraints.is_empty() && grounded == any_grounding => {
+                return choice;
+            }
+            Kind::Null => is_nullable = true,
+            Kind::Nullable(inner) => pending.extend([Kind::Null.into(), inherit(*inner)]),
+            Kind::Union(inner) if choice.doc.is_empty() => {
+                pending.extend(inner.into_iter().rev().map(inherit))
+            }
+            Kind::Labels(more) => match &mut labels {
+                Some(Type { kind: Kind::Labels(all), given, .. })
+                    if given.is_grounded_softly == grounded =>
+                {
+                    all.extend(more)
+                }
+                Some(_) => others.push(Type { kind: Kind::Labels(more), ..choice }),
+                None => labels = Some(Type { kind: Kind::Labels(more), ..choice }),
+            },
+            _ => others.push(choice),
+        }
+    }
+    others.splice(..0, labels);
+    match (others.is_empty(), is_nullable) {
+        (true, true) => Kind::Null.into(),
+        (false, true) => Type::union(others).or_null(),
+        (_, false) => Type::union(others),
+    }
+}

@@ -1,0 +1,103 @@
+//! Refuses references that would make a check run for ever, or for far too long.
+
+use super::keywords::AppliesTo;
+use super::survey::{Id, Survey};
+use super::{MOST_DEPTH, MOST_SCHEMAS};
+use crate::schema::SchemaError;
+
+/// How many schemas in a row may apply to one value. The stack holds them for each level of a reply.
+const LONGEST_CHAIN: usize = 32;
+
+/// What a schema comes to with each reference written out. A recursion counts as one schema.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    schemas: usize,
+    depth: usize,
+}
+
+impl Survey<'_> {
+    pub(super) fn check_growth(&self) -> Result<(), SchemaError> {
+        let (mut chains, mut extents) = (vec![None; self.all.len()], vec![None; self.all.len()]);
+        (0..self.all.len()).try_for_each(|id| {
+            self.chain(id, &mut Vec::new(), &mut chains)?;
+            self.extent(id, 1, &mut extents).map(drop)
+        })
+    }
+
+    /// Whether each subschema has a bearing on the root. A definition may have none.
+    pub(super) fn used(&self) -> Vec<bool> {
+        let (mut used, mut pending) = (vec![false; self.all.len()], vec![0]);
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut used[id], true) {
+                pending.extend(self.all[id].applies.iter().map(|(next, _)| next));
+            }
+        }
+        used
+    }
+
+    /// The most schemas in a row that apply to the same value, from this one on.
+    fn chain(
+        &self,
+        id: Id,
+        way: &mut Vec<Id>,
+        known: &mut [Option<usize>],
+    ) -> Result<usize, SchemaError> {
+        if let Some(start) = way.iter().position(|&earlier| earlier == id) {
+            let referrer = way[start..].iter().rfind(|&&it| self.all[it].target.is_some());
+            let why = "it leads back to itself without going into a property or an item";
+            return Err(self.refuse(*referrer.unwrap_or(&id), "$ref", why));
+        }
+        if way.len() + known[id].unwrap_or(1) > LONGEST_CHAIN {
+            let why = format!("more than {LONGEST_CHAIN} schemas in a row apply to one value");
+            return Err(self.refuse_whole(id, &why));
+        }
+        if let Some(length) = known[id] {
+            return Ok(length);
+        }
+        way.push(id);
+        let mut length = 1;
+        for (next, _) in self.all[id].applies.iter().filter(|(_, to)| *to == AppliesTo::SameValue) {
+            length = length.max(1 + self.chain(*next, way, known)?);
+        }
+        way.pop();
+        known[id] = Some(length);
+        Ok(length)
+    }
+
+    fn extent(
+        &self,
+        id: Id,
+        level: usize,
+        known: &mut [Option<Extent>],
+    ) -> Result<Extent, SchemaError> {
+        if level + known[id].unwrap_or_default().depth > MOST_DEPTH {
+            return Err(self.too_deep(id));
+        }
+        if let Some(extent) = known[id] {
+            return Ok(extent);
+        }
+        let mut extent = Extent { schemas: 1, depth: 0 };
+        known[id] = Some(extent);
+        for &(next, _) in &self.all[id].applies {
+            let Extent { schemas, depth } = self.extent(next, level + 1, known)?;
+            extent =
+                Extent { schemas: extent.schemas + schemas, depth: extent.depth.max(depth + 1) };
+            if extent.schemas > MOST_SCHEMAS {
+                return Err(self.too_large(id));
+            }
+        }
+        known[id] = Some(extent);
+        Ok(extent)
+    }
+
+    pub(super) fn too_deep(&self, id: Id) -> SchemaError {
+        let why = format!("with each `$ref` written out, it is over {MOST_DEPTH} schemas deep");
+        self.refuse_whole(id, &why)
+    }
+
+    pub(super) fn too_large(&self, id: Id) -> SchemaError {
+        let why =
+            format!("with each `$ref` and union written out, it has over {MOST_SCHEMAS} schemas");
+        self.refuse_whole(id, &why)
+    }
+}

@@ -1,0 +1,211 @@
+//! The type that the keywords of some subschemas describe together, with no union left among them.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::check::{Check, in_words};
+use super::convert::{Built, Converter, is_never, never, union};
+use super::survey::{Id, Member};
+use super::validator;
+use crate::json::{Exact, Tree};
+use crate::schema::build::Builder;
+use crate::schema::model::{Kind, Label, Type};
+
+/// The keywords that a type cannot hold. A model is shown them as they are.
+const UNTYPED: [&str; 12] = [
+    "not",
+    "if",
+    "then",
+    "else",
+    "contains",
+    "minContains",
+    "maxContains",
+    "dependencies",
+    "dependentRequired",
+    "dependentSchemas",
+    "patternProperties",
+    "unevaluatedItems",
+];
+
+fn is_of(value: &Tree, name: &str) -> bool {
+    match value {
+        Tree::Null => name == "null",
+        Tree::Bool(_) => name == "boolean",
+        Tree::Number(text) => {
+            name == "number" || name == "integer" && Exact::new(text).exponent >= 0
+        }
+        Tree::Text(_) => name == "string",
+        Tree::List(_) => name == "array",
+        Tree::Object(_) => name == "object",
+    }
+}
+
+/// Equal for two scalars that JSON Schema takes for the same, such as `1` and `1.0`.
+fn identity(value: &Tree) -> String {
+    match value {
+        Tree::Number(text) => format!("{:?}", Exact::new(text)),
+        other => other.to_string(),
+    }
+}
+
+impl<'t> Converter<'_, 't> {
+    pub fn typed(&mut self, builder: &mut Builder, schemas: &[Id]) -> Built {
+        let survey = self.survey;
+        if schemas.iter().any(|&id| *survey.all[id].tree == Tree::Bool(false)) {
+            return Ok(never());
+        }
+        let names = self.type_names(schemas);
+        if let Some(labels) = self.labels(schemas, names.as_deref())? {
+            return Ok(labels);
+        }
+        let has = |keywords: &[&str]| {
+            schemas.iter().any(|&id| keywords.iter().any(|it| survey.get(id, it).is_some()))
+        };
+        // JSON Schema lets `properties` pass any value that is no object, which no author means.
+        let implied = [
+            (
+                "object",
+                has(&["properties", "required", "additionalProperties", "patternProperties"]),
+            ),
+            ("array", has(&["items", "prefixItems"])),
+        ];
+        let implied: Vec<_> = implied.iter().filter(|(_, is)| *is).map(|(name, _)| *name).collect();
+        let names = names.unwrap_or(if implied.is_empty() { vec!["any"] } else { implied });
+        let mut choices = Vec::new();
+        for name in names {
+            let ty = match name {
+                "object" => self.object(builder, schemas)?,
+                "array" => self.list(builder, schemas)?,
+                "null" => Kind::Null.into(),
+                "boolean" => Kind::Bool.into(),
+                "integer" => Kind::Integer.into(),
+                "number" => Kind::Number.into(),
+                "string" => Kind::Text.into(),
+                _ => Kind::Any.into(),
+            };
+            choices.push(self.constrain(ty, schemas)?);
+        }
+        Ok(union(choices))
+    }
+
+    /// The types that every `type` allows, if there is one.
+    fn type_names(&self, schemas: &[Id]) -> Option<Vec<&'t str>> {
+        let lists = schemas.iter().filter_map(|&id| self.survey.get(id, "type"));
+        let all = lists.map(Tree::scalars).reduce(|ours, theirs| {
+            let shared = |name: &'t str| match name {
+                _ if theirs.contains(&name) => Some(name),
+                "integer" if theirs.contains(&"number") => Some("integer"),
+                "number" if theirs.contains(&"integer") => Some("integer"),
+                _ => None,
+            };
+            ours.into_iter().filter_map(shared).collect()
+        })?;
+        let is_covered = |name: &str| name == "integer" && all.contains(&"number");
+        Some(all.iter().copied().filter(|name| !is_covered(name)).collect())
+    }
+
+    /// The values that every `enum` and `const` allows, if there is one and all are scalars.
+    fn labels(&mut self, schemas: &[Id], names: Option<&[&str]>) -> Built<Option<Type>> {
+        let (survey, mut allowed) = (self.survey, None::<Vec<&Tree>>);
+        for &id in schemas {
+            let lists = [
+                survey.get(id, "enum").map(Tree::children),
+                survey.get(id, "const").map(|it| vec![it]),
+            ];
+            for values in lists.into_iter().flatten() {
+                let mut own: HashSet<_> = values.iter().copied().map(identity).collect();
+                self.spend(id, 0, own.iter().map(|value| value.len() + 16).sum())?;
+                if values.iter().any(|value| matches!(value, Tree::List(_) | Tree::Object(_))) {
+                    continue;
+                }
+                allowed.get_or_insert(values).retain(|value| own.remove(&identity(value)));
+            }
+        }
+        let Some(mut values) = allowed else { return Ok(None) };
+        values
+            .retain(|value| names.is_none_or(|names| names.iter().any(|name| is_of(value, name))));
+        let label = |value: &Tree| match value {
+            Tree::Null => Kind::Null.into(),
+            _ => Kind::Labels(vec![Label { value: value.clone(), doc: String::new() }]).into(),
+        };
+        Ok(Some(union(values.into_iter().map(label).collect())))
+    }
+
+    fn list(&mut self, builder: &mut Builder, schemas: &[Id]) -> Built {
+        let survey = self.survey;
+        let rest_of = |id| match survey.get(id, "items") {
+            Some(Tree::List(_)) => survey.child(id, "additionalItems"),
+            _ => survey.child(id, "items"),
+        };
+        let mut first = Vec::new();
+        loop {
+            let member = Member::Index(first.len());
+            let own = |id| {
+                survey.member(id, "prefixItems", member).or(survey.member(id, "items", member))
+            };
+            if schemas.iter().all(|&id| own(id).is_none()) {
+                break;
+            }
+            let all: Vec<_> = schemas.iter().filter_map(|&id| own(id).or(rest_of(id))).collect();
+            first.push(self.ty(builder, &all)?);
+        }
+        let rest: Vec<_> = schemas.iter().filter_map(|&id| rest_of(id)).collect();
+        let (has_rest, rest) = (!rest.is_empty(), self.ty(builder, &rest)?);
+        let bounds = |keyword| {
+            let bounds = schemas.iter().filter_map(move |&id| survey.get(id, keyword));
+            bounds.filter_map(|bound| bound.to_string().parse::<usize>().ok())
+        };
+        // A tuple with no stated length is taken to have just its items, as Zod means it.
+        let is_tuple = !first.is_empty()
+            && !first.iter().any(is_never)
+            && bounds("minItems").max().is_none_or(|min| min == first.len())
+            && bounds("maxItems")
+                .min()
+                .map_or(!has_rest || is_never(&rest), |max| max == first.len());
+        if is_tuple {
+            return Ok(Kind::Tuple(first).into());
+        }
+        first.push(rest);
+        let item = Some(union(first)).filter(|item| !is_never(item));
+        Ok(Kind::List(Box::new(item.unwrap_or(Kind::Any.into()))).into())
+    }
+
+    fn constrain(&mut self, mut ty: Type, schemas: &[Id]) -> Built {
+        let survey = self.survey;
+        if is_never(&ty) || matches!(ty.kind, Kind::Null) {
+            return Ok(ty);
+        }
+        for &id in schemas {
+            let mut untyped = Vec::new();
+            for (keyword, value) in survey.entries(id) {
+                if UNTYPED.contains(&keyword.as_str())
+                    || ["enum", "const"].contains(&keyword.as_str())
+                {
+                    self.spend(id, 0, value.to_string().len())?;
+                    untyped.push((keyword.clone(), value.clone()));
+                }
+                let Some(check) = self.check(id, keyword).filter(|it| it.applies_to(&ty.kind))
+                else {
+                    continue;
+                };
+                self.spend(id, 0, check.words.len())?;
+                ty.constraints.push(check.constraint(&ty.kind, self.check(id, "format").is_some()));
+                ty.given.checks.push(check);
+            }
+            ty.constraints.extend(in_words(untyped));
+        }
+        Ok(ty)
+    }
+
+    fn check(&mut self, id: Id, keyword: &'t str) -> Option<Arc<Check>> {
+        let survey = self.survey;
+        let new = || {
+            // A format that no draft defines, such as `password`, says nothing that can be checked.
+            let is_known =
+                |name| validator::options(survey.draft).is_known_format(survey.draft, name);
+            let is_rule = keyword != "format" || survey.text(id, keyword).is_some_and(is_known);
+            Check::new(keyword, survey.get(id, keyword)?).filter(|_| is_rule).map(Arc::new)
+        };
+        self.checks.entry((id, keyword)).or_insert_with(new).clone()
+    }
+}
