@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::spanned::Spanned;
 use syn::{Generics, Type, WherePredicate, parse_quote};
 
 use crate::model::{Fill, Item};
@@ -17,19 +18,12 @@ pub fn shareable(generics: &Generics) -> Generics {
     bounded
 }
 
-/// Bounds go on the parameters and not on the fields' types, which may be recursive.
+/// Bounds go on the parameters and not on the fields' types. `Vec<Tree<T>>: LlmOutput` in the impl
+/// for `Tree<T>` would be a cycle.
 pub fn bounded(item: &Item, private: &TokenStream) -> Generics {
     let (generics, mut predicates) = (&item.generics, Vec::<WherePredicate>::new());
     let fields: Vec<_> = item.fields().collect();
-    let read: Vec<&Type> = match &item.conversion {
-        Some(conversion) => vec![&conversion.from],
-        None => fields
-            .iter()
-            .filter(|field| !field.skip)
-            .filter_map(|f| if f.with.is_some() { f.wire.as_ref() } else { Some(&f.ty) })
-            .collect(),
-    };
-    for ty in read {
+    for ty in item.read_types() {
         strategy::map_leaves(ty, "", &mut |leaf, key_of| {
             let parameters = types::parameters(leaf, generics);
             let is_projection = matches!(leaf, Type::Path(path) if path.qself.is_some()
@@ -60,7 +54,71 @@ pub fn bounded(item: &Item, private: &TokenStream) -> Generics {
         let (ident, (_, arguments, _)) = (&item.ident, generics.split_for_impl());
         predicates.push(parse_quote!(#ident #arguments: ::core::default::Default));
     }
+    predicates.extend(serdes(item));
     let mut bounded = shareable(generics);
     bounded.make_where_clause().predicates.extend(predicates);
     bounded
+}
+
+/// What `#[serde(bound = ...)]` asks for. `Deserialize` is left out unless a function of the user's
+/// may need it, so that a type argument can have our derive alone.
+fn serdes(item: &Item) -> impl Iterator<Item = WherePredicate> {
+    let has_function = item.fields().any(|field| field.with.is_some());
+    let is_needed = move |bound: &syn::TypeParamBound| {
+        has_function
+            || !["Deserialize", "DeserializeOwned"].iter().any(|it| types::names(bound, it))
+    };
+    item.bounds.iter().filter_map(move |predicate| {
+        let WherePredicate::Type(mut predicate) = predicate.clone() else { return None };
+        predicate.bounds = predicate.bounds.into_iter().filter(is_needed).collect();
+        // serde's impl has a lifetime `'de`, and ours has none.
+        if predicate.lifetimes.is_none() && types::names(&predicate, "de") {
+            predicate.lifetimes = Some(parse_quote!(for<'de>));
+        }
+        Some(WherePredicate::Type(predicate))
+    })
+}
+
+/// Generic types of other crates that we cannot read. A user's type may have such a name too.
+const UNREAD: [&str; 16] = [
+    "Range",
+    "RangeInclusive",
+    "RangeFrom",
+    "RangeTo",
+    "Bound",
+    "Result",
+    "Cow",
+    "Rc",
+    "Cell",
+    "Mutex",
+    "RwLock",
+    "Reverse",
+    "LinkedList",
+    "BinaryHeap",
+    "IndexMap",
+    "IndexSet",
+];
+
+/// Makes a field such as `Range<T>` one error. The impls are bounded by it, so they compile, and
+/// the function that is returned asserts that bound.
+pub fn assume_readable(item: &Item, generics: &mut Generics, private: &TokenStream) -> TokenStream {
+    let mut leaves: Vec<_> = item.read_types().into_iter().flat_map(strategy::leaves).collect();
+    leaves.retain(|leaf| {
+        UNREAD.contains(&types::name(leaf).as_str())
+            && types::is_generic(leaf, &item.generics)
+            && !types::names(leaf, &item.ident.to_string())
+    });
+    if leaves.is_empty() {
+        return quote!();
+    }
+    let (parameters, _, bounds) = generics.split_for_impl();
+    let assertions = leaves
+        .iter()
+        .map(|leaf| quote::quote_spanned!(leaf.span()=> __private::assert_generic::<#leaf>();));
+    let function =
+        quote!(#[allow(dead_code)] fn __readable #parameters () #bounds { #(#assertions)* });
+    let assumed =
+        leaves.iter().map(|it| -> WherePredicate { parse_quote!(#it: #private::LlmOutput) });
+    generics.make_where_clause().predicates.extend(assumed);
+    function
 }

@@ -17,9 +17,12 @@ use syn::{DeriveInput, parse_macro_input};
 
 /// Generates a type's schema, parser, validation and prompt text.
 ///
-/// It reads `#[llm(...)]`, `#[serde(...)]`, `#[validate(...)]` and doc comments. The manual's
-/// page on attributes lists them all.
-#[proc_macro_derive(LlmOutput, attributes(llm, serde, validate))]
+/// It reads doc comments, and the attributes `llm`, `serde`, `validate`, `schemars` and `garde`.
+/// The manual's page on attributes lists them all.
+///
+/// It does not call a hand-written `Deserialize`. To keep such an impl's checks, move them to
+/// `#[serde(try_from = "...")]`.
+#[proc_macro_derive(LlmOutput, attributes(llm, serde, validate, schemars, garde))]
 pub fn derive_llm_output(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     let mut errors = errors::Errors::default();
@@ -28,7 +31,7 @@ pub fn derive_llm_output(input: proc_macro::TokenStream) -> proc_macro::TokenStr
         valid::check(item, &mut errors);
     }
     match (item, errors.finish()) {
-        (Some(item), None) => expand::expand(&item, &krate),
+        (Some(item), None) => expand::expand(&attr::honour_others(&item), &item, &krate),
         (_, error) => fallback::expand(&input, &krate, error),
     }
     .into()

@@ -1,10 +1,13 @@
 //! The user's type with its attributes read. Once `valid` has passed it, it can be expanded.
 
 use proc_macro2::{Span, TokenStream};
-use syn::{Expr, ExprPath, Generics, Ident, LitStr, Member, Type, Visibility};
+use syn::{
+    Attribute, Expr, ExprPath, Generics, Ident, LitStr, Member, Type, Visibility, WherePredicate,
+};
 
 use crate::types;
 
+#[derive(Clone)]
 pub struct Item {
     pub ident: Ident,
     pub vis: Visibility,
@@ -19,45 +22,61 @@ pub struct Item {
     pub transparent: bool,
     pub default: Option<Fill>,
     pub conversion: Option<Conversion>,
+    /// What every `#[serde(bound = ...)]` in it asks for.
+    pub bounds: Vec<WherePredicate>,
     pub data: Data,
+    pub warnings: Vec<Warning>,
 }
 
 /// What a type and a field can both have.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Common {
+    pub attrs: Vec<Attribute>,
     pub doc: String,
+    /// schemars' `title`, `description` and `example`s.
+    pub title: Option<Expr>,
+    pub description: Option<Expr>,
+    pub samples: Vec<Expr>,
     pub examples: Vec<Expr>,
     pub rules: Vec<Expr>,
     pub validations: Vec<Validation>,
 }
 
+#[derive(Clone)]
 pub struct Conversion {
     pub from: Type,
     pub fallible: bool,
 }
 
+#[derive(Clone)]
 pub enum Data {
     Struct(Fields),
     Enum(Tagging, Vec<Variant>),
 }
 
+#[derive(Clone)]
 pub enum Tagging {
     External,
     Internal(String),
     Adjacent(String, String),
 }
 
+#[derive(Clone)]
 pub struct Names {
     pub wire: String,
     pub aliases: Vec<String>,
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub struct Variant {
     pub ident: Ident,
     pub names: Names,
+    pub attrs: Vec<Attribute>,
     pub doc: String,
     pub skip: bool,
+    /// Whether it is read but not shown to the model.
+    pub hidden: bool,
     pub other: bool,
     pub untagged: bool,
     pub fields: Fields,
@@ -71,11 +90,13 @@ pub enum Style {
     Unit,
 }
 
+#[derive(Clone)]
 pub struct Fields {
     pub style: Style,
     pub all: Vec<Field>,
 }
 
+#[derive(Clone)]
 pub struct Field {
     pub member: Member,
     pub vis: Visibility,
@@ -84,11 +105,16 @@ pub struct Field {
     pub common: Common,
     /// Whether the field is never read, and takes its default.
     pub skip: bool,
+    /// Whether it is read but not shown to the model.
+    pub hidden: bool,
     pub flatten: bool,
     pub default: Option<Fill>,
     pub with: Option<ExprPath>,
     /// The type that `with` takes.
     pub wire: Option<Type>,
+    /// The type whose schema it has, if its own type has only `Deserialize`.
+    pub stand_in: Option<Type>,
+    pub stated: Vec<Stated>,
     pub grounded: Option<Span>,
     /// Whether it is `grounded(soft)`.
     pub is_soft: bool,
@@ -101,6 +127,7 @@ pub enum Fill {
     Function(ExprPath),
 }
 
+#[derive(Clone)]
 pub struct Validation {
     /// The rule's name as the user wrote it.
     pub name: Ident,
@@ -109,18 +136,24 @@ pub struct Validation {
     pub message: Option<LitStr>,
 }
 
+#[derive(Clone)]
 pub enum Check {
     /// Each limit is the name of a `Rule` variant, with its value.
     Length(Vec<(&'static str, Expr)>),
     Range(Vec<(&'static str, Expr)>),
     Email,
     Url,
-
+    /// The name of a `Format` variant.
+    Format(&'static str),
     Regex(Regex),
     Contains(LitStr),
     Lacks(LitStr),
     MustMatch(Ident),
     Required,
+    /// schemars' and garde's `required`, which holds for any type but an `Option`.
+    Present,
+    /// garde's `custom`, which also takes a context.
+    Garde(Expr),
     Nested,
     /// Turns off a field's rules, and leaves it out of `nest_all_fields`.
     Skip,
@@ -130,9 +163,52 @@ pub enum Check {
     },
 }
 
+#[derive(Clone)]
 pub enum Regex {
     Path(TokenStream),
     Pattern(LitStr),
+}
+
+/// A rule from schemars or garde, which is checked on the JSON.
+#[derive(Clone)]
+pub struct Stated {
+    /// How many lists inside the field it applies.
+    pub depth: usize,
+    pub limit: Limit,
+}
+
+/// Each string is the name of a variant of `Rule`, or of `Format`.
+#[derive(Clone)]
+pub enum Limit {
+    Number { rule: &'static str, value: Expr, printer: Printer },
+    Plain(&'static str),
+    Format(&'static str),
+    Text(&'static str, LitStr),
+    Pattern(Expr),
+}
+
+/// How a bound becomes text. Each crate promises another trait of it.
+#[derive(Clone)]
+pub enum Printer {
+    Serialize,
+    /// As a value of this type.
+    Display(Box<Type>),
+}
+
+#[derive(Clone)]
+pub struct Warning {
+    pub span: Span,
+    pub message: String,
+    pub when: When,
+}
+
+#[derive(Clone)]
+pub enum When {
+    Always,
+    /// If we have a schema for this type.
+    Readable(Type),
+    /// If serde reads a part of this type.
+    Foreign(Type),
 }
 
 impl Item {
@@ -141,12 +217,23 @@ impl Item {
         let has_rules =
             |common: &Common| !common.rules.is_empty() || !common.validations.is_empty();
         has_rules(&self.common)
-            || self.fields().any(|f| has_rules(&f.common) || f.grounded.is_some())
+            || self
+                .fields()
+                .any(|f| has_rules(&f.common) || f.grounded.is_some() || !f.stated.is_empty())
     }
 
     /// Every field of [`Self::field_sets`], skipped or not.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.field_sets().into_iter().flat_map(|fields| &fields.all)
+    }
+
+    /// The types that are read from the reply.
+    pub fn read_types(&self) -> Vec<&Type> {
+        if let Some(conversion) = &self.conversion {
+            return vec![&conversion.from];
+        }
+        let read = self.fields().filter(|field| !field.skip);
+        read.filter_map(|f| if f.with.is_some() { f.wire.as_ref() } else { Some(&f.ty) }).collect()
     }
 
     /// The fields of the struct, or of each variant that can be read.
@@ -183,7 +270,21 @@ impl Field {
         self.with.is_some() && wire != types::core_name(&self.ty)
     }
 
+    /// Whether it is written as a map or a free-form value. An alias of one is not seen.
+    pub fn is_map(&self) -> bool {
+        let name = types::core_name(&self.ty);
+        name.ends_with("Map") || name == "Value"
+    }
+
+    /// Whether it is written as an `Option` that is `None` when its key is missing.
+    pub fn is_optional(&self) -> bool {
+        types::option_inner(&self.ty).is_some() && self.with.is_none()
+    }
+
     pub fn is_required(&self) -> bool {
-        self.common.validations.iter().any(|rule| matches!(rule.check, Check::Required))
+        self.common
+            .validations
+            .iter()
+            .any(|it| matches!(it.check, Check::Required | Check::Present))
     }
 }

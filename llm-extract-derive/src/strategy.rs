@@ -75,19 +75,30 @@ pub fn map_leaves(
     ty
 }
 
+pub fn leaves(ty: &Type) -> Vec<Type> {
+    let mut leaves = Vec::new();
+    map_leaves(ty, "", &mut |leaf, _| {
+        leaves.push(leaf.clone());
+        quote!()
+    });
+    leaves
+}
+
 pub struct Strategies<'a> {
     private: &'a TokenStream,
     generics: &'a Generics,
     /// The leaves that may be foreign. Each is probed once, in an alias.
     probed: Vec<Type>,
+    /// The types of the fields with a stand-in, each with the condition under which it is used.
+    standing_in: Vec<(Type, TokenStream)>,
 }
 
 impl<'a> Strategies<'a> {
     pub fn new(private: &'a TokenStream, generics: &'a Generics) -> Self {
-        Self { private, generics, probed: Vec::new() }
+        Self { private, generics, probed: Vec::new(), standing_in: Vec::new() }
     }
 
-    /// A constant cannot ask about a generic type, so that must be native.
+    /// A probe is a constant, which cannot name a type parameter. So a generic leaf must be native.
     fn is_native(&self, leaf: &Type) -> bool {
         types::is_primitive(leaf) || types::is_generic(leaf, self.generics)
     }
@@ -96,6 +107,15 @@ impl<'a> Strategies<'a> {
     pub fn probe(&self, ty: &Type, constant: &str) -> TokenStream {
         let (private, constant) = (self.private, format_ident!("{constant}"));
         quote!({ use #private::Fallback as _; #private::Probe::<#ty>::#constant })
+    }
+
+    /// Whether one of those constants is true for each leaf of `ty`, as an expression.
+    pub fn all_leaves(&self, ty: &Type, constants: &[&str]) -> TokenStream {
+        let probed = leaves(ty).into_iter().filter(|leaf| !self.is_native(leaf)).map(|leaf| {
+            let probes = constants.iter().map(|constant| self.probe(&leaf, constant));
+            quote!((false #(|| #probes)*))
+        });
+        quote!(true #(&& #probed)*)
     }
 
     fn auto(&self, leaf: &Type) -> TokenStream {
@@ -121,11 +141,46 @@ impl<'a> Strategies<'a> {
         })
     }
 
-    /// The strategy, for use anywhere.
-    pub fn spelled_out(&self, ty: &Type) -> Type {
-        map_leaves(ty, "", &mut |leaf, _| {
+    /// A field's stand-in, and the condition that it is needed and can be used.
+    fn stand_in(&self, field: &Field) -> Option<(TokenStream, TokenStream)> {
+        let (ty, private, with) = (&field.ty, self.private, field.stand_in.as_ref()?);
+        if types::is_generic(ty, self.generics) || leaves(ty).iter().all(types::is_primitive) {
+            return None;
+        }
+        // An `Option` stays outside, where the schema's builder sees that the key may be left out.
+        let inner = types::option_inner(ty);
+        let (core, with) =
+            (inner.unwrap_or(ty), inner.and(types::option_inner(with)).unwrap_or(with));
+        // A `Box` has the schema of its content, which may then be unsized.
+        let with: Type = match with {
+            Type::Infer(_) => syn::parse_quote!(#private::Value),
+            _ => syn::parse_quote!(#private::Box<#with>),
+        };
+        let stand_in = quote!(#private::StandIn<#core, #with>);
+        let stand_in = if inner.is_some() { quote!(#private::Option<#stand_in>) } else { stand_in };
+        let readable = self.all_leaves(ty, &["NATIVE", "FOREIGN"]);
+        let (reads, describes) = (self.probe(core, "DESERIALIZE"), self.probe(&with, "SCHEMA"));
+        Some((stand_in, quote!(!(#readable) && #reads && #describes)))
+    }
+
+    /// The strategy of a field with no `with` function, for use anywhere.
+    pub fn spelled_out(&self, field: &Field) -> Type {
+        let own = map_leaves(&field.ty, "", &mut |leaf, _| {
             if self.is_native(leaf) { leaf.to_token_stream() } else { self.auto(leaf) }
+        });
+        let private = self.private;
+        self.stand_in(field).map_or(own.clone(), |(stand_in, is_used)| {
+            Type::Verbatim(quote!(#private::Either<{ #is_used }, #stand_in, #own>))
         })
+    }
+
+    /// The same, for use beside [`Self::aliases`].
+    pub fn of_field(&mut self, field: &Field) -> Type {
+        let Some((_, is_used)) = self.stand_in(field) else { return self.of(&field.ty) };
+        if self.standing_in.iter().all(|(_, known)| known.to_string() != is_used.to_string()) {
+            self.standing_in.push((field.ty.clone(), is_used));
+        }
+        self.spelled_out(field)
     }
 
     /// The type that describes a field. What a `with` function takes is free-form, unless `wire`
@@ -134,28 +189,31 @@ impl<'a> Strategies<'a> {
         let is_string = types::core_name(&field.ty) == "String";
         match &field.wire {
             Some(wire) => self.of(wire),
-            None if field.with.is_none() || is_string => self.of(&field.ty),
+            None if field.with.is_none() => self.of_field(field),
+            None if is_string => self.of(&field.ty),
             None => Type::Verbatim(quote!(__private::Value)),
         }
     }
 
     /// Refuses a leaf that serde would read, if that would skip the checks of a derived type.
-    fn hidden_checks(&self, leaf: &Type) -> TokenStream {
-        let mut held = Vec::from_iter(types::arguments(leaf).next().map(|_| leaf.clone()));
+    /// `is_standing_in` is the condition that serde reads the whole field.
+    fn hidden_checks(&self, leaf: &Type, is_standing_in: Option<&TokenStream>) -> TokenStream {
+        let may_hold = is_standing_in.is_some() || types::arguments(leaf).next().is_some();
+        let mut held = Vec::from_iter(may_hold.then(|| leaf.clone()));
         for argument in types::arguments(leaf).take(arity(&OPAQUE, leaf)) {
-            map_leaves(argument, "", &mut |inner, _| {
-                held.push(inner.clone());
-                quote!()
-            });
+            held.extend(leaves(argument));
         }
         let (native, foreign) = (self.probe(leaf, "NATIVE"), self.probe(leaf, "FOREIGN"));
+        let has_arguments = types::arguments(leaf).next().is_some();
+        let is_standing_in = is_standing_in.into_iter();
+        let by_serde = quote!(#has_arguments && !#native && #foreign #(|| #is_standing_in)*);
         let refusal = |inner: &Type| {
             let (name, checked) = (types::name(inner), self.probe(inner, "CHECKED"));
             let message = format!(
                 "serde would read this field, and skip the checks of `{name}`; use a standard list \
                  or map, or wrap in `Foreign` the type that serde is to read"
             );
-            quote_spanned!(leaf.span()=> ::core::assert!((#native) || !#foreign || !#checked, #message);)
+            quote_spanned!(leaf.span()=> ::core::assert!(!(#by_serde) || !#checked, #message);)
         };
         held.iter().map(refusal).collect()
     }
@@ -166,9 +224,20 @@ impl<'a> Strategies<'a> {
             let (alias, auto) =
                 (format_ident!("__Leaf{index}", span = leaf.span()), self.auto(leaf));
             let check = quote_spanned!(leaf.span()=> __private::assert_readable::<#alias>(););
-            let hidden = self.hidden_checks(leaf);
+            let hidden = self.hidden_checks(leaf, None);
             quote!(type #alias = #auto; const _: () = { #check #hidden };)
         };
-        self.probed.iter().enumerate().map(alias).collect()
+        let unless_standing_in = |(ty, is_used): &(Type, TokenStream)| {
+            let checks = leaves(ty).into_iter().filter(|leaf| !self.is_native(leaf)).map(|leaf| {
+                let (fine, auto) = (self.auto(&syn::parse_quote!(())), self.auto(&leaf));
+                let alias = format_ident!("__Leaf", span = leaf.span());
+                let check = quote_spanned!(leaf.span()=> __private::assert_readable::<#alias>(););
+                let hidden = self.hidden_checks(&leaf, Some(is_used));
+                quote!(const _: () = { type #alias = __private::Either<{ #is_used }, #fine, #auto>; #check #hidden };)
+            });
+            checks.collect::<TokenStream>()
+        };
+        let aliases = self.probed.iter().enumerate().map(alias);
+        aliases.chain(self.standing_in.iter().map(unless_standing_in)).collect()
     }
 }

@@ -2,14 +2,14 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{GenericArgument, Generics, Ident, PathArguments, Type};
+use syn::{Expr, GenericArgument, Generics, Ident, Lit, PathArguments, Type, UnOp};
 
 pub const NUMBERS: [&str; 14] = [
     "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",
     "f64",
 ];
 
-/// A type without the invisible or real brackets around it.
+/// A type without its parentheses, or the invisible group that a `macro_rules` argument is in.
 pub fn bare(ty: &Type) -> &Type {
     match ty {
         Type::Group(group) => bare(&group.elem),
@@ -64,26 +64,40 @@ pub fn core_name(ty: &Type) -> String {
     name(without_options(ty).0)
 }
 
-fn mentions(tokens: TokenStream, ident: &Ident) -> bool {
+fn mentions(tokens: TokenStream, name: &str) -> bool {
     tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(found) => found == *ident,
-        TokenTree::Group(group) => mentions(group.stream(), ident),
+        TokenTree::Ident(found) => found == name,
+        TokenTree::Group(group) => mentions(group.stream(), name),
         _ => false,
     })
 }
 
 /// Whether `name` is anywhere in a type or an expression.
 pub fn names(code: &impl ToTokens, name: &str) -> bool {
-    mentions(code.to_token_stream(), &Ident::new(name, proc_macro2::Span::call_site()))
+    mentions(code.to_token_stream(), name)
 }
 
 /// The type parameters that a type mentions.
 pub fn parameters<'a>(ty: &Type, generics: &'a Generics) -> Vec<&'a Ident> {
     let idents = generics.type_params().map(|parameter| &parameter.ident);
-    idents.filter(|ident| mentions(ty.to_token_stream(), ident)).collect()
+    idents.filter(|ident| names(ty, &ident.to_string())).collect()
 }
 
 pub fn is_generic(ty: &Type, generics: &Generics) -> bool {
     !parameters(ty, generics).is_empty()
-        || generics.const_params().any(|parameter| mentions(ty.to_token_stream(), &parameter.ident))
+        || generics.const_params().any(|parameter| names(ty, &parameter.ident.to_string()))
+}
+
+/// The value of a number that is written out.
+pub fn literal(expr: &Expr) -> Option<f64> {
+    match expr {
+        Expr::Lit(literal) => match &literal.lit {
+            Lit::Int(number) => number.base10_digits().parse().ok(),
+            Lit::Float(number) => number.base10_digits().parse().ok(),
+            _ => None,
+        },
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => literal(&unary.expr).map(|n| -n),
+        Expr::Group(group) => literal(&group.expr),
+        _ => None,
+    }
 }

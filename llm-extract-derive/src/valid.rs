@@ -2,11 +2,12 @@
 
 use proc_macro2::Span;
 use quote::{ToTokens, quote_spanned};
-use syn::{Expr, Lit, Member, UnOp};
+use syn::{Expr, Member, Type};
 
 use crate::errors::Errors;
 use crate::model::{Check, Data, Field, Fields, Item, Names, Style, Tagging, Validation};
-use crate::types;
+use crate::strategy;
+use crate::types::{self, literal};
 
 pub fn check(item: &Item, errors: &mut Errors) {
     for lifetime in item.generics.lifetimes() {
@@ -37,6 +38,7 @@ pub fn check(item: &Item, errors: &mut Errors) {
             errors,
         );
     }
+    item.read_types().into_iter().for_each(|ty| check_type(item, ty, errors));
     for fields in item.field_sets() {
         if fields.style == Style::Named {
             distinct(
@@ -46,6 +48,24 @@ pub fn check(item: &Item, errors: &mut Errors) {
             );
         }
         fields.all.iter().for_each(|field| check_field(item, fields, field, errors));
+    }
+}
+
+/// Refuses the types that would otherwise give many errors about our private traits.
+fn check_type(item: &Item, ty: &Type, errors: &mut Errors) {
+    for leaf in strategy::leaves(ty) {
+        let advice = match (&leaf, types::name(&leaf).as_str()) {
+            // A lifetime parameter has an error of its own.
+            (Type::Reference(_), _) if item.generics.lifetimes().next().is_none() => {
+                "a value outlives its reply, so it cannot borrow; use an owned type such as `String`"
+            }
+            (_, "str") => "`str` has no size, so it cannot be read; write `String`",
+            (_, "PhantomData") if types::is_generic(&leaf, &item.generics) => {
+                "a `PhantomData` has no value in a reply; give the field `#[serde(skip)]`"
+            }
+            _ => continue,
+        };
+        errors.at(leaf, advice);
     }
 }
 
@@ -142,7 +162,7 @@ fn check_rule(fields: &Fields, field: &Field, rule: &Validation, errors: &mut Er
             }
             crossed(limits, errors);
         }
-        // Any other name may be an alias of an `Option`.
+        // Only these are sure not to be an `Option`. Any other name may be an alias of one.
         Check::Required if types::is_primitive(&field.ty) || types::name(&field.ty) == "Vec" => {
             errors.at(
                 &rule.name,
@@ -171,19 +191,6 @@ fn check_rule(fields: &Fields, field: &Field, rule: &Validation, errors: &mut Er
             }
         }
         _ => {}
-    }
-}
-
-fn literal(expr: &Expr) -> Option<f64> {
-    match expr {
-        Expr::Lit(literal) => match &literal.lit {
-            Lit::Int(number) => number.base10_digits().parse().ok(),
-            Lit::Float(number) => number.base10_digits().parse().ok(),
-            _ => None,
-        },
-        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => literal(&unary.expr).map(|n| -n),
-        Expr::Group(group) => literal(&group.expr),
-        _ => None,
     }
 }
 

@@ -2,6 +2,11 @@
 
 pub use core::option::Option::{self, None, Some};
 
+pub use std::borrow::Cow;
+pub use std::boxed::Box;
+pub use std::string::ToString;
+pub use std::sync::OnceLock;
+
 pub use serde::ser::SerializeMap;
 pub use serde::{Serialize, Serializer};
 pub use serde_json::Value;
@@ -9,18 +14,19 @@ pub use serde_json::Value;
 pub use validator::{AsRegex, Validate};
 
 pub use crate::dialect::{check, check_flatten, names as dialects};
+pub use crate::exchange::read_back;
 pub use crate::output::LlmOutput;
-pub use crate::read::validate::{Check, Displayed, Said};
+pub use crate::read::validate::{AlwaysSome, Check, Displayed, Presented, Said, measure};
 #[cfg(feature = "validator")]
 pub use crate::read::validate::{Nested, Pattern};
 pub use crate::read::{
-    At, Auto, Checked, Codec, Fallback, Node, Probe, Reader, Whole, assert_readable, flatten_into,
-    pick,
+    At, Auto, Checked, Codec, Either, Fallback, Node, Probe, Reader, StandIn, Whole,
+    assert_generic, assert_readable, flatten_into, pick,
 };
 pub use crate::report::Rejection;
 pub use crate::shape::{
-    Body, Deepest, Depth, Describe, Enum, Field, Link, Named, Object, Presence, Rule, Shape,
-    ShapeAt, Tagging, Variant, Zero, hash, mix, shape_of,
+    Body, Deepest, Depth, Describe, Enum, Field, Format, Link, Named, Object, Presence, Rule,
+    Shape, ShapeAt, Stated, Tagging, Variant, Zero, hash, mix, number_text, shape_of,
 };
 
 /// Gives a rule that is a closure its argument's type.

@@ -18,7 +18,7 @@ pub fn items(meta: &Meta, errors: &mut Errors) -> Vec<Meta> {
     errors.take(meta.require_list().and_then(parse)).into_iter().flatten().collect()
 }
 
-/// The value of `wire` is a type, and `Vec<u8>` is no expression.
+/// Parses a `Meta`, or `wire = Vec<u8>`, whose value is a type and would not parse as an expression.
 fn item(input: ParseStream<'_>) -> syn::Result<Meta> {
     let is_wire = input.cursor().ident().is_some_and(|(name, _)| name == "wire");
     if !is_wire || !input.peek2(Token![=]) || input.peek3(LitStr) {
@@ -58,7 +58,7 @@ pub fn value(meta: &Meta) -> syn::Result<&Expr> {
     meta.require_name_value().map(|pair| &pair.value)
 }
 
-/// A doc comment's prose. Its code blocks are for programmers.
+/// A doc comment without its code blocks, which are for programmers and not for the model.
 pub fn doc(attrs: &[Attribute]) -> String {
     let docs = attrs.iter().filter(|attr| attr.path().is_ident("doc"));
     let texts: Vec<_> =

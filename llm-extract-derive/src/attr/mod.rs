@@ -2,10 +2,12 @@
 
 mod llm;
 mod meta;
+mod others;
 mod serde;
 mod serde_names;
 mod validate;
 
+pub use others::honour as honour_others;
 use syn::{Attribute, DeriveInput, Path};
 
 use crate::errors::Errors;
@@ -36,9 +38,9 @@ pub fn read(input: &DeriveInput, errors: &mut Errors) -> (Path, Option<Item>) {
     (krate, serde::item(input, common, own, errors))
 }
 
-/// All attributes but serde's.
+/// The doc comment, and the `llm` and `validate` attributes.
 fn own(attrs: &[Attribute], place: Place, errors: &mut Errors) -> (Common, llm::Options) {
-    let mut common = Common { doc: meta::doc(attrs), ..Common::default() };
+    let mut common = Common { doc: meta::doc(attrs), attrs: attrs.to_vec(), ..Common::default() };
     common.validations = validate::read(attrs, place, errors);
     let options = llm::read(attrs, place, &mut common, errors);
     (common, options)

@@ -6,9 +6,9 @@ use proc_macro2::Span;
 use serde_derive_internals::attr::{self, TagType};
 use serde_derive_internals::name::{MultiName, Name};
 use serde_derive_internals::{Ctxt, Derive, ast};
-use syn::{DeriveInput, Ident};
+use syn::{DeriveInput, Generics, Ident};
 
-use super::{Place, llm, meta, own, serde_names};
+use super::{Place, llm, others, own, serde_names};
 use crate::errors::Errors;
 use crate::model::{
     Common, Conversion, Data, Field, Fields, Fill, Item, Names, Style, Tagging, Variant,
@@ -34,9 +34,14 @@ pub fn item(
     let conversion = |from: Option<&syn::Type>, fallible| {
         from.cloned().map(|from| Conversion { from, fallible })
     };
+    let variants = if let ast::Data::Enum(variants) = data { &variants[..] } else { &[] };
+    let bounds = (variants.iter().map(|variant| variant.attrs.de_bound()))
+        .chain(data.all_fields().map(|field| field.attrs.de_bound()))
+        .chain([attrs.de_bound()]);
+    let (bounds, generics) = (bounds.flatten().flatten().cloned().collect(), &input.generics);
     let data = match data {
         ast::Data::Struct(style, all) => {
-            Data::Struct(fields(*style, all, attrs.transparent(), errors))
+            Data::Struct(fields(*style, all, attrs.transparent(), generics, errors))
         }
         ast::Data::Enum(variants) => {
             let tagging = match attrs.tag() {
@@ -47,7 +52,10 @@ pub fn item(
                 }
             };
             let untagged = matches!(attrs.tag(), TagType::None);
-            Data::Enum(tagging, variants.iter().map(|v| variant(v, untagged, errors)).collect())
+            Data::Enum(
+                tagging,
+                variants.iter().map(|v| variant(v, untagged, generics, errors)).collect(),
+            )
         }
     };
     let struct_tag = match (&data, attrs.tag()) {
@@ -68,7 +76,9 @@ pub fn item(
         default: fill(attrs.default()),
         conversion: conversion(attrs.type_from(), false)
             .or(conversion(attrs.type_try_from(), true)),
+        bounds,
         data,
+        warnings: Vec::new(),
     })
 }
 
@@ -87,10 +97,15 @@ fn names(name: &MultiName, aliases: &BTreeSet<Name>) -> Names {
     Names { wire, aliases, span }
 }
 
-fn variant(variant: &ast::Variant<'_>, untagged: bool, errors: &mut Errors) -> Variant {
+fn variant(
+    variant: &ast::Variant<'_>,
+    untagged: bool,
+    generics: &Generics,
+    errors: &mut Errors,
+) -> Variant {
     let attrs = &variant.attrs;
     let (common, _) = own(&variant.original.attrs, Place::Variant, errors);
-    let mut fields = fields(variant.style, &variant.fields, false, errors);
+    let mut fields = fields(variant.style, &variant.fields, false, generics, errors);
     match (attrs.deserialize_with(), fields.all.as_mut_slice()) {
         (None, _) => {}
         (Some(with), [only]) if fields.style == Style::Newtype => only.with = Some(with.clone()),
@@ -100,7 +115,9 @@ fn variant(variant: &ast::Variant<'_>, untagged: bool, errors: &mut Errors) -> V
     Variant {
         ident: variant.ident.clone(),
         names: names(attrs.name(), attrs.aliases()),
+        attrs: common.attrs,
         doc: common.doc,
+        hidden: false,
         skip: attrs.skip_deserializing(),
         other: attrs.other(),
         untagged: untagged || attrs.untagged(),
@@ -112,6 +129,7 @@ fn fields(
     style: ast::Style,
     all: &[ast::Field<'_>],
     transparent: bool,
+    generics: &Generics,
     errors: &mut Errors,
 ) -> Fields {
     let style = match style {
@@ -135,17 +153,13 @@ fn fields(
             with: attrs.deserialize_with().cloned(),
             wire: options
                 .wire
-                .or(attrs.deserialize_with().and_then(|_| schemars_hint(&field.original.attrs))),
+                .or(attrs.deserialize_with().and_then(|_| others::with(&field.original.attrs))),
+            stand_in: others::stand_in(&field.original.attrs, generics),
+            stated: Vec::new(),
+            hidden: false,
             grounded: options.grounded,
             is_soft: options.is_soft,
         }
     };
     Fields { style, all: all.iter().map(field).collect() }
-}
-
-/// The type in `#[schemars(with = "...")]`, which says what `wire` does.
-fn schemars_hint(attrs: &[syn::Attribute]) -> Option<syn::Type> {
-    let items = meta::all(attrs, "schemars", &mut Errors::default());
-    let with = items.iter().find(|item| item.path().is_ident("with"))?;
-    meta::value(with).and_then(meta::code).ok()
 }

@@ -5,7 +5,7 @@ use syn::{Attribute, Data, DeriveInput, Meta, parse_quote};
 use super::{Place, meta};
 use crate::errors::Errors;
 
-const ON_TYPES: [&str; 13] = [
+const ON_TYPES: [&str; 15] = [
     "rename",
     "rename_all",
     "rename_all_fields",
@@ -19,8 +19,10 @@ const ON_TYPES: [&str; 13] = [
     "try_from",
     "into",
     "crate",
+    "bound",
+    "expecting",
 ];
-const ON_VARIANTS: [&str; 11] = [
+const ON_VARIANTS: [&str; 12] = [
     "rename",
     "alias",
     "rename_all",
@@ -31,13 +33,15 @@ const ON_VARIANTS: [&str; 11] = [
     "serialize_with",
     "deserialize_with",
     "other",
+    "bound",
     "untagged",
 ];
-const ON_FIELDS: [&str; 11] = [
+const ON_FIELDS: [&str; 12] = [
     "rename",
     "alias",
     "default",
     "flatten",
+    "bound",
     "skip",
     "skip_serializing",
     "skip_deserializing",
@@ -47,12 +51,10 @@ const ON_FIELDS: [&str; 11] = [
     "deserialize_with",
 ];
 
-const UNSUPPORTED: [(&str, &str); 7] = [
+const UNSUPPORTED: [(&str, &str); 5] = [
     ("remote", "read a type of your own, and convert it with `from` or `try_from`"),
     ("getter", "it belongs to `remote`; use `from` or `try_from`"),
     ("borrow", "a value outlives its reply, so use an owned type such as `String`"),
-    ("bound", "write the bounds on the type itself"),
-    ("expecting", "describe the type in a doc comment"),
     ("field_identifier", "use a plain enum"),
     ("variant_identifier", "use a plain enum"),
 ];
@@ -87,13 +89,7 @@ fn is_honoured(item: &Meta, place: Place, errors: &mut Errors) -> bool {
         Place::Field => &ON_FIELDS,
     };
     let name = meta::name(item);
-    let is_for_writing = || {
-        matches!(item, Meta::List(_))
-            && meta::items(item, &mut Errors::default())
-                .iter()
-                .all(|side| side.path().is_ident("serialize"))
-    };
-    if known.contains(&name.as_str()) || name == "bound" && is_for_writing() {
+    if known.contains(&name.as_str()) {
         return true;
     }
     match UNSUPPORTED.iter().find(|(unsupported, _)| *unsupported == name) {

@@ -8,11 +8,14 @@ use crate::errors::Errors;
 use crate::model::{Check, Regex, Validation};
 
 /// Each rule with its arguments. The first may also be given as `rule = value`.
-const RULES: [(&str, &[&str]); 14] = [
+const RULES: [(&str, &[&str]); 17] = [
     ("length", &["min", "max", "equal"]),
     ("range", &["min", "max", "exclusive_min", "exclusive_max"]),
     ("email", &[]),
     ("url", &[]),
+    ("ip", &["v4", "v6"]),
+    ("credit_card", &[]),
+    ("non_control_character", &[]),
     ("regex", &["path", "pattern"]),
     ("contains", &["pattern"]),
     ("does_not_contain", &["pattern"]),
@@ -25,8 +28,11 @@ const RULES: [(&str, &[&str]); 14] = [
     ("schema", &["function", "skip_on_field_errors"]),
 ];
 
-/// The validator crate's, and not ours.
-const UNSUPPORTED: [&str; 5] = ["ip", "credit_card", "non_control_character", "context", "mutable"];
+/// The validator crate's rules that we do not have.
+const UNSUPPORTED: [&str; 2] = ["context", "mutable"];
+
+/// The rules that may also be written `rule = true` or `rule = false`.
+const SWITCHES: [&str; 3] = ["skip", "nested", "nest_all_fields"];
 
 pub fn read(attrs: &[Attribute], place: Place, errors: &mut Errors) -> Vec<Validation> {
     let items = meta::all(attrs, "validate", errors);
@@ -45,6 +51,10 @@ struct Arguments<'a> {
 impl Arguments<'_> {
     fn get(&self, name: &str) -> Option<&Expr> {
         self.values.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    fn flag(&self, name: &str) -> syn::Result<bool> {
+        self.get(name).map_or(Ok(false), |value| Ok(meta::code::<syn::LitBool>(value)?.value))
     }
 
     fn needs(&self, what: &str) -> syn::Error {
@@ -67,6 +77,14 @@ impl Arguments<'_> {
 
 fn rule(item: &Meta, place: Place, errors: &mut Errors) -> Option<Validation> {
     let name = meta::name(item);
+    // It tells the validator crate's derive where that crate is.
+    if name == "crate" && place == Place::Type {
+        return None;
+    }
+    if let (Meta::NameValue(pair), true) = (item, SWITCHES.contains(&name.as_str())) {
+        let is_on = errors.take(meta::code::<syn::LitBool>(&pair.value))?.value;
+        return rule(&Meta::Path(pair.path.clone()), place, errors).filter(|_| is_on);
+    }
     let Some((_, known)) = RULES.iter().find(|(rule, _)| *rule == name) else {
         match UNSUPPORTED.contains(&name.as_str()) {
             true => errors.at(
@@ -124,7 +142,7 @@ fn arguments<'a>(rule: &'a Meta, known: &[&str], errors: &mut Errors) -> Option<
                 }
             }
             let is_empty = rule.require_list().is_ok_and(|list| list.tokens.is_empty());
-            // A missing argument would only be an echo of the error just reported.
+            // After a bad argument the rule is dropped, or it would also be reported as missing one.
             (values.len() == items.len() && (is_empty || !items.is_empty())).then_some(values)?
         }
     };
@@ -150,6 +168,13 @@ fn check(name: &str, arguments: &Arguments<'_>) -> syn::Result<Check> {
         ])?),
         "email" => Check::Email,
         "url" => Check::Url,
+        "ip" => Check::Format(match (arguments.flag("v4")?, arguments.flag("v6")?) {
+            (true, false) => "Ipv4",
+            (false, true) => "Ipv6",
+            _ => "Ip",
+        }),
+        "credit_card" => Check::Format("CreditCard"),
+        "non_control_character" => Check::Format("NoControl"),
         "regex" => Check::Regex(match (arguments.get("path"), arguments.get("pattern")) {
             (Some(path), None) => Regex::Path(meta::code::<Expr>(path)?.into_token_stream()),
             (None, Some(pattern)) => match meta::as_string(pattern) {
@@ -164,13 +189,9 @@ fn check(name: &str, arguments: &Arguments<'_>) -> syn::Result<Check> {
         "required" => Check::Required,
         "nested" | "nest_all_fields" => Check::Nested,
         "skip" => Check::Skip,
-        _ => {
-            let skip = arguments
-                .get("skip_on_field_errors")
-                .map(meta::code::<syn::LitBool>)
-                .transpose()?;
-            let function = meta::code(arguments.required("function")?)?;
-            Check::Function { function, skip_on_field_errors: skip.is_some_and(|skip| skip.value) }
-        }
+        _ => Check::Function {
+            function: meta::code(arguments.required("function")?)?,
+            skip_on_field_errors: arguments.flag("skip_on_field_errors")?,
+        },
     })
 }

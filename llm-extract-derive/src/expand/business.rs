@@ -1,7 +1,7 @@
 //! `rules`: the walk that runs the business rules of a finished value.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 
 use super::Context;
 use crate::model::{Data, Fields};
@@ -35,12 +35,7 @@ pub fn rules(context: &mut Context<'_>) -> TokenStream {
 }
 
 fn may_have_rules(ty: &syn::Type) -> bool {
-    let mut any = false;
-    strategy::map_leaves(ty, "", &mut |leaf, _| {
-        any |= !types::is_primitive(leaf);
-        leaf.to_token_stream()
-    });
-    any
+    !strategy::leaves(ty).iter().all(types::is_primitive)
 }
 
 fn arm(context: &mut Context<'_>, path: TokenStream, fields: &Fields) -> Option<TokenStream> {
@@ -50,7 +45,7 @@ fn arm(context: &mut Context<'_>, path: TokenStream, fields: &Fields) -> Option<
             (&field.member, format_ident!("__f{index}"), &field.common.rules);
         let is_read = !field.skip && field.with.is_none() && context.item.conversion.is_none();
         let nested =
-            (is_read && may_have_rules(&field.ty)).then(|| context.strategies.of(&field.ty));
+            (is_read && may_have_rules(&field.ty)).then(|| context.strategies.of_field(field));
         if nested.is_some() || !own.is_empty() {
             let nested = nested.iter();
             patterns.push(quote!(#member: #local));

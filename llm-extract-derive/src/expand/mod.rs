@@ -5,6 +5,7 @@ mod checks;
 mod partial;
 mod read;
 mod shape;
+mod stated;
 mod validation;
 
 use proc_macro2::{Span, TokenStream};
@@ -23,19 +24,23 @@ struct Context<'a> {
     strategies: Strategies<'a>,
 }
 
-pub fn expand(item: &Item, krate: &Path) -> TokenStream {
+/// `first` is `item` without its `schemars` and `garde` attributes.
+pub fn expand(item: &Item, first: &Item, krate: &Path) -> TokenStream {
     let private = &quote!(#krate::__private);
-    let generics = crate::bound::bounded(item, private);
+    let mut generics = crate::bound::bounded(first, private);
+    let readable = crate::bound::assume_readable(first, &mut generics, private);
     let mut context =
         Context { item, private, generics, strategies: Strategies::new(private, &item.generics) };
-    let (id, shape) = (shape::id(&context), shape::shape(&mut context));
+    let (id, shape) = (shape::id(&context), shape::shape(&mut context, first));
     let (read, rules) = (read::read(&mut context), business::rules(&mut context));
     let partial::Partial { definition, impls, items } = partial::partial(&mut context);
     let (aliases, checks) = (context.strategies.aliases(), checks::checks(item));
 
     let ident = &item.ident;
     let (parameters, arguments, bounds) = context.generics.split_for_impl();
-    let checked = item.has_checks().then(|| {
+    let warnings = stated::warnings(&context);
+    // Where serde reads this type, schemars states the other rules, and they are checked as sent.
+    let checked = first.has_checks().then(|| {
         let (parameters, arguments, bounds) = item.generics.split_for_impl();
         quote!(impl #parameters __private::Checked for #ident #arguments #bounds {})
     });
@@ -75,6 +80,8 @@ pub fn expand(item: &Item, krate: &Path) -> TokenStream {
             #checked
             #impls
             #checks
+            #readable
+            #warnings
         };
     }
 }

@@ -21,7 +21,7 @@ pub fn partial(context: &mut Context<'_>) -> Partial {
         match (fields.wire_style(item.transparent), fields.read().next()) {
             (Style::Named, _) => return named(context, fields),
             (Style::Newtype, Some(only)) if only.with.is_none() => {
-                let inner = context.strategies.of(&only.ty);
+                let inner = context.strategies.of_field(only);
                 let grow = quote!(<#inner as __private::Codec>::grow(__r, __n, __draft));
                 return Partial {
                     items: items(quote!(<#inner as __private::Codec>::Draft), grow),
@@ -38,7 +38,7 @@ pub fn partial(context: &mut Context<'_>) -> Partial {
     Partial { items: items(quote!(__private::Whole<Self>), grow), ..Partial::default() }
 }
 
-/// `inline` also leaves the function uncompiled in a program that does not stream.
+/// `grow` is `inline` so that no code is generated for it in a program that does not stream.
 fn items(draft: TokenStream, grow: TokenStream) -> TokenStream {
     quote! {
         type Draft = #draft;
@@ -59,7 +59,7 @@ fn named(context: &mut Context<'_>, fields: &Fields) -> Partial {
     let (_, arguments, bounds) = generics.split_for_impl();
     let definitions = fields.read().map(|field| {
         let (vis, member, ty) = (&field.vis, &field.member, &field.ty);
-        let strategy = context.strategies.spelled_out(ty);
+        let strategy = context.strategies.spelled_out(field);
         let draft = match field.with {
             Some(_) => quote!(#private::Whole<#ty>),
             None => quote!(<#strategy as #private::Codec>::Draft),
@@ -92,7 +92,7 @@ fn fill(context: &mut Context<'_>, index: usize, field: &Field) -> TokenStream {
     }
 }
 
-/// Written out, since a derive would ask each type parameter for the trait too.
+/// The impls are written out, since `#[derive(Clone)]` would require `T: Clone` of each parameter.
 fn impls(context: &Context<'_>, name: &syn::Ident, fields: &Fields) -> TokenStream {
     let (parameters, arguments, bounds) = context.generics.split_for_impl();
     let members: Vec<_> = fields.read().map(|field| &field.member).collect();

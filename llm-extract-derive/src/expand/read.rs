@@ -6,7 +6,6 @@ use syn::spanned::Spanned;
 
 use super::{Context, located, own_shape, validation};
 use crate::model::{Conversion, Data, Field, Fields, Fill, Style, Variant};
-use crate::types;
 
 pub fn read(context: &mut Context<'_>) -> TokenStream {
     let (item, shape) = (context.item, own_shape());
@@ -130,34 +129,26 @@ fn fields(
             quote!(__o.at(#index))
         }
     };
-    let mut order: Vec<_> = all.read().enumerate().collect();
-    // A flattened map takes every key that is left, so it goes last.
-    order.sort_by_key(|(_, field)| {
-        let name = types::core_name(&field.ty);
-        (field.flatten, field.flatten && (name.ends_with("Map") || name == "Value"))
-    });
     let as_ref = |field: &Field| {
         let local = local(field);
         quote!(#local.as_ref())
     };
-    let has_rivals = all.read().filter(|field| field.flatten).count() > 1;
-    let (mut reads, mut last_reads, mut late) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, field) in order {
-        let (local, at, may_wait) = (local(field), at(index), field.flatten && has_rivals);
+    let (mut reads, mut flattened, mut late) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, field) in all.read().enumerate() {
+        let (local, at) = (local(field), at(index));
         let read = one_field(context, field, style, at.clone());
-        if may_wait {
-            // An alias or a struct can hide a map, and only the shape shows it.
-            reads.push(
-                quote!(let #local = if #at.goes_last() { __private::None } else { #read #local };),
-            );
-            last_reads
-                .push(quote!(let #local = if #at.goes_last() { #read #local } else { #local };));
+        if field.flatten {
+            reads.push(quote!(let mut #local = __private::None;));
+            flattened.push(quote!(#index => #local = #read,));
         } else {
-            reads.push(read);
+            reads.push(quote!(let #local = #read;));
         }
         let checks = validation::on_field(context, field, all, at, &as_ref);
-        let is_late = may_wait || validation::needs_siblings(field);
+        let is_late = field.flatten || validation::needs_siblings(field);
         if is_late { late.push(checks) } else { reads.push(checks) }
+    }
+    if !flattened.is_empty() {
+        reads.push(quote!(for __f in __b.flatten_order() { match __f { #(#flattened)* _ => {} } }));
     }
     let count = all.read().count();
     let (open, close) = match style {
@@ -169,25 +160,47 @@ fn fields(
             Some(quote!(__r.close(&__o)?;)),
         ),
     };
-    quote!(let __b = const { #body }; #open #(#reads)* #(#last_reads)* #(#late)* #close #value)
+    quote!(let __b = const { #body }; #open #(#reads)* #(#late)* #close #value)
 }
 
+/// Reads and checks one field apart from the others, and says whether it has a value.
+pub fn alone(
+    context: &mut Context<'_>,
+    field: &Field,
+    all: &Fields,
+    at: TokenStream,
+) -> TokenStream {
+    let read = one_field(context, field, Style::Newtype, at.clone());
+    let value = |other: &Field| {
+        let ty = &other.ty;
+        if other.member == field.member {
+            quote!(__field.as_ref())
+        } else {
+            quote!(__private::None::<&#ty>)
+        }
+    };
+    let checks = validation::on_field(context, field, all, at, &value);
+    quote!(let __field = #read; #checks __field.is_some())
+}
+
+/// An expression for the field's value, as an `Option`.
 fn one_field(
     context: &mut Context<'_>,
     field: &Field,
     style: Style,
     at: TokenStream,
 ) -> TokenStream {
-    let (local, ty, strategy) = (local(field), &field.ty, context.strategies.described(field));
+    let (ty, strategy) = (&field.ty, context.strategies.described(field));
     let read = match &field.with {
         Some(with) => quote!(__r.field_with::<#strategy, #ty>(#at, |__json| #with(__json))),
         None if style == Style::Tuple => quote!(__r.item::<#strategy>(#at)),
         None => quote!(__r.field::<#strategy>(#at)),
     };
+    let read = if field.stated.is_empty() { read } else { quote!(__r.stated(#at, |__r| #read)) };
     match default(context, field).filter(|_| !field.flatten && style != Style::Newtype) {
         Some(default) => {
-            quote!(let #local: __private::Option<#ty> = if __r.defaulted(#at) { __private::Some(#default) } else { #read };)
+            quote!(if __r.defaulted(#at) { __private::Some::<#ty>(#default) } else { #read })
         }
-        None => quote!(let #local = #read;),
+        None => read,
     }
 }

@@ -3,14 +3,14 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::{Context, option, validation};
-use crate::model::{Common, Data, Field, Fields, Fill, Style, Tagging, Variant};
+use super::{Context, option, own_shape, read, stated, validation};
+use crate::model::{Common, Data, Field, Fields, Fill, Item, Style, Tagging, Variant};
 use crate::types;
 
 /// Differs for each type in a program, and for each instance of a generic one.
 pub fn id(context: &Context<'_>) -> TokenStream {
     let item = context.item;
-    // Types that one macro call makes in one module share a position, but not their fields.
+    // Types made by one macro call share a module and a line, so their fields' names are added.
     let name = item.fields().fold(item.ident.to_string(), |name, field| name + &field.names.wire);
     let mut id =
         quote!(__private::hash(::core::concat!(::core::module_path!(), ::core::line!(), #name)));
@@ -26,7 +26,20 @@ pub fn id(context: &Context<'_>) -> TokenStream {
     id
 }
 
-pub fn shape(context: &mut Context<'_>) -> TokenStream {
+pub fn shape<'a>(context: &mut Context<'a>, first: &'a Item) -> TokenStream {
+    let current = named(context);
+    let item = std::mem::replace(&mut context.item, first);
+    let first = named(context);
+    context.item = item;
+    let differs = first.to_string() != current.to_string();
+    let first = option(
+        differs.then(|| quote!(&__private::Named { #first, first_edition: __private::None })),
+    );
+    quote!(&__private::Shape::Named(__private::Named { #current, first_edition: #first }))
+}
+
+/// The fields of the type's `Named`.
+fn named(context: &mut Context<'_>) -> TokenStream {
     let item = context.item;
     let body = match (&item.conversion, &item.data) {
         (Some(conversion), _) => {
@@ -35,25 +48,29 @@ pub fn shape(context: &mut Context<'_>) -> TokenStream {
             let details = option(converted_details(&item.data));
             quote!(__private::Body::Converted(__private::Field { details: #details, ..#plain }))
         }
-        (None, Data::Struct(fields)) => body(context, fields),
+        (None, Data::Struct(fields)) => body(context, fields, None),
         (None, Data::Enum(tagging, variants)) => enumeration(context, tagging, variants),
     };
-    let (name, doc, details) =
-        (&item.name, &item.common.doc, option(details(&item.common, rules(&item.common, None))));
+    let read_back = || {
+        quote!(__private::read_back::<Self>(__json, |__r, __n| <Self as __private::Codec>::read(
+            __r, __n
+        )
+        .is_some()))
+    };
+    let (name, doc) = (&item.name, &item.common.doc);
+    let details = option(details(&item.common, rules(&item.common, None), read_back));
     let has_checks = item.has_checks();
     let has_rule =
         !item.common.rules.is_empty() || item.fields().any(|field| !field.common.rules.is_empty());
     quote! {
-        &__private::Shape::Named(__private::Named {
-            id: <Self as __private::Describe>::ID,
+        id: <Self as __private::Describe>::ID,
             type_id: ::core::any::TypeId::of::<Self>(),
             name: #name,
             doc: #doc,
             details: #details,
             has_rule: #has_rule,
             has_checks: #has_checks,
-            body: #body,
-        })
+            body: #body
     }
 }
 
@@ -64,10 +81,10 @@ fn enumeration(context: &mut Context<'_>, tagging: &Tagging, variants: &[Variant
         Tagging::Adjacent(tag, content) => quote!(Adjacent { tag: #tag, content: #content }),
     };
     let deny_unknown = context.item.deny_unknown;
-    let variants = variants.iter().filter(|variant| !variant.skip).map(|variant| {
-        let Variant { names, doc, untagged, other, fields, .. } = variant;
-        let (name, aliases, body) = (&names.wire, &names.aliases, body(context, fields));
-        quote!(__private::Variant { name: #name, aliases: &[#(#aliases),*], doc: #doc, untagged: #untagged, other: #other, body: #body })
+    let variants = variants.iter().filter(|variant| !variant.skip).enumerate().map(|(index, variant)| {
+        let Variant { names, doc, untagged, other, hidden, fields, .. } = variant;
+        let (name, aliases, body) = (&names.wire, &names.aliases, body(context, fields, Some(index)));
+        quote!(__private::Variant { name: #name, aliases: &[#(#aliases),*], doc: #doc, untagged: #untagged, other: #other, hidden: #hidden, body: #body })
     });
     quote! {
         __private::Body::Enum(__private::Enum {
@@ -78,9 +95,14 @@ fn enumeration(context: &mut Context<'_>, tagging: &Tagging, variants: &[Variant
     }
 }
 
-fn body(context: &mut Context<'_>, fields: &Fields) -> TokenStream {
+/// `variant` is the index of the variant that has these fields.
+fn body(context: &mut Context<'_>, fields: &Fields, variant: Option<usize>) -> TokenStream {
     let item = context.item;
-    let each: Vec<_> = fields.read().map(|one| field(context, one, fields)).collect();
+    let (shape, variant) = (own_shape(), variant.iter());
+    let body = quote!(#shape.body() #(.variant(#variant))*);
+    let at = |index: usize| quote!(__private::At::alone(__n, #body, #index));
+    let each = fields.read().enumerate().map(|(index, one)| field(context, one, fields, at(index)));
+    let each: Vec<_> = each.collect();
     let (deny_unknown, has_flatten) = (item.deny_unknown, fields.read().any(|field| field.flatten));
     let name = &item.name;
     let tag = option(item.struct_tag.as_ref().map(|key| quote!((#key, #name))));
@@ -95,7 +117,12 @@ fn body(context: &mut Context<'_>, fields: &Fields) -> TokenStream {
     }
 }
 
-fn field(context: &mut Context<'_>, field: &Field, siblings: &Fields) -> TokenStream {
+fn field(
+    context: &mut Context<'_>,
+    field: &Field,
+    siblings: &Fields,
+    at: TokenStream,
+) -> TokenStream {
     let (name, aliases, doc) = (&field.names.wire, &field.names.aliases, &field.common.doc);
     let strategy = context.strategies.described(field);
     let presence = match (&field.default, &context.item.default) {
@@ -110,11 +137,17 @@ fn field(context: &mut Context<'_>, field: &Field, siblings: &Fields) -> TokenSt
         true => later_rules(field, siblings, ""),
         false => rules(&field.common, Some(siblings)),
     };
+    let details = details(&field.common, own_rules, || {
+        let read = read::alone(context, field, siblings, at);
+        quote!(__private::read_back::<#strategy>(__json, |__r, __n| { #read }))
+    });
     let overrides = [
         (!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])),
         (!doc.is_empty()).then(|| quote!(doc: #doc)),
         presence.map(|presence| quote!(presence: __private::Presence::#presence)),
-        details(&field.common, own_rules).map(|details| quote!(details: __private::Some(#details))),
+        details.map(|details| quote!(details: __private::Some(#details))),
+        stated::rules(context, field).map(|stated| quote!(stated: __private::Some(#stated))),
+        field.hidden.then(|| quote!(hidden: true)),
         field.grounded.map(|_| quote!(grounded: true)),
         field.with.as_ref().map(|_| quote!(has_function: true)),
     ];
@@ -123,10 +156,20 @@ fn field(context: &mut Context<'_>, field: &Field, siblings: &Fields) -> TokenSt
     if overrides.is_empty() { plain } else { quote!(__private::Field { #(#overrides,)* ..#plain }) }
 }
 
-fn details(common: &Common, rules: TokenStream) -> Option<TokenStream> {
-    let examples = &common.examples;
-    (!rules.is_empty() || !examples.is_empty())
-        .then(|| quote!(|__d| { #rules #(__d.example(&(#examples));)* }))
+/// `read_back` writes the code that reads an example's `__json`.
+fn details(
+    common: &Common,
+    mut calls: TokenStream,
+    read_back: impl FnOnce() -> TokenStream,
+) -> Option<TokenStream> {
+    let Common { title, description, samples, examples, .. } = common;
+    let (title, description) = (title.iter(), description.iter());
+    calls.extend(quote!(#(__d.title(#title);)* #(__d.description(#description);)* #(__d.sample(&(#samples));)*));
+    if !examples.is_empty() {
+        let read_back = read_back();
+        calls.extend(quote!(let __read_back = |__json: &::core::primitive::str| #read_back; #(__d.example(&(#examples), __read_back);)*));
+    }
+    (!calls.is_empty()).then(|| quote!(|__d| { #calls }))
 }
 
 fn described(common: &Common, siblings: Option<&Fields>) -> Vec<TokenStream> {
@@ -138,7 +181,7 @@ fn rules(common: &Common, siblings: Option<&Fields>) -> TokenStream {
     quote!(#(__d.rule(#rules);)*)
 }
 
-/// A conversion may change the unit or the kind, so these must not constrain the reply.
+/// Rules in words only. `min = 100` on cents that are made from dollars must not limit the dollars.
 fn later_rules(field: &Field, siblings: &Fields, subject: &str) -> TokenStream {
     let is_string = types::core_name(&field.ty) == "String";
     let unit = if is_string { "character" } else { "item" };
@@ -153,5 +196,5 @@ fn converted_details(data: &Data) -> Option<TokenStream> {
         let subject = (fields.all.len() > 1).then(|| format!("{}: ", field.names.wire));
         later_rules(field, fields, &subject.unwrap_or_default())
     };
-    details(&Common::default(), fields.read().map(one).collect())
+    details(&Common::default(), fields.read().map(one).collect(), TokenStream::new)
 }

@@ -8,8 +8,8 @@ use super::{Context, located, option};
 use crate::model::{Check, Field, Fields, Item, Regex, Validation};
 use crate::types;
 
-/// A bound's expression. A bare integer would default to `i32`.
-fn widened(expr: &Expr) -> TokenStream {
+/// A bound's expression, with a suffix on a bare integer: `5_000_000_000` would be an `i32`.
+pub fn widened(expr: &Expr) -> TokenStream {
     match expr {
         Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) if number.suffix().is_empty() => {
             let suffix = if number.base10_parse::<i128>().is_ok() { "i128" } else { "u128" };
@@ -46,12 +46,16 @@ pub fn described(validation: &Validation, siblings: Option<&Fields>) -> Vec<Toke
         }
         Check::Email => vec![quote!(Email)],
         Check::Url => vec![quote!(Url)],
+        Check::Format(name) => {
+            let name = format_ident!("{name}");
+            vec![quote!(Format(__private::Format::#name))]
+        }
         Check::Regex(Regex::Pattern(pattern)) => {
             vec![quote!(Pattern(::core::convert::Into::into(#pattern)))]
         }
         Check::Regex(Regex::Path(path)) => {
             vec![
-                quote!(Pattern({ use __private::AsRegex as _; ::core::convert::Into::into((#path).as_regex().as_str()) })),
+                quote!(Pattern({ use __private::AsRegex as _; ::core::convert::Into::into((&#path).as_regex().as_str()) })),
             ]
         }
         Check::Contains(needle) => vec![quote!(Contains(#needle))],
@@ -63,7 +67,9 @@ pub fn described(validation: &Validation, siblings: Option<&Fields>) -> Vec<Toke
         Check::Function { .. } => {
             validation.message.iter().map(|message| quote!(Note(#message))).collect()
         }
-        Check::Required | Check::Nested | Check::Skip => Vec::new(),
+        Check::Required | Check::Present | Check::Garde(_) | Check::Nested | Check::Skip => {
+            Vec::new()
+        }
     };
     rules.into_iter().map(|rule| quote!(__private::Rule::#rule)).collect()
 }
@@ -112,7 +118,7 @@ fn one(
     siblings: &Fields,
     value: &dyn Fn(&Field) -> TokenStream,
 ) -> TokenStream {
-    // A rule on the wrong type is an error in this argument, so it points at the rule.
+    // A rule on the wrong type fails at this argument. Its span makes that error point at the rule.
     let subject = Ident::new("__v", located(validation.name.span()));
     let name = validation.name.to_string();
     let code = validation.code.as_ref().map_or(name, syn::LitStr::value);
@@ -124,14 +130,25 @@ fn one(
         (0..options).fold(check, |check, _| quote!(if let __private::Some(__v) = __v { #check }))
     };
     match &validation.check {
-        Check::Length(_) => quote!(#(__r.length(__at, #subject, #rules, #words);)*),
+        Check::Length(_) if types::is_primitive(core) || types::name(core) == "Vec" => {
+            quote!(#(__r.length(__at, #subject, #rules, #words);)*)
+        }
+        Check::Length(_) => {
+            let unit = if types::name(core).ends_with("Map") { "key" } else { "item" };
+            let measured = quote_spanned!(subject.span()=> &(&&&__private::measure::Measure(#subject, #unit)).measured());
+            unwrapped(
+                quote!({ use __private::measure::*; #(__r.length(__at, #measured, #rules, #words);)* }),
+            )
+        }
         Check::Range(_) => quote!(#(__r.range(__at, #subject, #rules, #words);)*),
-        Check::Email | Check::Url => quote!(#(__r.format(__at, #subject, #rules, #words);)*),
+        Check::Email | Check::Url | Check::Format(_) => {
+            quote!(#(__r.format(__at, #subject, #rules, #words);)*)
+        }
         Check::Contains(_) | Check::Lacks(_) => {
             quote!(#(__r.contains(__at, #subject, #rules, #words);)*)
         }
         Check::Regex(Regex::Path(path)) => {
-            quote!({ use __private::AsRegex as _; __r.regex(__at, #subject, &(#path).as_regex(), #words); })
+            quote!({ use __private::AsRegex as _; __r.regex(__at, #subject, &(&#path).as_regex(), #words); })
         }
         Check::Regex(Regex::Pattern(pattern)) => quote!({
             static __REGEX: __private::Pattern = __private::Pattern::new(#pattern);
@@ -143,8 +160,12 @@ fn one(
             quote!(if let __private::Some(__other) = #other { #(__r.require(__at, #equal, #rules, #words);)* })
         }
         Check::Required => {
-            quote!(__r.require(__at, __v.is_some(), __private::Rule::Note("a value, not null"), #words);)
+            quote!(__r.required(__at, __v.is_some(), #words);)
         }
+        Check::Present => {
+            quote!({ use __private::AlwaysSome as _; __r.required(__at, __private::Presented(__v).is_some(), #words); })
+        }
+        Check::Garde(function) => complain(validation, quote!(#function(#subject, &()))),
         Check::Skip => quote!(),
         Check::Nested
             if !cfg!(feature = "validator") || types::is_generic(core, &context.item.generics) =>
@@ -159,7 +180,7 @@ fn one(
                 _ if is_read && !types::names(core, "Foreign") => native,
                 _ => quote!({ (#native) && !#can }),
             };
-            // As a method, so that it finds the validator crate's impls for references.
+            // It is called as a method, so that the validator crate's impls for references are found.
             let result = quote_spanned!(subject.span()=> __private::Nested::<#core, #done>::subject(#subject).validate());
             unwrapped(quote!({ use __private::Validate as _; __r.nested(__at, #result); }))
         }
@@ -187,11 +208,15 @@ fn complain(validation: &Validation, call: TokenStream) -> TokenStream {
 /// Gives `value`, after the type's own `schema` functions have seen it.
 pub fn across_fields(item: &Item, value: TokenStream) -> TokenStream {
     let checks = item.common.validations.iter().filter_map(|validation| {
-        let Check::Function { function, skip_on_field_errors } = &validation.check else {
-            return None;
+        let (call, skip_on_field_errors) = match &validation.check {
+            Check::Function { function, skip_on_field_errors: skip } => {
+                (quote!((#function)(&__value)), *skip)
+            }
+            Check::Garde(function) => (quote!(#function(&__value, &())), false),
+            _ => return None,
         };
-        let check = complain(validation, quote!((#function)(&__value)));
-        Some(if *skip_on_field_errors { quote!(if __sound { #check }) } else { check })
+        let check = complain(validation, call);
+        Some(if skip_on_field_errors { quote!(if __sound { #check }) } else { check })
     });
     let checks: Vec<_> = checks.collect();
     if checks.is_empty() {

@@ -1,8 +1,8 @@
 use llm_extract::LlmOutput;
 
 #[derive(LlmOutput)]
+#[validate(context = Limits)]
 struct Invoice {
-    #[validate(credit_card)]
     card: String,
 }
 

@@ -253,6 +253,7 @@ impl Walk {
         while index < fields.len() {
             match (body, fields[index].link.known) {
                 (_, None) => {}
+                _ if fields[index].hidden => {}
                 (Body::Object(_), Some(shape)) => self.field(&fields[index], shape),
                 (Body::Tuple(_), Some(shape)) => self.required(item_name(index), shape),
                 (_, Some(shape)) => self.shape(shape, merged),
@@ -292,7 +293,9 @@ impl Walk {
         let (mut labels, mut length, mut index) = (0, 0, 0);
         while index < body.variants.len() {
             let (variant, path, depth) = (&body.variants[index], self.path.len, self.depth);
-            if body.is_label(variant) {
+            if variant.hidden {
+                // It is not in the schema.
+            } else if body.is_label(variant) {
                 (labels, length) = (labels + 1, length + characters(variant.name));
             } else if variant.untagged {
                 self.body(&variant.body, merged);

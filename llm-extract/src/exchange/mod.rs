@@ -8,6 +8,7 @@ mod extracted;
 mod input;
 mod opening;
 mod prompt;
+mod read_back;
 mod settings;
 mod turn;
 
@@ -21,6 +22,7 @@ pub(crate) use context::{Context, Task};
 pub(crate) use example::Example;
 pub use extracted::Extracted;
 pub(crate) use input::{Input, input_setters};
+pub use read_back::read_back;
 pub(crate) use settings::{Settings, setters};
 #[cfg(feature = "runtime")]
 pub(crate) use turn::Rule;

@@ -77,7 +77,7 @@ impl<T: LlmOutput> Exchange<T> {
     }
 
     /// What would make any request pointless.
-    fn problem(&self) -> Option<&'static str> {
+    fn problem(&self) -> Option<&str> {
         if self.input.is_empty() {
             Some("the input is empty, so the model could only invent an answer")
         } else if self.cap() == 0 {
@@ -87,7 +87,7 @@ impl<T: LlmOutput> Exchange<T> {
         } else if self.prices.is_some_and(|prices| !prices.are_valid()) {
             Some("a price is negative or not finite")
         } else {
-            None
+            self.output.expected().described().bad_example()
         }
     }
 }

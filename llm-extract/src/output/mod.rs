@@ -29,6 +29,7 @@ use crate::read::Codec;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read from a model's reply",
     note = "add `#[derive(LlmOutput)]` to it",
+    note = "the derive does not call a hand-written `Deserialize`; move its checks to `#[serde(try_from = \"...\")]`",
     note = "wrap another crate's type in `llm_extract::Foreign`"
 )]
 pub trait LlmOutput:

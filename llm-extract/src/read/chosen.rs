@@ -110,6 +110,19 @@ impl Notes {
         Chosen { tree, leaves: walk.leaves }
     }
 
+    /// The value at `root`, with the notes applied that were added since there were `len`.
+    pub fn tree_since(&mut self, len: usize, doc: Doc<'_>, root: usize) -> Tree {
+        if self.len() == len {
+            return Tree::read(doc, root);
+        }
+        let mut recent = Self { all: self.all.split_off(len), ..Self::default() };
+        recent.all.sort_by_key(|(token, _)| *token);
+        let mut walk = Walk { doc, notes: &recent, path: Path::default(), leaves: Vec::new() };
+        let tree = walk.value(root, Scope::default());
+        self.all.append(&mut recent.all);
+        tree
+    }
+
     /// The notes on a token, the newest first.
     fn on(&self, token: usize) -> impl Iterator<Item = &Note> + Clone {
         let end = self.all.partition_point(|(at, _)| *at <= token);

@@ -27,7 +27,7 @@ pub(crate) use coerce::envelope::is_schema;
 pub(crate) use coerce::naming::{Naming, is_among};
 pub(crate) use coerce::spelling::alike;
 pub use derived::object::At;
-pub use derived::probe::{Auto, Checked, Fallback, Probe, assert_readable, pick};
+pub use derived::probe::{Auto, Checked, Fallback, Probe, assert_generic, assert_readable, pick};
 pub(crate) use expected::Wanted;
 pub(crate) use issues::Issues;
 #[cfg(feature = "json-schema")]
@@ -40,6 +40,7 @@ pub(crate) use partial::{LONGEST_KEY, Progress};
 pub use reader::Reader;
 pub(crate) use reader::{Limits, Options, Step};
 pub use types::foreign::{Foreign, ForeignType};
+pub use types::stand_in::{Either, StandIn};
 
 use crate::report::Rejection;
 use crate::shape::Describe;
@@ -49,6 +50,7 @@ use crate::shape::Describe;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read from a model's reply",
     note = "add `#[derive(LlmOutput)]` to it",
+    note = "the derive does not call a hand-written `Deserialize`; move its checks to `#[serde(try_from = \"...\")]`",
     note = "wrap another crate's type in `llm_extract::Foreign`"
 )]
 #[doc(hidden)]

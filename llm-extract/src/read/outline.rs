@@ -123,6 +123,7 @@ impl Outline<'_> {
                 for field in object.fields {
                     match field.is_flatten() {
                         true => self.add_shape(field.shape(), true),
+                        false if field.hidden => self.aliases.push(field.name),
                         false => self.add_key(field.name, field.aliases),
                     }
                 }

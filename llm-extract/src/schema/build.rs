@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use super::annotate::{annotate, state};
 use super::constraint::Constraint;
 use super::model::{Document, Kind, Label, Object, Property, Type, plain_name};
 use crate::dialect::{Dialect, Problem};
@@ -26,7 +27,7 @@ pub(super) fn build(name: &'static str, shape: &'static Shape, edition: Edition)
     builder.finish(name, root)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Builder {
     name: &'static str,
     edition: Edition,
@@ -84,8 +85,7 @@ impl Builder {
             Shape::Option(inner) => self.shape(inner).or_null(),
             Shape::List { item, len, unique } => {
                 let mut list = Type::from(Kind::List(Box::new(self.shape(item))));
-                let no_repeats = Constraint::new("uniqueItems", Tree::Bool(true), "no item twice");
-                list.constraints.extend(unique.then_some(no_repeats));
+                list.constraints.extend(unique.then(|| Constraint::of(&Rule::Unique, &list.kind)));
                 len.into_iter().fold(list, with_length)
             }
             Shape::Map { key, value } => {
@@ -101,7 +101,7 @@ impl Builder {
             Shape::Tuple(items) => {
                 Kind::Tuple(items.iter().map(|i| self.shape(i)).collect()).into()
             }
-            Shape::Foreign(schema) => super::import::import(self, schema),
+            Shape::Foreign(foreign) => super::import::import(self, foreign.schema),
             Shape::Named(ref named) => {
                 let id = BuildHasherDefault::<DefaultHasher>::new().hash_one(named.type_id);
                 self.guarded(id, named.name, |builder| builder.named(named))
@@ -110,9 +110,22 @@ impl Builder {
     }
 
     fn named(&mut self, named: &'static Named) -> Type {
+        let named = named.first_edition.filter(|_| self.edition == Edition::First).unwrap_or(named);
         let mut ty = self.body(&named.body);
-        annotate(&mut ty, named.doc, named.details);
+        self.annotate(&mut ty, named.doc, named.details);
         ty
+    }
+
+    fn annotate(&self, ty: &mut Type, doc: &str, fill: Option<fn(&mut Details)>) {
+        let mut details = Details::of(fill);
+        let samples = std::mem::take(&mut details.samples);
+        annotate(ty, doc, details);
+        for sample in samples.iter().filter_map(|json| Tree::parse(json)) {
+            let document = self.clone().finish(self.name, ty.clone());
+            let is_valid = document.fits(ty, &sample, false, 16)
+                && document.violations(&sample, &mut |_, _| false).is_empty();
+            ty.subject().examples.extend(is_valid.then_some(sample));
+        }
     }
 
     fn body(&mut self, body: &'static Body) -> Type {
@@ -127,7 +140,7 @@ impl Builder {
             Body::Object(object) => {
                 let empty = Object { deny_unknown: object.deny_unknown, ..Object::default() };
                 let mut objects = vec![Kind::Object(empty).into()];
-                for field in object.fields {
+                for field in object.fields.iter().filter(|field| !field.hidden) {
                     let more = match field.is_flatten() {
                         true => self.flattened(field),
                         false => vec![Type::object([self.property(field)])],
@@ -149,7 +162,8 @@ impl Builder {
         if is_required {
             ty = ty.subject().clone();
         }
-        annotate(&mut ty, field.doc, field.details);
+        field.stated.iter().for_each(|stated| state(&mut ty, &stated()));
+        self.annotate(&mut ty, field.doc, field.details);
         ty
     }
 
@@ -166,13 +180,13 @@ impl Builder {
 
     /// The sets of keys that a field may add to its owner's object.
     fn flattened(&mut self, field: &Field) -> Vec<Type> {
-        // The keys are needed here, so a type that is being built is built again.
+        // A `$ref` has no keys to merge, so a type that contains itself is built again in full.
         let ty = match field.shape() {
             Shape::Named(named) if self.merging < 8 => {
                 self.merging += 1;
                 let mut ty = self.named(named);
                 self.merging -= 1;
-                annotate(&mut ty, field.doc, field.details);
+                self.annotate(&mut ty, field.doc, field.details);
                 ty
             }
             _ => self.field(field),
@@ -210,15 +224,18 @@ impl Builder {
                 vec![Type::object([])]
             }
         };
-        // A keyword would hold for the owner's keys too.
+        // As a keyword, `maxProperties` would count the owner's keys too, so rules become words.
         let in_words = |rule: Constraint| Constraint { keyword: None, ..rule };
         let constraints = ty.constraints.into_iter().map(in_words).collect();
         product(&objects, &[Type { doc: ty.doc, constraints, ..Type::object([]) }])
     }
 
     fn variants(&mut self, body: &'static Enum) -> Type {
-        let (labels, others): (Vec<_>, Vec<_>) =
-            body.variants.iter().partition(|variant| body.is_label(variant));
+        let (labels, others): (Vec<_>, Vec<_>) = body
+            .variants
+            .iter()
+            .filter(|variant| !variant.hidden)
+            .partition(|variant| body.is_label(variant));
         let label = |v: &Variant| Label { value: v.name.into(), doc: v.doc.to_owned() };
         let mut choices = Vec::new();
         if !labels.is_empty() {
@@ -273,26 +290,6 @@ pub(super) fn product(left: &[Type], right: &[Type]) -> Vec<Type> {
         joined
     };
     left.iter().flat_map(|a| right.iter().map(move |b| join(a, b))).collect()
-}
-
-fn annotate(ty: &mut Type, doc: &str, fill: Option<fn(&mut Details)>) {
-    let mut details = Details::default();
-    fill.into_iter().for_each(|fill| fill(&mut details));
-    ty.describe(doc);
-    let subject = ty.subject();
-    subject.examples.extend(details.examples.iter().filter_map(|json| Tree::parse(json)));
-    let in_words = |words| Constraint { keyword: None, words };
-    subject.constraints.extend(details.later.into_iter().map(in_words));
-    for rule in &details.rules {
-        // A rule's own bound takes the place of the number type's.
-        let replaced = match rule {
-            Rule::Min(_) => "minimum",
-            Rule::Max(_) => "maximum",
-            _ => "",
-        };
-        subject.constraints.retain(|c| c.keyword.as_ref().is_none_or(|(k, _)| k != replaced));
-        subject.constraints.push(Constraint::of(rule, &subject.kind));
-    }
 }
 
 fn with_length(mut ty: Type, len: usize) -> Type {

@@ -10,7 +10,7 @@ use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
 use crate::dialect::Dialect;
 use crate::json::Tree;
-use crate::shape::{Body, Describe, Named, Shape, Zero, shape_of};
+use crate::shape::{Body, Describe, Details, Named, Shape, Zero, shape_of};
 
 /// What a model is told of an output type, and what a parse must know of it beforehand.
 pub(crate) struct Described {
@@ -23,11 +23,12 @@ pub(crate) struct Described {
     pub has_grounded: bool,
     /// The strings and numbers in its examples, which a model may copy for want of an answer.
     pub example_values: HashSet<String>,
-    /// Whether a business rule sits on a type that is converted, and gone after reading.
+    /// Whether a business rule is on a type that `try_from` or `with` consumes, so that the rule
+    /// cannot run on the finished value.
     pub has_converted_rules: bool,
     /// `None` unless the type is a Rust type.
-    #[cfg_attr(not(feature = "runtime"), expect(dead_code, reason = "only journals read it"))]
     shape: Option<&'static Shape>,
+    bad_example: OnceLock<Option<String>>,
     forms: Mutex<Vec<(Form, Arc<Lowered>)>>,
 }
 
@@ -78,6 +79,7 @@ impl Described {
             has_grounded: false,
             has_converted_rules: false,
             shape: None,
+            bad_example: OnceLock::new(),
             forms: Mutex::default(),
         }
     }
@@ -111,6 +113,20 @@ impl Described {
 
     pub fn name(&self) -> &str {
         &self.document.name
+    }
+
+    /// What is wrong with the first `#[llm(example = ...)]` that does not read back, if any does not.
+    pub fn bad_example(&self) -> Option<&str> {
+        let in_type = |named: &'static Named| {
+            let all = named.fields().map(|field| field.details).chain([named.details]);
+            all.flat_map(|fill| Details::of(fill).examples).find_map(|example| {
+                let (error, name) = ((example.read_back)(&example.json).err()?, named.name);
+                let json = crate::text::excerpt(&example.json, 60);
+                Some(format!("the example {json} in `{name}` does not read back: {error}"))
+            })
+        };
+        let find = || self.shape?.named_types().into_iter().find_map(in_type);
+        self.bad_example.get_or_init(find).as_deref()
     }
 
     pub fn lowered(&self, form: Form) -> Arc<Lowered> {

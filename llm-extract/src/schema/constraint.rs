@@ -3,7 +3,7 @@
 use super::model::Kind;
 use crate::dialect::{Dialect, Keyword};
 use crate::json::{Tree, is_number};
-use crate::shape::Rule;
+use crate::shape::{Format, Rule};
 
 #[derive(Clone)]
 pub(crate) struct Constraint {
@@ -27,19 +27,32 @@ impl Constraint {
             |keyword, text: String| is_number(&text).then_some((keyword, Tree::Number(text)));
         let keyword = match rule {
             Rule::MinLength(n) => number(min, n.to_string()),
-            Rule::MaxLength(n) => number(max, n.to_string()),
+            // One character may be several bytes, so a string of `n` bytes may be shorter than `n`.
+            Rule::MinSize(2..) if matches!(on, Kind::Text) => None,
+            Rule::MinSize(n) => number(min, n.to_string()),
+            Rule::MaxLength(n) | Rule::MaxSize(n) => number(max, n.to_string()),
             Rule::Min(bound) => number("minimum", bound.to_string()),
             Rule::Max(bound) => number("maximum", bound.to_string()),
             Rule::Above(bound) => number("exclusiveMinimum", bound.to_string()),
             Rule::Below(bound) => number("exclusiveMaximum", bound.to_string()),
+            Rule::MultipleOf(step) => number("multipleOf", step.to_string()),
+            Rule::Unique => Some(("uniqueItems", Tree::Bool(true))),
+            Rule::Format(Format::Ipv4) => Some(("format", "ipv4".into())),
+            Rule::Format(Format::Ipv6) => Some(("format", "ipv6".into())),
+            Rule::Format(Format::Date) => Some(("format", "date".into())),
+            Rule::Format(Format::DateTime) => Some(("format", "date-time".into())),
+            Rule::Format(Format::Uuid) => Some(("format", "uuid".into())),
+            Rule::Format(_) => None,
+            Rule::Prefix(start) => Some(("pattern", Tree::Text(format!("^{}", literal(start))))),
+            Rule::Suffix(end) => Some(("pattern", Tree::Text(format!("{}$", literal(end))))),
             Rule::Email => Some(("format", "email".into())),
             Rule::Url => Some(("format", "uri".into())),
             Rule::Pattern(pattern) => Some(("pattern", pattern.as_str().into())),
             Rule::Contains(needle) if matches!(on, Kind::Text) => {
-                Some(("pattern", literal(needle)))
+                Some(("pattern", Tree::Text(literal(needle))))
             }
             Rule::Lacks(needle) if matches!(on, Kind::Text) => {
-                Some(("not", Tree::object([("pattern", literal(needle))])))
+                Some(("not", Tree::object([("pattern", Tree::Text(literal(needle)))])))
             }
             Rule::Contains(_) | Rule::Lacks(_) | Rule::SameAs(_) | Rule::Note(_) => None,
         };
@@ -62,7 +75,7 @@ impl Constraint {
 }
 
 /// A pattern that matches `needle` as it is.
-fn literal(needle: &str) -> Tree {
+fn literal(needle: &str) -> String {
     let escaped = |c| r"\^$.|?*+()[]{}".contains(c).then_some('\\').into_iter().chain([c]);
-    Tree::Text(needle.chars().flat_map(escaped).collect())
+    needle.chars().flat_map(escaped).collect()
 }

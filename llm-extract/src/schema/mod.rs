@@ -1,13 +1,15 @@
 //! A type's shape as JSON Schema in each dialect, and as compact notation for a prompt.
 //!
 //! `build` and `import` make a [`Document`], `lower` fits it to a dialect, and `emit`, `notation`
-//! and `reshape` write from it.
+//! and `reshape` write from it. `violations` checks a value against it.
 
+mod annotate;
 mod build;
 mod cache;
 mod compare;
 mod constraint;
 mod emit;
+mod formats;
 mod import;
 mod limits;
 #[cfg(feature = "json-schema")]
@@ -20,7 +22,9 @@ mod narrow;
 mod notation;
 mod pairing;
 mod reshape;
+mod rules;
 mod stored;
+mod violations;
 
 use std::fmt;
 use std::sync::Arc;
@@ -39,6 +43,7 @@ pub(crate) use model::{Document, KEY, VALUE, item_name};
 #[cfg(feature = "json-schema")]
 pub(crate) use model::{Kind, Label, Object, Property, Type};
 pub(crate) use stored::with_name;
+pub(crate) use violations::Violation;
 
 use crate::json::Tree;
 use crate::text::Printable;

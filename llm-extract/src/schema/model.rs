@@ -232,6 +232,12 @@ impl Document {
         }
     }
 
+    /// Whether it is a map or a free-form value, and so has no keys of its own.
+    pub fn is_map(&self) -> bool {
+        let ty = if let Kind::Nullable(inner) = &self.top().kind { inner } else { self.top() };
+        matches!(ty.kind, Kind::Map(..) | Kind::Any)
+    }
+
     pub fn ignores_unknown_keys(&self) -> bool {
         let ignores = |ty: &Type| matches!(&ty.kind, Kind::Object(object) if !object.deny_unknown);
         self.choices().iter().all(ignores)

@@ -15,9 +15,9 @@ impl Document {
         self.raise(&self.root, value)
     }
 
-    /// The type behind references, null and unions that `value` is of.
+    /// The type of `value`, found by following references, `Nullable` and the choice that fits.
     pub(super) fn resolve<'a>(&'a self, mut ty: &'a Type, value: &Tree) -> &'a Type {
-        // A union that has itself as a choice would lead on for ever.
+        // The steps are limited, since a union may have itself as a choice.
         for _ in 0..32 {
             ty = match &ty.kind {
                 Kind::Nullable(inner) if *value != Tree::Null => inner,
@@ -37,7 +37,7 @@ impl Document {
     }
 
     /// Whether `value`, in either shape, looks like a `ty` down to `depth` levels.
-    fn fits(&self, ty: &Type, value: &Tree, exact: bool, depth: usize) -> bool {
+    pub(super) fn fits(&self, ty: &Type, value: &Tree, exact: bool, depth: usize) -> bool {
         let Some(deeper) = depth.checked_sub(1) else { return true };
         let fits = |ty, value| self.fits(ty, value, exact, deeper);
         match (&ty.kind, value) {

@@ -1,7 +1,8 @@
 //! Lets a constant describe a type that contains itself.
 //!
-//! A constant cannot refer to itself, so each type has one per depth, and the one at depth `n`
-//! refers to its fields' at `n - 1`. At run time, function pointers lead on without a limit.
+//! A constant cannot refer to itself, as the shape of `struct Tree { children: Vec<Tree> }` would.
+//! So each type has one constant for each depth, and the one at depth `n` refers to its fields'
+//! constants at `n - 1`. At run time a field is reached by a function pointer, which has no limit.
 
 use std::marker::PhantomData;
 
@@ -54,7 +55,7 @@ impl<S: Describe, D: Depth> Known for Lower<S, D> {
 /// The way from a field to the shape of its type.
 pub struct Link {
     pub(crate) get: fn() -> &'static Shape,
-    /// The same at compile time, while the depth lasts.
+    /// The shape for checks at compile time. It is `None` at depth zero.
     pub(crate) known: Option<&'static Shape>,
 }
 

@@ -10,11 +10,29 @@ pub struct Details {
     pub(crate) rules: Vec<Rule>,
     /// Rules on the value that this one is converted to, in words.
     pub(crate) later: Vec<String>,
-    /// As JSON.
-    pub(crate) examples: Vec<String>,
+    pub(crate) examples: Vec<Example>,
+    /// schemars' examples, as JSON. They may be of any type, so only those that fit are shown.
+    pub(crate) samples: Vec<String>,
+    /// schemars' `description`, which takes the place of the doc comment.
+    pub(crate) description: Option<String>,
+    pub(crate) title: String,
 }
 
+pub(crate) struct Example {
+    pub json: String,
+    pub read_back: ReadBack,
+}
+
+/// Reads JSON as a field or type would, and says what is wrong with it.
+type ReadBack = fn(&str) -> Result<(), String>;
+
 impl Details {
+    pub(crate) fn of(fill: Option<fn(&mut Self)>) -> Self {
+        let mut details = Self::default();
+        fill.into_iter().for_each(|fill| fill(&mut details));
+        details
+    }
+
     pub fn rule(&mut self, rule: Rule) {
         self.rules.push(rule);
     }
@@ -24,28 +42,64 @@ impl Details {
         self.later.push(format!("once converted, {subject}{}", rule.words(unit)));
     }
 
-    pub fn example(&mut self, example: &(impl Serialize + ?Sized)) {
-        self.examples.extend(serde_json::to_string(example).ok());
+    pub fn example(&mut self, example: &(impl Serialize + ?Sized), read_back: ReadBack) {
+        let json = serde_json::to_string(example).ok();
+        self.examples.extend(json.map(|json| Example { json, read_back }));
+    }
+
+    pub fn sample(&mut self, sample: &(impl Serialize + ?Sized)) {
+        self.samples.extend(serde_json::to_string(sample).ok());
+    }
+
+    pub fn description(&mut self, description: impl Into<String>) {
+        self.description = Some(description.into());
+    }
+
+    pub fn title(&mut self, title: impl Into<String>) {
+        self.title = title.into();
     }
 }
 
-/// A `validate` rule, as far as a schema or a prompt can state it.
+/// A rule on one value, as far as a schema or a prompt can state it.
 #[derive(Clone)]
 pub enum Rule {
     MinLength(u64),
     MaxLength(u64),
+    /// As a length, but a string's is in bytes, as garde counts it.
+    MinSize(u64),
+    MaxSize(u64),
     Min(Bound),
     Max(Bound),
     Above(Bound),
     Below(Bound),
+    MultipleOf(Bound),
+    Unique,
     Email,
     Url,
+    Format(Format),
     Pattern(String),
     Contains(&'static str),
     Lacks(&'static str),
+    Prefix(&'static str),
+    Suffix(&'static str),
     SameAs(&'static str),
     /// The `message` of a function's rule.
     Note(&'static str),
+}
+
+/// A kind of string that needs no other crate to check.
+#[derive(Clone, Copy)]
+pub enum Format {
+    Ip,
+    Ipv4,
+    Ipv6,
+    CreditCard,
+    NoControl,
+    Ascii,
+    Alphanumeric,
+    Date,
+    DateTime,
+    Uuid,
 }
 
 /// An end of a `range`, of any number type.
@@ -84,6 +138,13 @@ impl From<rust_decimal::Decimal> for Bound {
     }
 }
 
+impl Bound {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let whole = text.parse().map(Self::Signed).or_else(|_| text.parse().map(Self::Unsigned));
+        whole.ok().or_else(|| text.parse().ok().filter(|n: &f64| n.is_finite()).map(Self::Double))
+    }
+}
+
 impl fmt::Display for Bound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -99,17 +160,43 @@ impl fmt::Display for Bound {
     }
 }
 
+impl Format {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Ip => "an IP address",
+            Self::Ipv4 => "an IPv4 address",
+            Self::Ipv6 => "an IPv6 address",
+            Self::CreditCard => "a payment card's number, in digits only",
+            Self::NoControl => "text with no control character",
+            Self::Ascii => "only ASCII characters",
+            Self::Alphanumeric => "only letters and digits",
+            Self::Date => "a date as YYYY-MM-DD",
+            Self::DateTime => "a date and time as YYYY-MM-DDTHH:MM:SSZ, or with an offset",
+            Self::Uuid => "a UUID",
+        }
+    }
+}
+
 impl Rule {
     /// The rule in words. `unit` is what a length counts.
     pub(crate) fn words(&self, unit: &str) -> String {
+        let unit = match self {
+            Self::MinSize(_) | Self::MaxSize(_) if unit == "character" => "byte",
+            _ => unit,
+        };
         let count = |n: &u64| format!("{n} {unit}{}", if *n == 1 { "" } else { "s" });
         match self {
-            Self::MinLength(min) => format!("at least {}", count(min)),
-            Self::MaxLength(max) => format!("at most {}", count(max)),
+            Self::MinLength(min) | Self::MinSize(min) => format!("at least {}", count(min)),
+            Self::MaxLength(max) | Self::MaxSize(max) => format!("at most {}", count(max)),
             Self::Min(bound) => format!("at least {bound}"),
             Self::Max(bound) => format!("at most {bound}"),
             Self::Above(bound) => format!("more than {bound}"),
             Self::Below(bound) => format!("less than {bound}"),
+            Self::MultipleOf(step) => format!("a multiple of {step}"),
+            Self::Unique => "no item twice".to_owned(),
+            Self::Format(format) => format.words().to_owned(),
+            Self::Prefix(prefix) => format!("a value that starts with {prefix:?}"),
+            Self::Suffix(suffix) => format!("a value that ends with {suffix:?}"),
             Self::Email => "an email address".to_owned(),
             Self::Url => "a URL".to_owned(),
             Self::Pattern(pattern) => format!("a match for the regex {pattern}"),

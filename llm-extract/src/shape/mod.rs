@@ -2,43 +2,43 @@
 
 mod depth;
 mod details;
+mod flatten;
+mod stated;
 mod std_types;
 
 pub use depth::{Deepest, Depth, Describe, Link, ShapeAt, Zero, hash, mix, shape_of};
-pub use details::{Bound, Details, Rule};
+pub use details::{Bound, Details, Format, Rule};
+pub use flatten::Appetite;
+pub use stated::{GetStated, Stated, number_text};
 
 /// What a type looks like in JSON.
 pub enum Shape {
     Null,
     Bool,
-    Integer {
-        min: i128,
-        max: u128,
-        zero: bool,
-    },
+    Integer { min: i128, max: u128, zero: bool },
     Float,
     Text,
     Char,
     Any,
     Option(&'static Shape),
-    List {
-        item: &'static Shape,
-        len: Option<usize>,
-        unique: bool,
-    },
-    Map {
-        key: &'static Shape,
-        value: &'static Shape,
-    },
+    List { item: &'static Shape, len: Option<usize>, unique: bool },
+    Map { key: &'static Shape, value: &'static Shape },
     Tuple(&'static [&'static Shape]),
-    /// Known only by its JSON Schema, and so only at run time.
-    Foreign(fn(&mut schemars::SchemaGenerator) -> schemars::Schema),
+    Foreign(ForeignShape),
     Named(Named),
+}
+
+/// A type that is known only by its JSON Schema, and so only at run time.
+#[derive(Clone, Copy)]
+pub struct ForeignShape {
+    pub(crate) schema: fn(&mut schemars::SchemaGenerator) -> schemars::Schema,
+    pub(crate) appetite: fn() -> Appetite,
 }
 
 /// A derived type.
 pub struct Named {
-    /// The same for instances that differ only in a foreign type argument.
+    /// Tells types apart in constants. `Page<Url>` and `Page<Uuid>` share one, since a constant
+    /// cannot tell foreign types apart.
     pub id: u64,
     pub type_id: std::any::TypeId,
     pub name: &'static str,
@@ -48,6 +48,9 @@ pub struct Named {
     /// Whether it has a rule of either kind, or a grounded field.
     pub has_checks: bool,
     pub body: Body,
+    /// The type without its `schemars` and `garde` attributes, if they change it. That is how
+    /// version 0.1.0 described it.
+    pub first_edition: Option<&'static Named>,
 }
 
 pub enum Body {
@@ -77,10 +80,13 @@ pub struct Field {
     pub doc: &'static str,
     pub link: Link,
     pub details: Option<fn(&mut Details)>,
+    pub stated: Option<GetStated>,
     pub presence: Presence,
     pub grounded: bool,
     /// Whether `with` reads it. `link` is then what that function takes.
     pub has_function: bool,
+    /// Whether it is read but not shown to the model: `schemars(skip)`.
+    pub hidden: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -119,13 +125,25 @@ pub struct Variant {
     pub doc: &'static str,
     pub untagged: bool,
     pub other: bool,
+    /// Whether it is read but not shown to the model: `schemars(skip)` beside `other`.
+    pub hidden: bool,
     pub body: Body,
 }
 
 impl Field {
     pub const fn new(name: &'static str, link: Link) -> Self {
-        let (presence, grounded, has_function) = (Presence::ByType, false, false);
-        Self { name, aliases: &[], doc: "", link, details: None, presence, grounded, has_function }
+        Self {
+            name,
+            aliases: &[],
+            doc: "",
+            link,
+            details: None,
+            stated: None,
+            presence: Presence::ByType,
+            grounded: false,
+            has_function: false,
+            hidden: false,
+        }
     }
 
     pub(crate) fn shape(&self) -> &'static Shape {
@@ -136,9 +154,13 @@ impl Field {
         matches!(self.presence, Presence::Flatten | Presence::FlattenValue)
     }
 
-    /// Whether, when flattened, it must wait until the others have taken their keys.
-    pub(crate) fn goes_last(&self) -> bool {
-        self.shape().is_greedy(4)
+    /// Whether its own key may be missing from a valid object.
+    pub(crate) fn may_be_left_out(&self) -> bool {
+        match self.presence {
+            Presence::ByType => self.shape().may_be_absent(),
+            Presence::Key | Presence::Value => false,
+            _ => true,
+        }
     }
 
     pub(crate) const fn has_default(&self) -> bool {
@@ -195,7 +217,7 @@ impl Shape {
 
     /// The shape behind newtypes.
     pub(crate) fn bare(&'static self) -> &'static Self {
-        // `struct A(Box<A>)` would lead on for ever.
+        // The steps are limited, since `struct A(Box<A>)` has no end.
         let inner = |shape: &&'static Self| shape.body().inner().map(Field::shape);
         std::iter::successors(Some(self), inner).take(32).last().unwrap_or(self)
     }
@@ -214,21 +236,6 @@ impl Shape {
         match self.body() {
             Body::Transparent(field) | Body::Converted(field) => field.shape().may_be_absent(),
             _ => matches!(self, Self::Option(_)),
-        }
-    }
-
-    /// Whether, when flattened, it may take every key that is left.
-    fn is_greedy(&'static self, depth: usize) -> bool {
-        let is_greedy = |field: &Field| depth > 0 && field.shape().is_greedy(depth - 1);
-        let has_greedy = |body: &'static Body| match body.inner() {
-            Some(field) => is_greedy(field),
-            None => body.fields().iter().any(|field| field.is_flatten() && is_greedy(field)),
-        };
-        let core = self.core();
-        match (core, core.body()) {
-            (Self::Map { .. } | Self::Any | Self::Foreign(_), _) => true,
-            (_, Body::Enum(body)) => body.variants.iter().any(|v| has_greedy(&v.body)),
-            (_, body) => has_greedy(body),
         }
     }
 

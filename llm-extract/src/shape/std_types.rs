@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Depth, Describe, Shape, ShapeAt, hash, mix, shape_of};
 
-/// Takes the generic parameters that have a shape, the others, the type and its shape.
+/// Each row is `[parameters that have a shape] [other parameters] type => its shape;`.
 macro_rules! describe {
     ($([$($item:ident)*] [$($other:tt)*] $type:ty => $shape:expr;)*) => {$(
         impl<$($item: Describe,)* $($other)*> Describe for $type {

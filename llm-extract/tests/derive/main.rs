@@ -3,8 +3,11 @@
 mod business;
 mod dialects;
 mod foreign;
+mod forms;
 mod hygiene;
 mod limits;
 mod parity;
+mod sent;
+mod stated;
 mod validation;
 mod wording;

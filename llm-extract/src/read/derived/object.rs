@@ -43,9 +43,9 @@ impl At {
         Self { body, index: 0, node, owner: node }
     }
 
-    /// Whether this flattened field is read after the others.
-    pub fn goes_last(self) -> bool {
-        self.field().is_some_and(Field::goes_last)
+    /// The field at `index`, read apart from its object.
+    pub fn alone(node: Node, body: &'static Body, index: usize) -> Self {
+        Self { body, index, node, owner: node }
     }
 
     pub(crate) fn field(self) -> Option<&'static Field> {

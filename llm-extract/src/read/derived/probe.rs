@@ -1,6 +1,7 @@
 //! Lets a derive pick how to read a field by what its type implements.
 //!
-//! An inherent constant, which exists only if its bound holds, shadows the trait's.
+//! `Probe::<T>::NATIVE` names an inherent constant if `T` meets that impl's bound. If not, the
+//! compiler goes on to the constant of `Fallback`, which is false.
 
 use std::marker::PhantomData;
 
@@ -17,6 +18,8 @@ pub struct Probe<T>(PhantomData<T>);
 pub trait Fallback<T> {
     const NATIVE: bool = false;
     const FOREIGN: bool = false;
+    const DESERIALIZE: bool = false;
+    const SCHEMA: bool = false;
     const CHECKED: bool = false;
     const VALIDATE: bool = false;
     const TO_JSON: Option<ToJson<T>> = None;
@@ -31,6 +34,14 @@ impl<T: Codec<Decoded = T> + Send + Sync> Probe<T> {
 
 impl<T: ForeignType> Probe<T> {
     pub const FOREIGN: bool = true;
+}
+
+impl<T: serde::de::DeserializeOwned + Send + Sync + 'static> Probe<T> {
+    pub const DESERIALIZE: bool = true;
+}
+
+impl<T: schemars::JsonSchema> Probe<T> {
+    pub const SCHEMA: bool = true;
 }
 
 /// A derived type with checks of its own, which serde would not run.
@@ -117,3 +128,16 @@ impl<T> Readable for Auto<T, FOREIGN> {}
 impl<T: ForeignType> Readable for Auto<T, UNREADABLE> {}
 
 pub const fn assert_readable<S: Readable>() {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read from a model's reply",
+    label = "a type that holds a type parameter must be `LlmOutput` itself",
+    note = "use a struct of your own with `#[derive(LlmOutput)]`, or a standard list or map",
+    note = "or wrap it in `llm_extract::Foreign`, and bound the parameter by `DeserializeOwned + JsonSchema`"
+)]
+pub trait Generic {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Codec> Generic for T {}
+
+pub const fn assert_generic<T: Generic>() {}

@@ -159,7 +159,7 @@ impl Reader<'_> {
             if matches!(body, Body::Object(object) if object.has_flatten)
                 && reader.kind(node) == Kind::Object
             {
-                any |= reader.grow_flattened(node, body.fields(), &mut |r, index, child| {
+                any |= reader.grow_flattened(node, body, &mut |r, index, child| {
                     fill(r, index, child, draft)
                 });
             }
@@ -188,19 +188,17 @@ impl Reader<'_> {
     fn grow_flattened(
         &mut self,
         node: Node,
-        fields: &'static [Field],
+        body: &'static Body,
         fill: &mut dyn FnMut(&mut Self, usize, Child) -> bool,
     ) -> bool {
         let (mark, mut any) = (self.mark(), false);
         for key in self.doc.keys(node.index()) {
-            if self.field_index(key, fields).is_some() {
+            if self.field_index(key, body.fields()).is_some() {
                 self.claims.add(key);
             }
         }
         let child = Child { node: Node::new(node.index()).with(Node::SHARED), started: false };
-        let mut order: Vec<_> = (0..fields.len()).filter(|&at| fields[at].is_flatten()).collect();
-        order.sort_by_key(|&at| fields[at].goes_last());
-        for index in order {
+        for index in body.flatten_order() {
             self.progress.cursors.truncate(self.progress.level);
             any |= fill(self, index, child);
         }

@@ -14,7 +14,7 @@ use crate::json::{Exact, Kind, Tree};
 use crate::read::{At, Codec, Node, Note, Reader, Role, Whole};
 use crate::report::Issue;
 use crate::schema::described;
-use crate::shape::{Depth, Describe, Shape, ShapeAt, Zero, shape_of};
+use crate::shape::{Appetite, Depth, Describe, ForeignShape, Shape, ShapeAt, Zero, shape_of};
 use crate::text::excerpt;
 
 /// A type that is read through its `Deserialize` and described by its `JsonSchema`.
@@ -22,6 +22,8 @@ use crate::text::excerpt;
     message = "`{Self}` cannot be read from a model's reply",
     label = "this type implements neither `LlmOutput` nor both `Deserialize` and `JsonSchema`",
     note = "for a type of your own, add `#[derive(LlmOutput)]`",
+    note = "the derive does not call a hand-written `Deserialize`; move its checks to `#[serde(try_from = \"...\")]`",
+    note = "for a type with only `Deserialize`, give its field a schema: `#[schemars(with = \"String\")]`",
     note = "for chrono, jiff, url or uuid, turn on the llm-extract feature of that name",
     note = "in an alias or a type argument, wrap another crate's type in `llm_extract::Foreign`"
 )]
@@ -85,7 +87,16 @@ impl<T: ForeignType> Describe for Foreign<T> {
 }
 
 impl<T: ForeignType, D: Depth> ShapeAt<D> for Foreign<T> {
-    const SHAPE: &'static Shape = &Shape::Foreign(T::schema);
+    const SHAPE: &'static Shape =
+        &Shape::Foreign(ForeignShape { schema: T::schema, appetite: appetite::<T> });
+}
+
+fn appetite<T: ForeignType>() -> Appetite {
+    match &described::<Foreign<T>>().document {
+        document if document.is_map() => Appetite::Rest,
+        document if T::keys().is_some() || document.keys().is_some() => Appetite::ForeignKeys,
+        _ => Appetite::OwnAndRest,
+    }
 }
 
 impl<T: ForeignType> Codec for Foreign<T> {
@@ -117,8 +128,8 @@ impl<T: ForeignType> Codec for Foreign<T> {
     }
 }
 
-/// Makes a type a codec that reads as [`Foreign`] does, less the wrapper. Takes the generic
-/// parameters, the type and what it decodes to.
+/// Implements `Codec` by reading a [`Foreign`] and unwrapping it. Each row is
+/// `[generic parameters] type => what it decodes to`.
 macro_rules! through_serde {
     ($([$($generics:tt)*] $type:ty => $decoded:ty),*) => {const _: () = {
         use crate::read::{Codec, Foreign, ForeignType, Node, Reader, Whole};
@@ -224,7 +235,12 @@ impl Reader<'_> {
             self.note_given(node, &tree, claims);
             value = raised?;
         }
-        self.convert(node, read(&value))
+        let read_value = self.convert(node, read(&value))?;
+        // A wire type with checks has been read once already, and that ran all of them.
+        if !described::<S>().has_checks {
+            self.check_sent(node, document(), &value, &|value| read(value).is_ok());
+        }
+        Some(read_value)
     }
 
     /// Notes that serde code gets `tree` for `node`. Of a shared object it gets only the keys that

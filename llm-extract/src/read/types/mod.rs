@@ -9,5 +9,6 @@ mod known;
 mod maps;
 mod names;
 mod scalars;
+pub(super) mod stand_in;
 mod tuple;
 mod value;

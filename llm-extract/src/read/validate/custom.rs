@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use crate::read::{At, Reader};
 
-/// The error of a user's function, before its type is looked at.
+/// Wraps the error of a user's function, so that `complaint` can be chosen by the error's type.
 pub struct Said<E>(pub E);
 
 pub struct Complaint {
@@ -12,7 +12,8 @@ pub struct Complaint {
     message: String,
 }
 
-/// Any error that is `Display`. An inherent method shadows it for the validator crate's.
+/// For any error that is `Display`. The validator crate's error has an inherent method of the same
+/// name, which is chosen first and keeps its code.
 pub trait Displayed {
     fn complaint(self) -> Complaint;
 }

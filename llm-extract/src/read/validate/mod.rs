@@ -1,19 +1,23 @@
 //! The `validate` rules. A broken one records an issue, and reading goes on.
 
 mod custom;
-#[cfg(feature = "validator")]
-mod formats;
 mod grounded;
+pub mod measure;
 #[cfg(feature = "validator")]
 mod nested;
+#[cfg(feature = "validator")]
+mod pattern;
+mod required;
+mod sent;
 mod subjects;
 
 pub use custom::{Check, Displayed, Said};
 #[cfg(feature = "validator")]
-pub use formats::Pattern;
-#[cfg(feature = "validator")]
 pub use nested::Nested;
-use subjects::{Contains, Length, Numeric};
+#[cfg(feature = "validator")]
+pub use pattern::Pattern;
+pub use required::{AlwaysSome, Presented};
+use subjects::{Contains, Length, Numeric, Text};
 
 use std::cmp::Ordering;
 
@@ -46,6 +50,11 @@ impl Reader<'_> {
             Rule::Below(bound) => value.holds(bound, Ordering::is_lt),
             _ => true,
         };
+        self.require(at, holds, rule, words);
+    }
+
+    pub fn format(&mut self, at: At, value: &impl Text, rule: Rule, words: Words) {
+        let holds = value.text().is_none_or(|text| rule.holds_for_text(text));
         self.require(at, holds, rule, words);
     }
 

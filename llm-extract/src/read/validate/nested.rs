@@ -8,7 +8,7 @@ use crate::read::{At, Foreign, Reader};
 use crate::report::Issue;
 use crate::text::excerpt;
 
-/// Gives what to call `validate` on: the value, unless that is `DONE`.
+/// Picks what `validate` is called on: the value, or a dummy if it was validated as it was read.
 pub struct Nested<T, const DONE: bool>(PhantomData<T>);
 
 pub struct Done;
@@ -41,12 +41,18 @@ impl Reader<'_> {
     pub fn nested(&mut self, at: At, result: Result<(), ValidationErrors>) {
         let Err(errors) = result else { return };
         let span = if at.node.is_absent() { 0..0 } else { self.doc.span(at.node.index()) };
-        // The value was also checked as it was read, and that gave better paths.
-        if self
-            .issues
-            .since(0)
-            .any(|it| span.start < it.span.start && it.span.end < span.end && it.code != "nested")
-        {
+        let is_inside = |it: &mut Issue| {
+            span.start < it.span.start && it.span.end < span.end && it.code != "nested"
+        };
+        let inside: Vec<_> = self.issues.since(0).map(is_inside).collect();
+        let others = inside.iter().rposition(|is_inside| !is_inside).map_or(0, |last| last + 1);
+        let is_plain = at.field().is_some_and(|field| !field.has_function && !field.is_flatten());
+        if is_plain && inside.len() == self.issues.count() {
+            // schemars copies the validator crate's rules into a schema, so the check of the schema
+            // has just found the same faults. The type's own messages take their place.
+            self.issues.rewind(others);
+        } else if inside.contains(&true) {
+            // A derived type in it was checked as it was read, and that gave better paths.
             return;
         }
         let mut found = Vec::new();

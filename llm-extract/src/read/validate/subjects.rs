@@ -40,6 +40,34 @@ pub trait Contains {
     fn has(&self, needle: &str) -> Option<bool>;
 }
 
+#[diagnostic::on_unimplemented(
+    message = "this rule does not apply to `{Self}`",
+    label = "not a string",
+    note = "for a list of strings, put the rule on a newtype and make a list of that"
+)]
+pub trait Text {
+    fn text(&self) -> Option<&str>;
+}
+
+macro_rules! texts {
+    ($($type:ty),*) => {$(
+        impl Text for $type {
+            fn text(&self) -> Option<&str> {
+                Some(self)
+            }
+        }
+    )*};
+}
+
+texts!(String, Box<str>, Arc<str>, Cow<'_, str>, Box<String>, Arc<String>);
+
+#[diagnostic::do_not_recommend]
+impl<T: Text> Text for Option<T> {
+    fn text(&self) -> Option<&str> {
+        self.as_ref()?.text()
+    }
+}
+
 macro_rules! strings {
     ($($type:ty),*) => {$(
         impl Length for $type {
@@ -158,7 +186,7 @@ fn double(bound: Bound) -> f64 {
         Bound::Signed(bound) => bound as f64,
         Bound::Unsigned(bound) => bound as f64,
         Bound::Double(bound) => bound,
-        // By its digits: widening `0.1f32` would give 0.10000000149.
+        // Converted through its digits, since `0.1f32 as f64` is 0.10000000149.
         _ => bound.to_string().parse().unwrap_or(f64::NAN),
     }
 }
@@ -205,7 +233,7 @@ impl Numeric for rust_decimal::Decimal {
             Bound::Signed(bound) => Self::try_from_i128_with_scale(bound, 0).ok(),
             _ => bound.to_string().parse().ok(),
         };
-        // A bound that is no `Decimal` is beyond them all.
+        // A bound too large for a `Decimal`, such as `1e40`, is compared by its sign alone.
         exact
             .map(|exact| self.cmp(&exact))
             .or_else(|| 0.0.partial_cmp(&double(bound)))

@@ -1,0 +1,185 @@
+//! Adds `#[schemars(...)]` and `#[garde(...)]` to a type that has passed `valid`.
+//!
+//! Version 0.1.0 ignored them, so nothing here may be an error, or write code that may not compile.
+//! A form is honoured if it is known to be safe, and any other is a warning.
+
+mod entry;
+mod garde;
+mod schemars;
+
+pub use schemars::{stand_in, with};
+
+use quote::ToTokens;
+use syn::{Attribute, Expr};
+
+use self::entry::Entry;
+use super::meta;
+use crate::model::{Check, Data, Field, Fields, Item, Limit, Stated, Validation, Warning, When};
+
+/// The type with those attributes honoured.
+pub fn honour(item: &Item) -> Item {
+    let (mut honoured, mut warnings) = (item.clone(), Warnings::default());
+    schemars::on_type(&mut honoured, &mut warnings);
+    garde::on_type(&mut honoured, &mut warnings);
+    let sets: Vec<&mut Fields> = match &mut honoured.data {
+        Data::Struct(fields) => vec![fields],
+        Data::Enum(_, variants) => {
+            schemars::on_variants(variants, &mut warnings);
+            variants.iter_mut().filter(|v| !v.skip).map(|v| &mut v.fields).collect()
+        }
+    };
+    for fields in sets {
+        let siblings = fields.clone();
+        for field in fields.all.iter_mut().filter(|field| !field.skip) {
+            let mut own = Warnings::default();
+            let mut site = Site { item, siblings: &siblings, field, warnings: &mut own };
+            schemars::on_field(&mut site);
+            garde::on_field(&mut site);
+            warnings.0.extend(own.0.into_iter().filter(|_| !is_silenced(&field.common.attrs)));
+        }
+    }
+    honoured.warnings = if is_silenced(&item.common.attrs) { Vec::new() } else { warnings.0 };
+    honoured
+}
+
+/// A lint attribute on a type does not reach a derive's output, so it is looked for here.
+fn is_silenced(attrs: &[Attribute]) -> bool {
+    Entry::all(attrs, "allow").iter().any(|lint| lint.name == "deprecated")
+}
+
+#[derive(Default)]
+struct Warnings(Vec<Warning>);
+
+impl Warnings {
+    fn add(&mut self, entry: &Entry, advice: &str) {
+        self.add_when(entry, advice, When::Always);
+    }
+
+    fn add_when(&mut self, entry: &Entry, advice: &str, when: When) {
+        let message = format!("`LlmOutput` ignores this `{}`: {advice}", entry.name);
+        self.0.push(Warning { span: entry.ident.span(), message, when });
+    }
+}
+
+/// Why a rule is not honoured, and what to write.
+type Advice = &'static str;
+
+const USE_CUSTOM: Advice = "to have it checked, use `#[validate(custom(function = ...))]`";
+const USE_SCHEMA: Advice =
+    "to have it checked, use `#[validate(schema(function = ...))]` on the type";
+const USE_LITERAL: Advice = "write its value as a literal, or use `#[validate(...)]`";
+
+/// A field whose attributes are being read.
+struct Site<'a> {
+    item: &'a Item,
+    siblings: &'a Fields,
+    field: &'a mut Field,
+    warnings: &'a mut Warnings,
+}
+
+impl Site<'_> {
+    /// Adds a rule, unless another crate's attribute has given the same.
+    fn limit(&mut self, depth: usize, limit: Limit) -> Result<(), Advice> {
+        if self.field.flatten || self.item.conversion.is_some() {
+            return Err("this field has no place of its own in the reply; use `#[validate(...)]`");
+        }
+        let same = |a: &dyn ToTokens, b: &dyn ToTokens| {
+            a.to_token_stream().to_string() == b.to_token_stream().to_string()
+        };
+        let is_validated = |validation: &Validation| match (&validation.check, &limit) {
+            (Check::Length(own) | Check::Range(own), Limit::Number { rule, value, .. }) => {
+                own.iter().any(|(name, own)| name == rule && same(own, value))
+            }
+            (Check::Email, Limit::Plain("Email")) | (Check::Url, Limit::Plain("Url")) => true,
+            _ => false,
+        };
+        let is_stated = |stated: &Stated| match (&stated.limit, &limit) {
+            _ if stated.depth != depth => false,
+            (Limit::Number { rule: a, value: x, .. }, Limit::Number { rule: b, value: y, .. }) => {
+                a == b && same(x, y)
+            }
+            (Limit::Plain(a), Limit::Plain(b)) | (Limit::Format(a), Limit::Format(b)) => a == b,
+            (Limit::Text(a, x), Limit::Text(b, y)) => a == b && same(x, y),
+            (Limit::Pattern(x), Limit::Pattern(y)) => same(x, y),
+            _ => false,
+        };
+        let field = &mut *self.field;
+        let is_on_json = depth == 0 && !field.is_converted();
+        if !(is_on_json && field.common.validations.iter().any(is_validated)
+            || field.stated.iter().any(is_stated))
+        {
+            field.stated.push(Stated { depth, limit });
+        }
+        Ok(())
+    }
+
+    fn validation(&mut self, entry: &Entry, check: Check) {
+        let name = entry.ident.clone();
+        self.field.common.validations.push(Validation { name, check, code: None, message: None });
+    }
+
+    fn required(&mut self, entry: &Entry, depth: usize) -> Result<(), Advice> {
+        if depth > 0 || self.field.with.is_some() || self.item.conversion.is_some() {
+            return Err(USE_CUSTOM);
+        }
+        if !self.field.is_required() {
+            self.validation(entry, Check::Present);
+        }
+        Ok(())
+    }
+}
+
+/// The rule for a kind of string, by the name that schemars, garde or a schema's `format` gives it.
+fn format(name: &str) -> Option<Result<Limit, Advice>> {
+    Some(Ok(match name {
+        "email" | "url" | "uri" if !cfg!(feature = "validator") => return Some(Err(NO_FEATURE)),
+        "email" => Limit::Plain("Email"),
+        "url" | "uri" => Limit::Plain("Url"),
+        "ip" => Limit::Format("Ip"),
+        "ipv4" => Limit::Format("Ipv4"),
+        "ipv6" => Limit::Format("Ipv6"),
+        "credit_card" => Limit::Format("CreditCard"),
+        "ascii" => Limit::Format("Ascii"),
+        "alphanumeric" => Limit::Format("Alphanumeric"),
+        "date" => Limit::Format("Date"),
+        "date-time" => Limit::Format("DateTime"),
+        "uuid" => Limit::Format("Uuid"),
+        _ => return None,
+    }))
+}
+
+const NO_FEATURE: Advice = "it needs llm-extract's `validator` feature";
+
+fn pattern(pattern: Expr) -> Result<Limit, Advice> {
+    #[cfg(feature = "validator")]
+    if meta::as_string(&pattern).is_some_and(|text| regex_syntax::parse(&text.value()).is_err()) {
+        return Err(
+            "the regex crate cannot compile it; write it without look-around or back-references",
+        );
+    }
+    if cfg!(feature = "validator") { Ok(Limit::Pattern(pattern)) } else { Err(NO_FEATURE) }
+}
+
+fn text(rule: &'static str, entry: &Entry) -> Result<Limit, Advice> {
+    let literal = entry.only_value().and_then(|value| meta::as_string(&value).cloned());
+    Ok(Limit::Text(rule, literal.ok_or(USE_LITERAL)?))
+}
+
+/// Each bound in `min = 1, max = 2` or `equal = 3`, with the rule from `[lower, upper]` for it.
+fn bounds(
+    arguments: Vec<Entry>,
+    [lower, upper]: [&'static str; 2],
+) -> Result<Vec<(&'static str, Expr)>, Advice> {
+    let mut bounds = Vec::new();
+    for Entry { name, value, .. } in arguments {
+        let rules: &[_] = match name.as_str() {
+            "min" => &[lower],
+            "max" => &[upper],
+            "equal" => &[lower, upper],
+            _ => return Err(USE_CUSTOM),
+        };
+        let value: Expr = value.and_then(|value| meta::code(&value).ok()).ok_or(USE_LITERAL)?;
+        bounds.extend(rules.iter().map(|rule| (*rule, value.clone())));
+    }
+    Ok(bounds)
+}

@@ -1,0 +1,263 @@
+//! `#[schemars(...)]`, in the syntax of its versions 0.8 and 1.
+
+use quote::ToTokens;
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Expr, Generics, LitStr, Token, Type, parse_quote};
+
+use super::{Advice, Entry, Site, USE_CUSTOM, USE_LITERAL, USE_SCHEMA, Warnings};
+use super::{bounds, format, pattern, text};
+use crate::attr::meta;
+use crate::model::{Common, Field, Item, Limit, Printer, Style, Variant, When};
+use crate::{strategy, types};
+
+/// These say nothing of which replies are valid.
+const NEUTRAL: [&str; 9] = [
+    "crate",
+    "inline",
+    "bound",
+    "into",
+    "serialize_with",
+    "skip_serializing",
+    "skip_serializing_if",
+    "_unstable_ref_variants",
+    "!skip_serializing",
+];
+
+/// These are serde's. Given to schemars alone, they describe JSON that serde would not read.
+const SERDES: [&str; 11] = [
+    "rename",
+    "rename_all",
+    "rename_all_fields",
+    "tag",
+    "content",
+    "untagged",
+    "default",
+    "flatten",
+    "transparent",
+    "from",
+    "try_from",
+];
+
+/// The keys of `extend` that bound a number or a length, each with its rule.
+const KEYWORDS: [(&str, &str); 11] = [
+    ("minimum", "Min"),
+    ("maximum", "Max"),
+    ("exclusiveMinimum", "Above"),
+    ("exclusiveMaximum", "Below"),
+    ("multipleOf", "MultipleOf"),
+    ("minLength", "MinLength"),
+    ("minItems", "MinLength"),
+    ("minProperties", "MinLength"),
+    ("maxLength", "MaxLength"),
+    ("maxItems", "MaxLength"),
+    ("maxProperties", "MaxLength"),
+];
+
+fn entries(attrs: &[Attribute]) -> Vec<Entry> {
+    let serdes = Entry::all(attrs, "serde");
+    let mut entries = Entry::all(attrs, "schemars");
+    entries.retain(|entry| !NEUTRAL.contains(&entry.name.as_str()));
+    entries.retain(|entry| !serdes.iter().any(|serdes| serdes.is_same(entry)));
+    entries
+}
+
+/// The type in `with = "..."`.
+pub fn with(attrs: &[Attribute]) -> Option<Type> {
+    let with = Entry::all(attrs, "schemars").into_iter().find(|entry| entry.name == "with")?;
+    meta::code(&with.value?).ok()
+}
+
+/// The type whose schema a field has if its own type has none. A skipped field's is `_`: any value.
+pub fn stand_in(attrs: &[Attribute], generics: &Generics) -> Option<Type> {
+    // It is named outside any impl, where `Self`, parameters and left-out lifetimes mean nothing.
+    let is_plain = |ty: &Type| {
+        !types::is_generic(ty, generics)
+            && !types::names(ty, "Self")
+            && !ty.to_token_stream().to_string().contains(['&', '\''])
+    };
+    let is_skipped = Entry::all(attrs, "schemars").iter().any(|entry| entry.name == "skip");
+    with(attrs).filter(is_plain).or(is_skipped.then(|| parse_quote!(_)))
+}
+
+fn otherwise(entry: &Entry, advice: Advice) -> Advice {
+    match SERDES.contains(&entry.name.trim_start_matches('!')) {
+        true => "replies are read as serde reads them; say it in `#[serde(...)]`",
+        false => advice,
+    }
+}
+
+/// Takes `description`, `title` and `example`.
+fn annotation(common: &mut Common, entry: &Entry) -> bool {
+    match (entry.name.as_str(), entry.value.clone()) {
+        ("description", value @ Some(_)) => common.description = value,
+        ("title", value @ Some(_)) => common.title = value,
+        ("example", Some(value)) => {
+            // In schemars 0.8 a quoted path names a function. Version 1 refuses it.
+            let function = meta::as_string(&value).and_then(|it| it.parse::<syn::Path>().ok());
+            common.samples.push(function.map_or(value, |function| parse_quote!(#function())));
+        }
+        _ => return false,
+    }
+    true
+}
+
+pub fn on_type(item: &mut Item, warnings: &mut Warnings) {
+    for entry in entries(&item.common.attrs) {
+        match entry.name.as_str() {
+            _ if annotation(&mut item.common, &entry) => {}
+            // It names the type among schemars' definitions, and changes no key.
+            "rename" => {}
+            "deny_unknown_fields" if item.fields().any(|it| it.flatten && it.is_map()) => {
+                warnings.add(&entry, "a flattened map takes the keys that it would refuse");
+            }
+            "deny_unknown_fields" if item.conversion.is_none() => item.deny_unknown = true,
+            "extend" if extensions(&entry).is_some_and(|all| all.is_empty()) => {}
+            _ => warnings.add(&entry, otherwise(&entry, USE_SCHEMA)),
+        }
+    }
+}
+
+pub fn on_variants(variants: &mut [Variant], warnings: &mut Warnings) {
+    for index in 0..variants.len() {
+        let is_last_shown = variants.iter().filter(|v| !v.skip && !v.hidden).count() == 1;
+        let variant = &mut variants[index];
+        let all = if variant.skip { Vec::new() } else { entries(&variant.attrs) };
+        let (mut title, mut description) = (String::new(), variant.doc.clone());
+        for entry in all {
+            let literal = entry.value.as_ref().and_then(meta::as_string).map(LitStr::value);
+            match (entry.name.as_str(), literal) {
+                ("title", Some(text)) => title = text,
+                ("description", Some(text)) => description = text,
+                ("title" | "description", None) => warnings.add(&entry, "write it as a literal"),
+                ("example", _) => warnings.add(&entry, "put the example on the type"),
+                ("skip" | "skip_deserializing", _) if !is_last_shown => {
+                    (variant.hidden, variant.skip) = (variant.other, !variant.other);
+                }
+                ("with", _) if variant.fields.all.iter().any(|field| field.with.is_some()) => {
+                    warnings.add(&entry, "put `#[llm(wire = ...)]` on the variant's field");
+                }
+                ("extend", _) if extensions(&entry).is_some_and(|all| all.is_empty()) => {}
+                _ => warnings.add(&entry, otherwise(&entry, USE_SCHEMA)),
+            }
+        }
+        variant.doc = format!("{title}\n{description}").trim().to_owned();
+    }
+}
+
+pub fn on_field(site: &mut Site<'_>) {
+    let has_default = site.field.default.is_some() || site.item.default.is_some();
+    for entry in entries(&site.field.common.attrs) {
+        let may_be_absent = match site.field.flatten {
+            true => site.field.is_map() || types::option_inner(&site.field.ty).is_some(),
+            false => has_default || site.field.is_optional(),
+        } && !site.field.is_required();
+        let outcome = match entry.name.as_str() {
+            _ if annotation(&mut site.field.common, &entry) => Ok(()),
+            "with" => {
+                ignored_with(site, &entry);
+                Ok(())
+            }
+            "default" if may_be_absent => Ok(()),
+            // With a default, schemars leaves the key optional too.
+            "required" if has_default => Ok(()),
+            "skip" | "skip_deserializing"
+                if may_be_absent
+                    && site.siblings.wire_style(site.item.transparent) == Style::Named =>
+            {
+                site.field.hidden = true;
+                Ok(())
+            }
+            "skip" | "skip_deserializing" => Err(
+                "the field cannot be left out of a reply; add `#[serde(default)]` or `#[serde(skip)]`",
+            ),
+            _ => rule(site, &entry, 0),
+        };
+        if let Err(advice) = outcome {
+            site.warnings.add(&entry, advice);
+        }
+    }
+}
+
+/// A type that describes itself keeps its own schema. That matters only if `with` could add a rule.
+fn ignored_with(site: &mut Site<'_>, entry: &Entry) {
+    let Field { with: function, ty, stand_in, common, .. } = &*site.field;
+    let is_bare = |leaf: &Type| {
+        types::is_primitive(leaf) || ["str", "Value"].iter().any(|name| types::names(leaf, name))
+    };
+    if function.is_none()
+        && !with(&common.attrs).is_some_and(|it| strategy::leaves(&it).iter().all(is_bare))
+    {
+        let when = if stand_in.is_some() { When::Readable(ty.clone()) } else { When::Always };
+        let advice = "the field's type has a schema of its own; put any limits on the field";
+        site.warnings.add_when(entry, advice, when);
+    }
+}
+
+fn rule(site: &mut Site<'_>, entry: &Entry, depth: usize) -> Result<(), Advice> {
+    let numbers = |rules| {
+        let number = |(rule, value)| Limit::Number { rule, value, printer: Printer::Serialize };
+        let bounds = bounds(entry.inner().ok_or(USE_CUSTOM)?, rules)?;
+        Ok::<_, Advice>(bounds.into_iter().map(number).collect())
+    };
+    let limits = match entry.name.as_str() {
+        "required" => return site.required(entry, depth),
+        "inner" => {
+            for entry in entry.inner().ok_or(USE_CUSTOM)? {
+                if let Err(advice) = rule(site, &entry, depth + 1) {
+                    site.warnings.add(&entry, advice);
+                }
+            }
+            Vec::new()
+        }
+        "range" => numbers(["Min", "Max"])?,
+        "length" => numbers(["MinLength", "MaxLength"])?,
+        "regex" | "pattern" => {
+            let value = entry.only_value().ok_or(USE_LITERAL)?;
+            // In schemars 0.8, `regex = "RE"` and `regex(path = "RE")` name a static.
+            let is_path =
+                entry.value.is_some() || entry.arguments.to_string().starts_with("path =");
+            vec![pattern(if is_path { meta::code(&value).or(Err(USE_LITERAL))? } else { value })?]
+        }
+        "contains" => vec![text("Contains", entry)?],
+        "extend" => {
+            let (limits, advice): (Vec<_>, Vec<_>) =
+                extensions(entry).ok_or(USE_CUSTOM)?.into_iter().partition(Result::is_ok);
+            limits.into_iter().try_for_each(|limit| site.limit(depth, limit?))?;
+            return advice.into_iter().try_for_each(|advice| advice.map(drop));
+        }
+        name => vec![format(name).ok_or(otherwise(entry, USE_CUSTOM))??],
+    };
+    limits.into_iter().try_for_each(|limit| site.limit(depth, limit))
+}
+
+/// What each pair of `extend("maximum" = 5, ...)` states. Keys that start with `x-` state nothing.
+fn extensions(entry: &Entry) -> Option<Vec<Result<Limit, Advice>>> {
+    let pair = |input: ParseStream<'_>| {
+        let (key, _): (LitStr, Token![=]) = (input.parse()?, input.parse()?);
+        // The value is in `json!` syntax, which is not always an expression.
+        let mut value = proc_macro2::TokenStream::new();
+        while !input.is_empty() && !input.peek(Token![,]) {
+            value.extend([input.parse::<proc_macro2::TokenTree>()?]);
+        }
+        Ok((key.value(), syn::parse2::<Expr>(value).ok()))
+    };
+    let pairs = |input: ParseStream<'_>| input.parse_terminated(pair, Token![,]);
+    let pairs = pairs.parse2(entry.arguments.clone()).ok()?.into_iter();
+    let limit = |(key, value): (String, Option<Expr>)| {
+        let value = value.ok_or(USE_CUSTOM)?;
+        let text = meta::as_string(&value).map(LitStr::value);
+        match (key.as_str(), KEYWORDS.iter().find(|(keyword, _)| *keyword == key), text) {
+            (_, Some((_, rule)), _) if types::literal(&value).is_some() => {
+                Ok(Limit::Number { rule, value, printer: Printer::Serialize })
+            }
+            (_, Some(_), _) => Err(USE_LITERAL),
+            ("pattern", _, Some(_)) => pattern(value),
+            ("format", _, Some(name)) => format(&name).ok_or(USE_CUSTOM)?,
+            ("uniqueItems", ..) if value.to_token_stream().to_string() == "true" => {
+                Ok(Limit::Plain("Unique"))
+            }
+            _ => Err(USE_CUSTOM),
+        }
+    };
+    Some(pairs.filter(|(key, _)| !key.starts_with("x-")).map(limit).collect())
+}

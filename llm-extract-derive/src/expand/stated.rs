@@ -1,0 +1,88 @@
+//! What `schemars` and `garde` attributes add: a field's stated rules, and warnings.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+
+use super::Context;
+use super::validation::widened;
+use crate::model::{Field, Limit, Printer, Stated, Warning, When};
+
+/// The function that gives a field's rules, if it has any.
+pub fn rules(context: &Context<'_>, field: &Field) -> Option<TokenStream> {
+    let each = field.stated.iter().map(one);
+    let build = quote!({ let mut __s = <__private::Stated as ::core::default::Default>::default(); #(#each;)* __s });
+    // A static is shared by every instance of a generic type, and `T::MAX` differs among them.
+    let function = match context.item.generics.params.is_empty() {
+        true => quote!(|| {
+            static __STATED: __private::OnceLock<__private::Stated> = __private::OnceLock::new();
+            __private::Cow::Borrowed(__STATED.get_or_init(|| #build))
+        }),
+        false => quote!(|| __private::Cow::Owned(#build)),
+    };
+    (!field.stated.is_empty()).then_some(function)
+}
+
+fn one(Stated { depth, limit }: &Stated) -> TokenStream {
+    let variant = |name: &str| {
+        let name = format_ident!("{name}");
+        quote!(__private::Rule::#name)
+    };
+    let rule = match limit {
+        Limit::Number { rule, value, printer } => {
+            let text = match printer {
+                Printer::Serialize => {
+                    let value = widened(value);
+                    quote!(__private::number_text(&(#value)))
+                }
+                Printer::Display(ty) => {
+                    quote!({ let __n: #ty = #value; __private::ToString::to_string(&__n) })
+                }
+            };
+            let is_count = rule.ends_with("Length") || rule.ends_with("Size");
+            let (method, rule) =
+                (if is_count { quote!(count) } else { quote!(bound) }, variant(rule));
+            return quote!(__s.#method(#depth, #rule, &#text));
+        }
+        Limit::Plain(name) => variant(name),
+        Limit::Format(name) => {
+            let name = format_ident!("{name}");
+            quote!(__private::Rule::Format(__private::Format::#name))
+        }
+        Limit::Text(name, text) => {
+            let rule = variant(name);
+            quote!(#rule(#text))
+        }
+        Limit::Pattern(pattern) => {
+            quote!(__private::Rule::Pattern({ use __private::ToString as _; (#pattern).to_string() }))
+        }
+    };
+    quote!(__s.rule(#depth, #rule))
+}
+
+/// Stable Rust lets a derive warn only by using something deprecated. The deprecated constant is
+/// the one that is named if the condition is true.
+pub fn warnings(context: &Context<'_>) -> TokenStream {
+    let warning = |Warning { span, message, when }: &Warning| {
+        let condition = match when {
+            When::Always => quote!(true),
+            When::Readable(ty) => context.strategies.all_leaves(ty, &["NATIVE", "FOREIGN"]),
+            When::Foreign(ty) => {
+                let native = context.strategies.all_leaves(ty, &["NATIVE"]);
+                quote!(!(#native))
+            }
+        };
+        let constant = quote_spanned!(*span=> __Ignored::<__IS_IGNORED>::ATTRIBUTE);
+        quote! {
+            const _: () = {
+                const __IS_IGNORED: ::core::primitive::bool = #condition;
+                struct __Ignored<const IS: ::core::primitive::bool>;
+                #[allow(dead_code)]
+                impl __Ignored<true> { #[deprecated(note = #message)] const ATTRIBUTE: () = (); }
+                #[allow(dead_code)]
+                impl __Ignored<false> { const ATTRIBUTE: () = (); }
+                #constant
+            };
+        }
+    };
+    context.item.warnings.iter().map(warning).collect()
+}

@@ -1,0 +1,34 @@
+//! The rules of `#[schemars(...)]` and `#[garde(...)]`.
+//!
+//! They are checked on the JSON and not on the Rust value, so they need no trait from the field's
+//! type, and cannot stop it from compiling.
+
+use std::borrow::Cow;
+
+use super::{Bound, Rule};
+
+/// Gives a field's rules. They are built once, unless the type is generic.
+pub type GetStated = fn() -> Cow<'static, Stated>;
+
+/// Each rule has a depth: 0 for the field, 1 for its items (`inner`), and so on.
+#[derive(Clone, Default)]
+pub struct Stated(pub(crate) Vec<(usize, Rule)>);
+
+impl Stated {
+    pub fn rule(&mut self, depth: usize, rule: Rule) {
+        self.0.push((depth, rule));
+    }
+
+    pub fn bound(&mut self, depth: usize, rule: fn(Bound) -> Rule, number: &str) {
+        self.0.extend(Bound::parse(number).map(|bound| (depth, rule(bound))));
+    }
+
+    pub fn count(&mut self, depth: usize, rule: fn(u64) -> Rule, number: &str) {
+        self.0.extend(number.parse().ok().map(|count| (depth, rule(count))));
+    }
+}
+
+/// The text of a number in a schemars attribute, which is `Serialize` and may not be `Display`.
+pub fn number_text(number: &impl serde::Serialize) -> String {
+    serde_json::to_string(number).unwrap_or_default()
+}
