@@ -1,13 +1,15 @@
 //! The text that values are looked for in.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::numbers::Numbers;
-use super::words::Words;
-use crate::json::is_number;
+use super::passage::Passage;
+use super::place::{Fit, Place, Rival};
+use super::placement::{self, Leaf};
 use crate::report::Path;
+use crate::text::excerpt;
 
 /// One string or number of a value, to be looked for.
 #[derive(Clone, Debug)]
@@ -17,7 +19,7 @@ pub(crate) struct Sought {
     pub kind: SoughtKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum SoughtKind {
     Text,
     /// In JSON's syntax.
@@ -54,47 +56,103 @@ impl Source {
 
     /// The evidence for each leaf of one value. They come in the value's order.
     pub fn locate(&self, leaves: &[Sought]) -> Vec<Evidence> {
-        let locate = |leaf: &Sought| {
-            let found = self.0.iter().find_map(|passage| {
-                let span = match leaf.kind {
-                    SoughtKind::Number => passage.find_number(&leaf.value),
-                    SoughtKind::Text | SoughtKind::TextOrDate => passage.find_text(&leaf.value),
-                }?;
-                let span = passage.offset.map(|offset| offset + span.start..offset + span.end);
-                Some(Evidence::Present { span, other_reading: None })
+        if leaves.is_empty() {
+            return Vec::new();
+        }
+        let (joined, mut ids, mut places) = (Joined::new(&self.0), HashMap::new(), Vec::new());
+        let leaves = leaves.iter().map(|Sought { path, value, kind }| {
+            let value = *ids.entry((value, kind)).or_insert_with(|| {
+                places.push(joined.find(value, *kind));
+                places.len() - 1
             });
-            found.unwrap_or(Evidence::Absent)
+            Leaf { path: &path.0, value }
+        });
+        let leaves: Vec<_> = leaves.collect();
+        let chosen =
+            placement::choose(&leaves, &places, &joined.line_starts(), joined.start_of_first());
+
+        let mut starts: Vec<_> = chosen.iter().flatten().map(|place| place.span.start).collect();
+        starts.sort_unstable();
+        let evidence = |place: &Place| {
+            let stands = |rival: &&Rival| {
+                let next = |from| starts.get(starts.partition_point(|&start| start < from));
+                let is_taken =
+                    |part: Range<usize>| next(part.start).is_some_and(|at| part.contains(at));
+                !rival.yields_to_sibling
+                    || !is_taken(rival.printed.start..place.span.start)
+                        && !is_taken(place.span.end..rival.printed.end)
+            };
+            let other_reading = place.rival.as_deref().filter(stands).map(|rival| {
+                let (passage, printed) = joined.split(&rival.printed);
+                (excerpt(&passage.text[printed], 60), rival.meaning.clone())
+            });
+            let (passage, span) = joined.split(&place.span);
+            let span = passage.offset.map(|offset| offset + span.start..offset + span.end);
+            Evidence::Present { span, other_reading }
         };
-        leaves.iter().map(locate).collect()
+        chosen.into_iter().map(|place| place.map_or(Evidence::Absent, evidence)).collect()
     }
 }
 
-/// A text, indexed on first use.
-struct Passage {
-    text: Arc<str>,
-    offset: Option<usize>,
-    words: OnceLock<Words>,
-    numbers: OnceLock<Numbers>,
+/// The passages as one text, in the input's order, so that an item may lie across two of them.
+struct Joined<'a> {
+    passages: &'a [Passage],
+    /// Where each starts in that text, and its index.
+    starts: Vec<(usize, usize)>,
 }
 
-impl Passage {
-    fn new(text: Arc<str>, offset: Option<usize>) -> Self {
-        Self { text, offset, words: OnceLock::new(), numbers: OnceLock::new() }
+impl<'a> Joined<'a> {
+    fn new(passages: &'a [Passage]) -> Self {
+        let mut starts: Vec<_> = (0..passages.len()).map(|index| (0, index)).collect();
+        starts.sort_by_key(|&(_, index)| passages[index].offset);
+        let mut end = 0;
+        for (start, index) in &mut starts {
+            (*start, end) = (end, end + passages[*index].text.len() + 1);
+        }
+        Self { passages, starts }
     }
 
-    /// `number` is in JSON's syntax.
-    fn find_number(&self, number: &str) -> Option<Range<usize>> {
-        self.numbers.get_or_init(|| Numbers::new(&self.text)).find(number)
+    fn start_of_first(&self) -> usize {
+        self.starts.iter().find(|&&(_, index)| index == 0).map_or(0, |&(start, _)| start)
     }
 
-    fn find_text(&self, text: &str) -> Option<Range<usize>> {
-        self.words.get_or_init(|| Words::new(&self.text)).find(&self.text, text).or_else(|| {
-            // As text, `1234.5` may be `1,234.50`, but `7` is not `007` and `1.1` is not `1.10`.
-            let span = is_number(text).then(|| self.find_number(text))??;
-            self.text[span.clone()]
-                .contains(|c: char| !c.is_ascii_digit() && c != '.' && c != '-')
-                .then_some(span)
-        })
+    fn line_starts(&self) -> Vec<usize> {
+        let of = |&(start, index): &(usize, usize)| {
+            self.passages[index].line_starts().iter().map(move |at| start + at)
+        };
+        self.starts.iter().flat_map(of).collect()
+    }
+
+    /// The places of a value, in order. Those that can give no span count only if there is no other.
+    fn find(&self, value: &str, kind: SoughtKind) -> Vec<Place> {
+        let mut places = Vec::new();
+        for has_span in [true, false] {
+            for &(start, index) in &self.starts {
+                let passage = &self.passages[index];
+                if passage.offset.is_some() == has_span {
+                    let least = if index == 0 { Fit::Plain } else { Fit::Loose };
+                    places.extend(passage.find(value, kind, self.passages).into_iter().map(
+                        |place| {
+                            let place = place.moved(|span| start + span.start..start + span.end);
+                            Place { fit: place.fit.max(least), ..place }
+                        },
+                    ));
+                }
+            }
+            if !places.is_empty() {
+                break;
+            }
+        }
+        places.sort_by_key(|place| (place.span.start, place.rival.is_some(), place.fit));
+        places.dedup_by_key(|place| place.span.start);
+        places
+    }
+
+    /// The passage that a span is in, and the span in that.
+    fn split(&self, span: &Range<usize>) -> (&'a Passage, Range<usize>) {
+        let after = self.starts.partition_point(|&(start, _)| start <= span.start);
+        let (start, index) = self.starts[after - 1];
+        (&self.passages[index], span.start - start..span.end - start)
     }
 }
 

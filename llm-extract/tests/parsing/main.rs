@@ -2,6 +2,7 @@
 
 mod calls;
 mod corpus;
+mod evidence;
 mod failures;
 mod grounding;
 mod manual;

@@ -1,0 +1,105 @@
+//! Days and times, and the ISO 8601 forms in which a reply gives them.
+
+use std::fmt;
+
+use super::cursor::Cursor;
+use super::times;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::grounding) struct Date {
+    pub year: u32,
+    pub month: u32,
+    pub day: u32,
+}
+
+impl Date {
+    pub fn new(year: u32, month: u32, day: u32) -> Option<Self> {
+        let is_leap =
+            year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+        let days = match month {
+            2 => 28 + u32::from(is_leap),
+            4 | 6 | 9 | 11 => 30,
+            1..=12 => 31,
+            _ => 0,
+        };
+        (1..=days).contains(&day).then_some(Self { year, month, day })
+    }
+
+    /// A count of days. Its years start in March, so that a leap day is the last of its year.
+    pub fn days(self) -> i64 {
+        let year = i64::from(self.year) - i64::from(self.month < 3);
+        let month = i64::from((self.month + 9) % 12);
+        year * 365 + year / 4 - year / 100
+            + year / 400
+            + (153 * month + 2) / 5
+            + i64::from(self.day)
+    }
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:04}-{:02}-{:02}", self.year, self.month, self.day)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::grounding) struct Time {
+    /// Since midnight.
+    pub minutes: i64,
+    pub seconds: u32,
+    /// Minutes east of UTC.
+    pub offset: Option<i64>,
+}
+
+impl Time {
+    pub fn is_midnight(self) -> bool {
+        (self.minutes, self.seconds) == (0, 0)
+    }
+
+    /// The minute that this is on `day`, by its own clock and then in UTC if that differs.
+    pub fn keys(self, day: i64) -> impl Iterator<Item = i64> {
+        let local = day * 24 * 60 + self.minutes;
+        [local]
+            .into_iter()
+            .chain(self.offset.filter(|&offset| offset != 0).map(|offset| local - offset))
+    }
+
+    /// Whether this time on `day` is the printed one. Its seconds may be left out, and the offsets
+    /// count only if both have one.
+    pub fn is_printed_as(self, day: i64, printed: Self, printed_day: i64) -> bool {
+        let later = (day - printed_day) * 24 * 60 + self.minutes - printed.minutes;
+        later == self.offset.zip(printed.offset).map_or(0, |(ours, theirs)| ours - theirs)
+            && (self.seconds == printed.seconds || self.seconds == 0)
+    }
+}
+
+/// A value that is a date, a time or both.
+#[derive(Clone, Copy)]
+pub(in crate::grounding) enum Moment {
+    Date(Date),
+    Time(Time),
+    Both(Date, Time),
+}
+
+impl Moment {
+    pub fn parse(value: &str) -> Option<Self> {
+        // jiff names the zone in brackets, after its offset.
+        let value = value.split_once('[').map_or(value, |(value, _)| value);
+        let time =
+            |mut cursor: Cursor<'_>| times::time(&mut cursor).filter(|_| cursor.rest().is_empty());
+        let mut cursor = Cursor::new(value, 0);
+        let mut date = || {
+            let year = cursor.digits(4..=4)?;
+            let mut part = || cursor.eat('-').then(|| cursor.digits(1..=2))?;
+            Date::new(year, part()?, part()?)
+        };
+        match date() {
+            None => time(Cursor::new(value, 0)).map(Self::Time),
+            Some(date) if cursor.rest().is_empty() => Some(Self::Date(date)),
+            Some(date) => {
+                cursor.eat_any(&["T", "t", " "])?;
+                Some(Self::Both(date, time(cursor)?))
+            }
+        }
+    }
+}

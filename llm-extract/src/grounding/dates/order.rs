@@ -1,0 +1,93 @@
+//! Settles whether `03/04/2024` is in March or in April, by the document's other dates.
+
+use std::collections::HashSet;
+
+use super::calendar::Date;
+use super::forms::{Order, Printed, Reading};
+use crate::grounding::chars::is_unspaced;
+use crate::grounding::place::{Fit, Place};
+
+/// What the dates of a passage that have one reading say of the others.
+#[derive(Default)]
+pub(super) struct Habits {
+    days: HashSet<Date>,
+    /// The separator and the order of dates such as `25/04/2024`, each once.
+    orders: Vec<(char, Order)>,
+    /// The text is in a script whose users put the year first.
+    is_east_asian: bool,
+}
+
+/// The readings in the likely century, without the year-first one unless that is wanted or alone.
+fn likely(printed: &Printed, year_first: bool) -> impl Iterator<Item = &Reading> + Clone {
+    let all = printed.readings.iter().filter(|reading| reading.likelier.is_none());
+    let year_first = year_first || all.clone().all(|reading| reading.order == Order::YearFirst);
+    all.filter(move |reading| year_first || reading.order != Order::YearFirst)
+}
+
+impl Habits {
+    pub fn new(text: &str, dates: &[Printed]) -> Self {
+        let mut habits = Self {
+            is_east_asian: text.contains(|c| c > '\u{3000}' && is_unspaced(c)),
+            ..Self::default()
+        };
+        let year_first = habits.is_east_asian;
+        let firm = || dates.iter().filter(|printed| !printed.is_weak);
+        for printed in firm() {
+            let mut readings = likely(printed, year_first).filter(|it| it.order != Order::Borrowed);
+            let first =
+                readings.next().filter(|first| readings.all(|other| other.date == first.date));
+            habits.days.extend(first.map(|reading| reading.date));
+        }
+        // A date that is printed a second time in a plain form shows its order too.
+        for printed in firm() {
+            let mut known =
+                likely(printed, true).filter(|reading| habits.days.contains(&reading.date));
+            let first = known.next();
+            let first =
+                first.filter(|_| known.all(|other| !year_first && other.order == Order::YearFirst));
+            let habit = printed.separator.zip(first.map(|reading| reading.order));
+            if let Some(habit) = habit.filter(|habit| !habits.orders.contains(habit)) {
+                habits.orders.push(habit);
+            }
+        }
+        habits
+    }
+}
+
+/// The one order that the document's dates have: those with this separator, or else all.
+fn usual_order(separator: char, document: &[&Habits]) -> Option<Order> {
+    let all = || document.iter().flat_map(|habits| &habits.orders);
+    let has_alike = all().any(|&(other, _)| other == separator);
+    let mut orders =
+        all().filter(|&&(other, _)| !has_alike || other == separator).map(|&(_, order)| order);
+    orders.next().filter(|&first| orders.all(|order| order == first))
+}
+
+/// The place that a printed date is for one of its readings, unless the document rules that out.
+pub(super) fn place(printed: &Printed, reading: usize, document: &[&Habits]) -> Option<Place> {
+    let Reading { date, order, likelier } = printed.readings[reading];
+    let fit = if printed.is_weak || order == Order::Borrowed { Fit::Loose } else { Fit::Plain };
+    let (place, day) = (Place::new(printed.span.clone(), fit), likelier.unwrap_or(date));
+
+    let usual = printed.separator.and_then(|separator| usual_order(separator, document));
+    let year_first =
+        usual == Some(Order::YearFirst) || document.iter().any(|habits| habits.is_east_asian);
+    let readings = likely(printed, year_first || order == Order::YearFirst);
+    let is_known =
+        |reading: &&Reading| document.iter().any(|habits| habits.days.contains(&reading.date));
+    let mut known = readings.clone().filter(|it| it.order != Order::Borrowed).filter(is_known);
+    let twin = known.next().filter(|first| known.all(|other| other.date == first.date));
+    let settled = readings.clone().find(|reading| Some(reading.order) == usual).or(twin);
+
+    let rival = match settled {
+        Some(settled) if settled.date == day => None,
+        // A lone `24/03/15` settles itself as 24 March, which is too little to refuse 15 March.
+        Some(settled) if order == Order::YearFirst => Some(settled.date),
+        Some(_) => return None,
+        None => readings.map(|reading| reading.date).find(|&other| other != day),
+    };
+    Some(match rival.or(likelier) {
+        Some(other) => place.or_else(printed.span.clone(), other),
+        None => place,
+    })
+}

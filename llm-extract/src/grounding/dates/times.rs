@@ -1,0 +1,105 @@
+//! Times of day: `22:17:32`, `10:17 PM`, `3pm`, `10h30`, `10.30 Uhr`, `午後3時30分`.
+
+use std::ops::Range;
+
+use super::calendar::Time;
+use super::cursor::{Cursor, starts};
+use super::forms::Printed;
+use crate::grounding::chars::{is_blank, is_digit, is_letter, without_tail};
+
+/// The times of a text, in order.
+pub(super) fn scan(text: &str, dates: &[Printed]) -> Vec<(Range<usize>, Time)> {
+    let mut end = 0;
+    let read = |at: usize| {
+        let mut cursor = Cursor::new(text, at);
+        let follows_date =
+            dates.binary_search_by_key(&at.wrapping_sub(1), |date| date.span.end).is_ok();
+        let is_in_number =
+            text[..at].strip_suffix([':', '.']).is_some_and(|rest| rest.ends_with(is_digit));
+        let time = (at >= end && (follows_date || !is_in_number)).then(|| time(&mut cursor))??;
+        end = cursor.at;
+        Some((at..end, time))
+    };
+    starts(text, is_digit).filter_map(read).collect()
+}
+
+pub(super) fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
+    let before = without_tail(cursor.before(), is_blank);
+    let is_led_by = |words: &[&str]| words.iter().any(|word| before.ends_with(word));
+    let hour = cursor.digits(1..=2)?;
+    let part = |cursor: &mut Cursor<'_>, marks| {
+        cursor.attempt(|cursor| Some((cursor.mark(marks)?, cursor.digits(2..=2)?)))
+    };
+    let unit = |cursor: &mut Cursor<'_>, units| {
+        cursor.attempt(|cursor| {
+            cursor.skip(is_blank);
+            cursor.digits(1..=2).filter(|_| cursor.mark(units).is_some())
+        })
+    };
+    let (is_plain, minute, seconds) = if cursor.mark("時时点點시").is_some() {
+        let minute = unit(cursor, "分분").or_else(|| cursor.eat('半').then_some(30));
+        (true, minute.unwrap_or(0), unit(cursor, "秒초").unwrap_or(0))
+    } else if let Some((mark, minute)) = part(cursor, ":.hH") {
+        let seconds = part(cursor, ":").map(|(_, seconds)| seconds);
+        if seconds.is_some() && cursor.goes_on(".") {
+            cursor.eat('.');
+            cursor.skip(is_digit);
+        }
+        (mark != '.', minute, seconds.unwrap_or(0))
+    } else {
+        (false, 0, 0)
+    };
+
+    let is_afternoon = half_of_day(cursor)
+        .or(is_led_by(&["午後", "下午", "晚上", "오후"]).then_some(true))
+        .or(is_led_by(&["午前", "上午", "오전"]).then_some(false));
+    let has_unit = cursor.attempt(|cursor| (cursor.eat(' '), cursor.word("uhr uur h")).1).is_some();
+    let hour = match is_afternoon {
+        Some(is_afternoon) if hour <= 12 => hour % 12 + if is_afternoon { 12 } else { 0 },
+        _ => hour,
+    };
+    let is_time = (is_plain || has_unit || is_afternoon.is_some())
+        && hour < 24
+        && minute < 60
+        && seconds <= 60;
+    is_time.then(|| Time {
+        minutes: (hour * 60 + minute).into(),
+        seconds,
+        offset: offset(cursor, before.ends_with('T')),
+    })
+}
+
+/// Passes `PM` or `a.m.`, and says whether it is the afternoon.
+fn half_of_day(cursor: &mut Cursor<'_>) -> Option<bool> {
+    cursor.attempt(|cursor| {
+        cursor.skip(is_blank);
+        let half = cursor.mark("aApP")?;
+        let has_dots = cursor.eat('.');
+        cursor.mark("mM").filter(|_| !cursor.rest().starts_with(is_letter))?;
+        _ = has_dots && cursor.eat('.');
+        Some(half.eq_ignore_ascii_case(&'p'))
+    })
+}
+
+/// Passes `Z`, `UTC`, `GMT+2` or `+02:00`. Outside ISO 8601, the dash of `10:00-11:00` is a range.
+fn offset(cursor: &mut Cursor<'_>, is_iso: bool) -> Option<i64> {
+    let is_named = cursor.attempt(|cursor| (cursor.eat(' '), cursor.word("z utc gmt")).1).is_some();
+    let shift = cursor.attempt(|cursor| {
+        let (is_apart, sign) = (cursor.eat(' '), cursor.mark("+-")?);
+        let packed = cursor.digits(4..=4).map(|digits| digits / 100 * 60 + digits % 100);
+        let minutes = packed.or_else(|| {
+            let hours =
+                cursor.digits(1..=2).filter(|_| is_named || is_iso || sign == '+' && !is_apart)?;
+            Some(
+                hours * 60
+                    + cursor
+                        .attempt(|cursor| cursor.mark(":").and_then(|_| cursor.digits(2..=2)))
+                        .unwrap_or(0),
+            )
+        });
+        minutes
+            .filter(|&minutes| minutes <= 14 * 60)
+            .map(|minutes| i64::from(minutes) * if sign == '-' { -1 } else { 1 })
+    });
+    shift.or(is_named.then_some(0))
+}

@@ -1,0 +1,158 @@
+//! What follows digits and changes their value: an exponent, a fraction, or a word such as `million`.
+
+use std::ops::Range;
+
+use super::surroundings::{has_currency, starts_with_currency};
+use super::value::Value;
+use super::{Other, han};
+use crate::grounding::chars::{head, is_blank, is_digit, is_letter, is_one_of, is_word, plain};
+use crate::grounding::place::Fit;
+
+/// English `billion` is a thousand millions. Its like in other languages is left out.
+const SCALES: [(i8, &str); 6] = [
+    (3, "thousand thousands tausend tsd mille mila mil duizend tys тыс тысяч тысячи"),
+    (5, "lakh lakhs lac"),
+    (
+        6,
+        "million millions millionen mio mn mln millón millones milione milioni milhão milhões \
+        miljoen miljoner milion miliony milionów млн миллион миллиона миллионов",
+    ),
+    (7, "crore crores"),
+    (
+        9,
+        "billion billions bn milliard milliards milliarde milliarden mrd mld miliardo miliardi \
+        miljard miljarder млрд",
+    ),
+    (12, "trillion trillions tn billionen"),
+];
+
+/// Those that have a decimal form, in thousandths.
+const FRACTIONS: [(char, i128); 12] = [
+    ('½', 500),
+    ('¼', 250),
+    ('¾', 750),
+    ('⅕', 200),
+    ('⅖', 400),
+    ('⅗', 600),
+    ('⅘', 800),
+    ('⅛', 125),
+    ('⅜', 375),
+    ('⅝', 625),
+    ('⅞', 875),
+    ('⅒', 100),
+];
+
+pub(super) struct Suffix {
+    /// The value of the number with it. `None` if that has no decimal form, as a third has not.
+    pub value: Option<Value>,
+    pub end: usize,
+    /// What can be said against the number without it. `None` if that is no reading at all.
+    pub without: Option<Other>,
+}
+
+/// The suffix of the number at `span`, whose digits are `value`.
+pub(super) fn after(text: &str, span: &Range<usize>, value: Value) -> Option<Suffix> {
+    let after = &text[span.end..];
+    let suffix =
+        |value, rest: &str, without| Suffix { value, end: text.len() - rest.len(), without };
+    if let Some((power, rest)) = exponent(after) {
+        return Some(suffix(Some(value.shifted(power)), rest, None));
+    }
+    if let Some((part, rest)) = fraction(after) {
+        let without = after.starts_with(is_blank).then_some(Other::WithFraction);
+        return Some(suffix(part.and_then(|part| value.plus(part)), rest, without));
+    }
+    if let Some((sum, power, rest)) = han::after_digits(value, after) {
+        return Some(suffix(Some(sum), rest, Some(Other::Scaled(power))));
+    }
+    let (power, rest) = scale(text, span)?;
+    Some(suffix(Some(value.shifted(power.into())), rest, Some(Other::Scaled(power))))
+}
+
+/// `e-3`, ` × 10^3` or `×10⁻³`.
+fn exponent(after: &str) -> Option<(i32, &str)> {
+    const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+    let times_ten = || {
+        let rest =
+            after.strip_prefix(is_blank).unwrap_or(after).strip_prefix(['×', 'x', '*', '·'])?;
+        let rest = rest.strip_prefix(is_blank).unwrap_or(rest).strip_prefix("10")?;
+        rest.strip_prefix('^')
+            .or(rest.starts_with(|c| RAISED.contains(c) || c == '⁻').then_some(rest))
+    };
+    let rest = after.strip_prefix(['e', 'E']).or_else(times_ten)?;
+    let negative = rest.strip_prefix(['-', '−', '⁻']);
+    let rest = negative.or(rest.strip_prefix('+')).unwrap_or(rest);
+    let digit =
+        |c: char| c.to_digit(10).or_else(|| Some(RAISED.chars().position(|it| it == c)? as u32));
+    let (digits, rest) = rest.split_at(head(rest, |c| digit(c).is_some()).len());
+    // More digits, or letters after them, make a code such as `4e21f`.
+    if !(1..=3).contains(&digits.chars().count()) || rest.starts_with(is_letter) {
+        return None;
+    }
+    let power = digits.chars().filter_map(digit).fold(0, |power, digit| power * 10 + digit as i32);
+    Some((if negative.is_some() { -power } else { power }, rest))
+}
+
+fn vulgar(c: char) -> Option<Value> {
+    FRACTIONS
+        .iter()
+        .find(|(known, _)| *known == c)
+        .map(|&(_, thousandths)| Value::new(thousandths, -3))
+}
+
+/// `½`, ` ½` or ` 1/2`.
+fn fraction(after: &str) -> Option<(Option<Value>, &str)> {
+    let spaced = after.strip_prefix([' ', '\u{a0}']);
+    let mut chars = spaced.unwrap_or(after).chars();
+    let first = chars.next()?;
+    if matches!(first, '¼'..='¾' | '⅐'..='⅞') {
+        return Some((vulgar(first), chars.as_str()));
+    }
+    let (above, '/' | '⁄', below) =
+        (first.to_digit(10)?, chars.next()?, chars.next()?.to_digit(10)?)
+    else {
+        return None;
+    };
+    let goes_on = chars.as_str().starts_with(|c| is_digit(c) || c == '/');
+    (spaced.is_some() && !goes_on && (1..below).contains(&above) && matches!(below, 2 | 3 | 4 | 8))
+        .then(|| {
+            ((below != 3).then(|| Value::new((1000 * above / below).into(), -3)), chars.as_str())
+        })
+}
+
+/// The fractions that follow no digit, as in `½ cup`.
+pub(super) fn lone_fractions(text: &str) -> impl Iterator<Item = (Range<usize>, Value, Fit)> {
+    text.char_indices().filter(|(_, c)| !c.is_ascii()).filter_map(|(at, c)| {
+        let (value, before) = (vulgar(c)?, &text[..at]);
+        let is_alone = !before.strip_suffix(is_blank).unwrap_or(before).ends_with(is_digit);
+        is_alone.then_some((at..at + c.len_utf8(), value, Fit::Plain))
+    })
+}
+
+/// ` million` or `k`, as a power of ten.
+fn scale<'a>(text: &'a str, span: &Range<usize>) -> Option<(i8, &'a str)> {
+    let after = &text[span.end..];
+    let spaced = after.strip_prefix(char::is_whitespace);
+    let start = spaced.unwrap_or(after);
+    let (word, rest) = start.split_at(head(start, is_word).len());
+    let mut letters = word.chars().map(plain);
+    if let (letter, None) = (letters.next()?, letters.next()) {
+        // `5m` is a length and `12B` a seat, unless they are money. `10.00 B` has a tax code.
+        let is_money =
+            || starts_with_currency(rest) || spaced.is_none() && has_currency(text, span);
+        let power = match letter {
+            'k' | 'K' => 3,
+            'm' | 'M' => 6,
+            'b' | 'B' => 9,
+            _ => return None,
+        };
+        let is_plain = spaced.is_none() && matches!(letter, 'k' | 'K' | 'M');
+        return (is_plain || is_money()).then_some((power, rest));
+    }
+    match rest.strip_prefix(" millones") {
+        Some(rest) if word == "mil" => Some((9, rest)),
+        _ => {
+            SCALES.iter().find(|(_, words)| is_one_of(word, words)).map(|&(power, _)| (power, rest))
+        }
+    }
+}

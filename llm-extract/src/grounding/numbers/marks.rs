@@ -1,0 +1,107 @@
+//! What a document's plain numbers say of how to read the others, such as `1.250` and `2 100`.
+
+use std::ops::Range;
+
+use super::notation::{Group, Spelt, span_of};
+use super::surroundings::{has_currency, has_point_currency};
+use crate::grounding::chars::{head, is_blank, is_letter, is_one_of, without_head, without_tail};
+
+/// A decimal mark.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Point {
+    Dot,
+    Comma,
+}
+
+impl Point {
+    pub fn of(c: char) -> Option<Self> {
+        match c {
+            '.' => Some(Self::Dot),
+            ',' => Some(Self::Comma),
+            _ => None,
+        }
+    }
+
+    pub fn other(self) -> Self {
+        if self == Self::Dot { Self::Comma } else { Self::Dot }
+    }
+}
+
+pub(super) enum Verdict {
+    For,
+    Open,
+    Against,
+}
+
+/// An amount or a measure weighs this much, and a bare `12.50`, which may be a time, weighs one.
+const FIRM: usize = 2;
+/// One side wins with this many times the weight of the other.
+const MAJORITY: usize = 4;
+
+const UNITS: &str = "mg g kg t lb lbs oz ml cl l mm cm m km mi ft kWh";
+const CLOCKS: &str = "am pm uhr uur h hrs";
+
+#[derive(Clone, Copy, Default)]
+pub(in crate::grounding) struct Marks {
+    /// The weight of the numbers that have each decimal mark.
+    points: [usize; 2],
+    /// Amounts from a thousand up that are not grouped with spaces, and those that surely are.
+    unspaced: usize,
+    spaced: usize,
+}
+
+impl Marks {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            points: [0, 1].map(|point| self.points[point] + other.points[point]),
+            unspaced: self.unspaced + other.unspaced,
+            spaced: self.spaced + other.spaced,
+        }
+    }
+
+    /// Counts a number that has one reading.
+    pub(super) fn count(&mut self, text: &str, groups: &[Group], spelt: Spelt) {
+        let ([first, .., last], span) = (groups, span_of(groups)) else { return };
+        if groups[1].joint == Some(' ') {
+            return self.spaced += usize::from(groups[1].has_leading_zero);
+        }
+        self.unspaced += usize::from(groups.len() > 2 || first.len > 3);
+
+        let (before, after) = (&text[..span.start], without_head(&text[span.end..], is_blank));
+        let unit = head(after, is_letter);
+        let is_measure =
+            after.starts_with('%') || is_one_of(unit, UNITS) || has_currency(text, &span);
+        // As `3.1` heads a section, `10.30 Uhr` is a time, and `12.03.` a day.
+        let lead = without_tail(before, is_blank);
+        let is_label = last.len == 1
+            || is_one_of(unit, CLOCKS)
+            || first.has_leading_zero && first.len > 1
+            || (lead.is_empty() || lead.ends_with('\n')) && unit.starts_with(char::is_uppercase);
+        if let Some(point) = spelt.point {
+            self.points[point as usize] +=
+                if is_measure || groups.len() > 2 { FIRM } else { usize::from(!is_label) };
+        }
+    }
+
+    /// Whether the number at `span` has `point` for its decimal mark.
+    pub(super) fn on(self, point: Point, text: &str, span: &Range<usize>) -> Verdict {
+        let (ours, theirs) = (self.points[point as usize], self.points[point.other() as usize]);
+        // Nobody prints a dollar, a pound or a yen with a decimal comma and three places.
+        let is_usual = || {
+            point == Point::Dot
+                && text[span.clone()].contains([',', '，'])
+                && has_point_currency(text, span)
+        };
+        if theirs >= FIRM.max(ours * MAJORITY) {
+            Verdict::Against
+        } else if ours >= (theirs * MAJORITY).max(1) || theirs == 0 && is_usual() {
+            Verdict::For
+        } else {
+            Verdict::Open
+        }
+    }
+
+    pub(super) fn spaces_part_numbers(self) -> bool {
+        self.unspaced > 0 && self.spaced == 0
+    }
+}

@@ -1,0 +1,108 @@
+//! Finds a number in any common format: `1,234.50`, `1 234,50`, `(4.5%)`, `$1.2 million`, `3万`.
+
+pub(super) mod han;
+mod magnitude;
+mod marks;
+mod notation;
+mod scan;
+pub(super) mod surroundings;
+mod value;
+
+use std::ops::Range;
+
+pub(super) use self::marks::Marks;
+use self::marks::{Point, Verdict};
+use self::value::Value;
+use super::chars::is_digit;
+use super::csv::Borders;
+use super::place::{Fit, Place};
+
+/// Every value that a text can be read to hold.
+pub(super) struct Numbers {
+    /// Sorted by value.
+    readings: Vec<Reading>,
+    pub marks: Marks,
+}
+
+#[derive(Clone)]
+struct Reading {
+    value: Value,
+    span: Range<usize>,
+    fit: Fit,
+    /// For `1.250`: the decimal mark that this reading assumes, and whether it has a fraction.
+    assumes: Option<(Point, bool)>,
+    other: Other,
+    /// The text that `other` is a reading of.
+    whole: Range<usize>,
+}
+
+/// How the digits of a reading could be taken otherwise.
+#[derive(Clone, Copy, PartialEq)]
+enum Other {
+    None,
+    /// It is `234,50` of `1 234,50`.
+    Spaced,
+    /// It is `1 234,50`, which may be two numbers.
+    Unspaced,
+    /// It is `200` of `10,200,300`.
+    Joined,
+    /// It is `10,20` of `a,10,20,b`.
+    Cells,
+    /// It is `1.2` of `1.2 million`, with this power of ten left out.
+    Scaled(i8),
+    /// It is `1` of `1 1/2`.
+    WithFraction,
+}
+
+impl Numbers {
+    pub fn new(text: &str, borders: &Borders) -> Self {
+        let mut numbers = scan::scan(text, borders);
+        numbers.readings.sort_unstable_by_key(|reading| reading.value);
+        numbers
+    }
+
+    /// `number` is in JSON's syntax, and `marks` are those of the whole document.
+    pub fn find(&self, text: &str, number: &str, marks: Marks) -> Vec<Place> {
+        let Some(value) = Value::parse(number) else { return Vec::new() };
+        let first = self.readings.partition_point(|reading| reading.value < value);
+        let equal = self.readings[first..].iter().take_while(|reading| reading.value == value);
+        equal.filter_map(|reading| reading.place(text, number, marks)).collect()
+    }
+}
+
+impl Reading {
+    /// `None` if the rest of the document rules this reading out.
+    fn place(&self, text: &str, number: &str, marks: Marks) -> Option<Place> {
+        let (printed, whole) = (&text[self.span.clone()], self.whole.clone());
+        // Where both are printed, a quantity of `1` is not the price `1.00`.
+        let is_alike =
+            number.contains('.') != printed.trim_start_matches('-').chars().all(is_digit);
+        let fit = self.fit.max(if is_alike { Fit::Plain } else { Fit::Loose });
+        let place = Place::new(self.span.clone(), fit);
+
+        if let Some((point, has_fraction)) = self.assumes {
+            let other = self.value.shifted(if has_fraction { 3 } else { -3 });
+            match marks.on(point, text, &self.span) {
+                Verdict::Against => return None,
+                Verdict::Open => return Some(place.or_else(self.span.clone(), other)),
+                Verdict::For => {}
+            }
+        }
+        Some(match self.other {
+            Other::Spaced if !marks.spaces_part_numbers() => {
+                // Where the decimal mark is a comma, it is usual to group digits with spaces.
+                let yields = !text[whole.clone()].contains(',');
+                let mut place = place.or_else(whole, "one number");
+                place.rival.iter_mut().for_each(|rival| rival.yields_to_sibling = yields);
+                place
+            }
+            Other::Unspaced if marks.spaces_part_numbers() => {
+                place.or_else(whole, "several numbers")
+            }
+            Other::None | Other::Spaced | Other::Unspaced => place,
+            Other::Cells => place.or_else(whole, "several numbers"),
+            Other::Joined | Other::WithFraction => place.or_else(whole, "one number"),
+            Other::Scaled(power) => place.or_else(whole, self.value.shifted(power.into())),
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! Walks a text's digits, and decides where one number ends and the next begins.
+
+use std::ops::Range;
+
+use super::notation::{Group, Spelt, groups, joined, span_of, spelt};
+use super::surroundings::{Sign, bare_point, is_linked, sign, stands_alone};
+use super::{Marks, Numbers, Other, Reading, han, magnitude};
+use crate::grounding::csv::{Borders, Comma};
+use crate::grounding::dates::is_beside_month;
+use crate::grounding::place::Fit;
+
+/// More groups than this with single spaces between them are a table's row, and not one number.
+const MOST_SPACED: usize = 7;
+
+struct Scanner<'a> {
+    text: &'a str,
+    borders: &'a Borders,
+    numbers: Numbers,
+    /// The end of the last number, if that has digits which are no number: `e-3`, `万2000`.
+    suffix: Range<usize>,
+}
+
+/// What is known of some groups before they are read.
+#[derive(Clone)]
+struct Setting {
+    fit: Fit,
+    other: Other,
+    whole: Range<usize>,
+}
+
+const PLAIN: Setting = Setting { fit: Fit::Plain, other: Other::None, whole: 0..0 };
+
+pub(super) fn scan(text: &str, borders: &Borders) -> Numbers {
+    let numbers = Numbers { readings: Vec::new(), marks: Marks::default() };
+    let (mut scanner, mut run) = (Scanner { text, borders, numbers, suffix: 0..0 }, Vec::new());
+    for mut group in groups(text) {
+        if group.joint == Some(',') && borders.comma_at(group.span.start - 1) == Comma::Border {
+            group.joint = None;
+        }
+        if group.joint.is_none() || group.joint == Some(' ') && group.len != 3 {
+            scanner.run(&run);
+            run.clear();
+        }
+        run.push(group);
+    }
+    scanner.run(&run);
+    for (span, value, fit) in han::numerals(text).chain(magnitude::lone_fractions(text)) {
+        let reading = Reading { value, span, fit, assumes: None, other: Other::None, whole: 0..0 };
+        scanner.keep(reading);
+    }
+    scanner.numbers
+}
+
+fn is_number(groups: &[Group]) -> bool {
+    spelt(groups).iter().any(Option::is_some)
+}
+
+impl Scanner<'_> {
+    /// Reads groups that have a mark between them, or a space before three digits.
+    fn run(&mut self, mut run: &[Group]) {
+        while !run.is_empty() {
+            let count = |groups: &[Group], is_spaced| {
+                groups.iter().take_while(|group| (group.joint == Some(' ')) == is_spaced).count()
+            };
+            // Groups with spaces between them, and then those that marks join to the last.
+            let spaced = 1 + count(&run[1..], true);
+            let (chain, rest) = run.split_at(spaced + count(&run[spaced..], false));
+            self.chain(chain, spaced);
+            run = rest;
+        }
+    }
+
+    /// A space may part two numbers or group one, so each stretch between spaces counts.
+    fn chain(&mut self, chain: &[Group], spaced: usize) {
+        let stretch =
+            |start: usize, end: usize| &chain[start..if end == spaced { chain.len() } else { end }];
+        let is_one = |start: &usize| {
+            let (groups, text) = (&chain[*start..], self.text);
+            let span = span_of(groups);
+            is_number(groups) && stands_alone(&text[..span.start], "") && !is_linked(text, &span)
+        };
+        // In `2024 100 200`, the number starts at the second group.
+        let first = (0..2.min(spaced - 1)).filter(|_| spaced <= MOST_SPACED).find(is_one);
+        let whole = first.map_or(0..0, |first| span_of(&chain[first..]));
+        for start in 0..spaced {
+            if first.is_none_or(|first| start < first) {
+                self.part(stretch(start, start + 1), PLAIN);
+                continue;
+            }
+            let setting = |other| Setting { other, whole: whole.clone(), ..PLAIN };
+            self.part(stretch(start, start + 1), setting(Other::Spaced));
+            for end in start + 2..=spaced {
+                let is_whole = Some(start) == first && end == spaced;
+                self.add(
+                    stretch(start, end),
+                    setting(if is_whole { Other::Unspaced } else { Other::Spaced }),
+                );
+            }
+        }
+    }
+
+    /// Reads groups with no space between them: a number, a list such as `4,5,6`, or a date.
+    fn part(&mut self, part: &[Group], setting: Setting) {
+        let Some(comma) = part[1..].iter().find(|group| group.joint == Some(',')) else {
+            if is_number(part) {
+                return self.add(part, setting);
+            }
+            return part
+                .chunks(1)
+                .for_each(|group| self.add(group, Setting { fit: Fit::Fragment, ..PLAIN }));
+        };
+        let whole = span_of(part);
+        let (before, after) = (&self.text[..whole.start], &self.text[whole.end..]);
+        let starts_line = before.is_empty() || before.ends_with(['\n', '\u{feff}']);
+        let in_row = before.strip_suffix('-').unwrap_or(before).ends_with(',')
+            || starts_line
+                && after
+                    .strip_prefix(',')
+                    .is_some_and(|rest| rest.starts_with(|c: char| !c.is_whitespace()));
+        let is_line = starts_line
+            && (after.is_empty() || after.starts_with(['\r', '\n']))
+            && part.len() > 2
+            && part[1..].iter().all(|group| group.joint == Some(','));
+        let is_thousands = comma.len == 3 && !part[0].has_leading_zero && part[0].len <= 3;
+
+        let or = |other| Setting { other, whole: whole.clone(), ..PLAIN };
+        let (as_one, as_cells) = match self.borders.comma_at(comma.span.start - 1) {
+            _ if !is_number(part) => (None, Some(PLAIN)),
+            Comma::Free if !in_row && !is_line => (Some(setting), None),
+            Comma::Free if is_thousands || !in_row => (Some(setting), Some(or(Other::Joined))),
+            _ => (Some(or(Other::Cells)), Some(PLAIN)),
+        };
+        if let Some(setting) = as_one {
+            self.add(part, setting);
+        }
+        if let Some(setting) = as_cells {
+            for cell in part.chunk_by(|_, next| next.joint != Some(',')) {
+                self.part(cell, setting.clone());
+            }
+        }
+    }
+
+    /// Reads `groups` as one number, with whatever around it changes its value.
+    fn add(&mut self, groups: &[Group], Setting { mut fit, other, whole }: Setting) {
+        let (text, mut span, mut spellings) = (self.text, span_of(groups), spelt(groups));
+        if self.suffix.contains(&span.start) {
+            return;
+        }
+        if let (Some(start), [group]) = (bare_point(&text[..span.start]), groups) {
+            let fraction = |value| Spelt { value, point: None, has_fraction: true };
+            (span.start, spellings) = (start, [None, joined(groups, group.len).map(fraction)]);
+        }
+        let is_padded = matches!(groups, [group] if group.has_leading_zero && group.len > 1);
+        if is_linked(text, &span)
+            || matches!(groups, [day] if day.len <= 2) && is_beside_month(text, &span)
+        {
+            fit = Fit::Fragment;
+        } else if is_padded {
+            fit = fit.max(Fit::Loose);
+        }
+
+        let is_unclear = spellings.iter().all(Option::is_some);
+        for spelt in spellings.into_iter().flatten() {
+            let suffix = magnitude::after(text, &span, spelt.value);
+            let end = suffix.as_ref().map_or(span.end, |suffix| suffix.end);
+            if !stands_alone(&text[..span.start], &text[end..]) {
+                return;
+            }
+            if !is_unclear && fit != Fit::Fragment && matches!(other, Other::None | Other::Unspaced)
+            {
+                self.numbers.marks.count(text, groups, spelt);
+            }
+            let assumes =
+                spelt.point.filter(|_| is_unclear).map(|point| (point, spelt.has_fraction));
+            let bare = Reading {
+                value: spelt.value,
+                span: span.clone(),
+                fit,
+                assumes,
+                other,
+                whole: whole.clone(),
+            };
+            let Some(suffix) = suffix else {
+                self.keep(bare);
+                continue;
+            };
+            self.suffix = span.end..end;
+            if let Some(value) = suffix.value {
+                self.keep(Reading { value, span: span.start..end, ..bare.clone() });
+            }
+            if let Some(other) = suffix.without {
+                self.keep(Reading { other, whole: span.start..end, ..bare });
+            }
+        }
+    }
+
+    /// Keeps a reading with each sign that it may have.
+    fn keep(&mut self, reading: Reading) {
+        let negative = |span| Reading { value: reading.value.negated(), span, ..reading.clone() };
+        match sign(self.text, &reading.span) {
+            Sign::None => self.numbers.readings.push(reading),
+            Sign::Minus(span) => self.numbers.readings.push(negative(span)),
+            Sign::Either(span) => {
+                let negative = negative(span);
+                self.numbers
+                    .readings
+                    .extend([negative, Reading { fit: reading.fit.max(Fit::Loose), ..reading }]);
+            }
+        }
+    }
+}

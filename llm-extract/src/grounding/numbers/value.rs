@@ -1,0 +1,68 @@
+//! A decimal number that is exact, and cheap to copy and compare.
+
+use std::fmt;
+
+use crate::json::Exact;
+
+/// `digits` times ten to the `exponent`. Equal numbers are equal here, but the order is arbitrary.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C, packed(4))]
+pub(in crate::grounding) struct Value {
+    digits: i128,
+    exponent: i32,
+}
+
+impl Value {
+    pub fn new(mut digits: i128, mut exponent: i32) -> Self {
+        while digits != 0 && digits % 10 == 0 {
+            (digits, exponent) = (digits / 10, exponent.saturating_add(1));
+        }
+        Self { digits, exponent: if digits == 0 { 0 } else { exponent } }
+    }
+
+    /// `number` is in JSON's syntax. `None` past 38 digits.
+    pub fn parse(number: &str) -> Option<Self> {
+        let exact = Exact::new(number);
+        let digits: i128 = if exact.digits.is_empty() { 0 } else { exact.digits.parse().ok()? };
+        Some(Self::new(
+            if exact.negative { -digits } else { digits },
+            exact.exponent.try_into().ok()?,
+        ))
+    }
+
+    /// Times ten to the `power`.
+    pub fn shifted(self, power: i32) -> Self {
+        Self::new(self.digits, self.exponent.saturating_add(power))
+    }
+
+    pub fn negated(self) -> Self {
+        Self { digits: -self.digits, ..self }
+    }
+
+    pub fn plus(self, other: Self) -> Option<Self> {
+        let exponent = i32::min(self.exponent, other.exponent);
+        Some(Self::new(self.in_units(exponent)?.checked_add(other.in_units(exponent)?)?, exponent))
+    }
+
+    /// As a whole number of units of ten to the `exponent`.
+    pub fn in_units(self, exponent: i32) -> Option<i128> {
+        let zeros = self.exponent.checked_sub(exponent)?.try_into().ok()?;
+        i128::checked_mul(self.digits, 10_i128.checked_pow(zeros)?)
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { digits, exponent } = *self;
+        let (sign, places) = (if digits < 0 { "-" } else { "" }, exponent.unsigned_abs() as usize);
+        match exponent {
+            0..=20 => write!(f, "{digits}{}", "0".repeat(places)),
+            -20..0 => {
+                let padded = format!("{:01$}", digits.unsigned_abs(), places + 1);
+                let (whole, fraction) = padded.split_at(padded.len() - places);
+                write!(f, "{sign}{whole}.{fraction}")
+            }
+            _ => write!(f, "{digits}e{exponent}"),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! One place in a text where a value occurs.
+
+use std::ops::Range;
+
+#[derive(Clone, Debug)]
+pub(super) struct Place {
+    pub span: Range<usize>,
+    pub fit: Fit,
+    pub rival: Option<Box<Rival>>,
+}
+
+/// How well a place stands for its value, the best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    Plain,
+    /// Printed otherwise than one would expect, as `1.00` is for `1`.
+    Loose,
+    /// Over several lines of a table's cell, so the span takes in other cells.
+    Wrapped,
+    /// A part of something else, as the day is of a date.
+    Fragment,
+}
+
+/// Another way to read a place.
+#[derive(Clone, Debug)]
+pub(super) struct Rival {
+    /// The text that reads in two ways. It may be more than the place.
+    pub printed: Range<usize>,
+    pub meaning: String,
+    /// Whether the rival falls if another leaf takes the rest of `printed`, as a quantity of 2 does
+    /// beside a price of 100 in `2 100.00`.
+    pub yields_to_sibling: bool,
+}
+
+impl Place {
+    pub fn new(span: Range<usize>, fit: Fit) -> Self {
+        Self { span, fit, rival: None }
+    }
+
+    /// The same place, where `printed` may also mean something else.
+    pub fn or_else(self, printed: Range<usize>, meaning: impl ToString) -> Self {
+        let rival = Rival { printed, meaning: meaning.to_string(), yields_to_sibling: false };
+        Self { rival: Some(Box::new(rival)), ..self }
+    }
+
+    /// The same place in another text, to which `to` takes each span.
+    pub fn moved(mut self, to: impl Fn(&Range<usize>) -> Range<usize>) -> Self {
+        self.span = to(&self.span);
+        if let Some(rival) = &mut self.rival {
+            rival.printed = to(&rival.printed);
+        }
+        self
+    }
+}

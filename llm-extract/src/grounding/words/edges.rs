@@ -1,0 +1,178 @@
+//! Refuses a match that was cut from something longer, as `5 mg` is from `.5 mg`.
+
+use std::ops::Range;
+
+use super::gaps::is_hyphenation;
+use super::pieces::is_prefix_letter;
+use crate::grounding::chars::{
+    head, is_digit, is_hyphen, is_letter, is_one_of, is_word, plain, tail, without_head,
+    without_tail,
+};
+use crate::grounding::csv::{Borders, Comma};
+use crate::grounding::numbers::{han, surroundings};
+use crate::grounding::place::{Fit, Place};
+
+/// What turns the meaning of a word that it is joined to by a hyphen.
+const PREFIXES: &str =
+    "non un anti ex semi de dis no not nicht niet nie pre post sub vice co pseudo";
+const SUFFIXES: &str = "free less frei vrij";
+/// The French and Italian words that lose a vowel before the next word.
+const ELIDED: &str = "l d j m n s t c qu jusqu un all dall dell nell sull";
+
+/// The place that a match of `value` is, unless it is a part of something else.
+pub(super) fn place(
+    text: &str,
+    borders: &Borders,
+    span: Range<usize>,
+    value: &str,
+) -> Option<Place> {
+    // These join letters without being seen. A zero-width non-joiner parts Persian words.
+    let is_unseen = |c| matches!(c, '\u{ad}' | '\u{200b}' | '\u{200d}' | '\u{2060}' | '\u{feff}');
+    let before = without_tail(&text[..span.start], is_unseen);
+    let (found, after) = (&text[span.clone()], without_head(&text[span.end..], is_unseen));
+
+    let has_prefix = before.ends_with(is_prefix_letter) && found.chars().nth(2).is_some();
+    let is_cut = !has_prefix && cuts_word(before, found)
+        || cuts_word(found, after)
+        || [span.start, span.end].into_iter().any(|at| cuts_number(text, borders, at))
+        || loses_start(before, found)
+        || loses_end(found, after)
+        || is_linked(before, after, links_of(value));
+    if is_cut {
+        return None;
+    }
+
+    // `Jones` may be half of `Smith-Jones`, as `Paris` is a whole name in `London-Paris`.
+    let name = |c| is_letter(c) || is_hyphen(c);
+    let is_led = found.starts_with(is_letter) && joined_before(before, is_hyphen).is_some();
+    let is_followed = found.ends_with(is_letter)
+        && joined_after(after, is_hyphen).is_some_and(|word| word.starts_with(char::is_uppercase));
+    let place = Place::new(span.clone(), if has_prefix { Fit::Loose } else { Fit::Plain });
+    Some(match is_led || is_followed {
+        true => {
+            let (lead, trail) = (tail(&text[..span.start], name), head(&text[span.end..], name));
+            place.or_else(span.start - lead.len()..span.end + trail.len(), "one name")
+        }
+        false => place,
+    })
+}
+
+/// The word that `link` joins to what follows `before`.
+fn joined_before(before: &str, link: impl Fn(char) -> bool) -> Option<&str> {
+    Some(tail(before.strip_suffix(link)?, is_word)).filter(|word| !word.is_empty())
+}
+
+fn joined_after(after: &str, link: impl Fn(char) -> bool) -> Option<&str> {
+    Some(head(after.strip_prefix(link)?, is_word)).filter(|word| !word.is_empty())
+}
+
+fn is_apostrophe(c: char) -> bool {
+    plain(c) == '\''
+}
+
+/// Whether one word, code or Chinese numeral runs from `left` into `right`.
+fn cuts_word(left: &str, right: &str) -> bool {
+    let (Some(last), Some(first)) = (left.chars().next_back(), right.chars().next()) else {
+        return false;
+    };
+    if is_word(last) && is_word(first) {
+        // The `T` of `2024-01-05T10:00` parts a date from a time.
+        let is_time =
+            |time: &str| time.as_bytes().get(2) == Some(&b':') && time.starts_with(is_digit);
+        let is_t = is_digit(last) && right.strip_prefix('T').is_some_and(is_time)
+            || left.strip_suffix('T').is_some_and(|date| date.ends_with(is_digit))
+                && is_time(right);
+        return !is_t;
+    }
+    // `INV-2053-A` is one code, and `Paris-based` is two words.
+    let in_code = |c| is_word(c) || is_hyphen(c);
+    let is_code = |left: &str, right: &str| {
+        left.ends_with(is_word)
+            && right.starts_with(is_word)
+            && (right.starts_with(is_digit) || tail(left, in_code).contains(is_digit))
+    };
+    let gap = |c: char| !c.is_alphanumeric();
+    let is_broken = |left: &str, gap: &str, right: &str| {
+        left.ends_with(is_letter) && is_hyphenation(gap) && right.starts_with(char::is_lowercase)
+    };
+    han::is_one_numeral(last, first)
+        || left.strip_suffix(is_hyphen).is_some_and(|left| is_code(left, right))
+        || right.strip_prefix(is_hyphen).is_some_and(|right| is_code(left, right))
+        || is_broken(left, head(right, gap), without_head(right, gap))
+        || is_broken(without_tail(left, gap), tail(left, gap), right)
+}
+
+/// Whether the offset is next to a point, a comma or a thin space that is inside a number.
+fn cuts_number(text: &str, borders: &Borders, at: usize) -> bool {
+    let previous = text[..at].char_indices().next_back();
+    let next = text[at..].chars().next().map(|c| (at, c));
+    previous.into_iter().chain(next).any(|(at, joint)| {
+        let (left, right) = (&text[..at], &text[at + joint.len_utf8()..]);
+        if !left.ends_with(is_digit) || !right.starts_with(is_digit) {
+            return false;
+        }
+        let digits = head(right, is_digit).chars().count();
+        match plain(joint) {
+            '.' => true,
+            ',' => {
+                let lead = without_tail(left, |c| is_digit(c) || matches!(plain(c), '.' | ','));
+                let is_in_date =
+                    lead.strip_suffix(['-', '/', ':']).is_some_and(|it| it.ends_with(is_digit));
+                digits <= 3
+                    && borders.comma_at(at) == Comma::Free
+                    && !is_in_date
+                    && surroundings::stands_alone(lead, "")
+            }
+            '\'' | '\u{a0}' | '\u{202f}' | '\u{2009}' => digits == 3,
+            _ => false,
+        }
+    })
+}
+
+/// Whether what is before the match changes its meaning: a sign, a point, or a word's first part.
+fn loses_start(before: &str, found: &str) -> bool {
+    let digits = found.len() - without_head(found, |c| !is_digit(c)).len();
+    if digits < found.len() && surroundings::is_currency(&found[..digits]) {
+        let is_fraction = digits == 0 && surroundings::bare_point(before).is_some();
+        return is_fraction || surroundings::has_minus(before);
+    }
+    if !found.starts_with(is_letter) {
+        return false;
+    }
+    let is_lower = found.starts_with(char::is_lowercase);
+    let is_elided = |word: &str| {
+        is_one_of(word, ELIDED) && (is_lower || word == "L" || word.ends_with(char::is_lowercase))
+    };
+    // Hebrew and Arabic join a preposition to a foreign word with a hyphen.
+    let is_compound =
+        |word: &str| is_lower && !word.ends_with(is_prefix_letter) || is_one_of(word, PREFIXES);
+    joined_before(before, is_hyphen).is_some_and(is_compound)
+        || joined_before(before, is_apostrophe)
+            .is_some_and(|word| word.ends_with(is_letter) && !is_elided(word))
+}
+
+/// `John` is in `John's`, but `can` is not in `can't`, nor `O` in `O'Brien`.
+fn loses_end(found: &str, after: &str) -> bool {
+    let is_initial = tail(found, is_word).chars().count() == 1;
+    let is_one_word = |next: &str| is_one_of(next, "t") || is_initial && !is_one_of(next, "s");
+    found.ends_with(is_letter)
+        && (joined_after(after, is_apostrophe).is_some_and(is_one_word)
+            || joined_after(after, is_hyphen).is_some_and(|next| is_one_of(next, SUFFIXES)))
+}
+
+/// The characters that would join `value` to more of the same address or code.
+fn links_of(value: &str) -> &'static str {
+    match (value.contains('@'), value.contains(is_digit)) {
+        _ if value.contains(char::is_whitespace) => "",
+        (true, _) => ".-_+",
+        (false, true) if value.contains('/') => "-_/",
+        (false, true) => "-_",
+        (false, false) => "",
+    }
+}
+
+fn is_linked(before: &str, after: &str, links: &str) -> bool {
+    let is_link = |c| links.contains(c);
+    joined_before(before, is_link).is_some_and(|word| !word.ends_with(is_prefix_letter))
+        || joined_after(after, is_link).is_some()
+}

@@ -1,0 +1,75 @@
+//! Finds text, whatever its spacing, letter case and typography.
+//!
+//! A text is cut into pieces and the gaps between them. The pieces of a value must be the source's,
+//! letter for letter. Then `gaps` compares what is between them, and `edges` what is around them.
+
+mod columns;
+mod edges;
+mod gaps;
+mod pieces;
+
+pub(super) use self::columns::Columns;
+use self::pieces::Pieces;
+use super::csv::Borders;
+use super::place::{Fit, Place};
+
+/// How many bytes of the letters from a piece on are sorted by.
+const DEPTH: usize = 32;
+
+pub(super) struct Words {
+    pieces: Pieces,
+    /// The indexes of the pieces, sorted by the letters from each on.
+    sorted: Vec<usize>,
+}
+
+impl Words {
+    pub fn new(text: &str) -> Self {
+        let pieces = Pieces::new(text);
+        let mut sorted: Vec<_> = (0..pieces.len()).collect();
+        sorted.sort_unstable_by_key(|&index| pieces.letters_from(index, DEPTH));
+        Self { pieces, sorted }
+    }
+
+    /// `text` is the text that this was made from.
+    pub fn find(&self, text: &str, borders: &Borders, value: &str) -> Vec<Place> {
+        let wanted = Pieces::new(value);
+        if wanted.len() == 0 {
+            let place = |(at, _)| Place::new(at..at + value.len(), Fit::Plain);
+            return text.match_indices(value).map(place).collect();
+        }
+        let (gaps, mut places) = (gaps::Wanted::new(value, &wanted), Vec::<Place>::new());
+        for first in self.candidates(&wanted) {
+            if places.last().is_some_and(|last| self.pieces.span(first).start < last.span.end) {
+                continue;
+            }
+            let run = self.pieces.run_of(first, wanted.letters());
+            let span = run.and_then(|run| gaps.span_in(text, &self.pieces, run));
+            places.extend(span.and_then(|span| edges::place(text, borders, span, value)));
+        }
+        places
+    }
+
+    /// The pieces at which the value may start, in order.
+    fn candidates(&self, wanted: &Pieces) -> Vec<usize> {
+        let like = |index: usize| {
+            let window = wanted.letters_from(index, DEPTH);
+            let letters = |&piece: &usize| self.pieces.letters_from(piece, window.len());
+            let rest = &self.sorted[self.sorted.partition_point(|piece| letters(piece) < window)..];
+            (wanted.offset(index), &rest[..rest.partition_point(|piece| letters(piece) == window)])
+        };
+        let mut rarest = like(0);
+        // Many long values may start alike, and then a later part tells them apart.
+        if rarest.1.len() > DEPTH && wanted.letters().len() > DEPTH {
+            rarest =
+                (0..wanted.len()).map(like).min_by_key(|(_, like)| like.len()).unwrap_or(rarest);
+        }
+        let (offset, pieces) = rarest;
+        let first = |&piece: &usize| match offset {
+            0 => Some(piece),
+            _ => self.pieces.at_offset(self.pieces.offset(piece).checked_sub(offset)?),
+        };
+        let mut firsts: Vec<_> = pieces.iter().filter_map(first).collect();
+        firsts.sort_unstable();
+        firsts
+    }
+}
