@@ -31,8 +31,29 @@ pub(super) fn is_portable(pattern: &str) -> bool {
     let rare = ["(?", "[:", "&&", r"\b", r"\B", r"\A", r"\z", r"\p", r"\P", r"\x{", r"\u{"];
     let plain = pattern.replace("(?:", "(");
     let mut repeats = plain.split('{').skip(1).flat_map(|rest| rest.split([',', '}']).take(2));
-    !rare.iter().any(|syntax| plain.contains(syntax))
+    is_anchored(pattern)
+        && !rare.iter().any(|syntax| plain.contains(syntax))
         && repeats.all(|count| count.parse().map_or(true, |count: u64| count <= SMALL))
+}
+
+/// Whether a pattern describes the whole string. xgrammar takes every pattern that way, so `@`
+/// would allow only `"@"`. In `^a|b$`, each anchor holds only one of the branches.
+fn is_anchored(pattern: &str) -> bool {
+    let Some(body) = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('$')) else {
+        return false;
+    };
+    let (mut depth, mut in_class, mut chars) = (0, false, body.chars());
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' if chars.next().is_none() => return false,
+            '[' | ']' => in_class = c == '[',
+            '(' if !in_class => depth += 1,
+            ')' if !in_class => depth -= 1,
+            '|' if !in_class && depth == 0 => return false,
+            _ => {}
+        }
+    }
+    true
 }
 
 /// llama.cpp needs anchors and no escapes, and lets `.` or `[^x]` run over the closing quote.

@@ -44,6 +44,9 @@ pub(crate) struct Profile {
     pub recursion: Recursion,
     pub limits: &'static [Limit],
     /// Whether it takes a keyword. One that it does not take is said in the description.
+    ///
+    /// No provider is sent `maxItems` or `maxLength`: a grammar would end the list or string at
+    /// the bound, and the cut value would pass for a whole one.
     pub takes: fn(&Keyword<'_>) -> bool,
     /// Keywords of which one value may have only one.
     pub exclusive: &'static [&'static str],
@@ -115,7 +118,7 @@ const OPENAI: Profile = Profile {
         "format" => FORMATS.contains(&keyword.text()),
         "pattern" => is_portable(keyword.text()),
         "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => true,
-        "minItems" | "maxItems" => true,
+        "minItems" => true,
         _ => false,
     },
     ..LOWERED
@@ -142,7 +145,7 @@ const GEMINI: Profile = Profile {
     recursion: Recursion::IfItCanEnd,
     takes: |keyword| match keyword.name {
         "format" => FORMATS[..3].contains(&keyword.text()),
-        "minimum" | "maximum" | "minItems" | "maxItems" => true,
+        "minimum" | "maximum" | "minItems" => true,
         _ => false,
     },
     ..LOWERED
@@ -155,7 +158,6 @@ const LLAMA_CPP: Profile = Profile {
         "format" => FORMATS[..4].contains(&keyword.text()),
         "pattern" => is_portable(keyword.text()) && suits_a_grammar(keyword.text()),
         "minimum" | "maximum" => keyword.is_on_integer && keyword.number::<i32>().is_some(),
-        // No upper bound is taken: a grammar would end the list or string there, and cut the value.
         "minItems" | "minLength" => keyword.is_small(),
         _ => false,
     },
