@@ -147,15 +147,29 @@ impl Draft {
         let mut reply = match self.ending {
             _ if !self.refusal.is_empty() => Reply::new(self.refusal, Finish::Refused),
             Some(Ending::Finished(finish)) => Reply::new(answer, finish),
+            Some(Ending::Unlisted(reason)) if cannot_show_its_end(&answer) => {
+                let message = format!(
+                    "the model stopped with the unknown reason `{reason}`, so its answer may be cut short"
+                );
+                return Err(Fault::garbled(message).after_generating(self.usage));
+            }
             Some(Ending::Malformed) => {
                 Reply { malformed: true, ..Reply::new(answer, Finish::Unknown) }
             }
             Some(Ending::Failed(kind, message)) => {
                 return Err(Fault::lasting(kind, message).after_generating(self.usage));
             }
-            None => Reply::new(answer, Finish::Unknown),
+            // The parser then refuses a value that is still open.
+            Some(Ending::Unlisted(_)) | None => Reply::new(answer, Finish::Unknown),
         };
         (reply.usage, reply.response_id, reply.model) = (self.usage, self.id, self.model);
         Ok(reply)
     }
+}
+
+/// A bare `12` may be the start of 1234, and two values in a row the start of ten.
+fn cannot_show_its_end(answer: &str) -> bool {
+    let Some(start) = answer.find(['{', '[']) else { return !answer.trim_start().starts_with('"') };
+    let values = serde_json::Deserializer::from_str(&answer[start..]).into_iter::<IgnoredAny>();
+    values.take(2).flatten().count() == 2
 }

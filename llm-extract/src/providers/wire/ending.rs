@@ -4,6 +4,8 @@ use crate::protocol::{Finish, ModelErrorKind};
 
 pub(crate) enum Ending {
     Finished(Finish),
+    /// A reason that is in no table, which may or may not mean that the reply is whole.
+    Unlisted(String),
     /// The provider disowns the generation, and advises sending the request again.
     Malformed,
     /// There is no usable answer, for the reason given.
@@ -42,8 +44,7 @@ impl Ending {
         } else if is_in(UNFINISHED) {
             Self::unfinished(reason)
         } else {
-            // With no known reason, the parser takes only a value that is closed.
-            Self::Finished(Finish::Unknown)
+            Self::Unlisted(reason.to_owned())
         })
     }
 
