@@ -150,6 +150,30 @@ async fn a_damaged_folder_is_an_error_that_names_the_cause() {
     }
 }
 
+#[tokio::test]
+async fn a_chat_template_is_found_and_rendered_as_in_transformers() {
+    let says = |word: &str| format!("{{{{ raise_exception('{word}') }}}}");
+    let named = |name| serde_json::json!({"name": name, "template": says(name)});
+    let tags =
+        "{%- generation -%}{{ raise_exception(strftime_now('year %Y')) }}{% endgeneration %}";
+    for (in_settings, in_file, words) in [
+        (serde_json::json!([named("tool_use"), named("default")]), None, "default"),
+        (says("from the settings").into(), Some(says("from the file")), "from the file"),
+        (tags.into(), None, "year 20"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        write_tiny_model(folder.path());
+        let settings = serde_json::json!({"eos_token": "</s>", "chat_template": in_settings});
+        std::fs::write(folder.path().join("tokenizer_config.json"), settings.to_string()).unwrap();
+        if let Some(template) = in_file {
+            std::fs::write(folder.path().join("chat_template.jinja"), template).unwrap();
+        }
+        let model = LocalModel::new(folder.path().to_str().unwrap()).unwrap();
+        let error = model.generate(&request(DOCUMENT)).await.unwrap_err();
+        assert!(error.message.contains(words), "{error}");
+    }
+}
+
 // The hub's address comes from the environment, so the test runs itself again as a child.
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn an_interrupted_download_is_named_and_never_taken_for_the_file() {

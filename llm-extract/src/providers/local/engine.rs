@@ -25,6 +25,7 @@ pub(super) struct Engine {
     grammars: ParserFactory,
     /// Loaded last, so that a request which cannot work fails before the large download.
     network: Option<Network>,
+    has_warned: bool,
 }
 
 impl Engine {
@@ -37,7 +38,7 @@ impl Engine {
         let mut grammars = ParserFactory::new_simple(&(vocabulary.clone() as TokEnv))
             .map_err(|error| unusable("tokenizer.json", error))?;
         grammars.quiet();
-        Ok(Self { config, template, vocabulary, grammars, network: None })
+        Ok(Self { config, template, vocabulary, grammars, network: None, has_warned: false })
     }
 
     pub fn answer(
@@ -46,6 +47,9 @@ impl Engine {
         files: &Files<'_>,
         listener: &dyn Listener,
     ) -> Result<Reply, ModelError> {
+        if request.reasoning_effort.is_some() && !std::mem::replace(&mut self.has_warned, true) {
+            tracing::warn!("the embedded model does not take a reasoning effort");
+        }
         let prompt = self.prompt(request)?;
         let grammar = grammar::compile(&self.grammars, request)?;
         let room = self.config.max_position_embeddings - prompt.tokens.len();
@@ -54,7 +58,7 @@ impl Engine {
             ends: end_tokens(&self.config, &self.vocabulary),
             grammar,
             sampler: LogitsProcessor::new(
-                RandomState::new().hash_one(0),
+                request.seed.map_or_else(|| RandomState::new().hash_one(0), u64::from),
                 request.temperature,
                 None,
             ),
@@ -132,14 +136,20 @@ fn read_config(files: &Files<'_>) -> Result<Config, ModelError> {
 }
 
 fn read_template(files: &Files<'_>) -> Result<Template, ModelError> {
-    let settings: Value = files.json("tokenizer_config.json")?;
+    const FILE: &str = "chat_template.jinja";
+    const SETTINGS: &str = "tokenizer_config.json";
+    let has_file = files.has_beside(FILE, SETTINGS);
+    let settings: Value = files.json(SETTINGS)?;
     let token = |name: &str| {
         let token = settings[name].as_str().or(settings[name]["content"].as_str());
         token.unwrap_or_default().to_owned()
     };
-    let source = match settings["chat_template"].as_str() {
-        Some(source) => source.to_owned(),
-        None => files.text("chat_template.jinja")?,
+    // As in `transformers`, the file comes first, and the settings may list several templates.
+    let template = &settings["chat_template"];
+    let default = template.as_array().into_iter().flatten().find(|it| it["name"] == "default");
+    let source = match default.map_or(template, |it| &it["template"]).as_str() {
+        Some(source) if !has_file => source.to_owned(),
+        _ => files.text(FILE)?,
     };
     Ok(Template { source, bos_token: token("bos_token"), eos_token: token("eos_token") })
 }

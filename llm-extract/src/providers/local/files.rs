@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::future::{Either, LocalBoxFuture, select};
@@ -74,6 +76,13 @@ impl Files<'_> {
         serde_json::from_str(&self.text(file)?).map_err(|error| unusable(file, error))
     }
 
+    /// Whether the model has an optional `file`. The hub is asked only while `later`, which is to
+    /// be fetched next, is not cached. So a model that lacks the file needs no network either.
+    pub fn has_beside(&self, file: &str, later: &str) -> bool {
+        let has = |name: &str, fetch: Fetch| matches!(self.find(name, fetch), Ok(Some(_)));
+        has(file, if has(later, Fetch::CacheOnly) { Fetch::CacheOnly } else { Fetch::Quietly })
+    }
+
     /// The weights, as one file or as shards.
     pub fn weights(&self) -> Result<Vec<PathBuf>, ModelError> {
         let fetch = if self.show_progress { Fetch::WithProgress } else { Fetch::Quietly };
@@ -136,11 +145,32 @@ async fn download(owner: &str, name: &str, file: &str, fetch: Fetch) -> HFResult
     if cached.is_ok() || fetch == Fetch::CacheOnly {
         return cached;
     }
-    let progress = (fetch == Fetch::WithProgress).then(|| {
-        let what = format!("{file} of {owner}/{name} to {}", client.cache_dir().display());
-        Progress::new(Bar::new(what))
-    });
-    repository.download_file().filename(file).maybe_progress(progress).send().await
+    let bar = (fetch == Fetch::WithProgress)
+        .then(|| Bar::new(format!("{file} of {owner}/{name} to {}", client.cache_dir().display())));
+    let has_begun = Arc::new(AtomicBool::new(false));
+    let progress = Some(Progress::new(Watch { has_begun: has_begun.clone(), bar }));
+    let mut download =
+        pin!(repository.download_file().filename(file).maybe_progress(progress).send());
+    // hf-hub opens with a HEAD request through a client of its own, which has no time-out.
+    match tokio::time::timeout(STALL_TIMEOUT, download.as_mut()).await {
+        Ok(outcome) => outcome,
+        Err(_) if has_begun.load(Ordering::Relaxed) => download.await,
+        Err(_) => Err(HFError::Io(std::io::ErrorKind::TimedOut.into())),
+    }
+}
+
+struct Watch {
+    has_begun: Arc<AtomicBool>,
+    bar: Option<Bar>,
+}
+
+impl ProgressHandler for Watch {
+    fn on_progress(&self, event: &ProgressEvent) {
+        self.has_begun.store(true, Ordering::Relaxed);
+        if let Some(bar) = &self.bar {
+            bar.on_progress(event);
+        }
+    }
 }
 
 fn explain(id: &str, file: &str, error: &HFError) -> ModelError {

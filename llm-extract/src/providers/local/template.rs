@@ -61,6 +61,10 @@ impl Template {
         jinja.add_function("raise_exception", |message: String| {
             Err::<(), _>(Error::new(ErrorKind::InvalidOperation, message))
         });
+        jinja.add_function("strftime_now", |format: String| {
+            jiff::fmt::strtime::format(&format, jiff::Timestamp::now())
+                .map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
+        });
         let messages = roles.iter().enumerate();
         let messages = messages.map(|(turn, role)| json!({"role": role, "content": slot(turn)}));
         let context = json!({
@@ -69,8 +73,22 @@ impl Template {
             "bos_token": self.bos_token,
             "eos_token": self.eos_token,
         });
-        jinja.render_str(&self.source, Serde(context))
+        jinja.render_str(&without_generation_tags(&self.source), Serde(context))
     }
+}
+
+/// `{% generation %}` marks the model's turns for training. An `if` that always holds prints the
+/// same text, and trims the same white space.
+fn without_generation_tags(source: &str) -> String {
+    let pieces = source.split("{%").map(|piece| {
+        let tag = piece.split_once("%}").map_or("", |(tag, _)| tag);
+        match tag.trim_matches(|c: char| c.is_whitespace() || c == '-' || c == '+') {
+            "generation" => piece.replacen("generation", "if true", 1),
+            "endgeneration" => piece.replacen("endgeneration", "endif", 1),
+            _ => piece.to_owned(),
+        }
+    });
+    pieces.collect::<Vec<_>>().join("{%")
 }
 
 fn slot(turn: usize) -> String {
