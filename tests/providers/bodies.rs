@@ -1,12 +1,12 @@
 //! What is sent: the URL, the headers and the body, by provider and mode.
 
 use llm_extract::providers::{HttpModel, HttpModelBuilder, Provider};
-use llm_extract::{Extractor, Mode, Model, schema};
+use llm_extract::{Dialect, Extractor, LlmOutput, Mode, Model, schema};
 use serde_json::{Value, json};
 
 use crate::support::server::{Received, Response, Server};
-use crate::support::wire::{KEY, Wire};
-use crate::{DOCUMENT, Order, extract};
+use crate::support::wire::{KEY, Wire, builder};
+use crate::{DOCUMENT, Order, extract, extractor};
 
 /// Refuses every request, since only the request matters here.
 fn server() -> Server {
@@ -18,12 +18,8 @@ async fn sent(server: &Server, extractor: Extractor) -> Received {
     server.received().pop().unwrap()
 }
 
-fn extractor(builder: HttpModelBuilder) -> Extractor {
-    Extractor::new(builder.build().unwrap())
-}
-
 fn preset(provider: Provider, server: &Server) -> HttpModelBuilder {
-    HttpModel::builder(provider, "x").base_url(&server.url).api_key(KEY)
+    builder(provider, "x", server)
 }
 
 #[tokio::test]
@@ -35,6 +31,11 @@ async fn the_schema_is_in_its_place_and_in_declaration_order() {
         (Wire::Anthropic, Mode::Tool, "/tools/0/input_schema"),
         (Wire::Gemini, Mode::Native, "/generationConfig/responseJsonSchema"),
         (Wire::Gemini, Mode::Tool, "/tools/0/functionDeclarations/0/parametersJsonSchema"),
+        (Wire::Responses, Mode::Native, "/text/format/schema"),
+        (Wire::Responses, Mode::Tool, "/tools/0/parameters"),
+        (Wire::Converse, Mode::Tool, "/toolConfig/tools/0/toolSpec/inputSchema/json"),
+        (Wire::Ollama, Mode::Native, "/format"),
+        (Wire::Ollama, Mode::Tool, "/tools/0/function/parameters"),
     ] {
         let server = server();
         let model = wire.builder(&server).build().unwrap();
@@ -50,6 +51,7 @@ async fn each_provider_and_mode_has_its_fields() {
     use Mode::{Json, Native, Prompt, Tool};
     use Provider::*;
     let absent = || Value::Null;
+    let as_text = schema::<Order>(Dialect::Anthropic).unwrap().to_string();
     for (provider, mode, place, value) in [
         (OpenAi, Native, "/response_format/json_schema/strict", json!(true)),
         (OpenAi, Native, "/max_completion_tokens", json!(16_384)),
@@ -73,11 +75,108 @@ async fn each_provider_and_mode_has_its_fields() {
         (Ollama, Native, "/options/temperature", json!(0.0)),
         (LlamaCpp, Tool, "/tool_choice", json!("required")),
         (Vllm, Native, "/temperature", json!(0.0)),
+        (OpenAi, Native, "/max_tokens", json!(16_384)),
+        (Azure, Native, "/max_tokens", absent()),
+        (OpenAi, Tool, "/parallel_tool_calls", json!(false)),
+        (OpenAi, Native, "/parallel_tool_calls", absent()),
+        (Anthropic, Tool, "/tool_choice/disable_parallel_tool_use", json!(true)),
+        (OpenAiResponses, Tool, "/parallel_tool_calls", json!(false)),
+        (OpenAiResponses, Tool, "/tool_choice/name", json!("Order")),
+        (OpenAiResponses, Native, "/text/format/strict", json!(true)),
+        (OpenAiResponses, Native, "/store", json!(false)),
+        (OpenAiResponses, Native, "/truncation", json!("disabled")),
+        (OpenAiResponses, Json, "/input/0/role", json!("system")),
+        (Bedrock, Native, "/outputConfig/textFormat/structure/jsonSchema/schema", json!(as_text)),
+        (Bedrock, Prompt, "/outputConfig", absent()),
+        (VertexAnthropic, Native, "/anthropic_version", json!("vertex-2023-10-16")),
+        (VertexAnthropic, Native, "/model", absent()),
+        (Ollama, Native, "/truncate", json!(false)),
+        (Ollama, Native, "/shift", json!(false)),
+        (Ollama, Native, "/stream", json!(false)),
+        (Ollama, Json, "/format", json!("json")),
     ] {
         let server = server();
         let body = sent(&server, extractor(preset(provider, &server)).mode(mode)).await.json();
         assert_eq!(body.pointer(place).unwrap_or(&Value::Null), &value, "{provider} {place}");
     }
+}
+
+#[test]
+fn openrouter_is_sent_its_upstreams_dialect() {
+    for (model, dialect) in [
+        ("anthropic/claude-sonnet-5-6", Dialect::Anthropic),
+        ("google/gemini-3.8-flash", Dialect::Gemini),
+        ("openai/gpt-6-luna", Dialect::OpenAi),
+    ] {
+        let model = HttpModel::builder(Provider::OpenRouter, model).api_key(KEY).build().unwrap();
+        assert_eq!(model.info().dialect, dialect);
+    }
+}
+
+#[test]
+fn no_keyword_is_sent_by_which_a_grammar_would_cut_a_value() {
+    #[derive(LlmOutput)]
+    #[allow(dead_code, reason = "only the schema is read")]
+    struct Contact {
+        #[validate(contains(pattern = "@"))]
+        address: String,
+        #[validate(regex(pattern = "^Mr|Ms$"))]
+        title: String,
+        #[validate(regex(pattern = "^(NO|SE)[|0-9]+$"))]
+        number: String,
+        #[validate(length(max = 3))]
+        tags: Vec<String>,
+    }
+    for dialect in [Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini, Dialect::LlamaCpp] {
+        let schema = json!(schema::<Contact>(dialect).unwrap());
+        let fields = &schema["properties"];
+        for (field, keyword) in [("address", "pattern"), ("title", "pattern"), ("tags", "maxItems")]
+        {
+            let said = &fields[field];
+            assert!(said[keyword].is_null() && said["description"].is_string(), "{schema}");
+        }
+        assert_eq!(fields["number"]["pattern"].is_string(), dialect != Dialect::Gemini, "{schema}");
+    }
+}
+
+#[tokio::test]
+async fn each_endpoint_has_its_path() {
+    use Provider::*;
+    let vertex = "/v1/projects/p/locations/r/publishers";
+    let arn = "/model/arn%3Aaws%3Abedrock%3Ar%3A1%3Aprofile%2Fa/converse";
+    for (provider, model, stream, path) in [
+        (OpenAiResponses, "x", true, "/responses"),
+        (AzureResponses, "x", false, "/openai/v1/responses"),
+        (Bedrock, "a.b-v1:0", true, "/model/a.b-v1%3A0/converse-stream"),
+        (Bedrock, "arn:aws:bedrock:r:1:profile/a", false, arn),
+        (Vertex, "x", false, &format!("{vertex}/google/models/x:generateContent")),
+        (Vertex, "x", true, &format!("{vertex}/google/models/x:streamGenerateContent?alt=sse")),
+        (VertexAnthropic, "x@1", false, &format!("{vertex}/anthropic/models/x@1:rawPredict")),
+        (VertexAnthropic, "x", true, &format!("{vertex}/anthropic/models/x:streamRawPredict")),
+    ] {
+        let server = server();
+        extract(&extractor(builder(provider, model, &server)), stream).await.unwrap_err();
+        assert_eq!(server.received()[0].path, path);
+    }
+}
+
+#[tokio::test]
+async fn what_a_preset_says_of_its_model_can_be_overridden() {
+    let server = server();
+    let azure = preset(Provider::Azure, &server).takes_pdfs(true).modes([Mode::Json]);
+    extractor(azure).extract::<Order>(DOCUMENT).pdf(*b"PDF").await.unwrap_err();
+    assert_eq!(server.received()[0].json()["response_format"]["type"], "json_object");
+
+    for (builder, requests) in [
+        (preset(Provider::DeepSeek, &server).takes_images(true), 1),
+        (builder(Provider::DeepSeek, "deepseek-flash", &server), 1),
+        (preset(Provider::OpenAi, &server).takes_images(false), 0),
+    ] {
+        let call = extractor(builder).extract::<Order>(DOCUMENT).image("image/png", *b"PNG");
+        assert_eq!(call.await.unwrap_err().ledger().requests(), requests);
+    }
+    let error = preset(Provider::Ollama, &server).takes_pdfs(true).build().unwrap_err();
+    assert!(error.message.contains("no place for a PDF"), "{error}");
 }
 
 #[tokio::test]
@@ -137,6 +236,14 @@ async fn images_and_pdfs_go_as_base64() {
         (Wire::Anthropic, "/messages/0/content/1/source", source("application/pdf", "UERG")),
         (Wire::Gemini, "/contents/0/parts/0/inlineData", inline("image/png", "UE5H")),
         (Wire::Gemini, "/contents/0/parts/1/inlineData", inline("application/pdf", "UERG")),
+        (Wire::Responses, "/input/0/content/0/image_url", json!("data:image/png;base64,UE5H")),
+        (
+            Wire::Responses,
+            "/input/0/content/1/file_data",
+            json!("data:application/pdf;base64,UERG"),
+        ),
+        (Wire::Converse, "/messages/0/content/0/image/source/bytes", json!("UE5H")),
+        (Wire::Converse, "/messages/0/content/1/document/source/bytes", json!("UERG")),
     ] {
         let server = server();
         let call = extractor(wire.builder(&server)).extract::<Order>(DOCUMENT);
@@ -151,6 +258,7 @@ async fn an_input_that_the_provider_cannot_take_costs_no_request() {
     let call = |provider| extractor(preset(provider, &server)).extract::<Order>(DOCUMENT);
     for (call, words) in [
         (call(Provider::Ollama).pdf(*b"PDF"), "a PDF"),
+        (call(Provider::Azure).pdf(*b"PDF"), "a PDF"),
         (call(Provider::DeepSeek).image("image/png", *b"PNG"), "image/png"),
         (call(Provider::Anthropic).image("image/tiff", *b"TIF"), "image/tiff"),
         (call(Provider::OpenAi).image("image/png;a,b", *b"PNG"), "image/png;a,b"),

@@ -1,19 +1,30 @@
-//! The HTTP providers, against loopback servers that speak their formats, and against llama.cpp.
+//! The HTTP providers, against loopback servers that speak their formats, and against real ones.
 
 mod bodies;
+mod caching;
+mod controls;
+mod credentials;
+mod dropped_input;
 mod environment;
 mod errors;
 mod invoice_example;
 mod llama_cpp;
 mod load;
+mod ollama;
 mod replies;
 mod scenarios;
 mod secrets;
+#[cfg(feature = "aws")]
+mod signing;
+mod streams;
 #[path = "../support/mod.rs"]
 mod support;
 
+use llm_extract::providers::HttpModelBuilder;
 use llm_extract::{Event, Extracted, Extractor, Failure, LlmOutput, Rejection};
 use rust_decimal::Decimal;
+use support::server::Server;
+use support::wire::{Said, Wire, wants_stream};
 
 /// An order of one item. Its fields are not in alphabetical order, on purpose.
 #[derive(Clone, Debug, PartialEq, LlmOutput)]
@@ -61,7 +72,16 @@ fn summary(result: &Result<Extracted<Order>, Failure>) -> (&'static str, usize, 
     (code, ledger.calls(), ledger.requests())
 }
 
+fn extractor(builder: HttpModelBuilder) -> Extractor {
+    Extractor::new(builder.build().unwrap())
+}
+
+/// A server that always gives the right answer.
+fn answering(wire: Wire) -> Server {
+    Server::start(move |request, _| wire.reply(&Said::text(ANSWER), wants_stream(request)))
+}
+
 /// Every format, whole and streamed.
-fn every_way() -> impl Iterator<Item = (support::wire::Wire, bool)> {
-    support::wire::Wire::ALL.into_iter().flat_map(|wire| [(wire, false), (wire, true)])
+fn every_way() -> impl Iterator<Item = (Wire, bool)> {
+    Wire::ALL.into_iter().flat_map(|wire| [(wire, false), (wire, true)])
 }

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use crate::support::server::{End, Response, Server};
 use crate::support::wire::{Said, Stop, Wire};
-use crate::{ANSWER, DOCUMENT, Order, every_way, extract, summary};
+use crate::{ANSWER, DOCUMENT, Order, every_way, extract, extractor, summary};
 
 /// The reply to one request, and the pieces in which it came.
-async fn ask(
+pub async fn ask(
     wire: Wire,
     mode: Mode,
     stream: bool,
@@ -188,5 +188,114 @@ async fn text_blocks_continue_json_and_do_not_join_bare_answers() {
         let content = blocks.map(|text| json!({"type": "text", "text": text}));
         let response = Response::json(200, json!({"content": content, "stop_reason": "end_turn"}));
         assert_eq!(ask(Wire::Anthropic, Mode::Native, false, response).await.0.unwrap().text, text);
+    }
+}
+
+#[tokio::test]
+async fn a_reply_names_its_response_and_its_model() {
+    for (wire, stream) in every_way().filter(|(wire, _)| *wire != Wire::Converse) {
+        let response = wire.reply(&Said::text(ANSWER), stream);
+        let reply = ask(wire, Mode::Native, stream, response).await.0.unwrap();
+        let id = (wire != Wire::Ollama).then_some("id-1");
+        assert_eq!((reply.response_id.as_deref(), reply.model.as_deref()), (id, Some("x-2026")));
+    }
+}
+
+#[tokio::test]
+async fn reasoning_is_the_answer_only_if_a_constraint_made_it_one_json_value() {
+    let prose = format!("I would say {ANSWER}");
+    for (mode, field, reasoning, text) in [
+        (Mode::Native, "reasoning_content", ANSWER, ANSWER),
+        (Mode::Json, "reasoning", ANSWER, ANSWER),
+        (Mode::Prompt, "reasoning", ANSWER, ""),
+        (Mode::Native, "reasoning", &prose, ""),
+        (Mode::Native, "reasoning", "{'item': 'a draft'}", ""),
+    ] {
+        let choice = json!({"message": {"content": "", field: reasoning}, "finish_reason": "stop"});
+        let response = Response::json(200, json!({"choices": [choice]}));
+        assert_eq!(ask(Wire::OpenAi, mode, false, response).await.0.unwrap().text, text);
+    }
+}
+
+#[tokio::test]
+async fn reasoning_that_is_only_in_the_total_is_counted() {
+    let usage = json!({"prompt_tokens": 30, "completion_tokens": 8, "total_tokens": 138});
+    let body = json!({"choices": [{"message": {"content": ANSWER}}], "usage": usage});
+    let reply = ask(Wire::OpenAi, Mode::Native, false, Response::json(200, body)).await.0.unwrap();
+    assert_eq!((reply.usage.output_tokens, reply.usage.reasoning_tokens), (108, 100));
+}
+
+#[tokio::test]
+async fn a_response_gives_its_final_answer_or_its_refusal_and_no_commentary() {
+    let message = |phase, part| json!({"type": "message", "phase": phase, "content": [part]});
+    let text = |text| json!({"type": "output_text", "text": text});
+    let remark = message("commentary", text("{}"));
+    for (last, finish, said) in [
+        (text(ANSWER), Finish::Stop, ANSWER),
+        (json!({"type": "refusal", "refusal": "No"}), Finish::Refused, "No"),
+    ] {
+        let body =
+            json!({"status": "completed", "output": [remark, message("final_answer", last)]});
+        let reply =
+            ask(Wire::Responses, Mode::Native, false, Response::json(200, body)).await.0.unwrap();
+        assert_eq!((reply.finish, reply.text.as_str()), (finish, said));
+    }
+}
+
+#[tokio::test]
+async fn with_an_unknown_stop_reason_only_a_closed_value_passes() {
+    for (text, code) in [
+        ("[12]", None),
+        ("```json\n[12,]\n```", None),
+        ("[12", Some("truncated")),
+        ("12", Some("provider")),
+        ("[1]\n[2]", Some("provider")),
+    ] {
+        let said = Said::text(text).stop(Stop::Other("bored"));
+        let server = Server::script([Wire::OpenAi.reply(&said, false)]);
+        let call = extractor(Wire::OpenAi.builder(&server)).extract::<Vec<u32>>("1234 bolts");
+        assert_eq!(call.mode(Mode::Prompt).await.err().map(|it| it.code()), code, "{text}");
+    }
+}
+
+#[tokio::test]
+async fn an_error_that_reports_a_generation_is_a_counted_call() {
+    let quoted = json!({"code": "tool_use_failed", "failed_generation": ANSWER.replace('}', ",}")});
+    let capped =
+        "Could not finish the message because max_tokens or model output limit was reached";
+    for (status, error, expected) in [
+        (400, quoted, ("ok", 1, 1)),
+        (400, json!({"message": capped}), ("truncated", 1, 1)),
+        (500, json!({"message": "Failed to parse tool call arguments as JSON"}), ("syntax", 2, 2)),
+    ] {
+        let server = Server::script([Response::json(status, json!({"error": error}))]);
+        assert_eq!(
+            summary(&extract(&extractor(Wire::OpenAi.builder(&server)), false).await),
+            expected
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_body_that_cannot_be_decoded_names_its_cause() {
+    let json = |body: &[u8]| Response { body: body.into(), ..Response::json(200, "") };
+    let content =
+        |text: &[u8]| [br#"{"choices": [{"message": {"content": ""#, text, br#""}}]}"#].concat();
+    let event = |text: &[u8]| Response {
+        body: [b"data: ", &content(text)[..], b"\n\n"].concat(),
+        ..Response::events("")
+    };
+    for (response, stream, words) in [
+        (json(b"\x1f\x8b\x08\0").header("content-encoding", "gzip"), false, "compressed with gzip"),
+        (json(b"\x1f\x8b\x08\0"), false, "compressed with gzip"),
+        (Response::events("").header("content-encoding", "br"), true, "compressed with br"),
+        (json(&content(b"cr\xe8me")), false, "not valid UTF-8"),
+        (event(b"cr\xe8me"), true, "not valid UTF-8"),
+        (json(&content(br"\ud83d")), false, "half of a surrogate pair"),
+        (event(br"\ud83d"), true, "half of a surrogate pair"),
+        (event(br"\ude00"), true, "half of a surrogate pair"),
+    ] {
+        let error = ask(Wire::OpenAi, Mode::Native, stream, response).await.0.unwrap_err();
+        assert!(error.message.contains(words), "{words}: {error}");
     }
 }

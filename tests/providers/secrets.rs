@@ -4,7 +4,7 @@ use llm_extract::Extractor;
 
 use crate::support::server::{Response, Server};
 use crate::support::wire::{KEY, Said, Wire};
-use crate::{ANSWER, every_way, extract};
+use crate::{ANSWER, every_way, extract, extractor};
 
 #[tokio::test]
 async fn a_key_is_in_no_debug_output_and_no_error() {
@@ -40,4 +40,20 @@ async fn a_redirect_is_never_followed() {
             assert_eq!((server.count(), elsewhere.count()), (1, 0));
         }
     }
+}
+
+#[tokio::test]
+async fn a_key_in_the_query_or_in_a_header_of_the_users_is_hidden_when_echoed() {
+    let server = Server::start(|request, _| {
+        let token = request.header("authorization").unwrap().trim_start_matches("Bearer ");
+        let echo = format!("No {}, no `query/secret`, no `{token}`", request.path);
+        Response::json(403, Wire::OpenAi.error(403, "forbidden", &echo))
+    });
+    let url = format!("{}/v1?api-version=2026-01-01&code=query%2Fsecret", server.url);
+    let builder = Wire::OpenAi.builder(&server).base_url(url).api_key("");
+    let extractor = extractor(builder.header("Authorization", "Bearer header-secret"));
+    assert_eq!(
+        extract(&extractor, false).await.unwrap_err().model_error().unwrap().message,
+        "No /v1/chat/completions?api-version=2026-01-01&code=[hidden], no `[hidden]`, no `[hidden]`"
+    );
 }

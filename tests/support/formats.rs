@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::wire::{Said, Stop, Wire};
 
-const THOUGHT: &str = r#"Perhaps {"item": "a draft", "quantity": 9, "price": 9}"#;
+const THOUGHT: &str = r#"Perhaps {"item":"draft","quantity":9,"price":9}"#;
 const ID: &str = "id-1";
 const MODEL: &str = "x-2026";
 

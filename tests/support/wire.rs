@@ -151,6 +151,7 @@ impl Wire {
         let mut response = match self {
             Self::Converse => Response::new(200, "application/vnd.amazon.eventstream", ""),
             Self::Ollama => Response::new(200, "application/x-ndjson", ""),
+            Self::Gemini => Response::events(""),
             _ => Response::events(": keep-alive\n\n"),
         };
         response.body.extend(events.iter().flat_map(|data| self.frame(data)));
