@@ -12,6 +12,7 @@ macro_rules! pages {
 pages! {
     readme "../README.md"
     attributes "attributes.md"
+    batches "batches.md"
     failures "failures.md"
     grounding "grounding.md"
     long_input "long-input.md"

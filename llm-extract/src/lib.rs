@@ -79,8 +79,8 @@ pub use dialect::Dialect;
 pub use exchange::{Exchange, Extracted};
 #[cfg(feature = "runtime")]
 pub use extractor::{
-    Batch, BatchResult, Event, Extract, ExtractList, ExtractLong, Extractor, Feed, Gap, Incomplete,
-    ListEvent, Objection, Verifier,
+    Batch, BatchResult, Document, Documents, Event, Extract, ExtractList, ExtractLong, Extractor,
+    Feed, Gap, Incomplete, ListEvent, Objection, OnChange, Summary, Tally, Verifier,
 };
 pub use failure::Failure;
 pub use grounding::Grounding;

@@ -176,7 +176,7 @@ async fn a_time_out_is_retried_and_then_named() {
         drop(release);
         hold.await.unwrap().unwrap_err();
 
-        assert_eq!((summary(&result), server.count()), (("provider", 0, 3), 3));
+        assert_eq!((summary(&result), server.count()), (("provider", 3, 3), 3));
         assert!(result.unwrap_err().to_string().contains("timed out"));
     }
 }

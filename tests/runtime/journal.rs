@@ -44,13 +44,6 @@ fn values<T>(results: Vec<BatchResult<T>>) -> Vec<T> {
 }
 
 #[test]
-fn version_1_is_written_as_in_the_fixture() {
-    let (_folder, path) = journal("");
-    run::<u32>(&path, &DOCUMENTS, &["1", "2"]).unwrap();
-    assert_eq!(fs::read_to_string(path).unwrap(), VERSION_1);
-}
-
-#[test]
 fn a_rerun_skips_what_is_done_and_retries_what_failed_however_the_file_was_saved() {
     let finished: String = VERSION_1.split_inclusive('\n').take(2).collect();
     for (name, content) in [

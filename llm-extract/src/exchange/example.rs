@@ -47,6 +47,11 @@ impl Example {
         }
     }
 
+    #[cfg(feature = "runtime")]
+    pub fn answer(&self) -> Option<String> {
+        self.answer.as_ref().ok().map(Tree::to_string)
+    }
+
     /// Whether it is an example of that type, or of its items.
     pub fn is_of(&self, wanted: &Described) -> bool {
         [self.of, self.list_of].contains(&wanted.id)

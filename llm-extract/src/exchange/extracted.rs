@@ -55,3 +55,22 @@ impl<T: fmt::Debug> fmt::Debug for Extracted<T> {
             .finish()
     }
 }
+
+#[cfg(feature = "runtime")]
+impl<T: Send + Sync + 'static> Extracted<T> {
+    /// The same, unless one of `rules` refuses it.
+    pub(crate) fn under_rules(
+        self,
+        rules: &[Box<super::Rule<'_, T>>],
+    ) -> Result<Self, crate::failure::Failure> {
+        match rules.iter().try_for_each(|rule| rule(&self.value)) {
+            Ok(()) => Ok(self),
+            Err(rejection) => Err(crate::failure::Failure::rejected(
+                rejection,
+                self.value,
+                self.tree,
+                self.doubts,
+            )),
+        }
+    }
+}

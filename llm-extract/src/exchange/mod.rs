@@ -28,7 +28,7 @@ pub(crate) use settings::{Settings, setters};
 pub(crate) use turn::Rule;
 
 use crate::failure::Failure;
-use crate::ledger::{Ledger, Prices};
+use crate::ledger::{Attempt, Ledger, Prices};
 use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
 use crate::parser::Against;
 use crate::protocol::{Mode, ModelError, ModelInfo, Reply, Request};
@@ -75,7 +75,6 @@ pub struct Exchange<T> {
     prices: Option<Prices>,
     /// The modes that the provider is known to refuse for this output.
     refused_modes: Vec<Mode>,
-    is_second_opinion: bool,
 }
 
 enum Stage<T> {
@@ -115,7 +114,6 @@ impl<T: LlmOutput> Exchange<T> {
             ledger: Ledger::default(),
             prices: None,
             refused_modes: Vec::new(),
-            is_second_opinion: false,
         }
     }
 
@@ -148,7 +146,10 @@ impl<T: LlmOutput> Exchange<T> {
 
     /// Takes the answer to the last request. It is ignored if no request is waiting for one.
     pub fn receive(&mut self, answer: Result<Reply, ModelError>) {
-        if let Some(turn) = self.judge(answer) {
+        let Some(request) = self.request() else { return };
+        let mut attempt = Attempt::new(self.model_name(), request, &answer, self.prices, false);
+        attempt.latency = self.sent_at.take().map(|at| at.elapsed()).unwrap_or_default();
+        if let Some(turn) = self.judge(answer, attempt) {
             self.settle(turn, &[]);
         }
     }
@@ -203,11 +204,6 @@ impl<T> Exchange<T> {
 
     pub(crate) fn refused_modes(&self) -> &[Mode] {
         &self.refused_modes
-    }
-
-    /// Says whether the ledger is to mark its attempts as a second opinion's.
-    pub(crate) fn second_opinion(self, is_second_opinion: bool) -> Self {
-        Self { is_second_opinion, ..self }
     }
 
     /// Ends the exchange in place of sending its request.

@@ -7,7 +7,7 @@ use crate::failure::Failure;
 use crate::ledger::{Attempt, Outcome};
 use crate::output::LlmOutput;
 use crate::parser::{Against, Parser, Reading};
-use crate::protocol::{Finish, Message, Mode, ModelError, ModelErrorKind, Reply, Request, Usage};
+use crate::protocol::{Finish, Message, Mode, ModelError, ModelErrorKind, Reply, Request};
 use crate::report::{FailureKind, Rejection};
 use crate::text::{excerpt, is_blank};
 
@@ -19,7 +19,7 @@ pub(crate) struct Turn<T> {
     request: Request,
     text: String,
     is_disowned: bool,
-    pub attempt: Attempt,
+    attempt: Attempt,
     pub reading: Result<Reading<T>, Failure>,
 }
 
@@ -42,7 +42,11 @@ impl<T: LlmOutput> Exchange<T> {
     }
 
     /// Reads a reply. An error leaves nothing to check, so it is settled at once.
-    pub(crate) fn judge(&mut self, answer: Result<Reply, ModelError>) -> Option<Turn<T>> {
+    pub(crate) fn judge(
+        &mut self,
+        answer: Result<Reply, ModelError>,
+        attempt: Attempt,
+    ) -> Option<Turn<T>> {
         let request = match std::mem::replace(&mut self.stage, Stage::New) {
             Stage::Asking(request) => request,
             not_asking => {
@@ -50,9 +54,8 @@ impl<T: LlmOutput> Exchange<T> {
                 return None;
             }
         };
-        let reply = answer.map_err(|error| self.stage = self.take_error(&request, error)).ok()?;
-        let mut attempt = self.attempt(&request, Some(reply.usage), reply.requests);
-        attempt.request_id.clone_from(&reply.request_id);
+        let reply =
+            answer.map_err(|error| self.stage = self.take_error(&request, error, &attempt)).ok()?;
         let is_disowned =
             reply.malformed && !matches!(reply.finish, Finish::Length | Finish::Refused);
         let reading = match is_disowned {
@@ -108,9 +111,8 @@ impl<T: LlmOutput> Exchange<T> {
         Ok(Extracted::new(parsed, tree))
     }
 
-    fn take_error(&mut self, request: &Request, error: ModelError) -> Stage<T> {
-        let mut attempt = self.attempt(request, error.generated, error.requests);
-        attempt.request_id.clone_from(&error.request_id);
+    fn take_error(&mut self, request: &Request, error: ModelError, attempt: &Attempt) -> Stage<T> {
+        let attempt = attempt.clone();
         if error.kind != ModelErrorKind::SchemaRefused || request.mode == Mode::Prompt {
             let failure = Failure::from(error);
             self.ledger
@@ -127,23 +129,6 @@ impl<T: LlmOutput> Exchange<T> {
                 Stage::Asking(next)
             }
             Err(failure) => Stage::Done(Err(failure.with_model_error(error))),
-        }
-    }
-
-    /// The ledger's line for `request`, less its outcome and id.
-    fn attempt(&mut self, request: &Request, generated: Option<Usage>, requests: u32) -> Attempt {
-        let usage = generated.unwrap_or_default();
-        Attempt {
-            model: self.model_name(),
-            mode: request.mode,
-            outcome: Outcome::Value,
-            generated: generated.is_some(),
-            requests,
-            usage,
-            latency: self.sent_at.take().map(|at| at.elapsed()).unwrap_or_default(),
-            cost: self.prices.map(|prices| prices.cost(usage)),
-            request_id: None,
-            is_second_opinion: self.is_second_opinion,
         }
     }
 

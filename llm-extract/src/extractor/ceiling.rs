@@ -1,109 +1,221 @@
 //! Ceilings on calls, tokens and cost, shared by an extractor's clones.
+//!
+//! A request reserves the most that it can spend. It goes only while what is spent and reserved is
+//! under the limit, so only the last one to go can overrun it.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use tokio::sync::Semaphore;
+use serde::{Deserialize, Serialize};
 
 use super::lock;
+use super::turnstile::{Entry, Turnstile};
 use crate::failure::Failure;
-use crate::ledger::Attempt;
+use crate::ledger::Prices;
+use crate::protocol::Usage;
 use crate::report::FailureKind;
 
-#[derive(Debug)]
-pub(super) enum Ceiling {
-    Calls(Calls),
-    Tokens { limit: u64, spent: Mutex<u64> },
-    Cost { limit: f64, spent: Mutex<f64> },
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Unit {
+    Calls,
+    Tokens,
+    Cost,
 }
 
-/// A request holds a permit while it is in flight, and returns it if nothing was generated. So a
-/// caller waits while the last permits are out, and fails only once they are spent.
-#[derive(Debug)]
-pub(super) struct Calls {
-    limit: usize,
-    spent: AtomicUsize,
-    permits: Semaphore,
+/// An amount in every unit.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Spend {
+    calls: f64,
+    tokens: f64,
+    cost: f64,
 }
 
-impl Calls {
-    pub fn new(limit: usize) -> Self {
-        let permits = Semaphore::new(limit.min(Semaphore::MAX_PERMITS));
-        if limit == 0 {
-            permits.close();
+impl Spend {
+    pub fn of_call(usage: Usage, prices: Option<Prices>) -> Self {
+        let tokens = usage.input_tokens as f64 + usage.output_tokens as f64;
+        Self { calls: 1.0, tokens, cost: prices.map_or(0.0, |prices| prices.cost(usage)) }
+    }
+
+    /// What each of its calls spends, on average.
+    pub fn per_call(self) -> Self {
+        let calls = self.calls.max(1.0);
+        Self { calls: 1.0, tokens: self.tokens / calls, cost: self.cost / calls }
+    }
+
+    fn of(self, unit: Unit) -> f64 {
+        match unit {
+            Unit::Calls => self.calls,
+            Unit::Tokens => self.tokens,
+            Unit::Cost => self.cost,
         }
-        Self { limit, spent: AtomicUsize::new(0), permits }
     }
 }
 
-/// Leave to send one request. Dropping it settles the count of calls.
-pub(super) struct Pass<'a> {
-    ceilings: &'a [Arc<Ceiling>],
-    held: Vec<&'a Calls>,
-    /// True from sending until the answer says otherwise: a request that is dropped in flight may
-    /// still be generated and billed.
-    is_call: bool,
+struct Ceiling {
+    unit: Unit,
+    limit: f64,
+    account: Mutex<Account>,
+    turnstile: Turnstile,
 }
 
-impl<'a> Pass<'a> {
-    /// Clones only add ceilings at the end, so all take permits in one order and none deadlock.
-    pub async fn get(ceilings: &'a [Arc<Ceiling>], has_prices: bool) -> Result<Self, Failure> {
-        let mut pass = Self { ceilings, held: Vec::new(), is_call: false };
-        for ceiling in ceilings {
-            if let Ceiling::Calls(calls) = &**ceiling {
-                let permit = calls.permits.acquire().await;
-                permit.map_err(|_| reached(format!("{} calls", calls.limit)))?.forget();
-                pass.held.push(calls);
+#[derive(Default)]
+struct Account {
+    spent: f64,
+    in_flight: Reserve,
+    /// For the requests in batch jobs. A job takes hours, so no call waits for these.
+    booked: Reserve,
+    /// The most that one call has spent.
+    dearest: Option<f64>,
+}
+
+#[derive(Default)]
+struct Reserve {
+    amount: f64,
+    holders: usize,
+}
+
+impl Reserve {
+    fn release(&mut self, amount: f64) {
+        self.holders -= 1;
+        // Sums of floats do not come back to zero by themselves.
+        self.amount = if self.holders == 0 { 0.0 } else { self.amount - amount };
+    }
+}
+
+impl Ceiling {
+    fn has_room(&self, account: &Account) -> bool {
+        account.spent + account.in_flight.amount + account.booked.amount < self.limit
+    }
+
+    fn reserve(&self, most: Spend) -> Result<Entry<f64>, Failure> {
+        let mut account = lock(&self.account);
+        // A PDF, or a prompt that a gateway adds, can take far more tokens than we reckon with. So
+        // the first call goes alone, and shows what a call spends.
+        let is_unknown = self.unit != Unit::Calls && account.dearest.is_none();
+        match (self.has_room(&account), account.in_flight.holders) {
+            (false, 0) => Err(self.reached()),
+            (has_room, 1..) if !has_room || is_unknown => Ok(Entry::AfterAChange),
+            _ => {
+                let share = most.of(self.unit).max(account.dearest.unwrap_or(0.0));
+                account.in_flight.amount += share;
+                account.in_flight.holders += 1;
+                Ok(Entry::Now(share))
             }
         }
-        for ceiling in ceilings {
-            match &**ceiling {
-                Ceiling::Tokens { limit, spent } if *lock(spent) >= *limit => {
-                    return Err(reached(format!("{limit} tokens")));
-                }
-                Ceiling::Cost { .. } if !has_prices => {
-                    let message = "a ceiling on cost needs `prices` for every model";
-                    return Err(Failure::new(FailureKind::InvalidRequest, message));
-                }
-                Ceiling::Cost { limit, spent } if limit.is_nan() || *lock(spent) >= *limit => {
-                    return Err(reached(format!("{limit} in cost")));
-                }
-                _ => {}
+    }
+
+    fn reached(&self) -> Failure {
+        let unit = match self.unit {
+            Unit::Calls => "calls",
+            Unit::Tokens => "tokens",
+            Unit::Cost => "in cost",
+        };
+        let message = format!("the extractor's ceiling of {} {unit} is reached", self.limit);
+        Failure::new(FailureKind::OverBudget, message)
+    }
+}
+
+/// Clones only add ceilings at the end, so all reserve in one order and none deadlock.
+#[derive(Clone, Default)]
+pub(super) struct Ceilings(Vec<Arc<Ceiling>>);
+
+impl Ceilings {
+    pub fn add(&mut self, unit: Unit, limit: f64) {
+        let (account, turnstile) = Default::default();
+        self.0.push(Arc::new(Ceiling { unit, limit, account, turnstile }));
+    }
+
+    pub fn count_tokens(&self) -> bool {
+        self.0.iter().any(|ceiling| ceiling.unit != Unit::Calls)
+    }
+
+    /// Fails if no request to a model with these prices can ever be sent.
+    pub fn check(&self, prices: Option<Prices>) -> Result<(), Failure> {
+        self.0.iter().try_for_each(|ceiling| {
+            if ceiling.unit == Unit::Cost && prices.is_none() {
+                let message = "a ceiling on cost needs `prices` for every model";
+                return Err(Failure::new(FailureKind::InvalidRequest, message));
             }
+            let is_under = lock(&ceiling.account).spent < ceiling.limit;
+            if is_under { Ok(()) } else { Err(ceiling.reached()) }
+        })
+    }
+
+    /// Waits while the calls in flight may spend all that is left.
+    pub async fn pass(&self, most: Spend) -> Result<Pass, Failure> {
+        let mut pass = Pass { shares: Vec::new(), spent: Spend::default(), is_measured: false };
+        for ceiling in &self.0 {
+            let share = ceiling.turnstile.pass(|| ceiling.reserve(most)).await?;
+            pass.shares.push((ceiling.clone(), share));
         }
-        pass.is_call = true;
         Ok(pass)
     }
 
-    pub fn settle(mut self, attempt: &Attempt) {
-        self.is_call = attempt.generated;
-        let tokens = attempt.usage.input_tokens.saturating_add(attempt.usage.output_tokens);
-        for ceiling in self.ceilings {
-            match &**ceiling {
-                Ceiling::Calls(_) => {}
-                Ceiling::Tokens { spent, .. } => {
-                    let mut spent = lock(spent);
-                    *spent = spent.saturating_add(tokens);
-                }
-                Ceiling::Cost { spent, .. } => *lock(spent) += attempt.cost.unwrap_or(0.0),
-            }
+    /// Whether the requests in batch jobs may spend all that is left.
+    pub fn are_booked_up(&self) -> bool {
+        self.0.iter().any(|ceiling| {
+            let account = lock(&ceiling.account);
+            account.booked.amount > 0.0 && !ceiling.has_room(&account)
+        })
+    }
+
+    /// Counts what a batch job's request has spent.
+    pub fn charge(&self, spent: Spend) {
+        for ceiling in &self.0 {
+            let (mut account, spent) = (lock(&ceiling.account), spent.of(ceiling.unit));
+            account.spent += spent;
+            account.dearest = Some(account.dearest.unwrap_or(0.0).max(spent));
         }
     }
 }
 
-impl Drop for Pass<'_> {
+/// Leave to send one request. Dropping it counts what it has `spent`.
+pub(super) struct Pass {
+    shares: Vec<(Arc<Ceiling>, f64)>,
+    pub spent: Spend,
+    /// Whether `spent` is that of a whole call, and so says what the next may spend.
+    pub is_measured: bool,
+}
+
+impl Drop for Pass {
     fn drop(&mut self) {
-        for calls in &self.held {
-            if !self.is_call {
-                calls.permits.add_permits(1);
-            } else if calls.spent.fetch_add(1, Ordering::Relaxed) + 1 == calls.limit {
-                calls.permits.close();
+        for (ceiling, share) in &self.shares {
+            let (mut account, spent) = (lock(&ceiling.account), self.spent.of(ceiling.unit));
+            account.in_flight.release(*share);
+            account.spent += spent;
+            if self.is_measured {
+                account.dearest = Some(account.dearest.unwrap_or(0.0).max(spent));
             }
+            ceiling.turnstile.tell_of_a_change();
         }
     }
 }
 
-fn reached(ceiling: String) -> Failure {
-    let message = format!("the extractor's ceiling of {ceiling} is reached");
-    Failure::new(FailureKind::OverBudget, message)
+/// Reserves the most that the requests of one batch job can spend, until it is dropped.
+#[derive(Default)]
+pub(super) struct Booking {
+    ceilings: Ceilings,
+    pub most: Spend,
+}
+
+impl Booking {
+    pub fn new(ceilings: &Ceilings) -> Self {
+        ceilings.0.iter().for_each(|ceiling| lock(&ceiling.account).booked.holders += 1);
+        Self { ceilings: ceilings.clone(), most: Spend::default() }
+    }
+
+    pub fn add(&mut self, more: Spend) {
+        let Spend { calls, tokens, cost } = &mut self.most;
+        (*calls, *tokens, *cost) = (*calls + more.calls, *tokens + more.tokens, *cost + more.cost);
+        for ceiling in &self.ceilings.0 {
+            lock(&ceiling.account).booked.amount += more.of(ceiling.unit);
+        }
+    }
+}
+
+impl Drop for Booking {
+    fn drop(&mut self) {
+        for ceiling in &self.ceilings.0 {
+            lock(&ceiling.account).booked.release(self.most.of(ceiling.unit));
+        }
+    }
 }

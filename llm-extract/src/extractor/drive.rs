@@ -4,42 +4,64 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::mpsc::UnboundedSender;
-use tracing::Instrument;
 
-use super::ceiling::Pass;
+use super::batch::Found;
+use super::call::{Answered, Call};
+use super::ceiling::Ceilings;
+use super::limiter::{Limiter, Rate};
 use super::telemetry::Telemetry;
 use super::verify::{Check, verify};
 use super::{Config, lock, opinion};
 use crate::exchange::{Exchange, Extracted, Input, Rule, Settings};
 use crate::failure::Failure;
-use crate::ledger::{Ledger, Prices};
+use crate::ledger::{Attempt, Ledger, Prices};
 use crate::output::{LlmOutput, SharedOutput};
 use crate::parser::Parser;
-use crate::protocol::{Mode, ModelInfo};
+use crate::protocol::{Mode, ModelError, ModelInfo, Reply, Request};
 use crate::providers::Model;
 use crate::report::FailureKind;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    First,
+    Fallback,
+    SecondOpinion,
+}
 
 /// A model, and what is known of it.
 #[derive(Clone)]
 pub(super) struct Route {
-    model: Arc<dyn Model>,
+    pub model: Arc<dyn Model>,
     pub info: ModelInfo,
+    pub role: Role,
     pub prices: Option<Prices>,
-    is_second_opinion: bool,
+    pub limiter: Arc<Limiter>,
+    pub rates: Vec<Arc<Rate>>,
     /// By the id of an output type.
     refused_modes: Arc<Mutex<HashMap<u64, Vec<Mode>>>>,
 }
 
 impl Route {
-    pub fn new(model: impl Model, is_second_opinion: bool) -> Self {
-        let info = model.info();
-        Self {
-            model: Arc::new(model),
-            info,
-            prices: None,
-            is_second_opinion,
-            refused_modes: Arc::default(),
-        }
+    pub fn new(model: impl Model, role: Role) -> Arc<Self> {
+        let (info, model) = (model.info(), Arc::new(model));
+        let (prices, limiter, rates, refused_modes) = Default::default();
+        Arc::new(Self { model, info, role, prices, limiter, rates, refused_modes })
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.info.provider, self.info.name)
+    }
+
+    /// The ledger's line for an answer of this model.
+    pub fn attempt(
+        &self,
+        request: &Request,
+        answer: &Result<Reply, ModelError>,
+        prices: Option<Prices>,
+        ceilings: &Ceilings,
+    ) -> Attempt {
+        let attempt = Attempt::new(self.name(), request, answer, prices, ceilings.count_tokens());
+        Attempt { is_second_opinion: self.role == Role::SecondOpinion, ..attempt }
     }
 }
 
@@ -86,7 +108,7 @@ impl<T: LlmOutput> Job<'_, T> {
     pub async fn run(self) -> Result<Extracted<T>, Failure> {
         let mut ledger = Ledger::default();
         let mut result = take_ledger(self.ask(&self.config.first).await, &mut ledger);
-        for route in self.config.others.iter().filter(|route| !route.is_second_opinion) {
+        for route in self.config.others.iter().filter(|route| route.role == Role::Fallback) {
             let earlier = match result {
                 Err(failure) if calls_for_fallback(failure.kind()) => failure,
                 _ => break,
@@ -98,14 +120,14 @@ impl<T: LlmOutput> Job<'_, T> {
         if let Ok(extracted) = &mut result {
             // The checks and rules are about the value that is returned, and a stream shows only that.
             let job = Job { checks: &[], rules: &[], watcher: &Watcher::default(), ..self };
-            for route in job.config.others.iter().filter(|route| route.is_second_opinion) {
+            for route in job.config.others.iter().filter(|route| route.role == Role::SecondOpinion)
+            {
                 let opinion = take_ledger(job.ask(route).await, &mut ledger);
-                let model = format!("{}/{}", route.info.provider, route.info.name);
                 let document = &job.output.expected().described().document;
                 extracted.doubts.extend(opinion::doubts(
                     document,
                     &extracted.tree,
-                    &model,
+                    &route.name(),
                     &opinion,
                 ));
             }
@@ -113,9 +135,12 @@ impl<T: LlmOutput> Job<'_, T> {
         with_ledger(result, ledger)
     }
 
-    async fn ask(&self, route: &Route) -> Result<Extracted<T>, Failure> {
+    async fn ask(&self, route: &Arc<Route>) -> Result<Extracted<T>, Failure> {
         let id = self.output.expected().described().id;
-        let refused = lock(&route.refused_modes).get(&id).cloned().unwrap_or_default();
+        // Each round of jobs must make the same requests again, whatever other documents have met.
+        let has_jobs = self.config.desk.as_ref().is_some_and(|desk| desk.has_jobs());
+        let refused =
+            lock(&route.refused_modes).get(&id).filter(|_| !has_jobs).cloned().unwrap_or_default();
         let known_refusals = refused.len();
         let exchange = Exchange::with(
             route.info.clone(),
@@ -123,17 +148,16 @@ impl<T: LlmOutput> Job<'_, T> {
             self.output.clone(),
             self.input.clone(),
         );
-        let exchange = exchange.avoiding(refused).second_opinion(route.is_second_opinion);
-        let mut exchange = route.prices.into_iter().fold(exchange, Exchange::prices);
+        let mut exchange =
+            route.prices.into_iter().fold(exchange.avoiding(refused), Exchange::prices);
 
         while exchange.next_request().is_some() {
-            match Pass::get(&self.config.ceilings, route.prices.is_some()).await {
-                Ok(pass) => self.attempt(route, &mut exchange, pass).await,
-                Err(failure) => exchange.abort(failure),
+            if let Err(failure) = self.attempt(route, &mut exchange).await {
+                exchange.abort(failure);
             }
             // An error such as "invalid request" may not be about the schema at all. So a refusal is
             // remembered only once a weaker mode has given a reply.
-            if exchange.refused_modes().len() > known_refusals && exchange.ledger().calls() > 0 {
+            if exchange.refused_modes().len() > known_refusals && has_reply(exchange.ledger()) {
                 lock(&route.refused_modes).insert(id, exchange.refused_modes().to_vec());
             }
         }
@@ -141,40 +165,53 @@ impl<T: LlmOutput> Job<'_, T> {
         exchange.finish()
     }
 
-    async fn attempt(&self, route: &Route, exchange: &mut Exchange<T>, pass: Pass<'_>) {
-        // Restarts the clock, so that a wait for the pass is not taken for the model's latency.
-        exchange.next_request();
-        let Some(request) = exchange.request() else { return };
-        let streamed = self.watcher.0.is_some();
-        let span = self.telemetry.request(&route.info, request, streamed);
-        let mut on_text = |text: &str| self.watcher.tell(|| Progress::Text(text.to_owned()));
-        self.watcher.tell(|| Progress::Reply(exchange.parser_for(request)));
-        let answer = match streamed {
-            true => route.model.stream(request, &mut on_text),
-            false => route.model.generate(request),
+    /// Fails if the request cannot be sent.
+    async fn attempt(&self, route: &Arc<Route>, exchange: &mut Exchange<T>) -> Result<(), Failure> {
+        let Some(request) = exchange.request() else { return Ok(()) };
+        let (desk, ceilings) = (self.config.desk.as_deref(), &self.config.ceilings);
+        let (found, place) = match desk {
+            Some(desk) => desk.look_up(route, request, ceilings).await?,
+            None => Default::default(),
         };
-        let answer = answer.instrument(span.clone()).await;
-        if let Ok(reply) = &answer {
-            self.telemetry.reply(&span, reply);
+        let start_span = || self.telemetry.request(&route.info, request, self.watcher.0.is_some());
+        let (Answered { answer, attempt }, span) = match found {
+            Found::Stored { answered, is_news } => (answered, is_news.then(start_span)),
+            Found::ToBeSent => {
+                let mut span = None;
+                let sending = async {
+                    let call = Call::new(route, ceilings, request)?;
+                    let span = span.insert(start_span()).clone();
+                    self.watcher.tell(|| Progress::Reply(exchange.parser_for(request)));
+                    match desk {
+                        Some(_) => call.send_apart(request.clone(), span).await,
+                        None => call.send(request, self.watcher, span).await,
+                    }
+                };
+                let sent = sending.await;
+                desk.inspect(|desk| desk.receive(place, &sent));
+                (sent?, span)
+            }
+        };
+        if let Some((span, reply)) = span.as_ref().zip(answer.as_ref().ok()) {
+            self.telemetry.reply(span, reply);
         }
-        let is_reask = exchange.ledger().calls() > 0;
-        let turn = exchange.judge(answer);
-        // The pass is given back first, since a check may be slow, or use the extractor itself.
-        if let Some(attempt) =
-            turn.as_ref().map(|turn| &turn.attempt).or(exchange.ledger().attempts().last())
-        {
-            pass.settle(attempt);
-        }
-        if let Some(mut turn) = turn {
+        let is_reask = has_reply(exchange.ledger());
+        if let Some(mut turn) = exchange.judge(answer, attempt) {
             if let Ok(reading) = turn.reading {
                 turn.reading = verify(reading, self.checks).await;
             }
             exchange.settle(turn, self.rules);
         }
         if let Some(attempt) = exchange.ledger().attempts().last() {
-            self.telemetry.attempt(&span, attempt, is_reask);
+            desk.inspect(|desk| desk.judge(place, attempt.outcome));
+            span.inspect(|span| self.telemetry.attempt(span, attempt, is_reask));
         }
+        Ok(())
     }
+}
+
+fn has_reply(ledger: &Ledger) -> bool {
+    ledger.attempts().iter().any(|attempt| attempt.generated)
 }
 
 /// The model is down, or has spent its allowance on bad replies.

@@ -29,16 +29,15 @@ pub struct Extract<'a, T> {
 impl Extractor {
     /// Extracts one `T` from `text`.
     pub fn extract<'a, T: LlmOutput>(&self, text: &str) -> Extract<'a, T> {
-        self.extract_of(Arc::new(Derived), text)
+        self.extract_input(Arc::new(Derived), Input::new(text))
     }
 
     /// As [`extract`](Self::extract), for a type that is known only at run time.
     pub fn extract_as<'a, T: LlmOutput>(&self, ty: &OutputType<T>, text: &str) -> Extract<'a, T> {
-        self.extract_of(ty.one.clone(), text)
+        self.extract_input(ty.one.clone(), Input::new(text))
     }
 
-    pub(super) fn extract_of<'a, T>(&self, output: SharedOutput<T>, text: &str) -> Extract<'a, T> {
-        let input = Input::new(text);
+    pub(super) fn extract_input<'a, T>(&self, output: SharedOutput<T>, input: Input) -> Extract<'a, T> {
         Extract { extractor: self.clone(), output, input, checks: Vec::new(), rules: Vec::new() }
     }
 }

@@ -2,26 +2,31 @@
 
 mod batch;
 mod blocking;
+mod call;
 mod ceiling;
 mod drive;
 mod extract;
 mod feed;
+mod limiter;
 mod list;
 mod long;
 mod opinion;
 mod pace;
 mod stream;
 mod telemetry;
+mod turnstile;
 mod verify;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use batch::{Batch, BatchResult};
-use ceiling::{Calls, Ceiling};
-use drive::Route;
+use batch::Desk;
+pub use batch::{Batch, BatchResult, Document, Documents, OnChange, Summary, Tally};
+use ceiling::{Ceilings, Unit};
+use drive::{Role, Route};
 pub use extract::Extract;
 pub use feed::Feed;
+use limiter::Rate;
 pub use list::{ExtractList, Gap, Incomplete};
 pub use long::ExtractLong;
 use serde::Serialize;
@@ -33,7 +38,7 @@ use crate::ledger::Prices;
 use crate::output::LlmOutput;
 use crate::providers::Model;
 
-/// Gets typed values from a model. Clones are cheap, and share the model and the ceilings.
+/// Gets typed values from a model. Clones are cheap, and share the model, its limiter and the ceilings.
 ///
 /// ```
 /// use llm_extract::{Extractor, LlmOutput, providers::Scripted};
@@ -55,11 +60,13 @@ pub struct Extractor(Arc<Config>);
 
 #[derive(Clone)]
 struct Config {
-    first: Route,
+    first: Arc<Route>,
     /// The fallbacks and second opinions, in the order in which they were added.
-    others: Vec<Route>,
+    others: Vec<Arc<Route>>,
     settings: Arc<Settings>,
-    ceilings: Vec<Arc<Ceiling>>,
+    ceilings: Ceilings,
+    /// Set while the extractor works on one document of a batch.
+    desk: Option<Arc<Desk>>,
     caller: Arc<str>,
     record_content: bool,
 }
@@ -68,10 +75,11 @@ impl Extractor {
     /// An extractor with the default settings and no ceiling.
     pub fn new(model: impl Model) -> Self {
         Self(Arc::new(Config {
-            first: Route::new(model, false),
+            first: Route::new(model, Role::First),
             others: Vec::new(),
             settings: Arc::default(),
-            ceilings: Vec::new(),
+            ceilings: Ceilings::default(),
+            desk: None,
             caller: "default".into(),
             record_content: false,
         }))
@@ -92,7 +100,7 @@ impl Extractor {
     /// Adds a model to try when those before it are down or have spent their allowance on bad
     /// replies. It starts afresh, with an allowance of its own.
     pub fn fallback(mut self, model: impl Model) -> Self {
-        self.config().others.push(Route::new(model, false));
+        self.config().others.push(Route::new(model, Role::Fallback));
         self
     }
 
@@ -101,15 +109,28 @@ impl Extractor {
     ///
     /// The value is never this model's. Its calls are in the ledger, and under the ceilings.
     pub fn second_opinion(mut self, model: impl Model) -> Self {
-        self.config().others.push(Route::new(model, true));
+        self.config().others.push(Route::new(model, Role::SecondOpinion));
         self
     }
 
     /// Sets the prices of the model that was added last, by [`new`](Self::new),
     /// [`fallback`](Self::fallback) or [`second_opinion`](Self::second_opinion).
     pub fn prices(mut self, prices: Prices) -> Self {
-        let config = self.config();
-        config.others.last_mut().unwrap_or(&mut config.first).prices = Some(prices);
+        self.last_route().prices = Some(prices);
+        self
+    }
+
+    /// Spaces the requests to the model that was added last, transport retries included, so that a
+    /// minute has at most this many. The limit is shared as a [ceiling](Self::call_ceiling) is.
+    pub fn requests_per_minute(mut self, requests: u64) -> Self {
+        self.last_route().rates.push(Arc::new(Rate::new(requests, false)));
+        self
+    }
+
+    /// As [`requests_per_minute`](Self::requests_per_minute), for input and output tokens together.
+    /// A request counts by estimate until its usage is reported.
+    pub fn tokens_per_minute(mut self, tokens: u64) -> Self {
+        self.last_route().rates.push(Arc::new(Rate::new(tokens, true)));
         self
     }
 
@@ -118,19 +139,19 @@ impl Extractor {
     ///
     /// Ceilings add up: one set on a clone binds that clone, and those set before still do.
     pub fn call_ceiling(self, calls: usize) -> Self {
-        self.ceiling(Ceiling::Calls(Calls::new(calls)))
+        self.ceiling(Unit::Calls, calls as f64)
     }
 
-    /// As [`call_ceiling`](Self::call_ceiling), for input and output tokens together. They are
-    /// known only after a call, so the calls in flight can overshoot it.
+    /// As [`call_ceiling`](Self::call_ceiling), for input and output tokens together. A call in
+    /// flight reserves the most that it can take, so the ceiling is overrun by at most one call.
     pub fn token_ceiling(self, tokens: u64) -> Self {
-        self.ceiling(Ceiling::Tokens { limit: tokens, spent: Mutex::new(0) })
+        self.ceiling(Unit::Tokens, tokens as f64)
     }
 
     /// As [`token_ceiling`](Self::token_ceiling), for cost. Every model needs
     /// [`prices`](Self::prices).
     pub fn cost_ceiling(self, cost: f64) -> Self {
-        self.ceiling(Ceiling::Cost { limit: cost, spent: Mutex::new(0.0) })
+        self.ceiling(Unit::Cost, cost)
     }
 
     /// Sets the `caller` label of traces and metrics, which is `default` otherwise.
@@ -151,9 +172,14 @@ impl Extractor {
         self
     }
 
-    fn ceiling(mut self, ceiling: Ceiling) -> Self {
-        self.config().ceilings.push(Arc::new(ceiling));
+    fn ceiling(mut self, unit: Unit, limit: f64) -> Self {
+        self.config().ceilings.add(unit, limit);
         self
+    }
+
+    fn last_route(&mut self) -> &mut Route {
+        let config = self.config();
+        Arc::make_mut(config.others.last_mut().unwrap_or(&mut config.first))
     }
 
     fn config(&mut self) -> &mut Config {

@@ -121,6 +121,13 @@ impl Telemetry {
         }
         let model = ("model", attempt.model.as_str());
         self.count("llm_extract_requests_total", &[model], attempt.requests.into());
+        if attempt.lost > 0 {
+            self.count(
+                "llm_extract_calls_total",
+                &[model, ("outcome", "lost")],
+                attempt.lost.into(),
+            );
+        }
         if !attempt.generated {
             return;
         }

@@ -6,7 +6,7 @@ use super::{Details, Failure};
 use crate::json::Tree;
 use crate::ledger::Ledger;
 use crate::protocol::{ModelError, ModelErrorKind};
-use crate::report::{FailureKind, Issue, Rejection};
+use crate::report::{Doubt, FailureKind, Issue, Rejection};
 
 impl Failure {
     pub(crate) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
@@ -15,6 +15,7 @@ impl Failure {
             message: message.into(),
             raw: String::new(),
             draft: None,
+            doubts: Vec::new(),
             issues: Vec::new(),
             issues_dropped: 0,
             issues_shown: usize::MAX,
@@ -25,10 +26,15 @@ impl Failure {
         }))
     }
 
-    pub(crate) fn rejected(rejection: Rejection, value: impl Any + Send + Sync) -> Self {
+    pub(crate) fn rejected(
+        rejection: Rejection,
+        value: impl Any + Send + Sync,
+        tree: Tree,
+        doubts: Vec<Doubt>,
+    ) -> Self {
         let mut failure = Self::new(FailureKind::Rejected, rejection.to_string());
-        failure.0.rejection = Some(rejection);
-        failure.with_remains(value)
+        (failure.0.rejection, failure.0.doubts) = (Some(rejection), doubts);
+        failure.with_remains(value).with_draft(Some(tree))
     }
 
     /// `dropped` counts the further issues that were not kept.
@@ -78,6 +84,19 @@ impl Failure {
 
     pub(crate) fn tree(&self) -> Option<&Tree> {
         self.0.draft.as_ref()
+    }
+
+    #[cfg(feature = "runtime")]
+    pub(crate) fn doubts(&self) -> &[Doubt] {
+        &self.0.doubts
+    }
+
+    /// A failure with the same cause, and no reply or ledger.
+    #[cfg(feature = "runtime")]
+    pub(crate) fn without_details(&self) -> Self {
+        let mut failure = Self::new(self.0.kind, &self.0.message);
+        failure.0.model_error.clone_from(&self.0.model_error);
+        failure
     }
 
     pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {

@@ -12,7 +12,7 @@ use std::fmt;
 use crate::json::Tree;
 use crate::ledger::Ledger;
 use crate::protocol::ModelError;
-use crate::report::{FailureKind, Issue, Rejection};
+use crate::report::{Doubt, FailureKind, Issue, Rejection};
 use crate::text::Printable;
 
 /// Why there is no value, with the reply and what was spent on it.
@@ -23,6 +23,8 @@ struct Details {
     message: String,
     raw: String,
     draft: Option<Tree>,
+    /// Those of a value that a rule refused.
+    doubts: Vec<Doubt>,
     issues: Vec<Issue>,
     /// How many issues were past the limit.
     issues_dropped: usize,

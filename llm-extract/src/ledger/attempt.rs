@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use crate::protocol::{Mode, Usage};
+use super::{Prices, estimate};
+use crate::protocol::{Mode, ModelError, Reply, Request, Usage};
 use crate::report::FailureKind;
 use crate::text::Printable;
 
@@ -23,17 +24,82 @@ pub struct Attempt {
     pub generated: bool,
     /// How many requests were sent.
     pub requests: u32,
+    /// How many of them timed out, or broke off in a successful response. The provider may bill
+    /// those, so each counts as a call.
+    pub lost: u32,
     /// The tokens that the provider reported.
     pub usage: Usage,
+    /// Our estimate of the tokens that it did not report. It is made for lost requests, and for a
+    /// reply with no usage if there are prices or a ceiling on tokens.
+    pub estimate: Option<Usage>,
     /// The time from handing out the request to receiving the answer.
     #[serde(rename = "latency_seconds", serialize_with = "as_seconds")]
     pub latency: Duration,
-    /// What the tokens cost, if the model has [`Prices`](crate::Prices).
+    /// What the reported and the estimated tokens cost, if the model has [`Prices`](crate::Prices).
     pub cost: Option<f64>,
     /// The provider's id for the request.
     pub request_id: Option<String>,
     /// Whether it was asked for a second opinion, and not for the value.
     pub is_second_opinion: bool,
+    /// Whether it was part of a batch job. Its cost is then at the job's prices.
+    pub is_batched: bool,
+}
+
+impl Attempt {
+    /// The line for an answer that is yet to be judged. `counts_tokens` asks for an estimate even
+    /// without prices.
+    pub(crate) fn new(
+        model: String,
+        request: &Request,
+        answer: &Result<Reply, ModelError>,
+        prices: Option<Prices>,
+        counts_tokens: bool,
+    ) -> Self {
+        let (generated, requests, request_id, text) = match answer {
+            Ok(reply) => (Some(reply.usage), reply.requests, &reply.request_id, &*reply.text),
+            Err(error) => (error.generated, error.requests, &error.request_id, ""),
+        };
+        let usage = generated.unwrap_or_default();
+        let is_unreported =
+            generated == Some(Usage::default()) && (counts_tokens || prices.is_some());
+        let estimate = is_unreported.then(|| estimate(request, text));
+        Self {
+            model,
+            mode: request.mode,
+            outcome: Outcome::Value,
+            generated: generated.is_some(),
+            requests,
+            lost: 0,
+            usage,
+            estimate,
+            latency: Duration::ZERO,
+            cost: prices.map(|prices| prices.cost(estimate.unwrap_or(usage))),
+            request_id: request_id.clone(),
+            is_second_opinion: false,
+            is_batched: false,
+        }
+    }
+
+    pub(crate) fn calls(&self) -> usize {
+        usize::from(self.generated) + self.lost as usize
+    }
+
+    /// Adds `lost` requests, each of which may be billed for the `prompt`.
+    #[cfg(feature = "runtime")]
+    pub(crate) fn add_lost(&mut self, lost: u32, prompt: Usage, prices: Option<Prices>) {
+        for _ in 0..lost {
+            self.lost += 1;
+            self.estimate = Some(self.estimate.unwrap_or_default().plus(prompt));
+            self.cost = self.cost.zip(prices).map(|(cost, prices)| cost + prices.cost(prompt));
+        }
+    }
+
+    /// The same for a stored reply, which an earlier run's ledger has counted.
+    #[cfg(feature = "runtime")]
+    pub(crate) fn paid_before(self) -> Self {
+        let (usage, cost) = (Usage::default(), self.cost.map(|_| 0.0));
+        Self { generated: false, requests: 0, usage, estimate: None, cost, ..self }
+    }
 }
 
 fn as_seconds<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
@@ -74,6 +140,6 @@ impl fmt::Display for Attempt {
             (Printable(&self.model), self.mode.code(), self.outcome.code());
         let role = if self.is_second_opinion { " (second opinion)" } else { "" };
         write!(f, "{model}{role}, {mode} mode: {outcome} in {:.1?}, ", self.latency)?;
-        super::write_spending(f, self.usage, self.cost)
+        super::write_spending(f, self.usage, self.cost, self.estimate.is_some())
     }
 }

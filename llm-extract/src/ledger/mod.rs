@@ -1,12 +1,16 @@
 //! The account of every request that an extraction made.
 
 mod attempt;
+mod estimate;
 mod prices;
 
 use std::fmt;
 use std::ops::Range;
 
 pub use attempt::{Attempt, Outcome};
+pub(crate) use estimate::estimate;
+#[cfg(feature = "runtime")]
+pub(crate) use estimate::upper_bound;
 pub use prices::Prices;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
@@ -55,9 +59,9 @@ pub struct Split {
 }
 
 impl Ledger {
-    /// How many replies the model generated.
+    /// How many replies the model generated, and how many requests were [lost](Attempt::lost).
     pub fn calls(&self) -> usize {
-        self.attempts.iter().filter(|attempt| attempt.generated).count()
+        self.attempts.iter().map(Attempt::calls).sum()
     }
 
     /// How many requests were sent, transport retries and refused ones included.
@@ -65,24 +69,21 @@ impl Ledger {
         self.attempts.iter().map(|attempt| attempt.requests as usize).sum()
     }
 
-    /// The tokens of all attempts.
+    /// The tokens that the providers reported, of all attempts.
     pub fn usage(&self) -> Usage {
-        let sum = |count: fn(&Usage) -> u64| {
-            self.attempts.iter().map(|attempt| count(&attempt.usage)).fold(0, u64::saturating_add)
-        };
-        Usage {
-            input_tokens: sum(|usage| usage.input_tokens),
-            output_tokens: sum(|usage| usage.output_tokens),
-            cache_read_tokens: sum(|usage| usage.cache_read_tokens),
-            cache_write_tokens: sum(|usage| usage.cache_write_tokens),
-            reasoning_tokens: sum(|usage| usage.reasoning_tokens),
-        }
+        self.attempts.iter().map(|attempt| attempt.usage).fold(Usage::default(), Usage::plus)
     }
 
     /// The cost of all calls, or `None` if any of them went to a model without [`Prices`].
     pub fn cost(&self) -> Option<f64> {
-        let mut calls = self.attempts.iter().filter(|attempt| attempt.generated);
+        let mut calls = self.attempts.iter().filter(|attempt| attempt.calls() > 0);
         calls.try_fold(0.0, |total, attempt| Some(total + attempt.cost?))
+    }
+
+    /// Whether some tokens were not reported, so that the cost and the ceilings count an
+    /// [estimate](Attempt::estimate).
+    pub fn is_estimated(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.estimate.is_some())
     }
 
     /// Every time that a model was asked, in order.
@@ -143,7 +144,7 @@ impl fmt::Display for Ledger {
         let plural = |count| if count == 1 { "" } else { "s" };
         let (calls, requests) = (self.calls(), self.requests());
         write!(f, "{calls} call{}, {requests} request{}, ", plural(calls), plural(requests))?;
-        write_spending(f, self.usage(), self.cost().filter(|_| calls > 0))?;
+        write_spending(f, self.usage(), self.cost().filter(|_| calls > 0), self.is_estimated())?;
         match self.doubts {
             0 => Ok(()),
             doubts => write!(f, ", {doubts} doubt{}", plural(doubts)),
@@ -151,15 +152,16 @@ impl fmt::Display for Ledger {
     }
 }
 
-/// As the totals `calls`, `requests`, `usage`, `cost` and `doubts`, and then the lists `attempts`,
+/// As the totals `calls`, `requests`, `usage`, `cost`, `is_estimated` and `doubts`, and then the lists `attempts`,
 /// `step_downs` and `splits`.
 impl Serialize for Ledger {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut ledger = serializer.serialize_struct("Ledger", 8)?;
+        let mut ledger = serializer.serialize_struct("Ledger", 9)?;
         ledger.serialize_field("calls", &self.calls())?;
         ledger.serialize_field("requests", &self.requests())?;
         ledger.serialize_field("usage", &self.usage())?;
         ledger.serialize_field("cost", &self.cost())?;
+        ledger.serialize_field("is_estimated", &self.is_estimated())?;
         ledger.serialize_field("doubts", &self.doubts)?;
         ledger.serialize_field("attempts", &self.attempts)?;
         ledger.serialize_field("step_downs", &self.step_downs)?;
@@ -168,7 +170,13 @@ impl Serialize for Ledger {
     }
 }
 
-fn write_spending(f: &mut fmt::Formatter<'_>, usage: Usage, cost: Option<f64>) -> fmt::Result {
+pub(crate) fn write_spending(
+    f: &mut fmt::Formatter<'_>,
+    usage: Usage,
+    cost: Option<f64>,
+    is_estimated: bool,
+) -> fmt::Result {
     write!(f, "{} tokens in, {} out", usage.input_tokens, usage.output_tokens)?;
+    f.write_str(if is_estimated { ", and more that are estimated" } else { "" })?;
     cost.map_or(Ok(()), |cost| write!(f, ", cost {cost:.6}"))
 }

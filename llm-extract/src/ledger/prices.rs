@@ -37,6 +37,14 @@ impl Prices {
         prices.iter().all(|price| price.is_finite() && *price >= 0.0)
     }
 
+    #[cfg(feature = "runtime")]
+    pub(crate) fn times(self, factor: f64) -> Self {
+        let [input, output, cache_read, cache_write] =
+            [self.input, self.output, self.cache_read, self.cache_write]
+                .map(|price| price * factor);
+        Self { input, output, cache_read, cache_write }
+    }
+
     pub(crate) fn cost(&self, usage: Usage) -> f64 {
         let cached = usage.cache_read_tokens.saturating_add(usage.cache_write_tokens);
         let millionths = usage.input_tokens.saturating_sub(cached) as f64 * self.input

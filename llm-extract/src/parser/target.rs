@@ -74,7 +74,7 @@ impl<T: Send + Sync + 'static> Reading<T> {
         let Self { value, findings: Findings { repairs, grounding, doubts, verdict, tree } } = self;
         match verdict {
             Ok(()) => Ok((Parsed { value, repairs, grounding, doubts }, tree)),
-            Err(rejection) => Err(Failure::rejected(rejection, value).with_draft(Some(tree))),
+            Err(rejection) => Err(Failure::rejected(rejection, value, tree, doubts)),
         }
     }
 

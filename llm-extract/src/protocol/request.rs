@@ -38,6 +38,24 @@ pub struct Request {
     pub cached_messages: Option<usize>,
 }
 
+#[cfg(feature = "http")]
+impl Request {
+    /// Stands in where a response is read before its request is known.
+    pub(crate) fn blank(mode: Mode) -> Self {
+        Self {
+            system: String::new(),
+            messages: Vec::new(),
+            mode,
+            schema: None,
+            max_output_tokens: 0,
+            temperature: None,
+            reasoning_effort: None,
+            seed: None,
+            cached_messages: None,
+        }
+    }
+}
+
 /// How hard a model reasons before it answers. Reasoning is billed as output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Model, ReplyFuture, config};
+use super::{BatchApi, Model, ReplyFuture, config};
 use crate::protocol::{ModelError, ModelInfo, Request};
 
 /// The model called `provider/model`, with its key and base URL from the environment.
@@ -73,5 +73,9 @@ impl Model for Chosen {
         on_text: &'a mut (dyn FnMut(&str) + Send),
     ) -> ReplyFuture<'a> {
         self.0.stream(request, on_text)
+    }
+
+    fn batch_api(&self) -> Option<BatchApi> {
+        self.0.batch_api()
     }
 }

@@ -3,6 +3,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
+use super::BatchApi;
 use crate::protocol::{ModelError, ModelInfo, Reply, Request};
 
 /// What [`Model`]'s methods return. Write it as `Box::pin(async move { .. })`.
@@ -30,6 +31,12 @@ pub trait Model: Send + Sync + 'static {
             Ok(reply)
         })
     }
+
+    /// How it takes requests in bulk, if it can. A model that wraps another may pass this on, and
+    /// is then bypassed by a [provider batch](crate::Batch::provider_batch).
+    fn batch_api(&self) -> Option<BatchApi> {
+        None
+    }
 }
 
 macro_rules! forward_model {
@@ -49,6 +56,10 @@ macro_rules! forward_model {
                 on_text: &'a mut (dyn FnMut(&str) + Send),
             ) -> ReplyFuture<'a> {
                 (**self).stream(request, on_text)
+            }
+
+            fn batch_api(&self) -> Option<BatchApi> {
+                (**self).batch_api()
             }
         }
     )*};

@@ -1,38 +1,49 @@
-//! Many documents, a few at a time.
+//! Many documents: a few at a time, or all at once through a provider's batch jobs.
 
+mod desk;
+mod document;
+mod jobs;
 mod journal;
+mod kinds;
 mod line;
+mod log;
 mod record;
-mod resume;
+mod replies;
+mod restore;
+mod run;
+mod start;
+mod stop;
+mod summary;
+mod worker;
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
-use futures_util::future::BoxFuture;
-use futures_util::{FutureExt, StreamExt, stream};
+pub(super) use desk::{Desk, Found};
+pub use document::{Document, Documents};
+use jobs::{Venue, Waiting};
+pub use summary::{Summary, Tally};
+pub(super) use worker::Chunked;
+use worker::{Chunker, Worker};
 
-use super::drive::Watcher;
-use super::long::Size;
-use super::{ExtractList, ExtractLong, Extractor, Feed};
+use super::Extractor;
 use crate::exchange::Extracted;
 use crate::failure::Failure;
 use crate::ledger::Ledger;
-use crate::output::{LlmOutput, OutputType, SharedOutput};
-use crate::parser::Parser;
+use crate::output::{LlmOutput, SharedOutput};
 
-/// Starts the extraction of one document.
-type Runner<'a, T> =
-    dyn Fn(&str) -> BoxFuture<'a, Result<Extracted<T>, Failure>> + Send + Sync + 'a;
-
-/// Many extractions, from [`Extractor::batch`] or [`Extractor::batch_lists`]. Start them with
+/// Many extractions, from [`Extractor::batch`] or its kin. Start them with
 /// [`stream`](Self::stream), or with [`resume`](Self::resume) to keep a journal.
 #[must_use = "nothing is sent until `stream` or `resume` is read"]
 pub struct Batch<'a, T> {
-    documents: Box<dyn Iterator<Item = (String, String)> + Send + 'a>,
-    runner: Box<Runner<'a, T>>,
-    output: SharedOutput<T>,
-    parser: Parser,
+    documents: Documents<'a>,
+    worker: Worker<'a, T>,
     concurrency: usize,
+    venue: Option<Venue>,
+    waiting: Waiting,
+    tally: Tally,
 }
 
 /// What came of one document of a [`Batch`].
@@ -45,6 +56,21 @@ pub struct BatchResult<T> {
     pub result: Result<Extracted<T>, Failure>,
     /// Whether it was read from the journal. If so, it has no attempts and no repairs.
     pub resumed: bool,
+    /// Whether it was resumed, and is from another model or prompt than this run's.
+    pub outdated: bool,
+}
+
+/// What a rerun does with a result that another model, or other instructions or examples, gave.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnChange {
+    /// Gives it with no call, and with [`BatchResult::outdated`] set.
+    #[default]
+    Keep,
+    /// Extracts the document again.
+    Redo,
+    /// Stops the batch, with an error that says what changed.
+    Stop,
 }
 
 impl<T> BatchResult<T> {
@@ -54,115 +80,78 @@ impl<T> BatchResult<T> {
     }
 }
 
-impl Extractor {
-    /// Extracts one `T` from each of many documents, given as pairs of id and text.
-    ///
-    /// A document is taken from the iterator only when there is room to run it.
-    pub fn batch<'a, T: LlmOutput>(
-        &self,
-        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
-    ) -> Batch<'a, T> {
-        self.batch_as(&OutputType::derived(), documents)
-    }
-
-    /// As [`batch`](Self::batch), for a type that is known only at run time.
-    pub fn batch_as<'a, T: LlmOutput>(
-        &self,
-        ty: &OutputType<T>,
-        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
-    ) -> Batch<'a, T> {
-        let (ty, output) = (ty.clone(), ty.one.clone());
-        let extractor = self.clone().caching();
-        let runner =
-            move |text: &str| extractor.extract_as(&ty, text).run(Watcher::default()).boxed();
-        Batch::new(self, output, documents.into_iter(), Box::new(runner))
-    }
-
-    /// As [`batch`](Self::batch), with [`extract_list`](Self::extract_list) for each document.
-    /// `configure` makes the settings of each list; `|list| list` keeps the defaults.
-    pub fn batch_lists<'a, T: LlmOutput>(
-        &self,
-        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
-        configure: impl Fn(ExtractList<'a, T>) -> ExtractList<'a, T> + Send + Sync + 'a,
-    ) -> Batch<'a, Vec<T>> {
-        self.batch_lists_as(&OutputType::derived(), documents, configure)
-    }
-
-    /// As [`batch_lists`](Self::batch_lists), for items whose type is known only at run time.
-    pub fn batch_lists_as<'a, T: LlmOutput>(
-        &self,
-        ty: &OutputType<T>,
-        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
-        configure: impl Fn(ExtractList<'a, T>) -> ExtractList<'a, T> + Send + Sync + 'a,
-    ) -> Batch<'a, Vec<T>> {
-        let (ty, output) = (ty.clone(), ty.list.clone());
-        let (extractor, size) = (self.clone(), Arc::<Mutex<Size>>::default());
-        let runner = move |text: &str| {
-            let mut list = configure(extractor.extract_list_as(&ty, text));
-            list.plan.size = size.clone();
-            list.run(Watcher::default()).boxed()
-        };
-        Batch::new(self, output, documents.into_iter(), Box::new(runner))
-    }
-
-    /// As [`batch`](Self::batch), with [`extract_long`](Self::extract_long) for each document.
-    /// `configure` makes the settings of each; `|long| long` keeps the defaults.
-    pub fn batch_long<'a, T: LlmOutput>(
-        &self,
-        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
-        configure: impl Fn(ExtractLong<'a, T>) -> ExtractLong<'a, T> + Send + Sync + 'a,
-    ) -> Batch<'a, T> {
-        self.batch_long_as(&OutputType::derived(), documents, configure)
-    }
-
-    /// As [`batch_long`](Self::batch_long), for a type that is known only at run time.
-    pub fn batch_long_as<'a, T: LlmOutput>(
-        &self,
-        ty: &OutputType<T>,
-        documents: impl IntoIterator<Item = (impl ToString, impl Into<String>), IntoIter: Send + 'a>,
-        configure: impl Fn(ExtractLong<'a, T>) -> ExtractLong<'a, T> + Send + Sync + 'a,
-    ) -> Batch<'a, T> {
-        let (ty, output) = (ty.clone(), ty.one.clone());
-        let (extractor, size) = (self.clone().caching(), Arc::<Mutex<Size>>::default());
-        let runner = move |text: &str| {
-            let mut long = configure(extractor.extract_long_as(&ty, text));
-            long.plan.size = size.clone();
-            long.run().boxed()
-        };
-        Batch::new(self, output, documents.into_iter(), Box::new(runner))
-    }
-}
-
 impl<'a, T: LlmOutput> Batch<'a, T> {
     fn new(
         extractor: &Extractor,
         output: SharedOutput<T>,
-        mut documents: impl Iterator<Item = (impl ToString, impl Into<String>)> + Send + 'a,
-        runner: Box<Runner<'a, T>>,
+        documents: Documents<'a>,
+        chunker: Option<Box<Chunker<'a, T>>>,
     ) -> Self {
-        let next = move || documents.next().map(|(id, text)| (id.to_string(), text.into()));
-        let parser = extractor.0.settings.parser.clone().for_stored_json();
+        let (extractor, on_change) = (extractor.clone().caching(), OnChange::default());
+        let worker =
+            Worker { extractor, output, chunker, size: Arc::default(), on_change, files: None };
         Self {
-            documents: Box::new(std::iter::from_fn(next)),
-            runner,
-            output,
-            parser,
+            documents,
+            worker,
             concurrency: 4,
+            venue: None,
+            waiting: Waiting::default(),
+            tally: Tally::new(),
         }
     }
 
-    /// Runs up to this many documents at once, 4 by default.
+    /// Runs up to this many documents at once, 4 by default. If the provider refuses so many
+    /// requests, the extractor's limiter holds some back.
     pub fn concurrency(mut self, documents: usize) -> Self {
         self.concurrency = documents.max(1);
         self
     }
 
-    /// Gives each result as it lands. One failure does not stop the rest.
-    pub fn stream(self) -> Feed<'a, BatchResult<T>> {
-        let tasks = self.documents.map(move |(id, text)| {
-            (self.runner)(&text).map(|result| BatchResult { id, result, resumed: false })
-        });
-        Feed::new(stream::iter(tasks).buffer_unordered(self.concurrency))
+    /// Sets what becomes of results in the journal that another model or prompt gave.
+    pub fn on_change(mut self, choice: OnChange) -> Self {
+        self.worker.on_change = choice;
+        self
+    }
+
+    /// Sends the first model's requests through its provider's Batch API, at half the price. That
+    /// is `openai`, `azure`, `anthropic` or `gemini`. A round may take a day, and re-asks and splits
+    /// form the next.
+    ///
+    /// It needs [`resume`](Self::resume). The process may exit while a job runs: the next run with
+    /// the same journal picks the job up.
+    pub fn provider_batch(mut self) -> Self {
+        self.venue = Some(Venue::Provider);
+        self
+    }
+
+    /// Writes the first model's requests to `folder/requests`, in files for `vllm run-batch`, and
+    /// reads the files of the same names in `folder/results`.
+    ///
+    /// It needs [`resume`](Self::resume). While results are missing, the feed ends in an error of
+    /// kind `WouldBlock`: run the files, and then the batch again.
+    pub fn shards(mut self, folder: impl Into<PathBuf>, requests_per_file: usize) -> Self {
+        self.venue = Some(Venue::Shards(folder.into(), requests_per_file.max(1)));
+        self
+    }
+
+    /// Whether to wait for open jobs, or to end the feed in an error of kind `WouldBlock`. By
+    /// default a provider's jobs are waited for, and shards are not.
+    pub fn wait_for_jobs(mut self, wait: bool) -> Self {
+        self.waiting.waits = Some(wait);
+        self
+    }
+
+    /// Sets the longest time between two looks at a job, 30 seconds by default. A job whose creation
+    /// was interrupted is looked for this long before it is sent again.
+    pub fn poll_interval(mut self, interval: Duration) -> Self {
+        self.waiting.interval =
+            interval.clamp(Duration::from_millis(1), Duration::from_secs(86_400));
+        self
+    }
+
+    /// A handle on the batch's totals, to read while it runs or afterwards.
+    pub fn tally(&self) -> Tally {
+        self.tally.clone()
     }
 }
 

@@ -1,45 +1,60 @@
 //! One line of a journal.
 
-use std::borrow::Cow;
-use std::ops::RangeInclusive;
-
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
+use super::log;
 use crate::exchange::Extracted;
+use crate::extractor::Config;
+use crate::extractor::drive::Role;
 use crate::failure::Failure;
 use crate::grounding::Grounding;
-use crate::ledger::Ledger;
-use crate::output::{LlmOutput, Output};
-use crate::parser::Parser;
-use crate::protocol::Finish;
-use crate::report::{Doubt, DoubtKind, Path};
+use crate::report::{Doubt, DoubtKind, FailureKind, Path};
 
-/// Version 2 adds `doubts`. A line is written in the oldest version that holds all of it, so a build
-/// that reads only version 1 refuses a doubted value, and cannot take it for a sure one.
-pub(super) const VERSIONS: RangeInclusive<u32> = 1..=2;
-
-/// How every line starts, which tells a torn line from a file that is no journal.
-pub(super) const OPENING: &[u8] = br#"{"version":"#;
+/// Version 2 adds `model`, `prompt_sha256`, `doubts`, and the value that a rule rejected. A build
+/// that reads only version 1 refuses it, and so cannot take a doubted value for a sure one.
+const VERSION: u32 = 2;
 
 /// What a result is the result of.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Task<'a> {
     pub id: &'a str,
     pub document: &'a str,
     pub schema: &'a str,
 }
 
+/// Who was asked, and in which words.
+pub(super) struct Setup {
+    /// The first model, and then each second opinion.
+    model: String,
+    prompt: String,
+}
+
+impl Setup {
+    pub fn of(config: &Config) -> Self {
+        let opinions = config.others.iter().filter(|route| route.role == Role::SecondOpinion);
+        let models: Vec<_> =
+            [&config.first].into_iter().chain(opinions).map(|it| it.name()).collect();
+        let settings = &config.settings;
+        let examples: Vec<_> =
+            settings.examples.iter().map(|it| (&it.document, it.answer())).collect();
+        let prompt = serde_json::json!([settings.system, settings.instructions, examples]);
+        Self { model: models.join(" + "), prompt: sha256(&prompt.to_string()) }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record<'a> {
-    pub version: u32,
-    id: Cow<'a, str>,
-    document_sha256: Cow<'a, str>,
-    schema_sha256: Cow<'a, str>,
+pub(super) struct Record {
+    version: u32,
+    id: String,
+    document_sha256: String,
+    schema_sha256: String,
+    model: Option<String>,
+    prompt_sha256: Option<String>,
     /// `ok`, or the failure's code.
-    status: Cow<'a, str>,
+    status: String,
     calls: usize,
     requests: usize,
     input_tokens: u64,
@@ -47,8 +62,8 @@ pub(super) struct Record<'a> {
     cost: Option<f64>,
     repairs: usize,
     splits: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<Cow<'a, RawValue>>,
+    #[serde(default, deserialize_with = "even_null", skip_serializing_if = "Option::is_none")]
+    value: Option<Box<RawValue>>,
     /// Each grounded field's path, start and end. Absent if nothing was checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     grounding: Option<Vec<(String, usize, usize)>>,
@@ -71,25 +86,39 @@ fn known_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DoubtKind, D
     DoubtKind::from_code(&code).ok_or_else(|| D::Error::custom("an unknown doubt"))
 }
 
-impl<'a> Record<'a> {
+fn even_null<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Box<RawValue>>, D::Error> {
+    Deserialize::deserialize(deserializer).map(Some)
+}
+
+impl Record {
     pub fn new<T>(
-        task: &Task<'a>,
+        task: &Task<'_>,
+        setup: Setup,
         result: &Result<Extracted<T>, Failure>,
     ) -> serde_json::Result<Self> {
+        let (ledger, tree, doubts) = match result {
+            Ok(extracted) => (&extracted.ledger, Some(&extracted.tree), &extracted.doubts[..]),
+            Err(failure) => {
+                let is_rejected = failure.kind() == FailureKind::Rejected;
+                (failure.ledger(), failure.tree().filter(|_| is_rejected), failure.doubts())
+            }
+        };
         let extracted = result.as_ref().ok();
-        let ledger = result.as_ref().map_or_else(Failure::ledger, |extracted| &extracted.ledger);
         let grounding = extracted.map(|it| &it.grounding).filter(|it| it.is_checked());
         let stored = |doubt: &Doubt| StoredDoubt {
             path: doubt.path().to_owned(),
             code: doubt.kind(),
             message: doubt.message().to_owned(),
         };
-        let doubts: Vec<_> = extracted.iter().flat_map(|it| &it.doubts).map(stored).collect();
         Ok(Self {
-            version: if doubts.is_empty() { 1 } else { 2 },
+            version: VERSION,
             id: task.id.into(),
             document_sha256: task.document.into(),
             schema_sha256: task.schema.into(),
+            model: Some(setup.model),
+            prompt_sha256: Some(setup.prompt),
             status: result.as_ref().map_or_else(Failure::code, |_| "ok").into(),
             calls: ledger.calls(),
             requests: ledger.requests(),
@@ -98,41 +127,65 @@ impl<'a> Record<'a> {
             cost: ledger.cost(),
             repairs: extracted.map_or(0, |extracted| extracted.repairs.len()),
             splits: ledger.splits().len(),
-            value: extracted
-                .map(|it| RawValue::from_string(it.tree.to_string()))
-                .transpose()?
-                .map(Cow::Owned),
+            value: tree.map(|tree| RawValue::from_string(tree.to_string())).transpose()?,
             grounding: grounding.map(|spans| {
                 spans.iter().map(|(path, span)| (path.to_owned(), span.start, span.end)).collect()
             }),
             error: result.as_ref().err().map(Failure::to_string),
-            doubts,
+            doubts: doubts.iter().map(stored).collect(),
         })
     }
 
-    /// The task that this line finishes. A failure finishes none.
-    pub fn finishes(&self) -> Option<Task<'_>> {
-        let (document, schema) = (&self.document_sha256, &self.schema_sha256);
-        (self.status == "ok").then_some(Task { id: &self.id, document, schema })
+    pub fn read(line: &[u8]) -> Result<Self, String> {
+        let otherwise =
+            "is not a journal record: name another file, or delete the line to redo its document";
+        log::read(line, 1..=VERSION, otherwise)
     }
 
-    /// The stored value, checked again by today's rules.
-    pub fn restore<T: LlmOutput>(
-        self,
-        parser: &Parser,
-        output: &dyn Output<T>,
-    ) -> Result<Extracted<T>, Failure> {
-        let json = self.value.as_deref().map_or("null", RawValue::get);
-        let accepted = parser.reading(output, json, Finish::Stop)?.accept();
-        let (mut parsed, tree) = accepted.map_err(|failure| failure.with_raw(json))?;
-        let checked = self.grounding.is_some();
-        let spans = self.grounding.into_iter().flatten();
-        let spans = spans.map(|(path, start, end)| (Path::from_text(&path), start..end));
-        let doubt = |it: StoredDoubt| Doubt::new(it.code, Path::from_text(&it.path), it.message);
-        parsed.grounding = Grounding::new(checked, spans.collect());
-        parsed.doubts = self.doubts.into_iter().map(doubt).collect();
-        parsed.repairs.clear();
-        Ok(Extracted::new(parsed, tree).with_ledger(Ledger::default()))
+    pub fn task(&self) -> Task<'_> {
+        Task { id: &self.id, document: &self.document_sha256, schema: &self.schema_sha256 }
+    }
+
+    pub fn has_value(&self) -> bool {
+        self.value.is_some() && (self.status == "ok" || self.is_rejected())
+    }
+
+    pub fn is_rejected(&self) -> bool {
+        self.status == FailureKind::Rejected.code()
+    }
+
+    /// Whether it is a failure that every document might have had.
+    pub fn is_suspect(&self) -> bool {
+        [FailureKind::Provider, FailureKind::InvalidRequest]
+            .iter()
+            .any(|kind| kind.code() == self.status)
+    }
+
+    /// How its setup differs from `setup`. A line of version 1 does not say what its own was.
+    pub fn change(&self, setup: &Setup) -> Option<String> {
+        match (self.model.as_ref()?, self.prompt_sha256.as_ref()?) {
+            (model, _) if *model != setup.model => {
+                Some(format!("{model}, and not from {}", setup.model))
+            }
+            (_, prompt) => {
+                (*prompt != setup.prompt).then(|| "other instructions or examples".to_owned())
+            }
+        }
+    }
+
+    pub fn json(&self) -> &str {
+        self.value.as_deref().map_or("null", RawValue::get)
+    }
+
+    pub fn grounding(&self) -> Grounding {
+        let spans = self.grounding.iter().flatten();
+        let spans = spans.map(|(path, start, end)| (Path::from_text(path), *start..*end));
+        Grounding::new(self.grounding.is_some(), spans.collect())
+    }
+
+    pub fn doubts(&self) -> Vec<Doubt> {
+        let doubt = |it: &StoredDoubt| Doubt::new(it.code, Path::from_text(&it.path), &it.message);
+        self.doubts.iter().map(doubt).collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Gathers the chunks' items into one list.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use super::Key;
 use crate::chunk::Units;
@@ -12,7 +13,7 @@ use crate::extractor::long::places::{Placed, locate};
 use crate::grounding::{Grounding, Source};
 use crate::json::Tree;
 use crate::parser::Parsed;
-use crate::report::{Path, Segment};
+use crate::report::{Doubt, Path, Repair, Segment};
 
 /// The most bytes of earlier items that a prompt carries, whatever their number.
 const ALREADY_USED_BYTES: usize = 4_000;
@@ -84,39 +85,68 @@ impl<T> Gathered<T> {
         let placed: Vec<_> = parts.iter().map(|(placed, _)| *placed).collect();
         let not_covered = coverage::doubts(units, &placed, &Path::default());
 
-        let (mut items, mut trees, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        let (mut repairs, mut spans, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
-        let mut before_first_copy = None;
+        let (mut joined, mut seen, mut before_first_copy) = (Joined::new(), HashSet::new(), None);
         for (part, (_, chunk)) in self.0.into_values().enumerate() {
-            let mut places = Vec::new();
-            for (item, tree) in chunk.value.into_iter().zip(chunk.tree.children()) {
-                let is_copy = copies.contains(&(part, places.len()));
-                before_first_copy = before_first_copy.or(is_copy.then_some(items.len()));
-                let is_new = !is_copy && unique.is_none_or(|key| seen.insert(key(&item)));
-                places.push(is_new.then_some(items.len()));
-                if is_new {
-                    items.push(item);
-                    trees.push(tree.clone());
-                }
-            }
-            let in_whole = |mut path: Path| {
-                if let Some(Segment::Index(index)) = path.0.first_mut() {
-                    *index = (*places.get(*index)?)?;
-                }
-                Some(path)
-            };
-            let moved = |(path, span)| Some((in_whole(path)?, span));
-            spans.extend(chunk.grounding.into_spans().filter_map(moved));
-            doubts.extend(chunk.doubts.into_iter().filter_map(|doubt| doubt.moved(in_whole)));
-            repairs.extend(chunk.repairs);
+            let mut kept = joined.items.len();
+            joined.add(chunk, |index, item| {
+                let is_copy = copies.contains(&(part, index));
+                before_first_copy = before_first_copy.or(is_copy.then_some(kept));
+                let is_new = !is_copy && unique.is_none_or(|key| seen.insert(key(item)));
+                kept += usize::from(is_new);
+                is_new
+            });
         }
         if let Some(keep) = before_first_copy {
             watcher.tell(|| Progress::Revised {
                 keep,
-                then: Tree::List(trees[keep..].to_vec()).to_string(),
+                then: Tree::List(joined.trees[keep..].to_vec()).to_string(),
             });
         }
-        doubts.extend(not_covered);
+        joined.finish(checked, not_covered)
+    }
+}
+
+/// A list that is made of some of the items of others.
+pub(super) struct Joined<T> {
+    items: Vec<T>,
+    trees: Vec<Tree>,
+    repairs: Vec<Repair>,
+    spans: Vec<(Path, Range<usize>)>,
+    doubts: Vec<Doubt>,
+}
+
+impl<T> Joined<T> {
+    pub fn new() -> Self {
+        let (items, trees, repairs, spans, doubts) = Default::default();
+        Self { items, trees, repairs, spans, doubts }
+    }
+
+    /// Adds the items that `keeps` passes, which is given each with its index in `list`.
+    pub fn add(&mut self, list: Extracted<Vec<T>>, mut keeps: impl FnMut(usize, &T) -> bool) {
+        let mut places = Vec::new();
+        for (item, tree) in list.value.into_iter().zip(list.tree.children()) {
+            let is_kept = keeps(places.len(), &item);
+            places.push(is_kept.then_some(self.items.len()));
+            if is_kept {
+                self.items.push(item);
+                self.trees.push(tree.clone());
+            }
+        }
+        let in_whole = |mut path: Path| {
+            if let Some(Segment::Index(index)) = path.0.first_mut() {
+                *index = (*places.get(*index)?)?;
+            }
+            Some(path)
+        };
+        let moved = |(path, span)| Some((in_whole(path)?, span));
+        self.spans.extend(list.grounding.into_spans().filter_map(moved));
+        self.doubts.extend(list.doubts.into_iter().filter_map(|doubt| doubt.moved(in_whole)));
+        self.repairs.extend(list.repairs);
+    }
+
+    pub fn finish(self, checked: bool, more_doubts: Vec<Doubt>) -> Extracted<Vec<T>> {
+        let Self { items, trees, repairs, spans, mut doubts } = self;
+        doubts.extend(more_doubts);
         let grounding = Grounding::new(checked, spans);
         Extracted::new(Parsed { value: items, repairs, grounding, doubts }, Tree::List(trees))
     }

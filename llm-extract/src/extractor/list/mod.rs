@@ -1,5 +1,6 @@
 //! Every item in an input of any length.
 
+mod batched;
 mod gathered;
 mod incomplete;
 mod run;

@@ -111,12 +111,7 @@ impl<T: LlmOutput> ExtractList<'_, T> {
             let Extracted { value: items, grounding, doubts, .. } = list;
             return Err(failure.with_remains(Incomplete { items, grounding, doubts, gaps }));
         }
-        match self.rules.iter().try_for_each(|rule| rule(&list.value)) {
-            Ok(()) => Ok(list),
-            Err(rejection) => {
-                Err(Failure::rejected(rejection, list.value).with_draft(Some(list.tree)))
-            }
-        }
+        list.under_rules(&self.rules)
     }
 
     fn gap(&self, chunk: &Chunk, cause: Option<FailureKind>) -> Gap {

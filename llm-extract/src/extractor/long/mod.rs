@@ -1,6 +1,7 @@
 //! One value from a text of any length, and all that it shares with lists: the walk through the
 //! chunks, their size, and the places of their items.
 
+mod batched;
 mod conflict;
 pub(super) mod copies;
 pub(super) mod coverage;

@@ -48,6 +48,26 @@ impl Bounds {
 }
 
 impl Size {
+    /// What fits and what fails, of answers and then of inputs. 0 stands for no failure.
+    pub fn bounds(&self) -> [usize; 4] {
+        let (answered, read) = (&self.answered, &self.read);
+        match self.is_misled {
+            true => [0; 4],
+            false => {
+                [answered.fits, answered.fails.unwrap_or(0), read.fits, read.fails.unwrap_or(0)]
+            }
+        }
+    }
+
+    pub fn within([answered, cut_off, read, too_long]: [usize; 4]) -> Self {
+        let bounds = |fits, fails| Bounds { fits, fails: (fails > fits).then_some(fails) };
+        Self {
+            answered: bounds(answered, cut_off),
+            read: bounds(read, too_long),
+            ..Self::default()
+        }
+    }
+
     pub fn limit(&self) -> usize {
         self.answered.limit().min(self.read.limit()).max(1)
     }

@@ -10,7 +10,7 @@ use reqwest::{Client, Url};
 use super::config;
 use crate::protocol::ModelError;
 use crate::providers::cause::root_cause;
-use crate::providers::wire::Fault;
+use crate::providers::wire::{Cut, Fault};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -50,7 +50,7 @@ impl Connection {
     pub fn fault(&self, error: reqwest::Error) -> Fault {
         let error = error.without_url();
         let (server, cause) = (&self.server, root_cause(&error));
-        Fault::passing(match &self.proxy {
+        let mut fault = Fault::passing(match &self.proxy {
             Some(proxy) if error.is_connect() => format!(
                 "cannot reach {server} through the proxy {proxy} ({cause}): check HTTPS_PROXY, \
                  HTTP_PROXY, ALL_PROXY and NO_PROXY"
@@ -64,7 +64,10 @@ impl Connection {
                 format!("the request to {server} timed out: raise the time-out, or send less")
             }
             _ => format!("the connection to {server} broke ({cause})"),
-        })
+        });
+        let cut = if error.is_timeout() { Cut::TimedOut } else { Cut::Broke };
+        fault.cut = (!error.is_connect()).then_some(cut);
+        fault
     }
 }
 

@@ -164,7 +164,7 @@ pub(super) fn converse(mut base: Url, question: &Question<'_>) -> Url {
 }
 
 /// Appends path segments, each percent-encoded.
-fn join(mut base: Url, segments: &[&str]) -> Url {
+pub(super) fn join(mut base: Url, segments: &[&str]) -> Url {
     if let Ok(mut path) = base.path_segments_mut() {
         path.pop_if_empty().extend(segments);
     }
@@ -172,7 +172,7 @@ fn join(mut base: Url, segments: &[&str]) -> Url {
 }
 
 /// Appends the API's `version`, unless the base URL ends in one.
-fn versioned(base: Url, version: &str) -> Url {
+pub(super) fn versioned(base: Url, version: &str) -> Url {
     let last = base.path().trim_end_matches('/').rsplit('/').next();
     let has_version = matches!(last, Some("v1" | "v1beta" | "v1beta1" | "v1alpha"));
     if has_version { base } else { join(base, &[version]) }

@@ -4,8 +4,10 @@ mod builder;
 mod connection;
 mod credentials;
 mod endpoint;
+mod jobs;
 mod preset;
 mod provider;
+mod quota;
 mod receive;
 mod secrets;
 mod setup;
@@ -20,7 +22,7 @@ pub use builder::HttpModelBuilder;
 pub use provider::Provider;
 
 use super::wire::{Extra, Extras, Question};
-use super::{Model, ReplyFuture, config};
+use super::{BatchApi, Model, ReplyFuture, config};
 use crate::protocol::{ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request};
 use preset::Preset;
 use receive::OnText;
@@ -74,7 +76,18 @@ impl Shared {
         stream: bool,
         withheld: Vec<Extra>,
     ) -> Result<Call<'a>, ModelError> {
-        let question = Question {
+        let question = self.question(request, stream, withheld);
+        let body = question.write(&self.body_fields)?;
+        Ok(Call { url: (self.preset.route)(self.base_url.clone(), &question), body, question })
+    }
+
+    fn question<'a>(
+        &'a self,
+        request: &'a Request,
+        stream: bool,
+        withheld: Vec<Extra>,
+    ) -> Question<'a> {
+        Question {
             format: self.preset.format,
             request,
             model: &self.info.name,
@@ -84,9 +97,7 @@ impl Shared {
             refused: &self.refused,
             withheld,
             sent: Extras::default(),
-        };
-        let body = question.write(&self.body_fields)?;
-        Ok(Call { url: (self.preset.route)(self.base_url.clone(), &question), body, question })
+        }
     }
 
     fn check_input(&self, request: &Request) -> Result<(), ModelError> {
@@ -119,6 +130,10 @@ impl Model for HttpModel {
 
     fn stream<'a>(&'a self, request: &'a Request, on_text: OnText<'a>) -> ReplyFuture<'a> {
         Box::pin(self.0.ask(request, Some(on_text)))
+    }
+
+    fn batch_api(&self) -> Option<BatchApi> {
+        jobs::api(&self.0)
     }
 }
 

@@ -6,7 +6,7 @@ use reqwest::Response;
 
 use super::connection::Connection;
 use crate::protocol::{Finish, ModelErrorKind, Reply};
-use crate::providers::wire::{Complaint, Fault, Question, Reading, seconds};
+use crate::providers::wire::{Complaint, Cut, Fault, Question, Reading, seconds};
 
 pub(super) type OnText<'a> = &'a mut (dyn FnMut(&str) + Send);
 
@@ -27,7 +27,10 @@ impl Receiver<'_> {
         let outcome = match self.question.stream {
             true => tokio::time::timeout(self.idle_timeout, next).await.map_err(|_| {
                 let (server, limit) = (&self.connection.server, self.idle_timeout);
-                Fault::passing(format!("the stream from {server} timed out, silent for {limit:?}"))
+                Fault::cut(
+                    Cut::TimedOut,
+                    format!("the stream from {server} timed out, silent for {limit:?}"),
+                )
             })?,
             false => next.await,
         };

@@ -8,14 +8,18 @@ use reqwest::{Request, Url};
 use super::config;
 use super::connection::Connection;
 use super::credentials::Credentials;
+use super::quota::quotas;
 use super::receive::{OnText, Receiver, header};
 use super::secrets::Secrets;
 use crate::protocol::{ModelError, ModelErrorKind, Reply};
-use crate::providers::wire::{Extra, Fault, Question};
+use crate::providers::pacing::{self, Setback};
+use crate::providers::wire::{Cut, Extra, Fault, Question};
 
 const MAX_BACKOFF: Duration = Duration::from_secs(8);
 /// A model may reason, or a CPU read a prompt, for minutes before the first event.
 const MIN_IDLE_TIMEOUT: Duration = Duration::from_secs(300);
+/// A throttled request keeps its retries while others are answered, but not for ever.
+const MAX_THROTTLED_REQUESTS: u32 = 100;
 const MAX_MESSAGE_CHARS: usize = 1000;
 
 #[derive(Clone, Copy, Debug)]
@@ -57,15 +61,15 @@ pub(super) struct Transport {
 
 /// What is known of the requests so far.
 #[derive(Default)]
-struct Progress {
-    requests: u32,
+pub(super) struct Progress {
+    pub requests: u32,
     /// The last response's status and id.
-    status: Option<u16>,
-    request_id: Option<String>,
+    pub status: Option<u16>,
+    pub request_id: Option<String>,
     /// The token that the last request carried.
-    token: Option<String>,
+    pub token: Option<String>,
     /// The token that the server refused. A call is given one new token, and no more.
-    refused_token: Option<String>,
+    pub refused_token: Option<String>,
 }
 
 impl Transport {
@@ -80,12 +84,12 @@ impl Transport {
                 "HTTP providers run on Tokio: await this there, or use the blocking API",
             ));
         }
-        let mut delays = ExponentialBuilder::new()
+        let backoff = ExponentialBuilder::new()
             .with_min_delay(self.limits.retry_delay)
             .with_max_delay(MAX_BACKOFF.max(self.limits.retry_delay))
             .with_max_times(self.limits.max_retries as usize)
-            .with_jitter()
-            .build();
+            .with_jitter();
+        let (mut delays, pacer) = (backoff.build(), pacing::current());
         let mut call = write(Vec::new())?;
         let mut progress = Progress::default();
         loop {
@@ -100,9 +104,7 @@ impl Transport {
                 }
                 Err(fault) => fault,
             };
-            let can_refresh = self.credentials.can_refresh() && progress.refused_token.is_none();
-            if fault.is_bad_key && fault.generated.is_none() && can_refresh {
-                progress.refused_token = progress.token.take();
+            if self.refreshes(&fault, &mut progress) {
                 continue;
             }
             if let Some(extra) = call.question.sent.refused_by(&fault) {
@@ -110,15 +112,52 @@ impl Transport {
                 call = write(call.question.withheld)?;
                 continue;
             }
-            match (delays.next().filter(|_| fault.retry), fault.wait) {
-                (Some(_), Some(wait)) if wait > self.limits.max_retry_wait => {
-                    let (wait, cap) = (wait.as_secs(), self.limits.max_retry_wait);
-                    fault.message += &format!(" (asked to wait {wait}s, and the cap is {cap:?})");
-                    return Err(self.error(fault, progress));
-                }
-                (Some(delay), wait) => tokio::time::sleep(wait.unwrap_or(delay)).await,
-                (None, _) => return Err(self.error(fault, progress)),
+            if fault.generated.is_some() {
+                return Err(self.error(fault, progress));
             }
+            let mut delay = delays.next().filter(|_| fault.retry);
+            let cap = self.limits.max_retry_wait;
+            if let Some(wait) = fault.wait.filter(|wait| *wait > cap) {
+                if delay.is_some() {
+                    fault.message +=
+                        &format!(" (asked to wait {}s, and the cap is {cap:?})", wait.as_secs());
+                }
+                return Err(self.error(fault, progress));
+            }
+            let setback = self.setback(&fault, delay, progress.status);
+            let has_lost_its_turn = pacer.as_ref().is_some_and(|pacer| pacer.fail(setback));
+            if has_lost_its_turn && progress.requests < MAX_THROTTLED_REQUESTS {
+                delays = backoff.build();
+                delay = backoff.build().next();
+            }
+            let Some(delay) = delay else { return Err(self.error(fault, progress)) };
+            tokio::time::sleep(fault.wait.unwrap_or(delay)).await;
+            if let Some(pacer) = &pacer
+                && !pacer.again().await
+            {
+                return Err(self.error(fault, progress));
+            }
+        }
+    }
+
+    /// Whether to send the request again with a new token.
+    pub fn refreshes(&self, fault: &Fault, progress: &mut Progress) -> bool {
+        let can_refresh = self.credentials.can_refresh() && progress.refused_token.is_none();
+        if fault.is_bad_key && fault.generated.is_none() && can_refresh {
+            progress.refused_token = progress.token.take();
+            return progress.refused_token.is_some();
+        }
+        false
+    }
+
+    /// `delay` is our own wait before the next request, if there is to be one.
+    fn setback(&self, fault: &Fault, delay: Option<Duration>, status: Option<u16>) -> Setback {
+        match (fault.cut, status) {
+            (Some(Cut::TimedOut), _) | (Some(Cut::Broke), Some(200..300)) => Setback::Lost,
+            _ if fault.retry && (fault.wait.is_some() || matches!(status, Some(429 | 529))) => {
+                Setback::Throttled(fault.wait.or(delay).unwrap_or(self.limits.retry_delay))
+            }
+            _ => Setback::Other,
         }
     }
 
@@ -143,13 +182,16 @@ impl Transport {
         };
         let response = receiver.wait(self.connection.client.execute(request)).await?;
         progress.status = Some(response.status().as_u16());
+        if let Some(pacer) = pacing::current() {
+            pacer.note(quotas(&response, self.limits.max_retry_wait));
+        }
         let mut id_headers = ["x-request-id", "request-id", "x-amzn-requestid"].into_iter();
         progress.request_id =
             id_headers.find_map(|name| header(&response, name)).map(str::to_owned);
         receiver.receive(response, on_text).await
     }
 
-    async fn authorize(
+    pub async fn authorize(
         &self,
         request: &mut Request,
         refused: Option<&str>,
@@ -166,7 +208,7 @@ impl Transport {
         Err(Fault::lasting(ModelErrorKind::Config, format!("cannot get credentials: {cause}")))
     }
 
-    fn error(&self, fault: Fault, progress: Progress) -> ModelError {
+    pub fn error(&self, fault: Fault, progress: Progress) -> ModelError {
         let mut secrets = self.secrets.clone();
         progress.token.iter().chain(&progress.refused_token).for_each(|token| secrets.add(token));
         let mut message = secrets.hide(fault.message);

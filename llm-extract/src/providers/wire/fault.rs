@@ -15,12 +15,20 @@ pub(crate) struct Fault {
     /// Whether the same request may succeed later.
     pub retry: bool,
     pub is_bad_key: bool,
+    pub cut: Option<Cut>,
     /// How long the server asks us to wait.
     pub wait: Option<Duration>,
     pub request_id: Option<String>,
     pub generated: Option<Box<Usage>>,
     /// Set if the error only reports how a generation ended, with its text if it has one.
     pub(super) generation: Option<Box<(Ending, String)>>,
+}
+
+/// How a request that reached the server ended without its answer.
+#[derive(Clone, Copy)]
+pub(crate) enum Cut {
+    TimedOut,
+    Broke,
 }
 
 impl Fault {
@@ -30,6 +38,7 @@ impl Fault {
             message: message.into(),
             retry: false,
             is_bad_key: false,
+            cut: None,
             wait: None,
             request_id: None,
             generated: None,
@@ -39,6 +48,10 @@ impl Fault {
 
     pub fn passing(message: impl Into<String>) -> Self {
         Self { retry: true, ..Self::lasting(ModelErrorKind::Unavailable, message) }
+    }
+
+    pub fn cut(cut: Cut, message: impl Into<String>) -> Self {
+        Self { cut: Some(cut), ..Self::passing(message) }
     }
 
     /// A generation is a call, which only the exchange may repeat, since it keeps the budget.
@@ -53,7 +66,7 @@ impl Fault {
         if json.starts_with(&[0x1f, 0x8b]) {
             Self::compressed("gzip")
         } else if error.is_eof() {
-            Self::passing("the response ended early")
+            Self::cut(Cut::Broke, "the response ended early")
         } else if str::from_utf8(json).is_err() {
             Self::garbled("the response is not valid UTF-8")
         } else if error.is_syntax() && (complains_of("surrogate") || complains_of("end of hex")) {

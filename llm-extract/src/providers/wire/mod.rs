@@ -28,7 +28,7 @@ pub(super) use converse::Converse;
 use draft::Draft;
 use ending::Ending;
 pub(super) use extra::{Extra, Extras};
-pub(super) use fault::{Complaint, Fault, seconds};
+pub(super) use fault::{Complaint, Cut, Fault, seconds};
 use framing::Framing;
 pub(super) use gemini::Gemini;
 pub(super) use ollama::Ollama;

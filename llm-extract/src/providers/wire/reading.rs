@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::framing::Frames;
 use super::surrogates::Surrogates;
-use super::{Draft, Fault, Question, check, tokens};
+use super::{Cut, Draft, Fault, Question, check, tokens};
 use crate::protocol::Reply;
 
 pub(crate) struct Reading<'a> {
@@ -62,7 +62,8 @@ impl<'a> Reading<'a> {
         } else if self.is_closed() || self.draft.ending.is_some() {
             Ok(())
         } else {
-            Err(broken.unwrap_or_else(|| Fault::passing("the stream ended before the reply did")))
+            Err(broken
+                .unwrap_or_else(|| Fault::cut(Cut::Broke, "the stream ended before the reply did")))
         }
     }
 

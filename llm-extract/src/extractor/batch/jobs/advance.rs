@@ -1,0 +1,187 @@
+//! Takes a job one step on: from a file, to a job that surely exists, to its stored results.
+//!
+//! No provider lets a creation be repeated safely. So one that gives no clear answer is never
+//! repeated until the provider's own list has shown, for a while, that the job is not there.
+
+use std::io;
+use std::time::SystemTime;
+
+use tokio::time::Instant;
+
+use super::{Job, Jobs};
+use crate::extractor::lock;
+use crate::failure::Failure;
+use crate::protocol::{ModelError, ModelErrorKind};
+use crate::providers::{Search, Status};
+
+/// How many errors in a row stop the batch. Once a job may be running, it is worth more patience.
+const MAX_STRIKES_UNSENT: u32 = 5;
+const MAX_STRIKES_SENT: u32 = 40;
+
+pub(super) enum Fault {
+    Provider(ModelError),
+    Io(io::Error),
+}
+
+impl From<ModelError> for Fault {
+    fn from(error: ModelError) -> Self {
+        Self::Provider(error)
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl Jobs {
+    /// `job` is out of [`Jobs::open`] meanwhile. It is given back if it is still open.
+    pub(super) async fn advance(&mut self, mut job: Job) -> (Option<Job>, io::Result<()>) {
+        let mut is_closed = false;
+        let stepped = match (job.record.sent_at, job.record.id.clone()) {
+            (None, _) => self.submit(&mut job, &mut is_closed).await,
+            (Some(_), None) => self.search(&mut job).await,
+            (Some(_), Some(id)) => self.fetch(&mut job, &id, &mut is_closed).await,
+        };
+        let most = if job.record.id.is_some() { MAX_STRIKES_SENT } else { MAX_STRIKES_UNSENT };
+        let result = match stepped {
+            Ok(()) => Ok(()),
+            Err(Fault::Provider(error))
+                if error.kind == ModelErrorKind::Unavailable && job.strikes < most =>
+            {
+                job.strikes += 1;
+                Ok(())
+            }
+            Err(Fault::Provider(error)) => Err(stop(&job, is_closed, error)),
+            Err(Fault::Io(error)) => Err(error),
+        };
+        ((!is_closed).then_some(job), result)
+    }
+
+    async fn submit(&mut self, job: &mut Job, is_closed: &mut bool) -> Result<(), Fault> {
+        if self.running() >= self.room {
+            return Ok(());
+        }
+        job.record.tries += 1;
+        let engine = self.site.engine.clone();
+        let uploaded = engine.upload(&job.submission()).await;
+        let created = match uploaded {
+            Ok(input) => {
+                let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+                (job.record.input, job.record.sent_at) = (input, Some(now));
+                job.save()?;
+                engine.create(&job.submission()).await
+            }
+            Err(error) => Err(error),
+        };
+        let error = match created {
+            Ok(id) => return self.confirm(job, id),
+            Err(error) => error,
+        };
+        // Only a 4xx says that nothing was created, and a time-out or a conflict does not.
+        if job.record.sent_at.is_some() && !matches!(error.status, Some(300..=407 | 410..=499)) {
+            return Err(error.into());
+        }
+        engine.tidy(&job.submission()).await;
+        job.withdraw()?;
+        match error.kind {
+            ModelErrorKind::InputTooLong => self.shrink(job, is_closed, error),
+            ModelErrorKind::Unavailable if error.status == Some(429) && self.running() > 0 => {
+                self.room = self.running();
+                Ok(())
+            }
+            _ => Err(error.into()),
+        }
+    }
+
+    fn confirm(&self, job: &mut Job, id: String) -> Result<(), Fault> {
+        tracing::info!(
+            job = job.name,
+            id,
+            requests = job.record.requests,
+            "a batch job is running"
+        );
+        (job.record.id, job.strikes, job.absent_since) = (Some(id), 0, None);
+        Ok(job.save()?)
+    }
+
+    async fn search(&mut self, job: &mut Job) -> Result<(), Fault> {
+        let others: Vec<_> = self.open.iter().filter_map(|job| job.record.id.clone()).collect();
+        let asked_at = Instant::now();
+        let search = self.site.engine.find(&job.submission(), &others).await?;
+        match search {
+            Search::Found(id) => return self.confirm(job, id),
+            Search::Undecided => job.absent_since = None,
+            // The provider may still be at work on the creation, or its list may lag.
+            Search::Absent
+                if asked_at - *job.absent_since.get_or_insert(asked_at) < self.interval => {}
+            Search::Absent => job.withdraw()?,
+        }
+        Ok(())
+    }
+
+    async fn fetch(&mut self, job: &mut Job, id: &str, is_closed: &mut bool) -> Result<(), Fault> {
+        let engine = self.site.engine.clone();
+        let status = engine.fetch(id, &job.file("results")).await?;
+        job.strikes = 0;
+        if matches!(status, Status::Running) {
+            return Ok(());
+        }
+        self.collect(job, matches!(status, Status::Ended))?;
+        let error =
+            |message| ModelError { requests: 0, ..ModelError::new(ModelErrorKind::Api, message) };
+        let problem = match status {
+            Status::QueueIsFull(message) => {
+                engine.tidy(&job.submission()).await;
+                job.withdraw()?;
+                self.room = self.running().max(1);
+                return if self.running() > 0 {
+                    Ok(())
+                } else {
+                    self.shrink(job, is_closed, error(message))
+                };
+            }
+            Status::Cancelled => {
+                Some("it was cancelled; a rerun asks for what it left undone".to_owned())
+            }
+            Status::Failed(message) => Some(message),
+            Status::Ended | Status::Running => None,
+        };
+        *is_closed = true;
+        job.delete()?;
+        engine.tidy(&job.submission()).await;
+        self.room = self.room.saturating_add(1);
+        problem.map_or(Ok(()), |problem| Err(error(problem).into()))
+    }
+
+    /// The provider has no room for the job even alone. The next pass writes its requests, and those
+    /// of the other unsent jobs, to smaller files.
+    fn shrink(&mut self, job: &Job, is_closed: &mut bool, error: ModelError) -> Result<(), Fault> {
+        *is_closed = true;
+        job.delete()?;
+        self.open
+            .extract_if(.., |job| job.record.sent_at.is_none())
+            .try_for_each(|job| job.delete())?;
+        if job.record.requests == 1 {
+            return Err(error.into());
+        }
+        self.store
+            .outbox
+            .iter()
+            .for_each(|outbox| lock(outbox).max_requests = job.record.requests / 2);
+        Ok(())
+    }
+}
+
+fn stop(job: &Job, is_closed: bool, error: ModelError) -> io::Error {
+    let id = job.record.id.as_ref().unwrap_or(&job.name);
+    let advice = match job.record.sent_at.filter(|_| !is_closed) {
+        Some(_) => {
+            format!(" (a rerun picks the job up, unless you delete {})", job.file("job").display())
+        }
+        None => String::new(),
+    };
+    let reword = |cause: &str| format!("the batch stopped at the job {id}: {cause}{advice}");
+    io::Error::other(Failure::from(error).reworded(reword))
+}

@@ -1,0 +1,163 @@
+//! One job, and its files in the work folder.
+//!
+//! `NAME.jsonl` has its requests, and `NAME.keys` their keys. `NAME.job` is on disk from before the
+//! provider is asked to create the job until its results are stored, so no job can be forgotten.
+
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::Site;
+use crate::extractor::batch::log::{self, in_file};
+use crate::extractor::batch::replies::Key;
+use crate::extractor::ceiling::{Booking, Ceilings, Spend};
+use crate::providers::Submission;
+
+const VERSION: u32 = 1;
+const PREFIX: &str = "job-";
+
+/// What `NAME.job` holds.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Record {
+    version: u32,
+    site: String,
+    pub requests: usize,
+    /// The most that they can spend, as far as a ceiling asked.
+    most: Spend,
+    /// How often the provider was asked to create it.
+    pub tries: u32,
+    pub input: Option<String>,
+    /// `None` while the provider surely has no such job.
+    pub sent_at: Option<u64>,
+    pub id: Option<String>,
+}
+
+pub(in crate::extractor::batch) struct Job {
+    pub(super) name: String,
+    /// The file of requests.
+    pub(super) path: PathBuf,
+    pub(super) record: Record,
+    pub(super) booking: Booking,
+    /// The errors in a row that a wait may mend.
+    pub(super) strikes: u32,
+    /// When the provider's list was first seen to lack it.
+    pub(super) absent_since: Option<Instant>,
+}
+
+impl Job {
+    pub(super) fn new(folder: &Path, site: &Site, ceilings: &Ceilings) -> Self {
+        let name = format!("{PREFIX}{:016x}", RandomState::new().hash_one(SystemTime::now()));
+        let record = Record { version: VERSION, site: site.name.clone(), ..Record::default() };
+        Self::with(folder, name, record, ceilings)
+    }
+
+    fn with(folder: &Path, name: String, record: Record, ceilings: &Ceilings) -> Self {
+        let mut booking = Booking::new(ceilings);
+        booking.add(record.most);
+        let path = folder.join(&name).with_extension("jsonl");
+        Self { name, path, record, booking, strikes: 0, absent_since: None }
+    }
+
+    pub(super) fn file(&self, extension: &str) -> PathBuf {
+        self.path.with_extension(extension)
+    }
+
+    pub(super) fn submission(&self) -> Submission<'_> {
+        Submission {
+            name: &self.name,
+            label: format!("llm-extract-{}-{}", self.name, self.record.tries),
+            path: &self.path,
+            requests: self.record.requests,
+            input: self.record.input.as_deref(),
+            sent_at: self.record.sent_at.unwrap_or(0),
+        }
+    }
+
+    pub(super) fn keys(&self) -> io::Result<Vec<Key>> {
+        let path = self.file("keys");
+        let key = |line: io::Result<String>| {
+            Key::parse(&line?)
+                .ok_or_else(|| io::Error::new(ErrorKind::InvalidData, "a key is damaged"))
+        };
+        let keys =
+            File::open(&path).and_then(|file| BufReader::new(file).lines().map(key).collect());
+        keys.map_err(|error| in_file(&path, &error))
+    }
+
+    /// Replaces the record in one step, which also outlasts a power cut.
+    pub(super) fn save(&mut self) -> io::Result<()> {
+        self.record.most = self.booking.most;
+        let (part, path) = (self.file("part"), self.file("job"));
+        let save = || {
+            let mut file = File::create(&part)?;
+            file.write_all(&serde_json::to_vec(&self.record)?)?;
+            file.sync_all()?;
+            fs::rename(&part, &path)
+        };
+        save().map_err(|error| in_file(&path, &error))?;
+        // Not every system can open a folder.
+        let _ = path.parent().map(|folder| File::open(folder).and_then(|it| it.sync_all()));
+        Ok(())
+    }
+
+    /// Notes that the provider surely has no such job.
+    pub(super) fn withdraw(&mut self) -> io::Result<()> {
+        (self.record.input, self.record.sent_at, self.record.id) = (None, None, None);
+        self.absent_since = None;
+        remove(&self.file("job"))
+    }
+
+    pub(super) fn delete(&self) -> io::Result<()> {
+        ["job", "jsonl", "keys", "results"].iter().try_for_each(|it| remove(&self.file(it)))
+    }
+}
+
+pub(in crate::extractor::batch) fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(in_file(path, &error)),
+        _ => Ok(()),
+    }
+}
+
+/// The jobs that earlier runs left open. The files of those that were never sent are removed.
+pub(in crate::extractor::batch) fn load(
+    folder: &Path,
+    site: Option<&Site>,
+    ceilings: &Ceilings,
+) -> io::Result<Vec<Job>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.map_err(|error| in_file(folder, &error))?,
+    };
+    let mut jobs = Vec::new();
+    for entry in entries {
+        let path = entry?.path();
+        let Some(name) =
+            path.file_stem().and_then(|it| it.to_str()).filter(|it| it.starts_with(PREFIX))
+        else {
+            continue;
+        };
+        if !path.with_extension("job").exists() {
+            remove(&path)?;
+        } else if path.extension().is_some_and(|extension| extension == "job") {
+            let invalid =
+                |problem| in_file(&path, &io::Error::new(ErrorKind::InvalidData, problem));
+            let json = fs::read(&path).map_err(|error| in_file(&path, &error))?;
+            let record: Record =
+                log::read(&json, VERSION..=VERSION, "is not a job's record").map_err(invalid)?;
+            if site.is_none_or(|site| site.name != record.site) {
+                return Err(invalid(format!(
+                    "a batch job is open with {}: run the batch that way again to collect it, or delete this file to give it up",
+                    record.site
+                )));
+            }
+            jobs.push(Job::with(folder, name.to_owned(), record, ceilings));
+        }
+    }
+    Ok(jobs)
+}

@@ -1,0 +1,142 @@
+//! A file of JSON lines that only grows, and survives a kill in the middle of a line.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, ErrorKind, Seek, SeekFrom, Write};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+const BOM: &[u8] = "\u{feff}".as_bytes();
+/// How every line starts, which tells a torn line from a file that is not ours.
+const OPENING: &[u8] = br#"{"version":"#;
+
+pub(super) struct Log {
+    path: PathBuf,
+    /// Holds the lock, which the system releases however the process ends.
+    file: File,
+    /// A write failed, perhaps half way. Another would bury the torn line.
+    is_torn: bool,
+}
+
+impl Log {
+    /// Shows each line and its offset to `index`, which says what is wrong with one that it cannot
+    /// read. The file is left ending in a whole line.
+    pub fn open(
+        path: &Path,
+        index: impl FnMut(&[u8], u64) -> Result<(), String>,
+    ) -> io::Result<Self> {
+        let open = || {
+            let file =
+                File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+            // A pipe or a device would be read for ever, or would keep nothing.
+            if !file.metadata()?.is_file() {
+                return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));
+            }
+            file.try_lock().map_err(|error| match error {
+                TryLockError::WouldBlock => {
+                    io::Error::new(ErrorKind::WouldBlock, "another batch is writing to it")
+                }
+                TryLockError::Error(error) => error,
+            })?;
+            let log = Self { path: path.into(), file, is_torn: false };
+            log.scan(index).map(|()| log)
+        };
+        open().map_err(|error| in_file(path, &error))
+    }
+
+    fn scan(&self, mut index: impl FnMut(&[u8], u64) -> Result<(), String>) -> io::Result<()> {
+        let mut reader = BufReader::new(&self.file);
+        let mut offset = 0;
+        if reader.fill_buf()?.starts_with(BOM) {
+            reader.consume(BOM.len());
+            offset = BOM.len() as u64;
+        }
+        let mut line = Vec::new();
+        for number in 1_u64.. {
+            line.clear();
+            if reader.read_until(b'\n', &mut line)? == 0 {
+                break;
+            }
+            let is_ended = line.ends_with(b"\n");
+            match index(&line, offset) {
+                Ok(()) => {}
+                Err(_) if line.trim_ascii().is_empty() => {}
+                Err(_) if !is_ended && is_torn(&line) => return self.file.set_len(offset),
+                Err(problem) => {
+                    let message = format!("line {number} {problem}");
+                    return Err(io::Error::new(ErrorKind::InvalidData, message));
+                }
+            }
+            if !is_ended {
+                (&self.file).write_all(b"\n")?;
+            }
+            offset += line.len() as u64;
+        }
+        Ok(())
+    }
+
+    pub fn line_at(&self, offset: u64) -> io::Result<Vec<u8>> {
+        let (mut reader, mut line) = (BufReader::with_capacity(2048, &self.file), Vec::new());
+        let read =
+            reader.seek(SeekFrom::Start(offset)).and_then(|_| reader.read_until(b'\n', &mut line));
+        read.map(|_| line).map_err(|error| in_file(&self.path, &error))
+    }
+
+    /// Returns the new line's offset.
+    pub fn append(&mut self, record: &impl Serialize) -> io::Result<u64> {
+        let mut line = serde_json::to_vec(record)?;
+        line.push(b'\n');
+        let written = match self.is_torn {
+            true => Err(io::Error::other("an earlier write failed")),
+            false => self
+                .file
+                .seek(SeekFrom::End(0))
+                .and_then(|at| self.file.write_all(&line).map(|()| at)),
+        };
+        self.is_torn = written.is_err();
+        written.map_err(|error| in_file(&self.path, &error))
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        self.file.sync_data().map_err(|error| in_file(&self.path, &error))
+    }
+}
+
+// A child process that is being spawned shares the file for a moment, and would keep the lock.
+impl Drop for Log {
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
+}
+
+/// Reads a record that has one of these `versions`. `otherwise` says what a line is if it is none.
+pub(super) fn read<'a, R: Deserialize<'a>>(
+    line: &'a [u8],
+    versions: RangeInclusive<u32>,
+    otherwise: &str,
+) -> Result<R, String> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    match serde_json::from_slice(line) {
+        Ok(Versioned { version }) if !versions.contains(&version) => Err(format!(
+            "has format version {version}, and this build reads up to version {}",
+            versions.end()
+        )),
+        _ => serde_json::from_slice(line).map_err(|_| otherwise.to_owned()),
+    }
+}
+
+/// Whether `line` is the start of a record, as a kill leaves it. A power cut can add zeros.
+fn is_torn(line: &[u8]) -> bool {
+    let written = line.split(|byte| *byte == 0).next().unwrap_or_default();
+    let only_zeros_follow = line[written.len()..].iter().all(|byte| *byte == 0);
+    let is_whole = serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok();
+    (written.starts_with(OPENING) || OPENING.starts_with(written)) && only_zeros_follow && !is_whole
+}
+
+pub(super) fn in_file(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("journal {}: {error}", path.display()))
+}

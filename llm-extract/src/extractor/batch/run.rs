@@ -1,0 +1,180 @@
+//! Runs a batch: one pass over the documents, and with batch jobs, one more for each round.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::task::Poll;
+
+use futures_util::future::BoxFuture;
+use futures_util::stream::{self, BoxStream, FuturesUnordered};
+use futures_util::{FutureExt, Stream, StreamExt};
+
+use super::jobs::Jobs;
+use super::stop::{Stop, Streak};
+use super::worker::{Landed, Worker};
+use super::{BatchResult, Document, Tally};
+use crate::output::LlmOutput;
+
+type Source<'a> = BoxStream<'a, io::Result<Document>>;
+
+pub(super) struct Run<'a, T> {
+    running: FuturesUnordered<BoxFuture<'a, Landed<T>>>,
+    jobs: Option<Jobs>,
+    // Holds the journal's lock, so it is dropped after the others.
+    worker: Arc<Worker<'a, T>>,
+    /// `None` once the pass has taken its last document.
+    source: Option<Source<'a>>,
+    concurrency: usize,
+    tally: Tally,
+    streak: Streak,
+    stop: Option<Stop>,
+    has_begun: bool,
+}
+
+impl<'a, T: LlmOutput> Run<'a, T> {
+    pub fn new(
+        worker: Worker<'a, T>,
+        documents: BoxStream<'a, Document>,
+        jobs: Option<Jobs>,
+        concurrency: usize,
+        tally: Tally,
+    ) -> Self {
+        Self {
+            running: FuturesUnordered::new(),
+            jobs,
+            worker: Arc::new(worker),
+            source: Some(documents.map(Ok).boxed()),
+            concurrency,
+            tally,
+            streak: Streak::default(),
+            stop: None,
+            has_begun: false,
+        }
+    }
+
+    /// The results as they land, and then the stop, if there is one.
+    pub fn results(self) -> impl Stream<Item = Result<BatchResult<T>, Stop>> + Send + 'a {
+        stream::unfold(Some(self), async |run: Option<Self>| {
+            let mut run = run?;
+            if let Some(done) = run.next().await {
+                // The journal is free as soon as the last result is given out.
+                let is_over = run.source.is_none()
+                    && run.running.is_empty()
+                    && run.jobs.is_none()
+                    && run.stop.is_none();
+                return Some((Ok(done), (!is_over).then_some(run)));
+            }
+            let stop = run.stop.take()?.explained();
+            let is_waiting =
+                matches!(&stop, Stop::Io(it) if it.kind() == io::ErrorKind::WouldBlock);
+            run.tally.edit().stopped = (!is_waiting).then(|| stop.message());
+            Some((Err(stop), None))
+        })
+    }
+
+    async fn next(&mut self) -> Option<BatchResult<T>> {
+        if !std::mem::replace(&mut self.has_begun, true)
+            && let Some(jobs) = &mut self.jobs
+            && let Err(error) = jobs.pick_up().await
+        {
+            self.halt(error.into());
+        }
+        loop {
+            match self.land().await {
+                Some(landed) => match self.take(landed) {
+                    Some(done) => return Some(done),
+                    // A million documents may go to a job with nothing to wait for in between.
+                    None => tokio::task::coop::consume_budget().await,
+                },
+                None if self.end_pass().await => {}
+                None => return None,
+            }
+        }
+    }
+
+    /// Starts documents while there is room, and gives the next that lands.
+    async fn land(&mut self) -> Option<Landed<T>> {
+        std::future::poll_fn(|context| {
+            // While a streak is long, the documents in flight may still show that it is over.
+            while let Some(source) = self.source.as_mut().filter(|_| !self.streak.is_too_long())
+                && self.running.len() < self.concurrency
+            {
+                match source.poll_next_unpin(context) {
+                    Poll::Ready(Some(Ok(document))) => {
+                        self.running.push(self.worker.clone().work(document).boxed())
+                    }
+                    Poll::Ready(Some(Err(error))) => {
+                        return Poll::Ready(Some(Landed::Stopped(error.into())));
+                    }
+                    Poll::Ready(None) => self.source = None,
+                    Poll::Pending if self.running.is_empty() => return Poll::Pending,
+                    Poll::Pending => break,
+                }
+            }
+            self.running.poll_next_unpin(context)
+        })
+        .await
+    }
+
+    fn take(&mut self, landed: Landed<T>) -> Option<BatchResult<T>> {
+        let stop = match landed {
+            Landed::Done { done, is_suspect, unsaved } => {
+                // A job's failures are paid for already, and reading on costs nothing.
+                self.streak.add(&done, is_suspect && self.jobs.is_none());
+                let mut summary = self.tally.edit();
+                if done.outdated && summary.outdated == 0 {
+                    tracing::warn!(
+                        "the journal has results from another model or prompt, which are kept"
+                    );
+                }
+                summary.add(&done);
+                drop(summary);
+                unsaved.into_iter().for_each(|error| self.halt(error.into()));
+                return Some(done);
+            }
+            Landed::Waiting(document) => self.jobs.as_mut()?.set_aside(&document).err()?.into(),
+            Landed::Stopped(stop) => stop,
+        };
+        if let Stop::Fault { failure, .. } = &stop {
+            self.tally.edit().add_spending(failure.ledger());
+        }
+        self.halt(stop);
+        None
+    }
+
+    fn halt(&mut self, stop: Stop) {
+        match (&stop, self.jobs.as_ref().and(self.worker.files.as_ref())) {
+            // The other documents may have their replies, which should not wait for a rerun.
+            (Stop::Fault { .. }, Some(files)) => {
+                files.store.is_closed.store(true, Ordering::Relaxed)
+            }
+            _ => self.source = None,
+        }
+        // A result that the journal lacks is the graver news.
+        if self.stop.is_none()
+            || matches!((&self.stop, &stop), (Some(Stop::Fault { .. }), Stop::Io(_)))
+        {
+            self.stop = Some(stop);
+        }
+    }
+
+    /// Returns whether another pass has begun.
+    async fn end_pass(&mut self) -> bool {
+        if let Some(mut source) = self.source.take()
+            && let Some(Ok(document)) = source.next().await
+        {
+            self.stop = self.streak.stop(document.id);
+        }
+        let Some(jobs) = self.jobs.as_mut().filter(|_| self.stop.is_none()) else { return false };
+        self.tally.edit().waiting = jobs.waiting();
+        match jobs.run_round().await {
+            Ok(None) => return false,
+            Ok(Some(documents)) => self.source = Some(stream::iter(documents).boxed()),
+            Err(error) => self.stop = Some(error.into()),
+        }
+        if self.stop.is_none() {
+            self.tally.edit().waiting = 0;
+        }
+        self.stop.is_none()
+    }
+}

@@ -1,0 +1,104 @@
+//! When a batch stops with documents undone.
+
+use std::io;
+
+use super::BatchResult;
+use crate::failure::Failure;
+use crate::protocol::{ModelError, ModelErrorKind};
+use crate::report::FailureKind;
+
+/// So many suspect failures in a row are taken for a fault that no document can escape.
+const MAX_STREAK: usize = 8;
+
+pub(super) enum Stop {
+    /// The document `id` met it, and is undone too.
+    Fault {
+        id: String,
+        failure: Failure,
+    },
+    Io(io::Error),
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl Stop {
+    /// Has a fault say that it stopped the batch.
+    pub fn explained(self) -> Self {
+        let Self::Fault { id, failure } = self else { return self };
+        let failure = failure.reworded(|cause| {
+            format!("the batch stopped at the document {id:?}, and the rest are undone: {cause}")
+        });
+        Self::Fault { id, failure }
+    }
+
+    pub fn message(&self) -> String {
+        match self {
+            Self::Fault { failure, .. } => failure.to_string(),
+            Self::Io(error) => error.to_string(),
+        }
+    }
+
+    pub fn into_error(self) -> io::Error {
+        match self {
+            Self::Fault { failure, .. } => io::Error::other(failure),
+            Self::Io(error) => error,
+        }
+    }
+
+    pub fn into_result<T>(self) -> BatchResult<T> {
+        let (id, failure) = match self {
+            Self::Fault { id, failure } => (id, failure),
+            Self::Io(error) => {
+                (String::new(), Failure::new(FailureKind::InvalidRequest, error.to_string()))
+            }
+        };
+        BatchResult { id, result: Err(failure), resumed: false, outdated: false }
+    }
+}
+
+/// Whether one such failure shows that every document would have it.
+pub(super) fn stops_all(failure: &Failure) -> bool {
+    let is_for_all = |error: &ModelError| match error.kind {
+        ModelErrorKind::Config => true,
+        // A redirect, a bad key, no credit, an unknown model, and a limit that no wait will lift.
+        ModelErrorKind::Api => matches!(error.status, Some(300..=399 | 401 | 402 | 404 | 429)),
+        _ => false,
+    };
+    failure.kind() == FailureKind::OverBudget || failure.model_error().is_some_and(is_for_all)
+}
+
+/// Counts the failures that may be a document's own, as a time-out or a 500 may, and may not.
+#[derive(Default)]
+pub(super) struct Streak {
+    length: usize,
+    last: Option<Failure>,
+}
+
+impl Streak {
+    pub fn add<T>(&mut self, done: &BatchResult<T>, is_suspect: bool) {
+        match &done.result {
+            Err(failure) if is_suspect => {
+                self.length += 1;
+                self.last = Some(failure.without_details());
+            }
+            _ if done.ledger().attempts().iter().any(|it| it.generated) => *self = Self::default(),
+            _ => {}
+        }
+    }
+
+    pub fn is_too_long(&self) -> bool {
+        self.length >= MAX_STREAK
+    }
+
+    /// The stop at the document `id`, which is the first that was not started.
+    pub fn stop(&mut self, id: String) -> Option<Stop> {
+        let length = self.length;
+        let reword =
+            |cause: &str| format!("{length} documents in a row failed, the last with: {cause}");
+        Some(Stop::Fault { id, failure: self.last.take()?.reworded(reword) })
+    }
+}

@@ -1,0 +1,157 @@
+//! Sends one request to a model, under the ceilings and the limiter.
+
+use std::sync::{Arc, Mutex};
+
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
+use tokio::runtime::Handle;
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+use tracing::{Instrument, Span};
+
+use super::ceiling::{Ceilings, Pass, Spend};
+use super::drive::{Progress, Route, Watcher};
+use super::limiter::Slot;
+use super::lock;
+use crate::failure::Failure;
+use crate::ledger::{Attempt, estimate, upper_bound};
+use crate::protocol::{ModelError, ModelErrorKind, Reply, Request, Usage};
+use crate::providers::{Pacer, Quota, Setback, paced_by};
+
+/// What came of a request, and its line in the ledger.
+pub(super) struct Answered {
+    pub answer: Result<Reply, ModelError>,
+    pub attempt: Attempt,
+}
+
+pub(super) struct Call {
+    route: Arc<Route>,
+    ceilings: Ceilings,
+    /// The prompt's tokens, by estimate.
+    prompt: Usage,
+    most: Spend,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    in_flight: Option<(Pass, Slot)>,
+    lost: u32,
+    /// How many requests the model had answered when this call began, or was last refused.
+    served: u64,
+}
+
+impl Call {
+    pub fn new(
+        route: &Arc<Route>,
+        ceilings: &Ceilings,
+        request: &Request,
+    ) -> Result<Arc<Self>, Failure> {
+        ceilings.check(route.prices)?;
+        let bound = if ceilings.count_tokens() { upper_bound(request) } else { Usage::default() };
+        Ok(Arc::new(Self {
+            route: route.clone(),
+            ceilings: ceilings.clone(),
+            prompt: estimate(request, ""),
+            most: Spend::of_call(bound, route.prices),
+            state: Mutex::new(State { served: route.limiter.served(), ..State::default() }),
+        }))
+    }
+
+    pub async fn send(
+        self: Arc<Self>,
+        request: &Request,
+        watcher: &Watcher,
+        span: Span,
+    ) -> Result<Answered, Failure> {
+        self.admit().await?;
+        let sent_at = Instant::now();
+        let mut on_text = |text: &str| watcher.tell(|| Progress::Text(text.to_owned()));
+        let asking = async {
+            match watcher.0 {
+                Some(_) => self.route.model.stream(request, &mut on_text).await,
+                None => self.route.model.generate(request).await,
+            }
+        };
+        let answer = paced_by(self.clone(), asking).instrument(span).await;
+
+        let mut attempt = self.route.attempt(request, &answer, self.route.prices, &self.ceilings);
+        attempt.latency = sent_at.elapsed();
+        let mut state = lock(&self.state);
+        if let Some((mut pass, slot)) = state.in_flight.take() {
+            pass.spent = Spend::default();
+            if attempt.generated {
+                let usage = attempt.estimate.unwrap_or(attempt.usage);
+                (pass.spent, pass.is_measured) = (Spend::of_call(usage, self.route.prices), true);
+                let taken = usage.input_tokens.saturating_add(usage.output_tokens);
+                for rate in self.route.rates.iter().filter(|_| taken > 0) {
+                    rate.correct(self.prompt.input_tokens, taken);
+                }
+                slot.succeed();
+            }
+        }
+        attempt.add_lost(state.lost, self.prompt, self.route.prices);
+        Ok(Answered { answer, attempt })
+    }
+
+    /// As [`send`](Self::send), and goes on while nobody polls it. Otherwise a reader that pauses
+    /// between a batch's results would let answers time out, and keep their share of the limits.
+    pub async fn send_apart(
+        self: Arc<Self>,
+        request: Request,
+        span: Span,
+    ) -> Result<Answered, Failure> {
+        let mut sending =
+            async move { self.send(&request, &Watcher::default(), span).await }.boxed();
+        let Ok(runtime) = Handle::try_current() else { return sending.await };
+        // A model that answers at once needs no task, and a scripted one keeps its order.
+        if let Some(answered) = (&mut sending).now_or_never() {
+            return answered;
+        }
+        // Dropping the set cancels the call.
+        let mut task = JoinSet::new();
+        task.spawn_on(sending, &runtime);
+        match task.join_next().await {
+            Some(Ok(answered)) => answered,
+            Some(Err(error)) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+            _ => {
+                Err(ModelError::new(ModelErrorKind::Config, "the Tokio runtime has shut down")
+                    .into())
+            }
+        }
+    }
+
+    async fn admit(&self) -> Result<(), Failure> {
+        let Route { limiter, rates, prices, .. } = &*self.route;
+        let mut pass = self.ceilings.pass(self.most).await?;
+        let slot = limiter.admit(rates, self.prompt.input_tokens).await?;
+        // A request that is dropped or lost from here on may still be generated and billed.
+        pass.spent = Spend::of_call(self.prompt, *prices);
+        lock(&self.state).in_flight = Some((pass, slot));
+        Ok(())
+    }
+}
+
+impl Pacer for Call {
+    fn note(&self, quotas: [Option<Quota>; 2]) {
+        if let Some((_, slot)) = &lock(&self.state).in_flight {
+            slot.note(quotas);
+        }
+    }
+
+    fn fail(&self, setback: Setback) -> bool {
+        let mut state = lock(&self.state);
+        let Some((mut pass, slot)) = state.in_flight.take() else { return false };
+        match setback {
+            Setback::Lost => state.lost += 1,
+            _ => pass.spent = Spend::default(),
+        }
+        let Setback::Throttled(wait) = setback else { return false };
+        let served_before = std::mem::replace(&mut state.served, self.route.limiter.served());
+        slot.throttle(wait) || state.served > served_before
+    }
+
+    fn again(&self) -> BoxFuture<'_, bool> {
+        self.admit().map_ok_or_else(|_| false, |()| true).boxed()
+    }
+}

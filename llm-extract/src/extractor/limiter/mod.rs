@@ -1,0 +1,109 @@
+//! Decides when a request to one model may go: by the server's refusals and headers, and by the
+//! user's own limits.
+
+mod rate;
+mod window;
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+pub(super) use rate::Rate;
+use tokio::time::Instant;
+use window::Window;
+
+use super::lock;
+use super::turnstile::{Entry, Turnstile};
+use crate::failure::Failure;
+use crate::providers::Quota;
+
+#[derive(Default)]
+pub(super) struct Limiter {
+    turnstile: Turnstile,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    window: Window,
+    /// The requests and the tokens that were ever sent.
+    sent: [u64; 2],
+    /// How far each of those may rise before a time, by the newest response's headers.
+    quotas: [Option<(u64, Instant)>; 2],
+    /// The number of the request that gave that response.
+    quoted: u64,
+    /// How many requests were ever answered.
+    served: u64,
+}
+
+/// A request in flight.
+pub(super) struct Slot {
+    limiter: Arc<Limiter>,
+    /// [`State::sent`], with this request.
+    sent: [u64; 2],
+    sent_at: Instant,
+    cycle: u64,
+}
+
+impl Limiter {
+    pub async fn admit(
+        self: &Arc<Self>,
+        rates: &[Arc<Rate>],
+        tokens: u64,
+    ) -> Result<Slot, Failure> {
+        self.turnstile.pass(|| Ok(self.try_admit(rates, tokens))).await
+    }
+
+    fn try_admit(self: &Arc<Self>, rates: &[Arc<Rate>], tokens: u64) -> Entry<Slot> {
+        let (mut state, now) = (lock(&self.state), Instant::now());
+        let sent = [state.sent[0] + 1, state.sent[1].saturating_add(tokens)];
+        let resets = state.quotas.into_iter().zip(sent).filter_map(|(quota, sent)| {
+            quota.filter(|(most, _)| sent > *most).map(|(_, reset)| reset)
+        });
+        let waits =
+            resets.chain(state.window.pause()).chain(rates.iter().filter_map(|rate| rate.next()));
+        if let Some(time) = waits.max().filter(|time| *time > now) {
+            return Entry::NotBefore(time);
+        }
+        let Some(cycle) = state.window.enter() else { return Entry::AfterAChange };
+        rates.iter().for_each(|rate| rate.send(now, tokens));
+        state.sent = sent;
+        Entry::Now(Slot { limiter: self.clone(), sent, sent_at: now, cycle })
+    }
+
+    pub fn served(&self) -> u64 {
+        lock(&self.state).served
+    }
+}
+
+impl Slot {
+    /// Takes what the response says is left of the requests and the tokens.
+    pub fn note(&self, quotas: [Option<Quota>; 2]) {
+        let mut state = lock(&self.limiter.state);
+        if self.sent[0] > state.quoted {
+            state.quoted = self.sent[0];
+            state.quotas = [0, 1].map(|unit| {
+                let Quota { left, resets_in } = quotas[unit]?;
+                Some((self.sent[unit].saturating_add(left), self.sent_at.checked_add(resets_in)?))
+            });
+        }
+    }
+
+    pub fn succeed(self) {
+        let mut state = lock(&self.limiter.state);
+        state.served += 1;
+        state.window.succeed(Instant::now());
+    }
+
+    /// Holds every request back for `wait`. Returns whether the server is still at work on a
+    /// request from before the last pause.
+    pub fn throttle(self, wait: Duration) -> bool {
+        lock(&self.limiter.state).window.refuse(Instant::now(), wait)
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        lock(&self.limiter.state).window.leave(self.cycle);
+        self.limiter.turnstile.tell_of_a_change();
+    }
+}

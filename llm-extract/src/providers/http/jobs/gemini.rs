@@ -1,0 +1,161 @@
+//! Gemini's batches. Requests always go as a file, since inline ones are limited to 20 MB.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use reqwest::{Method, Url};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::service::{Service, items, with_query};
+use super::upload::Upload;
+use crate::protocol::ModelError;
+use crate::providers::http::endpoint::{join, versioned};
+use crate::providers::http::receive::header;
+use crate::providers::{Engine, Search, Status, Submission, Work, file_error};
+
+pub(super) struct Gemini(pub Service);
+
+impl Gemini {
+    /// `name` is such as `batches/123`.
+    fn at(&self, name: &str) -> Url {
+        join(versioned(self.0.base(), "v1beta"), &name.split('/').collect::<Vec<_>>())
+    }
+
+    async fn upload_file(&self, file: &Submission<'_>) -> Result<Option<String>, ModelError> {
+        let upload = || Upload::new(String::new(), file.path, String::new());
+        let mut url = self.at("files");
+        let path = url.path().trim_end_matches("/files").to_owned();
+        let (root, version) = path.rsplit_once('/').unwrap_or_default();
+        url.set_path(&format!("{root}/upload/{version}/files"));
+        let start = || {
+            Ok(self
+                .0
+                .request(Method::POST, &url)
+                .header("x-goog-upload-protocol", "resumable")
+                .header("x-goog-upload-command", "start")
+                .header("x-goog-upload-header-content-length", upload()?.bytes_left)
+                .header("x-goog-upload-header-content-type", "application/jsonl")
+                .body(json!({"file": {"displayName": file.label}}).to_string()))
+        };
+        let started = self.0.send(start).await?;
+        let url = header(&started, "x-goog-upload-url").and_then(|url| self.0.own_url(url));
+        let url = url.ok_or_else(|| self.0.garbled("URL to upload to"))?;
+        let finish = || {
+            Ok(self
+                .0
+                .upload(&url, upload()?)
+                .header("x-goog-upload-command", "upload, finalize")
+                .header("x-goog-upload-offset", 0))
+        };
+        let stored: Value = self.0.json(self.0.send(finish).await?).await?;
+        self.0.text(&stored["file"]["name"], "name for the file").map(Some)
+    }
+
+    async fn search(&self, file: &Submission<'_>) -> Result<Search, ModelError> {
+        let mut token = None::<String>;
+        loop {
+            let url = with_query(
+                self.at("batches"),
+                &[("pageSize", Some("100")), ("pageToken", token.as_deref())],
+            );
+            let page = self.0.get(url).await?;
+            let is_ours = |job: &&Value| job["metadata"]["displayName"] == *file.label;
+            if let Some(job) = items(&page["operations"]).iter().find(is_ours) {
+                return self.0.text(&job["name"], "name for the job").map(Search::Found);
+            }
+            match page["nextPageToken"].as_str() {
+                Some(next) if !next.is_empty() && Some(next) != token.as_deref() => {
+                    token = Some(next.to_owned())
+                }
+                _ => return Ok(Search::Absent),
+            }
+        }
+    }
+
+    async fn fetch_results(&self, id: &str, results: &Path) -> Result<Status, ModelError> {
+        let url = self.at(id);
+        let raw: Box<RawValue> =
+            self.0.json(self.0.send(|| Ok(self.0.request(Method::GET, &url))).await?).await?;
+        let job: Value = serde_json::from_str(raw.get()).unwrap_or_default();
+        // The reference says `BATCH_STATE_`, and the guide `JOB_STATE_`.
+        let state = self.0.text(&job["metadata"]["state"], "state")?;
+        let message =
+            self.0.quote(job["error"]["message"].as_str().unwrap_or("it failed").to_owned());
+        let status = match state.rsplit('_').next() {
+            Some("SUCCEEDED" | "EXPIRED") => Status::Ended,
+            Some("CANCELLED") => Status::Cancelled,
+            Some("FAILED") => Status::Failed(message),
+            _ => return Ok(Status::Running),
+        };
+        let outputs = [&job["metadata"]["output"], &job["response"]];
+        if let Some(name) = outputs.iter().find_map(|output| output["responsesFile"].as_str()) {
+            let url = with_query(self.at(&format!("{name}:download")), &[("alt", Some("media"))]);
+            return self.0.download(&[url], results).await.map(|()| status);
+        }
+        let inline =
+            inlined(&raw, &["metadata", "output"]).or_else(|| inlined(&raw, &["response"]));
+        if inline.is_none() && state.ends_with("SUCCEEDED") {
+            return Err(self.0.garbled("results"));
+        }
+        // Inside JSON's strings a line break is escaped, so these are only layout.
+        let lines: String = inline
+            .iter()
+            .flatten()
+            .map(|item| item.get().replace(['\n', '\r'], "") + "\n")
+            .collect();
+        std::fs::write(results, lines).map(|()| status).map_err(|error| file_error(results, &error))
+    }
+}
+
+/// The results that a job holds itself, as one made of a file may too. A `Value` would round the
+/// numbers in a tool call.
+fn inlined<'a>(job: &'a RawValue, output: &[&str]) -> Option<Vec<&'a RawValue>> {
+    let mut path = output.iter().chain(&["inlinedResponses"; 2]);
+    let list = path.try_fold(job, |object, key| {
+        serde_json::from_str::<HashMap<String, &RawValue>>(object.get()).ok()?.remove(*key)
+    })?;
+    serde_json::from_str(list.get()).ok()
+}
+
+impl Engine for Gemini {
+    /// Gemini states no limit on the count. A job that expires gives no result at all, so this
+    /// keeps each to the size of the others' jobs.
+    fn limits(&self) -> (usize, u64) {
+        (100_000, 2_000_000_000)
+    }
+
+    fn upload<'a>(&'a self, file: &'a Submission<'a>) -> Work<'a, Option<String>> {
+        self.upload_file(file).boxed()
+    }
+
+    fn create<'a>(&'a self, file: &'a Submission<'a>) -> Work<'a, String> {
+        let model = &self.0.0.info.name;
+        let method =
+            format!("{}:batchGenerateContent", model.strip_prefix("models/").unwrap_or(model));
+        let body =
+            json!({"batch": {"displayName": file.label, "inputConfig": {"fileName": file.input}}});
+        Box::pin(async move {
+            let job = self.0.post(join(self.at("models"), &[&method]), body).await?;
+            self.0.text(&job["name"], "name for the job")
+        })
+    }
+
+    fn find<'a>(&'a self, file: &'a Submission<'a>, _: &'a [String]) -> Work<'a, Search> {
+        self.search(file).boxed()
+    }
+
+    fn fetch<'a>(&'a self, id: &'a str, results: &'a Path) -> Work<'a, Status> {
+        self.fetch_results(id, results).boxed()
+    }
+
+    fn tidy<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
+        Box::pin(async move {
+            if let Some(name) = file.input {
+                self.0.delete(self.at(name)).await;
+            }
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! The files of a folder of recordings: one for each model, and one for each request.
+
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::difference::Difference;
+use crate::dialect::Dialect;
+use crate::protocol::{Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
+use crate::providers::{config, file_error};
+
+const VERSION: u32 = 1;
+const DIALECTS: [(&str, Dialect); 5] = [
+    ("json_schema", Dialect::JsonSchema),
+    ("openai", Dialect::OpenAi),
+    ("anthropic", Dialect::Anthropic),
+    ("gemini", Dialect::Gemini),
+    ("llamacpp", Dialect::LlamaCpp),
+];
+
+/// What shapes a model's requests. Its server is left out, since a URL may be a secret.
+#[derive(Serialize, Deserialize)]
+struct Description {
+    version: u32,
+    provider: String,
+    name: String,
+    dialect: String,
+    modes: Vec<Mode>,
+    sees_schema: bool,
+    max_output_tokens: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Recording<R> {
+    version: u32,
+    model: String,
+    request: R,
+    answer: Answer,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Answer {
+    Reply(Reply),
+    /// Its words are left out, since a server may quote a key in them.
+    Error {
+        kind: ModelErrorKind,
+        status: Option<u16>,
+    },
+}
+
+impl Answer {
+    /// `None` for an error that says nothing of the request, such as a time-out or a bad key.
+    pub fn of(result: &Result<Reply, ModelError>) -> Option<Self> {
+        use ModelErrorKind::{Filtered, InputTooLong, SchemaRefused, UnsupportedInput};
+        match result {
+            Ok(reply) => Some(Self::Reply(Reply {
+                requests: 1,
+                request_id: None,
+                response_id: None,
+                ..reply.clone()
+            })),
+            Err(ModelError { kind, status, .. }) => {
+                let is_lasting =
+                    matches!(kind, Filtered | InputTooLong | SchemaRefused | UnsupportedInput);
+                is_lasting.then_some(Self::Error { kind: *kind, status: *status })
+            }
+        }
+    }
+
+    pub fn is_malformed(&self) -> bool {
+        matches!(self, Self::Reply(reply) if reply.malformed)
+    }
+
+    pub fn into_result(self) -> Result<Reply, ModelError> {
+        match self {
+            Self::Reply(reply) => Ok(reply),
+            Self::Error { kind, status } => {
+                let message = format!("when this request was recorded, it was refused as {kind:?}");
+                Err(ModelError { status, ..ModelError::new(kind, message) })
+            }
+        }
+    }
+}
+
+/// One model's share of a folder.
+#[derive(Clone)]
+pub(super) struct Folder {
+    path: PathBuf,
+    model: String,
+}
+
+impl Folder {
+    pub fn new(path: PathBuf, model: String) -> Self {
+        Self { path, model }
+    }
+
+    pub fn info(&self) -> Result<ModelInfo, ModelError> {
+        let path = self.file("model", &());
+        let lacks =
+            || config(format!("{} has no recording of `{}`", self.path.display(), self.model));
+        let stored: Description = read(&path)?.ok_or_else(lacks)?;
+        let dialect = DIALECTS.iter().find(|(name, _)| *name == stored.dialect);
+        Ok(ModelInfo {
+            dialect: dialect
+                .ok_or_else(|| config(format!("{}: an unknown dialect", path.display())))?
+                .1,
+            modes: stored.modes,
+            sees_schema: stored.sees_schema,
+            default_max_output_tokens: stored.max_output_tokens,
+            ..ModelInfo::new(stored.provider, stored.name)
+        })
+    }
+
+    pub fn store_info(&self, info: &ModelInfo) -> Result<(), ModelError> {
+        let dialect = DIALECTS.iter().find(|(_, dialect)| *dialect == info.dialect);
+        let description = Description {
+            version: VERSION,
+            provider: info.provider.clone(),
+            name: info.name.clone(),
+            dialect: dialect.map_or("", |(name, _)| name).to_owned(),
+            modes: info.modes.clone(),
+            sees_schema: info.sees_schema,
+            max_output_tokens: info.default_max_output_tokens,
+        };
+        self.write(&self.file("model", &()), &description)
+    }
+
+    pub fn answer(&self, request: &Request) -> Result<Option<Answer>, ModelError> {
+        let stored = read::<Recording<serde::de::IgnoredAny>>(&self.file("reply", request))?;
+        Ok(stored.map(|recording| recording.answer))
+    }
+
+    pub fn store(&self, request: &Request, answer: Answer) -> Result<(), ModelError> {
+        let recording = Recording { version: VERSION, model: self.model.clone(), request, answer };
+        self.write(&self.file("reply", request), &recording)
+    }
+
+    pub fn describe_miss(&self, request: &Request) -> String {
+        let wanted = serde_json::to_value(request).unwrap_or_default();
+        let paths =
+            fs::read_dir(&self.path).into_iter().flatten().flatten().map(|entry| entry.path());
+        let differences = paths.filter_map(|path| {
+            let recording =
+                read::<Recording<Value>>(&path).ok()?.filter(|it| it.model == self.model)?;
+            Some((Difference::between(&recording.request, &wanted), path))
+        });
+        let opening =
+            format!("{} has no reply of `{}` to this request", self.path.display(), self.model);
+        match differences.min_by(|(a, a_path), (b, b_path)| (a.size, a_path).cmp(&(b.size, b_path)))
+        {
+            Some((difference, path)) => {
+                format!(
+                    "{opening}; the nearest, {}, {difference}",
+                    path.file_name().unwrap_or_default().display()
+                )
+            }
+            None => opening,
+        }
+    }
+
+    /// Named by a digest, so neither a model's name nor a document becomes part of a path.
+    fn file(&self, kind: &str, key: &impl Serialize) -> PathBuf {
+        let json = serde_json::to_vec(&(&self.model, key)).unwrap_or_default();
+        self.path.join(format!("{kind}-{:.32x}.json", Sha256::digest(json)))
+    }
+
+    /// The file appears whole, also when several tests record at once.
+    fn write(&self, path: &Path, content: &impl Serialize) -> Result<(), ModelError> {
+        let part = path.with_extension(format!("{:x}.part", RandomState::new().hash_one(path)));
+        let write = || {
+            fs::create_dir_all(&self.path)?;
+            fs::write(&part, serde_json::to_string_pretty(content)? + "\n")?;
+            fs::rename(&part, path)
+        };
+        write().map_err(|error| file_error(path, &error))
+    }
+}
+
+/// `None` if there is no such file.
+fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, ModelError> {
+    let text = match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        text => text.map_err(|error| file_error(path, &error))?,
+    };
+    let text = text.trim_start_matches('\u{feff}');
+    let damaged = |error: serde_json::Error| file_error(path, &error.into());
+    match serde_json::from_str::<Value>(text).map_err(damaged)?["version"].as_u64() {
+        Some(version) if version != u64::from(VERSION) => Err(config(format!(
+            "{} has format version {version}, and this build reads version {VERSION}",
+            path.display()
+        ))),
+        _ => serde_json::from_str(text).map(Some).map_err(damaged),
+    }
+}

@@ -1,0 +1,122 @@
+//! Replies that are recorded on disk, and replayed.
+
+use std::fs;
+use std::path::Path;
+
+use llm_extract::providers::{Recorded, Scripted};
+use llm_extract::{Event, Extractor, ModelErrorKind};
+use tempfile::TempDir;
+
+use crate::fixtures::*;
+use crate::support::server::{Response, Server};
+use crate::support::wire::{KEY, Said, Wire};
+
+fn replaying(model: &str, folder: &Path) -> Extractor {
+    Extractor::new(Recorded::replay(model, folder).unwrap())
+}
+
+fn files(folder: &Path) -> Vec<String> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect()
+}
+
+#[tokio::test]
+async fn a_step_down_and_a_repair_replay_with_no_server_and_no_key_in_the_files() {
+    let wire = Wire::OpenAi;
+    let refusal =
+        Response::json(400, wire.error(400, "invalid", &format!("Invalid schema, {KEY}")));
+    let says = |text| wire.reply(&Said::text(text), false).header("x-request-id", KEY);
+    let server = Server::script([Response::json(401, ""), refusal, says(MISMATCH), says(GOOD)]);
+    let folder = TempDir::new().unwrap();
+    let recording =
+        || Extractor::new(Recorded::new(wire.builder(&server).build().unwrap(), folder.path()));
+    assert_eq!(summary(&recording().extract::<Order>(TEXT).await), ("provider", 0));
+    let live = recording().extract::<Order>(TEXT).await.unwrap();
+    for extractor in [recording(), replaying("openai/x", folder.path())] {
+        let again = extractor.extract::<Order>(TEXT).await.unwrap();
+        assert_eq!(
+            (again.value, again.ledger.usage(), again.ledger.step_downs().len()),
+            (order(), live.ledger.usage(), 1)
+        );
+    }
+    let mut events = replaying("openai/x", folder.path()).extract::<Order>(TEXT).stream();
+    while !matches!(events.next().await.unwrap(), Event::Done(Ok(_))) {}
+    assert_eq!((server.count(), files(folder.path()).len()), (4, 4));
+    assert!(
+        files(folder.path()).iter().all(|file| !file.contains(KEY) && !file.contains("127.0.0.1"))
+    );
+}
+
+#[tokio::test]
+async fn a_miss_says_how_the_request_differs_from_the_nearest() {
+    let folder = TempDir::new().unwrap();
+    let recording = Extractor::new(Recorded::new(Scripted::new([GOOD, GOOD]), folder.path()));
+    for text in ["Something else altogether.", TEXT] {
+        recording.extract::<Order>(text).await.unwrap();
+    }
+    let replaying = replaying("scripted/model", folder.path());
+    for (miss, words) in [
+        (
+            replaying.extract::<Order>("Two nuts, please."),
+            r#"which was "<document>\nTwo bolts, please.\n</document>" and is now "<document>\nTwo nuts"#,
+        ),
+        (
+            replaying.extract::<Order>(TEXT).temperature(0.5),
+            "differs at temperature, which was null and is now 0.5",
+        ),
+        (replaying.extract::<Order>(TEXT).instructions("Be brief."), "differs at system"),
+    ] {
+        let failure = miss.await.unwrap_err();
+        assert!(failure.to_string().contains(words), "{failure}");
+        assert_eq!(
+            (failure.model_error().unwrap().kind, failure.ledger().requests()),
+            (ModelErrorKind::Config, 0)
+        );
+    }
+    let error = Recorded::replay("../other", folder.path()).unwrap_err();
+    assert!(error.message.contains("has no recording of `../other`"), "{error}");
+}
+
+#[tokio::test]
+async fn a_disowned_generation_is_not_replayed_to_its_own_retry() {
+    let (folder, mut disowned) = (TempDir::new().unwrap(), stop(""));
+    disowned.malformed = true;
+    let model = Recorded::new(Scripted::default().then(disowned).then(stop(GOOD)), folder.path());
+    assert_eq!(summary(&Extractor::new(model).extract::<Order>(TEXT).await), ("ok", 2));
+    assert_eq!(
+        summary(&replaying("scripted/model", folder.path()).extract::<Order>(TEXT).await),
+        ("ok", 1)
+    );
+}
+
+#[tokio::test]
+async fn a_folder_that_cannot_be_written_costs_no_call() {
+    let (file, model) = (tempfile::NamedTempFile::new().unwrap(), Scripted::new([GOOD]));
+    let result =
+        Extractor::new(Recorded::new(model.clone(), file.path())).extract::<Order>(TEXT).await;
+    assert_eq!((summary(&result), model.requests().len()), (("provider", 0), 0));
+}
+
+/// The request is given whole, so that a change to the prompts does not touch the fixture.
+#[tokio::test]
+async fn version_1_is_replayed_and_written_as_in_the_fixture() {
+    use llm_extract::Model;
+    let request = r#"{"system": "Count.", "messages": [{"role": "user", "parts": [{"text": "One."}]}], "mode": "prompt", "max_output_tokens": 9}"#;
+    let (request, folder) = (serde_json::from_str(request).unwrap(), TempDir::new().unwrap());
+    Recorded::new(Scripted::default().then(stop("1")), folder.path())
+        .generate(&request)
+        .await
+        .unwrap();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/unattended/recording-v1");
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        Recorded::new(Scripted::default().then(stop("1")), &fixture)
+            .generate(&request)
+            .await
+            .unwrap();
+    }
+    assert_eq!(files(folder.path()), files(&fixture));
+    let replayed = Recorded::replay("scripted/model", fixture).unwrap().generate(&request).await;
+    assert_eq!(replayed.unwrap().text, "1");
+}
