@@ -1,4 +1,6 @@
-//! The types and replies that the benchmarks share.
+//! The types, replies and timer that the benchmarks share.
+
+use std::time::{Duration, Instant};
 
 use llm_extract::LlmOutput;
 use serde::{Deserialize, Serialize};
@@ -109,4 +111,22 @@ pub const FLOODS: [&str; 13] = [
 
 pub fn flood(piece: &str, bytes: usize) -> String {
     piece.repeat(bytes / piece.len())
+}
+
+/// The seconds that each job takes.
+pub fn race(jobs: &[&dyn Fn()]) -> Vec<f64> {
+    let time = |job: &dyn Fn(), times: u32| {
+        let start = Instant::now();
+        (0..times).for_each(|_| job());
+        start.elapsed().as_secs_f64() / f64::from(times)
+    };
+    let repeats: Vec<_> = jobs.iter().map(|job| (0.001 / time(job, 2)).ceil() as u32).collect();
+    let (mut best, start, mut rounds) = (vec![f64::MAX; jobs.len()], Instant::now(), 0);
+    while rounds < 3 || start.elapsed() < Duration::from_secs(2) {
+        for (index, job) in jobs.iter().enumerate() {
+            best[index] = best[index].min(time(job, repeats[index]));
+        }
+        rounds += 1;
+    }
+    best
 }

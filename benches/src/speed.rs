@@ -3,7 +3,7 @@
 //! The contenders take turns in each of many rounds, and the fastest round of each counts.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use llm_extract::{Dialect, Finish, StreamParser};
 use llm_extract_benches::*;
@@ -21,24 +21,6 @@ const CONTENDERS: [(&str, Parse); 5] = [
     ("llm_json", |text| SERDE(&llm_json::repair_json(text, &Default::default()).ok()?)),
     ("jsonrepair", |text| SERDE(&jsonrepair::repair_json(text, &Default::default()).ok()?)),
 ];
-
-/// The seconds that each job takes.
-fn race(jobs: &[&dyn Fn()]) -> Vec<f64> {
-    let time = |job: &dyn Fn(), times: u32| {
-        let start = Instant::now();
-        (0..times).for_each(|_| job());
-        start.elapsed().as_secs_f64() / f64::from(times)
-    };
-    let repeats: Vec<_> = jobs.iter().map(|job| (0.001 / time(job, 2)).ceil() as u32).collect();
-    let (mut best, start, mut rounds) = (vec![f64::MAX; jobs.len()], Instant::now(), 0);
-    while rounds < 3 || start.elapsed() < Duration::from_secs(2) {
-        for (index, job) in jobs.iter().enumerate() {
-            best[index] = best[index].min(time(job, repeats[index]));
-        }
-        rounds += 1;
-    }
-    best
-}
 
 /// A contender that fails, or gives another value, is not timed.
 fn row(label: &str, expected: &Invoice, clean: &str, reply: &str) {

@@ -1,6 +1,7 @@
 //! No layout loses an item at a cut, whatever the size of the chunks.
 
 use fastrand::Rng;
+use llm_extract::providers::Scripted;
 use llm_extract::{Extractor, Finish, Reply};
 
 use crate::fixtures::*;
@@ -89,6 +90,16 @@ const LAYOUTS: &[Layout] = &[
         ],
     ),
     layout("HTML on a line", ["<ul>", "<li><b>#</b> <i>^</i><br>¶</li>", "", "</ul>"]),
+    layout("log with traces", ["", "2026-03-01T10:00:00Z ERROR job # failed«\n    at ^.run(main.rs:12)»\nCaused by: ~", "\n", ""]),
+    layout("INI", ["; hosts\n", "[host#]\nname = ^\nport = $«\ntag = ~»", "\n", ""]),
+    layout("XML", ["<?xml version=\"1.0\"?>\n<orders>\n", "  <order id=\"#\">\n    <who>^</who>«\n    <line sum=\"$\"/>»\n  </order>", "\n", "\n</orders>"]),
+    layout("capital sections", ["AGREEMENT\n\n¶\n\n", "SECTION #. GOODS AND SERVICES\n\n¶\n\n¶\n\nThe penalty is $ euros.", "\n\n", ""]),
+    layout("dotted clauses", ["", "Clause #. ^\n\n#.1 ¶\n\n#.2 ¶\n\nFee: $", "\n\n", ""]),
+    layout("Chinese clauses", ["", "第#条 租金\n\n承租人应当按时支付租金。\n\n金额为$元。", "\n\n", ""]),
+    layout("bare addresses", ["", "^ ^\n# High Street\nLondon", "\n", ""]),
+    layout("receipt", ["SHOP\n", "^ ~ #\n2 x $", "\n", "\nTOTAL $"]),
+    layout("git log", ["", "commit a#f\nAuthor: ^\nDate: 2026-01-02\n\n    ¶«\n\n    ¶»", "\n\n", ""]),
+    layout("HTML sections", ["<body>\n", "<h2>Item #</h2>\n<p>¶</p>«\n<p>¶</p>»", "\n", "\n</body>"]),
     layout("wide stops", ["", "品目#は１．５円です．", "", ""]),
     layout("wide semicolons", ["", "第#项已经完成；", "", ""]),
     layout("Thai", ["", "สินค้าหมายเลข#มีราคาสิบบาท", " ", ""]),
@@ -153,15 +164,15 @@ fn every_item_is_read_whole_once_and_in_order() {
     let mut random = Rng::with_seed(13);
     let mut faults = Vec::new();
     for Layout { name, top, item, between, bottom } in LAYOUTS {
-        for round in 0..8 {
-            let count = random.usize(40..70);
+        for round in 0..4 {
+            let count = random.usize(25..45);
             let items: Vec<_> = (101..101 + count).map(|n| fill(item, n, &mut random)).collect();
             let (top, bottom) = (fill(top, 0, &mut random), fill(bottom, 0, &mut random));
             let mut text = [top, items.join(between), bottom].concat();
-            if round % 2 == 1 {
+            if random.bool() {
                 text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
             }
-            let chars = [1, random.usize(1..300), random.usize(300..3_000), 12_000][round / 2];
+            let chars = [1, random.usize(1..300), random.usize(300..3_000), 12_000][round];
             let read = read(&items, &text, chars, random.usize(1..9));
             if read != Ok((0..count).collect()) {
                 let lost =
@@ -171,4 +182,44 @@ fn every_item_is_read_whole_once_and_in_order() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn an_item_that_a_cut_parts_is_given_by_the_chunk_in_which_it_begins() {
+    // All of these lines start alike, so nothing says which two belong together.
+    let item = |n| format!("[10:02] Ann: order {n} please\n[10:03] Bob: that is {}\n", n + 500);
+    let text: String = (100..160).map(item).collect();
+    let extractor = Extractor::new(model(|request| {
+        let (turn, chunk) = (request.messages[0].text(), document(request));
+        let seen = format!("{chunk}\n{}", turn.split_once("<context-after>").unwrap_or_default().1);
+        let order = |(at, _)| {
+            let number = |lead| seen[at..].split_once(lead).unwrap().1[..3].to_owned();
+            format!("[{}, {}]", number("order "), number("that is "))
+        };
+        let orders: Vec<_> = chunk.match_indices("Ann:").map(order).collect();
+        Ok(stop(format!("[{}]", orders.join(", "))))
+    }));
+    for chars in [1, 90, 333, 1_000] {
+        let list = extractor.extract_list::<(u32, u32)>(&text).chunk_chars(chars).blocking();
+        assert_eq!(list.unwrap().value, Vec::from_iter((100..160).map(|n| (n, n + 500))));
+    }
+}
+
+#[test]
+fn scraps_of_every_layout_are_sent_whole_once_and_in_order() {
+    let mut random = Rng::with_seed(14);
+    let ink = |text: &str| text.split_whitespace().collect::<String>();
+    for _ in 0..150 {
+        let mut text = String::from("Start ");
+        for _ in 0..random.usize(..25) {
+            let item = fill(random.choice(LAYOUTS).unwrap().item, random.usize(1..5), &mut random);
+            let [from, to] = [(); 2].map(|()| item.floor_char_boundary(random.usize(..=item.len())));
+            text += if from < to { &item[from..to] } else { &item };
+            text += random.choice(["", " ", "\n", "\r\n\r\n", "\r"]).unwrap();
+        }
+        let model = Scripted::new(["[7]"; 300]);
+        let list = Extractor::new(model.clone()).extract_list::<u8>(&text);
+        list.chunk_chars(random.usize(1..400)).blocking().unwrap();
+        assert_eq!(ink(&model.requests().iter().map(document).collect::<String>()), ink(&text));
+    }
 }

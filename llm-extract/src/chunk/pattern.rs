@@ -85,7 +85,13 @@ pub(super) fn records(lines: &[&str]) -> Vec<Range<usize>> {
         // ends in a part of a record, and the run from the true first line does not.
         let near = &leads[..leads.len().min(run.end + LONGEST)];
         let mut rivals = (at + 1..run.starts[1]).filter_map(|at| Run::at(near, at));
-        let is_better = |rival: &Run| rival.ends_whole && rival.end >= run.end;
+        // Any footer has the lead of a free line, so it must also look like the ends of the others.
+        let ends_alike = |rival: &Run| {
+            let mut ends = rival.starts[1..].iter().rev().take(LONGEST).map(|&next| lines[next - 1]);
+            let last = rival.end - 1;
+            !matches!(leads[last], Lead::Free { .. }) || ends.any(|end| shape(end) == shape(lines[last]))
+        };
+        let is_better = |rival: &Run| rival.ends_whole && rival.end >= run.end && ends_alike(rival);
         let rival = if run.ends_whole { None } else { rivals.find(is_better) };
         records.extend(rival.as_ref().map(|rival| at..rival.starts[0]));
         let run = rival.unwrap_or(run);

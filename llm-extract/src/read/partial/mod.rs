@@ -35,6 +35,14 @@ struct Cursor {
     next: usize,
     /// Whether the child at `next` has a draft already.
     started: bool,
+    /// The index of that child's field, once its key has been looked up.
+    field: Option<Option<usize>>,
+}
+
+impl Cursor {
+    fn at(container: usize, next: usize) -> Self {
+        Self { container, next, started: false, field: None }
+    }
 }
 
 /// A field's value, and whether the field's draft is of this value.
@@ -46,53 +54,58 @@ pub struct Child {
 
 impl Reader<'_> {
     /// Calls `visit` on each child that is new or has grown. It says whether that has a draft.
-    #[inline]
-    fn visit(&mut self, node: Node, mut visit: impl FnMut(&mut Self, usize, bool) -> bool) {
-        let (container, level) = (node.index(), self.progress.level);
-        let lead = usize::from(matches!(self.kind(node), Kind::Object | Kind::OpenObject));
-        let fresh = Cursor { container, next: container + 1, started: false };
-        if self.progress.cursors.len() <= level {
-            self.progress.cursors.resize(level + 1, fresh);
-        }
-        let mut cursor = Some(self.progress.cursors[level])
-            .filter(|c| c.container == container)
-            .unwrap_or(fresh);
-        self.progress.level += 1;
-        loop {
+    ///
+    /// Most pieces only add to the child that the last one ended in, so nothing is checked twice.
+    #[inline(always)]
+    fn visit(&mut self, node: Node, is_object: bool, mut visit: impl FnMut(&mut Self, &mut Cursor) -> bool) {
+        let (container, level, lead) = (node.index(), self.progress.level, usize::from(is_object));
+        let mut cursor = match self.progress.cursors.get(level) {
+            Some(cursor) if cursor.container == container => *cursor,
+            _ => self.enter(container),
+        };
+        self.progress.level = level + 1;
+        while cursor.started || self.has_begun(cursor.next, lead) {
+            let is_followed = cursor.started || !is_object || self.doc.token(cursor.next).size() <= LONGEST_KEY;
+            cursor.started = is_followed && visit(self, &mut cursor);
             let value = cursor.next + lead;
-            let is_arriving = value == self.doc.tokens.len() && self.progress.open_string.is_some();
-            let kind = self.doc.kind(value);
-            if self.doc.kind(cursor.next) == Kind::Close || kind == Kind::Absent && !is_arriving {
+            if self.doc.tokens.get(value).is_none_or(|token| token.kind().is_open()) {
                 break;
             }
-            let is_followed = lead == 0 || self.doc.token(cursor.next).size() <= LONGEST_KEY;
-            cursor.started = is_followed && visit(self, cursor.next, cursor.started);
-            if kind.is_open() || is_arriving {
-                break;
-            }
-            cursor = Cursor { next: self.doc.after(value), ..fresh };
+            cursor = Cursor::at(container, self.doc.after(value));
         }
         self.progress.level = level;
         self.progress.cursors[level] = cursor;
     }
 
-    /// Updates `draft`, or a new one. The root gets a draft only once it has something in it.
+    fn enter(&mut self, container: usize) -> Cursor {
+        let first = Cursor::at(container, container + 1);
+        if self.progress.cursors.len() <= self.progress.level {
+            self.progress.cursors.resize(self.progress.level + 1, first);
+        }
+        first
+    }
+
+    /// Whether any of the value of the child at `at` has arrived. `lead` tokens come before that.
     #[inline]
+    fn has_begun(&self, at: usize, lead: usize) -> bool {
+        let arrived = self.doc.tokens.len() + usize::from(self.progress.open_string.is_some());
+        at + lead < arrived && !self.doc.token(at).is(Kind::Close)
+    }
+
+    /// Updates `draft`, or a new one. The root gets a draft only once it has something in it.
+    #[inline(always)]
     fn grow_with<D: Default>(
         &mut self,
         node: Node,
         draft: Option<&mut D>,
         update: impl FnOnce(&mut Self, &mut D) -> bool,
     ) -> Option<D> {
-        if let Some(draft) = draft {
-            update(self, draft);
-            return None;
-        }
-        let mut new = D::default();
-        let is_empty = self.doc.kind(node.index() + 1) == Kind::Close;
-        (update(self, &mut new) || is_empty || !node.is(Node::ROOT)).then_some(new)
+        let mut new = None;
+        let has_any = update(self, draft.unwrap_or_else(|| new.insert(D::default())));
+        new.filter(|_| has_any || !node.is(Node::ROOT) || self.doc.kind(node.index() + 1) == Kind::Close)
     }
 
+    #[inline]
     pub(crate) fn grow_list<S: Codec>(
         &mut self,
         node: Node,
@@ -102,7 +115,7 @@ impl Reader<'_> {
             return None;
         }
         self.grow_with(node, draft, |reader, list| {
-            reader.visit(node, |reader, item, started| {
+            reader.visit(node, false, |reader, &mut Cursor { next: item, started, .. }| {
                 let new = S::grow(reader, Node::new(item), list.last_mut().filter(|_| started));
                 let Some(new) = new else { return started };
                 list.truncate(list.len() - usize::from(started));
@@ -123,7 +136,7 @@ impl Reader<'_> {
             return None;
         }
         self.grow_with(node, draft, |reader, map| {
-            reader.visit(node, |reader, at, started| {
+            reader.visit(node, is_object, |reader, &mut Cursor { next: at, started, .. }| {
                 let entry = if is_object { Some((at, at + 1)) } else { reader.pair(at) };
                 let Some((key, value)) = entry.filter(|_| !reader.claims.has(at)) else {
                     return false;
@@ -150,9 +163,9 @@ impl Reader<'_> {
         }
         self.grow_with(node, draft, |reader, draft| {
             let mut any = false;
-            reader.visit(node, |reader, key, started| {
+            reader.visit(node, true, |reader, &mut Cursor { next: key, started, ref mut field, .. }| {
                 let child = Child { node: Node::new(key + 1), started };
-                let index = reader.field_index(key, body.fields());
+                let index = *field.get_or_insert_with(|| reader.field_index(key, body.fields()));
                 any |= index.is_some();
                 index.is_some_and(|index| fill(reader, index, child, draft))
             });
@@ -228,6 +241,7 @@ impl Reader<'_> {
         slot.is_some()
     }
 
+    #[inline]
     pub(crate) fn grow_string(&mut self, draft: Option<&mut String>) -> Option<String> {
         let arrived = self.progress.open_string.clone()?;
         if let Some(draft) = draft {

@@ -1,0 +1,80 @@
+//! How the cost of cutting a text, and of streaming a value, grows with its size.
+
+use std::hint::black_box;
+
+use cpu_time::ProcessTime;
+use llm_extract::providers::{Scripted, from_fn};
+use llm_extract::{Event, Extractor, Finish, Reply};
+use llm_extract_benches::*;
+
+/// `#` stands for a number that counts up.
+const LAYOUTS: [(&str, &str); 6] = [
+    ("Prose", "The tenant of flat # shall keep the garden. Dr. Lee may ask why.\n\n"),
+    ("CSV", "#,\"12 High St\nLondon\",12.50\n"),
+    ("Records of three lines", "Name: P#\nCity: Oslo\nTotal: 12.50\n"),
+    ("JSON on one line", "{\"id\":#,\"city\":\"Oslo\",\"total\":12.5},"),
+    ("HTML rows", "<tr>\n<td>#</td>\n<td>Oslo</td>\n</tr>\n"),
+    ("No punctuation", "so order # was for some tea "),
+];
+
+fn text(item: &str, bytes: usize) -> String {
+    let mut text = if item.starts_with('{') { "[" } else { "" }.to_owned();
+    for number in 1.. {
+        if text.len() >= bytes {
+            break;
+        }
+        text += &item.replace('#', &number.to_string());
+    }
+    text
+}
+
+/// The whole of `extract_list`, with a model that finds nothing and takes no time.
+fn chunking() {
+    let extractor = Extractor::new(from_fn(|_| async { Ok(Reply::new("[]", Finish::Stop)) }));
+    let read = |text: &str| {
+        let list = extractor.extract_list::<u32>(text).blocking().expect("a list");
+        assert!(list.ledger.calls() >= text.len() / 12_000);
+    };
+    // One pass takes seconds, which a busy machine would stretch, so this counts processor time.
+    let seconds = |text: &str| {
+        let start = ProcessTime::now();
+        read(text);
+        start.elapsed().as_secs_f64()
+    };
+    println!("| Layout | Time per byte at 50 MB, over that at 5 MB | MB a second |\n|---|---|---|");
+    for (name, item) in LAYOUTS {
+        let [small, large] = [5_000_000, 50_000_000].map(|bytes| seconds(&text(item, bytes)));
+        println!("| {name} | {:.2} | {:.0} |", large / small / 10.0, 50.0 / large);
+    }
+}
+
+fn streaming() {
+    let stream = |reply: &str, rows: usize| {
+        let extractor = Extractor::new(Scripted::new([reply]));
+        let (mut events, mut shown) = (extractor.extract::<Invoice>("text").stream(), 0);
+        while let Some(event) = events.blocking_next().expect("no runtime") {
+            match black_box(event) {
+                Event::Partial(invoice) => shown = invoice.lines.map_or(0, |lines| lines.len()),
+                Event::Done(result) => assert_eq!(result.expect("a value").value.lines.len(), rows),
+                _ => {}
+            }
+        }
+        assert_eq!(shown, rows);
+    };
+    let [small, large] = [100, 3_000].map(|rows| {
+        let mut value = invoice(rows * 100);
+        value.lines.truncate(rows);
+        clean(&value)
+    });
+    let times = race(&[&|| stream(&small, 100), &|| stream(&large, 3_000)]);
+    println!("A stream of 3,000 rows costs {:.1} times one of 100", times[1] / times[0]);
+}
+
+fn main() {
+    let wanted = std::env::args().nth(1).filter(|name| !name.starts_with('-'));
+    for (name, part) in [("streaming", streaming as fn()), ("chunking", chunking)] {
+        if wanted.as_ref().is_none_or(|wanted| wanted == name) {
+            part();
+        }
+    }
+}
