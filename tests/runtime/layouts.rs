@@ -90,16 +90,49 @@ const LAYOUTS: &[Layout] = &[
         ],
     ),
     layout("HTML on a line", ["<ul>", "<li><b>#</b> <i>^</i><br>¶</li>", "", "</ul>"]),
-    layout("log with traces", ["", "2026-03-01T10:00:00Z ERROR job # failed«\n    at ^.run(main.rs:12)»\nCaused by: ~", "\n", ""]),
+    layout(
+        "log with traces",
+        [
+            "",
+            "2026-03-01T10:00:00Z ERROR job # failed«\n    at ^.run(main.rs:12)»\nCaused by: ~",
+            "\n",
+            "",
+        ],
+    ),
     layout("INI", ["; hosts\n", "[host#]\nname = ^\nport = $«\ntag = ~»", "\n", ""]),
-    layout("XML", ["<?xml version=\"1.0\"?>\n<orders>\n", "  <order id=\"#\">\n    <who>^</who>«\n    <line sum=\"$\"/>»\n  </order>", "\n", "\n</orders>"]),
-    layout("capital sections", ["AGREEMENT\n\n¶\n\n", "SECTION #. GOODS AND SERVICES\n\n¶\n\n¶\n\nThe penalty is $ euros.", "\n\n", ""]),
+    layout(
+        "XML",
+        [
+            "<?xml version=\"1.0\"?>\n<orders>\n",
+            "  <order id=\"#\">\n    <who>^</who>«\n    <line sum=\"$\"/>»\n  </order>",
+            "\n",
+            "\n</orders>",
+        ],
+    ),
+    layout(
+        "capital sections",
+        [
+            "AGREEMENT\n\n¶\n\n",
+            "SECTION #. GOODS AND SERVICES\n\n¶\n\n¶\n\nThe penalty is $ euros.",
+            "\n\n",
+            "",
+        ],
+    ),
     layout("dotted clauses", ["", "Clause #. ^\n\n#.1 ¶\n\n#.2 ¶\n\nFee: $", "\n\n", ""]),
-    layout("Chinese clauses", ["", "第#条 租金\n\n承租人应当按时支付租金。\n\n金额为$元。", "\n\n", ""]),
+    layout(
+        "Chinese clauses",
+        ["", "第#条 租金\n\n承租人应当按时支付租金。\n\n金额为$元。", "\n\n", ""],
+    ),
     layout("bare addresses", ["", "^ ^\n# High Street\nLondon", "\n", ""]),
     layout("receipt", ["SHOP\n", "^ ~ #\n2 x $", "\n", "\nTOTAL $"]),
-    layout("git log", ["", "commit a#f\nAuthor: ^\nDate: 2026-01-02\n\n    ¶«\n\n    ¶»", "\n\n", ""]),
-    layout("HTML sections", ["<body>\n", "<h2>Item #</h2>\n<p>¶</p>«\n<p>¶</p>»", "\n", "\n</body>"]),
+    layout(
+        "git log",
+        ["", "commit a#f\nAuthor: ^\nDate: 2026-01-02\n\n    ¶«\n\n    ¶»", "\n\n", ""],
+    ),
+    layout(
+        "HTML sections",
+        ["<body>\n", "<h2>Item #</h2>\n<p>¶</p>«\n<p>¶</p>»", "\n", "\n</body>"],
+    ),
     layout("wide stops", ["", "品目#は１．５円です．", "", ""]),
     layout("wide semicolons", ["", "第#项已经完成；", "", ""]),
     layout("Thai", ["", "สินค้าหมายเลข#มีราคาสิบบาท", " ", ""]),
@@ -213,7 +246,8 @@ fn scraps_of_every_layout_are_sent_whole_once_and_in_order() {
         let mut text = String::from("Start ");
         for _ in 0..random.usize(..25) {
             let item = fill(random.choice(LAYOUTS).unwrap().item, random.usize(1..5), &mut random);
-            let [from, to] = [(); 2].map(|()| item.floor_char_boundary(random.usize(..=item.len())));
+            let [from, to] =
+                [(); 2].map(|()| item.floor_char_boundary(random.usize(..=item.len())));
             text += if from < to { &item[from..to] } else { &item };
             text += random.choice(["", " ", "\n", "\r\n\r\n", "\r"]).unwrap();
         }

@@ -352,7 +352,7 @@ impl State {
 }
 
 pub fn success(wire: Wire, id: &Value, said: &Said) -> Value {
-    let body: Value = serde_json::from_str(&wire.reply(said, false).body).unwrap();
+    let body: Value = serde_json::from_slice(&wire.reply(said, false).body).unwrap();
     match wire {
         Wire::Anthropic => {
             json!({"custom_id": id, "result": {"type": "succeeded", "message": body}})

@@ -87,9 +87,11 @@ pub(super) fn records(lines: &[&str]) -> Vec<Range<usize>> {
         let mut rivals = (at + 1..run.starts[1]).filter_map(|at| Run::at(near, at));
         // Any footer has the lead of a free line, so it must also look like the ends of the others.
         let ends_alike = |rival: &Run| {
-            let mut ends = rival.starts[1..].iter().rev().take(LONGEST).map(|&next| lines[next - 1]);
+            let mut ends =
+                rival.starts[1..].iter().rev().take(LONGEST).map(|&next| lines[next - 1]);
             let last = rival.end - 1;
-            !matches!(leads[last], Lead::Free { .. }) || ends.any(|end| shape(end) == shape(lines[last]))
+            !matches!(leads[last], Lead::Free { .. })
+                || ends.any(|end| shape(end) == shape(lines[last]))
         };
         let is_better = |rival: &Run| rival.ends_whole && rival.end >= run.end && ends_alike(rival);
         let rival = if run.ends_whole { None } else { rivals.find(is_better) };

@@ -37,7 +37,11 @@ impl Extractor {
         self.extract_input(ty.one.clone(), Input::new(text))
     }
 
-    pub(super) fn extract_input<'a, T>(&self, output: SharedOutput<T>, input: Input) -> Extract<'a, T> {
+    pub(super) fn extract_input<'a, T>(
+        &self,
+        output: SharedOutput<T>,
+        input: Input,
+    ) -> Extract<'a, T> {
         Extract { extractor: self.clone(), output, input, checks: Vec::new(), rules: Vec::new() }
     }
 }

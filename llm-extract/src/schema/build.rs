@@ -17,7 +17,7 @@ pub(super) enum Edition {
     #[default]
     Current,
     /// Those of version 0.1.0, whose journals hold a digest of the schema.
-    #[cfg_attr(not(feature = "runtime"), expect(dead_code, reason = "only journals ask for it"))]
+    #[cfg_attr(not(feature = "runtime"), allow(dead_code, reason = "only journals ask for it"))]
     First,
 }
 

@@ -12,7 +12,11 @@ impl Extractor {
     }
 
     /// As [`batch`](Self::batch), for a type that is known only at run time.
-    pub fn batch_as<'a, T: LlmOutput>(&self, ty: &OutputType<T>, documents: impl Into<Documents<'a>>) -> Batch<'a, T> {
+    pub fn batch_as<'a, T: LlmOutput>(
+        &self,
+        ty: &OutputType<T>,
+        documents: impl Into<Documents<'a>>,
+    ) -> Batch<'a, T> {
         Batch::new(self, ty.one.clone(), documents.into(), None)
     }
 
@@ -34,8 +38,9 @@ impl Extractor {
         configure: impl Fn(ExtractList<'a, T>) -> ExtractList<'a, T> + Send + Sync + 'a,
     ) -> Batch<'a, Vec<T>> {
         let (ty, output) = (ty.clone(), ty.list.clone());
-        let chunker: Box<Chunker<'a, _>> =
-            Box::new(move |extractor, text| Box::new(configure(extractor.extract_list_as(&ty, text))));
+        let chunker: Box<Chunker<'a, _>> = Box::new(move |extractor, text| {
+            Box::new(configure(extractor.extract_list_as(&ty, text)))
+        });
         Batch::new(self, output, documents.into(), Some(chunker))
     }
 
@@ -57,8 +62,9 @@ impl Extractor {
         configure: impl Fn(ExtractLong<'a, T>) -> ExtractLong<'a, T> + Send + Sync + 'a,
     ) -> Batch<'a, T> {
         let (ty, output) = (ty.clone(), ty.one.clone());
-        let chunker: Box<Chunker<'a, _>> =
-            Box::new(move |extractor, text| Box::new(configure(extractor.extract_long_as(&ty, text))));
+        let chunker: Box<Chunker<'a, _>> = Box::new(move |extractor, text| {
+            Box::new(configure(extractor.extract_long_as(&ty, text)))
+        });
         Batch::new(self, output, documents.into(), Some(chunker))
     }
 }

@@ -57,7 +57,12 @@ impl Reader<'_> {
     ///
     /// Most pieces only add to the child that the last one ended in, so nothing is checked twice.
     #[inline(always)]
-    fn visit(&mut self, node: Node, is_object: bool, mut visit: impl FnMut(&mut Self, &mut Cursor) -> bool) {
+    fn visit(
+        &mut self,
+        node: Node,
+        is_object: bool,
+        mut visit: impl FnMut(&mut Self, &mut Cursor) -> bool,
+    ) {
         let (container, level, lead) = (node.index(), self.progress.level, usize::from(is_object));
         let mut cursor = match self.progress.cursors.get(level) {
             Some(cursor) if cursor.container == container => *cursor,
@@ -65,7 +70,8 @@ impl Reader<'_> {
         };
         self.progress.level = level + 1;
         while cursor.started || self.has_begun(cursor.next, lead) {
-            let is_followed = cursor.started || !is_object || self.doc.token(cursor.next).size() <= LONGEST_KEY;
+            let is_followed =
+                cursor.started || !is_object || self.doc.token(cursor.next).size() <= LONGEST_KEY;
             cursor.started = is_followed && visit(self, &mut cursor);
             let value = cursor.next + lead;
             if self.doc.tokens.get(value).is_none_or(|token| token.kind().is_open()) {
@@ -102,7 +108,9 @@ impl Reader<'_> {
     ) -> Option<D> {
         let mut new = None;
         let has_any = update(self, draft.unwrap_or_else(|| new.insert(D::default())));
-        new.filter(|_| has_any || !node.is(Node::ROOT) || self.doc.kind(node.index() + 1) == Kind::Close)
+        new.filter(|_| {
+            has_any || !node.is(Node::ROOT) || self.doc.kind(node.index() + 1) == Kind::Close
+        })
     }
 
     #[inline]
@@ -163,12 +171,17 @@ impl Reader<'_> {
         }
         self.grow_with(node, draft, |reader, draft| {
             let mut any = false;
-            reader.visit(node, true, |reader, &mut Cursor { next: key, started, ref mut field, .. }| {
-                let child = Child { node: Node::new(key + 1), started };
-                let index = *field.get_or_insert_with(|| reader.field_index(key, body.fields()));
-                any |= index.is_some();
-                index.is_some_and(|index| fill(reader, index, child, draft))
-            });
+            reader.visit(
+                node,
+                true,
+                |reader, &mut Cursor { next: key, started, ref mut field, .. }| {
+                    let child = Child { node: Node::new(key + 1), started };
+                    let index =
+                        *field.get_or_insert_with(|| reader.field_index(key, body.fields()));
+                    any |= index.is_some();
+                    index.is_some_and(|index| fill(reader, index, child, draft))
+                },
+            );
             if matches!(body, Body::Object(object) if object.has_flatten)
                 && reader.kind(node) == Kind::Object
             {
