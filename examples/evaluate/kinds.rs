@@ -34,50 +34,63 @@ pub fn receipts() -> Vec<(&'static str, Receipt)> {
     vec![(text, receipt)]
 }
 
-/// A request to book a table. A field is null unless the request has words for it, and no words
+/// A request to book a table. A field is left out unless the request has words for it, and no words
 /// go into two fields.
 #[derive(Default, Serialize, LlmOutput)]
 pub struct Booking {
     /// The count of people, in digits or in words.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     party_size_number: Option<String>,
     /// Who is coming, where they are listed and not counted.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     party_size_description: Option<String>,
     /// The proper name of the restaurant.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     restaurant_name: Option<String>,
     /// The noun for the kind of place, such as restaurant, bar or diner.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     restaurant_type: Option<String>,
     /// Words on its rating.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     sort: Option<String>,
     /// A style of cooking.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     cuisine: Option<String>,
     /// One particular food.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     served_dish: Option<String>,
     /// An amenity.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     facility: Option<String>,
     /// Words on nearness.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     spatial_relation: Option<String>,
     /// A landmark or a personal place.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     poi: Option<String>,
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     city: Option<String>,
     /// A state of the USA, or its two letters.
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<String>,
     #[llm(grounded(soft))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     country: Option<String>,
     /// The day or the time.
     #[llm(grounded(soft))]
-    #[serde(rename = "timeRange")]
+    #[serde(rename = "timeRange", skip_serializing_if = "Option::is_none")]
     time_range: Option<String>,
 }
 

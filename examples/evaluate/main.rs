@@ -8,7 +8,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use lexopt::prelude::*;
-use llm_extract::{Extractor, LlmOutput, providers};
+use llm_extract::{Extractor, LlmOutput, Mode, providers};
 use serde::{Deserialize, Serialize};
 
 const USAGE: &str = "usage: evaluate receipts|bookings DOCUMENTS JOURNAL --model PROVIDER/MODEL \
@@ -52,7 +52,10 @@ async fn run() -> cli::Result {
     let documents = documents.map_err(|error| format!("{:?}: {error}", rest[1]))?;
     match kind.as_str() {
         "receipts" => extract(extractor, kinds::receipts(), documents, journal).await,
-        "bookings" => extract(extractor, kinds::bookings(), documents, journal).await,
+        // A native schema would have the model write all fourteen keys, though few have a value.
+        "bookings" => {
+            extract(extractor.mode(Mode::Json), kinds::bookings(), documents, journal).await
+        }
         _ => Err(USAGE.into()),
     }
 }

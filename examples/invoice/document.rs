@@ -12,11 +12,20 @@ pub fn read(file: &Path) -> Result<String, String> {
             text if text.contains('\0') => {
                 refuse("is not UTF-8 text: save it as plain text in UTF-8")
             }
-            text => Ok(text.replace("\r\n", "\n")),
+            text => Ok(compact(text)),
         },
         Err(error) if error.kind() == ErrorKind::InvalidData => {
             refuse("is not UTF-8 text: save it as plain text in UTF-8")
         }
         Err(error) => refuse(&format!("cannot be read: {error}: check the path")),
     }
+}
+
+/// Drops blank lines and the padding of columns, which a model on a CPU is slow to read.
+pub fn compact(text: &str) -> String {
+    let row = |line: &str| {
+        let cells = line.split("  ").map(str::trim).filter(|cell| !cell.is_empty());
+        cells.collect::<Vec<_>>().join("  ")
+    };
+    text.lines().map(row).filter(|row| !row.is_empty()).collect::<Vec<_>>().join("\n")
 }

@@ -1,105 +1,94 @@
 //! What an invoice is, and when one is acceptable.
 
+use chrono::NaiveDate;
+use iso_currency::Currency;
 use llm_extract::{LlmOutput, Rejection};
 use rust_decimal::Decimal;
 use serde::Serialize;
 
+// The grounding is soft, so one misread field is a doubt, and the user still gets the others.
 #[derive(Debug, Serialize, LlmOutput)]
-#[llm(check(openai, anthropic, gemini), rule = amounts_add_up)]
+#[llm(check(openai, anthropic, gemini), rule = is_payable)]
 pub struct Invoice {
-    /// The invoice number, as printed.
+    /// The invoice's own number, not that of the customer or the order.
     #[validate(length(min = 1))]
-    #[llm(grounded)]
-    number: String,
-    /// The company that sent the invoice, not the customer.
-    #[validate(length(min = 1))]
-    vendor: String,
-    /// $ is USD, € is EUR, £ is GBP.
-    pub currency: Currency,
+    #[llm(grounded(soft))]
+    pub number: String,
+    /// The day on which it was issued, not the due date.
+    #[llm(grounded(soft))]
+    pub date: NaiveDate,
+    /// The company that sent it, not the customer.
+    pub vendor: String,
+    /// The ISO 4217 code: $ is USD, € is EUR, £ is GBP.
+    #[validate(length(equal = 3), custom(function = is_currency))]
+    pub currency: String,
+    /// The final amount, with tax.
+    #[llm(grounded(soft))]
+    pub total: Decimal,
     /// Each product or service. Tax and totals are not lines.
-    #[validate(length(min = 1))]
-    lines: Vec<Line>,
-    /// The amount of tax or VAT, or null if none is printed.
-    #[llm(grounded)]
-    tax: Option<Decimal>,
-    #[llm(grounded)]
-    total: Decimal,
+    pub lines: Vec<Line>,
+    /// An amount taken off the whole invoice.
+    #[llm(grounded(soft))]
+    pub discount: Option<Decimal>,
+    /// The amount of tax or VAT, once for each rate.
+    #[serde(default)]
+    #[llm(grounded(soft))]
+    pub taxes: Vec<Decimal>,
 }
 
 #[derive(Debug, Serialize, LlmOutput)]
-struct Line {
-    description: String,
-    #[validate(range(min = 1))]
-    quantity: u32,
+pub struct Line {
+    pub description: String,
+    pub quantity: Decimal,
     /// The price of one.
-    #[llm(grounded)]
-    unit_price: Decimal,
+    #[llm(grounded(soft))]
+    pub unit_price: Decimal,
+    /// As printed, such as 10%.
+    pub discount: Option<String>,
+    /// The line's total, after any discount.
+    #[llm(grounded(soft))]
+    pub amount: Option<Decimal>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, LlmOutput)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Currency {
-    Usd,
-    Eur,
-    Gbp,
+/// A wrong code is a misreading, so the model is asked again.
+fn is_currency(code: &str) -> Result<(), &'static str> {
+    Currency::from_code(code).map(drop).ok_or("an ISO 4217 code, such as EUR")
 }
 
-/// A business rule, so the model is never asked to change a sum until it fits.
-fn amounts_add_up(invoice: &Invoice) -> Result<(), Rejection> {
-    let sum = invoice.lines.iter().try_fold(invoice.tax.unwrap_or_default(), |sum, line| {
-        sum.checked_add(line.unit_price.checked_mul(line.quantity.into())?)
-    });
-    let total = invoice.total;
-    let message = match sum {
-        // A unit price may have more decimals than a total.
-        Some(sum) if sum.checked_sub(total).is_some_and(|d| d.abs() <= Decimal::new(5, 3)) => {
-            return Ok(());
-        }
-        Some(sum) => format!("the lines and tax add up to {sum}, and the total is {total}"),
-        None => "the lines are too large to add up".to_owned(),
-    };
-    Err(Rejection::new("amounts_do_not_add_up", message))
-}
-
-impl Currency {
-    /// Refuses a currency of which the document shows no sign, when it shows another's.
-    pub fn agrees_with(self, document: &str) -> Result<(), Rejection> {
-        let document = document.to_lowercase();
-        let is_shown = |currency| {
-            let (sign, names): (char, &[&str]) = match currency {
-                Self::Usd => ('$', &["usd", "dollar", "dollars"]),
-                Self::Eur => ('€', &["eur", "euro", "euros"]),
-                Self::Gbp => ('£', &["gbp", "pounds", "sterling"]),
-            };
-            let mut words = document.split(|c: char| !c.is_alphabetic());
-            document.contains(sign) || words.any(|word| names.contains(&word))
-        };
-        if is_shown(self) || ![Self::Usd, Self::Eur, Self::Gbp].into_iter().any(is_shown) {
-            return Ok(());
-        }
-        let code = format!("{self:?}").to_uppercase();
-        Err(Rejection::new("wrong_currency", format!("the document is not in {code}")))
+/// A business rule, so the model is never asked to change the amount until it passes.
+fn is_payable(invoice: &Invoice) -> Result<(), Rejection> {
+    match invoice.total < Decimal::ZERO {
+        true => Err(Rejection::new("credit_note", "the total is negative: nothing is to be paid")),
+        false => Ok(()),
     }
 }
 
 /// A small model learns more from one worked example than from any description.
 pub fn worked_example() -> (&'static str, Invoice) {
-    let document = "Alder Print Ltd\nInvoice AP-77\nTo: Finch Cafe\n\n\
-        Menu cards  3 x £8.00  £24.00\nPoster  1 x £16.00  £16.00\n\n\
-        Subtotal £40.00\nVAT 20% £8.00\nTotal £48.00";
-    let pounds = |pounds: i64| Decimal::new(pounds * 100, 2);
-    let line = |description: &str, quantity, price| Line {
+    let document = "Finch Cafe  Alder Print Ltd\nCustomer  Invoice  Date  Due\n\
+        C-5120  AP-77  3.6.2024  17.6.2024\nItem  Qty  Price  Amount\n\
+        Menu cards  3  8,00  24,00\nRibbon  2,5 m  6,40  16,00\n\
+        Subtotal  40,00\nVAT 20%  8,00\nTotal  £ 48,00";
+    let money = |cents| Decimal::new(cents, 2);
+    let line = |description: &str, quantity, price, amount| Line {
         description: description.into(),
         quantity,
-        unit_price: pounds(price),
+        unit_price: money(price),
+        discount: None,
+        amount: Some(money(amount)),
     };
     let invoice = Invoice {
         number: "AP-77".into(),
+        date: NaiveDate::from_ymd_opt(2024, 6, 3).unwrap_or_default(),
         vendor: "Alder Print Ltd".into(),
-        currency: Currency::Gbp,
-        lines: vec![line("Menu cards", 3, 8), line("Poster", 1, 16)],
-        tax: Some(pounds(8)),
-        total: pounds(48),
+        currency: "GBP".into(),
+        total: money(4800),
+        lines: vec![
+            line("Menu cards", 3.into(), 800, 2400),
+            line("Ribbon", Decimal::new(25, 1), 640, 1600),
+        ],
+        discount: None,
+        taxes: vec![money(800)],
     };
     (document, invoice)
 }

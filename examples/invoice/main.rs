@@ -1,8 +1,10 @@
-//! Reads an invoice in plain text, and prints it as checked JSON.
+//! Reads an invoice in plain text, and prints it as JSON. What a person should check goes to standard
+//! error.
 
 #[path = "../cli/mod.rs"]
 mod cli;
 mod document;
+mod doubts;
 mod invoice;
 
 use std::error::Error;
@@ -29,16 +31,12 @@ async fn main() -> ExitCode {
 
 async fn run() -> Result<(), Box<dyn Error>> {
     let (file, model) = arguments().map_err(|error| format!("{error}\n\n{USAGE}"))?;
-    let text = file.as_deref().map_or_else(|| Ok(SAMPLE.trim().to_owned()), document::read)?;
+    let text = file.as_deref().map_or_else(|| Ok(document::compact(SAMPLE)), document::read)?;
 
     let extractor = Extractor::new(providers::from_env(&model).map_err(Failure::from)?);
     let (document, answer) = invoice::worked_example();
     eprintln!("Reading the invoice with {model}");
-    let result = extractor
-        .extract::<Invoice>(&text)
-        .example(document, &answer)
-        .rule(|invoice| invoice.currency.agrees_with(&text))
-        .await;
+    let result = extractor.extract::<Invoice>(&text).example(document, &answer).await;
 
     let found = result.inspect_err(|failure| {
         eprintln!("{:#}", failure.ledger());
@@ -48,6 +46,8 @@ async fn run() -> Result<(), Box<dyn Error>> {
     })?;
     eprintln!("{:#}\nrepairs: {}", found.ledger, found.repairs.len());
     found.repairs.iter().for_each(|repair| eprintln!("  {repair}"));
+    let doubts = found.doubts.iter().map(ToString::to_string);
+    doubts.chain(doubts::of(&found.value, &text)).for_each(|doubt| eprintln!("doubt: {doubt}"));
     Ok(writeln!(std::io::stdout(), "{}", cli::json(&found.value)?)?)
 }
 

@@ -2,10 +2,12 @@
 
 #[path = "../../examples/invoice/document.rs"]
 mod document;
+#[path = "../../examples/invoice/doubts.rs"]
+mod doubts;
 #[path = "../../examples/invoice/invoice.rs"]
 mod invoice;
 
-use invoice::{Currency, Invoice};
+use invoice::Invoice;
 use llm_extract::{Finish, Parser};
 
 #[test]
@@ -16,6 +18,7 @@ fn a_file_gives_the_same_text_however_it_was_saved_or_names_its_fault() {
     for (bytes, expected) in [
         (&b"a\nb\n"[..], Ok("a\nb")),
         (b"\xef\xbb\xbf\r\na\r\nb\r\n\r\n", Ok("a\nb")),
+        (b"a      1 kg\n\n   b", Ok("a  1 kg\nb")),
         (b"", Err("is empty")),
         (b"\xef\xbb\xbf \r\n", Err("is empty")),
         (b"\xa35.00", Err("not UTF-8")),
@@ -28,33 +31,52 @@ fn a_file_gives_the_same_text_however_it_was_saved_or_names_its_fault() {
     }
 }
 
-#[test]
-fn an_invented_amount_is_a_misreading_and_a_wrong_sum_is_a_rejection() {
-    let (document, answer) = invoice::worked_example();
-    let answer = serde_json::to_string(&answer).unwrap();
-    for (from, to, code) in [
-        ("", "", None),
-        ("AP-77", "AP-78", Some("mismatch")),
-        ("48.00", "49.00", Some("mismatch")),
-        ("48.00", "40.00", Some("rejected")),
-        ("\"quantity\":3", "\"quantity\":2", Some("rejected")),
-    ] {
-        let reply = answer.replace(from, to);
-        let result = Parser::new().source(document).parse::<Invoice>(&reply, Finish::Stop);
-        assert_eq!(result.err().map(|failure| failure.code()), code, "{reply}");
+/// The fields in doubt, or the failure's code, once the worked example's text and answer are edited.
+fn outcome(text: (&str, &str), answer: (&str, &str)) -> String {
+    let (document, invoice) = invoice::worked_example();
+    let document = document.replace(text.0, text.1);
+    let reply = serde_json::to_string(&invoice).unwrap().replace(answer.0, answer.1);
+    match Parser::new().source(&*document).parse::<Invoice>(&reply, Finish::Stop) {
+        Ok(parsed) => {
+            let all = parsed.doubts.iter().map(ToString::to_string);
+            let all = all.chain(doubts::of(&parsed.value, &document));
+            all.map(|it| it.split(':').next().unwrap().to_owned()).collect::<Vec<_>>().join("; ")
+        }
+        Err(failure) => failure.code().to_owned(),
     }
 }
 
 #[test]
-fn a_currency_is_refused_only_when_the_document_shows_another() {
-    for (currency, document, agrees) in [
-        (Currency::Usd, "Total $5", true),
-        (Currency::Usd, "Total 5", true),
-        (Currency::Usd, "Europa Ltd, total 5", true),
-        (Currency::Eur, "Total 5EUR, or about $6", true),
-        (Currency::Usd, "Total 5 €", false),
-        (Currency::Eur, "Total GBP 5", false),
+fn a_misread_field_is_a_doubt_and_costs_no_other_field() {
+    for (answer, expected) in [
+        (("", ""), ""),
+        (("AP-77", "AP-78"), "number"),
+        (("2024-06-03", "2024-03-06"), "date"),
+        (("48.00", "49.00"), "total; lines, total"),
+        (("\"amount\":\"24.00\"", "\"amount\":\"8.00\""), "lines, total"),
+        (("48.00", "40.00"), "total"),
+        (("\"quantity\":\"3\"", "\"quantity\":\"2\""), "lines[0]"),
+        (("GBP", "USD"), "currency"),
+        (("GBP", "XYZ"), "mismatch"),
+        (("48.00", "-48.00"), "rejected"),
     ] {
-        assert_eq!(currency.agrees_with(document).is_ok(), agrees, "{document}");
+        assert_eq!(outcome(("", ""), answer), expected, "{answer:?}");
     }
+}
+
+#[test]
+fn prices_with_tax_discounts_and_any_currency_raise_no_doubt() {
+    for (text, answer) in [
+        (("£ 48,00", "£ 40,00"), ("48.00", "40.00")),
+        (("VAT 20%  8,00", "VAT 20%  5,00\nVAT 5%  3,00"), ("[\"8.00\"]", "[5, 3]")),
+        (
+            ("VAT 20%  8,00", "Discount 1,00\nVAT  9,00"),
+            ("null,\"taxes\":[\"8.00\"]", "1,\"taxes\":[9]"),
+        ),
+        (("£", "PLN"), ("GBP", "PLN")),
+        (("£", "RM"), ("GBP", "MYR")),
+    ] {
+        assert_eq!(outcome(text, answer), "", "{text:?}");
+    }
+    assert_eq!(outcome(("£", "CAD $"), ("GBP", "USD")), "currency");
 }

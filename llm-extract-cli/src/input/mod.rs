@@ -1,0 +1,89 @@
+//! Finds the documents that the command line names, and reads them.
+
+mod file;
+mod pdf;
+mod table;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+pub use file::Content;
+use walkdir::WalkDir;
+
+use crate::text;
+
+pub struct Document {
+    pub id: String,
+    origin: Origin,
+}
+
+enum Origin {
+    /// It is read when its turn comes, so that a folder need not fit in memory.
+    File(PathBuf),
+    Known(Result<String>),
+}
+
+impl Document {
+    fn known(id: String, text: Result<String>) -> Self {
+        Self { id, origin: Origin::Known(text) }
+    }
+
+    /// Its id, and its content or the reason that it has none.
+    pub fn open(self) -> (String, Result<Content>) {
+        let content = match self.origin {
+            Origin::File(path) => file::read(&path),
+            Origin::Known(text) => text.map(Content::Text),
+        };
+        (self.id, content)
+    }
+}
+
+/// What cannot be read is a document too, so that it has a line among the results.
+pub fn list(inputs: &[PathBuf]) -> Result<Vec<Document>> {
+    let mut documents = Vec::new();
+    for input in inputs {
+        if input == "-" || !input.is_dir() {
+            documents.extend(in_file(input));
+            continue;
+        }
+        let before = documents.len();
+        let entries = WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter();
+        let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+        for entry in entries.filter_entry(|it| it.depth() == 0 || !is_hidden(it.file_name())) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => documents.extend(in_file(entry.path())),
+                Ok(_) => {}
+                Err(error) => {
+                    let id = error.path().unwrap_or(input).display().to_string();
+                    documents.push(Document::known(id, Err(error).context("it cannot be read")));
+                }
+            }
+        }
+        ensure!(documents.len() > before, "the folder {} has no files", input.display());
+    }
+    let mut ids = HashSet::new();
+    if let Some(document) = documents.iter().find(|document| !ids.insert(&document.id)) {
+        bail!("the id {:?} is repeated: each document needs its own", document.id);
+    }
+    Ok(documents)
+}
+
+fn in_file(path: &Path) -> Vec<Document> {
+    let id = path.display().to_string();
+    let rows = match &*extension(path) {
+        "jsonl" | "ndjson" => table::json_lines,
+        "csv" | "tsv" => table::csv,
+        _ => return vec![Document { id, origin: Origin::File(path.to_owned()) }],
+    };
+    let documents = text::bytes(path).and_then(text::decode).and_then(|text| rows(&id, &text));
+    let documents = documents.and_then(|documents| {
+        ensure!(!documents.is_empty(), "the table has no documents");
+        Ok(documents)
+    });
+    documents.unwrap_or_else(|error| vec![Document::known(id, Err(error))])
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}

@@ -1,0 +1,15 @@
+//! Paths into a value, as the library writes them: `lines[2].quantity`.
+
+pub fn key(parent: &str, key: &str) -> String {
+    if parent.is_empty() { key.to_owned() } else { format!("{parent}.{key}") }
+}
+
+pub fn item(parent: &str, index: usize) -> String {
+    format!("{parent}[{index}]")
+}
+
+/// The index and the rest, of a path that begins in a list: `[2].quantity`.
+pub fn split_item(path: &str) -> Option<(usize, &str)> {
+    let (index, rest) = path.strip_prefix('[')?.split_once(']')?;
+    Some((index.parse().ok()?, rest.strip_prefix('.').unwrap_or(rest)))
+}

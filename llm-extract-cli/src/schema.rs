@@ -1,0 +1,48 @@
+//! `schema`: a JSON Schema as a provider is sent it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use llm_extract::{Dialect, OutputType};
+
+use crate::{Status, text};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  llm-extract schema invoice.json --dialect openai")]
+pub struct Args {
+    /// A JSON Schema
+    file: PathBuf,
+    /// The provider's subset of JSON Schema
+    #[arg(long, value_name = "NAME", default_value = "json-schema", ignore_case = true)]
+    dialect: Name,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Name {
+    #[value(aliases = ["json_schema", "jsonschema"])]
+    JsonSchema,
+    Openai,
+    Anthropic,
+    Gemini,
+    Llamacpp,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let dialect = match args.dialect {
+        Name::JsonSchema => Dialect::JsonSchema,
+        Name::Openai => Dialect::OpenAi,
+        Name::Anthropic => Dialect::Anthropic,
+        Name::Gemini => Dialect::Gemini,
+        Name::Llamacpp => Dialect::LlamaCpp,
+    };
+    let schema = load(&args.file)?.schema(dialect);
+    text::print(&serde_json::to_string_pretty(&schema.context(args.file.display().to_string())?)?)?;
+    Ok(Status::Done)
+}
+
+pub fn load(path: &Path) -> Result<OutputType> {
+    OutputType::from_json(&text::read(path)?).with_context(|| path.display().to_string())
+}

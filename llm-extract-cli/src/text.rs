@@ -1,0 +1,50 @@
+//! Text on its way in from files, and out to a terminal.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+/// A file's bytes. `-` is standard input.
+pub fn bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = match path == "-" {
+        true => std::io::stdin().read_to_end(&mut bytes),
+        false => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+    };
+    read.map(|_| bytes).context("it cannot be read")
+}
+
+/// The same text whether or not it was saved with a byte order mark, and with any line ending.
+pub fn decode(bytes: Vec<u8>) -> Result<String> {
+    match String::from_utf8(bytes) {
+        // UTF-16 without a byte order mark is valid UTF-8, with a zero after each letter.
+        Ok(text) if !text.contains('\0') => {
+            Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+        }
+        _ => bail!("it is not UTF-8 text: save it as UTF-8"),
+    }
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    bytes(path).and_then(decode).with_context(|| path.display().to_string())
+}
+
+/// Escapes what could drive a terminal, or reorder a line unseen. JSON stays the same JSON.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        let is_mark = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        match is_mark || (c.is_control() && !matches!(c, '\n' | '\t')) {
+            true => safe.push_str(&format!("\\u{:04x}", u32::from(c))),
+            false => safe.push(c),
+        }
+    }
+    safe
+}
+
+/// Writes a line to standard output. Unlike `println!`, it returns the error of a closed pipe.
+pub fn print(line: &str) -> Result<()> {
+    use std::io::Write;
+    Ok(writeln!(std::io::stdout(), "{}", printable(line))?)
+}

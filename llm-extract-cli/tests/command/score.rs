@@ -1,0 +1,116 @@
+//! `score`.
+
+use serde_json::{Value, json};
+
+use crate::support::Desk;
+
+fn score(results: Value, labels: Value) -> Value {
+    let desk = Desk::new();
+    let ran = desk.write_lines("r", results).write_lines("l", labels).run("score r l --json");
+    assert_eq!(ran.status, 0, "{}", ran.err);
+    serde_json::from_str(&ran.out).unwrap()
+}
+
+/// Right, wrong, missing and covered.
+fn counts(figures: &Value) -> [u64; 4] {
+    ["right", "wrong", "missing", "covered"].map(|key| figures[key].as_u64().unwrap())
+}
+
+#[test]
+fn text_is_compared_loosely_numbers_by_value_and_lists_by_their_best_pairing() {
+    let row = |name, quantity| json!({"name": name, "quantity": quantity});
+    for (label, value, expected) in [
+        (json!("Acme, Ltd."), json!("ACME  LTD"), [1, 0, 0]),
+        (json!("Müller Straße"), json!("MU\u{308}LLER STRASSE"), [1, 0, 0]),
+        (json!("東京。"), json!("京都。"), [0, 1, 0]),
+        (json!(60.3), json!("60.30"), [1, 0, 0]),
+        (json!("1.50"), json!("15.0"), [0, 1, 0]),
+        (json!("-5"), json!("5"), [0, 1, 0]),
+        (json!("007"), json!("7"), [0, 1, 0]),
+        (json!(1250), json!("12,50"), [0, 1, 0]),
+        (json!(9007199254740993_u64), json!(9007199254740992_u64), [0, 1, 0]),
+        (json!("a"), json!(null), [0, 0, 1]),
+        (json!(null), json!(null), [1, 0, 0]),
+        (json!(null), json!({"a": 1}), [0, 1, 0]),
+        (json!({"a": 1}), json!("a"), [0, 1, 1]),
+        (json!([]), json!([{"a": 1}]), [0, 1, 0]),
+        (json!(["a", "a", "b"]), json!(["b", "a"]), [2, 0, 1]),
+        (
+            json!([row("a", 1), row("b", 2), row("c", 3)]),
+            json!([row("c", 9), row("a", 1)]),
+            [3, 1, 2],
+        ),
+        (json!([row("a", 1)]), json!([row("x", 5), row("a", 2)]), [1, 3, 0]),
+        // Giving the first label its first fit would leave the second with none.
+        (json!([row("a", 1), row("a", 2)]), json!([row("a", 3), row("b", 1)]), [2, 2, 0]),
+    ] {
+        let line = |value| json!([{"id": "1", "value": {"field": value}}]);
+        let found = counts(&score(line(&value), line(&label))["overall"]);
+        assert_eq!(found[..3], expected, "{label} against {value}");
+    }
+}
+
+#[test]
+fn a_doubt_or_a_failure_takes_fields_out_of_the_coverage() {
+    let value = |total| json!({"total": total, "rows": [{"n": 1}, {"n": 2}]});
+    let doubt = |path| json!([{"path": path, "code": "disagreement"}]);
+    let results = json!([
+        {"id": 1, "value": value(5), "calls": 2},
+        {"id": 2, "value": value(6)},
+        {"id": 3, "value": value(6), "doubts": doubt("total")},
+        {"id": 4, "value": value(5), "doubts": doubt("rows[1]")},
+        {"id": 5, "value": value(5), "doubts": doubt("")},
+        {"id": 6, "error": {"code": "mismatch"}, "calls": 3},
+    ]);
+    let score = score(
+        results,
+        (1..=6).map(|id| json!({"id": id.to_string(), "value": value(5)})).collect(),
+    );
+    assert_eq!(counts(&score["fields"]["total"]), [3, 2, 1, 3]);
+    assert_eq!(counts(&score["fields"]["rows[].n"]), [10, 0, 2, 7]);
+    let overall = &score["overall"];
+    assert_eq!([&overall["coverage"], &overall["precision"]], [10.0 / 18.0, 0.9]);
+    // Wilson's interval for 9 of 10.
+    let interval = [0, 1].map(|end| format!("{:.4}", overall["interval"][end].as_f64().unwrap()));
+    assert_eq!(interval, ["0.5958", "0.9821"]);
+    assert_eq!([&score["failed"], &score["calls"]], [1, 5]);
+}
+
+#[test]
+fn what_has_no_counterpart_is_reported() {
+    let desk = Desk::new();
+    desk.write(
+        "r",
+        "{\"id\":\"a\",\"value\":{\"n\":1,\"extra\":2}}\n{\"id\":\"x\\u001b\",\"value\":{}}",
+    );
+    desk.write(
+        "l",
+        "\u{feff}{\"id\":\"a\",\"value\":{\"n\":1}}\r\n\r\n{\"id\":\"b\",\"value\":{\"n\":1}}\r\n",
+    );
+    let table = desk.run("score r l").out;
+    for line in [
+        "overall      1      0        1     50.0%     100.0%  20.7% to 100.0%",
+        r#"no result, counted as missing: ["b"]"#,
+        r#"no label, not scored: ["x\u{1b}"]"#,
+        r#"no label has, not scored: ["extra"]"#,
+    ] {
+        assert!(table.contains(line), "{line} in {table}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_scored_is_named_with_its_line() {
+    for (labels, words) in [
+        (
+            "{\"id\":1,\"value\":1}\n{\"id\":\"1\",\"value\":1}",
+            "l, line 2: the id \"1\" is repeated",
+        ),
+        ("\n{\"id\":1,\"value\":", "l, line 2: EOF"),
+        ("{\"id\":1,\"label\":1}", "l, line 1: it has no `value`"),
+        ("[{\"id\":1,\"value\":1}]", "one object on each line"),
+        ("\n", "l has no labels"),
+    ] {
+        let ran = Desk::new().write("r", "").write("l", labels).run("score r l");
+        assert!(ran.status == 2 && ran.out.is_empty() && ran.err.contains(words), "{}", ran.err);
+    }
+}
