@@ -161,12 +161,12 @@ async fn a_stream_that_stops_after_its_text_is_a_counted_call_and_no_answer() {
 }
 
 #[tokio::test]
-async fn a_response_with_nothing_generated_is_retried() {
+async fn an_empty_success_is_retried_and_counts_as_a_call_that_may_be_billed() {
     for (wire, stream) in every_way() {
         let empty = if stream { wire.stream(&[]) } else { Response::json(200, "") };
         let server = Server::script([empty, wire.reply(&Said::text(ANSWER), stream)]);
         let extractor = Extractor::new(wire.builder(&server).build().unwrap());
-        assert_eq!(summary(&extract(&extractor, stream).await), ("ok", 1, 2), "{wire:?}");
+        assert_eq!(summary(&extract(&extractor, stream).await), ("ok", 2, 2), "{wire:?}");
     }
 }
 
