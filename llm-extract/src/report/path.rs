@@ -24,14 +24,18 @@ impl Path {
         self.0.insert(0, segment);
     }
 
-    /// A path of which only the text is known. It is shown as that text.
+    /// A path of which only the text is known. It is shown as that text. An index at its start
+    /// stays one, so that the path can follow its item when a list is filtered.
     pub fn from_text(text: &str) -> Self {
-        Self(
-            (!text.is_empty())
-                .then(|| Segment::Field(text.to_owned().into()))
-                .into_iter()
-                .collect(),
-        )
+        let name = |name: &str| (!name.is_empty()).then(|| Segment::Field(name.to_owned().into()));
+        let in_list = text.strip_prefix('[').and_then(|rest| {
+            let (index, rest) = rest.split_once(']')?;
+            let steps =
+                [Some(Segment::Index(index.parse().ok()?)), name(rest.trim_start_matches('.'))];
+            Some(Self(steps.into_iter().flatten().collect()))
+        });
+        let in_list = in_list.filter(|path| path.to_string() == text);
+        in_list.unwrap_or_else(|| Self(name(text).into_iter().collect()))
     }
 }
 
