@@ -53,7 +53,7 @@ fn a_misread_field_is_a_doubt_and_costs_no_other_field() {
         (("AP-77", "AP-78"), "number"),
         (("2024-06-03", "2024-03-06"), "date"),
         (("48.00", "49.00"), "total; lines, total"),
-        (("\"amount\":\"24.00\"", "\"amount\":\"8.00\""), "lines, total"),
+        (("\"amount\":\"24.00\"", "\"amount\":\"8.00\""), "lines[0]; lines, total"),
         (("48.00", "40.00"), "total"),
         (("\"quantity\":\"3\"", "\"quantity\":\"2\""), "lines[0]"),
         (("GBP", "USD"), "currency"),
