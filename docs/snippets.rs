@@ -13,10 +13,12 @@ pages! {
     readme "../README.md"
     attributes "attributes.md"
     batches "batches.md"
+    doubts "doubts.md"
     failures "failures.md"
     grounding "grounding.md"
     long_input "long-input.md"
     parsing "parsing.md"
     providers "providers.md"
+    run_time_schemas "run-time-schemas.md"
     schemas "schemas.md"
 }
