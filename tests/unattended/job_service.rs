@@ -38,6 +38,8 @@ pub enum Creation {
     /// The job does not exist, and a 500 does not say so.
     Lost,
     BadKey,
+    /// The job says that it is complete some looks before it names its file of results.
+    LateFile,
     /// The job exists, and fails with this code.
     Fails(&'static str),
     Cancelled,
@@ -342,9 +344,11 @@ impl State {
                     } else {
                         format!("err{number}")
                     };
+                let has_file = job.creation != Creation::LateFile || job.polls > 4;
                 json!({
                     "id": id, "status": status, "metadata": job.label["metadata"], "errors": {"data": [{"code": code, "message": "No"}]},
-                    "output_file_id": format!("out{number}"), "error_file_id": errors,
+                    "output_file_id": has_file.then(|| format!("out{number}")), "error_file_id": errors,
+                    "request_counts": {"completed": job.results.len()},
                 })
             }
         }

@@ -94,6 +94,73 @@ async fn the_chunks_of_a_list_go_together_and_their_splits_form_the_next_round()
     assert_eq!(service.most_runs(), 1);
 }
 
+/// The short last chunk is cut off two rounds late. If that set the size of chunks, the next pass
+/// would cut the others anew, and drop the replies that they have.
+#[tokio::test]
+async fn every_reply_to_a_list_is_used_in_whatever_round_its_chunks_end() {
+    let service = Service::start(Provider::OpenAi, |body, runs| {
+        let document = document_in(body);
+        let codes = document.split("code is ").skip(1).filter_map(|it| it.split(' ').next());
+        let facts: Vec<_> = codes.map(|code| json!({"code": code})).collect();
+        match (facts.len(), document.contains("F17"), runs) {
+            (2, true, ..2) => Item::Absent,
+            (2, true, _) | (5.., ..) => Item::Says(Said::text("[").stop(Stop::CutOff)),
+            _ => Item::Says(Said::text(&json!(facts).to_string())),
+        }
+    });
+    let (extractor, (_folder, path)) = (service.extractor(), journal());
+    let batch =
+        extractor.batch_lists::<Fact>([("a", paragraphs(18))], |list| list.chunk_chars(920));
+    let ran = run(as_jobs(batch), &path).await;
+    assert_eq!((ran.summary.calls, service.sizes()), (10, vec![2, 3, 5, 2]));
+    assert_eq!(codes(&ran.values()[0]), numbered(18));
+}
+
+#[tokio::test]
+async fn a_failed_document_is_not_asked_for_again_until_the_batch_has_ended() {
+    // They fail in the first, second and third round.
+    let service = Service::start(Provider::Anthropic, |body, _| match &*document_in(body) {
+        "0" => Item::Says(echo(body).stop(Stop::CutOff)),
+        "1" => Item::Says(Said::text(PROSE)),
+        "2" => Item::Expired,
+        _ => Item::Says(echo(body)),
+    });
+    let (_folder, path) = journal();
+    let batch = || as_jobs(service.extractor().batch::<usize>(numbers(4)));
+    let mut calls = 0;
+    let last = loop {
+        let ran = run(batch().wait_for_jobs(false), &path).await;
+        calls += ran.summary.calls;
+        if ran.error.is_none() {
+            break ran;
+        }
+    };
+    assert_eq!(last.codes(), ["truncated", "no_value", "provider", "ok"]);
+    assert_eq!((calls, service.sizes(), work_folder(&path).exists()), (4, vec![4, 2, 1], false));
+    run(batch(), &path).await;
+    assert_eq!(service.sizes()[3..], [3, 2, 1]);
+}
+
+#[tokio::test]
+async fn a_job_that_has_replies_and_no_file_of_them_yet_is_not_run_again() {
+    let (service, (_folder, path)) = (echoing(Provider::OpenAi), journal());
+    service.state().creation = Box::new(|_, _| Creation::LateFile);
+    let ran = run(as_jobs(service.extractor().batch::<usize>(numbers(3))), &path).await;
+    assert_eq!((service.sizes(), ran.values()), (vec![3], up_to(3)));
+}
+
+#[tokio::test]
+async fn a_run_that_does_not_wait_leaves_a_job_whose_owner_is_not_yet_known() {
+    let (service, (_folder, path)) = (echoing(Provider::Anthropic), journal());
+    service.state().creation = Box::new(|_, _| Creation::Unconfirmed);
+    service.state().is_held = true;
+    let batch = || as_jobs(service.extractor().batch::<usize>(numbers(3)));
+    let ran = run(batch().wait_for_jobs(false), &path).await;
+    assert_eq!(ran.error.unwrap().kind(), ErrorKind::WouldBlock);
+    service.state().is_held = false;
+    assert_eq!((run(batch(), &path).await.values(), service.sizes()), (up_to(3), vec![3]));
+}
+
 #[tokio::test]
 async fn a_refused_schema_or_extra_is_dropped_in_the_next_round() {
     let service = Service::start(Provider::OpenAi, |body, _| match body {

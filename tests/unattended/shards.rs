@@ -90,13 +90,8 @@ async fn shards_are_written_read_back_and_written_again_for_what_is_left() {
     requests(&shards)
         .iter()
         .for_each(|shard| run_shard(&shards, shard, |line| answer(line, false)));
-    let ran = run(
-        extractor
-            .batch::<Order>(numbers(8).filter(|(n, _)| ![0, 2].contains(n)))
-            .shards(&shards, 3),
-        &path,
-    )
-    .await;
+    let mut ran = run(batch(), &path).await;
+    assert_eq!(ran.results.remove(1).result.unwrap_err().code(), "invalid_request");
     assert_eq!((ran.summary.calls, ran.summary.cost), (5, Some(15.0)));
     assert_eq!(
         ran.values().iter().map(|order| order.quantity).collect::<Vec<_>>(),

@@ -31,6 +31,17 @@ pub(super) struct Store {
     pub outbox: Option<Mutex<Outbox>>,
     /// The batch is stopping. Stored replies are still used, and nothing more is asked.
     pub is_closed: AtomicBool,
+    /// The entries that made a document fail, among jobs. Such a batch may take many runs, and each
+    /// would pay for the document again if these were dropped before the last.
+    pub spoilt: Mutex<Vec<Key>>,
+}
+
+impl Store {
+    /// Lets the next run ask again for the documents that failed.
+    pub fn end_batch(&self) -> io::Result<()> {
+        let mut replies = lock(&self.replies);
+        lock(&self.spoilt).drain(..).try_for_each(|key| replies.put(key, &Entry::Void))
+    }
 }
 
 pub(in crate::extractor) struct Desk {
@@ -60,6 +71,18 @@ struct Note {
     /// What a later run should find, if that is not what is stored.
     update: Option<Entry>,
     was_bad: bool,
+    /// Its request was given up, and a later try must start that afresh.
+    is_given_up: bool,
+}
+
+/// How a document's extraction has ended.
+#[derive(Clone, Copy)]
+pub(super) enum End {
+    /// The journal has the value.
+    Value,
+    Failed(FailureKind),
+    /// A stop or a panic has ended it, through no fault of its replies.
+    Stopped,
 }
 
 #[derive(Default)]
@@ -164,10 +187,7 @@ impl Desk {
                 if may_pass && unanswered.len() < MAX_UNANSWERED {
                     continue;
                 }
-                // The next run starts this request afresh.
-                unanswered
-                    .iter()
-                    .for_each(|place| self.update(*place, |it| it.update = Some(Entry::Void)));
+                unanswered.iter().for_each(|place| self.update(*place, |it| it.is_given_up = true));
             }
             let prices = outbox.filter(|_| is_batched).map_or(route.prices, |it| lock(it).prices());
             let mut attempt = route.attempt(request, &answer, prices, ceilings);
@@ -249,20 +269,24 @@ impl Desk {
         lock(&self.state).error.take().map_or(Ok(()), Err)
     }
 
-    /// Leaves stored what a later run can use. `failure` is `None` if the journal has the value.
-    pub(super) fn close(&self, failure: Option<FailureKind>) -> io::Result<()> {
+    /// Leaves stored what a later run can use.
+    pub(super) fn close(&self, end: End) -> io::Result<()> {
         let Some(store) = &self.store else { return Ok(()) };
         let notes = std::mem::take(&mut lock(&self.state).notes);
         // Bad replies would fail again. If none was bad by itself, it is all of them together.
         let has_bad = notes.iter().any(|note| note.was_bad);
-        let is_spoilt = |note: &Note| match failure {
-            None => true,
-            Some(FailureKind::Provider | FailureKind::OverBudget) => false,
-            Some(_) => note.was_bad || !has_bad,
+        let is_spoilt = |note: &Note| match end {
+            End::Value => true,
+            End::Stopped | End::Failed(FailureKind::Provider) => note.is_given_up,
+            End::Failed(_) => note.is_given_up || note.was_bad || !has_bad,
         };
+        let is_put_off = self.has_jobs() && matches!(end, End::Failed(_));
+        if is_put_off {
+            lock(&store.spoilt).extend(notes.iter().filter(|it| is_spoilt(it)).map(|it| it.key));
+        }
         let mut replies = lock(&store.replies);
         notes.iter().try_for_each(|note| match &note.update {
-            _ if is_spoilt(note) => replies.put(note.key, &Entry::Void),
+            _ if is_spoilt(note) && !is_put_off => replies.put(note.key, &Entry::Void),
             Some(entry) => replies.put(note.key, entry),
             None => Ok(()),
         })
@@ -270,7 +294,7 @@ impl Desk {
 
     fn note(&self, key: Key, update: Option<Entry>) -> Place {
         let notes = &mut lock(&self.state).notes;
-        notes.push(Note { key, update, was_bad: false });
+        notes.push(Note { key, update, was_bad: false, is_given_up: false });
         Place(Some(notes.len() - 1))
     }
 

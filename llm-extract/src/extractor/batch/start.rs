@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use futures_util::{StreamExt, TryStreamExt};
@@ -79,7 +78,8 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         let open_jobs = jobs::load(&folder, venue.as_ref(), &config.ceilings)?;
         let outbox = venue.as_ref().map(|venue| Mutex::new(Outbox::new(venue, &folder, config)));
         let replies = Mutex::new(Replies::open(&folder)?);
-        let store = Arc::new(Store { replies, outbox, is_closed: AtomicBool::new(false) });
+        let (is_closed, spoilt) = Default::default();
+        let store = Arc::new(Store { replies, outbox, is_closed, spoilt });
         let jobs =
             venue.map(|venue| Jobs::new(venue, waiting, folder, open_jobs, store.clone(), config));
 

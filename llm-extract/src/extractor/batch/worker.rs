@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::desk::{Desk, Store};
+use super::desk::{Desk, End, Store};
 use super::journal::Journal;
 use super::record::{Record, Setup, Task};
 use super::restore::restore;
@@ -101,7 +101,7 @@ impl<T: LlmOutput> Worker<'_, T> {
         };
         let result = match result {
             Err(failure) if stops_all(&failure) => {
-                return Landed::Stopped(match desk.close(Some(FailureKind::Provider)) {
+                return Landed::Stopped(match desk.close(End::Stopped) {
                     Ok(()) => Stop::Fault { id: document.id, failure },
                     Err(error) => error.into(),
                 });
@@ -125,9 +125,12 @@ impl<T: LlmOutput> Worker<'_, T> {
             let save = || {
                 let record = Record::new(&task, setup, &result)?;
                 lock(&files.journal).append(&record)?;
-                // The replies were not at fault in a panic, so they are kept for the mended code.
-                let kind = result.as_ref().err().map(Failure::kind).filter(|_| !record.has_value());
-                desk.close(if has_panicked { Some(FailureKind::Provider) } else { kind })?;
+                desk.close(match &result {
+                    // The replies were not at fault, so they are kept for the mended code.
+                    _ if has_panicked => End::Stopped,
+                    Err(failure) if !record.has_value() => End::Failed(failure.kind()),
+                    _ => End::Value,
+                })?;
                 desk.take_error()
             };
             unsaved = save().err();
@@ -207,8 +210,9 @@ impl<T: LlmOutput> Worker<'_, T> {
     /// Sets what the document knows of chunk sizes. Returns that, if the next is to take it over.
     fn plan(&self, plan: &mut Plan, desk: &Desk) -> io::Result<Option<Arc<Mutex<Size>>>> {
         if desk.has_jobs() {
-            // One chunk after another would take a round each.
-            plan.concurrency = usize::MAX;
+            // One chunk after another would take a round each. Every round must cut the text alike,
+            // though it has more replies than the last.
+            (plan.concurrency, plan.learns) = (usize::MAX, false);
         } else if self.files.is_none() {
             plan.size = self.size.clone();
         } else {

@@ -29,18 +29,28 @@ pub(in crate::extractor) struct Plan {
     pub concurrency: usize,
     pub keep_going: bool,
     pub size: Arc<Mutex<Size>>,
+    /// Whether chunks are cut to `size`. If not, none depends on how another has fared.
+    pub learns: bool,
 }
 
 impl Default for Plan {
     fn default() -> Self {
         let size = Arc::default();
-        Self { chunk_chars: 12_000, max_units: usize::MAX, concurrency: 1, keep_going: false, size }
+        Self {
+            chunk_chars: 12_000,
+            max_units: usize::MAX,
+            concurrency: 1,
+            keep_going: false,
+            size,
+            learns: true,
+        }
     }
 }
 
 impl Plan {
     pub fn first_chunk(&self, units: &Units, rest: &Chunk) -> Chunk {
-        units.first_chunk(rest, self.chunk_chars.min(lock(&self.size).limit()), self.max_units)
+        let learnt = if self.learns { lock(&self.size).limit() } else { usize::MAX };
+        units.first_chunk(rest, self.chunk_chars.min(learnt), self.max_units)
     }
 }
 

@@ -112,7 +112,7 @@ impl Jobs {
         let search = self.site.engine.find(&job.submission(), &others).await?;
         match search {
             Search::Found(id) => return self.confirm(job, id),
-            Search::Undecided => job.absent_since = None,
+            Search::Undecided => (job.strikes, job.absent_since) = (0, None),
             // The provider may still be at work on the creation, or its list may lag.
             Search::Absent
                 if asked_at - *job.absent_since.get_or_insert(asked_at) < self.interval => {}

@@ -110,7 +110,7 @@ impl Jobs {
     ) -> io::Result<Option<impl Iterator<Item = io::Result<Document>> + Send + use<>>> {
         let drafts = self.store.outbox.iter().map(|outbox| lock(outbox).end_pass()).next();
         self.open.extend(drafts.transpose()?.into_iter().flatten());
-        let Some(spool) = self.spool.take() else { return Ok(None) };
+        let Some(spool) = self.spool.take() else { return self.store.end_batch().map(|()| None) };
         if self.open.is_empty() {
             let message =
                 "another batch's jobs may spend all that is left under the extractor's ceiling";
@@ -120,12 +120,12 @@ impl Jobs {
         let (jobs, mut wait) = (self.open.len(), FIRST_WAIT.min(self.interval));
         loop {
             self.sweep().await?;
-            // A job must be known to exist, or to wait for room, before it is left alone.
+            // A job is left alone only once it waits for the provider: to end, or to have room.
             let is_unsettled = |job: &Job| {
                 job.record.id.is_none()
                     && (job.strikes > 0
-                        || job.record.sent_at.is_some()
-                        || self.running() < self.room)
+                        || job.absent_since.is_some()
+                        || job.record.sent_at.is_none() && self.running() < self.room)
             };
             if self.open.is_empty() || !self.waits && !self.open.iter().any(is_unsettled) {
                 break;

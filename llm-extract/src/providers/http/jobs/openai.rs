@@ -109,6 +109,11 @@ impl OpenAi {
         };
         let files =
             ["output_file_id", "error_file_id"].map(|name| job[name].as_str().unwrap_or_default());
+        // To take its replies for absent would be to pay for them again.
+        let has_replies = job["request_counts"]["completed"].as_u64() > Some(0);
+        if has_replies && files[0].is_empty() && matches!(status, Status::Ended) {
+            return Err(self.service.garbled("file of results"));
+        }
         let files = files.into_iter().filter(|id| !id.is_empty());
         let urls: Vec<_> = files.map(|id| self.at(&["files", id, "content"])).collect();
         self.service.download(&urls, results).await.map(|()| status)
