@@ -8,7 +8,7 @@ use super::dates::{Dates, Moment};
 use super::numbers::{Marks, Numbers};
 use super::place::Place;
 use super::source::SoughtKind;
-use super::words::{Columns, Words};
+use super::words::{Columns, Unmarked, Words};
 use crate::json::is_number;
 
 /// Each index is built when it is first needed.
@@ -19,6 +19,7 @@ pub(super) struct Passage {
     line_starts: OnceLock<Vec<usize>>,
     borders: OnceLock<Borders>,
     words: OnceLock<Words>,
+    unmarked: OnceLock<Option<Unmarked>>,
     columns: OnceLock<Columns>,
     numbers: OnceLock<Numbers>,
     dates: OnceLock<Dates>,
@@ -32,6 +33,7 @@ impl Passage {
             line_starts: OnceLock::new(),
             borders: OnceLock::new(),
             words: OnceLock::new(),
+            unmarked: OnceLock::new(),
             columns: OnceLock::new(),
             numbers: OnceLock::new(),
             dates: OnceLock::new(),
@@ -62,7 +64,10 @@ impl Passage {
     fn find_text(&self, value: &str, document: &[Self]) -> Vec<Place> {
         or(self.find_words(value), || {
             if !is_number(value) {
-                return self.columns.get_or_init(|| Columns::new(&self.text)).find(value);
+                let unmarked = self.unmarked.get_or_init(|| Unmarked::new(&self.text)).as_ref();
+                return or(unmarked.map(|it| it.find(value)).unwrap_or_default(), || {
+                    self.columns.get_or_init(|| Columns::new(&self.text)).find(value)
+                });
             }
             // As text, `1234.5` may be `1,234.50`, and `9.00` is in `RM9.00`. But `7` is not `007`,
             // and `1.1` is not `1.10`.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::calendar::Date;
 use super::cursor::{Cursor, starts};
 use super::named::{day_first, month_first, year_first};
-use super::numeric::{compact, numeric, with_units};
+use super::numeric::{self, compact, numeric, with_units};
 use crate::grounding::chars::is_digit;
 use crate::grounding::numbers::han;
 
@@ -24,6 +24,8 @@ pub(super) struct Reading {
     pub order: Order,
     /// For a year of two digits that is read in the less likely century, the likelier date.
     pub likelier: Option<Date>,
+    /// No year is printed, so it is that of a date nearby.
+    pub is_borrowed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,8 +36,6 @@ pub(super) enum Order {
     MonthFirst,
     /// As in `24/03/05`.
     YearFirst,
-    /// No year is printed, so it is that of a date nearby.
-    Borrowed,
 }
 
 #[derive(Clone, Copy)]
@@ -51,8 +51,8 @@ pub(super) struct Found {
     pub readings: Vec<Reading>,
     pub separator: Option<char>,
     pub is_weak: bool,
-    /// The month and the day, if it may have no year.
-    pub yearless: Option<(u32, u32)>,
+    /// If it has no year: each order, month and day that it may have.
+    pub yearless: Vec<(Order, u32, u32)>,
 }
 
 impl Found {
@@ -67,12 +67,13 @@ impl Found {
             Year::Short(year) => (1900 + year, Some(2000 + year)),
         };
         if let Some(date) = Date::new(likely, month, day) {
-            self.readings.push(Reading { date, order, likelier: None });
+            let reading = Reading { date, order, likelier: None, is_borrowed: false };
+            self.readings.push(reading);
             let other = other.and_then(|year| Date::new(year, month, day));
             self.readings.extend(other.map(|other| Reading {
                 date: other,
-                order,
                 likelier: Some(date),
+                ..reading
             }));
         }
         self
@@ -81,7 +82,7 @@ impl Found {
     pub fn named(start: usize, year: Option<Year>, month: u32, day: u32) -> Self {
         match year {
             Some(year) => Self::at(start).with(Order::Plain, year, month, day),
-            None => Self { yearless: Some((month, day)), ..Self::at(start) },
+            None => Self { yearless: vec![(Order::Plain, month, day)], ..Self::at(start) },
         }
     }
 }
@@ -93,18 +94,19 @@ pub(super) fn scan(text: &str) -> Vec<Printed> {
         if at < end {
             continue;
         }
-        let forms = [with_units, numeric, year_first, day_first, month_first, compact];
+        let forms =
+            [with_units, numeric, year_first, day_first, month_first, compact, numeric::yearless];
         let found = forms.into_iter().find_map(|form| {
             let mut cursor = Cursor::new(text, at);
-            let found =
-                form(&mut cursor).filter(|it| !it.readings.is_empty() || it.yearless.is_some())?;
+            let found = form(&mut cursor)
+                .filter(|it| !it.readings.is_empty() || !it.yearless.is_empty())?;
             Some((found, cursor.at))
         });
-        let Some((Found { start, readings, separator, is_weak, yearless: day }, after)) = found
+        let Some((Found { start, readings, separator, is_weak, yearless: days }, after)) = found
         else {
             continue;
         };
-        yearless.extend(day.map(|day| (dates.len(), day)));
+        yearless.extend(days.into_iter().map(|day| (dates.len(), day)));
         dates.push(Printed { span: start.max(end)..after, readings, separator, is_weak });
         end = after;
     }
@@ -114,11 +116,11 @@ pub(super) fn scan(text: &str) -> Vec<Printed> {
 
 /// Gives each date without a year that of the nearest date with one, and the year next to that if
 /// it is nearer in time, as in `28 December to 3 January 2025`.
-fn lend_years(dates: &mut [Printed], yearless: &[(usize, (u32, u32))]) {
+fn lend_years(dates: &mut [Printed], yearless: &[(usize, (Order, u32, u32))]) {
     let full = dates.iter().filter(|date| !date.is_weak);
     let full: Vec<_> =
         full.filter_map(|date| Some((date.span.start, date.readings.first()?.date))).collect();
-    for &(index, (month, day)) in yearless {
+    for &(index, (order, month, day)) in yearless {
         let at = dates[index].span.start;
         let next = full.partition_point(|&(start, _)| start < at);
         let around = &full[next.saturating_sub(1)..full.len().min(next + 1)];
@@ -133,8 +135,9 @@ fn lend_years(dates: &mut [Printed], yearless: &[(usize, (u32, u32))]) {
             in_year(near.year).into_iter().chain(nearest.filter(|date| date.year != near.year));
         dates[index].readings.extend(days.map(|date| Reading {
             date,
-            order: Order::Borrowed,
+            order,
             likelier: None,
+            is_borrowed: true,
         }));
     }
 }

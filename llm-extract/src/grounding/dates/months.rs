@@ -17,22 +17,32 @@ macro_rules! names_in {
     };
 }
 
-/// Croatian is left out, since its `listopad` is October and that of Polish and Czech is November.
+/// How a name's end changes in a date, where the locale has only its plain form: Finnish
+/// `maaliskuuta`, Slovak `marca`, Slovene `januarja` and Serbian `oktobra`.
+const ENDINGS: [(&str, &str); 6] =
+    [("kuu", "kuuta"), ("ber", "bra"), ("bar", "bra"), ("rec", "rca"), ("uar", "uarja"), ("", "a")];
+
 static MONTHS: LazyLock<HashMap<String, u32>> = LazyLock::new(|| {
     let locales = names_in!(
-        en_US de_DE de_AT fr_FR es_ES ca_ES pt_PT it_IT ro_RO nl_NL sv_SE da_DK nb_NO fi_FI et_EE
-        lt_LT pl_PL cs_CZ hu_HU el_GR bg_BG ru_RU uk_UA tr_TR id_ID ms_MY
+        en_US de_DE de_AT fr_FR es_ES es_PE ca_ES pt_PT it_IT ro_RO nl_NL sv_SE da_DK nb_NO et_EE
+        lt_LT pl_PL cs_CZ hr_HR hu_HU el_GR bg_BG ru_RU uk_UA tr_TR id_ID ms_MY ar_EG
     );
-    // Short forms that are in use and that no locale has.
-    let mut months: HashMap<_, _> =
-        [("mrz", 3), ("avr", 4), ("juill", 7)].map(|(name, month)| (name.to_owned(), month)).into();
-    for names in locales.into_iter().flatten().flatten() {
+    let declined = names_in!(fi_FI sk_SK sl_SI sr_RS_latin);
+    // Forms that are in use and that no locale has.
+    let others = [("mrz", 3), ("maerz", 3), ("avr", 4), ("juill", 7)];
+    let mut months = HashMap::from(others.map(|(name, month)| (name.to_owned(), month)));
+    for names in locales.into_iter().chain(declined).flatten().flatten() {
         for (name, month) in names.iter().zip(1..) {
             // Catalan has `de març` and `d’abril`.
             let name = key(tail(name.trim_end_matches(['.', ' ']), is_letter));
-            // A Finnish date has `maaliskuuta`.
-            months.extend(name.ends_with("kuu").then(|| (format!("{name}ta"), month)));
-            months.insert(name, month);
+            // The earlier locale wins: `listopad` is November in Polish, and October in Croatian.
+            months.entry(name).or_insert(month);
+        }
+    }
+    for names in declined.into_iter().filter_map(|[full, ..]| full) {
+        for (name, month) in names.iter().map(|name| key(name)).zip(1..) {
+            let with = |&(plain, end)| Some([name.strip_suffix::<&str>(plain)?, end].concat());
+            months.extend(ENDINGS.iter().filter_map(with).map(|name| (name, month)));
         }
     }
     months

@@ -6,7 +6,8 @@ use super::months::month;
 use super::times;
 use crate::grounding::chars::{is_blank, is_digit, is_letter, plain, tail, without_tail};
 
-const ORDINALS: &str = "st nd rd th er re e º ª o";
+const ORDINALS: &str = "st nd rd th er re e de ste º ª o a го";
+const ROMAN: &str = "I II III IV V VI VII VIII IX X XI XII";
 const FILLERS: &str = "of de del d day the";
 
 fn year(cursor: &mut Cursor<'_>) -> Option<Year> {
@@ -16,7 +17,7 @@ fn year(cursor: &mut Cursor<'_>) -> Option<Year> {
 /// Passes what stands between the parts of a date that has a month's name.
 fn gap(cursor: &mut Cursor<'_>) {
     for _ in 0..3 {
-        cursor.skip(|c| c.is_whitespace() || ".,-/'\"«»°".contains(plain(c)));
+        cursor.skip(|c| c.is_whitespace() || ".,-/'\"°*_".contains(plain(c)));
         if cursor.word(FILLERS).is_none() {
             break;
         }
@@ -28,6 +29,14 @@ fn month_name(cursor: &mut Cursor<'_>) -> Option<u32> {
     month(cursor.skip(is_letter))
 }
 
+/// The month of `14 III 2023`. Only its year tells that from a product such as `2 X 50`.
+fn roman_month(cursor: &mut Cursor<'_>) -> Option<u32> {
+    gap(cursor);
+    let word = cursor.skip(is_letter);
+    let (_, month) = ROMAN.split(' ').zip(1..).find(|&(numeral, _)| numeral == word)?;
+    matches!(last_year(&mut cursor.clone())?, Year::Full(1900..2100)).then_some(month)
+}
+
 /// Whether the number just passed is no amount and no time.
 fn is_whole(cursor: &Cursor<'_>) -> bool {
     let mut ahead = *cursor;
@@ -37,7 +46,8 @@ fn is_whole(cursor: &Cursor<'_>) -> bool {
 
 fn day(cursor: &mut Cursor<'_>) -> Option<u32> {
     let day = cursor.digits(1..=2).filter(|day| (1..=31).contains(day))?;
-    cursor.word(ORDINALS);
+    // As in `1st`, `1.º` and `3:e`.
+    cursor.attempt(|cursor| (cursor.mark(".:-"), cursor.word(ORDINALS)).1);
     Some(day)
 }
 
@@ -91,7 +101,7 @@ pub(super) fn day_first(cursor: &mut Cursor<'_>) -> Option<Found> {
     let day = day(cursor).filter(|_| !before.ends_with(is_letter) && !is_in_number)?;
     let after_day = *cursor;
     let is_range = range_end(cursor).is_some();
-    let month = month_name(cursor)?;
+    let month = cursor.attempt(month_name).or_else(|| roman_month(cursor))?;
     let mut ahead = *cursor;
     let year = last_year(cursor);
     // In `Room 12, March 5, 2024`, the day comes after the month.

@@ -43,6 +43,12 @@ pub(super) fn with_units(cursor: &mut Cursor<'_>) -> Option<Found> {
     };
     let (at, before) = (cursor.at, cursor.before());
     let year = part(cursor, &["年", "년"]);
+    // As in `2023年(令和5年)4月1日`.
+    cursor.attempt(|cursor| {
+        year.and(cursor.mark("("))?;
+        cursor.skip(char::is_alphanumeric);
+        cursor.mark(")")
+    });
     let (month, day) = (part(cursor, &["月", "월"])?, part(cursor, &["日", "号", "號", "일"])?);
     Some(match (year, era(before)) {
         (Some(year @ ..1000), Some((start, base))) => {
@@ -99,6 +105,18 @@ pub(super) fn numeric(cursor: &mut Cursor<'_>) -> Option<Found> {
         (2, 1, _) => Found { is_weak: true, ..found }.with(Order::Plain, Year::Short(a), b, c),
         _ => return None,
     })
+}
+
+/// `14/07` or `14.07.`, as the rows of a statement have.
+pub(super) fn yearless(cursor: &mut Cursor<'_>) -> Option<Found> {
+    let (at, before) = (cursor.at, cursor.before());
+    let (a, mark, b) = (cursor.digits(2..=2)?, cursor.mark("/.")?, cursor.digits(2..=2)?);
+    let is_whole = !before.ends_with(|c| is_word(c) || c == mark)
+        && !cursor.goes_on("/.")
+        && (mark == '/' || cursor.eat('.'));
+    let mut yearless = vec![(Order::DayFirst, b, a), (Order::MonthFirst, a, b)];
+    yearless.retain(|(_, month, day)| (1..=12).contains(month) && (1..=31).contains(day));
+    is_whole.then(|| Found { separator: Some(mark), is_weak: true, yearless, ..Found::at(at) })
 }
 
 /// `20240305`, alone or before the `T` of a time.

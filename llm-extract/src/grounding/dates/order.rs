@@ -33,7 +33,7 @@ impl Habits {
         let year_first = habits.is_east_asian;
         let firm = || dates.iter().filter(|printed| !printed.is_weak);
         for printed in firm() {
-            let mut readings = likely(printed, year_first).filter(|it| it.order != Order::Borrowed);
+            let mut readings = likely(printed, year_first).filter(|it| !it.is_borrowed);
             let first =
                 readings.next().filter(|first| readings.all(|other| other.date == first.date));
             habits.days.extend(first.map(|reading| reading.date));
@@ -65,19 +65,28 @@ fn usual_order(separator: char, document: &[&Habits]) -> Option<Order> {
 
 /// The place that a printed date is for one of its readings, unless the document rules that out.
 pub(super) fn place(printed: &Printed, reading: usize, document: &[&Habits]) -> Option<Place> {
-    let Reading { date, order, likelier } = printed.readings[reading];
-    let fit = if printed.is_weak || order == Order::Borrowed { Fit::Loose } else { Fit::Plain };
+    let Reading { date, order, likelier, is_borrowed } = printed.readings[reading];
+    let fit = if printed.is_weak || is_borrowed { Fit::Loose } else { Fit::Plain };
     let (place, day) = (Place::new(printed.span.clone(), fit), likelier.unwrap_or(date));
 
     let usual = printed.separator.and_then(|separator| usual_order(separator, document));
     let year_first =
         usual == Some(Order::YearFirst) || document.iter().any(|habits| habits.is_east_asian);
-    let readings = likely(printed, year_first || order == Order::YearFirst);
+    // Without its year, a year-first date has the month first.
+    let is_in_order = |it: &&Reading| {
+        let agrees = |usual| (usual == Order::DayFirst) == (it.order == Order::DayFirst);
+        !it.is_borrowed || usual.is_none_or(agrees)
+    };
+    if !is_in_order(&&printed.readings[reading]) {
+        return None;
+    }
+    let readings = likely(printed, year_first || order == Order::YearFirst).filter(is_in_order);
+    let mut with_year = readings.clone().filter(|it| !it.is_borrowed);
     let is_known =
         |reading: &&Reading| document.iter().any(|habits| habits.days.contains(&reading.date));
-    let mut known = readings.clone().filter(|it| it.order != Order::Borrowed).filter(is_known);
+    let mut known = with_year.clone().filter(is_known);
     let twin = known.next().filter(|first| known.all(|other| other.date == first.date));
-    let settled = readings.clone().find(|reading| Some(reading.order) == usual).or(twin);
+    let settled = with_year.find(|reading| Some(reading.order) == usual).or(twin);
 
     let rival = match settled {
         Some(settled) if settled.date == day => None,

@@ -10,7 +10,7 @@ use crate::grounding::place::Fit;
 
 /// English `billion` is a thousand millions. Its like in other languages is left out.
 const SCALES: [(i8, &str); 6] = [
-    (3, "thousand thousands tausend tsd mille mila mil duizend tys тыс тысяч тысячи"),
+    (3, "thousand thousands tausend tsd teur mille mila mil duizend tys тыс тысяч тысячи"),
     (5, "lakh lakhs lac"),
     (
         6,
@@ -21,10 +21,14 @@ const SCALES: [(i8, &str); 6] = [
     (
         9,
         "billion billions bn milliard milliards milliarde milliarden mrd mld miliardo miliardi \
-        miljard miljarder млрд",
+        miljard miljarder miliard miliardy miliardów bilhão bilhões млрд миллиард миллиарда \
+        миллиардов",
     ),
-    (12, "trillion trillions tn billionen"),
+    (12, "trillion trillions tn billionen trilhão trilhões"),
 ];
+
+/// These are also units and codes.
+const SHORT_SCALES: [(i8, &str); 3] = [(3, "k"), (6, "m mm"), (9, "b md mds")];
 
 /// Those that have a decimal form, in thousandths.
 const FRACTIONS: [(char, i128); 12] = [
@@ -42,6 +46,8 @@ const FRACTIONS: [(char, i128); 12] = [
     ('⅒', 100),
 ];
 
+const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+
 pub(super) struct Suffix {
     /// The value of the number with it. `None` if that has no decimal form, as a third has not.
     pub value: Option<Value>,
@@ -58,6 +64,12 @@ pub(super) fn after(text: &str, span: &Range<usize>, value: Value) -> Option<Suf
     if let Some((power, rest)) = exponent(after) {
         return Some(suffix(Some(value.shifted(power)), rest, None));
     }
+    if let Some((power, rest)) = raised(after).filter(|_| &text[span.clone()] == "10") {
+        return Some(suffix(Some(Value::new(1, power)), rest, None));
+    }
+    if let Some((cents, rest)) = cents(after) {
+        return Some(suffix(value.plus(cents), rest, Some(Other::WithFraction)));
+    }
     if let Some((part, rest)) = fraction(after) {
         let without = after.starts_with(is_blank).then_some(Other::WithFraction);
         return Some(suffix(part.and_then(|part| value.plus(part)), rest, without));
@@ -71,15 +83,20 @@ pub(super) fn after(text: &str, span: &Range<usize>, value: Value) -> Option<Suf
 
 /// `e-3`, ` × 10^3` or `×10⁻³`.
 fn exponent(after: &str) -> Option<(i32, &str)> {
-    const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
-    let times_ten = || {
-        let rest =
-            after.strip_prefix(is_blank).unwrap_or(after).strip_prefix(['×', 'x', '*', '·'])?;
-        let rest = rest.strip_prefix(is_blank).unwrap_or(rest).strip_prefix("10")?;
-        rest.strip_prefix('^')
-            .or(rest.starts_with(|c| RAISED.contains(c) || c == '⁻').then_some(rest))
-    };
-    let rest = after.strip_prefix(['e', 'E']).or_else(times_ten)?;
+    if let Some(rest) = after.strip_prefix(['e', 'E']) {
+        return power(rest);
+    }
+    let rest = after.strip_prefix(is_blank).unwrap_or(after).strip_prefix(['×', 'x', '*', '·'])?;
+    raised(rest.strip_prefix(is_blank).unwrap_or(rest).strip_prefix("10")?)
+}
+
+/// `^3` or `⁻³`.
+fn raised(after: &str) -> Option<(i32, &str)> {
+    let is_raised = after.starts_with(|c| RAISED.contains(c) || c == '⁻');
+    power(after.strip_prefix('^').or(is_raised.then_some(after))?)
+}
+
+fn power(rest: &str) -> Option<(i32, &str)> {
     let negative = rest.strip_prefix(['-', '−', '⁻']);
     let rest = negative.or(rest.strip_prefix('+')).unwrap_or(rest);
     let digit =
@@ -93,6 +110,13 @@ fn exponent(after: &str) -> Option<(i32, &str)> {
     Some((if negative.is_some() { -power } else { power }, rest))
 }
 
+/// The `€50` of `12€50`.
+fn cents(after: &str) -> Option<(Value, &str)> {
+    let after = after.strip_prefix('€')?;
+    let (digits, rest) = after.split_at(head(after, |c| is_digit(c) || c == ',').len());
+    Some((Value::new(digits.parse().ok().filter(|_| digits.len() == 2)?, -2), rest))
+}
+
 fn vulgar(c: char) -> Option<Value> {
     FRACTIONS
         .iter()
@@ -103,7 +127,11 @@ fn vulgar(c: char) -> Option<Value> {
 /// `½`, ` ½` or ` 1/2`.
 fn fraction(after: &str) -> Option<(Option<Value>, &str)> {
     let spaced = after.strip_prefix([' ', '\u{a0}']);
-    let mut chars = spaced.unwrap_or(after).chars();
+    bare_fraction(spaced.unwrap_or(after))
+}
+
+fn bare_fraction(text: &str) -> Option<(Option<Value>, &str)> {
+    let mut chars = text.chars();
     let first = chars.next()?;
     if matches!(first, '¼'..='¾' | '⅐'..='⅞') {
         return Some((vulgar(first), chars.as_str()));
@@ -114,45 +142,41 @@ fn fraction(after: &str) -> Option<(Option<Value>, &str)> {
         return None;
     };
     let goes_on = chars.as_str().starts_with(|c| is_digit(c) || c == '/');
-    (spaced.is_some() && !goes_on && (1..below).contains(&above) && matches!(below, 2 | 3 | 4 | 8))
-        .then(|| {
-            ((below != 3).then(|| Value::new((1000 * above / below).into(), -3)), chars.as_str())
-        })
+    (!goes_on && (1..below).contains(&above) && matches!(below, 2 | 3 | 4 | 8)).then(|| {
+        ((below != 3).then(|| Value::new((1000 * above / below).into(), -3)), chars.as_str())
+    })
 }
 
-/// The fractions that follow no digit, as in `½ cup`.
+/// The fractions that follow no digit, as in `½ cup` and `3/4 inch`.
 pub(super) fn lone_fractions(text: &str) -> impl Iterator<Item = (Range<usize>, Value, Fit)> {
-    text.char_indices().filter(|(_, c)| !c.is_ascii()).filter_map(|(at, c)| {
-        let (value, before) = (vulgar(c)?, &text[..at]);
-        let is_alone = !before.strip_suffix(is_blank).unwrap_or(before).ends_with(is_digit);
-        is_alone.then_some((at..at + c.len_utf8(), value, Fit::Plain))
+    text.char_indices().filter(|(_, c)| c.is_numeric()).filter_map(|(at, _)| {
+        let ((value, rest), before) = (bare_fraction(&text[at..])?, &text[..at]);
+        let lead = before.strip_suffix(|c| is_blank(c) || c == '/').unwrap_or(before);
+        (!lead.ends_with(is_digit)).then_some((at..text.len() - rest.len(), value?, Fit::Plain))
     })
 }
 
 /// ` million` or `k`, as a power of ten.
 fn scale<'a>(text: &'a str, span: &Range<usize>) -> Option<(i8, &'a str)> {
     let after = &text[span.end..];
-    let spaced = after.strip_prefix(char::is_whitespace);
+    let spaced = after.strip_prefix(|c: char| c.is_whitespace() || c == '-');
     let start = spaced.unwrap_or(after);
     let (word, rest) = start.split_at(head(start, is_word).len());
-    let mut letters = word.chars().map(plain);
-    if let (letter, None) = (letters.next()?, letters.next()) {
+    if !word.starts_with(is_letter) {
+        return None;
+    }
+    let printed: String = word.chars().map(plain).collect();
+    let word = printed.to_lowercase();
+    let power = |scales: &[(i8, &str)]| Some(scales.iter().find(|it| is_one_of(&word, it.1))?.0);
+    if let Some(power) = power(&SHORT_SCALES) {
         // `5m` is a length and `12B` a seat, unless they are money. `10.00 B` has a tax code.
-        let is_money =
-            || starts_with_currency(rest) || spaced.is_none() && has_currency(text, span);
-        let power = match letter {
-            'k' | 'K' => 3,
-            'm' | 'M' => 6,
-            'b' | 'B' => 9,
-            _ => return None,
-        };
-        let is_plain = spaced.is_none() && matches!(letter, 'k' | 'K' | 'M');
-        return (is_plain || is_money()).then_some((power, rest));
+        let is_money = starts_with_currency(rest)
+            || (spaced.is_none() || word.len() > 1) && has_currency(text, span);
+        let is_plain = spaced.is_none() && matches!(&*printed, "k" | "K" | "M");
+        return (is_plain || is_money).then_some((power, rest));
     }
     match rest.strip_prefix(" millones") {
         Some(rest) if word == "mil" => Some((9, rest)),
-        _ => {
-            SCALES.iter().find(|(_, words)| is_one_of(word, words)).map(|&(power, _)| (power, rest))
-        }
+        _ => Some((power(&SCALES)?, rest)),
     }
 }

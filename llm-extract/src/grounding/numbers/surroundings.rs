@@ -32,7 +32,10 @@ pub(in crate::grounding) fn stands_alone(before: &str, after: &str) -> bool {
     let links = tail(before, |c| is_digit(c) || matches!(c, '-' | '_'));
     let prefix = tail(&before[..before.len() - links.len()], is_letter);
     let is_signed_amount = links == "-" && prefix.len() > 1 && is_currency_code(prefix);
-    let is_in_code = links.ends_with(['-', '_']) && !prefix.is_empty() && !is_signed_amount;
+    // As in `Total-----45.00`.
+    let is_leader = links.ends_with("--") || links.ends_with("__");
+    let is_in_code =
+        links.ends_with(['-', '_']) && !prefix.is_empty() && !is_signed_amount && !is_leader;
     // As in `2x3.00`.
     let is_factor = before.strip_suffix(['x', 'X']).is_some_and(|rest| rest.ends_with(is_digit));
     let is_multiplier = after.strip_prefix(['x', 'X']).is_some_and(|rest| rest.len() == unit.len());
@@ -73,7 +76,7 @@ pub(in crate::grounding) fn is_currency(text: &str) -> bool {
     without_currency(text).is_empty()
 }
 
-pub(super) fn starts_with_currency(text: &str) -> bool {
+pub(in crate::grounding) fn starts_with_currency(text: &str) -> bool {
     let text = text.strip_prefix(is_blank).unwrap_or(text);
     text.starts_with(is_currency_sign) || is_currency_code(head(text, is_letter))
 }
@@ -149,5 +152,10 @@ pub(super) fn sign(text: &str, span: &Range<usize>) -> Sign {
             .strip_prefix(mark)
             .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
     });
-    mark.map_or(Sign::None, |mark| Sign::Either(span.start..span.end + mark.len()))
+    let Some(mark) = mark else { return Sign::None };
+    // Ledgers print a minus after the cents. After `45`, or before more digits, it may open a range.
+    let has_cents = without_tail(&text[span.clone()], is_digit).ends_with(['.', ',']);
+    let is_range = after.strip_prefix("- ").is_some_and(|rest| rest.starts_with(is_digit));
+    let span = span.start..span.end + mark.len();
+    if mark == "-" && has_cents && !is_range { Sign::Minus(span) } else { Sign::Either(span) }
 }

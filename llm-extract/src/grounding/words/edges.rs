@@ -48,13 +48,25 @@ pub(super) fn place(
     let is_followed = found.ends_with(is_letter)
         && joined_after(after, is_hyphen).is_some_and(|word| word.starts_with(char::is_uppercase));
     let place = Place::new(span.clone(), if has_prefix { Fit::Loose } else { Fit::Plain });
-    Some(match is_led || is_followed {
-        true => {
-            let (lead, trail) = (tail(&text[..span.start], name), head(&text[span.end..], name));
-            place.or_else(span.start - lead.len()..span.end + trail.len(), "one name")
-        }
-        false => place,
+    if is_led || is_followed {
+        let (lead, trail) = (tail(&text[..span.start], name), head(&text[span.end..], name));
+        return Some(place.or_else(span.start - lead.len()..span.end + trail.len(), "one name"));
+    }
+    Some(match thousands_before(&text[..span.start], found) {
+        Some(start) => place.or_else(start..span.end, "one number"),
+        None => place,
     })
+}
+
+/// Where the thousands start, if an amount may have lost them, as `500 EUR` has in `1 500 EUR`.
+fn thousands_before(before: &str, found: &str) -> Option<usize> {
+    let lead = before.strip_suffix(' ')?;
+    let thousands = tail(lead, |c| !c.is_whitespace());
+    let (hundreds, rest) = found.split_at(head(found, is_digit).len());
+    let is_amount = surroundings::starts_with_currency(rest)
+        || rest.strip_prefix(',').is_some_and(|cents| cents.starts_with(is_digit));
+    let is_group = (1..=3).contains(&thousands.len()) && thousands.chars().all(is_digit);
+    (is_group && hundreds.len() == 3 && is_amount).then(|| lead.len() - thousands.len())
 }
 
 /// The word that `link` joins to what follows `before`.
@@ -134,7 +146,10 @@ fn loses_start(before: &str, found: &str) -> bool {
     let digits = found.len() - without_head(found, |c| !is_digit(c)).len();
     if digits < found.len() && surroundings::is_currency(&found[..digits]) {
         let is_fraction = digits == 0 && surroundings::bare_point(before).is_some();
-        return is_fraction || surroundings::has_minus(before);
+        // `2 tablets` is not in `1/2 tablets`, though `2024` is in `03/2024`.
+        let is_below = found.contains(is_letter)
+            && before.strip_suffix('/').is_some_and(|above| above.ends_with(is_digit));
+        return is_fraction || is_below || surroundings::has_minus(before);
     }
     if !found.starts_with(is_letter) {
         return false;
@@ -151,12 +166,13 @@ fn loses_start(before: &str, found: &str) -> bool {
             .is_some_and(|word| word.ends_with(is_letter) && !is_elided(word))
 }
 
-/// `John` is in `John's`, but `can` is not in `can't`, nor `O` in `O'Brien`.
+/// `John` is in `John's`, but `can` is not in `can't`, nor `O` in `O'Brien`, nor `C` in `C++`.
 fn loses_end(found: &str, after: &str) -> bool {
     let is_initial = tail(found, is_word).chars().count() == 1;
     let is_one_word = |next: &str| is_one_of(next, "t") || is_initial && !is_one_of(next, "s");
     found.ends_with(is_letter)
         && (joined_after(after, is_apostrophe).is_some_and(is_one_word)
+            || is_initial && after.starts_with(['+', '#'])
             || joined_after(after, is_hyphen).is_some_and(|next| is_one_of(next, SUFFIXES)))
 }
 

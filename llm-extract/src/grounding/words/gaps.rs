@@ -16,6 +16,8 @@ pub(super) struct Wanted<'a> {
     is_mixed: bool,
     /// It is mixed, and more than a number and its unit.
     is_address_or_code: bool,
+    /// It has no letters, and more digits than a date, as a telephone number has.
+    is_long_number: bool,
 }
 
 /// The marks of a gap in their plain forms, without its spaces.
@@ -67,7 +69,9 @@ impl<'a> Wanted<'a> {
         let is_text = |index: &usize| pieces.piece(*index).starts_with(char::is_alphabetic);
         let words = (0..pieces.len()).filter(is_text).count();
         let is_mixed = words > 0 && value.contains(is_digit);
-        Self { value, pieces, is_mixed, is_address_or_code: is_mixed && (words > 1 || is_text(&0)) }
+        let is_address_or_code = is_mixed && (words > 1 || is_text(&0));
+        let is_long_number = words == 0 && value.matches(is_digit).count() > 8;
+        Self { value, pieces, is_mixed, is_address_or_code, is_long_number }
     }
 
     /// The span of the value in `text`, if `run` of its pieces is one.
@@ -150,6 +154,9 @@ impl<'a> Wanted<'a> {
         let (in_words, in_digits) =
             (is_word(left) && is_word(right), is_digit(left) && is_digit(right));
         if wanted == printed
+            || self.is_long_number
+                && in_digits
+                && [wanted, printed].iter().all(|it| is_joint(it, || false))
             || wanted.is_empty() && is_letter(left) && is_letter(right) && is_hyphenation(printed)
         {
             return true;

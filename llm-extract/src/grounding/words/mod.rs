@@ -7,9 +7,11 @@ mod columns;
 mod edges;
 mod gaps;
 mod pieces;
+mod unmarked;
 
 pub(super) use self::columns::Columns;
 use self::pieces::Pieces;
+pub(super) use self::unmarked::Unmarked;
 use super::csv::Borders;
 use super::place::{Fit, Place};
 
