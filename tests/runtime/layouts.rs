@@ -11,7 +11,7 @@ struct Layout {
     name: &'static str,
     top: &'static str,
     /// `#` is the item's number, `~` a few words, `^` a name, `$` an amount and `¶` a paragraph.
-    /// What is in `«»` comes up to twice.
+    /// `Ⅹ` is that number in Roman numerals. What is in `«»` comes up to twice.
     item: &'static str,
     between: &'static str,
     bottom: &'static str,
@@ -133,6 +133,10 @@ const LAYOUTS: &[Layout] = &[
         "HTML sections",
         ["<body>\n", "<h2>Item #</h2>\n<p>¶</p>«\n<p>¶</p>»", "\n", "\n</body>"],
     ),
+    layout("Roman articles", ["", "ARTICLE Ⅹ\n\n^\n\n¶\n\nThe fee is $.", "\n\n", ""]),
+    layout("titles of two lines", ["", "^ and ^\nOn ~\n\n¶\n\nIt is no. #.", "\n\n", ""]),
+    layout("reviews", ["", "^ ^\n★★★\nOrder #. ¶", "\n", ""]),
+    layout("Python, cut short", ["[", "{'id': #, 'who': '^'}", ", ", ""]),
     layout("wide stops", ["", "品目#は１．５円です．", "", ""]),
     layout("wide semicolons", ["", "第#项已经完成；", "", ""]),
     layout("Thai", ["", "สินค้าหมายเลข#มีราคาสิบบาท", " ", ""]),
@@ -164,6 +168,10 @@ fn fill(template: &str, number: usize, random: &mut Rng) -> String {
     }
     let piece = |mark| match mark {
         '#' => number.to_string(),
+        'Ⅹ' => {
+            let ones = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"][number % 10];
+            ["C".repeat(number / 100), "X".repeat(number / 10 % 10), ones.to_owned()].concat()
+        }
         '♯' => "#".to_owned(),
         '^' => random.choice(NAMES).unwrap().to_owned(),
         '$' => format!("{}.50", random.u32(1..2_000)),

@@ -179,6 +179,33 @@ fn a_model_that_stops_early_is_asked_for_the_rest() {
 }
 
 #[test]
+fn a_model_that_is_known_to_stop_is_asked_for_even_one_last_row() {
+    // The rows get shorter, so the size that is learnt from the first ones holds too many.
+    let row = |n: usize| {
+        let shop = ["Bakery", "Garage"][n % 2].repeat(if n < 30 { 9 } else { 1 });
+        format!("2026-01-02,{shop},{}\n", 10_000 + n)
+    };
+    for rows in 35..50 {
+        let text: String = (0..rows).map(row).collect();
+        let list = reader(10, Finish::Stop).extract_list::<Row>(&text).blocking().unwrap();
+        assert_eq!(cents(&list.value), Vec::from_iter(0..rows));
+    }
+}
+
+#[test]
+fn a_model_that_stops_amid_numbered_sentences_is_asked_for_the_rest() {
+    let sentences = ["Who keeps it?", "Where is that?", "When was rent due?"];
+    let text: String = (1..=60).map(|n| format!("{n}) {}\n", sentences[n % 3])).collect();
+    let extractor = Extractor::new(model(|request| {
+        let text = document(request);
+        let numbers = text.lines().filter_map(|line| line.split_once(')')?.0.parse::<u8>().ok());
+        Ok(stop(Value::from_iter(numbers.take(20)).to_string()))
+    }));
+    let list = extractor.extract_list::<u8>(&text).blocking().unwrap();
+    assert_eq!(list.value, Vec::from_iter(1..=60));
+}
+
+#[test]
 fn rows_that_a_model_never_gives_are_a_doubt_with_their_range() {
     let text = table(300);
     let start = |row: usize| text.match_indices("2026").nth(row).map_or(text.len(), |it| it.0);

@@ -98,6 +98,7 @@ fn opens_json(text: &str) -> bool {
     let Some(rest) = text.strip_prefix(['[', '{']) else { return false };
     let is_in_numbers = |byte: &u8| byte.is_ascii_digit() || b"-., \r\n".contains(byte);
     rest.trim_start().starts_with(['"', '{', '['])
+        || text.starts_with("{'")
         || rest.as_bytes().get(..40).is_some_and(|start| start.iter().all(is_in_numbers))
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::pattern::{opening, shape};
 use super::sentence::ends_in_stop;
 
 /// A line, as the search for headings sees it.
@@ -68,9 +69,16 @@ pub(super) fn numbered(lines: &[Line]) -> Vec<Range<usize>> {
     let mut open: Vec<((&str, usize), u64, Vec<usize>)> = Vec::new();
     let mut sections = Vec::new();
     let mut close = |starts: Vec<usize>, end: usize| {
+        let [first, second, ..] = starts[..] else { return };
+        // If the first number follows the same kind of line as the second, its record began earlier.
+        let is_amid_record = first > 0
+            && !lines[first].opens_paragraph
+            && !ends_in_stop(lines[first - 1].text)
+            && shape(lines[first - 1].text) == shape(lines[second - 1].text)
+            && shape(lines[end - 1].text) != shape(lines[second - 1].text);
         let ends = starts[1..].iter().copied().chain([end]);
         let series = starts.iter().zip(ends).map(|(&start, end)| start..end);
-        sections.extend(series.filter(|_| starts.len() > 1));
+        sections.extend(series.filter(|_| !is_amid_record));
     };
     for (at, line) in lines.iter().enumerate() {
         let Some((style, number)) = number(line.text) else { continue };
@@ -105,6 +113,28 @@ pub(super) fn numbered(lines: &[Line]) -> Vec<Range<usize>> {
 /// For `Clause 7.2 Rent`: the word and how many parts the number has, and then its last part.
 fn number(line: &str) -> Option<((&str, usize), u64)> {
     let line = line.trim_start_matches(['*', '(']);
+    roman(line).or_else(|| arabic(line))
+}
+
+/// `Article IV` or `IV. Rent`. Its number has no parts, which keeps it apart from the others.
+fn roman(line: &str) -> Option<((&str, usize), u64)> {
+    let value = |word: &str| {
+        let digit = |c| Some([1, 5, 10, 50, 100]["IVXLC".find(c)?]);
+        let digits: Vec<i64> = word.chars().map(digit).collect::<Option<_>>()?;
+        let smaller = digits.windows(2).filter(|pair| pair[0] < pair[1]).map(|pair| pair[0]);
+        u64::try_from(digits.iter().sum::<i64>() - 2 * smaller.sum::<i64>())
+            .ok()
+            .filter(|&it| it > 0)
+    };
+    let mut words = opening(line, 32).split_whitespace();
+    let first = words.next()?;
+    match first.strip_suffix('.').and_then(value) {
+        Some(number) => Some((("", 0), number)),
+        None => Some(((first, 0), value(words.next()?.trim_end_matches(['.', ':', '*']))?)),
+    }
+}
+
+fn arabic(line: &str) -> Option<((&str, usize), u64)> {
     let start = line.char_indices().take(16).find(|(_, c)| c.is_ascii_digit())?.0;
     let word = line[..start].trim_end_matches([' ', '#']);
     let rest = line[start..].trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -124,8 +154,10 @@ pub(super) fn plain(lines: &[Line]) -> Vec<Range<usize>> {
         return Vec::new();
     }
     let sections = nested(lines.iter().enumerate().map(|(at, line)| {
+        // A title may have a second line.
         let next = lines.get(at + 1).filter(|_| line.may_be_title())?;
-        ends_in_stop(next.text).then_some(1)
+        let below = lines.get(at + 2).filter(|it| it.opens_paragraph && !next.opens_paragraph);
+        [next].into_iter().chain(below).any(|it| ends_in_stop(it.text)).then_some(1)
     }));
     if sections.len() > 1 { sections } else { Vec::new() }
 }

@@ -32,8 +32,10 @@ impl<'t> Likeness<'t> {
         for (shape, units) in shapes.into_iter().filter(|(_, units)| units.len() > 1) {
             let shared = units.iter().map(|unit| words(unit)).reduce(|a, b| &a & &b);
             let shared = shared.unwrap_or_default();
-            // All sentences have much the same shape, so only their words can make them alike.
-            let is_sentence = ends_in_stop(units[0]) && !has_cells(units[0]);
+            // All sentences have much the same shape, so only their words can make them alike,
+            // unless each has a number or a bullet before it.
+            let is_listed = units[0].starts_with(|c: char| c.is_numeric() || "-*•".contains(c));
+            let is_sentence = ends_in_stop(units[0]) && !has_cells(units[0]) && !is_listed;
             if !is_sentence || shared.len() + usize::from(units[0].contains(char::is_numeric)) > 1 {
                 common.insert(shape, shared);
                 count += units.len();
@@ -55,7 +57,7 @@ fn words(unit: &str) -> HashSet<&str> {
 impl Units {
     /// The stretches of `chunk` that look like the `covered` units, which are in order and gave
     /// `items` items. A list of only some rows leaves gaps all over, and those do not count.
-    /// `is_expected` says that the model has stopped early just before, so chance is no excuse.
+    /// `is_expected` says that the model is known to stop early, so chance is no excuse.
     pub fn uncovered(
         &self,
         chunk: &Chunk,

@@ -35,23 +35,27 @@ impl<T: LlmOutput> ExtractList<'_, T> {
     ) -> Result<Extracted<Vec<T>>, Failure> {
         let mut walk = Walk::new(&self.units, &self.plan, telemetry);
         let mut gathered = Gathered::new();
-        // By the unit at which the model stopped: how many characters it had read until then.
-        let mut stops = HashMap::new();
+        // By the unit at which the model stopped: how many characters it had read until then, and
+        // how many items it had given.
+        let (mut stops, mut stops_after) = (HashMap::new(), None);
         while let Some((chunk, items)) =
             walk.next(|chunk| self.job(chunk, &gathered, watcher, telemetry)).await
         {
             watcher.tell(|| Progress::Accepted(items.value.len()));
             let mut placed = Placed::new(&self.units, chunk, &items.tree.children());
-            if let Some(chars) = stops.remove(&placed.chunk.start) {
-                placed.is_rest = true;
+            placed.is_suspect = stops_after == Some(items.value.len());
+            if let Some((chars, count)) = stops.remove(&placed.chunk.start) {
+                placed.is_suspect = true;
                 // Only items in the rest prove that the model stops, and so where to cut for it.
                 if !items.value.is_empty() {
                     lock(&self.plan.size).stopped_after(chars);
+                    stops_after = Some(count);
                 }
             }
             if let Some(rest) = coverage::unread_rest(&self.units, &placed) {
                 placed.chunk.end = rest.start;
-                stops.insert(rest.start, self.units.text(&placed.chunk).chars().count());
+                let chars = self.units.text(&placed.chunk).chars().count();
+                stops.insert(rest.start, (chars, items.value.len()));
                 walk.put_back(rest);
             }
             gathered.insert(placed, items);

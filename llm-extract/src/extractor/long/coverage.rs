@@ -37,7 +37,7 @@ impl Covered {
     }
 
     fn gaps(&self, units: &Units, parts: &[&Placed]) -> Vec<Stretch> {
-        let is_expected = parts.iter().any(|part| part.is_rest);
+        let is_expected = parts.iter().any(|part| part.is_suspect);
         let mut gaps = units.uncovered(&extent(parts), &self.units, self.items, is_expected);
         gaps.retain(|gap| self.unplaced * 10 <= self.items && gap.items > self.unplaced);
         gaps

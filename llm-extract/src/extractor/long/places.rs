@@ -12,8 +12,9 @@ use crate::report::{Path, Segment};
 pub(in crate::extractor) struct Placed {
     pub chunk: Chunk,
     pub items: Vec<Item>,
-    /// Whether the chunk is the rest of one in which the model stopped early.
-    pub is_rest: bool,
+    /// Whether the model may well have stopped early: the chunk is the rest of one in which it
+    /// did, or it gave as many items as it has stopped after.
+    pub is_suspect: bool,
 }
 
 pub(in crate::extractor) struct Item {
@@ -48,7 +49,7 @@ impl Placed {
                 used.extend(starts);
             }
         }
-        Self { chunk, items, is_rest: false }
+        Self { chunk, items, is_suspect: false }
     }
 }
 
