@@ -1,10 +1,10 @@
-//! How the cost of cutting a text, and of streaming a value, grows with its size.
+//! How the cost of cutting a text, of streaming a value and of finding its spans grows with its size.
 
 use std::hint::black_box;
 
 use cpu_time::ProcessTime;
 use llm_extract::providers::{Scripted, from_fn};
-use llm_extract::{Event, Extractor, Finish, Reply};
+use llm_extract::{Event, Extractor, Finish, LlmOutput, Parser, Reply};
 use llm_extract_benches::*;
 
 /// `#` stands for a number that counts up.
@@ -70,9 +70,55 @@ fn streaming() {
     println!("A stream of 3,000 rows costs {:.1} times one of 100", times[1] / times[0]);
 }
 
+#[derive(LlmOutput)]
+struct Table {
+    #[llm(grounded)]
+    rows: Vec<Row>,
+}
+
+#[derive(LlmOutput)]
+#[expect(dead_code)]
+struct Row {
+    code: String,
+    quantity: u32,
+    price: f64,
+}
+
+/// A parse with its source, and then `span` for every row. Values repeat after `distinct` rows.
+fn spans() {
+    let table = |rows: usize, distinct: usize| {
+        let cells = (0..rows).map(|row| row % distinct).map(|n| (n, n % 12 + 1, n * 37 % 4000));
+        let (source, items): (String, Vec<_>) = cells
+            .map(|(code, quantity, price)| {
+                let item =
+                    format!(r#"{{"code": "A{code}", "quantity": {quantity}, "price": {price}.5}}"#);
+                (format!("A{code:<8} {quantity:>8} {price:>9}.50\n"), item)
+            })
+            .unzip();
+        (source, format!(r#"{{"rows": [{}]}}"#, items.join(", ")))
+    };
+    let find = |(source, reply): &(String, String)| {
+        let parsed = Parser::new().source(&**source).parse::<Table>(reply, Finish::Stop);
+        let parsed = parsed.expect("a value");
+        let width = source.len() / parsed.value.rows.len();
+        for row in 0..parsed.value.rows.len() {
+            let span = parsed.grounding.span(&format!("rows[{row}].quantity")).expect("a span");
+            assert_eq!(span.start / width, row);
+        }
+    };
+    println!("| Rows | Spans for 30,000, over those for 3,000 | ms for 30,000 |\n|---|---|---|");
+    for (name, distinct) in [("All differ", usize::MAX), ("Three, repeated", 3)] {
+        let [small, large] = [3_000, 30_000].map(|rows| table(rows, distinct));
+        // Ten small tables take as long as a large one, so a busy machine disturbs both alike.
+        let times = race(&[&|| (0..10).for_each(|_| find(&small)), &|| find(&large)]);
+        println!("| {name} | {:.1} | {:.0} |", 10.0 * times[1] / times[0], times[1] * 1e3);
+    }
+}
+
 fn main() {
     let wanted = std::env::args().nth(1).filter(|name| !name.starts_with('-'));
-    for (name, part) in [("streaming", streaming as fn()), ("chunking", chunking)] {
+    for (name, part) in [("streaming", streaming as fn()), ("spans", spans), ("chunking", chunking)]
+    {
         if wanted.as_ref().is_none_or(|wanted| wanted == name) {
             part();
         }
