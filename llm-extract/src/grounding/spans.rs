@@ -25,6 +25,12 @@ impl Grounding {
         Self { checked, spans, by_path }
     }
 
+    /// For a value that has no grounded field.
+    #[inline]
+    pub(crate) fn empty(checked: bool) -> Self {
+        Self { checked, ..Self::default() }
+    }
+
     /// Whether the fields were looked for. They are not without a source text, as with an image.
     pub fn is_checked(&self) -> bool {
         self.checked

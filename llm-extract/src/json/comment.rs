@@ -5,7 +5,7 @@
 
 use super::machine::{Machine, Want};
 use super::mend::{ascii, is_space};
-use super::{Cause, Fault, Tape};
+use super::{Cause, Fault, QUANTITIES, SHORTENED, Tape};
 use crate::report::RepairKind;
 
 impl Machine {
@@ -35,7 +35,10 @@ impl Machine {
         }
         let body = comment.trim_matches(['/', '*', '#', ' ']);
         let has_dots = ["...", "…"].iter().any(|dots| body.starts_with(dots));
-        if self.depth > 0 && (has_dots || !self.is_harmless(before, after, tape.tokens.len())?) {
+        let is_at_list = !self.in_object || before.trim_end_matches([' ', ',']).ends_with(']');
+        let admits_gap = has_dots
+            || is_at_list && (SHORTENED.start_a_word_of(body) || QUANTITIES.start_a_word_of(body));
+        if self.depth > 0 && (admits_gap || !self.is_harmless(before, after, tape.tokens.len())?) {
             return Cause::Elision.at(self.pos);
         }
         self.skip(RepairKind::Comment, len, tape);

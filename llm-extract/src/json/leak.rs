@@ -27,6 +27,7 @@ fn has_stray_tag(string: &str, key: &str) -> bool {
     let (mut opened, mut is_in_call, mut is_in_argument) = (HashSet::new(), false, false);
     for (at, tag) in Tag::all(string) {
         let (before, after) = (&string[..at], &string[at + tag.len..]);
+        let ends_text = after.trim_start().is_empty() && before.ends_with(|c| c != ' ');
         if !tag.is_closing {
             if is_argument(tag) && after.starts_with(|c| !" .,?)`".contains(c)) {
                 is_in_argument = true;
@@ -34,18 +35,18 @@ fn has_stray_tag(string: &str, key: &str) -> bool {
                     return true;
                 }
             }
+            if tag.is_token && tag.is_of_call() && opened.is_empty() && ends_text {
+                return true;
+            }
             is_in_call |= tag.is_call();
             opened.insert(tag.name);
         } else if opened.contains(tag.name) {
             is_in_argument &= !is_argument(tag);
         } else {
-            let is_markup = is_argument(tag) || tag.is_call();
+            let is_markup = is_argument(tag) || tag.is_call() || tag.name == key;
             let is_stray = match Tag::at(after.trim_start()) {
                 Some(next) => is_markup || is_argument(next),
-                None if after.trim_start().is_empty() => {
-                    (is_markup || tag.name == key) && !before.is_empty() && !before.ends_with(' ')
-                }
-                None => is_markup && after.starts_with('\n'),
+                None => is_markup && (ends_text || after.starts_with('\n')),
             };
             if is_stray {
                 return true;

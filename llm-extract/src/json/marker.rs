@@ -4,9 +4,11 @@
 use super::Tag;
 
 /// The reasoning blocks that are not a pair of tags with a telling name. Letter case is ignored.
-const BLOCKS: [(&str, Closer); 8] = [
+const BLOCKS: [(&str, Closer); 10] = [
     ("◁think▷", Closer::Text("◁/think▷")),
     ("[think]", Closer::Text("[/think]")),
+    ("[thinking]", Closer::Text("[/thinking]")),
+    ("[thought]", Closer::Text("[/thought]")),
     ("<|channel>thought", Closer::Text("<channel|>")),
     ("<unused94>", Closer::Text("<unused95>")),
     ("<|inner_prefix|>", Closer::Text("<|inner_suffix|>")),
@@ -23,9 +25,9 @@ const NEXT_CHANNEL: Closer = Closer::Before(&["assistantfinal", "assistantcommen
 const FINAL_CHANNELS: [&str; 2] = ["<|channel|>final", "assistantfinal"];
 
 /// A tag with one of these anywhere in its name is around reasoning: `<mm:think>`.
-const STEMS: [&str; 4] = ["think", "thought", "monologue", "scratchpad"];
+const STEMS: [&str; 5] = ["think", "thought", "reasoning", "monologue", "scratchpad"];
 /// These must be the whole name, since `<analysis_result>` is around an answer.
-const NAMES: [&str; 3] = ["reasoning", "reflection", "analysis"];
+const NAMES: [&str; 2] = ["reflection", "analysis"];
 
 pub(super) enum Marker {
     Opens {
@@ -76,11 +78,11 @@ pub(super) fn at_start(text: &str) -> Option<Marker> {
     match (starts_with(text, "thinking..."), starts_with(text, "analysis")) {
         (None, _) | (_, None) => Some(Marker::Cut),
         (Some(true), _) => opens("thinking...", Closer::Text("...done thinking.")),
-        // The channel's name runs into its text, as in `analysisWe need`.
+        // The channel's name runs into its text, as in `analysisWe need`. `analysis:` is a lead-in.
         _ => match text.strip_prefix("analysis")?.chars().next() {
             None => Some(Marker::Cut),
-            Some(c) if c.is_alphanumeric() || "{[\"".contains(c) => opens("analysis", NEXT_CHANNEL),
-            Some(_) => None,
+            Some(':' | '_') => None,
+            Some(_) => opens("analysis", NEXT_CHANNEL),
         },
     }
 }

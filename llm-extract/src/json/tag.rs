@@ -84,6 +84,16 @@ impl<'a> Tag<'a> {
         }
     }
 
+    /// Whether it says that its argument is a string, as DeepSeek's markup does.
+    pub fn is_of_string(self) -> bool {
+        self.rest.contains(r#" string="true""#)
+    }
+
+    /// Whether it is any part of a call's markup, such as `<|tool_call_end|>`.
+    pub fn is_of_call(self) -> bool {
+        self.name.contains("call")
+    }
+
     /// Whether it opens or closes a call.
     pub fn is_call(self) -> bool {
         matches!(self.name, "function" | "invoke") || self.name.ends_with("tool_call")

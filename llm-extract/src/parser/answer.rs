@@ -118,7 +118,8 @@ impl<'a> Search<'a, '_> {
             return Err(Objection::Fault(Fault { cause: Cause::Open, at: text.len() }));
         }
         let mut plain = Plain::new(text, finder, &outline.naming);
-        if let Some(answer) = self.scalar(plain.span()) {
+        // Without its tags, a call of one argument would look like a scalar.
+        if let Some(answer) = self.scalar(plain.span()).filter(|_| finder.arguments.is_empty()) {
             return Ok(self.logged(answer, &finder.reasoning, repairs));
         }
         fatal.map_or(Ok(()), |fault| Err(Objection::Fault(fault)))?;

@@ -62,6 +62,7 @@ pub(super) fn calls<'t>(
 
 /// The tag that opens a call, and any name after it, if `head` ends in these.
 fn opener(head: &str) -> Option<&str> {
+    let head = head.trim_end().trim_end_matches("<tool_sep>");
     let opener = head[head.rfind('<')?..].trim_end();
     let tag = Tag::at(opener).filter(|tag| tag.is_call() && !tag.is_closing)?;
     opener[tag.len..].trim_start().chars().all(is_in_name).then_some(opener)
@@ -86,7 +87,10 @@ fn object(text: &str, elements: &[Range<usize>], max_depth: usize) -> Result<Str
                 _ => return Err(fault),
             },
         };
-        let value = json(value, max_depth).map_err(|cause| Fault { cause, ..fault })?;
+        let value = match tag.is_of_string() {
+            true => Tree::from(value).to_string(),
+            false => json(value, max_depth).map_err(|cause| Fault { cause, ..fault })?,
+        };
         entries.push(format!("{}:{value}", Tree::from(key)));
     }
     Ok(format!("{{{}}}", entries.join(",")))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::json::{Candidate, Cause, Doc, Fault, Kind, is_space};
-use crate::read::alike;
+use crate::read::{Naming, alike};
 
 /// How far the checks look around a value. It keeps them linear.
 const NEAR: usize = 120;
@@ -147,7 +147,11 @@ impl<'a> Context<'a> {
         if goes_on_in_line && last.ends_with(" \"") {
             return fault(Cause::Quote, self.span.end);
         }
-        if ends_with_key(before) || self.candidate.enclosed && before.ends_with(',') {
+        if ends_with_key(before)
+            || is_argument(before, after)
+            || is_entry(before, after)
+            || self.candidate.enclosed && before.ends_with(',')
+        {
             return fault(Cause::Start, self.span.start);
         }
         let goes_on =
@@ -168,6 +172,33 @@ impl<'a> Context<'a> {
         });
         stray.or(goes_on.then_some(self.span.end)).and_then(|at| fault(Cause::End, at))
     }
+}
+
+/// Whether the value between `before` and `after` is one argument of a call, as in
+/// `Profile(name="Ada", employer={…})`, `f({…}, 3)` or `<profile name="Ada" employer='{…}'/>`.
+fn is_argument(before: &str, after: &str) -> bool {
+    let unquoted = before.strip_suffix(['"', '\'']).unwrap_or(before);
+    match unquoted.strip_suffix('=') {
+        Some(name) => {
+            let lead = name.trim_end().trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
+            lead.trim_end().ends_with(['(', ',', '"', '\''])
+        }
+        None if after.starts_with(')') => before.ends_with(','),
+        None => after.starts_with(',') && before.ends_with('('),
+    }
+}
+
+/// Whether the value is one entry among lines of YAML, as in `name: Ada⏎employer: {…}`.
+fn is_entry(before: &str, after: &str) -> bool {
+    fn key(line: &str) -> Option<&str> {
+        let (key, _) = line.trim_start().split_once(':')?;
+        let is_name = key.chars().all(|c| c.is_alphanumeric() || c == '_');
+        (is_name && key.starts_with(char::is_lowercase)).then_some(key)
+    }
+    let mut lines = before.rsplit('\n');
+    before.ends_with(':')
+        && lines.next().and_then(key).is_some_and(|own| !Naming::default().accepts(own))
+        && lines.next().into_iter().chain(after.lines().next()).any(|line| key(line).is_some())
 }
 
 fn starts_with_key(text: &str) -> bool {

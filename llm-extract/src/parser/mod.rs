@@ -1,6 +1,7 @@
 //! From a reply to a value: chooses the answer among what `json` found, and has `read` read it.
 
 mod answer;
+mod aside;
 mod bare;
 mod call;
 mod candidates;

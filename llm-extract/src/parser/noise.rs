@@ -9,7 +9,8 @@ use crate::report::{Repair, RepairKind};
 const FENCES: [&str; 2] = ["```", "~~~"];
 
 /// Markers in square brackets, which only their names tell from a word in brackets.
-const BRACKETED: [&str; 5] = ["[OUTPUT]", "[/OUTPUT]", "[ANSWER]", "[/ANSWER]", "[/INST]"];
+pub(super) const BRACKETED: [&str; 5] =
+    ["[OUTPUT]", "[/OUTPUT]", "[ANSWER]", "[/ANSWER]", "[/INST]"];
 
 pub(super) fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
     let rest = text[span.clone()].trim_start_matches(is_space);
@@ -145,14 +146,17 @@ fn with_role(text: &str, tag: Tag<'_>) -> usize {
 pub(super) fn is_answer_tag(tag: Tag<'_>, naming: &Naming) -> bool {
     tag.is_token
         || tag.is_call()
-        || matches!(tag.name, "end_of_turn" | "eos" | "tool_calls" | "function_calls")
+        || matches!(
+            tag.name,
+            "start_of_turn" | "end_of_turn" | "eos" | "tool_calls" | "function_calls"
+        )
         || matches!(tag.name, "arguments" | "assistant" | "b" | "strong" | "p" | "pre" | "code")
         || tag.name == "s" && tag.is_closing
         || naming.accepts(tag.name)
 }
 
 /// The stretches of a line between its tags.
-pub(super) fn untagged(line: &str) -> impl Iterator<Item = &str> {
+fn untagged(line: &str) -> impl Iterator<Item = &str> {
     let mut from = 0;
     let markers = memchr::memchr2_iter(b'<', b'[', line.as_bytes()).filter_map(|at| {
         let rest = &line[at..];
@@ -161,4 +165,18 @@ pub(super) fn untagged(line: &str) -> impl Iterator<Item = &str> {
     markers.chain(std::iter::once(line.len()..line.len())).map(move |marker| {
         line[std::mem::replace(&mut from, marker.end)..marker.start].trim_ascii()
     })
+}
+
+/// The stretches of prose in `text`, without tags, fences and blocks of code.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_code = false;
+    let prose = text.lines().map(str::trim_ascii).filter_map(move |line| {
+        let rest = line.trim_start_matches(['`', '~']);
+        if line.len() - rest.len() < 3 {
+            return (!is_code).then_some(line);
+        }
+        is_code = !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        (!is_code).then_some(rest)
+    });
+    prose.flat_map(untagged).filter(|line| !line.is_empty())
 }

@@ -3,80 +3,39 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::aside::is_aside;
 use super::failures::Objection;
-use super::noise::{is_answer_tag, untagged};
-use crate::json::{Cause, Doc, Fault, Finder, Kind, Tag};
+use super::noise::lines;
+use crate::json::{Cause, Doc, Fault, Finder, Kind, QUANTITIES, SHORTENED, Stems, Tag};
 use crate::output::Expected;
 
-/// How a line starts that is a courtesy or a source, and so says nothing of the list.
-const COURTESIES: [&str; 30] = [
-    "let me know",
-    "tell me",
-    "hope",
-    "i hope",
-    "feel free",
-    "if you",
-    "please",
-    "thank",
-    "enjoy",
-    "happy",
-    "good luck",
-    "done",
-    "source",
-    "reference",
-    "see ",
-    "ich hoffe",
-    "viel ",
-    "j'espère",
-    "n'hésite",
-    "espero",
-    "avísame",
-    "spero",
-    "надеюсь",
-    "希望",
-    "如有",
-    "如需",
-    "如果",
-    "以上",
-    "bon ",
-    "buena ",
+/// How a sentence starts that is a courtesy, and so says nothing of the list.
+static COURTESIES: Stems = Stems::new(
+    "let me know|tell me|hope|i hope|feel free|if you|thank|enjoy|happy|good luck|done|anything|\
+    shall i|should i|would you|do you|does th|is th|need |want |what |how |can i|\
+    ich hoffe|viel |j'espère|n'hésite|bon |espero|avísame|necesitas|buena |spero|надеюсь|\
+    希望|如有|如需|如果|以上です。|です。",
+);
+static SOURCES: Stems = Stems::new("source|reference|see [");
+
+/// Words that only lead in to a sentence.
+static LEADS: Stems = Stems::new("please |note that |note:|notes:|i've |i have |i ");
+/// How an explanation starts, after those words. Only English ones are known.
+static EXPLANATIONS: Stems = Stems::new(
+    "explanation|reason|rationale|breakdown|as requested|based on|in this|in the|each |every|all |\
+    both |that is all|that's all|that is the|that's the|these are the|these are all|those are the|\
+    these were|the json|this json|the above|the output|this output|this object|this array|\
+    this structure|this list incl|this list cont|this covers|this includes|this represents|\
+    the text|the document|the field|the value|extracted|found|used|kept|converted|set |assumed|\
+    sorted|included all|listed all",
+);
+const ENGLISH: [&str; 20] = [
+    "the", "this", "these", "that", "is", "are", "was", "i", "you", "it", "of", "and", "to",
+    "with", "for", "as", "from", "each", "all", "have",
 ];
 
-/// Explanations follow lists too often to refuse them all. So English ones pass, unless they have a
-/// word that starts like one of these. No other language has such a rule, and so fails.
-const SHORTENED: [&str; 24] = [
-    "remain",
-    "the rest",
-    "omit",
-    "truncat",
-    "brevity",
-    "continu",
-    "etc",
-    "so on",
-    "so forth",
-    "the first",
-    "first few",
-    "partial",
-    "excerpt",
-    "subset",
-    "shorten",
-    "abbreviat",
-    "abridg",
-    "incomplete",
-    "left out",
-    "skip",
-    "not shown",
-    "not all",
-    "a sample",
-    "same pattern",
-];
-/// In a courtesy these are harmless: `Let me know if you need more.`
-const QUANTITIES: [&str; 8] =
-    ["more", "only", "further", "others", "additional", "similar", "out of", "limit"];
-const ENGLISH: [&str; 19] = [
-    "the", "this", "these", "that", "is", "are", "i", "you", "it", "of", "and", "to", "with",
-    "for", "as", "from", "each", "all", "have",
-];
+/// How much of the answer is searched for the word that a sentence starts with.
+const SEARCHED: usize = 4096;
 
 /// Refuses the answer at `span`, whose tokens are `tokens`, if the text around it casts doubt on it.
 #[inline]
@@ -100,7 +59,7 @@ pub(super) fn check(
     let is_run = doc.after(tokens.start) < tokens.end;
     let at = if is_introduced_as_part(before) {
         span.start - before.len()
-    } else if !is_harmless(&after) {
+    } else if !is_harmless(&after, &doc.text[span.clone()]) {
         span.end
     } else {
         return Ok(());
@@ -128,79 +87,78 @@ fn prose_after<'a>(doc: Doc<'a>, mut from: usize, finder: &Finder) -> Cow<'a, st
     (prose + &doc.text[from..]).into()
 }
 
-/// Whether the value is in an element that we do not know, with words in that element or after it.
-/// In `<plan>Maybe {…}</plan>I cannot tell.` it is a draft.
-fn is_aside(before: &str, after: &str, expected: &dyn Expected) -> bool {
-    let has_words = |text| lines(text).any(|line| line.contains(char::is_alphabetic));
-    let mut opened = 0_usize;
-    let enclosing = Tag::all(after).map(|(_, tag)| tag).filter(|tag| {
-        let encloses = tag.is_closing && opened == 0;
-        opened = if tag.is_closing { opened.saturating_sub(1) } else { opened + 1 };
-        encloses
-    });
-    let mut unknown =
-        enclosing.take(8).filter(|&tag| !is_answer_tag(tag, &expected.outlines()[0].naming));
-    unknown.any(|closer| {
-        let opener = Tag::all(before).filter(|(_, tag)| tag.name == closer.name).last();
-        has_words(after) || opener.is_some_and(|(at, _)| has_words(&before[at..]))
-    })
-}
-
-/// The stretches of prose in `text`, without tags, fences and blocks of code.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut is_code = false;
-    let prose = text.lines().map(str::trim_ascii).filter_map(move |line| {
-        let rest = line.trim_start_matches(['`', '~']);
-        if line.len() - rest.len() < 3 {
-            return (!is_code).then_some(line);
-        }
-        is_code = !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        (!is_code).then_some(rest)
-    });
-    prose.flat_map(untagged).filter(|line| !line.is_empty())
-}
-
-fn starts_like(text: &str, stem: &str) -> bool {
-    text.as_bytes().get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem.as_bytes()))
-}
-
-/// Whether any word of `line` starts like one of `stems`.
-fn has_stem(line: &str, stems: &[&str]) -> bool {
-    let mut is_in_word = false;
-    line.bytes().enumerate().any(|(at, byte)| {
-        let is_inner = std::mem::replace(&mut is_in_word, byte.is_ascii_alphabetic());
-        let is_at =
-            |stem: &&str| stem.as_bytes()[0] == byte | 0x20 && starts_like(&line[at..], stem);
-        is_in_word && !is_inner && stems.iter().any(is_at)
-    })
-}
-
 /// Whether the list is led in as `Here are the first 10 rows:` is.
 fn is_introduced_as_part(before: &str) -> bool {
-    let lead = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c.is_whitespace());
+    let lead = before.trim_ascii_end().trim_end_matches(|c: char| c.is_ascii_alphanumeric());
     let lead = lead.trim_end_matches(['`', '~', '*', ' ', '\n', '\r']).strip_suffix(':');
-    lead.and_then(|lead| lead.rsplit(['\n', '.']).next()).is_some_and(|it| has_stem(it, &SHORTENED))
+    lead.is_some_and(|lead| {
+        let start = memchr::memrchr2(b'\n', b'.', lead.as_bytes()).unwrap_or(0);
+        SHORTENED.start_a_word_of(&lead[start..])
+    })
 }
 
-/// Whether each line after a list is of a form that is known not to shorten it.
-fn is_harmless(after: &str) -> bool {
-    let mut is_english = None;
-    lines(after).all(|line| {
-        let words = line.trim_start_matches(|c: char| !c.is_alphabetic());
-        let opening = &line[..line.len() - words.len()];
-        if opening.contains("..") || opening.contains('…') || has_stem(words, &SHORTENED) {
-            return false;
-        }
-        let is_courtesy = words.is_empty()
-            || words.trim_end_matches('*').ends_with(['?', '？', ':', '：'])
-            || COURTESIES.iter().any(|courtesy| starts_like(words, courtesy))
-            || opening.starts_with('[') && opening.contains(']');
-        // `(498 to go)` and `// and the like` are asides about the list, whatever their words.
-        is_courtesy
-            || !opening.contains(['(', '（', '[', '/'])
-                && !has_stem(words, &QUANTITIES)
-                && *is_english.get_or_insert_with(|| is_in_english(after))
-    })
+/// Whether each sentence after a list is of a form that is known not to shorten it.
+fn is_harmless(after: &str, answer: &str) -> bool {
+    let (mut is_explaining, mut is_english) = (false, None);
+    let admits_gap = Tag::all(after).any(|(_, tag)| SHORTENED.start_a_word_of(tag.name));
+    !admits_gap
+        && lines(after).all(|line| {
+            let words = from_first_letter(line);
+            let opening = &line[..line.len() - words.len()];
+            if opening.contains("..") || opening.contains('…') || SHORTENED.start_a_word_of(words)
+            {
+                return false;
+            }
+            if opening.starts_with('[') && opening.contains(']') || SOURCES.strip(words).is_some() {
+                return true;
+            }
+            if words.is_empty() {
+                return !has_digit(opening);
+            }
+            sentences(words).all(|sentence| {
+                let mut stripped = std::iter::successors(Some(sentence), |rest| {
+                    LEADS.strip(rest).map(from_first_letter)
+                });
+                if stripped.clone().any(|it| COURTESIES.strip(it).is_some()) && !has_digit(sentence)
+                {
+                    return true;
+                }
+                is_explaining = is_explaining || stripped.any(|it| opens_explanation(it, answer));
+                // `(498 to go)` and `// and the like` are asides about the list, whatever their words.
+                sentence.trim_end_matches('*').ends_with([':', '：'])
+                    || is_explaining
+                        && !opening.contains(['(', '（', '[', '/'])
+                        && !QUANTITIES.start_a_word_of(sentence)
+                        && *is_english.get_or_insert_with(|| is_in_english(after))
+            })
+        })
+}
+
+fn from_first_letter(text: &str) -> &str {
+    text.trim_start_matches(|c: char| !c.is_alphabetic())
+}
+
+fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// The sentences of a line, each from its first letter.
+fn sentences(line: &str) -> impl Iterator<Item = &str> {
+    let sentences = line.split_inclusive(['.', '!', '?', '。', '！', '？']);
+    sentences.map(from_first_letter).filter(|sentence| !sentence.is_empty())
+}
+
+/// Whether a sentence opens in a known way, or with a word of the answer: `The amount is in cents.`
+fn opens_explanation(sentence: &str, answer: &str) -> bool {
+    let mut words = sentence.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+    let subject = words.find(|word| !word.eq_ignore_ascii_case("the")).unwrap_or_default();
+    let starts = |at: usize| {
+        let rest = answer.as_bytes().get(at + 1..at + 1 + subject.len());
+        rest.is_some_and(|it| it.eq_ignore_ascii_case(subject.as_bytes()))
+    };
+    let head = &answer.as_bytes()[..answer.len().min(SEARCHED)];
+    EXPLANATIONS.strip(sentence).is_some()
+        || subject.len() > 2 && memchr::memchr2_iter(b'"', b'\'', head).any(starts)
 }
 
 /// Whether at least one word in eight is among the commonest of English.

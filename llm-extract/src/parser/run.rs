@@ -132,8 +132,7 @@ impl Parser {
             }
         }
 
-        let (mut grounding, mut doubts) =
-            (Grounding::new(self.source.is_some(), Vec::new()), Vec::new());
+        let (mut grounding, mut doubts) = (Grounding::empty(self.source.is_some()), Vec::new());
         let (mut notes, mut tree) = (Some(notes), None);
         if let Some(notes) = notes.take_if(|notes| notes.are_for_grounding || self.keeps_tree) {
             let chosen = notes.choose(doc, root);

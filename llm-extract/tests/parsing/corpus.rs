@@ -44,6 +44,7 @@ fn findings<C: Check>() -> impl Iterator<Item = (Case, String)> {
         include_str!("more_replies.jsonl"),
         include_str!("replies-2.jsonl"),
         include_str!("replies-3.jsonl"),
+        include_str!("replies-4.jsonl"),
     ];
     let lines = files.into_iter().flat_map(str::lines);
     let run = |line| {

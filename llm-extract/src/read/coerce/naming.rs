@@ -56,9 +56,19 @@ impl Naming<'_> {
     }
 
     /// Whether a key such as `towns` or `extracted_towns` names the items of a list.
+    ///
+    /// Only what looks like an English plural counts. `previous`, `excluidos` and `rejetés` also
+    /// end in `s`, but say what became of the items.
     pub fn is_plural(&self, name: &str) -> bool {
         let mut words = name_words(name).skip_while(|word| self.is_part(word));
-        words.next().is_some_and(|last| last.ends_with(['s', 'S'])) && words.next().is_none()
+        let is_plural = |word: &str| {
+            let word = word.to_ascii_lowercase();
+            let has_ending = |endings: &[&str]| endings.iter().any(|it| word.ends_with(it));
+            word.is_ascii()
+                && word.ends_with('s')
+                && !has_ending(&["us", "ss", "ados", "adas", "idos", "idas"])
+        };
+        words.next().is_some_and(is_plural) && words.next().is_none()
     }
 
     /// Whether a key or a tag such as `final_answer` names the answer.
