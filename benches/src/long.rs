@@ -43,7 +43,8 @@ fn chunking() {
     };
     println!("| Layout | Time per byte at 50 MB, over that at 5 MB | MB a second |\n|---|---|---|");
     for (name, item) in LAYOUTS {
-        let [small, large] = [5_000_000, 50_000_000].map(|bytes| seconds(&text(item, bytes)));
+        let fastest = |text: String| seconds(&text).min(seconds(&text));
+        let [small, large] = [5_000_000, 50_000_000].map(|bytes| fastest(text(item, bytes)));
         println!("| {name} | {:.2} | {:.0} |", large / small / 10.0, 50.0 / large);
     }
 }
@@ -113,6 +114,16 @@ fn spans() {
         let times = race(&[&|| (0..10).for_each(|_| find(&small)), &|| find(&large)]);
         println!("| {name} | {:.1} | {:.0} |", 10.0 * times[1] / times[0], times[1] * 1e3);
     }
+
+    let numbers = (0..40_000).map(|n| format!("{n} {} {}.50 {}\n", n % 97, n * 37 % 4000, n * 7));
+    let one = |source: &str| {
+        let reply = r#"{"rows": [{"code": "A7", "quantity": 7, "price": 7.5}]}"#;
+        Parser::new().source(source).parse::<Table>(reply, Finish::Stop).expect("a value");
+    };
+    let sources = [numbers.collect(), text(LAYOUTS[0].1, 1_000_000)].map(|it| it + "A7 7 7.50");
+    let times = race(&[&|| one(&sources[0]), &|| one(&sources[1])]);
+    let [numbers, prose] = [0, 1].map(|index| times[index] * 1e9 / sources[index].len() as f64);
+    println!("One row in a table of numbers: {numbers:.0} ms a MB. In prose: {prose:.0}");
 }
 
 fn main() {

@@ -160,6 +160,10 @@ fn an_item_is_on_its_own_row_and_items_are_in_order() {
         ),
         (json!([{"a": "Bo", "b": "Oslo"}]), "Al\nOslo\nBo<0a>\nOslo<0b>"),
         (json!([{"a": "Kart 7", "b": 7}]), "Kart 7<0a>  7<0b>"),
+        (
+            json!([{"a": "A1", "b": 2}, {"a": "A12", "b": 1}, {"a": "A121", "b": 1}]),
+            "A1<0a> 2<0b>\nA12<1a> 1<1b>\nA121<2a> 1<2b>",
+        ),
         (json!([{"a": "Pen", "b": 2, "c": 100}]), "Pen<0a> 2<0b> 100.00<0c>"),
         (
             json!([{"a": "Oak desk with drawers", "b": 2}, {"a": "Lamp", "b": 2}]),

@@ -74,12 +74,18 @@ impl<'a> Wanted<'a> {
         Self { value, pieces, is_mixed, is_address_or_code, is_long_number }
     }
 
-    /// The span of the value in `text`, if `run` of its pieces is one.
-    pub fn span_in(&self, text: &str, source: &Pieces, run: Range<usize>) -> Option<Range<usize>> {
+    /// The span of the value in `text`, if `run` of its pieces is one, and whether it joins digits
+    /// that are apart there.
+    pub fn span_in(
+        &self,
+        text: &str,
+        source: &Pieces,
+        run: Range<usize>,
+    ) -> Option<(Range<usize>, bool)> {
         let (base, letters) = (source.offset(run.start), self.pieces.letters());
         // The next piece of the value, and of the source.
         let (mut ours, mut theirs) = (1, run.start + 1);
-        let mut is_regrouped = false;
+        let (mut is_regrouped, mut joins_digits) = (false, false);
         loop {
             let at = self.pieces.offset(ours).min(source.offset(theirs) - base);
             if at == letters.len() {
@@ -98,6 +104,7 @@ impl<'a> Wanted<'a> {
                     );
                     let is_long = digits.len() >= LONG_NUMBER;
                     is_regrouped |= is_long;
+                    joins_digits = true;
                     let dots = || {
                         text[source.span(run.start).start..source.span(run.end - 1).end]
                             .matches('.')
@@ -139,14 +146,17 @@ impl<'a> Wanted<'a> {
         let lead = reach(marks(self.pieces.gap_before(self.value, 0)).rev(), before.chars().rev())?;
         let trail =
             reach(marks(self.pieces.gap_before(self.value, self.pieces.len())), after.chars())?;
-        Some(source.span(run.start).start - lead..source.span(run.end - 1).end + trail)
+        let span = source.span(run.start).start - lead..source.span(run.end - 1).end + trail;
+        Some((span, joins_digits))
     }
 
     /// Whether `gap` may stand between two groups of digits on one side alone.
     fn may_regroup(&self, gap: &str, (left, right): (&str, &str)) -> bool {
         let is_thousands =
             gap.chars().count() == 1 && gap != "\n" && left.len() <= 3 && right.len() == 3;
-        let is_code = self.is_address_or_code && !has_space(self.value);
+        // A wider gap parts two cells.
+        let is_narrow = gap.contains('\n') || gap.chars().count() == 1 && gap != "\t";
+        let is_code = self.is_address_or_code && !has_space(self.value) && is_narrow;
         marks(gap).next().is_none() && (!has_space(gap) || is_code || is_thousands && self.is_mixed)
     }
 

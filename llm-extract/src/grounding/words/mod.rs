@@ -39,16 +39,22 @@ impl Words {
             let place = |(at, _)| Place::new(at..at + value.len(), Fit::Plain);
             return text.match_indices(value).map(place).collect();
         }
-        let (gaps, mut places) = (gaps::Wanted::new(value, &wanted), Vec::<Place>::new());
+        let gaps = gaps::Wanted::new(value, &wanted);
+        let (mut places, mut joined) = (Vec::<Place>::new(), Vec::new());
         for first in self.candidates(&wanted) {
             if places.last().is_some_and(|last| self.pieces.span(first).start < last.span.end) {
                 continue;
             }
             let run = self.pieces.run_of(first, wanted.letters());
-            let span = run.and_then(|run| gaps.span_in(text, &self.pieces, run));
-            places.extend(span.and_then(|span| edges::place(text, borders, span, value)));
+            if let Some((span, joins_digits)) =
+                run.and_then(|run| gaps.span_in(text, &self.pieces, run))
+            {
+                let found = if joins_digits { &mut joined } else { &mut places };
+                found.extend(edges::place(text, borders, span, value));
+            }
         }
-        places
+        // Where the code `A12` is printed, `A1 2` is another code and its quantity.
+        if places.is_empty() { joined } else { places }
     }
 
     /// The pieces at which the value may start, in order.
