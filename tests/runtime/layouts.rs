@@ -175,7 +175,7 @@ fn fill(template: &str, number: usize, random: &mut Rng) -> String {
         '♯' => "#".to_owned(),
         '^' => random.choice(NAMES).unwrap().to_owned(),
         '$' => format!("{}.50", random.u32(1..2_000)),
-        '~' => random.choose_multiple(WORDS.into_iter(), 3).join(" "),
+        '~' => random.choose_multiple(WORDS, 3).join(" "),
         '¶' => fill(&vec!["^ ~ ~ promptly."; random.usize(1..4)].join(" "), number, random),
         other => other.to_string(),
     };

@@ -54,13 +54,15 @@ impl Plan {
     }
 }
 
+type Outcome<T> = (Chunk, Result<Extracted<T>, Failure>);
+
 pub(in crate::extractor) struct Walk<'a, T> {
     units: &'a Units,
     plan: &'a Plan,
     telemetry: &'a Telemetry,
     /// A stack of what is left, with the first on top. Each may take several chunks.
     waiting: Vec<Chunk>,
-    running: FuturesUnordered<BoxFuture<'a, (Chunk, Result<Extracted<T>, Failure>)>>,
+    running: FuturesUnordered<BoxFuture<'a, Outcome<T>>>,
     is_stopped: bool,
     unfit_in_a_row: u32,
     pub failed: Vec<(Chunk, Failure)>,

@@ -41,7 +41,7 @@ fn roman_month(cursor: &mut Cursor<'_>) -> Option<u32> {
 fn is_whole(cursor: &Cursor<'_>) -> bool {
     let mut ahead = *cursor;
     // A comma before four digits is that of `March 5,2024`, or a table's.
-    !cursor.goes_on(".:") && !(ahead.eat(',') && ahead.digits(2..=3).is_some())
+    !(cursor.goes_on(".:") || ahead.eat(',') && ahead.digits(2..=3).is_some())
 }
 
 fn day(cursor: &mut Cursor<'_>) -> Option<u32> {
