@@ -69,15 +69,17 @@ async fn a_real_server_never_loses_the_start_of_a_document() {
 #[tokio::test]
 #[ignore = "needs an Ollama server"]
 async fn a_real_server_makes_a_list_split_where_its_context_is_full() {
-    let place = |city: &str| Place { city: city.into() };
-    let cities = ["Oslo", "Lima", "Cairo", "Perth"];
-    let pages = cities.map(|city| format!("{}The city is {city}.", filler(65)));
+    let cities = ["Oslo", "Lima", "Cairo"];
+    // A small model may miss a line, or invent a name. So each city fills a whole chunk, and only
+    // the true names are compared.
+    let text = cities.map(|city| format!("The city is {city}.\n{}", filler(9)).repeat(8)).concat();
     let builder = real(Provider::Ollama, "").body_field("options", json!({"num_ctx": 1024}));
-    let list = extractor(builder).extract_list_from_units::<Place>(pages).already_used(0);
-    let list =
-        list.example("The city is Rome.", &[place("Rome")]).max_output_tokens(64).await.unwrap();
+    let list = extractor(builder).extract_list::<Place>(&text).unique_by(|it| it.city.clone());
+    let list = list.already_used(0).example("The city is Rome.", &[Place { city: "Rome".into() }]);
+    let list = list.max_output_tokens(128).await.unwrap();
     println!("{:#}", list.ledger);
-    assert_eq!(list.value, cities.map(place));
+    let names = list.value.iter().map(|place| &place.city);
+    assert_eq!(names.filter(|city| text.contains(*city)).collect::<Vec<_>>(), cities);
     let causes: Vec<_> = list.ledger.splits().iter().map(|split| split.cause).collect();
     assert!(causes.contains(&FailureKind::InvalidRequest), "{causes:?}");
 }
