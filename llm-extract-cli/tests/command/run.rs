@@ -100,7 +100,10 @@ fn csv_has_a_row_for_each_item_and_a_formula_stays_text() {
         orders.extend(document.contains("bolts").then(|| json!({"item": "pins", "quantity": 1})));
         Some(json!({"value": orders}))
     });
-    desk.write("s", ORDER).write("=a", "2 =SUM(A1,B1)\n3 bolts").write("b", "none").write("c", [0xff]);
+    desk.write("s", ORDER)
+        .write("=a", "2 =SUM(A1,B1)\n3 bolts")
+        .write("b", "none")
+        .write("c", [0xff]);
     let out = desk.run(&format!("{RUN} --list --format csv =a b c")).out;
     let rows: Vec<_> = out.lines().collect();
     assert_eq!(
