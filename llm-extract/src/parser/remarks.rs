@@ -10,25 +10,30 @@ use crate::json::{Cause, Doc, Fault, Finder, Kind, QUANTITIES, SHORTENED, Stems,
 use crate::output::Expected;
 
 /// How a sentence starts that is a courtesy, and so says nothing of the list.
-static COURTESIES: Stems = Stems::new(
-    "let me know|tell me|hope|i hope|feel free|if you|thank|enjoy|happy|good luck|done|anything|\
-    shall i|should i|would you|do you|does th|is th|need |want |what |how |can i|\
-    ich hoffe|viel |j'espère|n'hésite|bon |espero|avísame|necesitas|buena |spero|надеюсь|\
-    希望|如有|如需|如果|以上です。|です。",
-);
-static SOURCES: Stems = Stems::new("source|reference|see [");
+#[rustfmt::skip]
+static COURTESIES: Stems = Stems::new(&[
+    "let me know", "tell me", "hope", "i hope", "feel free", "if you", "thank", "enjoy", "happy",
+    "good luck", "done", "anything", "shall i", "should i", "would you", "do you", "does th",
+    "is th", "need ", "want ", "what ", "how ", "can i", "ich hoffe", "viel ", "j'espère",
+    "n'hésite", "bon ", "espero", "avísame", "necesitas", "buena ", "spero", "надеюсь", "希望",
+    "如有", "如需", "如果", "以上です。", "です。",
+]);
+static SOURCES: Stems = Stems::new(&["source", "reference", "see ["]);
 
 /// Words that only lead in to a sentence.
-static LEADS: Stems = Stems::new("please |note that |note:|notes:|i've |i have |i ");
+static LEADS: Stems =
+    Stems::new(&["please ", "note that ", "note:", "notes:", "i've ", "i have ", "i "]);
 /// How an explanation starts, after those words. Only English ones are known.
-static EXPLANATIONS: Stems = Stems::new(
-    "explanation|reason|rationale|breakdown|as requested|based on|in this|in the|each |every|all |\
-    both |that is all|that's all|that is the|that's the|these are the|these are all|those are the|\
-    these were|the json|this json|the above|the output|this output|this object|this array|\
-    this structure|this list incl|this list cont|this covers|this includes|this represents|\
-    the text|the document|the field|the value|extracted|found|used|kept|converted|set |assumed|\
-    sorted|included all|listed all",
-);
+#[rustfmt::skip]
+static EXPLANATIONS: Stems = Stems::new(&[
+    "explanation", "reason", "rationale", "breakdown", "as requested", "based on", "in this",
+    "in the", "each ", "every", "all ", "both ", "that is all", "that's all", "that is the",
+    "that's the", "these are the", "these are all", "those are the", "these were", "the json",
+    "this json", "the above", "the output", "this output", "this object", "this array",
+    "this structure", "this list incl", "this list cont", "this covers", "this includes",
+    "this represents", "the text", "the document", "the field", "the value", "extracted", "found",
+    "used", "kept", "converted", "set ", "assumed", "sorted", "included all", "listed all",
+]);
 const ENGLISH: [&str; 20] = [
     "the", "this", "these", "that", "is", "are", "was", "i", "you", "it", "of", "and", "to",
     "with", "for", "as", "from", "each", "all", "have",
