@@ -93,12 +93,13 @@ pub(crate) struct Finder {
 }
 
 impl Finder {
-    pub fn new(max_depth: usize) -> Self {
+    #[inline]
+    pub fn new(max_depth: usize, tape: Tape) -> Self {
         Self {
             state: State::Start,
             pos: 0,
             machine: Machine::new(0, max_depth),
-            tape: Tape::default(),
+            tape,
             values: Vec::new(),
             broken: Vec::new(),
             doubtful: [None, None, None],
@@ -241,7 +242,7 @@ impl Finder {
             reasoning,
             reread: self.reread,
             discards: self.discards + 1,
-            ..Self::new(self.machine.max_depth)
+            ..Self::new(self.machine.max_depth, Tape::default())
         };
     }
 

@@ -50,10 +50,9 @@ impl Parser {
         run().map_err(|failure| self.sign(failure, text))
     }
 
+    #[inline]
     pub(super) fn finder(&self, text: &str) -> Finder {
-        let mut finder = Finder::new(self.limits.depth);
-        finder.tape = Tape::sized_for(text);
-        finder
+        Finder::new(self.limits.depth, Tape::sized_for(text))
     }
 
     /// The checks that come before any parsing.
@@ -121,7 +120,8 @@ impl Parser {
         target: &mut dyn Target,
     ) -> Result<Findings, Failure> {
         let (doc, wrapped) = (answer.doc(text), self.is_wrapped(target.expected()));
-        let (mut reader, mut is_read) = (self.reader(doc, target.expected()), false);
+        let mut reader = self.reader(doc, target.expected());
+        let mut is_read = false;
         let root = answer
             .read(&mut reader, wrapped, &mut |reader, node| is_read = target.read(reader, node));
         let Reader { mut issues, mut coercions, notes, conversions, .. } = reader;

@@ -4,24 +4,25 @@
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node {
     index: u32,
-    flags: u8,
+    /// As wide as `index`, since padding would make each copy several small ones.
+    flags: u32,
 }
 
 impl Node {
     /// The whole answer.
-    pub(crate) const ROOT: u8 = 1;
+    pub(crate) const ROOT: u32 = 1;
     /// The whole answer or an item of it, which a call envelope could stand for.
-    pub(crate) const TOP: u8 = 2;
+    pub(crate) const TOP: u32 = 2;
     /// Reached by a coercion of structure, such as unwrapping. It gets no second one.
-    pub(crate) const GUESSED: u8 = 4;
+    pub(crate) const GUESSED: u32 = 4;
     /// An object whose keys several types divide.
-    pub(crate) const SHARED: u8 = 8;
+    pub(crate) const SHARED: u32 = 8;
     /// A map's key, which is a string whatever its type.
-    pub(crate) const KEY: u8 = 16;
+    pub(crate) const KEY: u32 = 16;
 
     /// An item of a list, which is never made into a list itself: as a list of lists, `[1, 2]` could
     /// mean `[[1, 2]]` or `[[1], [2]]`.
-    pub(crate) const ITEM: u8 = 32;
+    pub(crate) const ITEM: u32 = 32;
 
     pub(crate) const ABSENT: Self = Self { index: u32::MAX, flags: 0 };
 
@@ -40,12 +41,12 @@ impl Node {
     }
 
     #[inline]
-    pub(crate) fn is(self, flags: u8) -> bool {
+    pub(crate) fn is(self, flags: u32) -> bool {
         self.flags & flags != 0
     }
 
     #[inline]
-    pub(crate) fn with(self, flags: u8) -> Self {
+    pub(crate) fn with(self, flags: u32) -> Self {
         Self { flags: self.flags | flags, ..self }
     }
 

@@ -48,6 +48,13 @@ impl At {
         Self { body, index, node, owner: node }
     }
 
+    /// A copy to hand to a cold function, which takes it by address. The original can then stay
+    /// in registers on the path where nothing is wrong.
+    #[inline(always)]
+    pub(crate) fn copied(self) -> Self {
+        Self { body: self.body, index: self.index, node: self.node, owner: self.owner }
+    }
+
     pub(crate) fn field(self) -> Option<&'static Field> {
         self.body.fields().get(self.index)
     }
@@ -127,7 +134,7 @@ impl Reader<'_> {
         }
         let value = read(self, at.node);
         if self.issues.count() != mark {
-            self.locate(mark, at);
+            self.locate(mark, at.copied());
         }
         value
     }

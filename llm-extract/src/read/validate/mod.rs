@@ -37,7 +37,7 @@ impl Reader<'_> {
             _ => true,
         };
         if !holds {
-            self.broken(at, words, &|| rule.words(value.unit()));
+            self.broken(at.copied(), words, &|| rule.words(value.unit()));
         }
     }
 
@@ -70,7 +70,7 @@ impl Reader<'_> {
     #[inline]
     pub fn require(&mut self, at: At, holds: bool, rule: Rule, words: Words) {
         if !holds {
-            self.broken(at, words, &|| rule.words(""));
+            self.broken(at.copied(), words, &|| rule.words(""));
         }
     }
 
