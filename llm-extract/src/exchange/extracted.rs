@@ -67,7 +67,7 @@ impl<T: Send + Sync + 'static> Extracted<T> {
             Ok(()) => Ok(self),
             Err(rejection) => Err(crate::failure::Failure::rejected(
                 rejection,
-                self.value,
+                Box::new(self.value),
                 self.tree,
                 self.doubts,
             )),

@@ -26,9 +26,10 @@ impl Failure {
         }))
     }
 
+    /// The value comes boxed, so that this is compiled once and not for each type.
     pub(crate) fn rejected(
         rejection: Rejection,
-        value: impl Any + Send + Sync,
+        value: Box<dyn Any + Send + Sync>,
         tree: Tree,
         doubts: Vec<Doubt>,
     ) -> Self {
@@ -71,8 +72,8 @@ impl Failure {
         self
     }
 
-    pub(crate) fn with_remains(mut self, remains: impl Any + Send + Sync) -> Self {
-        self.0.remains = Some(Box::new(remains));
+    pub(crate) fn with_remains(mut self, remains: Box<dyn Any + Send + Sync>) -> Self {
+        self.0.remains = Some(remains);
         self
     }
 

@@ -33,7 +33,10 @@ impl<T> Target for Slot<'_, T> {
     }
 
     fn rules(&self) -> Result<(), Rejection> {
-        self.value.iter().try_for_each(|value| self.output.rules(value))
+        match &self.value {
+            Some(value) => self.output.rules(value),
+            None => Ok(()),
+        }
     }
 }
 
@@ -74,13 +77,16 @@ impl<T: Send + Sync + 'static> Reading<T> {
         let Self { value, findings: Findings { repairs, grounding, doubts, verdict, tree } } = self;
         match verdict {
             Ok(()) => Ok((Parsed { value, repairs, grounding, doubts }, tree)),
-            Err(rejection) => Err(Failure::rejected(rejection, value, tree, doubts)),
+            Err(rejection) => Err(Failure::rejected(rejection, Box::new(value), tree, doubts)),
         }
     }
 
     /// The same for a caller that wants no tree. `text` is the reply.
     #[inline]
     pub(super) fn parsed(self, text: &str) -> Result<Parsed<T>, Failure> {
-        self.accept().map(|(parsed, _)| parsed).map_err(|failure| failure.with_raw(text))
+        match self.accept() {
+            Ok((parsed, _)) => Ok(parsed),
+            Err(failure) => Err(failure.with_raw(text)),
+        }
     }
 }

@@ -113,7 +113,12 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         let cap = self.tokens_per_unit.map_or("max_output_tokens", |_| "tokens_per_unit");
         if let Some(failure) = walk.failure(cap) {
             let Extracted { value: items, grounding, doubts, .. } = list;
-            return Err(failure.with_remains(Incomplete { items, grounding, doubts, gaps }));
+            return Err(failure.with_remains(Box::new(Incomplete {
+                items,
+                grounding,
+                doubts,
+                gaps,
+            })));
         }
         list.under_rules(&self.rules)
     }
