@@ -28,6 +28,13 @@ fn text(item: &str, bytes: usize) -> String {
     text
 }
 
+/// The time of `large` over that of `small`, which is `factor` times smaller. That is run as many
+/// times in a round, so that a busy machine disturbs both alike.
+fn growth(factor: u32, small: &dyn Fn(), large: &dyn Fn()) -> f64 {
+    let times = race(&[&|| (0..factor).for_each(|_| small()), large]);
+    f64::from(factor) * times[1] / times[0]
+}
+
 /// The whole of `extract_list`, with a model that finds nothing and takes no time.
 fn chunking() {
     let extractor = Extractor::new(from_fn(|_| async { Ok(Reply::new("[]", Finish::Stop)) }));
@@ -67,8 +74,8 @@ fn streaming() {
         value.lines.truncate(rows);
         clean(&value)
     });
-    let times = race(&[&|| stream(&small, 100), &|| stream(&large, 3_000)]);
-    println!("A stream of 3,000 rows costs {:.1} times one of 100", times[1] / times[0]);
+    let ratio = growth(30, &|| stream(&small, 100), &|| stream(&large, 3_000));
+    println!("A stream of 3,000 rows costs {ratio:.1} times one of 100");
 }
 
 #[derive(LlmOutput)]
@@ -107,12 +114,10 @@ fn spans() {
             assert_eq!(span.start / width, row);
         }
     };
-    println!("| Rows | Spans for 30,000, over those for 3,000 | ms for 30,000 |\n|---|---|---|");
+    println!("| Rows | Spans for 30,000, over those for 3,000 |\n|---|---|");
     for (name, distinct) in [("All differ", usize::MAX), ("Three, repeated", 3)] {
         let [small, large] = [3_000, 30_000].map(|rows| table(rows, distinct));
-        // Ten small tables take as long as a large one, so a busy machine disturbs both alike.
-        let times = race(&[&|| (0..10).for_each(|_| find(&small)), &|| find(&large)]);
-        println!("| {name} | {:.1} | {:.0} |", 10.0 * times[1] / times[0], times[1] * 1e3);
+        println!("| {name} | {:.1} |", growth(10, &|| find(&small), &|| find(&large)));
     }
 
     let numbers = (0..40_000).map(|n| format!("{n} {} {}.50 {}\n", n % 97, n * 37 % 4000, n * 7));
