@@ -175,7 +175,7 @@ impl<T: LlmOutput> Job<'_, T> {
         };
         let start_span = || self.telemetry.request(&route.info, request, self.watcher.0.is_some());
         let (Answered { answer, attempt }, span) = match found {
-            Found::Stored { answered, is_news } => (answered, is_news.then(start_span)),
+            Found::Stored { answered, is_news } => (*answered, is_news.then(start_span)),
             Found::ToBeSent => {
                 let mut span = None;
                 let sending = async {

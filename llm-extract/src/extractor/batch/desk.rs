@@ -88,7 +88,7 @@ pub(super) enum End {
 #[derive(Default)]
 pub(in crate::extractor) enum Found {
     /// `is_news` is false if the metrics have counted it.
-    Stored { answered: Answered, is_news: bool },
+    Stored { answered: Box<Answered>, is_news: bool },
     #[default]
     ToBeSent,
 }
@@ -197,7 +197,7 @@ impl Desk {
             if is_counted {
                 attempt = attempt.paid_before();
             }
-            let answered = Answered { answer, attempt };
+            let answered = Box::new(Answered { answer, attempt });
             return Ok(Some(Ok((Found::Stored { answered, is_news }, place))));
         }
     }
