@@ -98,7 +98,10 @@ fn drive<T: LlmOutput + Into<Value>>(
     let summary = tally.summary();
     let stop = stop.or(summary.stopped.clone());
     let (failed, count) = printer.finish(stop.as_deref())?;
-    eprintln!("{} of {count} documents gave a value. {summary}", count - failed);
+    eprintln!(
+        "{} of {count} documents gave a value\nOf those that were read: {summary}",
+        count - failed
+    );
     if let Some(stop) = stop {
         eprintln!("error: {}", text::printable(&stop));
     }

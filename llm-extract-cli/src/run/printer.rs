@@ -9,6 +9,9 @@ use super::Sheet;
 use crate::lines::Line;
 use crate::text;
 
+/// The results often go to a file, so the first causes are also shown to the person who waits.
+const FAILURES_SHOWN: usize = 5;
+
 pub struct Printer {
     /// The ids that are not yet printed.
     due: VecDeque<String>,
@@ -54,6 +57,10 @@ impl Printer {
 
     fn print(&mut self, line: Line) -> Result<()> {
         self.failed += usize::from(line.error.is_some());
+        if let Some(fault) = line.error.as_ref().filter(|_| self.failed <= FAILURES_SHOWN) {
+            let words = text::printable(&format!("{}: {}", line.id, fault.message));
+            self.progress.suspend(|| eprintln!("failed: {words}"));
+        }
         match &mut self.sheet {
             Some(sheet) => sheet.add(line),
             None => self.progress.suspend(|| text::print(&serde_json::to_string(&line)?))?,

@@ -36,6 +36,7 @@ fn each_document_has_a_line_in_order_and_one_failure_stops_no_other() {
     ]);
     assert_eq!(json!(outcomes[1..]), rest);
     assert!(ran.err.contains("2 of 4 documents gave a value"), "{}", ran.err);
+    assert_eq!(ran.err.matches("failed: ").count(), 2, "{}", ran.err);
 }
 
 #[test]
