@@ -1,40 +1,48 @@
 //! A PDF's text layer, with each row of a table on one line.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::catch_unwind;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use pdf_extract::{Document, MediaBox, OutputDev, OutputError, Transform};
+use anyhow::{Result, anyhow, ensure};
+use hayro_interpret::font::{self, GlyphRun};
+use hayro_interpret::hayro_cmap::{BfString, WritingMode};
+use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
+use hayro_interpret::kurbo::{Affine, BezPath, Rect};
+use hayro_interpret::{
+    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
+    InterpreterCache, InterpreterSettings, SoftMask, interpret_page,
+};
 
-/// `None` if the text would leave out a page: one that was scanned, or whose letters have no codes.
+/// `None` if the text would leave out a page: one that was scanned, or that cannot be put in order.
 pub fn text(bytes: &[u8]) -> Result<Option<String>> {
-    // The crate panics on fonts that it does not know. That is handled, so it is not printed.
-    let hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(|_| {}));
-    let text = catch_unwind(|| pages(bytes));
-    std::panic::set_hook(hook);
-    text.unwrap_or_else(|_| Err(anyhow!("it is a damaged PDF")))
+    // One file that trips the crate must not end a run over many.
+    catch_unwind(|| pages(bytes)).unwrap_or_else(|_| Err(anyhow!("it is a damaged PDF")))
 }
 
 fn pages(bytes: &[u8]) -> Result<Option<String>> {
-    let pdf = Document::load_mem(bytes).context("it is not a PDF, or it is damaged")?;
-    ensure!(!pdf.is_encrypted(), "it is a PDF with a password");
-    let (ids, mut pages) = (pdf.get_pages(), Vec::new());
-    ensure!(!ids.is_empty(), "it is a PDF with no pages that can be read");
-    for (number, id) in ids {
+    let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
+        LoadPdfError::Decryption(_) => anyhow!("it is a PDF with a password"),
+        LoadPdfError::Invalid => anyhow!("it is not a PDF, or it is damaged"),
+    })?;
+    ensure!(!pdf.pages().is_empty(), "it is a PDF with no pages that can be read");
+
+    // A warning means that something was not drawn, such as the text in a font that did not load.
+    let is_partial = Arc::new(AtomicBool::new(false));
+    let warned = is_partial.clone();
+    let warning_sink = Arc::new(move |_| warned.store(true, Ordering::Relaxed));
+    let settings = InterpreterSettings { warning_sink, ..InterpreterSettings::default() };
+    let (cache, mut pages) = (InterpreterCache::new(), Vec::new());
+    for source in pdf.pages().iter() {
+        let everywhere = Rect::new(-1e6, -1e6, 1e6, 1e6);
+        let mut context =
+            Context::new(Affine::IDENTITY, everywhere, &cache, pdf.xref(), settings.clone());
         let mut page = Page::default();
-        let read = AssertUnwindSafe(|| pdf_extract::output_doc_page(&pdf, &mut page, number));
-        let has_images = || pdf.get_page_images(id).is_ok_and(|images| !images.is_empty());
-        if !matches!(catch_unwind(read), Ok(Ok(()))) || page.is_illegible() {
+        interpret_page(source, &mut context, &mut page);
+        if is_partial.load(Ordering::Relaxed) || page.is_picture() || page.is_illegible() {
             return Ok(None);
         }
-        // A scan often has a page number or a stamp as text.
-        let text = page.text();
-        let letters = text.chars().filter(|c| c.is_alphanumeric()).count();
-        let is_drawn = || pdf.get_page_content(id).is_ok_and(|content| content.len() > 200);
-        if (letters < 40 && has_images()) || (letters == 0 && is_drawn()) {
-            return Ok(None);
-        }
-        pages.push(text);
+        pages.push(page.text());
     }
     Ok(Some(pages.join("\n\n")).filter(|text| !text.trim().is_empty()))
 }
@@ -42,6 +50,9 @@ fn pages(bytes: &[u8]) -> Result<Option<String>> {
 #[derive(Default)]
 struct Page {
     glyphs: Vec<Glyph>,
+    has_image: bool,
+    /// The lines and curves that were drawn.
+    strokes: usize,
 }
 
 /// Placed along its own baseline, so that a page on its side reads as any other.
@@ -56,9 +67,19 @@ struct Glyph {
 }
 
 impl Page {
-    /// A font with no map to Unicode gives nothing, or control codes.
+    /// A scan often has a page number or a stamp as text. Letters may also be drawn as curves.
+    fn is_picture(&self) -> bool {
+        let letters = self.glyphs.iter().filter(|it| it.text.contains(char::is_alphanumeric));
+        letters.count() < 40 && (self.has_image || self.strokes > 500)
+    }
+
+    /// A font with no map to Unicode gives nothing, or control codes. Hebrew and Arabic would come
+    /// out backwards.
     fn is_illegible(&self) -> bool {
-        let is_lost = |c: char| (c.is_control() && !c.is_whitespace()) || c == '\u{fffd}';
+        let is_lost = |c: char| {
+            let is_right_to_left = matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
+            (c.is_control() && !c.is_whitespace()) || c == '\u{fffd}' || is_right_to_left
+        };
         let lost = self.glyphs.iter().filter(|it| it.text.is_empty() || it.text.contains(is_lost));
         lost.count() * 10 > self.glyphs.len()
     }
@@ -94,47 +115,45 @@ fn line(glyphs: &mut [Glyph]) -> String {
     line
 }
 
-type Done = Result<(), OutputError>;
+/// A glyph's own units in the size of its font.
+const UNITS: f64 = 1000.0;
 
-impl OutputDev for Page {
-    fn output_character(
-        &mut self,
-        at: &Transform,
-        width: f64,
-        _: f64,
-        size: f64,
-        text: &str,
-    ) -> Done {
-        let turn = (at.m12.atan2(at.m11) / std::f64::consts::FRAC_PI_2).round();
-        let (sin, cos) = (turn * std::f64::consts::FRAC_PI_2).sin_cos();
-        self.glyphs.push(Glyph {
-            turn: (turn as i8).rem_euclid(4),
-            x: at.m31 * cos + at.m32 * sin,
-            y: at.m32 * cos - at.m31 * sin,
-            width: width * size * at.m11.hypot(at.m12),
-            size: size * at.m21.hypot(at.m22),
-            text: text.to_owned(),
-        });
-        Ok(())
+impl Device<'_> for Page {
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, _: &DrawMode) {
+        for glyph in run.glyphs() {
+            let [a, b, c, d, x, y] = (props.transform * glyph.transform()).as_coeffs();
+            let turn = (b.atan2(a) / std::f64::consts::FRAC_PI_2).round();
+            let (sin, cos) = (turn * std::f64::consts::FRAC_PI_2).sin_cos();
+            let width = match &**glyph {
+                font::Glyph::Outline(glyph) => glyph.advance_width(),
+                font::Glyph::Type3(glyph) => glyph.advance_width(),
+            };
+            let is_in_rows = run.writing_mode() == WritingMode::Horizontal;
+            self.glyphs.push(Glyph {
+                turn: (turn as i8).rem_euclid(4),
+                x: x * cos + y * sin,
+                y: y * cos - x * sin,
+                width: f64::from(width.unwrap_or_default()) * a.hypot(b),
+                size: UNITS * c.hypot(d),
+                text: match glyph.as_unicode().filter(|_| is_in_rows) {
+                    Some(BfString::Char(letter)) => letter.into(),
+                    Some(BfString::String(letters)) => letters,
+                    None => char::REPLACEMENT_CHARACTER.into(),
+                },
+            });
+        }
     }
 
-    fn begin_page(&mut self, _: u32, _: &MediaBox, _: Option<(f64, f64, f64, f64)>) -> Done {
-        Ok(())
+    fn draw_image(&mut self, _: Image<'_, '_>, _: ImageDrawProps<'_>) {
+        self.has_image = true;
     }
 
-    fn end_page(&mut self) -> Done {
-        Ok(())
+    fn draw_path(&mut self, path: &BezPath, _: DrawProps<'_>, _: &DrawMode) {
+        self.strokes += path.elements().len();
     }
 
-    fn begin_word(&mut self) -> Done {
-        Ok(())
-    }
-
-    fn end_word(&mut self) -> Done {
-        Ok(())
-    }
-
-    fn end_line(&mut self) -> Done {
-        Ok(())
-    }
+    fn push_clip_path(&mut self, _: &ClipPath) {}
+    fn pop_clip(&mut self) {}
+    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'_>>, _: BlendMode) {}
+    fn pop_transparency_group(&mut self) {}
 }

@@ -1,6 +1,5 @@
 //! What is read from each kind of file.
 
-use pdf_extract::{Document, Object, Stream, dictionary};
 use serde_json::json;
 
 use crate::support::Desk;
@@ -65,36 +64,33 @@ fn what_cannot_be_read_names_its_cause() {
     }
 }
 
-/// A page for each content stream. One that draws `/Scan` has that image.
-fn pdf(contents: &[&str]) -> Vec<u8> {
-    let mut pdf = Document::with_version("1.5");
-    let root = pdf.new_object_id();
-    let font = pdf.add_object(
-        dictionary! {"Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Helvetica"},
-    );
-    let image = dictionary! {"Subtype" => "Image", "Width" => 1, "Height" => 1, "BitsPerComponent" => 8, "ColorSpace" => "DeviceGray"};
-    let image = pdf.add_object(Stream::new(image, vec![0]));
-    let page = |content: &&str| {
-        let mut resources = dictionary! {"Font" => dictionary! {"F" => font}};
-        if content.contains("/Scan") {
-            resources.set("XObject", dictionary! {"Scan" => image});
-        }
-        let content = pdf.add_object(Stream::new(dictionary! {}, content.as_bytes().to_vec()));
-        Object::from(pdf.add_object(dictionary! {
-            "Type" => "Page", "Parent" => root, "Contents" => content, "Resources" => resources,
-            "MediaBox" => [0, 0, 600, 800].map(Object::from).to_vec(),
-        }))
+/// A page for each content stream, which may draw the image `/Scan` and the form `/Cell`.
+fn pdf(contents: &[&str]) -> String {
+    let stream = |keys: &str, bytes: &str| {
+        format!("<< {keys} /Length {} >>\nstream\n{bytes}\nendstream", bytes.len())
     };
-    let pages: Vec<_> = contents.iter().map(page).collect();
-    pdf.set_object(
-        root,
-        dictionary! {"Type" => "Pages", "Count" => pages.len() as i64, "Kids" => pages},
-    );
-    let catalog = pdf.add_object(dictionary! {"Type" => "Catalog", "Pages" => root});
-    pdf.trailer.set("Root", catalog);
-    let mut bytes = Vec::new();
-    pdf.save_to(&mut bytes).unwrap();
-    bytes
+    let kids: String = (0..contents.len()).map(|at| format!("{} 0 R ", 6 + 2 * at)).collect();
+    let resources = "/Resources << /Font << /F 3 0 R >> /XObject << /Scan 4 0 R /Cell 5 0 R >> >>";
+    let mut objects = vec![
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        format!("<< /Type /Pages /Count {} /Kids [{kids}] >>", contents.len()),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".to_owned(),
+        stream(
+            "/Subtype /Image /Width 1 /Height 1 /BitsPerComponent 8 /ColorSpace /DeviceGray",
+            "0",
+        ),
+        stream(
+            &format!("/Subtype /Form /BBox [0 0 50 20] {resources}"),
+            "BT /F 10 Tf (9.50) Tj ET",
+        ),
+    ];
+    for content in contents {
+        let keys = format!("/Contents {} 0 R {resources}", objects.len() + 2);
+        objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {keys} >>"));
+        objects.push(stream("", content));
+    }
+    let objects = (1..).zip(objects).map(|(id, object)| format!("{id} 0 obj\n{object}\nendobj\n"));
+    format!("%PDF-1.5\n{}trailer\n<< /Root 1 0 R >>\n%%EOF", objects.collect::<String>())
 }
 
 const BY_COLUMNS: &str = "BT /F 10 Tf 50 700 Td (Copy paper) Tj 0 -12 Td (Toner) Tj ET \
@@ -108,6 +104,12 @@ fn a_pdfs_rows_stay_whole_in_whatever_order_or_direction_they_were_drawn() {
         read("a.pdf", pdf(&[BY_COLUMNS, &on_its_side])),
         [format!("a.pdf={rows}\n\n{rows}")]
     );
+}
+
+#[test]
+fn text_in_a_form_or_after_a_next_line_operator_keeps_its_place() {
+    let page = "BT /F 10 Tf 12 TL 50 700 Td (Tea) Tj (Total) ' ET 1 0 0 1 200 688 cm /Cell Do";
+    assert_eq!(read("a.pdf", pdf(&[page])), ["a.pdf=Tea\nTotal  9.50"]);
 }
 
 #[test]
