@@ -4,6 +4,7 @@
 //! is also told when a reply hit the token cap.
 
 #[path = "../../llm-extract/tests/parsing/targets.rs"]
+#[allow(dead_code, reason = "the first corpus has no case of some types")]
 mod targets;
 
 use llm_extract::{Finish, LlmOutput, parse, parse_strict};

@@ -40,7 +40,12 @@ pub enum Action {
     #[serde(untagged)]
     Steps(Vec<Action>),
     #[serde(untagged)]
-    Open { id: String },
+    Open {
+        id: String,
+    },
     #[serde(untagged)]
-    Paid { id: String, cents: u32 },
+    Paid {
+        id: String,
+        cents: u32,
+    },
 }
