@@ -38,7 +38,7 @@ pub trait LlmOutput:
     /// The value so far, in a stream.
     ///
     /// `#[llm(partial)]` generates a struct of `Option`s. A list's is a `Vec` of its items'
-    /// partials. Any other derived type's is [`Whole`].
+    /// partials. Any other derived type's is [`Whole`](crate::Whole).
     type Partial: Serialize + Clone + Debug + Send + Sync + 'static;
 }
 
