@@ -1,6 +1,7 @@
 //! The parser, fed in pieces.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 
 use super::context::Context;
 use super::{Parsed, Parser, Reading};
@@ -17,7 +18,8 @@ use crate::schema::VALUE;
 /// perhaps a draft that the model goes on to discard.
 pub struct StreamParser<T: LlmOutput> {
     parser: Parser,
-    output: SharedOutput<T>,
+    /// It is only read, so a panic cannot leave it half changed.
+    output: AssertUnwindSafe<SharedOutput<T>>,
     outline: Outline<'static>,
     items: Outline<'static>,
     wrapped: bool,
@@ -81,7 +83,7 @@ impl<T: LlmOutput> StreamParser<T> {
             items,
             outline,
             wrapped: parser.is_wrapped(output.expected()),
-            output,
+            output: AssertUnwindSafe(output),
             text: String::new(),
             finder: parser.finder(""),
             followed: 0,
@@ -131,7 +133,7 @@ impl<T: LlmOutput> StreamParser<T> {
     ///
     /// As [`parse`](crate::parse).
     pub fn finish(self, finish: Finish) -> Result<Parsed<T>, Failure> {
-        Reading::new(&*self.output, |target| {
+        Reading::new(&**self.output, |target| {
             self.parser.run(&self.text, finish, Some(self.finder), target)
         })?
         .parsed(&self.text)

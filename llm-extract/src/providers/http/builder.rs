@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,6 +35,10 @@ pub struct HttpModelBuilder {
     pub(super) body_fields: Vec<(String, Value)>,
     pub(super) limits: Limits,
 }
+
+// Only the token source lacks these, and a builder never calls it.
+impl UnwindSafe for HttpModelBuilder {}
+impl RefUnwindSafe for HttpModelBuilder {}
 
 impl HttpModelBuilder {
     pub(super) fn new(provider: Provider, model: String) -> Self {
