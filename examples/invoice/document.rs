@@ -21,11 +21,24 @@ pub fn read(file: &Path) -> Result<String, String> {
     }
 }
 
-/// Drops blank lines and the padding of columns, which a model on a CPU is slow to read.
+/// Drops blank lines and the padding of columns, which a model on a CPU is slow to read. A small
+/// model also loses count of columns, so a lone row of figures gets its headings as labels.
 pub fn compact(text: &str) -> String {
-    let row = |line: &str| {
-        let cells = line.split("  ").map(str::trim).filter(|cell| !cell.is_empty());
-        cells.collect::<Vec<_>>().join("  ")
-    };
-    text.lines().map(row).filter(|row| !row.is_empty()).collect::<Vec<_>>().join("\n")
+    let rows = text.lines().map(|line| line.split("  ").map(str::trim).filter(|it| !it.is_empty()));
+    let rows: Vec<Vec<_>> = rows.map(Vec::from_iter).filter(|row| !row.is_empty()).collect();
+    let has_digit = |cell: &&str| cell.contains(|c: char| c.is_ascii_digit());
+    let (mut lines, mut rest) = (Vec::new(), rows.as_slice());
+    while let [row, below @ ..] = rest {
+        let is_figures = |it: &&Vec<&str>| it.len() == row.len() && it.iter().all(has_digit);
+        let figures = below.iter().take_while(is_figures).take(2).count();
+        if row.len() > 1 && !row.iter().any(has_digit) && figures == 1 {
+            let labels = row.iter().map(|label| label.trim_end_matches(':'));
+            lines.extend(labels.zip(&below[0]).map(|(label, cell)| format!("{label}: {cell}")));
+            rest = &below[1..];
+        } else {
+            lines.push(row.join("  "));
+            rest = below;
+        }
+    }
+    lines.join("\n")
 }

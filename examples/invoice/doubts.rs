@@ -2,14 +2,21 @@
 //! model, which would change a figure until the sum fits.
 
 use iso_currency::Currency;
-use llm_extract::{Finish, LlmOutput, Parser};
+use llm_extract::{Finish, Grounding, LlmOutput, Parser};
 use rust_decimal::Decimal;
 
 use super::invoice::Invoice;
 
 /// Each doubt, after the fields that it is about.
-pub fn of(invoice: &Invoice, document: &str) -> Vec<String> {
+pub fn of(invoice: &Invoice, document: &str, grounding: &Grounding) -> Vec<String> {
     let mut doubts = Vec::new();
+    // An invoice has several numbers and dates, so being in the text says little of these two.
+    for field in ["number", "date"] {
+        if grounding.span(field).is_some_and(|span| !ends_in_own_label(&document[..span.start])) {
+            doubts
+                .push(format!("{field}: the words before it do not say that it is the invoice's"));
+        }
+    }
     if !shows_currency(document, &invoice.currency) {
         doubts.push(format!("currency: the document does not clearly show {}", invoice.currency));
     }
@@ -28,6 +35,21 @@ pub fn of(invoice: &Invoice, document: &str) -> Vec<String> {
         doubts.push(format!("total: {total} may be the amount before tax"));
     }
     doubts
+}
+
+/// Whether `text` ends as `Invoice no.` or `Rechnungsdatum:` does, and not as `Due date:`.
+fn ends_in_own_label(text: &str) -> bool {
+    const STEMS: &str = "invoice factu faktur fattur fatur rechnung receipt issue wystawi emisi";
+    const WORDS: &str = "no nr n nº number nummer numéro número numero \
+        date dated datum data fecha tax of on de di du la vom";
+    let is_known = |word: &str| {
+        STEMS.split(' ').any(|it| word.starts_with(it)) || WORDS.split(' ').any(|it| it == word)
+    };
+    let cell = text.trim_end_matches([' ', '\n', ':']).rsplit("  ").next().unwrap_or_default();
+    let label = cell.rsplit(|c: char| c.is_numeric() || c == ':' || c == '\n').next();
+    let label = label.unwrap_or_default().to_lowercase();
+    let mut words = label.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    words.next().is_some_and(is_known) && words.all(is_known)
 }
 
 fn sum(invoice: &Invoice) -> Option<Decimal> {

@@ -47,7 +47,9 @@ async fn run() -> Result<(), Box<dyn Error>> {
     eprintln!("{:#}\nrepairs: {}", found.ledger, found.repairs.len());
     found.repairs.iter().for_each(|repair| eprintln!("  {repair}"));
     let doubts = found.doubts.iter().map(ToString::to_string);
-    doubts.chain(doubts::of(&found.value, &text)).for_each(|doubt| eprintln!("doubt: {doubt}"));
+    doubts
+        .chain(doubts::of(&found.value, &text, &found.grounding))
+        .for_each(|doubt| eprintln!("doubt: {doubt}"));
     Ok(writeln!(std::io::stdout(), "{}", cli::json(&found.value)?)?)
 }
 

@@ -19,6 +19,8 @@ fn a_file_gives_the_same_text_however_it_was_saved_or_names_its_fault() {
         (&b"a\nb\n"[..], Ok("a\nb")),
         (b"\xef\xbb\xbf\r\na\r\nb\r\n\r\n", Ok("a\nb")),
         (b"a      1 kg\n\n   b", Ok("a  1 kg\nb")),
+        (b"No:    Day\n7      1.5.24", Ok("No: 7\nDay: 1.5.24")),
+        (b"No  Sum\n1  5\n2  6", Ok("No  Sum\n1  5\n2  6")),
         (b"", Err("is empty")),
         (b"\xef\xbb\xbf \r\n", Err("is empty")),
         (b"\xa35.00", Err("not UTF-8")),
@@ -34,12 +36,12 @@ fn a_file_gives_the_same_text_however_it_was_saved_or_names_its_fault() {
 /// The fields in doubt, or the failure's code, once the worked example's text and answer are edited.
 fn outcome(text: (&str, &str), answer: (&str, &str)) -> String {
     let (document, invoice) = invoice::worked_example();
-    let document = document.replace(text.0, text.1);
+    let document = document::compact(&document.replace(text.0, text.1));
     let reply = serde_json::to_string(&invoice).unwrap().replace(answer.0, answer.1);
     match Parser::new().source(&*document).parse::<Invoice>(&reply, Finish::Stop) {
         Ok(parsed) => {
             let all = parsed.doubts.iter().map(ToString::to_string);
-            let all = all.chain(doubts::of(&parsed.value, &document));
+            let all = all.chain(doubts::of(&parsed.value, &document, &parsed.grounding));
             all.map(|it| it.split(':').next().unwrap().to_owned()).collect::<Vec<_>>().join("; ")
         }
         Err(failure) => failure.code().to_owned(),
@@ -51,6 +53,8 @@ fn a_misread_field_is_a_doubt_and_costs_no_other_field() {
     for (answer, expected) in [
         (("", ""), ""),
         (("AP-77", "AP-78"), "number"),
+        (("AP-77", "C-5120"), "number"),
+        (("2024-06-03", "2024-06-17"), "date"),
         (("2024-06-03", "2024-03-06"), "date"),
         (("48.00", "49.00"), "total; lines, total"),
         (("\"amount\":\"24.00\"", "\"amount\":\"8.00\""), "lines[0]; lines, total"),
