@@ -28,7 +28,7 @@ pub fn of(invoice: &Invoice, document: &str, grounding: &Grounding) -> Vec<Strin
     }
     // Prices may be with or without tax.
     let (total, count) = (invoice.total, invoice.lines.len());
-    let with_tax = sum(invoice).and_then(|sum| invoice.taxes.iter().try_fold(sum, add));
+    let with_tax = sum(invoice).and_then(|sum| sum.checked_add(invoice.tax.unwrap_or_default()));
     if !is_near(with_tax, total, count) && !is_near(sum(invoice), total, count) {
         doubts.push(format!("lines, total: the lines do not add up to {total}"));
     } else if !is_near(with_tax, total, count) && with_tax.is_some_and(|it| shows(document, it)) {
@@ -54,12 +54,8 @@ fn ends_in_own_label(text: &str) -> bool {
 
 fn sum(invoice: &Invoice) -> Option<Decimal> {
     invoice.lines.iter().try_fold(-invoice.discount.unwrap_or_default().abs(), |sum, line| {
-        add(sum, &line.amount.or(line.unit_price.checked_mul(line.quantity))?)
+        sum.checked_add(line.amount.or(line.unit_price.checked_mul(line.quantity))?)
     })
-}
-
-fn add(sum: Decimal, amount: &Decimal) -> Option<Decimal> {
-    sum.checked_add(*amount)
 }
 
 /// Each line may have been rounded by a cent.

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use iso_currency::Currency;
-use llm_extract::{LlmOutput, Rejection};
+use llm_extract::{Failure, FailureKind, Finish, LlmOutput, Parsed, Parser, Rejection};
 use rust_decimal::Decimal;
 use serde::Serialize;
 
@@ -10,14 +10,14 @@ use serde::Serialize;
 #[derive(Debug, Serialize, LlmOutput)]
 #[llm(check(openai, anthropic, gemini), rule = is_payable)]
 pub struct Invoice {
-    /// The invoice's own number, not that of the customer or the order.
+    /// The invoice number.
     #[validate(length(min = 1))]
     #[llm(grounded(soft))]
     pub number: String,
-    /// The day on which it was issued, not the due date.
+    /// The invoice date.
     #[llm(grounded(soft))]
     pub date: NaiveDate,
-    /// The company that sent it, not the customer.
+    /// The seller.
     pub vendor: String,
     /// The ISO 4217 code: $ is USD, € is EUR, £ is GBP.
     #[validate(length(equal = 3), custom(function = is_currency))]
@@ -30,10 +30,8 @@ pub struct Invoice {
     /// An amount taken off the whole invoice.
     #[llm(grounded(soft))]
     pub discount: Option<Decimal>,
-    /// The amount of tax or VAT, once for each rate.
-    #[serde(default)]
-    #[llm(grounded(soft))]
-    pub taxes: Vec<Decimal>,
+    /// The amount of tax or VAT, at all rates together.
+    pub tax: Option<Decimal>,
 }
 
 #[derive(Debug, Serialize, LlmOutput)]
@@ -63,10 +61,17 @@ fn is_payable(invoice: &Invoice) -> Result<(), Rejection> {
     }
 }
 
+/// The fields before the lines, with every check, from a reply that went wrong only after them.
+pub fn without_lines(failure: &Failure, document: &str) -> Option<Parsed<Invoice>> {
+    let is_partial = matches!(failure.kind(), FailureKind::Truncated | FailureKind::Mismatch);
+    let (head, _) = failure.raw().split_once("\"lines\"").filter(|_| is_partial)?;
+    Parser::new().source(document).parse(&format!("{head}\"lines\": []}}"), Finish::Stop).ok()
+}
+
 /// A small model learns more from one worked example than from any description.
 pub fn worked_example() -> (&'static str, Invoice) {
-    let document = "Finch Cafe  Alder Print Ltd\nCustomer  Invoice  Date  Due\n\
-        C-5120  AP-77  3.6.2024  17.6.2024\nItem  Qty  Price  Amount\n\
+    let document = "Finch Cafe  Alder Print Ltd\nCustomer: C-5120\nInvoice: AP-77\n\
+        Date: 3.6.2024\nDue date: 17.6.2024\nItem  Qty  Price  Amount\n\
         Menu cards  3  8,00  24,00\nRibbon  2,5 m  6,40  16,00\n\
         Subtotal  40,00\nVAT 20%  8,00\nTotal  £ 48,00";
     let money = |cents| Decimal::new(cents, 2);
@@ -88,7 +93,7 @@ pub fn worked_example() -> (&'static str, Invoice) {
             line("Ribbon", Decimal::new(25, 1), 640, 1600),
         ],
         discount: None,
-        taxes: vec![money(800)],
+        tax: Some(money(800)),
     };
     (document, invoice)
 }

@@ -38,19 +38,28 @@ async fn run() -> Result<(), Box<dyn Error>> {
     eprintln!("Reading the invoice with {model}");
     let result = extractor.extract::<Invoice>(&text).example(document, &answer).await;
 
-    let found = result.inspect_err(|failure| {
-        eprintln!("{:#}", failure.ledger());
-        if !failure.raw().is_empty() {
-            eprintln!("last reply: {:.2000}", format!("{:?}", failure.raw()));
+    let (value, grounding, doubts) = match result {
+        Ok(found) => {
+            eprintln!("{:#}\nrepairs: {}", found.ledger, found.repairs.len());
+            found.repairs.iter().for_each(|repair| eprintln!("  {repair}"));
+            (found.value, found.grounding, found.doubts)
         }
-    })?;
-    eprintln!("{:#}\nrepairs: {}", found.ledger, found.repairs.len());
-    found.repairs.iter().for_each(|repair| eprintln!("  {repair}"));
-    let doubts = found.doubts.iter().map(ToString::to_string);
-    doubts
-        .chain(doubts::of(&found.value, &text, &found.grounding))
-        .for_each(|doubt| eprintln!("doubt: {doubt}"));
-    Ok(writeln!(std::io::stdout(), "{}", cli::json(&found.value)?)?)
+        Err(failure) => {
+            eprintln!("{:#}", failure.ledger());
+            if !failure.raw().is_empty() {
+                eprintln!("last reply: {:.2000}", format!("{:?}", failure.raw()));
+            }
+            let Some(head) = invoice::without_lines(&failure, &text) else {
+                return Err(failure.into());
+            };
+            eprintln!("doubt: lines, discount, tax: they could not be read ({})", failure.code());
+            (head.value, head.grounding, head.doubts)
+        }
+    };
+    let doubts =
+        doubts.iter().map(ToString::to_string).chain(doubts::of(&value, &text, &grounding));
+    doubts.for_each(|doubt| eprintln!("doubt: {doubt}"));
+    Ok(writeln!(std::io::stdout(), "{}", cli::json(&value)?)?)
 }
 
 fn arguments() -> Result<(Option<PathBuf>, String), lexopt::Error> {

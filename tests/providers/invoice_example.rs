@@ -69,14 +69,24 @@ fn a_misread_field_is_a_doubt_and_costs_no_other_field() {
 }
 
 #[test]
+fn a_reply_that_is_cut_off_in_its_lines_keeps_only_the_fields_before_them() {
+    let (document, answer) = invoice::worked_example();
+    let reply = serde_json::to_string(&answer).unwrap();
+    let kept = |end: &str| {
+        let cut = &reply[..reply.find(end).unwrap()];
+        let failure = llm_extract::parse::<Invoice>(cut, Finish::Length).unwrap_err();
+        invoice::without_lines(&failure, document).map(|it| (it.value.total, it.value.lines.len()))
+    };
+    assert_eq!(kept("Ribbon"), Some((answer.total, 0)));
+    assert_eq!(kept("8.00"), None);
+}
+
+#[test]
 fn prices_with_tax_discounts_and_any_currency_raise_no_doubt() {
     for (text, answer) in [
         (("£ 48,00", "£ 40,00"), ("48.00", "40.00")),
-        (("VAT 20%  8,00", "VAT 20%  5,00\nVAT 5%  3,00"), ("[\"8.00\"]", "[5, 3]")),
-        (
-            ("VAT 20%  8,00", "Discount 1,00\nVAT  9,00"),
-            ("null,\"taxes\":[\"8.00\"]", "1,\"taxes\":[9]"),
-        ),
+        (("VAT 20%  8,00", "VAT 20%  5,00\nVAT 5%  3,00"), ("", "")),
+        (("VAT 20%  8,00", "Discount 1,00\nVAT  9,00"), ("null,\"tax\":\"8.00\"", "1,\"tax\":9")),
         (("£", "PLN"), ("GBP", "PLN")),
         (("£", "RM"), ("GBP", "MYR")),
     ] {
