@@ -21,7 +21,7 @@ const USAGE: &str = "usage: invoice [FILE] [--model PROVIDER/MODEL]
 With no FILE, a sample is read. The default model runs in this process, and needs
 `--release --features local`. It is small and can misread: for real work, name a stronger one,
 such as anthropic/claude-sonnet-5-6.";
-const DEFAULT_MODEL: &str = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct";
+const DEFAULT_MODEL: &str = "local/ibm-granite/granite-3.3-2b-instruct";
 const SAMPLE: &str = include_str!("samples/sample.txt");
 
 #[tokio::main(flavor = "current_thread")]

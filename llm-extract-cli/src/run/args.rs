@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-const EMBEDDED: &str = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct";
+const EMBEDDED: &str = "local/ibm-granite/granite-3.3-2b-instruct";
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -1,17 +1,15 @@
-//! Chooses a reply's tokens, one after another, among those that the grammar allows.
+//! Chooses a reply's tokens among those that the grammar allows, in as few passes as it can.
 
-use std::error::Error;
-
-use candle_core::{Device, Tensor};
-use candle_transformers::generation::LogitsProcessor;
 use llguidance::Matcher;
 
-use super::network::Network;
-use super::template::Prompt;
+use super::draft;
+use super::network::{Network, Result};
+use super::sampler::Sampler;
 use super::vocabulary::Vocabulary;
 use crate::protocol::{Finish, Usage};
 
-type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+/// Bounds the memory for attention, and the wait before a cancellation is noticed.
+const PASS_TOKENS: usize = 128;
 
 /// Whoever waits for the reply.
 pub(super) trait Listener {
@@ -19,39 +17,96 @@ pub(super) trait Listener {
     fn hear(&self, text: &str);
 }
 
+/// Ways to save work that leave the choice of each token as it is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SpeedUps {
+    /// Tokens that the grammar forces are read together.
+    pub forced: bool,
+    /// A guess at the next tokens is checked in the same pass.
+    pub drafts: bool,
+    /// What a prompt shares with the last conversation is not read again.
+    pub reuse: bool,
+}
+
+impl SpeedUps {
+    pub const ALL: Self = Self { forced: true, drafts: true, reuse: true };
+}
+
 pub(super) struct Decoder<'a> {
     pub vocabulary: &'a Vocabulary,
     pub ends: Vec<u32>,
     pub grammar: Option<Matcher>,
-    pub sampler: LogitsProcessor,
+    pub sampler: Sampler,
     pub cap: usize,
+    pub speed_ups: SpeedUps,
     pub listener: &'a dyn Listener,
-    pub text: String,
-    /// The first bytes of a character whose last are yet to come.
-    pub unfinished: Vec<u8>,
     pub usage: Usage,
+    /// The prompt, and the reply so far.
+    pub tokens: Vec<u32>,
+    /// A further source of drafts.
+    pub quoted: Vec<u32>,
+    pub text: String,
+    /// The reply's bytes that are not in `text` yet.
+    pub unsent: Vec<u8>,
 }
 
 impl Decoder<'_> {
-    pub fn run(&mut self, network: &mut Network, prompt: &Prompt) -> Result<Finish> {
-        let listener = self.listener;
-        let cancelled = || listener.is_gone();
-        let (mut state, mut logits, reused) =
-            network.read_prompt(&prompt.tokens, prompt.shared, &cancelled)?;
+    pub fn run(&mut self, network: &mut dyn Network) -> Result<Finish> {
+        // The last token is always read, since its logits were not kept.
+        let reusable = self.tokens.len().saturating_sub(1) * usize::from(self.speed_ups.reuse);
+        let pairs = network.tokens().iter().zip(&self.tokens[..reusable]);
+        let reused = pairs.take_while(|(old, new)| old == new).count();
+        network.rewind(reused);
         self.usage.cache_read_tokens = reused as u64;
-        while self.usage.output_tokens < self.cap as u64 {
-            let token = self.choose(logits)?;
-            if self.ends.contains(&token) {
-                return Ok(Finish::Stop);
+        loop {
+            let finish = self.step(network)?;
+            self.send();
+            if let Some(finish) = finish {
+                return Ok(finish);
             }
-            self.write(token);
-            if self.grammar.as_ref().is_some_and(Matcher::is_stopped) {
-                return Ok(Finish::Stop);
-            }
-            // Tokens that the grammar forces go singly too: a batch of 3 costs as much as 7.
-            logits = network.read(&mut state, &[token], &cancelled)?;
         }
-        Ok(Finish::Length)
+    }
+
+    /// One pass, which gives at least one token.
+    fn step(&mut self, network: &mut dyn Network) -> Result<Option<Finish>> {
+        while let Some(token) = self.forced() {
+            if let Some(finish) = self.accept(token)? {
+                return Ok(Some(finish));
+            }
+        }
+        let unread = &self.tokens[network.tokens().len()..];
+        let mut draft = match self.speed_ups.drafts {
+            true => draft::guess(&self.tokens, &self.quoted, unread.len()),
+            false => &[],
+        };
+        if let Some(grammar) = self.grammar.as_mut().filter(|_| !draft.is_empty()) {
+            draft = &draft[..grammar.validate_tokens(draft)?];
+        }
+        let (early, late) =
+            unread.split_at(unread.len().saturating_sub(1) / PASS_TOKENS * PASS_TOKENS);
+        let mut read = |tokens: &[u32], outputs: usize| match self.listener.is_gone() {
+            true => Err("cancelled".into()),
+            false => network.read(tokens, outputs),
+        };
+        early.chunks(PASS_TOKENS).try_for_each(|tokens| read(tokens, 0).map(drop))?;
+        let outputs = read(&[late, draft].concat(), 1 + draft.len())?;
+
+        let (mut guesses, mut finish) = (draft.to_vec().into_iter(), None);
+        for logits in outputs {
+            let token = self.choose(logits)?;
+            finish = self.accept(token)?;
+            if finish.is_some() || guesses.next() != Some(token) {
+                break;
+            }
+        }
+        network.rewind(self.tokens.len() - 1);
+        Ok(finish)
+    }
+
+    /// The only token that the grammar's mask would allow.
+    fn forced(&mut self) -> Option<u32> {
+        let grammar = self.grammar.as_mut().filter(|_| self.speed_ups.forced)?;
+        grammar.compute_ff_tokens().first().copied()
     }
 
     fn choose(&mut self, mut logits: Vec<f32>) -> Result<u32> {
@@ -62,23 +117,38 @@ impl Decoder<'_> {
                 }
             });
         }
-        let token = self.sampler.sample(&Tensor::new(logits, &Device::Cpu)?)?;
-        if let Some(grammar) = &mut self.grammar {
-            grammar.consume_token(token)?;
-        }
-        Ok(token)
+        self.sampler.pick(&logits)
     }
 
-    fn write(&mut self, token: u32) {
+    /// Adds a token to the reply, and says if that is the end.
+    fn accept(&mut self, token: u32) -> Result<Option<Finish>> {
+        let is_full = |usage: &Usage| usage.output_tokens >= self.cap as u64;
+        if is_full(&self.usage) {
+            return Ok(Some(Finish::Length));
+        }
+        self.tokens.push(token);
+        if self.ends.contains(&token) {
+            return Ok(Some(Finish::Stop));
+        }
         self.usage.output_tokens += 1;
-        self.unfinished.extend(self.vocabulary.bytes(token));
-        let is_unfinished =
-            str::from_utf8(&self.unfinished).is_err_and(|e| e.error_len().is_none());
-        if !is_unfinished && !self.unfinished.is_empty() {
-            let piece = String::from_utf8_lossy(&self.unfinished);
+        self.unsent.extend(self.vocabulary.bytes(token));
+        if let Some(grammar) = &mut self.grammar {
+            grammar.consume_token(token)?;
+            if grammar.is_stopped() {
+                return Ok(Some(Finish::Stop));
+            }
+        }
+        Ok(is_full(&self.usage).then_some(Finish::Length))
+    }
+
+    /// Holds back the first bytes of a character whose last are yet to come.
+    fn send(&mut self) {
+        let tail = self.unsent.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+        let whole: Vec<u8> = self.unsent.drain(..self.unsent.len() - tail).collect();
+        if !whole.is_empty() {
+            let piece = String::from_utf8_lossy(&whole);
             self.listener.hear(&piece);
             self.text += &piece;
-            self.unfinished.clear();
         }
     }
 }

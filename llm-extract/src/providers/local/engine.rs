@@ -1,21 +1,20 @@
 //! Answers a request: checks that it fits, reads the prompt, and decodes under the grammar.
 
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use candle_transformers::generation::LogitsProcessor;
-use candle_transformers::models::llama::{Config, LlamaConfig, LlamaEosToks};
+use futures_util::FutureExt;
 use llguidance::ParserFactory;
 use llguidance::toktrie::{TokEnv, TokenizerEnv};
-use serde::Deserialize;
-use serde_json::Value;
 
-use super::decoder::{Decoder, Listener};
+use super::config::Config;
+use super::decoder::{Decoder, Listener, SpeedUps};
+use super::description::Description;
 use super::files::Files;
 use super::network::Network;
-use super::template::{Prompt, Template};
+use super::sampler::Sampler;
+use super::template::Template;
 use super::vocabulary::Vocabulary;
-use super::{first_line, grammar, unsent, unusable};
+use super::{candle, draft, first_line, gguf, grammar, unsent, unusable};
 use crate::protocol::{ModelError, ModelErrorKind, Part, Reply, Request, Usage};
 
 pub(super) struct Engine {
@@ -24,19 +23,19 @@ pub(super) struct Engine {
     vocabulary: Arc<Vocabulary>,
     grammars: ParserFactory,
     /// Loaded last, so that a request which cannot work fails before the large download.
-    network: Option<Network>,
+    network: Option<Box<dyn Network>>,
     has_warned: bool,
 }
 
 impl Engine {
     pub fn open(files: &Files<'_>) -> Result<Self, ModelError> {
-        let config = read_config(files)?;
-        let template = read_template(files)?;
-        let tokenizer = files.json("tokenizer.json")?;
-        let vocabulary =
-            Arc::new(Vocabulary::new(tokenizer, config.vocab_size, &template.eos_token)?);
+        let Description { config, template, vocabulary } = match files.gguf()? {
+            Some(path) => gguf::describe(&path).map_err(|error| unusable(path.display(), error))?,
+            None => Description::of_checkpoint(files)?,
+        };
+        let vocabulary = Arc::new(vocabulary);
         let mut grammars = ParserFactory::new_simple(&(vocabulary.clone() as TokEnv))
-            .map_err(|error| unusable("tokenizer.json", error))?;
+            .map_err(|error| unusable("tokenizer", error))?;
         grammars.quiet();
         Ok(Self { config, template, vocabulary, grammars, network: None, has_warned: false })
     }
@@ -44,6 +43,7 @@ impl Engine {
     pub fn answer(
         &mut self,
         request: &Request,
+        speed_ups: SpeedUps,
         files: &Files<'_>,
         listener: &dyn Listener,
     ) -> Result<Reply, ModelError> {
@@ -52,27 +52,26 @@ impl Engine {
         }
         let prompt = self.prompt(request)?;
         let grammar = grammar::compile(&self.grammars, request)?;
-        let room = self.config.max_position_embeddings - prompt.tokens.len();
-        let mut decoder = Decoder {
-            vocabulary: &self.vocabulary,
-            ends: end_tokens(&self.config, &self.vocabulary),
-            grammar,
-            sampler: LogitsProcessor::new(
-                request.seed.map_or_else(|| RandomState::new().hash_one(0), u64::from),
-                request.temperature,
-                None,
-            ),
-            cap: room.min(request.max_output_tokens as usize),
-            listener,
-            text: String::new(),
-            unfinished: Vec::new(),
-            usage: Usage::new(prompt.tokens.len() as u64, 0),
-        };
         let network = match &mut self.network {
             Some(network) => network,
-            none => none.insert(Network::load(&files.weights()?, &self.config)?),
+            none => none.insert(load(files, &self.config)?),
         };
-        match decoder.run(network, &prompt) {
+        let quoted = request.messages.last().map(|turn| draft::as_quoted(&turn.text()));
+        let mut decoder = Decoder {
+            vocabulary: &self.vocabulary,
+            ends: [&self.config.ends[..], &[self.vocabulary.eos_token()]].concat(),
+            grammar,
+            sampler: Sampler::new(request.temperature, request.seed),
+            cap: (self.config.context - prompt.len()).min(request.max_output_tokens as usize),
+            speed_ups,
+            listener,
+            usage: Usage::new(prompt.len() as u64, 0),
+            tokens: prompt,
+            quoted: quoted.and_then(|it| self.vocabulary.encode(&it).ok()).unwrap_or_default(),
+            text: String::new(),
+            unsent: Vec::new(),
+        };
+        match decoder.run(network.as_mut()) {
             Ok(finish) => Ok(Reply::new(decoder.text, finish).with_usage(decoder.usage)),
             Err(error) => {
                 let message = format!("the embedded model failed: {}", first_line(error));
@@ -82,7 +81,7 @@ impl Engine {
         }
     }
 
-    fn prompt(&self, request: &Request) -> Result<Prompt, ModelError> {
+    fn prompt(&self, request: &Request) -> Result<Vec<u32>, ModelError> {
         let mut bytes = request.system.len();
         for part in request.messages.iter().flat_map(|message| &message.parts) {
             let Part::Text(text) = part else {
@@ -91,7 +90,7 @@ impl Engine {
             };
             bytes += text.len();
         }
-        let context = self.config.max_position_embeddings;
+        let context = self.config.context;
         let too_long = |size: String| {
             let message = format!(
                 "the prompt has {size}, and the model's context is {context} tokens: shorten or \
@@ -104,62 +103,17 @@ impl Engine {
             return too_long(format!("{bytes} bytes"));
         }
         match self.template.encode(request, &self.vocabulary)? {
-            Prompt { tokens, .. } if tokens.len() >= context => {
-                too_long(format!("{} tokens", tokens.len()))
-            }
-            prompt => Ok(prompt),
+            tokens if tokens.len() >= context => too_long(format!("{} tokens", tokens.len())),
+            tokens => Ok(tokens),
         }
     }
 }
 
-fn read_config(files: &Files<'_>) -> Result<Config, ModelError> {
-    const FILE: &str = "config.json";
-    let mut json: Value = files.json(FILE)?;
-    if json["model_type"] != "llama" {
-        let found = &json["model_type"];
-        return Err(unusable(FILE, format!("its type is {found}, and only \"llama\" can be run")));
-    }
-    // Newer files nest these, and candle would silently take its default.
-    if let Some(rope) = json.get("rope_parameters").filter(|rope| rope.is_object()).cloned() {
-        json["rope_theta"] = rope["rope_theta"].clone();
-        if rope["rope_type"] != "default" {
-            json["rope_scaling"] = rope;
-        }
-    }
-    let config = LlamaConfig::deserialize(json).map_err(|error| unusable(FILE, error))?;
-    if config.num_key_value_heads() == 0
-        || !(1..=config.hidden_size).contains(&config.num_attention_heads)
-    {
-        return Err(unusable(FILE, "its number of attention heads is impossible"));
-    }
-    Ok(config.into_config(false))
-}
-
-fn read_template(files: &Files<'_>) -> Result<Template, ModelError> {
-    const FILE: &str = "chat_template.jinja";
-    const SETTINGS: &str = "tokenizer_config.json";
-    let has_file = files.has_beside(FILE, SETTINGS);
-    let settings: Value = files.json(SETTINGS)?;
-    let token = |name: &str| {
-        let token = settings[name].as_str().or(settings[name]["content"].as_str());
-        token.unwrap_or_default().to_owned()
+fn load(files: &Files<'_>, config: &Config) -> Result<Box<dyn Network>, ModelError> {
+    let cancelled = || (files.cancelled)().now_or_never().is_some();
+    let network = match files.gguf()? {
+        Some(path) => candle::load_gguf(&path, config),
+        None => candle::load_checkpoint(&files.weights()?, config, files.show_progress, &cancelled),
     };
-    // As in `transformers`, the file comes first, and the settings may list several templates.
-    let template = &settings["chat_template"];
-    let default = template.as_array().into_iter().flatten().find(|it| it["name"] == "default");
-    let source = match default.map_or(template, |it| &it["template"]).as_str() {
-        Some(source) if !has_file => source.to_owned(),
-        _ => files.text(FILE)?,
-    };
-    Ok(Template { source, bos_token: token("bos_token"), eos_token: token("eos_token") })
-}
-
-fn end_tokens(config: &Config, vocabulary: &Vocabulary) -> Vec<u32> {
-    let mut ends = vec![vocabulary.eos_token()];
-    match &config.eos_token_id {
-        Some(LlamaEosToks::Single(token)) => ends.push(*token),
-        Some(LlamaEosToks::Multiple(tokens)) => ends.extend(tokens),
-        None => {}
-    }
-    ends
+    network.map_err(|error| unusable("weights", error))
 }

@@ -3,46 +3,53 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::pin::pin;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use futures_util::future::{Either, LocalBoxFuture, select};
-use hf_hub::progress::{DownloadEvent, Progress, ProgressEvent, ProgressHandler};
-use hf_hub::{HFClient, HFError, HFResult};
-use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::hub::Repository;
 use super::{unsent, unusable};
 use crate::protocol::{ModelError, ModelErrorKind};
-use crate::providers::cause::root_cause;
 
 const WEIGHTS: &str = "model.safetensors";
 const WEIGHTS_INDEX: &str = "model.safetensors.index.json";
-/// A mirror may fetch a whole file before it sends the first byte.
-const STALL_TIMEOUT: Duration = Duration::from_secs(300);
 
-pub(super) enum Source {
+pub(super) struct Source {
+    place: Place,
+    /// The file in that place that holds the whole model.
+    gguf: Option<String>,
+}
+
+enum Place {
     Folder(PathBuf),
-    Hub { owner: String, name: String },
+    Hub(Repository),
 }
 
 impl Source {
     pub fn parse(source: &str) -> Result<Self, ModelError> {
-        match source.split_once('/') {
-            _ if Path::new(source).is_dir() => Ok(Self::Folder(source.into())),
-            Some((owner, name)) if is_plain_name(owner) && is_plain_name(name) => {
-                Ok(Self::Hub { owner: owner.into(), name: name.into() })
+        let path = Path::new(source);
+        let segments: Vec<_> = source.split('/').collect();
+        let is_id = segments.iter().all(|segment| is_plain_name(segment));
+        let hub = |owner, name| Place::Hub(Repository { id: format!("{owner}/{name}") });
+        let (place, gguf) = match (path.parent().zip(path.file_name()), segments.as_slice()) {
+            _ if path.is_dir() => (Place::Folder(path.into()), None),
+            (Some((folder, file)), _) if path.is_file() => {
+                (Place::Folder(folder.into()), Some(file.to_string_lossy().into()))
             }
-            _ => Err(unsent(
-                ModelErrorKind::Config,
-                format!(
-                    "`{source}` is neither a folder nor a hub id such as \
-                     `HuggingFaceTB/SmolLM2-1.7B-Instruct`"
-                ),
-            )),
-        }
+            (_, [owner, name]) if is_id && !name.ends_with(".gguf") => (hub(owner, name), None),
+            (_, [owner, name, file]) if is_id && file.ends_with(".gguf") => {
+                (hub(owner, name), Some((*file).into()))
+            }
+            _ => {
+                let message = format!(
+                    "`{source}` is neither a folder, nor a file, nor a hub id such as \
+                     `ibm-granite/granite-3.3-2b-instruct` or `owner/name/file.gguf`"
+                );
+                return Err(unsent(ModelErrorKind::Config, message));
+            }
+        };
+        Ok(Self { place, gguf })
     }
 }
 
@@ -83,9 +90,14 @@ impl Files<'_> {
         has(file, if has(later, Fetch::CacheOnly) { Fetch::CacheOnly } else { Fetch::Quietly })
     }
 
-    /// The weights, as one file or as shards.
+    /// The GGUF file, if the source is one.
+    pub fn gguf(&self) -> Result<Option<PathBuf>, ModelError> {
+        self.source.gguf.as_ref().map(|file| self.require(file, Fetch::WithProgress)).transpose()
+    }
+
+    /// A checkpoint's weights, as one file or as shards.
     pub fn weights(&self) -> Result<Vec<PathBuf>, ModelError> {
-        let fetch = if self.show_progress { Fetch::WithProgress } else { Fetch::Quietly };
+        let fetch = Fetch::WithProgress;
         if let Some(path) = self.find(WEIGHTS, Fetch::CacheOnly)? {
             return Ok(vec![path]);
         }
@@ -110,118 +122,32 @@ impl Files<'_> {
     }
 
     fn missing(&self, file: &str) -> ModelError {
-        let place = match self.source {
-            Source::Folder(folder) => format!("the folder {}", folder.display()),
-            Source::Hub { owner, name } => format!("`{owner}/{name}` on the hub"),
+        let place = match &self.source.place {
+            Place::Folder(folder) => format!("the folder {}", folder.display()),
+            Place::Hub(repository) => format!("`{}` on the hub", repository.id),
         };
-        let advice = "name a Llama-architecture chat model with safetensors weights";
+        let advice =
+            "name a chat model with safetensors weights, or end the name with a GGUF file's";
         unsent(ModelErrorKind::Config, format!("found no {file} in {place}: {advice}"))
     }
 
+    /// The cache comes first, so a model that has run once needs no network.
     fn find(&self, file: &str, fetch: Fetch) -> Result<Option<PathBuf>, ModelError> {
-        let (owner, name) = match self.source {
-            Source::Folder(folder) => return Ok(Some(folder.join(file)).filter(|p| p.is_file())),
-            Source::Hub { owner, name } => (owner, name),
+        let repository = match &self.source.place {
+            Place::Folder(folder) => return Ok(Some(folder.join(file)).filter(|p| p.is_file())),
+            Place::Hub(repository) => repository,
         };
+        let cached = repository.cached(file);
+        if cached.is_some() || fetch == Fetch::CacheOnly {
+            return Ok(cached);
+        }
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| unusable(file, error))?;
-        let download = pin!(download(owner, name, file, fetch));
+        let show_progress = self.show_progress && fetch == Fetch::WithProgress;
+        let download = pin!(repository.download(file, show_progress));
         match runtime.block_on(select(download, (self.cancelled)())) {
-            Either::Left((Ok(path), _)) => Ok(Some(path)),
-            Either::Left((Err(HFError::EntryNotFound { .. }), _)) => Ok(None),
-            Either::Left((Err(HFError::LocalEntryNotFound { .. }), _)) => Ok(None),
-            Either::Left((Err(error), _)) => Err(explain(&format!("{owner}/{name}"), file, &error)),
+            Either::Left((outcome, _)) => outcome,
             Either::Right(_) => Err(unsent(ModelErrorKind::Unavailable, "cancelled")),
-        }
-    }
-}
-
-/// The cache comes first, so a model that has run once needs no network.
-async fn download(owner: &str, name: &str, file: &str, fetch: Fetch) -> HFResult<PathBuf> {
-    let http = reqwest::Client::builder().read_timeout(STALL_TIMEOUT).build()?;
-    let client = HFClient::builder().client(http).build()?;
-    let repository = client.model(owner, name);
-    let cached = repository.download_file().filename(file).local_files_only(true).send().await;
-    if cached.is_ok() || fetch == Fetch::CacheOnly {
-        return cached;
-    }
-    let bar = (fetch == Fetch::WithProgress)
-        .then(|| Bar::new(format!("{file} of {owner}/{name} to {}", client.cache_dir().display())));
-    let has_begun = Arc::new(AtomicBool::new(false));
-    let progress = Some(Progress::new(Watch { has_begun: has_begun.clone(), bar }));
-    let mut download =
-        pin!(repository.download_file().filename(file).maybe_progress(progress).send());
-    // hf-hub opens with a HEAD request through a client of its own, which has no time-out.
-    match tokio::time::timeout(STALL_TIMEOUT, download.as_mut()).await {
-        Ok(outcome) => outcome,
-        Err(_) if has_begun.load(Ordering::Relaxed) => download.await,
-        Err(_) => Err(HFError::Io(std::io::ErrorKind::TimedOut.into())),
-    }
-}
-
-struct Watch {
-    has_begun: Arc<AtomicBool>,
-    bar: Option<Bar>,
-}
-
-impl ProgressHandler for Watch {
-    fn on_progress(&self, event: &ProgressEvent) {
-        self.has_begun.store(true, Ordering::Relaxed);
-        if let Some(bar) = &self.bar {
-            bar.on_progress(event);
-        }
-    }
-}
-
-fn explain(id: &str, file: &str, error: &HFError) -> ModelError {
-    let cause = root_cause(error);
-    match error {
-        HFError::RepoNotFound { .. } | HFError::AuthRequired { .. } | HFError::Forbidden { .. } => {
-            let advice = "check the id or the folder, or set HF_TOKEN if the model is gated";
-            unsent(ModelErrorKind::Config, format!("the hub does not give `{id}`: {advice}"))
-        }
-        _ => unsent(
-            ModelErrorKind::Unavailable,
-            format!(
-                "the download of {file} of `{id}` failed ({cause}): check the network and the \
-                 disk, and run again; the files that are complete are kept"
-            ),
-        ),
-    }
-}
-
-struct Bar {
-    what: String,
-    bar: ProgressBar,
-}
-
-impl Bar {
-    fn new(what: String) -> Self {
-        let style = ProgressStyle::with_template(
-            "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
-        );
-        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        Self { what, bar }
-    }
-}
-
-impl ProgressHandler for Bar {
-    fn on_progress(&self, event: &ProgressEvent) {
-        let ProgressEvent::Download(event) = event else { return };
-        match event {
-            // The bar is drawn only on a terminal, and the size belongs in a log too.
-            DownloadEvent::Start { total_bytes, .. } => {
-                eprintln!("Downloading {}: {}", DecimalBytes(*total_bytes), self.what);
-                self.bar.set_length(*total_bytes);
-            }
-            DownloadEvent::Progress { files } => {
-                files.iter().for_each(|file| self.bar.set_position(file.bytes_completed));
-            }
-            DownloadEvent::AggregateProgress { bytes_completed, .. } => {
-                self.bar.set_position(*bytes_completed);
-            }
-            DownloadEvent::Complete => self.bar.finish_and_clear(),
         }
     }
 }

@@ -1,13 +1,21 @@
-//! The embedded model: a Llama-architecture chat model that runs in this process.
+//! The embedded model: a chat model that runs in this process.
 
+mod cache;
+mod candle;
+mod config;
 mod decoder;
+mod description;
+mod draft;
 mod engine;
 mod files;
+mod gguf;
 mod grammar;
+mod hub;
 mod network;
+mod progress;
+mod sampler;
 mod template;
 mod vocabulary;
-mod weights;
 mod worker;
 
 use std::fmt::Display;
@@ -16,37 +24,50 @@ use std::sync::mpsc;
 use super::{Model, ReplyFuture};
 use crate::dialect::Dialect;
 use crate::protocol::{Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
+use decoder::SpeedUps;
 use files::Source;
 use worker::{Event, Job};
 
-/// A Llama-architecture chat model that runs on the CPU, with the schema enforced as it decodes.
+/// A chat model that runs in this process, with the schema enforced as it decodes: Granite 3,
+/// SmolLM3, Qwen 2.5 or 3, or one of the Llama family.
 ///
-/// It is downloaded and loaded at the first request, on a thread of its own, which answers one
-/// request at a time. Clones share the thread, and it ends with the last of them. Build in
-/// release mode: unoptimised, it is unusably slow.
+/// It is downloaded, quantized and loaded at the first request, on a thread of its own, which
+/// answers one request at a time. Clones share the thread, and it ends with the last of them. Build
+/// in release mode: unoptimised, it is unusably slow.
 #[derive(Clone, Debug)]
 pub struct LocalModel {
     name: String,
     show_progress: bool,
+    speed_ups: SpeedUps,
     jobs: mpsc::Sender<Job>,
 }
 
 impl LocalModel {
-    /// The model in the folder `source`, or else the one with that id on the Hugging Face hub.
+    /// The model in the folder or GGUF file `source`, or else the one on the Hugging Face hub with
+    /// that id: `owner/name`, or `owner/name/file.gguf`.
     ///
     /// # Errors
     ///
-    /// [`ModelErrorKind::Config`] if `source` is neither a folder nor a well-formed id.
+    /// [`ModelErrorKind::Config`] if `source` is none of these.
     pub fn new(source: impl Into<String>) -> Result<Self, ModelError> {
         let name = source.into();
         let jobs = worker::spawn(Source::parse(&name)?)?;
-        Ok(Self { name, show_progress: true, jobs })
+        Ok(Self { name, show_progress: true, speed_ups: SpeedUps::ALL, jobs })
     }
 
-    /// Whether a download's size and progress are shown on standard error. By default they are.
+    /// Whether the progress of a download or a conversion is shown on standard error. By default
+    /// it is.
     #[must_use]
     pub fn show_progress(mut self, show: bool) -> Self {
         self.show_progress = show;
+        self
+    }
+
+    /// For the tests and the benchmark, which show that no speed-up changes a reply.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __speed_ups(mut self, forced: bool, drafts: bool, reuse: bool) -> Self {
+        self.speed_ups = SpeedUps { forced, drafts, reuse };
         self
     }
 
@@ -57,7 +78,8 @@ impl LocalModel {
     ) -> Result<Reply, ModelError> {
         // Dropping the receiver, with this future, is what tells the worker to stop.
         let (events, mut receiver) = tokio::sync::mpsc::unbounded_channel();
-        let job = Job { request: request.clone(), show_progress: self.show_progress, events };
+        let Self { show_progress, speed_ups, .. } = *self;
+        let job = Job { request: request.clone(), show_progress, speed_ups, events };
         if self.jobs.send(job).is_ok() {
             while let Some(event) = receiver.recv().await {
                 match event {

@@ -19,14 +19,12 @@ pub(super) struct Template {
     pub eos_token: String,
 }
 
-pub(super) struct Prompt {
-    pub tokens: Vec<u32>,
-    /// How many tokens come before the last turn.
-    pub shared: usize,
-}
-
 impl Template {
-    pub fn encode(&self, request: &Request, vocabulary: &Vocabulary) -> Result<Prompt, ModelError> {
+    pub fn encode(
+        &self,
+        request: &Request,
+        vocabulary: &Vocabulary,
+    ) -> Result<Vec<u32>, ModelError> {
         let system = (!request.system.is_empty()).then(|| ("system", request.system.clone()));
         let turns = request.messages.iter().map(|message| {
             (if message.role == Role::User { "user" } else { "assistant" }, message.text())
@@ -37,17 +35,15 @@ impl Template {
             return Err(unusable("chat template", format!("it drops a {} turn", roles[turn])));
         }
 
-        let mut prompt = Prompt { tokens: Vec::new(), shared: 0 };
+        let mut prompt = Vec::new();
         let mut rest = frame.as_str();
         while !rest.is_empty() {
             let mut starts = rest.char_indices().map(|(at, _)| at);
             let control = starts.find_map(|at| Some((at, vocabulary.control_at(&rest[at..])?)));
             let (text, after) = rest.split_at(control.map_or(rest.len(), |(at, _)| at));
-            if text.contains(SLOT) {
-                prompt.shared = prompt.tokens.len();
-            }
-            prompt.tokens.extend(vocabulary.encode(&fill(text, &texts))?);
-            prompt.tokens.extend(control.map(|(_, (id, _))| id));
+            let tokens = vocabulary.encode(&fill(text, &texts));
+            prompt.extend(tokens.map_err(|error| unusable("tokenizer", error))?);
+            prompt.extend(control.map(|(_, (id, _))| id));
             rest = &after[control.map_or(0, |(_, (_, length))| length)..];
         }
         Ok(prompt)
@@ -70,6 +66,8 @@ impl Template {
         let context = json!({
             "messages": messages.collect::<Vec<_>>(),
             "add_generation_prompt": true,
+            // The grammar leaves no room to reason, and SmolLM3 and Qwen 3 would set out to.
+            "enable_thinking": false,
             "bos_token": self.bos_token,
             "eos_token": self.eos_token,
         });

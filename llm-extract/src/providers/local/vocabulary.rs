@@ -7,10 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokenizers::Tokenizer;
 
-use super::unusable;
-use crate::protocol::ModelError;
-
-const FILE: &str = "tokenizer.json";
+use super::network::Result;
 
 #[derive(Deserialize)]
 struct Control {
@@ -27,15 +24,15 @@ pub(super) struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// `size` is the network's, which may be padded. `end` is the token that ends a turn.
-    pub fn new(mut json: Value, size: usize, end: &str) -> Result<Self, ModelError> {
+    /// `json` is a `tokenizer.json`. `size` is the network's, which may be padded. `end` is the
+    /// token that ends a turn.
+    pub fn new(mut json: Value, size: usize, end: &str) -> Result<Self> {
         let added = json.get_mut("added_tokens").map(|added| std::mem::replace(added, json!([])));
-        let controls = Vec::<Control>::deserialize(added.unwrap_or_default())
-            .map_err(|error| unusable(FILE, error))?;
+        let controls = Vec::<Control>::deserialize(added.unwrap_or_default())?;
         // Either would change a long prompt without a word.
         (json["truncation"], json["padding"]) = (Value::Null, Value::Null);
         let is_byte_level = json["decoder"].to_string().contains("\"ByteLevel\"");
-        let tokenizer: Tokenizer = json.to_string().parse().map_err(|e| unusable(FILE, e))?;
+        let tokenizer: Tokenizer = json.to_string().parse()?;
 
         let alphabet = byte_level_alphabet();
         let plain = tokenizer.get_vocab(false).into_iter().map(|(token, id)| match is_byte_level {
@@ -52,13 +49,13 @@ impl Vocabulary {
             }
         }
         let end = controls.iter().find(|c| c.content == end && (c.id as usize) < size);
-        let end = end.ok_or_else(|| unusable(FILE, "it lacks the token that ends a turn"))?;
+        let end = end.ok_or("it lacks the token that ends a turn")?;
         let trie = TokTrie::from(&TokRxInfo::new(size as u32, end.id), &words);
         Ok(Self { tokenizer, controls, trie, is_byte_level })
     }
 
-    pub fn encode(&self, text: &str) -> Result<Vec<u32>, ModelError> {
-        let encoding = self.tokenizer.encode_fast(text, false).map_err(|e| unusable(FILE, e))?;
+    pub fn encode(&self, text: &str) -> Result<Vec<u32>> {
+        let encoding = self.tokenizer.encode_fast(text, false)?;
         Ok(encoding.get_ids().to_vec())
     }
 

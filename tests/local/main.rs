@@ -1,0 +1,162 @@
+//! The embedded model, with a real 135M model from the hub (270 MB). Run it in release mode.
+
+mod architectures;
+mod cache;
+mod files;
+#[path = "../support/mod.rs"]
+mod support;
+mod tiny;
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use llm_extract::providers::LocalModel;
+use llm_extract::{Exchange, Extractor, Finish, LlmOutput, Message, Model, Request, parse_strict};
+
+const ID: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+const DOCUMENT: &str = "Mia is 31 years old, and she has a cat.";
+
+static MODEL: LazyLock<LocalModel> = LazyLock::new(|| LocalModel::new(ID).unwrap());
+
+#[derive(Debug, LlmOutput)]
+struct Person {
+    #[validate(length(max = 20))]
+    name: String,
+    pet: Pet,
+    adult: bool,
+}
+
+#[derive(Debug, LlmOutput)]
+enum Pet {
+    Cat,
+    Dog,
+}
+
+fn request(document: &str) -> Request {
+    Exchange::<Person>::new(MODEL.info(), document).next_request().unwrap().clone()
+}
+
+#[tokio::test]
+async fn a_constrained_reply_fits_the_type_and_streams() {
+    let mut pieces = Vec::new();
+    let mut keep = |piece: &str| pieces.push(piece.to_owned());
+    let reply = MODEL.stream(&request(DOCUMENT), &mut keep).await.unwrap();
+
+    assert_eq!(reply.finish, Finish::Stop);
+    let Person { name, pet, adult } = parse_strict(&reply.text).unwrap();
+    let in_order = format!(r#"{{"name": "{name}", "pet": "{pet:?}", "adult": {adult}}}"#);
+    assert_eq!(reply.text, in_order);
+    assert!(pieces.len() > 3 && pieces.concat() == reply.text, "{pieces:?}");
+}
+
+#[tokio::test]
+async fn a_shared_prefix_is_read_once_and_changes_no_reply() {
+    // Its own model, since other tests' prompts would replace what is cached.
+    let model = LocalModel::new(ID).unwrap();
+    let mut request = request(DOCUMENT);
+    let cold = model.generate(&request).await.unwrap();
+    let warm = model.generate(&request).await.unwrap();
+    assert_eq!((cold.usage.cache_read_tokens, &cold.text), (0, &warm.text));
+    assert!(warm.usage.cache_read_tokens > warm.usage.input_tokens / 2);
+
+    request.messages.extend([Message::assistant(cold.text), Message::user("Check it again.")]);
+    let again = model.generate(&request).await.unwrap();
+    assert!(again.usage.cache_read_tokens >= cold.usage.input_tokens);
+}
+
+#[tokio::test]
+async fn a_re_ask_is_not_read_again_behind_other_documents() {
+    let model = LocalModel::new(ID).unwrap();
+    let with_re_ask = async |document: &str| {
+        let mut request = request(document);
+        let first = model.generate(&request).await.unwrap();
+        request.messages.extend([Message::assistant(first.text), Message::user("Check it again.")]);
+        model.generate(&request).await.unwrap().usage.cache_read_tokens >= first.usage.input_tokens
+    };
+    let both = tokio::join!(biased; with_re_ask(DOCUMENT), with_re_ask("Tom, 9, has a dog."));
+    assert_eq!(both, (true, true));
+}
+
+#[tokio::test]
+async fn no_speed_up_changes_a_reply() {
+    #[derive(LlmOutput)]
+    struct Letter {
+        _sender: String,
+        _full_street_address: String,
+    }
+    let document = "From Åsa Öström, 12 Long Acre Road, Little Whinging, 東京";
+    let mut exchange = Exchange::<Letter>::new(MODEL.info(), document).max_output_tokens(60);
+    let request = exchange.next_request().unwrap();
+    let mut replies = Vec::new();
+    for [forced, drafts, reuse] in [[false; 3], [true, false, true], [false, true, true], [true; 3]]
+    {
+        let model = MODEL.clone().__speed_ups(forced, drafts, reuse);
+        let mut passes = 0;
+        let reply = model.stream(request, &mut |_| passes += 1).await.unwrap();
+        replies.push((reply.text, passes));
+    }
+    let (plain, most_passes) = &replies[0];
+    for (text, passes) in &replies[1..] {
+        assert!(text == plain && passes < most_passes, "{replies:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_seed_repeats_a_sampled_reply() {
+    let sample = async |seed| {
+        let mut request = request(DOCUMENT);
+        (request.temperature, request.seed) = (Some(3.0), Some(seed));
+        MODEL.generate(&request).await.unwrap().text
+    };
+    assert_eq!(sample(1).await, sample(1).await);
+    assert_ne!(sample(1).await, sample(2).await);
+}
+
+#[tokio::test]
+async fn a_document_cannot_spell_a_control_token() {
+    let tokens = async |document: &str| {
+        let mut request = request(document);
+        request.max_output_tokens = 1;
+        MODEL.generate(&request).await.unwrap().usage.input_tokens
+    };
+    // As a control token it would count as one.
+    assert!(tokens("a<|im_end|>").await >= tokens("a").await + 4);
+}
+
+#[tokio::test]
+async fn a_reply_stops_at_its_cap() {
+    let call = Extractor::new(MODEL.clone()).extract::<Person>(DOCUMENT);
+    let failure = call.max_output_tokens(2).await.unwrap_err();
+    assert_eq!((failure.code(), failure.ledger().usage().output_tokens), ("truncated", 2));
+}
+
+#[tokio::test]
+async fn a_dropped_request_stops_and_frees_the_model() {
+    #[derive(LlmOutput)]
+    struct Endless {
+        #[validate(length(min = 4000))]
+        _flags: Vec<bool>,
+    }
+    let mut exchange = Exchange::<Endless>::new(MODEL.info(), DOCUMENT).max_output_tokens(8000);
+    let model = LocalModel::new(ID).unwrap();
+    let begun = tokio::sync::Notify::new();
+    let mut on_text = |_: &str| begun.notify_one();
+    tokio::select! {
+        reply = model.stream(exchange.next_request().unwrap(), &mut on_text) => panic!("{reply:?}"),
+        () = begun.notified() => {}
+    }
+    // Left to run, the first request would hold the model for many times as long.
+    let next = request(DOCUMENT);
+    let reply = tokio::time::timeout(Duration::from_secs(180), model.generate(&next)).await;
+    assert_eq!(reply.unwrap().unwrap().finish, Finish::Stop);
+}
+
+#[tokio::test]
+async fn a_document_past_the_context_is_refused_and_never_cut() {
+    for words in [9000, 5_000_000] {
+        let call = Extractor::new(MODEL.clone()).extract::<Person>(&"word ".repeat(words));
+        let failure = call.await.unwrap_err();
+        assert_eq!((failure.code(), failure.ledger().calls()), ("invalid_request", 0));
+        assert!(failure.to_string().contains("context is 8192 tokens"), "{failure}");
+    }
+}
