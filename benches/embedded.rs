@@ -49,7 +49,7 @@ async fn main() -> Result<()> {
         _ => Err(USAGE.into()),
     };
     // Loading is left out for both. Each then holds another prompt, so the first document is cold.
-    for model in [&ours as &dyn Model, &*peer] {
+    for model in [&ours as &dyn Model, &peer] {
         let mut exchange = Exchange::<kinds::Booking>::new(model.info(), "Hi").max_output_tokens(4);
         model.generate(exchange.next_request().ok_or("no request")?).await?;
     }
@@ -58,7 +58,7 @@ async fn main() -> Result<()> {
     let lines = std::fs::read_to_string(documents)?;
     for document in serde_json::Deserializer::from_str(&lines).into_iter().take(count.parse()?) {
         let Document { id, text } = document?;
-        let (their_cost, their_value) = time(&*peer, &request(&*peer, &text)?).await?;
+        let (their_cost, their_value) = time(&peer, &request(&peer, &text)?).await?;
         let (cost, value) = time(&ours, &request(&ours, &text)?).await?;
         println!(
             "{id}: ours {cost:.1?}, llama-server {their_cost:.1?}, {}",

@@ -48,8 +48,8 @@ fn hub(folder: &Path, cuts: usize) -> Server {
 }
 
 fn conversions(home: &Path) -> Vec<PathBuf> {
-    let files = std::fs::read_dir(home.join("assets/llm-extract")).unwrap();
-    files.map(|file| file.unwrap().path()).collect()
+    let within = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    within(home.join("assets/llm-extract")).flat_map(within).collect()
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
@@ -120,4 +120,5 @@ async fn weights_are_converted_once_and_again_when_either_file_changes() {
     let weights = files.path().join("model.safetensors");
     std::fs::File::open(weights).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     assert!(run_in(home.path()).starts_with("Quantizing"));
+    assert!(conversions(home.path()).len() == 1 && !kept.exists());
 }

@@ -1,5 +1,7 @@
 //! Tiny models with random weights, each written both as a checkpoint and as a GGUF file.
 
+use std::path::Path;
+
 use llm_extract::{Message, Mode, Request};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
@@ -163,6 +165,12 @@ impl Tiny {
     }
 
     pub fn checkpoint(&self) -> TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        self.write_checkpoint(folder.path());
+        folder
+    }
+
+    pub fn write_checkpoint(&self, folder: &Path) {
         let (mut header, mut data) = (Map::new(), Vec::new());
         for Tensor { name, shape, values, .. } in
             self.tensors.iter().filter(|it| !it.name.is_empty())
@@ -175,14 +183,11 @@ impl Tiny {
             data.extend(values.iter().flat_map(|value| value.to_le_bytes()));
         }
         let settings = json!({"eos_token": "</s>", "chat_template": TEMPLATE});
-        let folder = tempfile::tempdir().unwrap();
-        let write =
-            |file: &str, bytes: &[u8]| std::fs::write(folder.path().join(file), bytes).unwrap();
+        let write = |file: &str, bytes: &[u8]| std::fs::write(folder.join(file), bytes).unwrap();
         write("model.safetensors", &[string(&Value::from(header).to_string()), data].concat());
         write("config.json", self.config.to_string().as_bytes());
         write("tokenizer.json", self.tokenizer.to_string().as_bytes());
         write("tokenizer_config.json", settings.to_string().as_bytes());
-        folder
     }
 
     pub fn gguf(&self) -> Vec<u8> {

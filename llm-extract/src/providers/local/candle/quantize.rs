@@ -42,11 +42,15 @@ pub(super) fn load(
         return Ok(Tensors::new());
     }
 
-    let target = cache::conversions().join(format!("{}-v{VERSION}.gguf", identity(paths)?));
+    let (folder, name) = place(paths)?;
+    let target = folder.join(name);
     if let Ok(tensors) = container::read(&target, device) {
         return Ok(tensors);
     }
-    _ = std::fs::remove_file(&target);
+    // Whatever is there is damaged, or of weights that have been replaced.
+    let kept = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
+    kept.filter(|it| it.extension() == target.extension())
+        .for_each(|it| _ = std::fs::remove_file(it));
     let part = match Part::begin(&target).transpose() {
         Some(part) => part,
         None => return container::read(&target, device),
@@ -74,17 +78,17 @@ pub(super) fn load(
     Ok(tensors)
 }
 
-/// Differs when a file is moved or replaced, and needs no reading of gigabytes.
-fn identity(paths: &[PathBuf]) -> Result<String> {
-    let mut digest = Sha256::new();
+/// A folder for these paths, and a name that changes with their content, without reading gigabytes.
+fn place(paths: &[PathBuf]) -> Result<(PathBuf, String)> {
+    let (mut folder, mut name) = (Sha256::new(), Sha256::new());
     for path in paths {
         let metadata = path.metadata()?;
-        digest.update(path.canonicalize()?.as_os_str().as_encoded_bytes());
-        digest.update(metadata.len().to_le_bytes());
         let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-        digest.update(modified.as_nanos().to_le_bytes());
+        folder.update(path.canonicalize()?.as_os_str().as_encoded_bytes());
+        name.update(format!("{} {modified:?} ", metadata.len()));
     }
-    Ok(format!("{:.16x}", digest.finalize()))
+    let folder = cache::conversions().join(format!("{:.16x}", folder.finalize()));
+    Ok((folder, format!("{:.16x}-v{VERSION}.gguf", name.finalize())))
 }
 
 /// The embeddings, keys and values are a small share of the weights, and suffer most at 4 bits.
