@@ -20,7 +20,7 @@ pub struct Invoice {
     /// The seller.
     pub vendor: String,
     /// The ISO 4217 code: $ is USD, € is EUR, £ is GBP.
-    #[validate(length(equal = 3), custom(function = is_currency))]
+    #[validate(regex(pattern = "^[A-Z]{3}$"), custom(function = is_currency))]
     pub currency: String,
     /// The final amount, with tax.
     #[llm(grounded(soft))]
