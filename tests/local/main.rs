@@ -2,6 +2,7 @@
 
 mod architectures;
 mod cache;
+mod decoding;
 mod files;
 #[path = "../support/mod.rs"]
 mod support;
@@ -67,49 +68,12 @@ async fn a_shared_prefix_is_read_once_and_changes_no_reply() {
 #[tokio::test]
 async fn a_re_ask_is_not_read_again_behind_other_documents() {
     let model = LocalModel::new(ID).unwrap();
-    let with_re_ask = async |document: &str| {
-        let mut request = request(document);
-        let first = model.generate(&request).await.unwrap();
-        request.messages.extend([Message::assistant(first.text), Message::user("Check it again.")]);
-        model.generate(&request).await.unwrap().usage.cache_read_tokens >= first.usage.input_tokens
-    };
-    let both = tokio::join!(biased; with_re_ask(DOCUMENT), with_re_ask("Tom, 9, has a dog."));
-    assert_eq!(both, (true, true));
-}
-
-#[tokio::test]
-async fn no_speed_up_changes_a_reply() {
-    #[derive(LlmOutput)]
-    struct Letter {
-        _sender: String,
-        _full_street_address: String,
-    }
-    let document = "From Åsa Öström, 12 Long Acre Road, Little Whinging, 東京";
-    let mut exchange = Exchange::<Letter>::new(MODEL.info(), document).max_output_tokens(60);
-    let request = exchange.next_request().unwrap();
-    let mut replies = Vec::new();
-    for [forced, drafts, reuse] in [[false; 3], [true, false, true], [false, true, true], [true; 3]]
-    {
-        let model = MODEL.clone().__speed_ups(forced, drafts, reuse);
-        let mut passes = 0;
-        let reply = model.stream(request, &mut |_| passes += 1).await.unwrap();
-        replies.push((reply.text, passes));
-    }
-    let (plain, most_passes) = &replies[0];
-    for (text, passes) in &replies[1..] {
-        assert!(text == plain && passes < most_passes, "{replies:?}");
-    }
-}
-
-#[tokio::test]
-async fn a_seed_repeats_a_sampled_reply() {
-    let sample = async |seed| {
-        let mut request = request(DOCUMENT);
-        (request.temperature, request.seed) = (Some(3.0), Some(seed));
-        MODEL.generate(&request).await.unwrap().text
-    };
-    assert_eq!(sample(1).await, sample(1).await);
-    assert_ne!(sample(1).await, sample(2).await);
+    let (first, other) = (request(DOCUMENT), request("Tom, 9, has a dog."));
+    let mut re_ask = first.clone();
+    re_ask.messages.extend([Message::assistant("{}"), Message::user("Check it again.")]);
+    // All three are in the queue before the model has loaded.
+    let (first, _, re_ask) = tokio::join!(biased; model.generate(&first), model.generate(&other), model.generate(&re_ask));
+    assert!(re_ask.unwrap().usage.cache_read_tokens >= first.unwrap().usage.input_tokens);
 }
 
 #[tokio::test]

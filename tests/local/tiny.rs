@@ -39,11 +39,21 @@ impl Tiny {
 
     /// "llama" has SentencePiece, Llama 3's rope scaling and an output of its own.
     pub fn new(kind: &str) -> Self {
+        Self::with_signs(kind, "")
+    }
+
+    /// Its vocabulary has these besides the letters.
+    pub fn with_signs(kind: &str, signs: &str) -> Self {
         let space = if kind == "llama" { "▁" } else { "Ġ" };
         let merges = [["h", "e"], [space, "t"], [&format!("{space}t"), "he"], ["o", "v"]]
             .map(|it| it.map(String::from));
         let mut tokens = vec!["</s>".to_owned(), space.into()];
-        tokens.extend(('a'..='z').map(String::from).chain(merges.iter().map(|it| it.concat())));
+        tokens.extend(
+            ('a'..='z')
+                .chain(signs.chars())
+                .map(String::from)
+                .chain(merges.iter().map(|it| it.concat())),
+        );
         let vocab = Map::from_iter(tokens.iter().cloned().zip((0..).map(Value::from)));
         let bytes = json!({"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": true});
         let mut tiny = Self {

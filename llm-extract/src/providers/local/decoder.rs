@@ -91,7 +91,7 @@ impl Decoder<'_> {
         early.chunks(PASS_TOKENS).try_for_each(|tokens| read(tokens, 0).map(drop))?;
         let outputs = read(&[late, draft].concat(), 1 + draft.len())?;
 
-        let (mut guesses, mut finish) = (draft.to_vec().into_iter(), None);
+        let (mut guesses, mut finish) = (Vec::from(draft).into_iter(), None);
         for logits in outputs {
             let token = self.choose(logits)?;
             finish = self.accept(token)?;
