@@ -22,8 +22,9 @@ pub(super) fn compile(
         (None, Mode::Json) => json!({"type": "object"}),
         (None, _) => return Ok(None),
     };
-    if let Some(root) = schema.as_object_mut() {
-        // A model that is free to indent spends up to half as many tokens again.
+    // A model that is free to indent spends up to half as many tokens again. But where no key is
+    // forced on it, one that has set out to indent garbles the key if it may not.
+    if let Some(root) = schema.as_object_mut().filter(|_| request.schema.is_some()) {
         let spacing =
             json!({"whitespace_flexible": false, "item_separator": ", ", "key_separator": ": "});
         root.insert("x-guidance".into(), spacing);
