@@ -50,7 +50,8 @@ async fn main() -> Result<()> {
     };
     // Loading is left out for both. Each then holds another prompt, so the first document is cold.
     for model in [&ours as &dyn Model, &peer] {
-        let mut exchange = Exchange::<kinds::Booking>::new(model.info(), "Hi").max_output_tokens(4);
+        let mut exchange =
+            Exchange::<kinds::Booking>::new(model.info(), "Hi").max_output_tokens(12);
         model.generate(exchange.next_request().ok_or("no request")?).await?;
     }
 
