@@ -9,12 +9,19 @@ use crate::providers::local::config::Config;
 /// The keys and values get room for this many more tokens at a time.
 const GROWTH: usize = 256;
 
+// A token's rounding must not depend on the pass that it is in, since the next layer's quantizing
+// makes a last bit large enough to change a reply. So every sum is grouped in the same way.
+/// The softmax adds this many at a time, and any rest in another order. Rows are padded to it.
+const SUMMED_TOGETHER: usize = 32;
+/// Up to this many terms, a matrix product adds them in order.
+const ORDERED_TERMS: usize = 512;
+
 /// Where a pass's tokens stand.
 pub(super) struct Positions {
     start: usize,
     cos: Tensor,
     sin: Tensor,
-    /// Hides the pass's later tokens from its earlier ones.
+    /// Hides from each of the pass's tokens those after it, and the padding.
     mask: Tensor,
 }
 
@@ -23,9 +30,10 @@ impl Positions {
         let angles =
             (start..start + count).flat_map(|at| frequencies.iter().map(move |it| at as f32 * it));
         let angles = Tensor::from_iter(angles, device)?.reshape((count, frequencies.len()))?;
-        let mask = (0..count * count)
-            .map(|at| if at % count > at / count { f32::NEG_INFINITY } else { 0.0 });
-        let mask = Tensor::from_iter(mask, device)?.reshape((count, count))?;
+        let columns = (start + count).next_multiple_of(SUMMED_TOGETHER) - start;
+        let mask = (0..count * columns)
+            .map(|at| if at % columns > at / columns { f32::NEG_INFINITY } else { 0.0 });
+        let mask = Tensor::from_iter(mask, device)?.reshape((count, columns))?;
         Ok(Self { start, cos: angles.cos()?, sin: angles.sin()?, mask })
     }
 }
@@ -101,15 +109,15 @@ impl Attention {
             self.by_head(&self.query.forward(input)?, self.norms.as_ref().map(|it| &it.0))?;
         let queries = (self.rotate(queries, at)? * self.scale)?;
         let (heads, count, head_width) = queries.dims3()?;
-        let (key_heads, end) = (self.keys.dim(0)?, at.start + count);
+        let (key_heads, end) = (self.keys.dim(0)?, at.start + at.mask.dim(1)?);
         let (keys, values) = (self.keys.narrow(1, 0, end)?, self.values.narrow(1, 0, end)?);
         // The queries that share a key head are the rows of one product.
         let scores = queries.reshape((key_heads, (), head_width))?.matmul(&keys.t()?)?;
         // In place, since the mask covers only the last few columns.
         let by_token = scores.reshape((heads, count, end))?;
-        let masked = by_token.narrow(2, at.start, count)?.broadcast_add(&at.mask)?;
+        let masked = by_token.narrow(2, at.start, end - at.start)?.broadcast_add(&at.mask)?;
         by_token.slice_set(&masked, 2, at.start)?;
-        let mixed = ops::softmax_last_dim(&scores)?.matmul(&values)?;
+        let mixed = mix(&ops::softmax_last_dim(&scores)?, &values)?;
         let mixed = mixed.reshape((heads, count, head_width))?.transpose(0, 1)?;
         self.output.forward(&mixed.reshape((count, heads * head_width))?)
     }
@@ -126,4 +134,15 @@ impl Attention {
             None => Ok(heads),
         }
     }
+}
+
+/// Their product, summed in fixed blocks.
+fn mix(shares: &Tensor, values: &Tensor) -> Result<Tensor> {
+    let tokens = values.dim(1)?;
+    let block = |start: usize| {
+        let length = ORDERED_TERMS.min(tokens - start);
+        shares.narrow(2, start, length)?.contiguous()?.matmul(&values.narrow(1, start, length)?)
+    };
+    let mut rest = (ORDERED_TERMS..tokens).step_by(ORDERED_TERMS);
+    rest.try_fold(block(0)?, |sum, start| sum + block(start)?)
 }
