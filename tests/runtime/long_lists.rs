@@ -206,6 +206,23 @@ fn a_model_that_stops_amid_numbered_sentences_is_asked_for_the_rest() {
 }
 
 #[test]
+fn a_chunk_that_is_passed_over_for_its_context_is_a_doubt() {
+    let record = |n: usize| format!("Shop: Bakery {}\nPaid: {} cents\n", 700 + n, 10_000 + n);
+    let text: String = (0..60).map(record).collect();
+    let extractor = Extractor::new(model(move |request| {
+        let is_first = document(request).contains("Bakery 700");
+        let read = if is_first { block(request, "context-after") } else { document(request) };
+        let row = |n| json!({"shop": format!("Bakery {}", 700 + n), "cents": 10_000 + n});
+        let rows = (0..60).filter(|n| read.contains(record(*n).trim())).map(row);
+        Ok(stop(Value::from_iter(rows).to_string()))
+    }));
+    let list = extractor.extract_list::<Row>(&text).chunk_chars(520).blocking().unwrap();
+    assert!(!cents(&list.value).contains(&0));
+    let [doubt] = &list.doubts[..] else { panic!("{:?}", list.doubts) };
+    assert!(doubt.to_string().contains("gave those after it instead (not_covered)"), "{doubt}");
+}
+
+#[test]
 fn rows_that_a_model_never_gives_are_a_doubt_with_their_range() {
     let text = table(300);
     let start = |row: usize| text.match_indices("2026").nth(row).map_or(text.len(), |it| it.0);

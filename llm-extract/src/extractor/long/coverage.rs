@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::places::Placed;
+use super::places::{Item, Placed};
 use crate::chunk::{Chunk, Stretch, Units};
 use crate::report::{Doubt, DoubtKind, Path};
 
@@ -75,5 +75,19 @@ pub(in crate::extractor) fn doubts(units: &Units, parts: &[&Placed], path: &Path
         );
         Doubt::new(DoubtKind::NotCovered, path.clone(), message)
     };
-    gaps.map(doubt).collect()
+    let misread = parts.iter().filter(|part| is_of_context(units, part)).map(|part| {
+        let name = units.name(&part.chunk);
+        let message = format!("no item came from {name}: the model gave those after it instead");
+        Doubt::new(DoubtKind::NotCovered, path.clone(), message)
+    });
+    gaps.map(doubt).chain(misread).collect()
+}
+
+/// Whether the model read the text past the cut in place of its chunk. One item may lie across it.
+fn is_of_context(units: &Units, part: &Placed) -> bool {
+    let cut = units.bytes(&part.chunk).end;
+    let is_past = |item: &Item| {
+        2 * item.spans.iter().filter(|span| span.start >= cut).count() > item.spans.len()
+    };
+    part.items.len() > 1 && part.items.iter().all(is_past)
 }
