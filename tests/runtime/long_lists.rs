@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use llm_extract::{Extractor, Finish, ListEvent, LlmOutput, Reply, Request};
+use llm_extract::{ExtractList, Extractor, Finish, ListEvent, LlmOutput, Reply, Request};
 use serde_json::{Value, json};
 
 use crate::fixtures::*;
@@ -40,6 +40,19 @@ fn block(request: &Request, name: &str) -> String {
     let turn = turn(request);
     let rest = turn.split_once(&format!("<{name}>\n")).map_or("", |it| it.1);
     rest.split(&format!("\n</{name}>")).next().unwrap().to_owned()
+}
+
+/// What is on the screen when a list's stream ends.
+fn streamed(list: ExtractList<Row>) -> Vec<Row> {
+    let (mut events, mut screen) = (list.stream(), Vec::new());
+    while let Some(event) = events.blocking_next().unwrap() {
+        match event {
+            ListEvent::Item(row) => screen.push(row),
+            ListEvent::Reset { keep } => screen.truncate(keep),
+            _ => {}
+        }
+    }
+    screen
 }
 
 /// Gives the first `most` rows of its document. If there are more, it ends with `finish`.
@@ -159,16 +172,7 @@ fn an_item_that_a_model_also_takes_from_the_context_is_given_once() {
         Extractor::new(model(|request| Ok(stop(json!(rows_in(&turn(request))).to_string()))));
     let list = || extractor.extract_list::<Row>(&table(200)).chunk_chars(700).already_used(0);
     assert_eq!(cents(&list().blocking().unwrap().value), Vec::from_iter(0..200));
-
-    let (mut events, mut screen) = (list().stream(), Vec::new());
-    while let Some(event) = events.blocking_next().unwrap() {
-        match event {
-            ListEvent::Item(row) => screen.push(row),
-            ListEvent::Reset { keep } => screen.truncate(keep),
-            _ => {}
-        }
-    }
-    assert_eq!(cents(&screen), Vec::from_iter(0..200));
+    assert_eq!(cents(&streamed(list())), Vec::from_iter(0..200));
 }
 
 #[test]
@@ -205,19 +209,60 @@ fn a_model_that_stops_amid_numbered_sentences_is_asked_for_the_rest() {
     assert_eq!(list.value, Vec::from_iter(1..=60));
 }
 
+fn record(n: usize) -> String {
+    format!("Shop: Bakery {}\nPaid: {} cents\n", 700 + n, 10_000 + n)
+}
+
+/// Those of the 60 records that `text` has.
+fn records_in(text: &str) -> Vec<Value> {
+    let row = |n| json!({"shop": format!("Bakery {}", 700 + n), "cents": 10_000 + n});
+    (0..60).filter(|n| text.contains(record(*n).trim())).map(row).collect()
+}
+
 #[test]
-fn a_chunk_that_is_passed_over_for_its_context_is_a_doubt() {
-    let record = |n: usize| format!("Shop: Bakery {}\nPaid: {} cents\n", 700 + n, 10_000 + n);
+fn a_chunk_that_is_passed_over_for_its_context_is_asked_again() {
     let text: String = (0..60).map(record).collect();
-    let extractor = Extractor::new(model(move |request| {
+    let extractor = Extractor::new(model(|request| {
+        let after = Some(block(request, "context-after")).filter(|it| !it.is_empty());
+        Ok(stop(json!(records_in(&after.unwrap_or_else(|| document(request)))).to_string()))
+    }));
+    let list = || extractor.extract_list::<Row>(&text).chunk_chars(520);
+    for list in [list(), list().concurrency(3), list().unique_by(|row| row.cents.to_string())] {
+        let list = list.blocking().unwrap();
+        assert_eq!((cents(&list.value), &list.doubts[..]), (Vec::from_iter(0..60), &[][..]));
+        assert_eq!(list.ledger.calls(), 9, "five chunks, of which the last has nothing after it");
+    }
+    assert_eq!(cents(&streamed(list())), Vec::from_iter(0..60));
+}
+
+#[test]
+fn a_chunk_that_is_passed_over_for_one_item_is_a_doubt() {
+    let text: String = (0..60).map(record).collect();
+    for passed in [700, 714, 742] {
+        let extractor = Extractor::new(model(move |request| {
+            let rows = match document(request).contains(&format!("Bakery {passed}")) {
+                true => records_in(&block(request, "context-after"))[..1].to_vec(),
+                false => records_in(&document(request)),
+            };
+            Ok(stop(json!(rows).to_string()))
+        }));
+        let list = extractor.extract_list::<Row>(&text).chunk_chars(520).blocking().unwrap();
+        let codes: Vec<_> = list.doubts.iter().map(|doubt| doubt.code()).collect();
+        assert_eq!((list.value.len(), &codes[..]), (46, &["not_covered"][..]), "{passed}");
+    }
+}
+
+#[test]
+fn a_chunk_that_is_passed_over_twice_is_a_doubt() {
+    let text: String = (0..60).map(record).collect();
+    let extractor = Extractor::new(model(|request| {
         let is_first = document(request).contains("Bakery 700");
-        let read = if is_first { block(request, "context-after") } else { document(request) };
-        let row = |n| json!({"shop": format!("Bakery {}", 700 + n), "cents": 10_000 + n});
-        let rows = (0..60).filter(|n| read.contains(record(*n).trim())).map(row);
-        Ok(stop(Value::from_iter(rows).to_string()))
+        let mut rows = records_in(&if is_first { turn(request) } else { document(request) });
+        rows.drain(..if is_first { rows.len() - 3 } else { 0 });
+        Ok(stop(json!(rows).to_string()))
     }));
     let list = extractor.extract_list::<Row>(&text).chunk_chars(520).blocking().unwrap();
-    assert!(!cents(&list.value).contains(&0));
+    assert_eq!((cents(&list.value), list.ledger.calls()), (Vec::from_iter(14..60), 6));
     let [doubt] = &list.doubts[..] else { panic!("{:?}", list.doubts) };
     assert!(doubt.to_string().contains("gave those after it instead (not_covered)"), "{doubt}");
 }

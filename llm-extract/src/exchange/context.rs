@@ -28,34 +28,40 @@ pub(crate) enum Task {
 
 impl Context {
     /// What goes before the document in its turn.
+    ///
+    /// A small model starts on the first text that it meets, unless each block is introduced and
+    /// the last words point at the document.
     pub(super) fn paragraphs(&self) -> Vec<String> {
+        let led = |lead: &str, name, text| block(name, text).map(|it| format!("{lead}\n{it}"));
         let mut paragraphs = Vec::new();
-        if let Task::Items { already_used } = &self.task {
-            let lead = "Earlier parts gave these items. Do not repeat them.";
-            paragraphs
-                .extend(block("already-used", already_used).map(|it| format!("{lead}\n{it}")));
-        }
-        paragraphs.extend(block("context-before", &self.before));
-        paragraphs.extend(block("context-after", &self.after));
-        paragraphs.extend(match &self.task {
-            Task::Items { .. } if self.before.is_empty() && self.after.is_empty() => None,
-            Task::Items { .. } => Some(
-                "The document is one part of a longer text. Give every item that begins in the \
-                 document. The context only explains or completes those: take no item from it."
-                    .to_owned(),
-            ),
-            Task::Fields => Some(
-                "The document is one part of a longer text, and the context only explains or \
-                 completes it. Give null for each field that the document does not state."
-                    .to_owned(),
-            ),
-            Task::Conflict { values } => block("conflicting-values", values).map(|values| {
-                format!(
-                    "The document is passages of one long text, which gave different values for a \
-                     field. Give the value that holds for the text as a whole.\n{values}"
+        let (rule, request) = match &self.task {
+            Task::Items { already_used } => {
+                let lead = "Earlier parts gave these items. Do not repeat them.";
+                paragraphs.extend(led(lead, "already-used", already_used));
+                if self.before.is_empty() && self.after.is_empty() {
+                    return paragraphs;
+                }
+                (
+                    "The document is one part of a longer text. Give every item that begins in the \
+                     document. The context only explains or completes those: take no item from it.",
+                    "Give the items of this document, from its first:",
                 )
-            }),
-        });
+            }
+            Task::Fields => (
+                "The document is one part of a longer text, and the context only explains or \
+                 completes it. Give null for each field that the document does not state.",
+                "Give the fields of this document:",
+            ),
+            Task::Conflict { values } => {
+                let lead = "The document is passages of one long text, which gave different values \
+                            for a field. Give the value that holds for the text as a whole.";
+                return Vec::from_iter(led(lead, "conflicting-values", values));
+            }
+        };
+        paragraphs.push(rule.to_owned());
+        paragraphs.extend(led("This comes before the document:", "context-before", &self.before));
+        paragraphs.extend(led("This comes after the document:", "context-after", &self.after));
+        paragraphs.push(request.to_owned());
         paragraphs
     }
 }

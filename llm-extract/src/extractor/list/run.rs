@@ -1,6 +1,6 @@
 //! Asks for the items of each chunk, and for the rest of one in which the model stopped early.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::gathered::Gathered;
@@ -38,11 +38,22 @@ impl<T: LlmOutput> ExtractList<'_, T> {
         // By the unit at which the model stopped: how many characters it had read until then, and
         // how many items it had given.
         let (mut stops, mut stops_after) = (HashMap::new(), None);
-        while let Some((chunk, items)) =
-            walk.next(|chunk| self.job(chunk, &gathered, watcher, telemetry)).await
+        // Where the chunks start that the model passed over for their context.
+        let mut passed_over = HashSet::new();
+        while let Some((chunk, items)) = walk
+            .next(|chunk| {
+                self.job(chunk, passed_over.contains(&chunk.start), &gathered, watcher, telemetry)
+            })
+            .await
         {
-            watcher.tell(|| Progress::Accepted(items.value.len()));
             let mut placed = Placed::new(&self.units, chunk, &items.tree.children());
+            if coverage::is_of_context(&self.units, &placed)
+                && passed_over.insert(placed.chunk.start)
+            {
+                walk.put_back(placed.chunk);
+                continue;
+            }
+            watcher.tell(|| Progress::Accepted(items.value.len()));
             placed.is_suspect = stops_after == Some(items.value.len());
             if let Some((chars, count)) = stops.remove(&placed.chunk.start) {
                 placed.is_suspect = true;
@@ -68,6 +79,7 @@ impl<T: LlmOutput> ExtractList<'_, T> {
     fn job<'j>(
         &'j self,
         chunk: &Chunk,
+        runs_on: bool,
         gathered: &Gathered<T>,
         watcher: &'j Watcher,
         telemetry: &'j Telemetry,
@@ -88,11 +100,12 @@ impl<T: LlmOutput> ExtractList<'_, T> {
             let text = keeps_repeats.then(|| self.units.text(chunk));
             already_used = gathered.newest(self.already_used, self.key.as_deref(), text);
         }
+        let input = if runs_on { input::running_on } else { input::of_chunk };
         Job {
             config,
             settings: Arc::new(settings),
             output: self.output.clone(),
-            input: input::of_chunk(&self.units, chunk, Task::Items { already_used }),
+            input: input(&self.units, chunk, Task::Items { already_used }),
             checks: &[],
             rules: &[],
             watcher,

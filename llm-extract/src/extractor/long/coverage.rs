@@ -84,7 +84,7 @@ pub(in crate::extractor) fn doubts(units: &Units, parts: &[&Placed], path: &Path
 }
 
 /// Whether the model read the text past the cut in place of its chunk. One item may lie across it.
-fn is_of_context(units: &Units, part: &Placed) -> bool {
+pub(in crate::extractor) fn is_of_context(units: &Units, part: &Placed) -> bool {
     let cut = units.bytes(&part.chunk).end;
     let is_past = |item: &Item| {
         2 * item.spans.iter().filter(|span| span.start >= cut).count() > item.spans.len()

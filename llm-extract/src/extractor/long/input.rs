@@ -21,6 +21,19 @@ pub(in crate::extractor) fn of_chunk(units: &Units, chunk: &Chunk, task: Task) -
     Input { context: Some(context), ..Input::new(units.text(chunk)) }
 }
 
+/// A chunk whose document runs on past the cut, for a model that took that context for the document.
+pub(in crate::extractor) fn running_on(units: &Units, chunk: &Chunk, task: Task) -> Input {
+    let (own, before) = (units.bytes(chunk), units.before(chunk));
+    let own = own.start..own.end.max(units.after(chunk).end);
+    let context = Context {
+        task,
+        before: joined(units, &before),
+        after: String::new(),
+        passages: passages(units, [own.clone()].into_iter().chain(before)),
+    };
+    Input { context: Some(context), ..Input::new(units.passage(&own)) }
+}
+
 /// Some passages as one document.
 pub(super) fn of_passages(units: &Units, bytes: &[Range<usize>], task: Task) -> Input {
     let passages = passages(units, bytes.iter().cloned());
