@@ -8,30 +8,35 @@ use crate::exchange::{Context, Input, Task};
 
 /// A chunk with its context.
 pub(in crate::extractor) fn of_chunk(units: &Units, chunk: &Chunk, task: Task) -> Input {
-    let (own, before, after) = (units.bytes(chunk), units.before(chunk), units.after(chunk));
-    // A value may lie across the cut, so what follows is searched together with the chunk's end.
-    let across = (!after.is_empty()).then(|| units.tail(chunk).start..after.end);
-    let searched = [own].into_iter().chain(before.iter().cloned()).chain(across);
-    let context = Context {
-        task,
-        before: joined(units, &before),
-        after: units.passage(&after).to_owned(),
-        passages: passages(units, searched),
-    };
+    let context = context(units, chunk, units.bytes(chunk), units.after(chunk), task);
     Input { context: Some(context), ..Input::new(units.text(chunk)) }
 }
 
 /// A chunk whose document runs on past the cut, for a model that took that context for the document.
 pub(in crate::extractor) fn running_on(units: &Units, chunk: &Chunk, task: Task) -> Input {
-    let (own, before) = (units.bytes(chunk), units.before(chunk));
+    let own = units.bytes(chunk);
     let own = own.start..own.end.max(units.after(chunk).end);
-    let context = Context {
+    let context = context(units, chunk, own.clone(), own.end..own.end, task);
+    Input { context: Some(context), ..Input::new(units.passage(&own)) }
+}
+
+fn context(
+    units: &Units,
+    chunk: &Chunk,
+    own: Range<usize>,
+    after: Range<usize>,
+    task: Task,
+) -> Context {
+    let before = units.before(chunk);
+    // A value may lie across the cut, so what follows is searched together with the chunk's end.
+    let across = (!after.is_empty()).then(|| units.tail(chunk).start..after.end);
+    let searched = [own].into_iter().chain(before.iter().cloned()).chain(across);
+    Context {
         task,
         before: joined(units, &before),
-        after: String::new(),
-        passages: passages(units, [own.clone()].into_iter().chain(before)),
-    };
-    Input { context: Some(context), ..Input::new(units.passage(&own)) }
+        after: units.passage(&after).to_owned(),
+        passages: passages(units, searched),
+    }
 }
 
 /// Some passages as one document.
