@@ -43,8 +43,8 @@ fn findings<C: Check>() -> impl Iterator<Item = (Case, String)> {
         include_str!("replies.jsonl"),
         include_str!("more_replies.jsonl"),
         include_str!("replies-2.jsonl"),
-        include_str!("replies-3.jsonl"),
-        include_str!("replies-4.jsonl"),
+        include_str!("blind-replies-1.jsonl"),
+        include_str!("blind-replies-2.jsonl"),
     ];
     let lines = files.into_iter().flat_map(str::lines);
     let run = |line| {
