@@ -14,7 +14,7 @@ const HEADER_BYTES: usize = 2_000;
 const AFTER_BYTES: Range<usize> = 200..2_000;
 
 /// Sorts the ranges, and makes one of those that touch.
-pub(crate) fn united(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+pub fn united(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.sort_by_key(|range| range.start);
     ranges.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
@@ -69,10 +69,12 @@ impl Units {
         self.unit_at(span.start.saturating_sub(reach))..self.unit_at(span.end + reach) + 1
     }
 
+    /// The whole text.
     pub fn whole(&self) -> &str {
         &self.text
     }
 
+    /// The text of a range of bytes.
     pub fn passage(&self, bytes: &Range<usize>) -> &str {
         &self.text[bytes.clone()]
     }

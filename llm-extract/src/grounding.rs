@@ -1,11 +1,25 @@
-//! Where the grounded fields of a value were found.
+//! Where the grounded fields of a value were found. `llm-extract-text` does the finding.
 
 use std::fmt;
 use std::ops::Range;
 
+pub(crate) use llm_extract_text::grounding::{Evidence, SoughtKind, Source};
+use llm_extract_text::grounding::{Step, Steps};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::report::{Path, ShownPath};
+use crate::report::{Path, Segment, ShownPath};
+
+pub(crate) type Sought = llm_extract_text::grounding::Sought<Path>;
+
+impl Steps for Path {
+    fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+        self.0.iter().map(|segment| match segment {
+            Segment::Field(name) => Step::Key(name),
+            Segment::Key(key) => Step::Key(key),
+            Segment::Index(index) => Step::Index(*index),
+        })
+    }
+}
 
 /// Where the grounded fields of a value are in its source.
 #[derive(Clone, Default, PartialEq, Eq)]

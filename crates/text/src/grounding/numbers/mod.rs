@@ -13,6 +13,7 @@ use std::ops::Range;
 pub(super) use self::marks::Marks;
 use self::marks::{Point, Verdict};
 use self::value::Value;
+pub(super) use self::value::is_number;
 use super::chars::is_digit;
 use super::csv::Borders;
 use super::place::{Fit, Place};

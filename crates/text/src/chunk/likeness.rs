@@ -8,7 +8,8 @@ use super::sentence::ends_in_stop;
 use super::units::{Chunk, Units};
 
 /// Units that look like items, and gave none.
-pub(crate) struct Stretch {
+pub struct Stretch {
+    /// Which units they are.
     pub units: Chunk,
     /// About how many items they look like.
     pub items: usize,

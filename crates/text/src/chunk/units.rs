@@ -8,12 +8,13 @@ use super::boundary::{self, Boundary, Strength};
 use super::enclosure::Enclosures;
 use super::sentence::LIKELY;
 use super::table::{self, Table};
-use crate::text::excerpt;
+use crate::printable::excerpt;
 
 /// A run of units, by index.
-pub(crate) type Chunk = Range<usize>;
+pub type Chunk = Range<usize>;
 
-pub(crate) struct Units {
+/// A text, and the places at which it may be cut.
+pub struct Units {
     pub(super) text: String,
     pub(super) starts: Vec<Boundary>,
     pub(super) blocks: Vec<Block>,
@@ -23,6 +24,7 @@ pub(crate) struct Units {
 }
 
 impl Units {
+    /// Finds the sentences, rows and members of a text.
     pub fn from_text(text: &str) -> Self {
         let Enclosures { pairs, members } = Enclosures::find(text);
         let starts = boundary::find(text, &members);
@@ -40,6 +42,7 @@ impl Units {
         units
     }
 
+    /// Takes the caller's own units, which are joined by line breaks and never cut.
     pub fn from_units(units: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let (mut text, mut starts) = (String::new(), Vec::new());
         for unit in units {
@@ -53,14 +56,18 @@ impl Units {
         Self { text, starts, blocks: Vec::new(), tables, is_given: true }
     }
 
+    /// How many units there are.
+    #[expect(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         self.starts.len()
     }
 
+    /// Where a chunk is in the text.
     pub fn bytes(&self, chunk: &Chunk) -> Range<usize> {
         self.start_of(chunk.start)..self.start_of(chunk.end)
     }
 
+    /// A chunk's text, without the line breaks at its end.
     pub fn text(&self, chunk: &Chunk) -> &str {
         self.text[self.bytes(chunk)].trim_end_matches(['\r', '\n'])
     }

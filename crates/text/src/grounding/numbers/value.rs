@@ -2,7 +2,11 @@
 
 use std::fmt;
 
-use crate::json::Exact;
+/// Whether `text` is a number in JSON's syntax, which `007` is not.
+pub(in crate::grounding) fn is_number(text: &str) -> bool {
+    let is_padded = matches!(text.trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..]);
+    !is_padded && Value::parse(text).is_some()
+}
 
 /// `digits` times ten to the `exponent`. Equal numbers are equal here, but the order is arbitrary.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,12 +26,18 @@ impl Value {
 
     /// `number` is in JSON's syntax. `None` past 38 digits.
     pub fn parse(number: &str) -> Option<Self> {
-        let exact = Exact::new(number);
-        let digits: i128 = if exact.digits.is_empty() { 0 } else { exact.digits.parse().ok()? };
-        Some(Self::new(
-            if exact.negative { -digits } else { digits },
-            exact.exponent.try_into().ok()?,
-        ))
+        let unsigned = number.strip_prefix('-').unwrap_or(number);
+        let (mantissa, power) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
+        let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+        if !is_digits(whole) || !is_digits(fraction) {
+            return None;
+        }
+        let all = ["0", whole, fraction].concat();
+        let significant = &all[..all.trim_end_matches('0').len().max(1)];
+        let shift = i32::try_from(whole.len() as i64 + 1 - significant.len() as i64).ok()?;
+        let value = Self::new(significant.parse().ok()?, shift.checked_add(power.parse().ok()?)?);
+        Some(if unsigned.len() < number.len() { value.negated() } else { value })
     }
 
     /// Times ten to the `power`.

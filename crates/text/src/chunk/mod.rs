@@ -17,6 +17,6 @@ mod table;
 mod unbroken;
 mod units;
 
-pub(crate) use context::united;
-pub(crate) use likeness::Stretch;
-pub(crate) use units::{Chunk, Units};
+pub use context::united;
+pub use likeness::Stretch;
+pub use units::{Chunk, Units};

@@ -1,9 +1,9 @@
 //! Sorts a value's leaves into lists and items, by their paths.
 
-use crate::report::Segment;
+use crate::grounding::Step;
 
 pub(in crate::grounding) struct Leaf<'a> {
-    pub path: &'a [Segment],
+    pub path: Vec<Step<'a>>,
     /// Equal leaves have the same number.
     pub value: usize,
 }
@@ -35,7 +35,7 @@ impl Item {
         for part in members.chunk_by(|&a, &b| step(a) == step(b)) {
             match step(part[0]) {
                 None => self.leaves.extend(part),
-                Some(Segment::Index(_)) => {
+                Some(Step::Index(_)) => {
                     let mut item = Self::default();
                     item.gather(leaves, part, depth + 1);
                     list.push(item);

@@ -1,4 +1,4 @@
-//! Finds the values of `#[llm(grounded)]` fields in the text that they were read from.
+//! Finds values in the text that they were read from.
 //!
 //! `words`, `numbers` and `dates` each index a text and give every place of a value in it.
 //! `placement` then chooses one place for each leaf, for the whole value at once.
@@ -11,9 +11,9 @@ mod numbers;
 mod passage;
 mod place;
 mod placement;
+mod sought;
 mod source;
-mod spans;
 mod words;
 
-pub(crate) use source::{Evidence, Sought, SoughtKind, Source};
-pub use spans::Grounding;
+pub use sought::{Sought, SoughtKind, Step, Steps};
+pub use source::{Evidence, Source};

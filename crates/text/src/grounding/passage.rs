@@ -5,11 +5,10 @@ use std::sync::{Arc, OnceLock};
 use super::chars::lines;
 use super::csv::Borders;
 use super::dates::{Dates, Moment};
-use super::numbers::{Marks, Numbers};
+use super::numbers::{Marks, Numbers, is_number};
 use super::place::Place;
-use super::source::SoughtKind;
+use super::sought::SoughtKind;
 use super::words::{Columns, Unmarked, Words};
-use crate::json::is_number;
 
 /// Each index is built when it is first needed.
 pub(super) struct Passage {

@@ -8,30 +8,15 @@ use std::sync::Arc;
 use super::passage::Passage;
 use super::place::{Fit, Place, Rival};
 use super::placement::{self, Leaf};
-use crate::report::Path;
-use crate::text::excerpt;
-
-/// One string or number of a value, to be looked for.
-#[derive(Clone, Debug)]
-pub(crate) struct Sought {
-    pub path: Path,
-    pub value: String,
-    pub kind: SoughtKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum SoughtKind {
-    Text,
-    /// In JSON's syntax.
-    Number,
-    /// A string that serde code has read, so that `2024-03-05` in it may stand for a date.
-    TextOrDate,
-}
+use super::sought::{Sought, SoughtKind, Steps};
+use crate::printable::excerpt;
 
 /// What the source says of one sought value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Evidence {
+pub enum Evidence {
+    /// The value is not in it.
     Absent,
+    /// The value is in it.
     Present {
         /// In bytes of the whole input. `None` in a passage that is no part of that.
         span: Option<Range<usize>>,
@@ -42,9 +27,10 @@ pub(crate) enum Evidence {
 }
 
 /// The passages that values may come from. The first is preferred.
-pub(crate) struct Source(Vec<Passage>);
+pub struct Source(Vec<Passage>);
 
 impl Source {
+    /// A whole input.
     pub fn new(text: Arc<str>) -> Self {
         Self::of([(text, Some(0))])
     }
@@ -54,8 +40,14 @@ impl Source {
         Self(passages.into_iter().map(|(text, offset)| Passage::new(text, offset)).collect())
     }
 
+    /// Every place of one value, in order, as bytes of the whole input.
+    pub fn spans(&self, value: &str, kind: SoughtKind) -> Vec<Range<usize>> {
+        let joined = Joined::new(&self.0);
+        joined.find(value, kind).iter().filter_map(|place| joined.in_input(&place.span)).collect()
+    }
+
     /// The evidence for each leaf of one value. They come in the value's order.
-    pub fn locate(&self, leaves: &[Sought]) -> Vec<Evidence> {
+    pub fn locate(&self, leaves: &[Sought<impl Steps>]) -> Vec<Evidence> {
         if leaves.is_empty() {
             return Vec::new();
         }
@@ -65,7 +57,7 @@ impl Source {
                 places.push(joined.find(value, *kind));
                 places.len() - 1
             });
-            Leaf { path: &path.0, value }
+            Leaf { path: path.steps().collect(), value }
         });
         let leaves: Vec<_> = leaves.collect();
         let chosen =
@@ -86,9 +78,7 @@ impl Source {
                 let (passage, printed) = joined.split(&rival.printed);
                 (excerpt(&passage.text[printed], 60), rival.meaning.clone())
             });
-            let (passage, span) = joined.split(&place.span);
-            let span = passage.offset.map(|offset| offset + span.start..offset + span.end);
-            Evidence::Present { span, other_reading }
+            Evidence::Present { span: joined.in_input(&place.span), other_reading }
         };
         chosen.into_iter().map(|place| place.map_or(Evidence::Absent, evidence)).collect()
     }
@@ -146,6 +136,12 @@ impl<'a> Joined<'a> {
         places.sort_by_key(|place| (place.span.start, place.rival.is_some(), place.fit));
         places.dedup_by_key(|place| place.span.start);
         places
+    }
+
+    /// A span as bytes of the whole input, if its passage is a part of that.
+    fn in_input(&self, span: &Range<usize>) -> Option<Range<usize>> {
+        let (passage, span) = self.split(span);
+        passage.offset.map(|offset| offset + span.start..offset + span.end)
     }
 
     /// The passage that a span is in, and the span in that.

@@ -1,0 +1,44 @@
+//! What is looked for.
+
+/// One string or number of a value, to be looked for.
+#[derive(Clone, Debug)]
+pub struct Sought<P> {
+    /// Where it is in the value. The fields of one item are looked for near one another.
+    pub path: P,
+    /// The string, or the number's text.
+    pub value: String,
+    /// How `value` is matched.
+    pub kind: SoughtKind,
+}
+
+/// How a value is matched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SoughtKind {
+    /// As whole words, in any case and spacing.
+    Text,
+    /// By value. It is given in JSON's syntax.
+    Number,
+    /// By value if it is a date or a time in ISO 8601, such as `2024-03-05`, and else as text.
+    TextOrDate,
+}
+
+/// One step from a value to a part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Step<'a> {
+    /// To an object's field.
+    Key(&'a str),
+    /// To a list's item.
+    Index(usize),
+}
+
+/// A path into a value, in the caller's own type.
+pub trait Steps {
+    /// The steps from the value's root.
+    fn steps(&self) -> impl Iterator<Item = Step<'_>>;
+}
+
+impl Steps for Vec<Step<'_>> {
+    fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+        self.iter().copied()
+    }
+}
