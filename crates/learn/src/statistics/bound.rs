@@ -1,0 +1,84 @@
+//! Tests whether the fields that pass one threshold are right often enough.
+//!
+//! It is a test by betting (Waudby-Smith and Ramdas, arXiv 2010.09686). A gambler starts with 1,
+//! and stakes a fixed part of it on each document, that its share of wrong fields is below the
+//! allowed one. If the true share is not below it, the gambler expects no gain, however the errors
+//! cluster. So by Markov's inequality the chance of ending with 20 is at most 5%.
+
+use std::collections::BTreeMap;
+
+use super::Passed;
+
+/// The chance of showing a precision that does not hold.
+const RISK: f64 = 0.05;
+
+/// The documents that have a field that passes.
+pub(super) struct Evidence {
+    /// How many documents there are with each count of fields and of wrong ones.
+    documents: BTreeMap<Passed, usize>,
+    /// The most fields that one document counts for.
+    most: usize,
+    total: Passed,
+}
+
+impl Evidence {
+    /// A bet needs a limit on what one document can lose. So a document with more than `most`
+    /// fields that pass counts as `most` of them, with the wrong ones first.
+    pub fn new(passed: &[Passed], most: usize) -> Self {
+        let most = passed.iter().map(|it| it.fields).max().unwrap_or(0).min(most).max(1);
+        let mut documents = BTreeMap::new();
+        for it in passed.iter().filter(|it| it.fields > 0) {
+            let counted = Passed { fields: it.fields.min(most), wrong: it.wrong.min(most) };
+            *documents.entry(counted).or_default() += 1;
+        }
+        Self { documents, most, total: Passed::total(passed) }
+    }
+
+    /// The size of the evidence, as a multiple of the least that could show `precision`. It does
+    /// not depend on which fields are wrong.
+    pub fn strength(&self, precision: f64) -> f64 {
+        self.winnings(1.0, precision, |_| 0) / -RISK.ln()
+    }
+
+    /// Whether `copies` times these documents would show `precision`.
+    pub fn shows(&self, precision: f64, copies: f64) -> bool {
+        // What the limit on a document leaves out must not hide a precision that is plainly lower.
+        if self.total.wrong as f64 >= (1.0 - precision) * self.total.fields as f64 {
+            return false;
+        }
+        if self.most == 1 {
+            let count = |wrong| self.documents.get(&Passed { fields: 1, wrong }).copied();
+            let [right, wrong] = [0, 1].map(|it| (count(it).unwrap_or(0) as f64 * copies).round());
+            return binomial_tail(wrong, right + wrong, 1.0 - precision) <= RISK;
+        }
+        // The stake is the one that would survive the most documents that are wholly wrong.
+        let survived = |stake: f64| {
+            (copies * self.winnings(stake, precision, |_| 0) + RISK.ln()) / -(1.0 - stake).ln()
+        };
+        let stakes = (1..50).map(|step| f64::from(step) / 50.0).map(|it| (survived(it), it));
+        let best = stakes.filter(|it| it.0 > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
+        let stake = best.map_or(1.0, |it| it.1);
+        copies * self.winnings(stake, precision, |it| it.wrong) >= -RISK.ln()
+    }
+
+    /// The logarithm of the gambler's wealth. A wholly wrong document loses the whole stake.
+    fn winnings(&self, stake: f64, precision: f64, wrong: impl Fn(&Passed) -> usize) -> f64 {
+        let won = |(document, &count): (&Passed, &usize)| {
+            let margin = (1.0 - precision) * document.fields as f64 - wrong(document) as f64;
+            let factor = 1.0 + stake * margin / (precision * self.most as f64);
+            count as f64 * factor.max(0.0).ln()
+        };
+        self.documents.iter().map(won).sum()
+    }
+}
+
+/// The chance of at most `wrong` errors in `trials`. Where each document has one field, this exact
+/// test needs fewer documents than a bet does.
+fn binomial_tail(wrong: f64, trials: f64, rate: f64) -> f64 {
+    let log_factorial = |n: f64| libm::lgamma(n + 1.0);
+    let exactly = |k: f64| {
+        let ways = log_factorial(trials) - log_factorial(k) - log_factorial(trials - k);
+        (ways + k * rate.ln() + (trials - k) * (1.0 - rate).ln()).exp()
+    };
+    (0..=wrong as u64).map(|k| exactly(k as f64)).sum()
+}

@@ -1,0 +1,84 @@
+//! Finds the lowest threshold at which a precision can be shown.
+//!
+//! The thresholds are tested from strict to lax, and the first that fails ends the search. That
+//! keeps the risk of the whole search at the risk of one test (Learn then Test, arXiv 2110.01052).
+
+use super::bound::Evidence;
+use super::{Judged, Passed};
+
+/// The thresholds that are tested, in order.
+pub const THRESHOLDS: [f64; 18] = [
+    0.999, 0.998, 0.995, 0.99, 0.985, 0.98, 0.97, 0.96, 0.95, 0.93, 0.9, 0.85, 0.8, 0.7, 0.5, 0.3,
+    0.1, 0.0,
+];
+
+/// What passes one threshold.
+struct Step {
+    threshold: f64,
+    evidence: Evidence,
+    /// The share that passes, of the fields that can pass.
+    coverage: f64,
+}
+
+fn steps(documents: &[Vec<Judged>]) -> Vec<Step> {
+    let passed = |threshold| {
+        documents.iter().map(|fields| Passed::at(threshold, fields)).collect::<Vec<_>>()
+    };
+    let can_pass = Passed::total(&passed(0.0)).fields.max(1);
+    // The mean size of the document that a field is in. For a type with no lists, it is exact.
+    let sum = |power| documents.iter().map(|it| (it.len() as f64).powi(power)).sum::<f64>();
+    let most = (sum(2) / sum(1).max(1.0)).round() as usize;
+    let step = |threshold| {
+        let passed = passed(threshold);
+        let coverage = Passed::total(&passed).fields as f64 / can_pass as f64;
+        Step { threshold, evidence: Evidence::new(&passed, most), coverage }
+    };
+    THRESHOLDS.map(step).into()
+}
+
+fn search(steps: &[Step], precision: f64, copies: f64) -> Option<f64> {
+    // A threshold that too few fields pass would fail for lack of evidence, and end the search. So
+    // it starts where a few errors can be borne, or else where half of the fields pass. The start
+    // depends on how many fields pass, and never on which are wrong.
+    let is_worth_testing = |step: &Step| {
+        let strength = copies * step.evidence.strength(precision);
+        strength >= 4.0 || (strength >= 1.0 && step.coverage >= 0.5)
+    };
+    let mut shown = None;
+    for step in steps.iter().skip_while(|step| !is_worth_testing(step)) {
+        if !step.evidence.shows(precision, copies) {
+            break;
+        }
+        shown = Some(step.threshold);
+        // No field was less likely than this, so there is no evidence for letting such a field pass.
+        if step.coverage == 1.0 && step.threshold <= 0.5 {
+            break;
+        }
+    }
+    shown
+}
+
+/// The lowest of [`THRESHOLDS`] at which, with 95% confidence, at least `precision` of the fields
+/// that pass are right. No document's confidences may come from a model that was fitted on it.
+pub fn threshold(documents: &[Vec<Judged>], precision: f64) -> Option<f64> {
+    search(&steps(documents), precision, 1.0)
+}
+
+/// The highest precision, from 50% and in steps of 0.1%, for which [`threshold`] finds a threshold.
+/// It comes with that threshold.
+pub fn best_precision(documents: &[Vec<Judged>]) -> Option<(f64, f64)> {
+    let steps = steps(documents);
+    let mut precisions = (500..1000).rev().map(|permille| f64::from(permille) / 1000.0);
+    precisions.find_map(|precision| Some((precision, search(&steps, precision, 1.0)?)))
+}
+
+/// About how many documents like these would show `precision`. It is `None` if even a million
+/// would not, since too many of the fields are wrong at every threshold.
+pub fn documents_needed(documents: &[Vec<Judged>], precision: f64) -> Option<usize> {
+    let steps = steps(documents);
+    let counts = std::iter::successors(Some(documents.len().max(1)), |n| Some(n + 1 + n / 300));
+    let mut counts = counts.take_while(|&count| count <= 1_000_000);
+    counts.find(|&count| {
+        search(&steps, precision, count as f64 / documents.len().max(1) as f64).is_some()
+    })
+}
