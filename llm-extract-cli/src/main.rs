@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod flags;
 mod input;
 mod lines;
 mod parse;
@@ -16,6 +17,33 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Declares the subcommands. Each is a module with an `Args`, whose doc comment is its help, and a
+/// function `run(&Args) -> Result<Status>`.
+macro_rules! subcommands {
+    ($($name:ident($module:ident),)*) => {
+        #[derive(clap::Subcommand)]
+        enum Command {
+            $($name(Box<$module::Args>),)*
+        }
+
+        impl Command {
+            fn run(&self) -> anyhow::Result<Status> {
+                match self {
+                    $(Self::$name(args) => $module::run(args),)*
+                }
+            }
+        }
+    };
+}
+
+subcommands! {
+    Run(run),
+    Review(review),
+    Score(score),
+    Parse(parse),
+    Schema(schema),
+}
+
 /// Extracts checked JSON from documents with a language model.
 #[derive(Parser)]
 #[command(
@@ -24,23 +52,15 @@ use clap::Parser;
     after_help = "\
 Examples:
   llm-extract run --schema invoice.json --model anthropic/claude-sonnet-5-6 invoices/ > results.jsonl
-  llm-extract score results.jsonl labels.jsonl
   llm-extract review results.jsonl invoices/ > review.html
+  llm-extract score results.jsonl labels.jsonl
 
 The exit status is 0 if every document gave a value, 1 if any failed, and 2 for a wrong call or a
 schema that cannot be taken."
 )]
-enum Command {
-    /// Ask a model for a value from each document
-    Run(run::Args),
-    /// Read a reply that a model has already given
-    Parse(parse::Args),
-    /// Print a schema as a provider is sent it, or say why it would be refused
-    Schema(schema::Args),
-    /// Compare results with labels, field by field
-    Score(score::Args),
-    /// Write a page that shows each document beside its value
-    Review(review::Args),
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
 }
 
 /// The exit status of a command that was rightly called.
@@ -51,20 +71,13 @@ enum Status {
 }
 
 fn main() -> ExitCode {
-    let result = match Command::parse() {
-        Command::Run(args) => run::run(&args),
-        Command::Parse(args) => parse::run(&args),
-        Command::Schema(args) => schema::run(&args),
-        Command::Score(args) => score::run(&args),
-        Command::Review(args) => review::run(&args),
-    };
     let is_closed = |error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe;
-    match result {
+    match CommandLine::parse().command.run() {
         Ok(status) => ExitCode::from(status as u8),
         // The reader, such as `head`, has all that it wants.
         Err(error) if error.downcast_ref().is_some_and(is_closed) => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("error: {}", text::printable(&format!("{error:#}")));
+            text::note(&format!("error: {error:#}"));
             ExitCode::from(2)
         }
     }

@@ -9,6 +9,7 @@ use llm_extract::{Finish, Parsed, Parser};
 use crate::lines::Line;
 use crate::{Status, schema, text};
 
+/// Read a reply that a model has already given
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -62,7 +63,7 @@ pub fn run(args: &Args) -> Result<Status> {
             };
             match result {
                 Ok(Parsed { value, grounding, doubts, repairs, .. }) => {
-                    repairs.iter().for_each(|repair| eprintln!("repaired: {repair}"));
+                    repairs.iter().for_each(|repair| text::note(&format!("repaired: {repair}")));
                     Line::found(id, value, &grounding, &doubts)
                 }
                 Err(failure) => Line::failed(id, failure.code(), failure.to_string()),

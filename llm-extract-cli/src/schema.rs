@@ -8,6 +8,7 @@ use llm_extract::{Dialect, OutputType};
 
 use crate::{Status, text};
 
+/// Print a schema as a provider is sent it, or say why it would be refused
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

@@ -48,3 +48,10 @@ pub fn print(line: &str) -> Result<()> {
     use std::io::Write;
     Ok(writeln!(std::io::stdout(), "{}", printable(line))?)
 }
+
+/// Writes one line to standard error, with any line break in it escaped. Unlike `eprintln!`, it
+/// does not panic if standard error is closed.
+pub fn note(line: &str) {
+    use std::io::Write;
+    writeln!(std::io::stderr(), "{}", printable(line).replace('\n', "\\n")).ok();
+}

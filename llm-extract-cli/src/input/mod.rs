@@ -13,6 +13,22 @@ use walkdir::WalkDir;
 
 use crate::text;
 
+/// The flags that name documents and say how they are read.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Inputs")]
+pub struct Inputs {
+    /// A text file, a PDF, an image, a folder, - for standard input, or a .jsonl or .csv table with
+    /// `id` and `text`
+    #[arg(required = true, value_name = "INPUT")]
+    paths: Vec<PathBuf>,
+}
+
+impl Inputs {
+    pub fn list(&self) -> Result<Vec<Document>> {
+        list(&self.paths)
+    }
+}
+
 pub struct Document {
     pub id: String,
     origin: Origin,
@@ -40,7 +56,7 @@ impl Document {
 }
 
 /// What cannot be read is a document too, so that it has a line among the results.
-pub fn list(inputs: &[PathBuf]) -> Result<Vec<Document>> {
+fn list(inputs: &[PathBuf]) -> Result<Vec<Document>> {
     let mut documents = Vec::new();
     for input in inputs {
         if input == "-" || !input.is_dir() {

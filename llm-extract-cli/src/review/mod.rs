@@ -14,6 +14,7 @@ use maud::{DOCTYPE, PreEscaped, html};
 use crate::lines::{self, Line};
 use crate::{Status, input};
 
+/// Write a page that shows each document beside its value
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -21,15 +22,14 @@ Example:
 pub struct Args {
     /// The lines that `run` printed
     results: PathBuf,
-    /// The same inputs that `run` was given
-    #[arg(required = true, value_name = "INPUT")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: input::Inputs,
 }
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 pub fn run(args: &Args) -> Result<Status> {
-    let cards = cards(lines::read(&args.results)?, input::list(&args.inputs)?);
+    let cards = cards(lines::read(&args.results)?, args.inputs.list()?);
     let failed = cards.iter().filter(|card| card.line.error.is_some()).count();
     let doubted = cards.iter().filter(|card| !card.line.doubts.is_empty()).count();
     let most_spans = cards.iter().map(|card| card.line.spans.len()).max().unwrap_or(0);
@@ -67,7 +67,7 @@ fn cards(results: Vec<Line>, documents: Vec<input::Document>) -> Vec<Card> {
     let mut cards = Vec::new();
     for line in results {
         let content = contents.remove(&line.id).unwrap_or_else(|| {
-            eprintln!("warning: no input has the id {:?}", line.id);
+            crate::text::note(&format!("warning: no input has the id {:?}", line.id));
             Err(anyhow!("no input has this id: name the inputs as they were named to `run`"))
         });
         cards.push(Card { line, content });

@@ -1,27 +1,50 @@
 //! `run`: asks a model for a value from each document.
 
-mod args;
 mod printer;
 mod sheet;
 
 use std::sync::mpsc::{Receiver, channel};
 
 use anyhow::{Context, Result};
-pub use args::Args;
-use args::{Change, Format};
-use llm_extract::{Batch, BatchResult, Document, Extractor, LlmOutput, OnChange, providers};
+use llm_extract::{Batch, BatchResult, Document, LlmOutput};
 use printer::Printer;
 use serde_json::Value;
 use sheet::Sheet;
 
-use crate::input::{self, Content};
+use crate::flags::Extraction;
+use crate::input::{Content, Inputs};
 use crate::lines::Line;
-use crate::{Status, schema, text};
+use crate::{Status, text};
+
+/// Ask a model for a value from each document
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  llm-extract run --schema invoice.json --model anthropic/claude-sonnet-5-6 invoices/
+  llm-extract run --schema payment.json --model ollama/llama3.2 --list --format csv statement.pdf
+  llm-extract run --schema ticket.json --model openai/gpt-6-luna --journal run.jsonl tickets.csv
+
+A model's key and address come from the environment, such as ANTHROPIC_API_KEY.")]
+pub struct Args {
+    /// How results are printed
+    #[arg(long, default_value = "jsonl")]
+    format: Format,
+    #[command(flatten)]
+    extraction: Extraction,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Jsonl,
+    Csv,
+}
 
 pub fn run(args: &Args) -> Result<Status> {
-    let output = schema::load(&args.schema)?;
-    let documents = input::list(&args.inputs)?;
-    let extractor = extractor(args)?;
+    let output = args.extraction.task.output()?;
+    let documents = args.inputs.list()?;
+    let extractor = args.extraction.extractor()?;
     let sheet = matches!(args.format, Format::Csv).then(|| Sheet::new(&output)).transpose()?;
     let printer = Printer::new(documents.iter().map(|document| document.id.clone()), sheet);
 
@@ -37,49 +60,28 @@ pub fn run(args: &Args) -> Result<Status> {
             None
         }
     });
-    if args.list {
+    if args.extraction.task.list {
         drive(extractor.batch_lists_as(&output, documents, |it| it), args, printer, &unreadable)
-    } else if args.long {
+    } else if args.extraction.task.long {
         drive(extractor.batch_long_as(&output, documents, |it| it), args, printer, &unreadable)
     } else {
         drive(extractor.batch_as(&output, documents), args, printer, &unreadable)
     }
 }
 
-fn extractor(args: &Args) -> Result<Extractor> {
-    let mut extractor = Extractor::new(providers::from_env(args.model()?)?);
-    if let Some(model) = &args.second_opinion {
-        extractor = extractor.second_opinion(providers::from_env(model)?);
-    }
-    if let Some(instructions) = &args.instructions {
-        extractor = extractor.instructions(instructions);
-    }
-    if let Some(tokens) = args.max_output_tokens {
-        extractor = extractor.max_output_tokens(tokens);
-    }
-    Ok(extractor)
-}
-
 fn drive<T: LlmOutput + Into<Value>>(
-    mut batch: Batch<'_, T>,
+    batch: Batch<'_, T>,
     args: &Args,
     mut printer: Printer,
     unreadable: &Receiver<Line>,
 ) -> Result<Status> {
-    batch = batch.concurrency(args.concurrency.get()).on_change(match args.on_change {
-        Change::Stop => OnChange::Stop,
-        Change::Keep => OnChange::Keep,
-        Change::Redo => OnChange::Redo,
-    });
-    if args.provider_batch {
-        batch = batch.provider_batch();
-    }
+    let batch = args.extraction.batch.apply(batch);
     let tally = batch.tally();
     let mut land = |done: Option<BatchResult<T>>| {
         unreadable.try_iter().chain(done.map(line)).try_for_each(|line| printer.add(line))
     };
     let mut stop = None;
-    if let Some(journal) = &args.journal {
+    if let Some(journal) = &args.extraction.batch.journal {
         let mut results = batch.resume(journal).with_context(|| journal.display().to_string())?;
         while let Some(done) = results.blocking_next()? {
             match done {
@@ -98,12 +100,10 @@ fn drive<T: LlmOutput + Into<Value>>(
     let summary = tally.summary();
     let stop = stop.or(summary.stopped.clone());
     let (failed, count) = printer.finish(stop.as_deref())?;
-    eprintln!(
-        "{} of {count} documents gave a value\nOf those that were read: {summary}",
-        count - failed
-    );
+    text::note(&format!("{} of {count} documents gave a value", count - failed));
+    text::note(&format!("Of those that were read: {summary}"));
     if let Some(stop) = stop {
-        eprintln!("error: {}", text::printable(&stop));
+        text::note(&format!("error: {stop}"));
     }
     Ok(if failed > 0 { Status::Failed } else { Status::Done })
 }

@@ -58,8 +58,8 @@ impl Printer {
     fn print(&mut self, line: Line) -> Result<()> {
         self.failed += usize::from(line.error.is_some());
         if let Some(fault) = line.error.as_ref().filter(|_| self.failed <= FAILURES_SHOWN) {
-            let words = text::printable(&format!("{}: {}", line.id, fault.message));
-            self.progress.suspend(|| eprintln!("failed: {words}"));
+            self.progress
+                .suspend(|| text::note(&format!("failed: {}: {}", line.id, fault.message)));
         }
         match &mut self.sheet {
             Some(sheet) => sheet.add(line),

@@ -18,6 +18,7 @@ use tree::{Labelled, Tree};
 use crate::lines::{self, Line};
 use crate::{Status, text};
 
+/// Compare results with labels, field by field
 #[derive(clap::Args)]
 #[command(after_help = "\
 Coverage is the share of fields with no doubt, and precision is the share of those that are right.

@@ -1,0 +1,30 @@
+//! The flags that say how to extract, which every subcommand that calls a model shares.
+//!
+//! Each group of flags is a file, with a method that applies the group to an extractor or a batch.
+
+mod batch;
+mod model;
+mod prompt;
+mod task;
+
+use anyhow::Result;
+use llm_extract::Extractor;
+
+#[derive(clap::Args)]
+pub struct Extraction {
+    #[command(flatten)]
+    pub task: task::Task,
+    #[command(flatten)]
+    pub models: model::Models,
+    #[command(flatten)]
+    pub prompt: prompt::Prompt,
+    #[command(flatten)]
+    pub batch: batch::Batching,
+}
+
+impl Extraction {
+    pub fn extractor(&self) -> Result<Extractor> {
+        let extractor = self.models.extractor()?;
+        self.prompt.apply(extractor)
+    }
+}
