@@ -5,6 +5,7 @@ use std::ops::Range;
 
 pub(crate) use llm_extract_text::grounding::{Evidence, SoughtKind, Source};
 use llm_extract_text::grounding::{Step, Steps};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::report::{Path, Segment, ShownPath};
@@ -94,4 +95,37 @@ impl Serialize for Grounding {
         grounding.serialize_field("spans", &self.by_name())?;
         grounding.end()
     }
+}
+
+impl<'de> Deserialize<'de> for Grounding {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(serde::Deserialize)]
+        struct Stored {
+            checked: bool,
+            #[serde(deserialize_with = "in_order")]
+            spans: Vec<(Path, Range<usize>)>,
+        }
+        Stored::deserialize(deserializer).map(|it| Self::new(it.checked, it.spans))
+    }
+}
+
+/// Reads an object of `path: [start, end]`, and keeps its order.
+fn in_order<'de, D: Deserializer<'de>>(map: D) -> Result<Vec<(Path, Range<usize>)>, D::Error> {
+    struct Spans;
+    impl<'de> Visitor<'de> for Spans {
+        type Value = Vec<(Path, Range<usize>)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object of paths and spans")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            let mut spans = Vec::new();
+            while let Some((path, [start, end])) = map.next_entry::<String, [usize; 2]>()? {
+                spans.push((Path::from_text(&path), start..end));
+            }
+            Ok(spans)
+        }
+    }
+    map.deserialize_map(Spans)
 }

@@ -56,7 +56,9 @@ pub mod __private;
 mod chunk;
 #[allow(missing_docs, reason = "only the derive names these")]
 mod dialect;
+mod document;
 mod exchange;
+mod extracted;
 #[cfg(feature = "runtime")]
 mod extractor;
 mod failure;
@@ -64,6 +66,8 @@ mod grounding;
 mod json;
 mod ledger;
 mod output;
+#[cfg(feature = "runtime")]
+mod owner_only;
 mod parser;
 mod protocol;
 #[cfg(feature = "runtime")]
@@ -76,11 +80,13 @@ mod shape;
 mod text;
 
 pub use dialect::Dialect;
-pub use exchange::{Exchange, Extracted};
+pub use document::{Document, IntoDocument};
+pub use exchange::Exchange;
+pub use extracted::Extracted;
 #[cfg(feature = "runtime")]
 pub use extractor::{
-    Batch, BatchResult, Document, Documents, Event, Extract, ExtractList, ExtractLong, Extractor,
-    Feed, Gap, Incomplete, ListEvent, Objection, OnChange, Summary, Tally, Verifier,
+    Batch, BatchResult, Documents, Event, Extract, ExtractList, ExtractLong, Extractor, Feed, Gap,
+    Incomplete, ListEvent, Objection, OnChange, Summary, Tally, Verifier,
 };
 pub use failure::Failure;
 pub use grounding::Grounding;

@@ -149,6 +149,7 @@ fn field(
         stated::rules(context, field).map(|stated| quote!(stated: __private::Some(#stated))),
         field.hidden.then(|| quote!(hidden: true)),
         field.grounded.map(|_| quote!(grounded: true)),
+        field.is_soft.then(|| quote!(is_soft: true)),
         field.with.as_ref().map(|_| quote!(has_function: true)),
     ];
     let overrides: Vec<_> = overrides.into_iter().flatten().collect();

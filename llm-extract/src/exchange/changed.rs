@@ -26,7 +26,7 @@ pub(super) fn doubts(document: &Document, bad_replies: &[Failure], value: &Tree)
                     before.words(),
                     now.words()
                 );
-                doubts.push(Doubt::new(DoubtKind::Changed, now.path, message));
+                doubts.push(Doubt::of(DoubtKind::Changed, now.path, message));
             }
         }
     }

@@ -73,7 +73,7 @@ impl Example {
         };
         // The rules' verdict is not asked for: an example may show facts that they would refuse.
         let reading = Parser::new().form(form).reading(output, &text, Finish::Stop);
-        reading.map(|_| text).map_err(|failure| failure.to_string())
+        reading.map(|_| text).map_err(|failure| format!("{failure:#}"))
     }
 }
 

@@ -4,7 +4,6 @@ mod allowance;
 mod changed;
 mod context;
 mod example;
-mod extracted;
 mod input;
 mod opening;
 mod prompt;
@@ -20,13 +19,13 @@ use allowance::Allowance;
 #[cfg(feature = "runtime")]
 pub(crate) use context::{Context, Task};
 pub(crate) use example::Example;
-pub use extracted::Extracted;
 pub(crate) use input::{Input, input_setters};
 pub use read_back::read_back;
 pub(crate) use settings::{Settings, setters};
 #[cfg(feature = "runtime")]
 pub(crate) use turn::Rule;
 
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::ledger::{Attempt, Ledger, Prices};
 use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
@@ -161,7 +160,13 @@ impl<T: LlmOutput> Exchange<T> {
 
     /// The value, or the last reply's failure. While a request is still waiting for its answer,
     /// this is a `provider` failure.
-    pub fn finish(mut self) -> Result<Extracted<T>, Failure> {
+    pub fn finish(self) -> Result<Extracted<T>, Failure> {
+        let (kept, output) = (self.settings.kept_doubts(), self.output.clone());
+        self.into_result()?.unless_doubted(kept, output.expected().described())
+    }
+
+    /// As [`finish`](Self::finish), with every doubt kept.
+    pub(crate) fn into_result(mut self) -> Result<Extracted<T>, Failure> {
         let failure = match self.stage {
             Stage::Done(Ok(extracted)) => return Ok(extracted.with_ledger(self.ledger)),
             Stage::Done(Err(failure)) => failure,

@@ -2,6 +2,7 @@
 
 use super::Example;
 use super::allowance::Allowance;
+use crate::failure::Kept;
 use crate::parser::Parser;
 use crate::protocol::{Effort, Mode, ModelInfo};
 
@@ -22,9 +23,19 @@ pub(crate) struct Settings {
     pub forbid_step_down: bool,
     pub allowance: Allowance,
     pub parser: Parser,
+    /// `None` leaves it to the parser.
+    pub keep_doubts: Option<bool>,
 }
 
 impl Settings {
+    pub fn kept_doubts(&self) -> Kept {
+        if self.keep_doubts.unwrap_or(self.parser.keeps_doubts) {
+            Kept::All
+        } else {
+            Kept::Expected
+        }
+    }
+
     /// The output token cap in force.
     pub fn cap(&self, info: &ModelInfo) -> u32 {
         self.max_output_tokens.unwrap_or(info.default_max_output_tokens)
@@ -107,6 +118,13 @@ macro_rules! setters {
         /// Sets how many further calls all failures together may cost. The default is 2.
         pub fn total_allowance(mut self, further_calls: u32) -> Self {
             self.settings().allowance.total = further_calls;
+            self
+        }
+
+        /// Whether every doubt comes with the value. By default, one that the program did not ask
+        /// for, such as `two_readings` or `not_covered`, makes the result a `doubted` failure.
+        pub fn keep_doubts(mut self, keep: bool) -> Self {
+            self.settings().keep_doubts = Some(keep);
             self
         }
 

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Exchange, Extracted, Stage, changed, prompt};
+use super::{Exchange, Stage, changed, prompt};
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::ledger::{Attempt, Outcome};
 use crate::output::LlmOutput;
@@ -107,8 +108,7 @@ impl<T: LlmOutput> Exchange<T> {
         }
         let document = &self.output.expected().described().document;
         findings.doubts.extend(changed::doubts(document, &self.bad_replies, &findings.tree));
-        let (parsed, tree) = reading.accept()?;
-        Ok(Extracted::new(parsed, tree))
+        reading.accept()
     }
 
     fn take_error(&mut self, request: &Request, error: ModelError, attempt: &Attempt) -> Stage<T> {
@@ -135,8 +135,9 @@ impl<T: LlmOutput> Exchange<T> {
     /// Adds what the parser cannot know: the cap in force, or the provider's reason to refuse.
     fn explain(&self, failure: Failure, reply: &Reply) -> Failure {
         match failure.kind() {
-            FailureKind::Refused if !is_blank(&reply.text) => failure
-                .reworded(|message| format!("{message}: {}", excerpt(reply.text.trim(), 200))),
+            FailureKind::Refused if !is_blank(&reply.text) => {
+                failure.with_quote(excerpt(reply.text.trim(), 200))
+            }
             FailureKind::Truncated => {
                 let what = match reply.finish {
                     Finish::Length => "the reply was cut off",
@@ -149,6 +150,17 @@ impl<T: LlmOutput> Exchange<T> {
                 })
             }
             _ => failure,
+        }
+    }
+}
+
+#[cfg(feature = "runtime")]
+impl<T: Send + Sync + 'static> Extracted<T> {
+    /// The same, unless one of `rules` refuses it.
+    pub(crate) fn under_rules(self, rules: &[Box<Rule<'_, T>>]) -> Result<Self, Failure> {
+        match rules.iter().try_for_each(|rule| rule(&self.value)) {
+            Ok(()) => Ok(self),
+            Err(rejection) => Err(self.rejected(rejection)),
         }
     }
 }

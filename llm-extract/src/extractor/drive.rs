@@ -12,7 +12,8 @@ use super::limiter::{Limiter, Rate};
 use super::telemetry::Telemetry;
 use super::verify::{Check, verify};
 use super::{Config, lock, opinion};
-use crate::exchange::{Exchange, Extracted, Input, Rule, Settings};
+use crate::exchange::{Exchange, Input, Rule, Settings};
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::ledger::{Attempt, Ledger, Prices};
 use crate::output::{LlmOutput, SharedOutput};
@@ -162,7 +163,7 @@ impl<T: LlmOutput> Job<'_, T> {
             }
         }
         exchange.ledger().step_downs().iter().for_each(|step| self.telemetry.step_down(step));
-        exchange.finish()
+        exchange.into_result()
     }
 
     /// Fails if the request cannot be sent.

@@ -9,7 +9,8 @@ use super::drive::{Job, Watcher};
 use super::telemetry::Telemetry;
 use super::verify::{Check, Cloning, Objection, Verifier};
 use super::{Extractor, blocking};
-use crate::exchange::{Extracted, Input, Rule, Settings, input_setters, setters};
+use crate::exchange::{Input, Rule, Settings, input_setters, setters};
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
 use crate::report::Rejection;
@@ -105,10 +106,14 @@ impl<'a, T: LlmOutput> Extract<'a, T> {
     pub(super) async fn run(self, watcher: Watcher) -> Result<Extracted<T>, Failure> {
         let Self { extractor, output, input, checks, rules } = self;
         let (config, settings) = (&*extractor.0, extractor.0.settings.clone());
-        let telemetry = &Telemetry::start(config, output.expected().described());
+        let whole = output.clone();
+        let described = whole.expected().described();
+        let telemetry = &Telemetry::start(config, described);
         let (checks, rules, watcher) = (&checks[..], &rules[..], &watcher);
         let result =
             Job { config, settings, output, input, checks, rules, watcher, telemetry }.run().await;
+        let result =
+            result.and_then(|it| it.unless_doubted(config.settings.kept_doubts(), described));
         telemetry.finish(&result);
         result
     }

@@ -21,7 +21,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use batch::Desk;
-pub use batch::{Batch, BatchResult, Document, Documents, OnChange, Summary, Tally};
+pub use batch::{Batch, BatchResult, Documents, OnChange, Summary, Tally};
 use ceiling::{Ceilings, Unit};
 use drive::{Role, Route};
 pub use extract::Extract;

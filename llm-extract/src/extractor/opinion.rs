@@ -1,6 +1,6 @@
 //! Turns a second model's answer into doubts about the first's.
 
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
@@ -13,7 +13,7 @@ pub(super) fn doubts<T>(
     model: &str,
     opinion: &Result<Extracted<T>, Failure>,
 ) -> Vec<Doubt> {
-    let doubt = |path, message| Doubt::new(DoubtKind::Disagreement, path, message);
+    let doubt = |path, message| Doubt::of(DoubtKind::Disagreement, path, message);
     let differs = |Difference { ours, theirs }: Difference<'_>| {
         let message =
             format!("{model} read {}, where the value has {}", theirs.words(), ours.words());

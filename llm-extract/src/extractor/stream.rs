@@ -11,7 +11,7 @@ use super::drive::{Progress, Watcher};
 use super::list::Key;
 use super::pace::Pace;
 use super::{Extract, ExtractList, Feed};
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::output::{LlmOutput, SharedOutput};
 use crate::parser::{Parser, StreamParser};

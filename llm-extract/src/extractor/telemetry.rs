@@ -9,7 +9,7 @@ use tracing::field::Empty;
 use tracing::{Span, info_span};
 
 use super::Config;
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::ledger::{Attempt, Outcome, Split, StepDown};
 use crate::protocol::{Finish, Mode, ModelInfo, Part, Reply, Request, Role};

@@ -43,14 +43,14 @@ impl Excerpt {
 }
 
 impl Failure {
-    /// The reply's lines with each issue underlined, in the manner of rustc.
+    /// The reply's lines with each issue underlined, in the manner of rustc, and any doubts.
     ///
     /// Control characters are escaped and long lines are trimmed, so it is safe for a terminal.
     pub fn report(&self) -> String {
         let details = &self.0;
         let shown = &details.issues[..details.issues.len().min(details.issues_shown)];
         let title =
-            Level::ERROR.primary_title(Printable(&details.message).to_string()).id(self.code());
+            Level::ERROR.primary_title(Printable(&self.full_message()).to_string()).id(self.code());
         let mut excerpts: Vec<_> =
             shown.iter().map(|issue| (Excerpt::new(&details.raw, issue), issue)).collect();
         excerpts.sort_by_key(|(excerpt, _)| excerpt.line);
@@ -66,6 +66,9 @@ impl Failure {
         });
         let more = details.issues.len() - shown.len() + details.issues_dropped;
         let note = (more > 0).then(|| Level::NOTE.message(format!("and {more} more")));
-        Renderer::plain().term_width(400).render(&[title.elements(snippets).elements(note)])
+        let doubts = self.doubts().iter().take(details.issues_shown);
+        let doubts = doubts.map(|doubt| Level::NOTE.message(doubt.to_string()));
+        let group = title.elements(snippets).elements(doubts).elements(note);
+        Renderer::plain().term_width(400).render(&[group])
     }
 }

@@ -6,16 +6,17 @@ use super::{Details, Failure};
 use crate::json::Tree;
 use crate::ledger::Ledger;
 use crate::protocol::{ModelError, ModelErrorKind};
-use crate::report::{Doubt, FailureKind, Issue, Rejection};
+use crate::report::{FailureKind, Issue};
 
 impl Failure {
     pub(crate) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
             kind,
             message: message.into(),
+            quote: None,
             raw: String::new(),
             draft: None,
-            doubts: Vec::new(),
+            found: None,
             issues: Vec::new(),
             issues_dropped: 0,
             issues_shown: usize::MAX,
@@ -26,16 +27,10 @@ impl Failure {
         }))
     }
 
-    /// The value comes boxed, so that this is compiled once and not for each type.
-    pub(crate) fn rejected(
-        rejection: Rejection,
-        value: Box<dyn Any + Send + Sync>,
-        tree: Tree,
-        doubts: Vec<Doubt>,
-    ) -> Self {
-        let mut failure = Self::new(FailureKind::Rejected, rejection.to_string());
-        (failure.0.rejection, failure.0.doubts) = (Some(rejection), doubts);
-        failure.with_remains(value).with_draft(Some(tree))
+    /// Adds text of the document or the reply to the message. `Display` leaves it out.
+    pub(crate) fn with_quote(mut self, quote: String) -> Self {
+        self.0.quote = Some(quote);
+        self
     }
 
     /// `dropped` counts the further issues that were not kept.
@@ -84,12 +79,7 @@ impl Failure {
     }
 
     pub(crate) fn tree(&self) -> Option<&Tree> {
-        self.0.draft.as_ref()
-    }
-
-    #[cfg(feature = "runtime")]
-    pub(crate) fn doubts(&self) -> &[Doubt] {
-        &self.0.doubts
+        self.0.draft.as_ref().or(self.found().map(|found| &found.tree))
     }
 
     /// A failure with the same cause, and no reply or ledger.

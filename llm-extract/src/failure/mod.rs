@@ -3,17 +3,20 @@
 #[cfg(feature = "report")]
 mod annotated;
 mod build;
+mod display;
 mod prompt;
 mod serialize;
+mod withheld;
 
 use std::any::Any;
-use std::fmt;
 
+pub(crate) use withheld::Kept;
+
+use crate::extracted::Extracted;
 use crate::json::Tree;
 use crate::ledger::Ledger;
 use crate::protocol::ModelError;
 use crate::report::{Doubt, FailureKind, Issue, Rejection};
-use crate::text::Printable;
 
 /// Why there is no value, with the reply and what was spent on it.
 pub struct Failure(Box<Details>);
@@ -21,10 +24,12 @@ pub struct Failure(Box<Details>);
 struct Details {
     kind: FailureKind,
     message: String,
+    /// Text of the document or the reply that goes with the message, and is kept out of logs.
+    quote: Option<String>,
     raw: String,
     draft: Option<Tree>,
-    /// Those of a value that a rule refused.
-    doubts: Vec<Doubt>,
+    /// What is known of the value in `remains`.
+    found: Option<Extracted<()>>,
     issues: Vec<Issue>,
     /// How many issues were past the limit.
     issues_dropped: usize,
@@ -33,7 +38,7 @@ struct Details {
     ledger: Ledger,
     rejection: Option<Rejection>,
     model_error: Option<ModelError>,
-    /// The value that a rule refused, or the finished part of a list.
+    /// The value that is rejected or doubted, or the finished part of a list.
     remains: Option<Box<dyn Any + Send + Sync>>,
 }
 
@@ -63,7 +68,7 @@ impl Failure {
     /// It is `None` if no one answer could be read, as from a reply that was cut off. Keys and
     /// labels are spelled as in the type, and a part that did not fit is as the model wrote it.
     pub fn draft(&self) -> Option<serde_json::Value> {
-        serde_json::to_value(self.0.draft.as_ref()?).ok()
+        serde_json::to_value(self.tree()?).ok()
     }
 
     /// What to tell the model, or `None` where asking again cannot help.
@@ -81,12 +86,6 @@ impl Failure {
         self.0.rejection.as_ref()
     }
 
-    /// The value that a business rule refused. `T` is the type that was asked for.
-    pub fn into_rejected<T: 'static>(self) -> Option<T> {
-        self.0.rejection.as_ref()?;
-        self.into_remains()
-    }
-
     /// The provider's status, message and request id, if the failure is the provider's.
     pub fn model_error(&self) -> Option<&ModelError> {
         self.0.model_error.as_ref()
@@ -94,40 +93,27 @@ impl Failure {
 
     /// The HTTP status for a service to answer with.
     ///
-    /// It is 422 for an unusable or rejected reply, 400 for `invalid_request`, 429 for
-    /// `over_budget` and 502 for `provider`.
+    /// It is 422 for an unusable, rejected or doubted reply, 400 for `invalid_request`, 429 for
+    /// `over_budget`, 500 for `check_error` and 502 for `provider`.
     pub fn http_status(&self) -> u16 {
         match self.0.kind {
             FailureKind::InvalidRequest => 400,
             FailureKind::OverBudget => 429,
+            FailureKind::CheckError => 500,
             FailureKind::Provider => 502,
             _ => 422,
         }
     }
-}
 
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LISTED: usize = 3;
-        write!(f, "{}: {}", self.code(), Printable(&self.0.message))?;
-        for (index, issue) in self.0.issues.iter().take(LISTED).enumerate() {
-            write!(f, "{} {issue}", if index == 0 { ':' } else { ';' })?;
-        }
-        match (self.0.issues.len() + self.0.issues_dropped).saturating_sub(LISTED) {
-            0 => Ok(()),
-            more => write!(f, "; and {more} more"),
-        }
+    /// The doubts, if they are the cause of this failure.
+    fn doubts_at_fault(&self) -> &[Doubt] {
+        if self.0.kind == FailureKind::Doubted { self.doubts() } else { &[] }
     }
-}
 
-// The reply is left out: it may be huge, and `?` in `main` prints this.
-impl fmt::Debug for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Failure")
-            .field("code", &self.code())
-            .field("message", &self.0.message)
-            .field("issues", &self.0.issues)
-            .finish_non_exhaustive()
+    /// The message with its quote.
+    fn full_message(&self) -> String {
+        let Details { message, quote, .. } = &*self.0;
+        quote.as_ref().map_or_else(|| message.clone(), |quote| format!("{message}: {quote}"))
     }
 }
 

@@ -4,18 +4,20 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::Failure;
 
-/// As `code`, `message`, `issues`, `rejection`, `model_error`, `draft`, `raw` and `ledger`. It holds
-/// the model's reply, and so text from the document.
+/// As `code`, `message`, `issues`, `rejection`, `model_error`, `draft`, `doubts`, `grounding`, `raw`
+/// and `ledger`. It holds the model's reply, and so text from the document.
 impl Serialize for Failure {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let details = &*self.0;
-        let mut failure = serializer.serialize_struct("Failure", 8)?;
+        let mut failure = serializer.serialize_struct("Failure", 10)?;
         failure.serialize_field("code", &details.kind)?;
-        failure.serialize_field("message", &details.message)?;
+        failure.serialize_field("message", &self.full_message())?;
         failure.serialize_field("issues", &details.issues)?;
         failure.serialize_field("rejection", &details.rejection)?;
         failure.serialize_field("model_error", &details.model_error)?;
-        failure.serialize_field("draft", &details.draft)?;
+        failure.serialize_field("draft", &self.tree())?;
+        failure.serialize_field("doubts", self.doubts())?;
+        failure.serialize_field("grounding", &self.grounding())?;
         failure.serialize_field("raw", &details.raw)?;
         failure.serialize_field("ledger", &details.ledger)?;
         failure.end()

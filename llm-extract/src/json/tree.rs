@@ -9,8 +9,9 @@ use serde_json::Value;
 
 use super::{Doc, Kind, MAX_BYTES, tokenize, without_padding};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Tree {
+    #[default]
     Null,
     Bool(bool),
     Number(String),

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Serialize, Serializer};
+use serde::de::{Error, IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Prices, estimate};
 use crate::protocol::{Mode, ModelError, Reply, Request, Usage};
@@ -11,7 +12,7 @@ use crate::report::FailureKind;
 use crate::text::Printable;
 
 /// One time that a model was asked, with the transport's retries.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attempt {
     /// The model, as `provider/model`.
@@ -34,6 +35,7 @@ pub struct Attempt {
     pub estimate: Option<Usage>,
     /// The time from handing out the request to receiving the answer.
     #[serde(rename = "latency_seconds", serialize_with = "as_seconds")]
+    #[serde(deserialize_with = "from_seconds")]
     pub latency: Duration,
     /// What the reported and the estimated tokens cost, if the model has [`Prices`](crate::Prices).
     pub cost: Option<f64>,
@@ -106,7 +108,11 @@ fn as_seconds<S: Serializer>(time: &Duration, serializer: S) -> Result<S::Ok, S:
     serializer.serialize_f64(time.as_secs_f64())
 }
 
-/// What came of an [`Attempt`].
+fn from_seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+    Duration::try_from_secs_f64(f64::deserialize(deserializer)?).map_err(D::Error::custom)
+}
+
+/// What came of an [`Attempt`]. It serializes as its [`code`](Self::code).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Outcome {
@@ -114,7 +120,7 @@ pub enum Outcome {
     Value,
     /// No value, for this reason.
     Failed(FailureKind),
-    /// The provider disowned its own generation.
+    /// The provider reported its own reply as malformed.
     Malformed,
     /// The provider refused the schema or the mode.
     SchemaRefused,
@@ -132,7 +138,22 @@ impl Outcome {
     }
 }
 
-crate::report::serialize_as_code!(Outcome);
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.code())
+    }
+}
+
+impl<'de> Deserialize<'de> for Outcome {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let code = String::deserialize(deserializer)?;
+        let mut others = [Self::Value, Self::Malformed, Self::SchemaRefused].into_iter();
+        match others.find(|outcome| outcome.code() == code) {
+            Some(outcome) => Ok(outcome),
+            None => FailureKind::deserialize(code.into_deserializer()).map(Self::Failed),
+        }
+    }
+}
 
 impl fmt::Display for Attempt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -13,7 +13,7 @@ pub(crate) use estimate::estimate;
 pub(crate) use estimate::upper_bound;
 pub use prices::Prices;
 use serde::ser::SerializeStruct;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::protocol::{Mode, Usage};
 use crate::report::FailureKind;
@@ -23,7 +23,7 @@ use crate::text::Printable;
 ///
 /// `Display` gives the totals on one line, with the number of doubts. `{:#}` adds a line for each attempt, step down and
 /// split.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct Ledger {
     attempts: Vec<Attempt>,
     step_downs: Vec<StepDown>,
@@ -32,7 +32,7 @@ pub struct Ledger {
 }
 
 /// A change to a weaker [`Mode`], because the stronger one could not be used.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StepDown {
     /// The model, as `provider/model`.
@@ -46,11 +46,12 @@ pub struct StepDown {
 }
 
 /// A chunk of a long input that was cut in two.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Split {
     /// The chunk, in bytes of the input.
     #[serde(serialize_with = "crate::report::as_pair")]
+    #[serde(deserialize_with = "crate::report::from_pair")]
     pub chunk: Range<usize>,
     /// Where the second half starts.
     pub at: usize,
@@ -119,7 +120,6 @@ impl Ledger {
         self.doubts = doubts;
     }
 
-    #[cfg(feature = "runtime")]
     pub(crate) fn append(&mut self, later: Self) {
         self.attempts.extend(later.attempts);
         self.step_downs.extend(later.step_downs);

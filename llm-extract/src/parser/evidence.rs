@@ -27,13 +27,13 @@ pub(super) fn weigh(
                 doubts.extend(other_reading.map(|(printed, other)| {
                     let message =
                         format!("{printed:?} was read as {}, and may mean {other}", sought.value);
-                    Doubt::new(DoubtKind::TwoReadings, sought.path.clone(), message)
+                    Doubt::of(DoubtKind::TwoReadings, sought.path.clone(), message)
                 }));
                 spans.extend(span.map(|span| (sought.path, span)));
             }
             Evidence::Absent if grounded.is_soft => {
                 let message = format!("{} is not in the document", shown(&sought));
-                doubts.push(Doubt::new(DoubtKind::NotInText, sought.path, message));
+                doubts.push(Doubt::of(DoubtKind::NotInText, sought.path, message));
             }
             Evidence::Absent => {
                 let issue = issues.has_room().then(|| absent(leaf, grounded.is_optional));
@@ -82,7 +82,7 @@ pub(super) fn copied_examples(
         suspects.into_iter().zip(evidence).filter(|(_, evidence)| *evidence == Evidence::Absent);
     let doubt = |(sought, _)| {
         let message = format!("{} is in an example, and not in the document", shown(&sought));
-        Doubt::new(DoubtKind::NotInText, sought.path, message)
+        Doubt::of(DoubtKind::NotInText, sought.path, message)
     };
     absent.map(doubt).collect()
 }

@@ -20,22 +20,23 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use salvage::Salvaged;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 pub use stream::StreamParser;
 pub(crate) use target::Reading;
 
 use crate::dialect::Dialect;
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::grounding::{Grounding, Source};
-use crate::json::MAX_BYTES;
-use crate::output::{Derived, LlmOutput, Output, OutputType, SharedOutput};
+use crate::json::{MAX_BYTES, Tree};
+use crate::output::{Derived, LlmOutput, Output, OutputType, SharedOutput, expected};
 use crate::protocol::Finish;
 use crate::read::{Limits, Options};
 use crate::report::{Doubt, Repair};
 use crate::schema::Form;
 
 /// A value, and what it took to get it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Parsed<T> {
     /// The value, validated and accepted by its rules.
@@ -44,8 +45,20 @@ pub struct Parsed<T> {
     pub repairs: Vec<Repair>,
     /// Where its grounded fields are in the source.
     pub grounding: Grounding,
-    /// What a person should check. Without a [source](Parser::source) there is nothing.
+    /// What a person should check.
     pub doubts: Vec<Doubt>,
+}
+
+impl<T: Send + Sync + 'static> Parsed<T> {
+    /// The value, if there is no doubt of any kind.
+    ///
+    /// # Errors
+    ///
+    /// A `doubted` failure, from which [`Failure::into_doubted`] gives the value with its doubts.
+    pub fn sure(self) -> Result<T, Failure> {
+        let Self { value, repairs, grounding, doubts } = self;
+        Extracted { repairs, grounding, doubts, ..Extracted::new(value, Tree::Null) }.sure()
+    }
 }
 
 /// Finds the answer in a reply, mends it, validates it and runs its business rules.
@@ -63,7 +76,8 @@ pub fn parse<T: LlmOutput>(text: &str, finish: Finish) -> Result<Parsed<T>, Fail
 ///
 /// As [`parse`], and `syntax` or `mismatch` wherever that would repair.
 pub fn parse_strict<T: LlmOutput>(text: &str) -> Result<T, Failure> {
-    Ok(Reading::new(&Derived, |target| Parser::new().run_strict(text, target))?.parsed(text)?.value)
+    let reading = Reading::new(&Derived, |target| Parser::new().run_strict(text, target))?;
+    Ok(reading.parsed(&Parser::new(), expected::<T>(), text)?.value)
 }
 
 /// [`parse`], with settings.
@@ -75,6 +89,7 @@ pub struct Parser {
     source: Option<Arc<Against>>,
     call_name: Option<Arc<str>>,
     keeps_tree: bool,
+    pub(crate) keeps_doubts: bool,
 }
 
 /// What an answer is checked against.
@@ -103,7 +118,14 @@ impl Parser {
             is_stored: false,
         };
         let limits = Limits { bytes: 16 << 20, depth: 128, issues: 100, issues_shown: 20 };
-        Self { options, limits, source: None, call_name: None, keeps_tree: false }
+        Self {
+            options,
+            limits,
+            source: None,
+            call_name: None,
+            keeps_tree: false,
+            keeps_doubts: false,
+        }
     }
 
     /// The longest reply, in bytes. The default is 16 MiB, and the most is just under 256 MiB.
@@ -133,6 +155,13 @@ impl Parser {
     /// Whether a key that the type lacks is a `mismatch`. By default it is ignored and logged.
     pub fn deny_unknown_keys(mut self, deny: bool) -> Self {
         self.options.deny_unknown = deny;
+        self
+    }
+
+    /// Whether every doubt comes with the value. By default, one that the program did not ask for,
+    /// such as `two_readings`, makes the result a `doubted` failure.
+    pub fn keep_doubts(mut self, keep: bool) -> Self {
+        self.keeps_doubts = keep;
         self
     }
 
@@ -190,7 +219,8 @@ impl Parser {
     ///
     /// Whenever the reply does not hold exactly one valid `T`.
     pub fn parse<T: LlmOutput>(&self, text: &str, finish: Finish) -> Result<Parsed<T>, Failure> {
-        Reading::new(&Derived, |target| self.run(text, finish, None, target))?.parsed(text)
+        let reading = Reading::new(&Derived, |target| self.run(text, finish, None, target))?;
+        reading.parsed(self, expected::<T>(), text)
     }
 
     /// As [`parse`](Self::parse), for a type that is known only at run time.
@@ -204,7 +234,8 @@ impl Parser {
         text: &str,
         finish: Finish,
     ) -> Result<Parsed<T>, Failure> {
-        Reading::new(&*ty.one, |target| self.run(text, finish, None, target))?.parsed(text)
+        let reading = Reading::new(&*ty.one, |target| self.run(text, finish, None, target))?;
+        reading.parsed(self, ty.one.expected(), text)
     }
 
     /// As [`parse_strict`], for a type that is known only at run time. Under a JSON Schema, the value
@@ -218,7 +249,8 @@ impl Parser {
         ty: &OutputType<T>,
         text: &str,
     ) -> Result<Parsed<T>, Failure> {
-        Reading::new(&*ty.one, |target| self.clone().run_strict(text, target))?.parsed(text)
+        let reading = Reading::new(&*ty.one, |target| self.clone().run_strict(text, target))?;
+        reading.parsed(self, ty.one.expected(), text)
     }
 
     /// Parses a tool call's arguments, whether they came as JSON or as a string of JSON.
@@ -238,7 +270,7 @@ impl Parser {
     }
 
     /// Reads any output, and keeps its tree.
-    pub(crate) fn reading<T: LlmOutput>(
+    pub(crate) fn reading<T: Send + Sync + 'static>(
         &self,
         output: &dyn Output<T>,
         text: &str,

@@ -151,7 +151,8 @@ impl Parser {
             answer.read(&mut again, wrapped, &mut |reader, node| _ = target.read(reader, node));
             verdict = again.conversions.verdict.unwrap_or(Ok(())).and(verdict);
         }
-        let tree = if verdict.is_ok() { tree } else { draft(tree) }.unwrap_or(Tree::Null);
+        let may_fail = verdict.is_err() || !doubts.is_empty();
+        let tree = if may_fail { draft(tree) } else { tree }.unwrap_or(Tree::Null);
         repairs.append(&mut coercions.repairs);
         if !repairs.is_sorted_by_key(|repair| repair.span.start) {
             repairs.sort_by_key(|repair| repair.span.start);

@@ -5,8 +5,7 @@ use super::failures::{self, Objection};
 use super::{Parser, Reading};
 use crate::failure::Failure;
 use crate::json::{Cause, Doc, Kind};
-use crate::output::Derived;
-use crate::output::LlmOutput;
+use crate::output::{Derived, LlmOutput, expected};
 use crate::protocol::Finish;
 use crate::report::Repair;
 
@@ -63,7 +62,7 @@ impl Parser {
             let repairs = repairs.cloned().collect();
             let parsed =
                 Reading::new(&Derived, |target| self.read(text, &answer, repairs, target))?
-                    .parsed(text)?;
+                    .parsed(self, expected::<Vec<T>>(), text)?;
             Ok(Salvaged { items_so_far: parsed.value, repairs: parsed.repairs })
         };
         read().map_err(|failure| self.sign(failure, text))

@@ -136,7 +136,7 @@ impl<T: LlmOutput> StreamParser<T> {
         Reading::new(&**self.output, |target| {
             self.parser.run(&self.text, finish, Some(self.finder), target)
         })?
-        .parsed(&self.text)
+        .parsed(&self.parser, self.output.expected(), &self.text)
     }
 
     /// Drops what came from a value that turned out to be reasoning, or broke.

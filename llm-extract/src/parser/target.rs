@@ -1,7 +1,8 @@
 //! A place for the value, behind `dyn`, so that a parse is compiled once and not for each type.
 
-use super::Parsed;
-use crate::failure::Failure;
+use super::{Parsed, Parser};
+use crate::extracted::Extracted;
+use crate::failure::{Failure, Kept};
 use crate::grounding::Grounding;
 use crate::json::Tree;
 use crate::output::{Expected, Output};
@@ -71,22 +72,35 @@ impl<T: Send + Sync + 'static> Reading<T> {
         }
     }
 
-    /// The value and its tree, unless a rule refused it.
-    #[inline]
-    pub fn accept(self) -> Result<(Parsed<T>, Tree), Failure> {
+    /// The result, unless a rule refused it.
+    pub fn accept(self) -> Result<Extracted<T>, Failure> {
         let Self { value, findings: Findings { repairs, grounding, doubts, verdict, tree } } = self;
+        let extracted = Extracted { repairs, grounding, doubts, ..Extracted::new(value, tree) };
         match verdict {
-            Ok(()) => Ok((Parsed { value, repairs, grounding, doubts }, tree)),
-            Err(rejection) => Err(Failure::rejected(rejection, Box::new(value), tree, doubts)),
+            Ok(()) => Ok(extracted),
+            Err(rejection) => Err(extracted.rejected(rejection)),
         }
     }
 
-    /// The same for a caller that wants no tree. `text` is the reply.
+    /// The same for a caller of `parser`, whose settings decide which doubts come with the value.
+    /// `text` is the reply.
     #[inline]
-    pub(super) fn parsed(self, text: &str) -> Result<Parsed<T>, Failure> {
-        match self.accept() {
-            Ok((parsed, _)) => Ok(parsed),
-            Err(failure) => Err(failure.with_raw(text)),
+    pub(super) fn parsed(
+        self,
+        parser: &Parser,
+        expected: &dyn Expected,
+        text: &str,
+    ) -> Result<Parsed<T>, Failure> {
+        if self.findings.verdict.is_ok() && self.findings.doubts.is_empty() {
+            let Findings { repairs, grounding, doubts, .. } = self.findings;
+            return Ok(Parsed { value: self.value, repairs, grounding, doubts });
+        }
+        let kept = if parser.keeps_doubts { Kept::All } else { Kept::Expected };
+        match self.accept().and_then(|it| it.unless_doubted(kept, expected.described())) {
+            Ok(Extracted { value, repairs, grounding, doubts, .. }) => {
+                Ok(Parsed { value, repairs, grounding, doubts })
+            }
+            Err(failure) => Err(parser.sign(failure, text)),
         }
     }
 }

@@ -2,25 +2,27 @@
 
 use std::fmt;
 
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::{Path, ShownPath};
 use crate::text::Printable;
 
 /// A reason for a person to check a part of a value that passed every check.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// It serializes as `path`, `code` and `message`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Doubt {
     path: ShownPath,
+    #[serde(rename = "code")]
     kind: DoubtKind,
     message: String,
 }
 
 macro_rules! kinds {
     ($($kind:ident $code:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[cfg_attr(not(feature = "runtime"), allow(dead_code, reason = "the extractor raises some"))]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub(crate) enum DoubtKind {
-            $($kind,)*
+            $(#[serde(rename = $code)] $kind,)*
         }
 
         impl DoubtKind {
@@ -28,11 +30,6 @@ macro_rules! kinds {
                 match self {
                     $(Self::$kind => $code,)*
                 }
-            }
-
-            #[cfg(feature = "runtime")]
-            pub fn from_code(code: &str) -> Option<Self> {
-                [$(Self::$kind),*].into_iter().find(|kind| kind.code() == code)
             }
         }
     };
@@ -45,12 +42,21 @@ kinds! {
     Disagreement "disagreement",
     Conflict "conflict",
     NotCovered "not_covered",
+    Remark "remark",
+    Unchecked "unchecked",
+    Unsure "unsure",
+    Custom "custom",
 }
 
-super::serialize_as_code!(DoubtKind);
-
 impl Doubt {
-    pub(crate) fn new(kind: DoubtKind, path: Path, message: impl Into<String>) -> Self {
+    /// A doubt of your own, with the code `custom`. It comes with the value, and costs no call.
+    ///
+    /// `path` is in wire names, as `lines[2].quantity`, or is empty for the whole value.
+    pub fn new(path: impl AsRef<str>, message: impl Into<String>) -> Self {
+        Self::of(DoubtKind::Custom, Path::from_text(path.as_ref()), message)
+    }
+
+    pub(crate) fn of(kind: DoubtKind, path: Path, message: impl Into<String>) -> Self {
         Self { path: path.into(), kind, message: message.into() }
     }
 
@@ -64,18 +70,21 @@ impl Doubt {
         self.kind.code()
     }
 
-    /// Why, in words for a person. `Display` gives this with the path and the code.
+    /// Why, in words for a person. It may quote the document or the reply.
     pub fn message(&self) -> &str {
         &self.message
     }
 
-    #[cfg(feature = "runtime")]
     pub(crate) fn kind(&self) -> DoubtKind {
         self.kind
     }
 
+    /// The path as its steps.
+    pub(crate) fn steps(&self) -> &Path {
+        self.path.steps()
+    }
+
     /// The same doubt at the path that `to` makes of this one's, if it makes one.
-    #[cfg(feature = "runtime")]
     pub(crate) fn moved(self, to: impl FnOnce(Path) -> Option<Path>) -> Option<Self> {
         Some(Self { path: to(self.path.into_path())?.into(), ..self })
     }
@@ -87,16 +96,5 @@ impl fmt::Display for Doubt {
             write!(f, "{}: ", Printable(self.path()))?;
         }
         write!(f, "{} ({})", Printable(&self.message), self.code())
-    }
-}
-
-/// As `path`, `code` and `message`.
-impl Serialize for Doubt {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut doubt = serializer.serialize_struct("Doubt", 3)?;
-        doubt.serialize_field("path", self.path())?;
-        doubt.serialize_field("code", self.code())?;
-        doubt.serialize_field("message", &self.message)?;
-        doubt.end()
     }
 }

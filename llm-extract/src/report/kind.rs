@@ -1,7 +1,8 @@
 //! The classes of failure, and their stable codes.
 
 /// The class of a [`Failure`](crate::Failure).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum FailureKind {
     /// The reply was cut off.
@@ -26,6 +27,10 @@ pub enum FailureKind {
     OverBudget,
     /// The transport or the provider failed.
     Provider,
+    /// The value has a doubt that the program did not ask for, so a person should check it.
+    Doubted,
+    /// One of your checks could not run, as when its database is down.
+    CheckError,
 }
 
 impl FailureKind {
@@ -43,6 +48,8 @@ impl FailureKind {
             Self::InvalidRequest => "invalid_request",
             Self::OverBudget => "over_budget",
             Self::Provider => "provider",
+            Self::Doubted => "doubted",
+            Self::CheckError => "check_error",
         }
     }
 
@@ -51,5 +58,3 @@ impl FailureKind {
         matches!(self, Self::NoValue | Self::Syntax | Self::Ambiguous | Self::Mismatch)
     }
 }
-
-super::serialize_as_code!(FailureKind);

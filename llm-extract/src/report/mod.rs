@@ -16,7 +16,7 @@ pub use kind::FailureKind;
 pub(crate) use path::{Path, Segment, ShownPath};
 pub use rejection::Rejection;
 pub use repair::{Repair, RepairKind};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Every span is serialized as `[start, end]`.
 pub(crate) fn as_pair<S: Serializer>(
@@ -26,14 +26,8 @@ pub(crate) fn as_pair<S: Serializer>(
     [span.start, span.end].serialize(serializer)
 }
 
-/// Serializes an enum as its `code()`.
-macro_rules! serialize_as_code {
-    ($type:ty) => {
-        impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.serialize_str(self.code())
-            }
-        }
-    };
+pub(crate) fn from_pair<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Range<usize>, D::Error> {
+    Deserialize::deserialize(deserializer).map(|[start, end]: [usize; 2]| start..end)
 }
-pub(crate) use serialize_as_code;

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use crate::text::excerpt;
 
 /// The steps from a value's root to one of its parts. It is shown as `lines[2].quantity`.
@@ -24,18 +26,16 @@ impl Path {
         self.0.insert(0, segment);
     }
 
-    /// A path of which only the text is known. It is shown as that text. An index at its start
-    /// stays one, so that the path can follow its item when a list is filtered.
+    /// Reads a path as it is shown. A key that holds a dot or a bracket cannot be told from several
+    /// steps, but the result is always shown as `text`.
     pub fn from_text(text: &str) -> Self {
-        let name = |name: &str| (!name.is_empty()).then(|| Segment::Field(name.to_owned().into()));
-        let in_list = text.strip_prefix('[').and_then(|rest| {
-            let (index, rest) = rest.split_once(']')?;
-            let steps =
-                [Some(Segment::Index(index.parse().ok()?)), name(rest.trim_start_matches('.'))];
-            Some(Self(steps.into_iter().flatten().collect()))
-        });
-        let in_list = in_list.filter(|path| path.to_string() == text);
-        in_list.unwrap_or_else(|| Self(name(text).into_iter().collect()))
+        let name = |name: &str| Segment::Field(name.to_owned().into());
+        let step = |step: &str| {
+            let index = step.strip_suffix(']').and_then(|index| index.parse().ok());
+            index.map_or_else(|| name(step), Segment::Index)
+        };
+        let path = Self(text.split(['.', '[']).filter(|it| !it.is_empty()).map(step).collect());
+        if path.to_string() == text { path } else { Self(vec![name(text)]) }
     }
 }
 
@@ -57,7 +57,6 @@ impl fmt::Display for Path {
 /// read the same, so one that was stored as text equals the original.
 #[derive(Clone)]
 pub(crate) struct ShownPath {
-    #[cfg_attr(not(feature = "runtime"), expect(dead_code, reason = "only lists move paths"))]
     path: Path,
     text: String,
 }
@@ -67,7 +66,10 @@ impl ShownPath {
         &self.text
     }
 
-    #[cfg(feature = "runtime")]
+    pub fn steps(&self) -> &Path {
+        &self.path
+    }
+
     pub fn into_path(self) -> Path {
         self.path
     }
@@ -90,5 +92,18 @@ impl Eq for ShownPath {}
 impl fmt::Debug for ShownPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.text.fmt(f)
+    }
+}
+
+impl Serialize for ShownPath {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}
+
+impl<'de> Deserialize<'de> for ShownPath {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        Ok(Self { path: Path::from_text(&text), text })
     }
 }

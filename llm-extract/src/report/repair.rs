@@ -4,13 +4,13 @@ use std::fmt;
 use std::ops::Range;
 
 /// One thing that was skipped, mended or coerced on the way to a value.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Repair {
     /// What was done.
     pub kind: RepairKind,
     /// Where in the reply, in bytes.
-    #[serde(serialize_with = "super::as_pair")]
+    #[serde(serialize_with = "super::as_pair", deserialize_with = "super::from_pair")]
     pub span: Range<usize>,
 }
 
@@ -23,10 +23,10 @@ impl fmt::Display for Repair {
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident $code:literal,)*) => {
         /// The kind of a [`Repair`].
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         pub enum RepairKind {
-            $($(#[$doc])* $kind,)*
+            $($(#[$doc])* #[serde(rename = $code)] $kind,)*
         }
 
         impl RepairKind {
@@ -104,5 +104,3 @@ kinds! {
     /// A date and time had a space for its `T`, or no seconds.
     DateForm "date_form",
 }
-
-super::serialize_as_code!(RepairKind);

@@ -10,6 +10,7 @@ use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
 use crate::dialect::Dialect;
 use crate::json::Tree;
+use crate::report::{Path, Segment};
 use crate::shape::{Body, Describe, Details, Named, Shape, Zero, shape_of};
 
 /// What a model is told of an output type, and what a parse must know of it beforehand.
@@ -21,6 +22,8 @@ pub(crate) struct Described {
     /// The wire name of each grounded field. A field of a tuple struct has none.
     pub grounded: Vec<String>,
     pub has_grounded: bool,
+    /// The wire name of each softly grounded field.
+    pub(super) soft: Vec<String>,
     /// The strings and numbers in its examples, which a model may copy for want of an answer.
     pub example_values: HashSet<String>,
     /// Whether a business rule is on a type that `try_from` or `with` consumes, so that the rule
@@ -77,6 +80,7 @@ impl Described {
             has_checks: false,
             grounded: Vec::new(),
             has_grounded: false,
+            soft: Vec::new(),
             has_converted_rules: false,
             shape: None,
             bad_example: OnceLock::new(),
@@ -105,6 +109,7 @@ impl Described {
                 .map(str::to_owned)
                 .collect(),
             has_grounded: grounded().next().is_some(),
+            soft: grounded().filter(|it| it.is_soft).map(|it| it.name.to_owned()).collect(),
             has_converted_rules: types.iter().any(converts_rules),
             shape: Some(shape),
             ..Self::new(build::build(name(shape), shape, Edition::Current))
@@ -113,6 +118,16 @@ impl Described {
 
     pub fn name(&self) -> &str {
         &self.document.name
+    }
+
+    /// Whether `path` is in a `grounded(soft)` field.
+    pub fn is_softly_grounded(&self, path: &Path) -> bool {
+        let name = path.0.iter().rev().find_map(|step| match step {
+            Segment::Field(name) => Some(&**name),
+            Segment::Key(name) => Some(&**name),
+            Segment::Index(_) => None,
+        });
+        self.soft.iter().any(|soft| soft == name.unwrap_or_default())
     }
 
     /// What is wrong with the first `#[llm(example = ...)]` that does not read back, if any does not.

@@ -22,6 +22,7 @@ impl Described {
         let mut narrowed = Self::new(document);
         (narrowed.id, narrowed.has_checks) = (self.id, self.has_checks);
         (narrowed.grounded, narrowed.has_grounded) = (self.grounded.clone(), self.has_grounded);
+        narrowed.soft.clone_from(&self.soft);
         narrowed.has_converted_rules = self.has_converted_rules;
         Ok(narrowed)
     }

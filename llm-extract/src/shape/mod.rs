@@ -83,6 +83,7 @@ pub struct Field {
     pub stated: Option<GetStated>,
     pub presence: Presence,
     pub grounded: bool,
+    pub is_soft: bool,
     /// Whether `with` reads it. `link` is then what that function takes.
     pub has_function: bool,
     /// Whether it is read but not shown to the model: `schemars(skip)`.
@@ -141,6 +142,7 @@ impl Field {
             stated: None,
             presence: Presence::ByType,
             grounded: false,
+            is_soft: false,
             has_function: false,
             hidden: false,
         }

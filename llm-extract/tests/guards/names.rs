@@ -18,6 +18,7 @@ fn kinds_keep_their_codes() {
         Truncated "truncated" Refused "refused" NoValue "no_value" Syntax "syntax"
         Ambiguous "ambiguous" Mismatch "mismatch" Rejected "rejected" TooLarge "too_large"
         InvalidRequest "invalid_request" OverBudget "over_budget" Provider "provider"
+        Doubted "doubted" CheckError "check_error"
     }
     assert_codes! { Mode: Native "native" Tool "tool" Json "json" Prompt "prompt" }
     assert_codes! { Outcome: Value "ok" Malformed "malformed" SchemaRefused "schema_refused" }

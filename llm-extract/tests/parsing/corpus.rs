@@ -128,7 +128,7 @@ fn each_whole_outcome_is_as_in_the_snapshot() {
                     let issues = failure.issues().iter();
                     let issues: Vec<_> =
                         issues.map(|i| format!("{} at {:?}", i.code, i.span)).collect();
-                    format!("{failure} [{}]", issues.join(", "))
+                    format!("{failure:#} [{}]", issues.join(", "))
                 }
             })
         }

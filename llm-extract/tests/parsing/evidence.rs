@@ -14,7 +14,8 @@ struct Grounded<T> {
 /// `found`, `doubt` or `refused`, and the text of the span.
 fn outcome<T: LlmOutput>(source: &str, json: &str) -> (&'static str, String) {
     let reply = format!("{{\"it\": {json}}}");
-    match Parser::new().source(source).parse::<Grounded<T>>(&reply, Finish::Stop) {
+    match Parser::new().keep_doubts(true).source(source).parse::<Grounded<T>>(&reply, Finish::Stop)
+    {
         Ok(parsed) => {
             assert!(parsed.doubts.iter().all(|doubt| doubt.code() == "two_readings"));
             let printed = source[parsed.grounding.span("it").unwrap()].to_owned();
@@ -91,7 +92,7 @@ fn any_text_gives_a_span_of_itself_or_a_refusal() {
 
 #[test]
 fn a_doubt_names_both_readings() {
-    let parser = Parser::new().source("03/04/2024: 1.250");
+    let parser = Parser::new().keep_doubts(true).source("03/04/2024: 1.250");
     let reply = r#"{"it": ["2024-04-03", 1250]}"#;
     let parsed = parser.parse::<Grounded<(NaiveDate, u32)>>(reply, Finish::Stop).unwrap();
     assert_eq!(
@@ -106,8 +107,11 @@ fn a_doubt_names_both_readings() {
 /// The source with the path of each span after it, as `<0a>` for `[0].a`.
 fn marked(source: &str, value: &Value) -> String {
     let reply = json!({ "it": value }).to_string();
-    let parsed =
-        Parser::new().source(source).parse::<Grounded<Value>>(&reply, Finish::Stop).unwrap();
+    let parsed = Parser::new()
+        .keep_doubts(true)
+        .source(source)
+        .parse::<Grounded<Value>>(&reply, Finish::Stop)
+        .unwrap();
     assert!(parsed.doubts.is_empty(), "{:?}", parsed.doubts);
     let mut spans: Vec<_> = parsed.grounding.iter().collect();
     spans.sort_by_key(|(_, span)| span.end);
@@ -194,7 +198,10 @@ fn rows_of_a_few_repeated_values_each_get_their_own_line() {
             rows.push(json!({"a": name, "b": count, "c": price}));
         }
         let reply = json!({ "it": rows }).to_string();
-        let parsed = Parser::new().source(source).parse::<Grounded<Value>>(&reply, Finish::Stop);
+        let parsed = Parser::new()
+            .keep_doubts(true)
+            .source(source)
+            .parse::<Grounded<Value>>(&reply, Finish::Stop);
         let grounding = parsed.unwrap().grounding;
         for (row, field) in (0..400).flat_map(|row| ["a", "b", "c"].map(|field| (row, field))) {
             let span = grounding.span(&format!("it[{row}].{field}")).unwrap();

@@ -17,6 +17,7 @@ struct Found {
 
 fn found<'a>(source: &'a str, key: &str, value: &str) -> Option<&'a str> {
     match Parser::new()
+        .keep_doubts(true)
         .source(source)
         .parse::<Found>(&format!("{{\"{key}\": {value}}}"), Finish::Stop)
     {

@@ -20,7 +20,10 @@ fn cases() -> Vec<Case> {
     let files = folder.map(|entry| entry.unwrap().path());
     let corpora = files.filter(|path| path.extension().is_some_and(|it| it == "jsonl"));
     let text: String = corpora.map(|path| std::fs::read_to_string(path).unwrap()).collect();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    // A case with a schema of its own has no derived type to compare with.
+    let has_type = |case: &serde_json::Value| case.get("target").is_some();
+    let cases = text.lines().map(|line| serde_json::from_str(line).unwrap()).filter(has_type);
+    cases.map(|case| serde_json::from_value(case).unwrap()).collect()
 }
 
 fn own_schema<T: LlmOutput>() -> OutputType {

@@ -22,14 +22,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(super) use desk::{Desk, Found};
-pub use document::{Document, Documents};
+pub use document::Documents;
 use jobs::{Venue, Waiting};
 pub use summary::{Summary, Tally};
 pub(super) use worker::Chunked;
 use worker::{Chunker, Worker};
 
 use super::Extractor;
-use crate::exchange::Extracted;
+use crate::document::Document;
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::ledger::Ledger;
 use crate::output::{LlmOutput, SharedOutput};

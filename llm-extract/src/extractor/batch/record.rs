@@ -1,17 +1,16 @@
 //! One line of a journal.
 
-use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use super::log;
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::extractor::Config;
 use crate::extractor::drive::Role;
 use crate::failure::Failure;
 use crate::grounding::Grounding;
-use crate::report::{Doubt, DoubtKind, FailureKind, Path};
+use crate::report::{Doubt, FailureKind, Path};
 
 /// Version 2 adds `model`, `prompt_sha256`, `doubts`, and the value that a rule rejected. A build
 /// that reads only version 1 refuses it, and so cannot take a doubted value for a sure one.
@@ -70,20 +69,7 @@ pub(super) struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    doubts: Vec<StoredDoubt>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredDoubt {
-    path: String,
-    #[serde(deserialize_with = "known_kind")]
-    code: DoubtKind,
-    message: String,
-}
-
-fn known_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DoubtKind, D::Error> {
-    let code = String::deserialize(deserializer)?;
-    DoubtKind::from_code(&code).ok_or_else(|| D::Error::custom("an unknown doubt"))
+    doubts: Vec<Doubt>,
 }
 
 fn even_null<'de, D: Deserializer<'de>>(
@@ -107,11 +93,6 @@ impl Record {
         };
         let extracted = result.as_ref().ok();
         let grounding = extracted.map(|it| &it.grounding).filter(|it| it.is_checked());
-        let stored = |doubt: &Doubt| StoredDoubt {
-            path: doubt.path().to_owned(),
-            code: doubt.kind(),
-            message: doubt.message().to_owned(),
-        };
         Ok(Self {
             version: VERSION,
             id: task.id.into(),
@@ -132,7 +113,7 @@ impl Record {
                 spans.iter().map(|(path, span)| (path.to_owned(), span.start, span.end)).collect()
             }),
             error: result.as_ref().err().map(Failure::to_string),
-            doubts: doubts.iter().map(stored).collect(),
+            doubts: doubts.to_vec(),
         })
     }
 
@@ -184,8 +165,7 @@ impl Record {
     }
 
     pub fn doubts(&self) -> Vec<Doubt> {
-        let doubt = |it: &StoredDoubt| Doubt::new(it.code, Path::from_text(&it.path), &it.message);
-        self.doubts.iter().map(doubt).collect()
+        self.doubts.clone()
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Document;
 use super::record::Record;
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::extractor::Config;
 use crate::extractor::drive::Role;
 use crate::failure::Failure;
@@ -48,10 +48,10 @@ pub(super) fn restore<T: LlmOutput>(
     }
     if record.is_rejected() && config.others.iter().any(|route| route.role == Role::SecondOpinion) {
         let message = "a rule rejected this value at first, so it may have had no second opinion";
-        findings.doubts.push(Doubt::new(DoubtKind::Disagreement, Path::default(), message));
+        findings.doubts.push(Doubt::of(DoubtKind::Disagreement, Path::default(), message));
     }
-    let (parsed, tree) = reading.accept().map_err(|failure| failure.with_raw(record.json()))?;
-    Ok(Extracted::new(parsed, tree).with_ledger(Ledger::default()))
+    let extracted = reading.accept().map_err(|failure| failure.with_raw(record.json()))?;
+    Ok(extracted.with_ledger(Ledger::default()))
 }
 
 /// Looks for the value in the document. `grounded` is no part of the schema, so a field may have

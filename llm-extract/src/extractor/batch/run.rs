@@ -163,7 +163,7 @@ impl<'a, T: LlmOutput> Run<'a, T> {
         if let Some(mut source) = self.source.take()
             && let Some(Ok(document)) = source.next().await
         {
-            self.stop = self.streak.stop(document.id);
+            self.stop = self.streak.stop(document.0.id);
         }
         let Some(jobs) = self.jobs.as_mut().filter(|_| self.stop.is_none()) else { return false };
         self.tally.edit().waiting = jobs.waiting();

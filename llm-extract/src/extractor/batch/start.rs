@@ -33,7 +33,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
             return Feed::new(documents.0.take(1).map(move |document| {
                 let message = "batch jobs need a journal: start the batch with `resume`";
                 let failure = Failure::new(FailureKind::InvalidRequest, message);
-                let stop = Stop::Fault { id: document.id, failure }.explained();
+                let stop = Stop::Fault { id: document.0.id, failure }.explained();
                 tally.edit().stopped = Some(stop.message());
                 stop.into_result()
             }));

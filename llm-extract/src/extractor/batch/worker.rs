@@ -14,7 +14,7 @@ use super::record::{Record, Setup, Task};
 use super::restore::restore;
 use super::stop::{Stop, stops_all};
 use super::{BatchResult, Document, OnChange};
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::extractor::drive::{Watcher, with_ledger};
 use crate::extractor::long::{Plan, Size};
 use crate::extractor::{Extractor, lock};
@@ -76,10 +76,10 @@ enum Ending<T> {
 impl<T: LlmOutput> Worker<'_, T> {
     pub async fn work(self: Arc<Self>, document: Document) -> Landed<T> {
         let store = self.files.as_ref().map(|files| files.store.clone());
-        let desk = Arc::new(Desk::new(&document.id, store, self.chunker.is_some()));
+        let desk = Arc::new(Desk::new(&document.0.id, store, self.chunker.is_some()));
         let digest = self.files.as_ref().map(|_| document.digest()).unwrap_or_default();
         let schema = self.files.as_ref().map_or("", |files| &files.schemas[0]);
-        let task = Task { id: &document.id, document: &digest, schema };
+        let task = Task { id: &document.0.id, document: &digest, schema };
         let mut setup = None;
         let ending = AssertUnwindSafe(self.extract(&document, &task, &desk, &mut setup))
             .catch_unwind()
@@ -87,7 +87,7 @@ impl<T: LlmOutput> Worker<'_, T> {
         let has_panicked = ending.is_err();
         let result = match ending {
             Ok(Ok(Ending::Resumed { result, outdated })) => {
-                let done = BatchResult { id: document.id, result, resumed: true, outdated };
+                let done = BatchResult { id: document.0.id, result, resumed: true, outdated };
                 return Landed::Done { done, is_suspect: false, unsaved: None };
             }
             Ok(Ok(Ending::Waiting)) => {
@@ -97,12 +97,12 @@ impl<T: LlmOutput> Worker<'_, T> {
             }
             Ok(Ok(Ending::Extracted(result))) => result,
             Ok(Err(stop)) => return Landed::Stopped(stop),
-            Err(panic) => with_ledger(Err(panicked(&document.id, &*panic)), desk.take_spent()),
+            Err(panic) => with_ledger(Err(panicked(&document.0.id, &*panic)), desk.take_spent()),
         };
         let result = match result {
             Err(failure) if stops_all(&failure) => {
                 return Landed::Stopped(match desk.close(End::Stopped) {
-                    Ok(()) => Stop::Fault { id: document.id, failure },
+                    Ok(()) => Stop::Fault { id: document.0.id, failure },
                     Err(error) => error.into(),
                 });
             }
@@ -135,7 +135,7 @@ impl<T: LlmOutput> Worker<'_, T> {
             };
             unsaved = save().err();
         }
-        let done = BatchResult { id: document.id, result, resumed: false, outdated: false };
+        let done = BatchResult { id: document.0.id, result, resumed: false, outdated: false };
         Landed::Done { done, is_suspect, unsaved }
     }
 
@@ -148,7 +148,7 @@ impl<T: LlmOutput> Worker<'_, T> {
         setup: &mut Option<Setup>,
     ) -> Result<Ending<T>, Stop> {
         let mut chunked =
-            self.chunker.as_ref().map(|chunker| chunker(&self.extractor, &document.text));
+            self.chunker.as_ref().map(|chunker| chunker(&self.extractor, &document.0.text));
         let extractor = chunked.as_mut().map_or(&self.extractor, |it| it.parts().0).clone();
         let judge =
             |chunked: &Option<Box<dyn Chunked<'_, T> + '_>>, value: Extracted<T>| match chunked {
@@ -172,7 +172,7 @@ impl<T: LlmOutput> Worker<'_, T> {
                         "its result in the journal is from {change}: keep it or redo it with `on_change`, or use a new journal"
                     );
                     let failure = Failure::new(FailureKind::InvalidRequest, message);
-                    return Err(Stop::Fault { id: document.id.clone(), failure });
+                    return Err(Stop::Fault { id: document.0.id.clone(), failure });
                 }
                 if change.is_none() || self.on_change == OnChange::Keep {
                     let restored = restore(&record, document, &extractor.0, &*self.output);
@@ -185,9 +185,9 @@ impl<T: LlmOutput> Worker<'_, T> {
             }
         }
 
-        let mut extractor = document.instructions.iter().fold(extractor, Extractor::instructions);
+        let mut extractor = document.0.instructions.iter().fold(extractor, Extractor::instructions);
         extractor.config().desk = Some(desk.clone());
-        let result = match chunked.take_if(|_| document.attachments.is_empty()) {
+        let result = match chunked.take_if(|_| document.0.attachments.is_empty()) {
             Some(mut chunked) => {
                 let (own, plan) = chunked.parts();
                 *own = extractor;

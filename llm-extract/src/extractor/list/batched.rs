@@ -7,7 +7,7 @@ use futures_util::future::BoxFuture;
 
 use super::ExtractList;
 use super::gathered::Joined;
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::extractor::Extractor;
 use crate::extractor::batch::Chunked;
 use crate::extractor::drive::Watcher;

@@ -5,14 +5,13 @@ use std::ops::Range;
 
 use super::Key;
 use crate::chunk::Units;
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::extractor::drive::{Progress, Watcher};
 use crate::extractor::long::copies::copies;
 use crate::extractor::long::coverage;
 use crate::extractor::long::places::{Placed, locate};
 use crate::grounding::{Grounding, Source};
 use crate::json::Tree;
-use crate::parser::Parsed;
 use crate::report::{Doubt, Path, Repair, Segment};
 
 /// The most bytes of earlier items that a prompt carries, whatever their number.
@@ -148,6 +147,6 @@ impl<T> Joined<T> {
         let Self { items, trees, repairs, spans, mut doubts } = self;
         doubts.extend(more_doubts);
         let grounding = Grounding::new(checked, spans);
-        Extracted::new(Parsed { value: items, repairs, grounding, doubts }, Tree::List(trees))
+        Extracted { repairs, grounding, doubts, ..Extracted::new(items, Tree::List(trees)) }
     }
 }

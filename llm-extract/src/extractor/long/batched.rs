@@ -4,7 +4,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::{ExtractLong, Plan};
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::extractor::Extractor;
 use crate::extractor::batch::Chunked;
 use crate::failure::Failure;

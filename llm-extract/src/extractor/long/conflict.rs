@@ -85,7 +85,7 @@ impl<'a> Conflict<'a> {
             "parts of the text gave {}{more}; shown them together, the model gave {outcome}",
             named.collect::<Vec<_>>().join(" and ")
         );
-        merged.doubts.push(Doubt::new(DoubtKind::Conflict, self.path.clone(), message));
+        merged.doubts.push(Doubt::of(DoubtKind::Conflict, self.path.clone(), message));
         chosen
     }
 }

@@ -73,12 +73,12 @@ pub(in crate::extractor) fn doubts(units: &Units, parts: &[&Placed], path: &Path
             "no item came from {}, which looks like the items around it",
             units.name(&gap.units)
         );
-        Doubt::new(DoubtKind::NotCovered, path.clone(), message)
+        Doubt::of(DoubtKind::NotCovered, path.clone(), message)
     };
     let misread = parts.iter().filter(|part| is_of_context(units, part)).map(|part| {
         let name = units.name(&part.chunk);
         let message = format!("no item came from {name}: the model gave those after it instead");
-        Doubt::new(DoubtKind::NotCovered, path.clone(), message)
+        Doubt::of(DoubtKind::NotCovered, path.clone(), message)
     });
     gaps.map(doubt).chain(misread).collect()
 }

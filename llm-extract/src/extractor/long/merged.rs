@@ -7,7 +7,7 @@ use super::copies::copies;
 use super::coverage;
 use super::places::Placed;
 use crate::chunk::{Chunk, Units};
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::json::Tree;
 use crate::report::{Doubt, Path, Repair, Segment};
 use crate::schema::{Document, Holds, Slot};

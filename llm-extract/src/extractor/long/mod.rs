@@ -21,7 +21,8 @@ pub(super) use walk::{Plan, Walk};
 
 use super::{Extractor, blocking};
 use crate::chunk::Units;
-use crate::exchange::{Extracted, Rule, Settings, setters};
+use crate::exchange::{Rule, Settings, setters};
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
 use crate::report::Rejection;

@@ -6,7 +6,8 @@ use super::conflict::Conflict;
 use super::merged::{Merged, Part};
 use super::walk::{does_not_fit, is_hopeless};
 use super::{ExtractLong, Walk, input};
-use crate::exchange::{Extracted, Input, Settings, Task};
+use crate::exchange::{Input, Settings, Task};
+use crate::extracted::Extracted;
 use crate::extractor::drive::{Job, Watcher, take_ledger, with_ledger};
 use crate::extractor::telemetry::Telemetry;
 use crate::failure::Failure;
@@ -132,7 +133,6 @@ impl<T: LlmOutput> ExtractLong<'_, T> {
             Grounding::new(self.output.expected().described().has_grounded, merged.spans);
         findings.doubts = merged.doubts;
         findings.repairs = merged.parts.iter().flat_map(|part| part.repairs.clone()).collect();
-        let (parsed, tree) = reading.accept().map_err(|failure| failure.with_raw(json))?;
-        Ok(Extracted::new(parsed, tree))
+        reading.accept().map_err(|failure| failure.with_raw(json))
     }
 }

@@ -8,7 +8,7 @@ use futures_util::{FutureExt, StreamExt};
 
 use super::Size;
 use crate::chunk::{Chunk, Units};
-use crate::exchange::Extracted;
+use crate::extracted::Extracted;
 use crate::extractor::drive::{Job, take_ledger};
 use crate::extractor::lock;
 use crate::extractor::telemetry::Telemetry;

@@ -107,17 +107,23 @@ fn describe(document: Document) -> Described {
     let mut grounded = Vec::new();
     find_grounded(&document.root, "", &mut grounded);
     document.definitions.iter().for_each(|(_, ty)| find_grounded(ty, "", &mut grounded));
+    let soft = grounded.iter().filter(|it| it.1).map(|it| it.0.to_owned()).collect();
     let (has_grounded, mut seen) = (!grounded.is_empty(), HashSet::from([""]));
-    let grounded =
-        grounded.into_iter().filter(|name| seen.insert(name)).map(str::to_owned).collect();
+    let grounded = grounded
+        .into_iter()
+        .map(|it| it.0)
+        .filter(|name| seen.insert(name))
+        .map(str::to_owned)
+        .collect();
     let mut described = Described::new(document);
     (described.grounded, described.has_grounded) = (grounded, has_grounded);
+    described.soft = soft;
     described
 }
 
 /// The name of the property that each grounded type is in.
-fn find_grounded<'a>(ty: &'a Type, name: &'a str, found: &mut Vec<&'a str>) {
-    found.extend(ty.given.is_grounded_softly.map(|_| name));
+fn find_grounded<'a>(ty: &'a Type, name: &'a str, found: &mut Vec<(&'a str, bool)>) {
+    found.extend(ty.given.is_grounded_softly.map(|is_soft| (name, is_soft)));
     let properties = if let Kind::Object(object) = &ty.kind { &object.properties[..] } else { &[] };
     for (index, (_, child)) in ty.children().into_iter().enumerate() {
         find_grounded(child, properties.get(index).map_or(name, |it| &it.name), found);

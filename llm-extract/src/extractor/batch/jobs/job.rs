@@ -94,7 +94,7 @@ impl Job {
         self.record.most = self.booking.most;
         let (part, path) = (self.file("part"), self.file("job"));
         let save = || {
-            let mut file = File::create(&part)?;
+            let mut file = crate::owner_only::create(&part)?;
             file.write_all(&serde_json::to_vec(&self.record)?)?;
             file.sync_all()?;
             fs::rename(&part, &path)

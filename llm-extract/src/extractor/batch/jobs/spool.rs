@@ -28,8 +28,10 @@ impl Spool {
     pub fn create(folder: &Path, round: usize) -> io::Result<Self> {
         let path = folder.join(format!("job-documents-{round}.jsonl"));
         let open =
-            |()| File::options().read(true).write(true).create(true).truncate(true).open(&path);
-        let file = fs::create_dir_all(folder).and_then(open).map_err(|it| in_file(&path, &it))?;
+            |()| crate::owner_only::file().read(true).create(true).truncate(true).open(&path);
+        let file = crate::owner_only::create_folder(folder)
+            .and_then(open)
+            .map_err(|it| in_file(&path, &it))?;
         Ok(Self {
             file: BufWriter::with_capacity(1 << 16, file),
             path: Scratch(path),
@@ -38,8 +40,7 @@ impl Spool {
     }
 
     pub fn push(&mut self, document: &Document) -> io::Result<()> {
-        let Document { id, text, attachments, instructions } = document;
-        let written = serde_json::to_writer(&mut self.file, &(id, text, attachments, instructions));
+        let written = serde_json::to_writer(&mut self.file, &document.0);
         self.documents += 1;
         let written = written.map_err(io::Error::from).and_then(|()| self.file.write_all(b"\n"));
         written.map_err(|error| in_file(&self.path.0, &error))
@@ -55,8 +56,7 @@ impl Spool {
         Ok(BufReader::with_capacity(1 << 16, file).lines().map(move |line| {
             let Scratch(path) = &path;
             let line = line.map_err(|error| in_file(path, &error))?;
-            let (id, text, attachments, instructions) = serde_json::from_str(&line)?;
-            Ok(Document { id, text, attachments, instructions })
+            Ok(Document(serde_json::from_str(&line)?))
         }))
     }
 }

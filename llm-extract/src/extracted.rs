@@ -2,16 +2,18 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::grounding::Grounding;
 use crate::json::Tree;
 use crate::ledger::Ledger;
-use crate::parser::Parsed;
 use crate::report::{Doubt, Repair};
 
 /// A checked value, with its evidence, its doubts, and what it took to get it.
-#[derive(Clone, Serialize)]
+///
+/// It can be stored with serde and read back, as for a review queue. If `T` cannot be
+/// deserialized, read it back as an `Extracted<serde_json::Value>`.
+#[derive(Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Extracted<T> {
     /// The value. It has passed validation and every business rule.
@@ -26,14 +28,20 @@ pub struct Extracted<T> {
     pub ledger: Ledger,
     /// The value in serde's shape, which `T` itself need not be able to write.
     #[serde(skip)]
-    #[cfg_attr(not(feature = "runtime"), expect(dead_code, reason = "the extractor reads it"))]
     pub(crate) tree: Tree,
 }
 
 impl<T> Extracted<T> {
-    pub(crate) fn new(parsed: Parsed<T>, tree: Tree) -> Self {
-        let Parsed { value, repairs, grounding, doubts } = parsed;
-        Self { value, doubts, repairs, grounding, ledger: Ledger::default(), tree }
+    /// A value of which nothing else is known yet.
+    pub(crate) fn new(value: T, tree: Tree) -> Self {
+        let (doubts, repairs, grounding, ledger) = Default::default();
+        Self { value, doubts, repairs, grounding, ledger, tree }
+    }
+
+    /// Puts another value in this one's place, and returns the old one too.
+    pub(crate) fn replace_value<U>(self, value: U) -> (Extracted<U>, T) {
+        let Self { value: old, doubts, repairs, grounding, ledger, tree } = self;
+        (Extracted { value, doubts, repairs, grounding, ledger, tree }, old)
     }
 
     /// Sets the ledger, and has its summary count the doubts.
@@ -53,24 +61,5 @@ impl<T: fmt::Debug> fmt::Debug for Extracted<T> {
             .field("grounding", &self.grounding)
             .field("ledger", &self.ledger)
             .finish()
-    }
-}
-
-#[cfg(feature = "runtime")]
-impl<T: Send + Sync + 'static> Extracted<T> {
-    /// The same, unless one of `rules` refuses it.
-    pub(crate) fn under_rules(
-        self,
-        rules: &[Box<super::Rule<'_, T>>],
-    ) -> Result<Self, crate::failure::Failure> {
-        match rules.iter().try_for_each(|rule| rule(&self.value)) {
-            Ok(()) => Ok(self),
-            Err(rejection) => Err(crate::failure::Failure::rejected(
-                rejection,
-                Box::new(self.value),
-                self.tree,
-                self.doubts,
-            )),
-        }
     }
 }
