@@ -151,9 +151,9 @@ const GEMINI: Profile = Profile {
     ..LOWERED
 };
 
+// Optional keys stay optional. A small model that must write every key fills them with guesses.
 const LLAMA_CPP: Profile = Profile {
     name: "llamacpp",
-    requires_all: true,
     takes: |keyword| match keyword.name {
         "format" => FORMATS[..4].contains(&keyword.text()),
         "pattern" => is_portable(keyword.text()) && suits_a_grammar(keyword.text()),

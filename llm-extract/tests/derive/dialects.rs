@@ -223,3 +223,13 @@ fn untagged_variants_read_back_as_themselves() {
         assert_eq!(parsed.unwrap().value.json, expected);
     }
 }
+
+#[test]
+fn a_grammar_lets_the_model_leave_out_optional_fields() {
+    let schema = serde_json::json!(schema::<Order>(Dialect::LlamaCpp).unwrap());
+    assert_eq!(schema["required"], serde_json::json!(["orderId", "lines", "stock", "speed"]));
+    let reply = r#"{"orderId": "A", "lines": [{"quantity": 1, "price": 2}], "stock": [], "speed": "express"}"#;
+    let parser = llm_extract::Parser::new().dialect(Dialect::LlamaCpp);
+    let order = parser.parse::<Order>(reply, Finish::Stop).unwrap().value;
+    assert_eq!((order.contact, order.tags, order.payment), (None, BTreeSet::new(), None));
+}

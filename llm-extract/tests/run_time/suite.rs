@@ -71,3 +71,18 @@ fn no_invalid_instance_is_accepted() {
     }
     println!("{counts:#?}");
 }
+
+/// Loads each schema in the folder that `JSON_SCHEMAS` names, and prints why any is refused.
+#[test]
+#[ignore = "needs a folder of schemas at JSON_SCHEMAS"]
+fn nearly_all_real_schemas_are_taken() {
+    let folder = std::fs::read_dir(std::env::var_os("JSON_SCHEMAS").unwrap()).unwrap();
+    let files: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+    let is_taken = |file: &&std::path::PathBuf| {
+        let loaded = OutputType::from_json(&std::fs::read_to_string(file).unwrap());
+        loaded.inspect_err(|error| println!("{}: {error}", file.display())).is_ok()
+    };
+    let taken = files.iter().filter(is_taken).count();
+    println!("{taken} of {} schemas are taken", files.len());
+    assert!(taken * 100 >= files.len() * 95);
+}
