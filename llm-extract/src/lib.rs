@@ -96,7 +96,7 @@ pub use output::{LlmOutput, OutputType, SchemaOf, instructions, schema};
 pub use parser::{Parsed, Parser, Salvaged, StreamParser, parse, parse_strict};
 pub use protocol::{
     Effort, Finish, Message, Mode, ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request,
-    Role, Usage,
+    Role, Token, Usage,
 };
 #[cfg(feature = "runtime")]
 pub use providers::Model;

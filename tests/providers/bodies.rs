@@ -246,7 +246,7 @@ async fn images_and_pdfs_go_as_base64() {
         (Wire::Converse, "/messages/0/content/1/document/source/bytes", json!("UERG")),
     ] {
         let server = server();
-        let call = extractor(wire.builder(&server)).extract::<Order>(DOCUMENT);
+        let call = extractor(wire.builder(&server).takes_pdfs(true)).extract::<Order>(DOCUMENT);
         call.image("image/png", *b"PNG").pdf(*b"PDF").await.unwrap_err();
         assert_eq!(server.received()[0].json().pointer(place), Some(&value), "{wire:?}");
     }
@@ -259,6 +259,10 @@ async fn an_input_that_the_provider_cannot_take_costs_no_request() {
     for (call, words) in [
         (call(Provider::Ollama).pdf(*b"PDF"), "a PDF"),
         (call(Provider::Azure).pdf(*b"PDF"), "a PDF"),
+        (call(Provider::Bedrock).pdf(*b"PDF"), "a PDF"),
+        (call(Provider::Bedrock).image("image/png", vec![0; 3_750_001]), "limit of 3750000"),
+        (call(Provider::VertexAnthropic).image("image/png", vec![0; 3_750_001]), "3750001 bytes"),
+        (call(Provider::Anthropic).image("image/png", vec![0; 7_500_001]), "limit of 7500000"),
         (call(Provider::DeepSeek).image("image/png", *b"PNG"), "image/png"),
         (call(Provider::Anthropic).image("image/tiff", *b"TIF"), "image/tiff"),
         (call(Provider::OpenAi).image("image/png;a,b", *b"PNG"), "image/png;a,b"),

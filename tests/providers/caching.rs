@@ -70,10 +70,21 @@ async fn the_mark_follows_the_instructions_and_examples_and_precedes_the_documen
 
 #[tokio::test]
 async fn a_single_call_turns_off_openais_own_write_of_the_whole_prompt() {
-    for (model, mode) in [("gpt-6-luna", json!("explicit")), ("gpt-5.4-mini", Value::Null)] {
-        let (server, extractor) = saying(OpenAi, model, ANSWER);
+    for (provider, model, is_explicit) in [
+        (OpenAi, "gpt-6-luna", true),
+        (OpenAi, "gpt-5.4-mini", false),
+        (OpenAi, "x", false),
+        (OpenRouter, "openai/gpt-5.6-sol", true),
+        (OpenRouter, "openai/gpt-oss-20b", false),
+        (Azure, "invoices", true),
+        (AzureResponses, "invoices", true),
+        (Azure, "gpt-4o", false),
+        (Azure, "gpt-35-turbo", false),
+    ] {
+        let mode = if is_explicit { json!("explicit") } else { Value::Null };
+        let (server, extractor) = saying(provider, model, ANSWER);
         extractor.extract::<Order>(DOCUMENT).await.unwrap();
-        assert_eq!(server.received()[0].json()["prompt_cache_options"]["mode"], mode);
+        assert_eq!(server.received()[0].json()["prompt_cache_options"]["mode"], mode, "{model}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use llm_extract::{Extractor, providers};
+use llm_extract::{Extractor, Model, providers};
 
 use crate::support::server::{Response, Server};
 use crate::{DOCUMENT, Order};
@@ -25,7 +25,9 @@ pub fn run_with(model: &str, variables: &[(&str, &str)]) -> String {
 pub async fn serve_as_child() -> bool {
     let Ok(name) = std::env::var(MODEL_VARIABLE) else { return false };
     match providers::from_env(&name) {
-        Ok(_) if std::env::var_os(SET_UP_ONLY).is_some() => println!("set up"),
+        Ok(model) if std::env::var_os(SET_UP_ONLY).is_some() => {
+            println!("set up for {:?}", model.info().server);
+        }
         Ok(model) => println!("{:?}", Extractor::new(model).extract::<Order>(DOCUMENT).await),
         Err(error) => println!("{error}"),
     }
@@ -134,6 +136,54 @@ async fn a_model_that_cannot_be_set_up_names_the_cause_and_sends_nothing() {
         assert!(output.contains(words), "{model}: {output}");
     }
     assert_eq!(server.count(), 0);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn bedrocks_host_follows_the_partition_and_the_fips_setting() {
+    if serve_as_child().await {
+        return;
+    }
+    for (region, fips, host) in [
+        ("cn-north-1", "", "bedrock-runtime.cn-north-1.amazonaws.com.cn"),
+        ("eusc-de-east-1", "false", "bedrock-runtime.eusc-de-east-1.amazonaws.eu"),
+        ("us-gov-west-1", "True", "bedrock-runtime-fips.us-gov-west-1.amazonaws.com"),
+    ] {
+        let variables = [
+            ("AWS_REGION", region),
+            ("AWS_USE_FIPS_ENDPOINT", fips),
+            ("AWS_BEARER_TOKEN_BEDROCK", "k"),
+            (SET_UP_ONLY, "1"),
+        ];
+        let output = run_with("bedrock/x", &variables);
+        assert!(output.contains(&format!("\"{host}\"")), "{output}");
+    }
+}
+
+/// With the feature `google`, the model is set up to use Google's credentials instead.
+#[cfg(not(feature = "google"))]
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn geminis_key_is_not_sent_to_a_vertex_project() {
+    if serve_as_child().await {
+        return;
+    }
+    let variables = [("GOOGLE_API_KEY", "k"), ("GOOGLE_CLOUD_PROJECT", "p"), (SET_UP_ONLY, "1")];
+    let output = run_with("vertex/x", &variables);
+    assert!(output.contains("set CLOUDSDK_AUTH_ACCESS_TOKEN, or build with"), "{output}");
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_socks_proxy_is_spoken_to_in_its_own_protocol() {
+    use tokio::io::AsyncReadExt;
+    if serve_as_child().await {
+        return;
+    }
+    let proxy = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    // With `socks5h`, the name goes to the proxy and is never looked up.
+    let url = format!("socks5h://{}", proxy.local_addr().unwrap());
+    let version = tokio::spawn(async move { proxy.accept().await?.0.read_u8().await });
+    run_with("vllm/x", &[("VLLM_BASE_URL", "http://model.invalid/v1"), ("ALL_PROXY", &url)]);
+    let version = tokio::time::timeout(std::time::Duration::from_secs(5), version).await;
+    assert_eq!(version.unwrap().unwrap().unwrap(), 5);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]

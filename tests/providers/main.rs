@@ -11,6 +11,8 @@ mod invoice_example;
 mod llama_cpp;
 mod load;
 mod ollama;
+mod presets;
+mod probabilities;
 mod replies;
 mod scenarios;
 mod secrets;

@@ -35,6 +35,7 @@ fn the_check_agrees_with_botocore() {
     let headers =
         [("host", "bedrock-runtime.us-east-1.amazonaws.com"), ("x-amz-date", "20260101T000000Z")];
     let request = Received {
+        method: "POST".into(),
         path: "/model/a.b-v1%3A0/converse".into(),
         headers: headers.map(|(name, value)| (name.into(), value.into())).into(),
         body: "{}".into(),

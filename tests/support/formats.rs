@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use super::wire::{Said, Stop, Wire};
 
 const THOUGHT: &str = r#"Perhaps {"item":"draft","quantity":9,"price":9}"#;
+/// The tests that use tool mode all extract an `Order`.
+const TOOL: &str = "Order";
 const ID: &str = "id-1";
 const MODEL: &str = "x-2026";
 
@@ -63,7 +65,7 @@ pub fn whole(wire: Wire, said: &Said) -> Value {
     let slots = (0..said.calls.len()).map(slot);
     match wire {
         Wire::OpenAi => {
-            let call = |arguments| json!({"id": "c", "type": "function", "function": {"name": "f", "arguments": arguments}});
+            let call = |arguments| json!({"id": "c", "type": "function", "function": {"name": TOOL, "arguments": arguments}});
             let calls: Vec<_> = said.calls.iter().map(call).collect();
             let message = json!({"role": "assistant", "content": said.text, "refusal": null, "reasoning_content": THOUGHT, "tool_calls": calls});
             let choice = json!({"index": 0, "message": message, "finish_reason": reason});
@@ -75,14 +77,14 @@ pub fn whole(wire: Wire, said: &Said) -> Value {
                 json!({"type": "text", "text": said.text}),
             ];
             content.extend(
-                slots.map(|s| json!({"type": "tool_use", "id": "c", "name": "f", "input": s})),
+                slots.map(|s| json!({"type": "tool_use", "id": "c", "name": TOOL, "input": s})),
             );
             json!({"id": ID, "model": MODEL, "type": "message", "role": "assistant", "content": content, "stop_reason": reason, "usage": usage})
         }
         Wire::Gemini => {
             let mut parts =
                 vec![json!({"text": THOUGHT, "thought": true}), json!({"text": said.text})];
-            parts.extend(slots.map(|s| json!({"functionCall": {"name": "f", "args": s}})));
+            parts.extend(slots.map(|s| json!({"functionCall": {"name": TOOL, "args": s}})));
             let candidate = json!({"content": {"parts": parts}, "finishReason": reason});
             json!({"responseId": ID, "modelVersion": MODEL, "candidates": [candidate], "usageMetadata": usage})
         }
@@ -97,7 +99,7 @@ pub fn whole(wire: Wire, said: &Said) -> Value {
                 json!({"type": "reasoning", "id": "r", "summary": [], "content": thought}),
                 json!({"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": text}),
             ];
-            let call = |arguments| json!({"type": "function_call", "call_id": "c", "name": "f", "arguments": arguments});
+            let call = |arguments| json!({"type": "function_call", "call_id": "c", "name": TOOL, "arguments": arguments});
             output.extend(said.calls.iter().map(call));
             json!({
                 "id": ID, "model": MODEL, "object": "response", "created_at": 1, "status": status,
@@ -109,14 +111,14 @@ pub fn whole(wire: Wire, said: &Said) -> Value {
             let thought = json!({"reasoningContent": {"reasoningText": {"text": THOUGHT}}});
             let mut content = vec![thought, json!({"text": said.text})];
             content.extend(
-                slots.map(|s| json!({"toolUse": {"toolUseId": "c", "name": "f", "input": s}})),
+                slots.map(|s| json!({"toolUse": {"toolUseId": "c", "name": TOOL, "input": s}})),
             );
             let message = json!({"role": "assistant", "content": content});
             json!({"output": {"message": message}, "stopReason": reason, "usage": usage})
         }
         Wire::Ollama => {
             let calls: Vec<_> =
-                slots.map(|s| json!({"function": {"name": "f", "arguments": s}})).collect();
+                slots.map(|s| json!({"function": {"name": TOOL, "arguments": s}})).collect();
             let message = json!({"role": "assistant", "content": said.text, "thinking": THOUGHT, "tool_calls": calls});
             json!({
                 "model": MODEL, "message": message, "done": true, "done_reason": reason,
@@ -144,7 +146,8 @@ fn chat(said: &Said) -> Vec<Value> {
         vec![delta(json!({"role": "assistant", "content": null, "reasoning_content": THOUGHT}))];
     events.extend(pieces(&said.text).map(|piece| delta(json!({"content": piece}))));
     for (index, call) in said.calls.iter().enumerate() {
-        let call_piece = |piece| json!([{"index": index, "function": {"arguments": piece}}]);
+        let call_piece =
+            |piece| json!([{"index": index, "function": {"name": TOOL, "arguments": piece}}]);
         events.extend(pieces(call).map(|p| delta(json!({"tool_calls": call_piece(p)}))));
     }
     events.push(chunk(
@@ -171,7 +174,7 @@ fn anthropic(said: &Said) -> Vec<Value> {
         (json!({"type": "text", "text": ""}), "text_delta", "text", said.text.as_str()),
     ];
     blocks.extend(said.calls.iter().map(|call| {
-        let block = json!({"type": "tool_use", "id": "c", "name": "f", "input": {}});
+        let block = json!({"type": "tool_use", "id": "c", "name": TOOL, "input": {}});
         (block, "input_json_delta", "partial_json", call.as_str())
     }));
     for (index, (block, kind, field, text)) in blocks.into_iter().enumerate() {
@@ -193,7 +196,7 @@ fn gemini(said: &Said) -> Vec<Value> {
     let chunk = |part| json!({"candidates": [{"content": {"role": "model", "parts": [part]}}]});
     let mut events = vec![chunk(json!({"text": THOUGHT, "thought": true}))];
     events.extend(pieces(&said.text).map(|piece| chunk(json!({"text": piece}))));
-    let call = |index| chunk(json!({"functionCall": {"name": "f", "args": slot(index)}}));
+    let call = |index| chunk(json!({"functionCall": {"name": TOOL, "args": slot(index)}}));
     events.extend((0..said.calls.len()).map(call));
     let mut last = whole(Wire::Gemini, said);
     last["candidates"] = json!([{"finishReason": reason(Wire::Gemini, said)}]);
@@ -248,7 +251,7 @@ fn converse(said: &Said) -> Vec<Value> {
     events
         .extend(pieces(&said.text).map(|piece| delta(1, json!({"text": piece}))).chain([stop(1)]));
     for (call, index) in said.calls.iter().zip(2..) {
-        let start = json!({"toolUse": {"toolUseId": "c", "name": "f"}});
+        let start = json!({"toolUse": {"toolUseId": "c", "name": TOOL}});
         events.push(json!({"contentBlockStart": {"contentBlockIndex": index, "start": start}}));
         events.extend(pieces(call).map(|piece| delta(index, json!({"toolUse": {"input": piece}}))));
         events.push(stop(index));

@@ -12,6 +12,7 @@ use tokio::task::JoinHandle;
 /// A request as the server saw it.
 #[derive(Clone, Debug)]
 pub struct Received {
+    pub method: String,
     /// With the query.
     pub path: String,
     /// By lower-case name.
@@ -183,12 +184,14 @@ async fn serve(stream: TcpStream, state: Arc<State>) -> Option<()> {
 
 async fn read_request(stream: &mut BufReader<TcpStream>) -> Option<Received> {
     let mut lines = (&mut *stream).lines();
-    let path = lines.next_line().await.ok()??.split(' ').nth(1)?.to_owned();
+    let start = lines.next_line().await.ok()??;
+    let mut words = start.split(' ').map(str::to_owned);
+    let (method, path) = (words.next()?, words.next()?);
     let mut headers = HashMap::new();
     while let Some((name, value)) = lines.next_line().await.ok()??.split_once(": ") {
         headers.insert(name.to_lowercase(), value.to_owned());
     }
     let mut body = vec![0; headers.get("content-length").map_or(Ok(0), |n| n.parse()).ok()?];
     stream.read_exact(&mut body).await.ok()?;
-    Some(Received { path, headers, body: String::from_utf8(body).ok()? })
+    Some(Received { method, path, headers, body: String::from_utf8(body).ok()? })
 }

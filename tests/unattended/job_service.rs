@@ -43,6 +43,8 @@ pub enum Creation {
     /// The job exists, and fails with this code.
     Fails(&'static str),
     Cancelled,
+    /// The job is refused with this status and error code.
+    Refused(u16, &'static str),
 }
 
 pub struct Job {
@@ -69,6 +71,10 @@ pub struct State {
     pub is_held: bool,
     pub files: HashMap<String, String>,
     pub jobs: Vec<Job>,
+    /// What the next downloads of results are changed into, from the last to the first.
+    pub bad_downloads: Vec<fn(&str) -> String>,
+    /// The ids of the jobs and files of results that were deleted.
+    pub deleted: Vec<String>,
     /// How often each request's body was run.
     pub runs: HashMap<String, usize>,
 }
@@ -100,6 +106,8 @@ impl Service {
             is_held: false,
             files,
             jobs,
+            bad_downloads: Vec::new(),
+            deleted: Vec::new(),
             runs,
         };
         let state = Arc::new(Mutex::new(state));
@@ -156,6 +164,12 @@ impl State {
         let parts: Vec<_> = path.split('/').filter(is_api).collect();
         let number = |id: &str| id.trim_matches(char::is_alphabetic).parse::<usize>().unwrap();
         match parts[..] {
+            [_, id] if request.method == "DELETE" => {
+                if self.files.remove(id).is_none() {
+                    self.deleted.push(id.to_owned());
+                }
+                ok("{}")
+            }
             ["files"] => {
                 assert!(
                     request
@@ -183,12 +197,8 @@ impl State {
             ["files", id] if id.ends_with(":download") => Response::json(302, "")
                 .header("location", format!("/download/{}", id.replace(":download", ""))),
             ["download", id] | ["batches", id, "results"] => self.results(number(id), None),
-            // Azure looks at a file before it is used. Any later request for it deletes it.
-            ["files", id] => {
-                let is_used = self.jobs.iter().any(|job| job.label["input"] == id);
-                self.files.retain(|name, _| !is_used || name != id);
-                ok(json!({"id": id, "status": "processed"}))
-            }
+            // Azure looks at a file before it is used.
+            ["files", id] => ok(json!({"id": id, "status": "processed"})),
             ["batches"] if request.body.is_empty() => self.list(),
             ["batches"] | ["models", "m:batchGenerateContent"] => self.create(request.json()),
             ["batches", id] => {
@@ -217,6 +227,9 @@ impl State {
         self.creations += 1;
         match creation {
             Creation::Lost => return Response::json(500, ""),
+            Creation::Refused(status, code) => {
+                return Response::json(status, json!({"error": {"code": code, "message": "Full"}}));
+            }
             Creation::BadKey => {
                 return Response::json(
                     401,
@@ -286,13 +299,14 @@ impl State {
     }
 
     /// `successes` picks one of OpenAI's two files.
-    fn results(&self, job: usize, successes: Option<bool>) -> Response {
+    fn results(&mut self, job: usize, successes: Option<bool>) -> Response {
         let is_wanted = |line: &&Value| {
             successes.is_none_or(|it| it == (line["response"]["status_code"] == 200))
         };
         let lines: Vec<_> =
             self.jobs[job].results.iter().filter(is_wanted).map(Value::to_string).collect();
-        Response { chunk_bytes: 300, ..ok(lines.join("\n")) }
+        let damage = self.bad_downloads.pop().unwrap_or(str::to_owned);
+        Response { chunk_bytes: 300, ..ok(damage(&lines.join("\n"))) }
     }
 
     fn list(&mut self) -> Response {
@@ -311,10 +325,11 @@ impl State {
             _ => 1,
         };
         let code = if let Creation::Fails(code) = job.creation { code } else { "" };
+        let done = if stage == 0 { 0 } else { job.results.len() };
         match self.wire() {
             Wire::Anthropic => json!({
                 "id": id, "processing_status": if stage == 0 { "in_progress" } else { "ended" },
-                "request_counts": {"processing": job.requests, "succeeded": 0},
+                "request_counts": {"processing": job.requests.saturating_sub(done), "succeeded": done},
                 "cancel_initiated_at": (stage == 3).then_some("2026-12-27T00:00:00Z"),
                 "results_url": format!("https://api.example/v1/messages/batches/{id}/results"),
             }),
@@ -332,8 +347,10 @@ impl State {
                         json!({"inlinedResponses": {"inlinedResponses": job.results.iter().map(inline).collect::<Value>()}})
                     }
                 };
-                let metadata =
-                    json!({"state": state, "displayName": job.label["name"], "output": output});
+                let metadata = json!({
+                    "state": state, "displayName": job.label["name"], "output": output,
+                    "batchStats": {"successfulRequestCount": done.to_string()},
+                });
                 json!({"name": format!("batches/{id}"), "metadata": metadata, "error": {"message": code}})
             }
             _ => {

@@ -4,6 +4,7 @@
 #[allow(dead_code)]
 mod fixtures;
 mod harness;
+mod job_apis;
 mod job_service;
 mod jobs;
 mod kills;

@@ -80,10 +80,10 @@ async fn a_miss_says_how_the_request_differs_from_the_nearest() {
 }
 
 #[tokio::test]
-async fn a_disowned_generation_is_not_replayed_to_its_own_retry() {
-    let (folder, mut disowned) = (TempDir::new().unwrap(), stop(""));
-    disowned.malformed = true;
-    let model = Recorded::new(Scripted::default().then(disowned).then(stop(GOOD)), folder.path());
+async fn a_malformed_generation_is_not_replayed_to_its_own_retry() {
+    let (folder, mut malformed) = (TempDir::new().unwrap(), stop(""));
+    malformed.malformed = true;
+    let model = Recorded::new(Scripted::default().then(malformed).then(stop(GOOD)), folder.path());
     assert_eq!(summary(&Extractor::new(model).extract::<Order>(TEXT).await), ("ok", 2));
     assert_eq!(
         summary(&replaying("scripted/model", folder.path()).extract::<Order>(TEXT).await),
@@ -99,24 +99,51 @@ async fn a_folder_that_cannot_be_written_costs_no_call() {
     assert_eq!((summary(&result), model.requests().len()), (("provider", 0), 0));
 }
 
-/// The request is given whole, so that a change to the prompts does not touch the fixture.
 #[tokio::test]
-async fn version_1_is_replayed_and_written_as_in_the_fixture() {
+async fn other_body_fields_are_a_miss() {
+    let (wire, folder) = (Wire::OpenAi, TempDir::new().unwrap());
+    let server = Server::script([wire.reply(&Said::text(GOOD), false)]);
+    for (top_k, requests) in [(None, 1), (Some(5), 2), (Some(6), 3), (Some(5), 3), (None, 3)] {
+        let model =
+            top_k.into_iter().fold(wire.builder(&server), |it, k| it.body_field("top_k", k));
+        let model = Recorded::new(model.build().unwrap(), folder.path());
+        Extractor::new(model).extract::<Order>(TEXT).await.unwrap();
+        assert_eq!(server.count(), requests);
+    }
+    replaying("openai/x", folder.path()).extract::<Order>(TEXT).await.unwrap();
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn only_the_owner_can_read_a_recording() {
+    use std::os::unix::fs::PermissionsExt;
+    let parent = TempDir::new().unwrap();
+    let folder = parent.path().join("replies");
+    let recording = Extractor::new(Recorded::new(Scripted::new([GOOD]), &folder));
+    recording.extract::<Order>(TEXT).await.unwrap();
+    let paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+    let modes = paths.chain([folder]).map(|path| path.metadata().unwrap().permissions().mode());
+    assert_eq!(modes.map(|mode| mode & 0o777).collect::<Vec<_>>(), [0o600, 0o600, 0o700]);
+}
+
+/// The request is given whole, so that a change to the prompts does not touch the fixtures.
+#[tokio::test]
+async fn each_version_is_replayed_and_the_newest_is_written_as_in_its_fixture() {
     use llm_extract::Model;
     let request = r#"{"system": "Count.", "messages": [{"role": "user", "parts": [{"text": "One."}]}], "mode": "prompt", "max_output_tokens": 9}"#;
     let (request, folder) = (serde_json::from_str(request).unwrap(), TempDir::new().unwrap());
-    Recorded::new(Scripted::default().then(stop("1")), folder.path())
-        .generate(&request)
-        .await
-        .unwrap();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/unattended/recording-v1");
-    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
-        Recorded::new(Scripted::default().then(stop("1")), &fixture)
-            .generate(&request)
-            .await
-            .unwrap();
+    let fixture = |version: u32| {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/unattended/recording-v{version}"))
+    };
+    let update = std::env::var_os("UPDATE_SNAPSHOTS").map(|_| fixture(2));
+    for path in update.into_iter().chain([folder.path().to_owned()]) {
+        let model = Scripted::default().then(stop("1").with_tokens([("1", -0.5)]));
+        Recorded::new(model, path).generate(&request).await.unwrap();
     }
-    assert_eq!(files(folder.path()), files(&fixture));
-    let replayed = Recorded::replay("scripted/model", fixture).unwrap().generate(&request).await;
-    assert_eq!(replayed.unwrap().text, "1");
+    assert_eq!(files(folder.path()), files(&fixture(2)));
+    for (version, tokens) in [(1, 0), (2, 1)] {
+        let replaying = Recorded::replay("scripted/model", fixture(version)).unwrap();
+        let reply = replaying.generate(&request).await.unwrap();
+        assert_eq!((&*reply.text, reply.tokens.len()), ("1", tokens));
+    }
 }

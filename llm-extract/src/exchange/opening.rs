@@ -37,6 +37,7 @@ impl<T: LlmOutput> Exchange<T> {
             temperature: settings.temperature,
             reasoning_effort: settings.reasoning_effort,
             seed: settings.seed,
+            token_probabilities: settings.token_probabilities,
             // Each example is a document and its answer.
             cached_messages: (settings.cache_prompt == Some(true)).then(|| 2 * examples.count()),
         })

@@ -19,6 +19,7 @@ pub(crate) struct Settings {
     pub seed: Option<u32>,
     /// `None` leaves it to the kind of call.
     pub cache_prompt: Option<bool>,
+    pub token_probabilities: bool,
     pub mode: Option<Mode>,
     pub forbid_step_down: bool,
     pub allowance: Allowance,

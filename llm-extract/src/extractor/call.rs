@@ -29,6 +29,8 @@ pub(super) struct Call {
     ceilings: Ceilings,
     /// The prompt's tokens, by estimate.
     prompt: Usage,
+    /// The tokens that the provider counts against its rate limit when the request arrives.
+    booked_tokens: u64,
     most: Spend,
     state: Mutex<State>,
 }
@@ -49,10 +51,13 @@ impl Call {
     ) -> Result<Arc<Self>, Failure> {
         ceilings.check(route.prices)?;
         let bound = if ceilings.count_tokens() { upper_bound(request) } else { Usage::default() };
+        let prompt = estimate(request, "");
+        let reserved = if route.info.reserves_output_cap { request.max_output_tokens } else { 0 };
         Ok(Arc::new(Self {
             route: route.clone(),
             ceilings: ceilings.clone(),
-            prompt: estimate(request, ""),
+            prompt,
+            booked_tokens: prompt.input_tokens.saturating_add(reserved.into()),
             most: Spend::of_call(bound, route.prices),
             state: Mutex::new(State { served: route.limiter.served(), ..State::default() }),
         }))
@@ -85,7 +90,7 @@ impl Call {
                 (pass.spent, pass.is_measured) = (Spend::of_call(usage, self.route.prices), true);
                 let taken = usage.input_tokens.saturating_add(usage.output_tokens);
                 for rate in self.route.rates.iter().filter(|_| taken > 0) {
-                    rate.correct(self.prompt.input_tokens, taken);
+                    rate.correct(self.booked_tokens, taken);
                 }
                 slot.succeed();
             }
@@ -124,7 +129,7 @@ impl Call {
     async fn admit(&self) -> Result<(), Failure> {
         let Route { limiter, rates, prices, .. } = &*self.route;
         let mut pass = self.ceilings.pass(self.most).await?;
-        let slot = limiter.admit(rates, self.prompt.input_tokens).await?;
+        let slot = limiter.admit(rates, self.booked_tokens).await?;
         // A request that is dropped or lost from here on may still be generated and billed.
         pass.spent = Spend::of_call(self.prompt, *prices);
         lock(&self.state).in_flight = Some((pass, slot));

@@ -53,9 +53,27 @@ pub struct ModelInfo {
     pub default_max_output_tokens: u32,
     /// The host and port of the model's server, for traces.
     pub server: Option<(String, u16)>,
+    /// The most characters of a document that one request can safely hold. Lists and long values
+    /// cut a longer text into chunks.
+    pub max_input_chars: usize,
+    /// Whether the model can see pictures. `None` if only its server knows.
+    pub sees_images: Option<bool>,
+    /// Whether the model can see the pages of a PDF file. `None` if only its server knows.
+    pub sees_pdfs: Option<bool>,
+    /// The size of the largest image file that the provider takes, if it has a known limit.
+    pub max_image_bytes: Option<usize>,
+    /// A digest of the model's own settings that can change its replies, such as extra fields in
+    /// the request's body. A reply that was stored under another digest is not reused.
+    pub settings_digest: Option<String>,
+    /// Whether the provider counts a request's output cap against its rate limit.
+    #[cfg_attr(not(feature = "runtime"), allow(dead_code, reason = "only extractors limit rates"))]
+    pub(crate) reserves_output_cap: bool,
 }
 
 impl ModelInfo {
+    /// With the instructions and a reply, this much text fits a context of 8,192 tokens.
+    pub(crate) const UNKNOWN_CONTEXT_CHARS: usize = 12_000;
+
     /// A model that takes only a prompt. Set the fields to say what more it can do.
     pub fn new(provider: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
@@ -67,6 +85,12 @@ impl ModelInfo {
             // Hidden reasoning counts against the cap.
             default_max_output_tokens: 16_384,
             server: None,
+            max_input_chars: Self::UNKNOWN_CONTEXT_CHARS,
+            sees_images: None,
+            sees_pdfs: None,
+            max_image_bytes: None,
+            settings_digest: None,
+            reserves_output_cap: false,
         }
     }
 }

@@ -1,6 +1,10 @@
 //! What a model generated.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
+
+use super::token::{self, Token};
 
 /// Why generation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -25,7 +29,8 @@ pub struct Reply {
     pub text: String,
     /// Why generation ended.
     pub finish: Finish,
-    /// The provider disowns this generation. It is resent, and kept out of the history.
+    /// Whether the provider reported this generation as invalid. The request is then sent again,
+    /// and the generation is kept out of the history.
     #[serde(default)]
     pub malformed: bool,
     /// The tokens that it took.
@@ -39,9 +44,13 @@ pub struct Reply {
     /// The provider's id for the response, which its body gives.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub response_id: Option<String>,
-    /// The model that answered, by the provider's account. It may be a version of the one named.
+    /// The model that answered, as the provider names it. It may be a version of the one named.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
+    /// The tokens of `text` in order, with their probabilities. It is empty unless the request
+    /// [asked for them](super::Request::token_probabilities) and the model gave them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<Token>,
 }
 
 fn one_request() -> u32 {
@@ -60,6 +69,7 @@ impl Reply {
             request_id: None,
             response_id: None,
             model: None,
+            tokens: Vec::new(),
         }
     }
 
@@ -68,6 +78,35 @@ impl Reply {
     pub fn with_usage(mut self, usage: Usage) -> Self {
         self.usage = usage;
         self
+    }
+
+    /// Sets [`tokens`](Self::tokens) from each generated token's bytes and log-probability.
+    ///
+    /// Tokens before and after the text, such as those of reasoning, are left out. If the tokens
+    /// do not spell the text, none is kept.
+    #[must_use]
+    pub fn with_tokens(
+        mut self,
+        generated: impl IntoIterator<Item = (impl AsRef<[u8]>, f64)>,
+    ) -> Self {
+        self.tokens = token::align(&self.text, generated);
+        self
+    }
+
+    /// The tokens that overlap these bytes of the text.
+    ///
+    /// ```
+    /// use llm_extract::{Finish, Reply};
+    ///
+    /// let tokens = [("[", 0.0), ("4", -0.25), ("2]", -0.5)];
+    /// let reply = Reply::new("[42]", Finish::Stop).with_tokens(tokens);
+    /// let logprob: f32 = reply.tokens_in(1..3).iter().map(|token| token.logprob).sum();
+    /// assert_eq!(logprob, -0.75);
+    /// ```
+    pub fn tokens_in(&self, bytes: Range<usize>) -> &[Token] {
+        let first = self.tokens.partition_point(|token| token.range.end <= bytes.start);
+        let rest = &self.tokens[first..];
+        &rest[..rest.partition_point(|token| token.range.start < bytes.end)]
     }
 }
 

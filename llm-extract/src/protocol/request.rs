@@ -36,11 +36,15 @@ pub struct Request {
     /// Set if the prompt's opening is worth caching: the system prompt and this many messages.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cached_messages: Option<usize>,
+    /// Whether the reply should have its [tokens' probabilities](super::Reply::tokens). A model
+    /// that cannot give them answers without.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub token_probabilities: bool,
 }
 
-#[cfg(feature = "http")]
+#[cfg(feature = "runtime")]
 impl Request {
-    /// Stands in where a response is read before its request is known.
+    /// A request with no prompt and no settings.
     pub(crate) fn blank(mode: Mode) -> Self {
         Self {
             system: String::new(),
@@ -52,6 +56,7 @@ impl Request {
             reasoning_effort: None,
             seed: None,
             cached_messages: None,
+            token_probabilities: false,
         }
     }
 }

@@ -3,6 +3,7 @@
 #![cfg_attr(not(feature = "http"), allow(dead_code, reason = "only HTTP providers have jobs"))]
 
 use std::fmt;
+use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -52,6 +53,8 @@ pub(crate) struct Submission<'a> {
     pub requests: usize,
     /// The provider's name for the uploaded file.
     pub input: Option<&'a str>,
+    /// The provider's id for the job, once it is known.
+    pub id: Option<&'a str>,
     /// When the job was asked for, in seconds since 1970.
     pub sent_at: u64,
 }
@@ -65,7 +68,8 @@ pub(crate) enum Search {
 }
 
 pub(crate) enum Status {
-    Running,
+    /// With the number of requests that have a result so far, if the provider tells.
+    Running(Option<u64>),
     /// It ran, or ran out of time. The results may lack some requests.
     Ended,
     Cancelled,
@@ -86,16 +90,22 @@ pub(crate) trait Engine: Send + Sync {
         Box::pin(async { Ok(None) })
     }
 
-    /// Returns the job's id. To repeat this is to pay again.
+    /// Creates the job, and returns its id. Calling this twice pays for two jobs.
+    ///
+    /// An `InputTooLong` error means that the provider has no room for a job of this size.
     fn create<'a>(&'a self, file: &'a Submission<'a>) -> Work<'a, String>;
 
     /// Looks for the file's job. Those with the ids `others` are known not to be it.
     fn find<'a>(&'a self, file: &'a Submission<'a>, others: &'a [String]) -> Work<'a, Search>;
 
     /// If the job is over, writes the lines of its results to `results`.
+    ///
+    /// A download with fewer results than the job reports is an `Unavailable` error, and leaves
+    /// no file. The caller should fetch it again.
     fn fetch<'a>(&'a self, id: &'a str, results: &'a Path) -> Work<'a, Status>;
 
-    /// Removes what the job leaves behind, as far as it can.
+    /// Deletes the job's input at the provider, and its results too if it has an id. Call it only
+    /// once the results are stored. What cannot be deleted is logged as a warning.
     fn tidy<'a>(&'a self, _file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
         Box::pin(async {})
     }
@@ -103,4 +113,12 @@ pub(crate) trait Engine: Send + Sync {
 
 pub(crate) fn file_error(path: &Path, error: &io::Error) -> ModelError {
     ModelError::new(ModelErrorKind::Config, format!("{}: {error}", path.display()))
+}
+
+/// Creates or empties a file that only its owner can read, since it will hold documents.
+pub(crate) fn create_private(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(path)
 }

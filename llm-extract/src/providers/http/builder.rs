@@ -28,6 +28,7 @@ pub struct HttpModelBuilder {
     pub(super) dialect: Option<Dialect>,
     pub(super) modes: Option<Vec<Mode>>,
     pub(super) sees_schema: Option<bool>,
+    pub(super) max_input_chars: Option<usize>,
     pub(super) takes_images: Option<bool>,
     pub(super) takes_pdfs: Option<bool>,
     pub(super) checks_input_tokens: Option<bool>,
@@ -53,6 +54,7 @@ impl HttpModelBuilder {
             dialect: None,
             modes: None,
             sees_schema: None,
+            max_input_chars: None,
             takes_images: None,
             takes_pdfs: None,
             checks_input_tokens: None,
@@ -123,6 +125,13 @@ impl HttpModelBuilder {
     /// Whether the server shows a schema to the model. If not, the prompt describes the type too.
     pub fn sees_schema(mut self, sees: bool) -> Self {
         self.sees_schema = Some(sees);
+        self
+    }
+
+    /// The most characters of a document that one request holds, where a text can be cut. Raise it
+    /// for a self-hosted model with a long context. Two characters for each token are safe.
+    pub fn max_input_chars(mut self, chars: usize) -> Self {
+        self.max_input_chars = Some(chars);
         self
     }
 

@@ -4,8 +4,8 @@ use std::net::Ipv6Addr;
 
 use reqwest::Url;
 
-use super::config;
 use super::preset::Preset;
+use super::{config, variable};
 use crate::protocol::ModelError;
 use crate::providers::wire::Question;
 
@@ -83,11 +83,26 @@ pub(super) fn ollama_base(site: &Site) -> Result<Url, ModelError> {
     Ok(url)
 }
 
+/// The domains of AWS's other partitions, by the start of their regions' names.
+const AWS_PARTITIONS: [(&str, &str); 6] = [
+    ("cn-", "amazonaws.com.cn"),
+    ("eusc-", "amazonaws.eu"),
+    ("us-iso-", "c2s.ic.gov"),
+    ("us-isob-", "sc2s.sgov.gov"),
+    ("us-isof-", "csp.hci.ic.gov"),
+    ("eu-isoe-", "cloud.adc-e.uk"),
+];
+
 pub(super) fn bedrock_base(site: &Site) -> Result<Url, ModelError> {
-    match site.url {
-        Some(_) => site.url(),
-        None => site.parse(&format!("https://bedrock-runtime.{}.amazonaws.com", site.region()?)),
+    if site.url.is_some() {
+        return site.url();
     }
+    let region = site.region()?;
+    let partition = AWS_PARTITIONS.iter().find(|(start, _)| region.starts_with(start));
+    let domain = partition.map_or("amazonaws.com", |(_, domain)| domain);
+    let fips = variable("AWS_USE_FIPS_ENDPOINT").is_some_and(|it| it.eq_ignore_ascii_case("true"));
+    let service = if fips { "bedrock-runtime-fips" } else { "bedrock-runtime" };
+    site.parse(&format!("https://{service}.{region}.{domain}"))
 }
 
 pub(super) fn vertex_base(site: &Site) -> Result<Url, ModelError> {

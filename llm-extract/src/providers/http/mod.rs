@@ -21,7 +21,7 @@ use serde_json::Value;
 pub use builder::HttpModelBuilder;
 pub use provider::Provider;
 
-use super::wire::{Extra, Extras, Question};
+use super::wire::{Extra, Extras, Learned, Question};
 use super::{BatchApi, Model, ReplyFuture, config};
 use crate::protocol::{ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request};
 use preset::Preset;
@@ -47,8 +47,7 @@ struct Shared {
     preset: Preset,
     base_url: reqwest::Url,
     body_fields: Vec<(String, Value)>,
-    /// The extras that this model is known not to take.
-    refused: Extras,
+    learned: Learned,
     transport: Transport,
 }
 
@@ -94,27 +93,41 @@ impl Shared {
             temperature: request.temperature.or(self.preset.self_hosted.then_some(0.0)),
             stream,
             checks_input: self.preset.may_drop_input,
-            refused: &self.refused,
+            is_deployment: self.preset.names_deployments,
+            learned: &self.learned,
             withheld,
             sent: Extras::default(),
         }
     }
 
+    /// Refuses a file that the provider would refuse, or would read only in part.
     fn check_input(&self, request: &Request) -> Result<(), ModelError> {
-        let refuse = |what: &str| {
+        let refuse = |what: String| {
             let message = format!(
                 "`{}` cannot take {what}: send the document's text, or use another provider or model",
                 self.info.provider
             );
             Err(ModelError::new(ModelErrorKind::UnsupportedInput, message))
         };
+        let check_size = |what: &str, data: &[u8], limit: Option<usize>| match limit {
+            Some(limit) if data.len() > limit => refuse(format!(
+                "{what} of {} bytes, which is over its limit of {limit}",
+                data.len()
+            )),
+            _ => Ok(()),
+        };
+        let Self { info, preset, .. } = self;
         let mut parts = request.messages.iter().flat_map(|message| &message.parts);
         parts.try_for_each(|part| match part {
-            Part::Pdf(_) if !self.preset.takes_pdf => refuse("a PDF"),
-            Part::Image { media_type, .. } if !(self.preset.takes_image)(media_type) => {
-                refuse(&format!("an image of type `{media_type}`"))
+            Part::Text(_) => Ok(()),
+            Part::Pdf(_) if info.sees_pdfs == Some(false) => refuse("a PDF".to_owned()),
+            Part::Pdf(data) => check_size("a PDF", data, preset.max_pdf_bytes),
+            Part::Image { media_type, .. }
+                if info.sees_images == Some(false) || !(preset.takes_image_type)(media_type) =>
+            {
+                refuse(format!("an image of type `{media_type}`"))
             }
-            _ => Ok(()),
+            Part::Image { data, .. } => check_size("an image", data, info.max_image_bytes),
         })
     }
 }

@@ -5,8 +5,12 @@ use reqwest::Url;
 use super::credentials::{Ambient, Auth};
 use super::endpoint::{self, Site};
 use crate::dialect::Dialect;
-use crate::protocol::{Mode, ModelError};
+use crate::protocol::{Mode, ModelError, ModelInfo};
 use crate::providers::wire::{Chat, Format, Question};
+
+/// The safe size for an unknown server at `openai`'s base URL. It may be Ollama, which silently cuts
+/// a prompt to its default context of 4,096 tokens there.
+pub(super) const UNKNOWN_SERVER_CHARS: usize = 6_000;
 
 /// Everything that is particular to a provider. Of several variables, the first that is set wins.
 #[derive(Clone, Copy)]
@@ -42,8 +46,18 @@ pub(super) struct Preset {
     pub modes: &'static [Mode],
     pub sees_schema: bool,
     pub max_output_tokens: u32,
-    pub takes_image: fn(&str) -> bool,
-    pub takes_pdf: bool,
+    /// Safe for the smallest context among the provider's current models, at two characters to a
+    /// token, which is what tables of figures take.
+    pub max_input_chars: usize,
+    pub reserves_output_cap: bool,
+    /// Whether a model's name is one that the user gave to a deployment.
+    pub names_deployments: bool,
+
+    pub sees_images: Option<bool>,
+    pub sees_pdfs: Option<bool>,
+    pub takes_image_type: fn(&str) -> bool,
+    pub max_image_bytes: Option<usize>,
+    pub max_pdf_bytes: Option<usize>,
 }
 
 pub(super) const HOSTED: Preset = Preset {
@@ -68,15 +82,23 @@ pub(super) const HOSTED: Preset = Preset {
     modes: &[Mode::Native, Mode::Tool, Mode::Json, Mode::Prompt],
     sees_schema: true,
     max_output_tokens: 16_384,
-    takes_image: is_image_type,
-    takes_pdf: true,
+    max_input_chars: 200_000,
+    reserves_output_cap: false,
+    names_deployments: false,
+    sees_images: Some(true),
+    sees_pdfs: Some(true),
+    takes_image_type: is_image_type,
+    max_image_bytes: None,
+    max_pdf_bytes: None,
 };
 
 pub(super) const SELF_HOSTED: Preset = Preset {
     self_hosted: true,
     dialect: Dialect::LlamaCpp,
     sees_schema: false,
-    takes_pdf: false,
+    max_input_chars: ModelInfo::UNKNOWN_CONTEXT_CHARS,
+    sees_images: None,
+    sees_pdfs: Some(false),
     ..HOSTED
 };
 
@@ -85,14 +107,17 @@ pub(super) const CLAUDE: Preset = Preset {
     may_drop_input: false,
     dialect: Dialect::Anthropic,
     modes: &[Mode::Native, Mode::Tool, Mode::Prompt],
-    takes_image: |media_type| {
+    max_input_chars: 350_000,
+    // The limit is 10 MB of base64.
+    max_image_bytes: Some(7_500_000),
+    takes_image_type: |media_type| {
         matches!(media_type, "image/jpeg" | "image/png" | "image/gif" | "image/webp")
     },
     ..HOSTED
 };
 
 /// The type enters a data URL, so it may hold nothing that ends its place there.
-pub(super) fn is_image_type(media_type: &str) -> bool {
+fn is_image_type(media_type: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.');
     media_type.strip_prefix("image/").is_some_and(|s| !s.is_empty() && s.chars().all(is_plain))
 }

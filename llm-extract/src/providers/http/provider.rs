@@ -4,11 +4,13 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::credentials::{Ambient, Auth};
-use super::preset::{CLAUDE, HOSTED, Preset, SELF_HOSTED, is_image_type};
+use super::preset::{CLAUDE, HOSTED, Preset, SELF_HOSTED};
 use super::{config, endpoint};
 use crate::dialect::Dialect;
-use crate::protocol::{Mode, ModelError};
-use crate::providers::wire::{Anthropic, Chat, Converse, Gemini, Ollama, Responses};
+use crate::protocol::{Mode, ModelError, ModelInfo};
+use crate::providers::wire::{
+    Anthropic, Chat, Converse, Gemini, Ollama, Responses, is_openai_model,
+};
 
 /// A service that [`HttpModel`](super::HttpModel) can call. It parses from its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +47,7 @@ pub enum Provider {
 }
 
 const GOOGLE_KEY: Auth = Auth::Header("x-goog-api-key");
+const GEMINI_INPUT_CHARS: usize = 2_000_000;
 
 impl Provider {
     const ALL: &[Self] = &[
@@ -77,6 +80,7 @@ impl Provider {
                     ("OPENAI_ORG_ID", "openai-organization"),
                     ("OPENAI_PROJECT_ID", "openai-project"),
                 ],
+                reserves_output_cap: true,
                 ..HOSTED
             },
             Self::OpenAiResponses => Preset {
@@ -96,14 +100,16 @@ impl Provider {
                     ("AZURE_OPENAI_API_KEY", Auth::Header("api-key")),
                     ("AZURE_OPENAI_AD_TOKEN", Auth::Bearer),
                 ],
-                takes_pdf: false,
+                reserves_output_cap: true,
+                names_deployments: true,
+                sees_pdfs: Some(false),
                 ..HOSTED
             },
             Self::AzureResponses => Preset {
                 name: "azure-responses",
                 format: &Responses,
                 route: endpoint::responses,
-                takes_pdf: true,
+                sees_pdfs: Some(true),
                 ..Self::Azure.preset(model)
             },
             Self::Anthropic => Preset {
@@ -132,6 +138,7 @@ impl Provider {
                 key_variables: &[("GOOGLE_API_KEY", GOOGLE_KEY), ("GEMINI_API_KEY", GOOGLE_KEY)],
                 may_drop_input: false,
                 dialect: Dialect::Gemini,
+                max_input_chars: GEMINI_INPUT_CHARS,
                 ..HOSTED
             },
             Self::Bedrock => {
@@ -149,6 +156,13 @@ impl Provider {
                     sees_schema: is_claude,
                     // A cap over the model's own limit is an error, and many limits are low.
                     max_output_tokens: if is_claude { CLAUDE.max_output_tokens } else { 4096 },
+                    max_input_chars: if is_claude { CLAUDE.max_input_chars } else { 48_000 },
+                    reserves_output_cap: true,
+                    sees_images: is_claude.then_some(true),
+                    // Converse reads only a PDF's text layer, so a scan would seem to be empty.
+                    sees_pdfs: Some(false),
+                    max_image_bytes: Some(3_750_000),
+                    max_pdf_bytes: Some(4_500_000),
                     ..CLAUDE
                 }
             }
@@ -180,6 +194,8 @@ impl Provider {
                 ambient: Some(Ambient::Google),
                 header_variables: &[("GOOGLE_CLOUD_QUOTA_PROJECT", "x-goog-user-project")],
                 header_list_variable: Some("ANTHROPIC_CUSTOM_HEADERS"),
+                // The limit is 5 MB of base64.
+                max_image_bytes: Some(3_750_000),
                 ..CLAUDE
             },
             Self::OpenRouter => Preset {
@@ -188,14 +204,10 @@ impl Provider {
                 default_url: Some("https://openrouter.ai/api/v1"),
                 url_variable: "OPENROUTER_BASE_URL",
                 key_variables: &[("OPENROUTER_API_KEY", Auth::Bearer)],
-                // The schema goes on to the upstream, whose subset applies.
-                dialect: match model {
-                    _ if model.contains("anthropic/") => Dialect::Anthropic,
-                    _ if model.contains("google/gemini") => Dialect::Gemini,
-                    _ => Dialect::OpenAi,
-                },
                 sees_schema: false,
-                ..HOSTED
+                may_drop_input: true,
+                modes: HOSTED.modes,
+                ..openrouter_upstream(model)
             },
             Self::DeepSeek => Preset {
                 name: "deepseek",
@@ -205,8 +217,8 @@ impl Provider {
                 key_variables: &[("DEEPSEEK_API_KEY", Auth::Bearer)],
                 modes: &[Mode::Json, Mode::Prompt],
                 sees_schema: false,
-                takes_image: if model.contains("flash") { is_image_type } else { |_| false },
-                takes_pdf: false,
+                sees_images: Some(model.contains("flash")),
+                sees_pdfs: Some(false),
                 ..HOSTED
             },
             Self::Ollama => Preset {
@@ -244,6 +256,19 @@ impl Provider {
 
     fn name(self) -> &'static str {
         self.preset("").name
+    }
+}
+
+/// OpenRouter passes a request on to an upstream, whose schema subset and limits apply.
+fn openrouter_upstream(model: &str) -> Preset {
+    if model.contains("anthropic/") {
+        CLAUDE
+    } else if model.contains("google/gemini") {
+        Preset { dialect: Dialect::Gemini, max_input_chars: GEMINI_INPUT_CHARS, ..HOSTED }
+    } else if model.strip_prefix("openai/").is_some_and(is_openai_model) {
+        HOSTED
+    } else {
+        Preset { max_input_chars: ModelInfo::UNKNOWN_CONTEXT_CHARS, sees_images: None, ..HOSTED }
     }
 }
 

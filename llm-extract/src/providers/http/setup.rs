@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::connection::Connection;
 use super::credentials::{Auth, Credentials};
 use super::endpoint::Site;
-use super::preset::{Preset, is_image_type};
+use super::preset::{Preset, UNKNOWN_SERVER_CHARS};
 use super::secrets::Secrets;
 use super::transport::Transport;
 use super::{HttpModel, HttpModelBuilder, Shared, config, variable};
 use crate::protocol::{ModelError, ModelInfo};
+use crate::providers::wire::is_openai_model;
 
 impl HttpModelBuilder {
     /// The model. Nothing is sent yet.
@@ -25,7 +28,11 @@ impl HttpModelBuilder {
         if self.model.contains(char::is_control) || matches!(self.model.as_str(), "." | "..") {
             return Err(config(format!("{:?} cannot be a model's name", self.model)));
         }
-        let mut preset = self.preset()?;
+        let mut preset = self.provider.preset(&self.model);
+        preset.may_drop_input = self.checks_input_tokens.unwrap_or(preset.may_drop_input);
+        if self.takes_pdfs == Some(true) && !preset.format.carries_pdfs() {
+            return Err(config(format!("the API of `{}` has no place for a PDF", preset.name)));
+        }
         let key = self.key(&preset);
         let site = self.site(preset, key.as_ref());
         let base_url = (preset.base_url)(&site)?;
@@ -43,6 +50,11 @@ impl HttpModelBuilder {
         let is_openai = base_url.host_str().is_some_and(|host| host.ends_with("api.openai.com"));
         if let Some(format) = preset.stand_in_format.filter(|_| !is_openai) {
             (preset.format, preset.sees_schema) = (format, false);
+            if !is_openai_model(&self.model) {
+                preset.max_input_chars = UNKNOWN_SERVER_CHARS;
+                (preset.sees_images, preset.sees_pdfs) = (None, None);
+                preset.reserves_output_cap = false;
+            }
         }
         let info = ModelInfo {
             dialect: self.dialect.unwrap_or(preset.dialect),
@@ -50,25 +62,17 @@ impl HttpModelBuilder {
             sees_schema: self.sees_schema.unwrap_or(preset.sees_schema),
             default_max_output_tokens: preset.max_output_tokens,
             server: base_url.host_str().map(str::to_owned).zip(base_url.port_or_known_default()),
+            max_input_chars: self.max_input_chars.unwrap_or(preset.max_input_chars).max(1),
+            sees_images: self.takes_images.or(preset.sees_images),
+            sees_pdfs: self.takes_pdfs.or(preset.sees_pdfs),
+            max_image_bytes: preset.max_image_bytes,
+            settings_digest: digest(&self.body_fields),
+            reserves_output_cap: preset.reserves_output_cap,
             ..ModelInfo::new(preset.name, self.model)
         };
         let transport = Transport { connection, credentials, secrets, limits: self.limits };
-        let (body_fields, refused) = (self.body_fields, Default::default());
-        Ok(HttpModel(Arc::new(Shared { info, preset, base_url, body_fields, refused, transport })))
-    }
-
-    /// The provider's preset, with the caller's word on what input the model takes.
-    fn preset(&self) -> Result<Preset, ModelError> {
-        let mut preset = self.provider.preset(&self.model);
-        if let Some(takes_images) = self.takes_images {
-            preset.takes_image = if takes_images { is_image_type } else { |_| false };
-        }
-        preset.takes_pdf = self.takes_pdfs.unwrap_or(preset.takes_pdf);
-        preset.may_drop_input = self.checks_input_tokens.unwrap_or(preset.may_drop_input);
-        if preset.takes_pdf && !preset.format.carries_pdfs() {
-            return Err(config(format!("the API of `{}` has no place for a PDF", preset.name)));
-        }
-        Ok(preset)
+        let (body_fields, learned) = (self.body_fields, Default::default());
+        Ok(HttpModel(Arc::new(Shared { info, preset, base_url, body_fields, learned, transport })))
     }
 
     fn key(&self, preset: &Preset) -> Option<(String, Auth)> {
@@ -77,15 +81,18 @@ impl HttpModelBuilder {
             Some("") => None,
             Some(key) => Some((key.to_owned(), preset.auth)),
             None => {
-                preset.key_variables.iter().find_map(|&(name, auth)| Some((variable(name)?, auth)))
+                // With a project set, Google's own SDK ignores an API key in the environment,
+                // since that key is most likely for the Gemini API.
+                let has_project = !preset.project_variables.is_empty()
+                    && setting(&self.project, preset.project_variables).is_some();
+                let keys = preset.key_variables.iter();
+                keys.filter(|(_, auth)| !has_project || matches!(auth, Auth::Bearer))
+                    .find_map(|&(name, auth)| Some((variable(name)?, auth)))
             }
         }
     }
 
     fn site(&self, preset: Preset, key: Option<&(String, Auth)>) -> Site {
-        let setting = |given: &Option<String>, variables: &[&str]| {
-            given.clone().or_else(|| variables.iter().find_map(|name| variable(name)))
-        };
         Site {
             preset,
             url: setting(&self.base_url, &[preset.url_variable]),
@@ -140,4 +147,17 @@ impl HttpModelBuilder {
         }
         Ok(headers)
     }
+}
+
+/// What the program gave, or else the first of these variables that is set.
+fn setting(given: &Option<String>, variables: &[&str]) -> Option<String> {
+    given.clone().or_else(|| variables.iter().find_map(|name| variable(name)))
+}
+
+/// The fields themselves are never stored, since one of them may hold a key.
+fn digest(body_fields: &[(String, Value)]) -> Option<String> {
+    let mut fields = serde_json::to_value(body_fields).ok().filter(|_| !body_fields.is_empty())?;
+    // Whether a `Value` sorts its keys depends on the program's other dependencies.
+    fields.sort_all_objects();
+    Some(format!("{:.32x}", Sha256::digest(fields.to_string())))
 }

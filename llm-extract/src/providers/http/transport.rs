@@ -107,7 +107,7 @@ impl Transport {
             if self.refreshes(&fault, &mut progress) {
                 continue;
             }
-            if let Some(extra) = call.question.sent.refused_by(&fault) {
+            if let Some(extra) = refused_extra(&call.question, &fault, progress.status) {
                 call.question.withheld.push(extra);
                 call = write(call.question.withheld)?;
                 continue;
@@ -223,4 +223,14 @@ impl Transport {
             ..ModelError::new(fault.kind, message)
         }
     }
+}
+
+/// The extra to leave out of the next request, if the fault may be a refusal of one.
+fn refused_extra(question: &Question<'_>, fault: &Fault, status: Option<u16>) -> Option<Extra> {
+    // An error may not say what it refuses. Most models lack token probabilities, and asking for
+    // them must never cost an answer or a schema.
+    let may_be_logprobs = question.sent.contains(Extra::Logprobs)
+        && fault.refuses_the_request()
+        && matches!(status, Some(400 | 422));
+    question.sent.refused_by(fault).or(may_be_logprobs.then_some(Extra::Logprobs))
 }

@@ -99,6 +99,9 @@ impl Model for LocalModel {
         info.modes = vec![Mode::Native, Mode::Json, Mode::Prompt];
         // A small model can repeat itself for ever, at a few tokens a second.
         info.default_max_output_tokens = 1024;
+        // It reads slowly, and a small model loses track of a long text.
+        info.max_input_chars = 6_000;
+        (info.sees_images, info.sees_pdfs) = (Some(false), Some(false));
         info
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -13,9 +13,10 @@ use sha2::{Digest, Sha256};
 use super::difference::Difference;
 use crate::dialect::Dialect;
 use crate::protocol::{Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
-use crate::providers::{config, file_error};
+use crate::providers::{config, create_private, file_error};
 
-const VERSION: u32 = 1;
+/// Version 1 lacks the optional fields, and is read by the same types.
+const VERSION: u32 = 2;
 const DIALECTS: [(&str, Dialect); 5] = [
     ("json_schema", Dialect::JsonSchema),
     ("openai", Dialect::OpenAi),
@@ -34,12 +35,19 @@ struct Description {
     modes: Vec<Mode>,
     sees_schema: bool,
     max_output_tokens: u32,
+    max_input_chars: Option<usize>,
+    sees_images: Option<bool>,
+    sees_pdfs: Option<bool>,
+    max_image_bytes: Option<usize>,
+    settings_digest: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Recording<R> {
     version: u32,
     model: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settings_digest: Option<String>,
     request: R,
     answer: Answer,
 }
@@ -48,7 +56,7 @@ struct Recording<R> {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Answer {
     Reply(Reply),
-    /// Its words are left out, since a server may quote a key in them.
+    /// The message is left out, since a server may quote a key in it.
     Error {
         kind: ModelErrorKind,
         status: Option<u16>,
@@ -89,22 +97,24 @@ impl Answer {
     }
 }
 
-/// One model's share of a folder.
+/// The files in a folder that belong to one model.
 #[derive(Clone)]
 pub(super) struct Folder {
     path: PathBuf,
     model: String,
+    settings_digest: Option<String>,
 }
 
 impl Folder {
-    pub fn new(path: PathBuf, model: String) -> Self {
-        Self { path, model }
+    pub fn new(path: PathBuf, info: &ModelInfo) -> Self {
+        let model = format!("{}/{}", info.provider, info.name);
+        Self { path, model, settings_digest: info.settings_digest.clone() }
     }
 
-    pub fn info(&self) -> Result<ModelInfo, ModelError> {
-        let path = self.file("model", &());
-        let lacks =
-            || config(format!("{} has no recording of `{}`", self.path.display(), self.model));
+    /// The description of `model` that was last stored in `folder`.
+    pub fn read_info(folder: &Path, model: &str) -> Result<ModelInfo, ModelError> {
+        let path = file(folder, "model", &(model, ()));
+        let lacks = || config(format!("{} has no recording of `{model}`", folder.display()));
         let stored: Description = read(&path)?.ok_or_else(lacks)?;
         let dialect = DIALECTS.iter().find(|(name, _)| *name == stored.dialect);
         Ok(ModelInfo {
@@ -114,6 +124,11 @@ impl Folder {
             modes: stored.modes,
             sees_schema: stored.sees_schema,
             default_max_output_tokens: stored.max_output_tokens,
+            max_input_chars: stored.max_input_chars.unwrap_or(ModelInfo::UNKNOWN_CONTEXT_CHARS),
+            sees_images: stored.sees_images,
+            sees_pdfs: stored.sees_pdfs,
+            max_image_bytes: stored.max_image_bytes,
+            settings_digest: stored.settings_digest,
             ..ModelInfo::new(stored.provider, stored.name)
         })
     }
@@ -128,18 +143,24 @@ impl Folder {
             modes: info.modes.clone(),
             sees_schema: info.sees_schema,
             max_output_tokens: info.default_max_output_tokens,
+            max_input_chars: Some(info.max_input_chars),
+            sees_images: info.sees_images,
+            sees_pdfs: info.sees_pdfs,
+            max_image_bytes: info.max_image_bytes,
+            settings_digest: info.settings_digest.clone(),
         };
-        self.write(&self.file("model", &()), &description)
+        self.write(&file(&self.path, "model", &(&self.model, ())), &description)
     }
 
     pub fn answer(&self, request: &Request) -> Result<Option<Answer>, ModelError> {
-        let stored = read::<Recording<serde::de::IgnoredAny>>(&self.file("reply", request))?;
+        let stored = read::<Recording<serde::de::IgnoredAny>>(&self.reply_file(request))?;
         Ok(stored.map(|recording| recording.answer))
     }
 
     pub fn store(&self, request: &Request, answer: Answer) -> Result<(), ModelError> {
-        let recording = Recording { version: VERSION, model: self.model.clone(), request, answer };
-        self.write(&self.file("reply", request), &recording)
+        let (model, settings_digest) = (self.model.clone(), self.settings_digest.clone());
+        let recording = Recording { version: VERSION, model, settings_digest, request, answer };
+        self.write(&self.reply_file(request), &recording)
     }
 
     pub fn describe_miss(&self, request: &Request) -> String {
@@ -147,8 +168,9 @@ impl Folder {
         let paths =
             fs::read_dir(&self.path).into_iter().flatten().flatten().map(|entry| entry.path());
         let differences = paths.filter_map(|path| {
-            let recording =
-                read::<Recording<Value>>(&path).ok()?.filter(|it| it.model == self.model)?;
+            let recording = read::<Recording<Value>>(&path).ok()?.filter(|it| {
+                it.model == self.model && it.settings_digest == self.settings_digest
+            })?;
             Some((Difference::between(&recording.request, &wanted), path))
         });
         let opening =
@@ -165,22 +187,33 @@ impl Folder {
         }
     }
 
-    /// Named by a digest, so neither a model's name nor a document becomes part of a path.
-    fn file(&self, kind: &str, key: &impl Serialize) -> PathBuf {
-        let json = serde_json::to_vec(&(&self.model, key)).unwrap_or_default();
-        self.path.join(format!("{kind}-{:.32x}.json", Sha256::digest(json)))
+    fn reply_file(&self, request: &Request) -> PathBuf {
+        match &self.settings_digest {
+            Some(digest) => file(&self.path, "reply", &(&self.model, request, digest)),
+            None => file(&self.path, "reply", &(&self.model, request)),
+        }
     }
 
     /// The file appears whole, also when several tests record at once.
     fn write(&self, path: &Path, content: &impl Serialize) -> Result<(), ModelError> {
         let part = path.with_extension(format!("{:x}.part", RandomState::new().hash_one(path)));
         let write = || {
-            fs::create_dir_all(&self.path)?;
-            fs::write(&part, serde_json::to_string_pretty(content)? + "\n")?;
+            let mut folder = fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+            folder.recursive(true).create(&self.path)?;
+            let json = serde_json::to_string_pretty(content)? + "\n";
+            create_private(&part)?.write_all(json.as_bytes())?;
             fs::rename(&part, path)
         };
         write().map_err(|error| file_error(path, &error))
     }
+}
+
+/// A file is named by a digest, so that neither a model's name nor a document enters a path.
+fn file(folder: &Path, kind: &str, key: &impl Serialize) -> PathBuf {
+    let json = serde_json::to_vec(key).unwrap_or_default();
+    folder.join(format!("{kind}-{:.32x}.json", Sha256::digest(json)))
 }
 
 /// `None` if there is no such file.
@@ -192,8 +225,8 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, ModelError> {
     let text = text.trim_start_matches('\u{feff}');
     let damaged = |error: serde_json::Error| file_error(path, &error.into());
     match serde_json::from_str::<Value>(text).map_err(damaged)?["version"].as_u64() {
-        Some(version) if version != u64::from(VERSION) => Err(config(format!(
-            "{} has format version {version}, and this build reads version {VERSION}",
+        Some(version) if !(1..=VERSION.into()).contains(&version) => Err(config(format!(
+            "{} has format version {version}, and this build reads up to version {VERSION}",
             path.display()
         ))),
         _ => serde_json::from_str(text).map(Some).map_err(damaged),

@@ -30,7 +30,8 @@ use crate::protocol::{ModelError, ModelInfo, Reply, Request};
 /// # Ok::<(), llm_extract::Failure>(())
 /// ```
 ///
-/// The files hold the prompts and the documents. They hold no key, header or URL.
+/// The files hold the prompts and the documents, so only their owner can read them. They hold no
+/// key, header or URL.
 #[derive(Clone)]
 pub struct Recorded {
     /// `None` to only replay.
@@ -43,19 +44,21 @@ impl Recorded {
     /// Replays what `folder` has, and asks `model` for the rest and stores it.
     pub fn new(model: impl Model, folder: impl Into<PathBuf>) -> Self {
         let info = model.info();
-        let folder = Folder::new(folder.into(), format!("{}/{}", info.provider, info.name));
+        let folder = Folder::new(folder.into(), &info);
         Self { model: Some(Arc::new(model)), info, folder }
     }
 
     /// Only replays what was recorded of `model`, which is named as `provider/model`. Any other
-    /// request is an error that says how it differs from the nearest recording.
+    /// request is an error that says how it differs from the nearest recording. If the model was
+    /// recorded with several sets of body fields, the set that was recorded last is replayed.
     ///
     /// # Errors
     ///
     /// [`ModelErrorKind::Config`](crate::ModelErrorKind::Config) if `folder` has no recording of it.
     pub fn replay(model: &str, folder: impl Into<PathBuf>) -> Result<Self, ModelError> {
-        let folder = Folder::new(folder.into(), model.trim().to_owned());
-        Ok(Self { model: None, info: folder.info()?, folder })
+        let path = folder.into();
+        let info = Folder::read_info(&path, model.trim())?;
+        Ok(Self { model: None, folder: Folder::new(path, &info), info })
     }
 
     async fn ask(
@@ -64,7 +67,7 @@ impl Recorded {
         mut on_text: Option<&mut (dyn FnMut(&str) + Send)>,
     ) -> Result<Reply, ModelError> {
         let stored = self.folder.answer(request)?;
-        // A generation that the provider disowned is sent again unchanged, and must reach the model.
+        // After a malformed generation the same request is sent again, and must reach the model.
         let stored = stored.filter(|answer| self.model.is_none() || !answer.is_malformed());
         let model = match (stored, &self.model) {
             (Some(answer), _) => {

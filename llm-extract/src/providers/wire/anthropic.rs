@@ -74,7 +74,7 @@ impl Format for Anthropic {
         for block in response.content.into_iter().flatten() {
             match block.r#type.as_str() {
                 "text" => draft.push_block(&block.text.unwrap_or_default()),
-                "tool_use" => draft.push_call(block.input.map_or("", RawValue::get)),
+                "tool_use" => draft.push_call(&block.name, block.input.map_or("", RawValue::get)),
                 _ => {}
             }
         }
@@ -103,7 +103,9 @@ impl Format for Anthropic {
             "content_block_start" if block["type"] == "text" => {
                 draft.push_block(block["text"].as_str().unwrap_or_default());
             }
-            "content_block_start" if block["type"] == "tool_use" => _ = draft.arguments(index),
+            "content_block_start" if block["type"] == "tool_use" => {
+                draft.call(index).set_name(&block["name"]);
+            }
             "content_block_delta" if delta["type"] == "text_delta" => {
                 draft.text.extend(delta["text"].as_str());
             }
@@ -162,6 +164,7 @@ struct Response<'a> {
 #[serde(default)]
 struct Block<'a> {
     r#type: String,
+    name: Value,
     text: Option<String>,
     /// Kept as text: a `Value` would round its numbers and hide a repeated key.
     #[serde(borrow)]

@@ -64,7 +64,7 @@ impl Format for Converse {
                 draft.push_block(&text);
             }
             if let Some(call) = block.tool_use {
-                draft.push_call(call.input.map_or("{}", RawValue::get));
+                draft.push_call(&call.name, call.input.map_or("{}", RawValue::get));
             }
         }
         draft.usage = usage(&response.usage);
@@ -82,14 +82,14 @@ impl Format for Converse {
             let index = count(&event["contentBlockIndex"]) as usize;
             match name.as_str() {
                 "contentBlockStart" if event["start"]["toolUse"].is_object() => {
-                    _ = draft.arguments(index)
+                    draft.call(index).set_name(&event["start"]["toolUse"]["name"]);
                 }
                 "contentBlockDelta" => {
                     if let Some(text) = event["delta"]["text"].as_str() {
                         draft.push_to_block(index, text);
                     }
                     if let Some(piece) = event["delta"]["toolUse"]["input"].as_str() {
-                        *draft.arguments(index) += piece;
+                        draft.call(index).arguments += piece;
                     }
                 }
                 "contentBlockStop" => draft.close_call(index),
@@ -176,6 +176,8 @@ struct Block<'a> {
 
 #[derive(Deserialize)]
 struct ToolUse<'a> {
+    #[serde(default)]
+    name: Value,
     /// Kept as text: a `Value` would round its numbers and hide a repeated key.
     #[serde(borrow)]
     input: Option<&'a RawValue>,

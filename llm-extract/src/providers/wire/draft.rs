@@ -3,14 +3,16 @@
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Ending, Fault};
+use super::logprobs::Logprobs;
+use super::{Ending, Fault, Question};
 use crate::protocol::{Finish, Mode, Reply, Usage};
 
 #[derive(Default)]
 pub(crate) struct Draft {
     pub text: String,
-    /// Each tool call's index and arguments, in order of arrival.
-    calls: Vec<(usize, String)>,
+    /// In order of arrival.
+    calls: Vec<ToolCall>,
+    pub logprobs: Logprobs,
     pub refusal: String,
     /// Kept only where a server may put the answer there.
     pub reasoning: String,
@@ -24,6 +26,32 @@ pub(crate) struct Draft {
     pub is_in_commentary: bool,
     /// Whether a stream's end marker has come.
     pub closed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct ToolCall {
+    index: usize,
+    /// Empty if the server gave none.
+    name: String,
+    pub arguments: String,
+}
+
+impl ToolCall {
+    /// Notes the tool's name. A stream gives it with the first piece of the call.
+    pub fn set_name(&mut self, name: &Value) {
+        if self.name.is_empty() {
+            self.name.extend(name.as_str());
+        }
+    }
+
+    /// Whether it calls another tool than the one that was offered. Some models put a namespace
+    /// before the name, as in `functions.Invoice`.
+    fn is_of_another_tool(&self, question: &Question<'_>) -> bool {
+        let name = self.name.rsplit('.').next().unwrap_or_default();
+        question.mode() == Mode::Tool
+            && !name.is_empty()
+            && !name.eq_ignore_ascii_case(question.schema_name())
+    }
 }
 
 impl Draft {
@@ -40,16 +68,16 @@ impl Draft {
         }
     }
 
-    /// The arguments so far of the tool call with this index.
-    pub fn arguments(&mut self, index: usize) -> &mut String {
+    /// The tool call with this index, which is added if it is new.
+    pub fn call(&mut self, index: usize) -> &mut ToolCall {
         // Calls interleave only with their neighbours, and a bound keeps the search linear.
         let mut recent = self.calls.iter().enumerate().rev().take(64);
-        let at = recent.find(|(_, call)| call.0 == index).map(|(at, _)| at);
+        let at = recent.find(|(_, call)| call.index == index).map(|(at, _)| at);
         let at = at.unwrap_or_else(|| {
-            self.calls.push((index, String::new()));
+            self.calls.push(ToolCall { index, ..ToolCall::default() });
             self.calls.len() - 1
         });
-        &mut self.calls[at].1
+        &mut self.calls[at]
     }
 
     /// Starts a block of text. JSON may run on from the last one, but `1` and `2` are not `12`.
@@ -70,18 +98,19 @@ impl Draft {
     }
 
     /// Adds a tool call that came whole.
-    pub fn push_call(&mut self, arguments: &str) {
-        self.calls.push((self.calls.len(), arguments.to_owned()));
+    pub fn push_call(&mut self, name: &Value, arguments: &str) {
+        let name = name.as_str().unwrap_or_default().to_owned();
+        self.calls.push(ToolCall { index: self.calls.len(), name, arguments: arguments.into() });
     }
 
     /// The arguments of the newest tool call, if it has this index.
     pub fn open_call(&mut self, index: usize) -> Option<&mut String> {
-        self.calls.last_mut().filter(|call| call.0 == index).map(|call| &mut call.1)
+        self.calls.last_mut().filter(|call| call.index == index).map(|call| &mut call.arguments)
     }
 
     /// The arguments of the newest tool call.
     pub fn last_call(&mut self) -> &mut String {
-        self.arguments(self.calls.last().map_or(0, |call| call.0))
+        &mut self.call(self.calls.last().map_or(0, |call| call.index)).arguments
     }
 
     /// Ends the tool call with this index. One with no arguments streams no text.
@@ -114,9 +143,10 @@ impl Draft {
     }
 
     /// The part of the answer that nothing to come can change.
-    pub fn settled(&self, mode: Mode) -> &str {
-        match mode {
-            Mode::Tool => self.calls.first().map_or("", |call| &call.1),
+    pub fn settled(&self, question: &Question<'_>) -> &str {
+        match (question.mode(), self.calls.first()) {
+            (Mode::Tool, Some(call)) if !call.is_of_another_tool(question) => &call.arguments,
+            (Mode::Tool, _) => "",
             _ => &self.text,
         }
     }
@@ -124,7 +154,7 @@ impl Draft {
     fn answer(&self, mode: Mode) -> String {
         match !self.calls.is_empty() && (mode == Mode::Tool || self.text.is_empty()) {
             // All calls are kept, so that the parser sees two answers rather than a chosen one.
-            true => self.calls.iter().map(|call| call.1.as_str()).collect::<Vec<_>>().join("\n"),
+            true => self.calls.iter().map(|call| &*call.arguments).collect::<Vec<_>>().join("\n"),
             false => self.text.clone(),
         }
     }
@@ -139,7 +169,14 @@ impl Draft {
             && serde_json::from_str::<IgnoredAny>(&self.reasoning).is_ok()
     }
 
-    pub fn into_reply(mut self, mode: Mode) -> Result<Reply, Fault> {
+    pub fn into_reply(mut self, question: &Question<'_>) -> Result<Reply, Fault> {
+        let mode = question.mode();
+        // The parser is shown the whole of such a call, so that it does not take the arguments
+        // for the answer.
+        for call in self.calls.iter_mut().filter(|call| call.is_of_another_tool(question)) {
+            let name = Value::from(call.name.as_str());
+            call.arguments = format!(r#"{{"name": {name}, "arguments": {}}}"#, call.arguments);
+        }
         if self.has_answer_as_reasoning(mode) {
             self.text += &self.reasoning;
         }
@@ -163,7 +200,7 @@ impl Draft {
             Some(Ending::Unlisted(_)) | None => Reply::new(answer, Finish::Unknown),
         };
         (reply.usage, reply.response_id, reply.model) = (self.usage, self.id, self.model);
-        Ok(reply)
+        Ok(if self.logprobs.is_empty() { reply } else { reply.with_tokens(self.logprobs) })
     }
 }
 

@@ -7,11 +7,12 @@ use std::fmt;
 use std::sync::atomic::{AtomicU16, Ordering};
 
 use super::Fault;
-use crate::protocol::{Effort, ModelErrorKind};
+use crate::protocol::Effort;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Extra {
-    /// Each level stands alone: a model that cannot stop reasoning may still reason less.
+    Logprobs,
+    /// Each level is refused separately, since a model that cannot stop reasoning may still reason less.
     Effort(Effort),
     Seed,
     Cache,
@@ -22,7 +23,10 @@ pub(crate) enum Extra {
 }
 
 impl Extra {
-    const ALL: [Self; 8] = [
+    /// In the order in which they are matched against an error. A refusal of log-probabilities may
+    /// also speak of reasoning, so they come first.
+    const ALL: [Self; 9] = [
+        Self::Logprobs,
         Self::Seed,
         Self::Cache,
         Self::OneCall,
@@ -43,6 +47,7 @@ impl Extra {
         // OpenRouter does not say which parameter it is that no upstream takes.
         let is_unrouted = has(&["no endpoints found that can handle"]);
         match self {
+            Self::Logprobs => is_unrouted || has(&["logprob"]),
             // This error names the effort, and refuses the tool.
             Self::Effort(_) if has(&["function tools with"]) => false,
             Self::Effort(_) => {
@@ -60,6 +65,7 @@ impl fmt::Display for Extra {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Effort(effort) => write!(f, "the reasoning effort `{}`", effort.code()),
+            Self::Logprobs => f.write_str("a request for token probabilities"),
             Self::Seed => f.write_str("a seed"),
             Self::Cache => f.write_str("cache marks"),
             Self::OneCall => f.write_str("`parallel_tool_calls`"),
@@ -84,8 +90,7 @@ impl Extras {
 
     /// The extra in this set that `fault` refuses.
     pub fn refused_by(&self, fault: &Fault) -> Option<Extra> {
-        let kind_fits = matches!(fault.kind, ModelErrorKind::Api | ModelErrorKind::SchemaRefused);
-        if !kind_fits || fault.is_bad_key || fault.generated.is_some() {
+        if !fault.refuses_the_request() {
             return None;
         }
         let error = fault.message.to_lowercase();

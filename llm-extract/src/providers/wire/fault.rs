@@ -54,6 +54,13 @@ impl Fault {
         Self { cut: Some(cut), ..Self::passing(message) }
     }
 
+    /// Whether the server objects to something in the request's body.
+    pub fn refuses_the_request(&self) -> bool {
+        matches!(self.kind, ModelErrorKind::Api | ModelErrorKind::SchemaRefused)
+            && !self.is_bad_key
+            && self.generated.is_none()
+    }
+
     /// A generation is a call, which only the exchange may repeat, since it keeps the budget.
     pub fn after_generating(self, usage: Usage) -> Self {
         Self { retry: false, generated: Some(Box::new(usage)), ..self }

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Body, Draft, Ending, Fault, Format, PDF, Question, TOOL_DESCRIPTION};
-use super::{base64, check, count, decode, filled_parts};
+use super::{base64, check, count, decode, filled_parts, logprobs};
 use crate::protocol::{Effort, Finish, Message, Mode, Part, Role, Usage};
 
 const CONFIG: &str = "generationConfig";
@@ -28,6 +28,10 @@ impl Format for Gemini {
             _ => json!({"thinkingLevel": effort.code().to_uppercase()}),
         });
         body.set(&[CONFIG, "thinkingConfig"], thinking);
+        // Gemini refuses log-probabilities in a stream.
+        if !question.stream && request.mode != Mode::Tool && question.asks_for_logprobs() {
+            body.fields[CONFIG]["responseLogprobs"] = true.into();
+        }
 
         let is_json = matches!(request.mode, Mode::Native | Mode::Json);
         body.set(&[CONFIG, "responseMimeType"], is_json.then_some("application/json"));
@@ -113,6 +117,8 @@ struct Candidate<'a> {
     content: Option<Content<'a>>,
     finish_reason: Option<String>,
     finish_message: Option<String>,
+    #[serde(default)]
+    logprobs_result: Value,
 }
 
 #[derive(Deserialize)]
@@ -132,6 +138,8 @@ struct ReplyPart<'a> {
 
 #[derive(Deserialize)]
 struct FunctionCall<'a> {
+    #[serde(default)]
+    name: Value,
     /// Kept as text: a `Value` would round its numbers and hide a repeated key.
     #[serde(borrow)]
     args: Option<&'a RawValue>,
@@ -150,11 +158,12 @@ fn read(response: Response<'_>, mode: Mode, draft: &mut Draft) -> Result<(), Fau
 
     let mut candidates = response.candidates.into_iter().flatten();
     let Some(candidate) = candidates.find(|c| c.index.unwrap_or(0) == 0) else { return Ok(()) };
+    draft.logprobs.extend(logprobs::read(&candidate.logprobs_result["chosenCandidates"]));
     let parts = candidate.content.and_then(|content| content.parts).into_iter().flatten();
     for part in parts.filter(|part| part.thought != Some(true)) {
         draft.text.extend(part.text);
         if let Some(call) = part.function_call {
-            draft.push_call(call.args.map_or("{}", RawValue::get));
+            draft.push_call(&call.name, call.args.map_or("{}", RawValue::get));
         }
     }
     if let Some(mut ending) = Ending::of(candidate.finish_reason.as_deref()) {

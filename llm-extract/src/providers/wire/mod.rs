@@ -10,6 +10,7 @@ mod extra;
 mod fault;
 mod framing;
 mod gemini;
+mod logprobs;
 mod ollama;
 mod question;
 mod reading;
@@ -23,7 +24,7 @@ use serde_json::Value;
 
 pub(super) use anthropic::Anthropic;
 use body::Body;
-pub(super) use chat::Chat;
+pub(super) use chat::{Chat, is_openai_model};
 pub(super) use converse::Converse;
 use draft::Draft;
 use ending::Ending;
@@ -32,7 +33,7 @@ pub(super) use fault::{Complaint, Cut, Fault, seconds};
 use framing::Framing;
 pub(super) use gemini::Gemini;
 pub(super) use ollama::Ollama;
-pub(super) use question::Question;
+pub(super) use question::{Learned, Question};
 pub(super) use reading::Reading;
 pub(super) use responses::Responses;
 

@@ -1,11 +1,13 @@
 //! Ollama's own `/api/chat`. Its OpenAI-compatible API cuts a long prompt silently, whatever is sent.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Body, Draft, Ending, Fault, Format, Framing, Question, TOOL_DESCRIPTION};
-use super::{base64, check, count, decode, role, tokens};
+use super::{base64, check, count, decode, logprobs, role, tokens};
 use crate::protocol::{Effort, Message, Mode, Part, Usage};
 
 const MIN_CONTEXT: u64 = 4096;
@@ -16,16 +18,13 @@ impl Format for Ollama {
     fn body(&self, question: &Question<'_>) -> Body {
         let request = question.request;
         let cap = request.max_output_tokens;
-        // Each new size makes Ollama load the model again, so there are few sizes. It lowers one
-        // that is over the model's own limit.
-        let context = (tokens::generous(request) + u64::from(cap)).max(MIN_CONTEXT);
         let mut body = Body::new(json!({
             "model": question.model,
             "stream": question.stream,
             // These make a full context an error or a cut-off reply, in place of dropped input.
             "truncate": false,
             "shift": false,
-            "options": {"num_predict": cap, "num_ctx": context.next_power_of_two()},
+            "options": {"num_predict": cap, "num_ctx": context_size(question)},
         }));
         let system = question.system().map(|text| json!({"role": "system", "content": text}));
         body.fields["messages"] =
@@ -34,6 +33,11 @@ impl Format for Ollama {
         body.set(&["options", "seed"], question.seed());
         let think = |effort| if effort == Effort::None { json!(false) } else { json!(effort) };
         body.set(&["think"], question.effort().map(think));
+        // With tools, Ollama streams from llama.cpp, which then refuses log-probabilities.
+        if request.mode != Mode::Tool && question.asks_for_logprobs() {
+            body.fields["logprobs"] = true.into();
+            body.fields["top_logprobs"] = 1.into();
+        }
 
         match request.mode {
             Mode::Native => body.set_schema(&["format"]),
@@ -58,13 +62,17 @@ impl Format for Ollama {
         let response: Response<'_> = decode(body)?;
         check(&response.error, question.mode())?;
         let message = response.message.ok_or_else(Fault::foreign)?;
+        draft.logprobs.extend(logprobs::read(&response.logprobs));
         draft.text.extend(message.content);
         draft.reasoning.extend(message.thinking);
         for call in message.tool_calls.into_iter().flatten() {
-            draft.push_call(call.function.arguments.map_or("{}", RawValue::get));
+            let arguments = call.function.arguments.map_or("{}", RawValue::get);
+            draft.push_call(&call.function.name, arguments);
         }
         draft.model = response.model;
         if response.done {
+            // A size is kept only once it has worked, since the server may lack the memory for it.
+            question.learned.context.fetch_max(context_size(question), Relaxed);
             draft.closed = true;
             draft.ending = Ending::of(response.done_reason.as_deref());
             draft.usage = Usage {
@@ -93,6 +101,14 @@ impl Format for Ollama {
     }
 }
 
+/// Ollama loads the model again for each new size, smaller ones included. So sizes are powers of
+/// two, and never go down. Ollama lowers one that is over the model's own limit.
+fn context_size(question: &Question<'_>) -> u64 {
+    let request = question.request;
+    let needed = tokens::generous(request) + u64::from(request.max_output_tokens);
+    needed.next_power_of_two().max(MIN_CONTEXT).max(question.learned.context.load(Relaxed))
+}
+
 fn message(message: &Message) -> Value {
     let images = message.parts.iter().filter_map(|part| match part {
         Part::Image { data, .. } => Some(base64(data)),
@@ -111,6 +127,7 @@ struct Response<'a> {
     model: Option<String>,
     #[serde(borrow)]
     message: Option<Content<'a>>,
+    logprobs: Value,
     done: bool,
     done_reason: Option<String>,
     prompt_eval_count: Value,
@@ -135,6 +152,8 @@ struct ToolCall<'a> {
 
 #[derive(Deserialize)]
 struct Function<'a> {
+    #[serde(default)]
+    name: Value,
     #[serde(borrow)]
     arguments: Option<&'a RawValue>,
 }

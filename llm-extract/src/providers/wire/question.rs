@@ -1,9 +1,20 @@
 //! A request, with what the model's settings add to it.
 
+use std::sync::atomic::AtomicU64;
+
 use serde_json::Value;
 
 use super::{Extra, Extras, Format};
 use crate::protocol::{Effort, Mode, ModelError, Request};
+
+/// What a model's earlier requests have shown. All of its calls share this.
+#[derive(Default)]
+pub(crate) struct Learned {
+    /// The extras that the model is known not to take.
+    pub(super) refused: Extras,
+    /// The largest context, in tokens, that Ollama has loaded the model with.
+    pub(super) context: AtomicU64,
+}
 
 pub(crate) struct Question<'a> {
     pub format: &'static dyn Format,
@@ -13,8 +24,9 @@ pub(crate) struct Question<'a> {
     pub stream: bool,
     /// Whether a reply fails if its count of input tokens shows that input was dropped.
     pub checks_input: bool,
-    /// The extras that this model is known not to take.
-    pub refused: &'a Extras,
+    /// Whether `model` names an Azure deployment, which need not say what model it runs.
+    pub is_deployment: bool,
+    pub learned: &'a Learned,
     /// The extras that this call leaves out, since an error seemed to refuse them.
     pub withheld: Vec<Extra>,
     /// The extras that the format put into the body.
@@ -36,7 +48,7 @@ impl Question<'_> {
 
     /// Notes that the model does not take `extra`, and says so the first time.
     pub fn leave_out(&self, extra: Extra) {
-        if self.refused.insert(extra) {
+        if self.learned.refused.insert(extra) {
             tracing::warn!(model = self.model, "the model does not take {extra}, so none is sent");
         }
     }
@@ -55,7 +67,7 @@ impl Question<'_> {
 
     /// Whether `extra` may go into the body. If so, it is noted as sent.
     pub(super) fn sends(&self, extra: Extra) -> bool {
-        let is_allowed = !self.refused.contains(extra) && !self.withheld.contains(&extra);
+        let is_allowed = !self.learned.refused.contains(extra) && !self.withheld.contains(&extra);
         if is_allowed {
             self.sent.insert(extra);
         }
@@ -70,6 +82,10 @@ impl Question<'_> {
         self.request.seed.filter(|_| self.sends(Extra::Seed))
     }
 
+    pub(super) fn asks_for_logprobs(&self) -> bool {
+        self.request.token_probabilities && self.sends(Extra::Logprobs)
+    }
+
     /// After how many messages a cache mark goes, if one is wanted. 0 marks the system prompt.
     pub(super) fn cache_mark(&self) -> Option<usize> {
         let stable = self.request.cached_messages?.min(self.request.messages.len());
@@ -80,10 +96,19 @@ impl Question<'_> {
     /// From GPT-5.6 on, OpenAI charges for caching each whole prompt unless it is told to cache
     /// only what is marked. Earlier models cache for free, and refuse to be told.
     pub(super) fn sends_explicit_caching(&self) -> bool {
-        let version = self.model.strip_prefix("gpt-").and_then(|rest| rest.split('-').next());
-        let mut numbers = version.unwrap_or_default().split('.').map(|n| n.parse().unwrap_or(0));
-        let version: (u32, u32) = (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0));
-        // Azure spells GPT-3.5 as `gpt-35`.
-        ((5, 6)..(35, 0)).contains(&version) && self.sends(Extra::Cache)
+        let model = self.model.strip_prefix("openai/").unwrap_or(self.model);
+        let may_charge = match gpt_version(model) {
+            // Azure spells GPT-3.5 as `gpt-35`.
+            Some(version) => ((5, 6)..(35, 0)).contains(&version),
+            None => self.is_deployment,
+        };
+        may_charge && self.sends(Extra::Cache)
     }
+}
+
+/// `(5, 6)` for `gpt-5.6-sol`, and `(4, 0)` for `gpt-4o`.
+fn gpt_version(model: &str) -> Option<(u32, u32)> {
+    let version = model.strip_prefix("gpt-")?.split(|c: char| !c.is_ascii_digit() && c != '.');
+    let mut numbers = version.take(1).flat_map(|it| it.split('.')).map(|it| it.parse().ok());
+    Some((numbers.next()??, numbers.next().flatten().unwrap_or(0)))
 }

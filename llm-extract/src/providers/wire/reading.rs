@@ -33,7 +33,7 @@ impl<'a> Reading<'a> {
             && let Some(event) = self.frames.next()?
         {
             self.read_event(&event)?;
-            show(self.draft.settled(self.question.mode()));
+            show(self.draft.settled(self.question));
         }
         Ok(())
     }
@@ -94,6 +94,6 @@ impl<'a> Reading<'a> {
             }
             Err(fault) => return Err(fault),
         }
-        self.draft.into_reply(self.question.mode())
+        self.draft.into_reply(self.question)
     }
 }

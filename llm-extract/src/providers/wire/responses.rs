@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Body, Draft, Ending, Extra, Fault, Format, PDF, Question, TOOL_DESCRIPTION};
-use super::{check, count, data_url, decode, mark_end, role};
+use super::{check, count, data_url, decode, logprobs, mark_end, role};
 use crate::protocol::{Finish, Message, Mode, Part, Role, Usage};
 
 /// The API refuses a lower cap.
@@ -42,6 +42,9 @@ impl Format for Responses {
         body.set(&["temperature"], question.temperature);
         body.set(&["reasoning", "effort"], question.effort().map(|effort| effort.code()));
         body.set(&["stream"], question.stream.then_some(true));
+        if request.mode != Mode::Tool && question.asks_for_logprobs() {
+            body.fields["include"] = json!(["message.output_text.logprobs"]);
+        }
 
         let name = question.schema_name();
         match request.mode {
@@ -86,12 +89,15 @@ impl Format for Responses {
             "response.output_item.added" => {
                 draft.is_in_commentary = is_commentary(&event["item"]);
                 if event["item"]["type"] == "function_call" {
-                    draft.push_call("");
+                    draft.push_call(&event["item"]["name"], "");
                 }
             }
             _ if draft.is_in_commentary && event["delta"].is_string() => {}
             "response.content_part.added" if !draft.is_in_commentary => draft.push_block(""),
-            "response.output_text.delta" => draft.text += delta,
+            "response.output_text.delta" => {
+                draft.text += delta;
+                draft.logprobs.extend(logprobs::read(&event["logprobs"]));
+            }
             "response.refusal.delta" => draft.refusal += delta,
             "response.function_call_arguments.delta" => *draft.last_call() += delta,
             "response.completed" | "response.incomplete" | "response.failed" => {
@@ -138,14 +144,19 @@ fn read(response: &Value, question: &Question<'_>, draft: &mut Draft) -> Result<
     let mut whole = Draft::default();
     for item in list(&response["output"]).filter(|item| !is_commentary(item)) {
         if item["type"] == "function_call" {
-            whole.push_call(item["arguments"].as_str().unwrap_or_default());
+            whole.push_call(&item["name"], item["arguments"].as_str().unwrap_or_default());
         }
         for part in list(&item["content"]).filter(|_| item["type"] == "message") {
             whole.refusal.extend(part["refusal"].as_str());
             if part["type"] == "output_text" {
                 whole.push_block(part["text"].as_str().unwrap_or_default());
+                whole.logprobs.extend(logprobs::read(&part["logprobs"]));
             }
         }
+    }
+    // These are better than a stream's, whose tokens come without their bytes.
+    if !whole.logprobs.is_empty() {
+        draft.logprobs = std::mem::take(&mut whole.logprobs);
     }
     draft.usage = usage(&response["usage"]);
     draft.name(&response["id"], &response["model"]);

@@ -72,6 +72,8 @@ const SIGNS: &[(Meaning, Place, &[&str])] = &[
     (Meaning::Filtered, Place::Anywhere, &["blocked by content filtering policy"]),
     // OpenAI's 429 for one request that is over the limit for a whole minute.
     (Meaning::TooLong, Place::Anywhere, &["request too large for"]),
+    // Azure's refusal of a batch job for which its queue has no room.
+    (Meaning::TooLong, Place::Labels, &["code=token_limit_exceeded"]),
     // A rate limit's message may speak of tokens or schemas, and still means "wait".
     (Meaning::Passing, Place::Labels, &["rate_limit", "throttling", "openrouter_in_flight_budget"]),
     (
@@ -183,6 +185,10 @@ const SIGNS: &[(Meaning, Place, &[&str])] = &[
             "=server_error",
             "=api_error",
             "=overloaded_error",
+            "=server_is_overloaded",
+            "=slow_down",
+            "=too_many_requests",
+            "=no_capacity",
             "=timeout_error",
             "=internalserverexception",
             "=serviceunavailableexception",

@@ -86,11 +86,14 @@ impl Jobs {
         engine.tidy(&job.submission()).await;
         job.withdraw()?;
         match error.kind {
-            ModelErrorKind::InputTooLong => self.shrink(job, is_closed, error),
-            ModelErrorKind::Unavailable if error.status == Some(429) && self.running() > 0 => {
+            kind if (kind == ModelErrorKind::InputTooLong
+                || kind == ModelErrorKind::Unavailable && error.status == Some(429))
+                && self.running() > 0 =>
+            {
                 self.room = self.running();
                 Ok(())
             }
+            ModelErrorKind::InputTooLong => self.shrink(job, is_closed, error),
             _ => Err(error.into()),
         }
     }
@@ -125,7 +128,8 @@ impl Jobs {
         let engine = self.site.engine.clone();
         let status = engine.fetch(id, &job.file("results")).await?;
         job.strikes = 0;
-        if matches!(status, Status::Running) {
+        if let Status::Running(done) = status {
+            tracing::debug!(id, done, requests = job.record.requests, "a batch job is running");
             return Ok(());
         }
         self.collect(job, matches!(status, Status::Ended))?;
@@ -146,7 +150,7 @@ impl Jobs {
                 Some("it was cancelled; a rerun asks for what it left undone".to_owned())
             }
             Status::Failed(message) => Some(message),
-            Status::Ended | Status::Running => None,
+            Status::Ended | Status::Running(_) => None,
         };
         *is_closed = true;
         job.delete()?;

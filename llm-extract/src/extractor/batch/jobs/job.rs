@@ -74,6 +74,7 @@ impl Job {
             path: &self.path,
             requests: self.record.requests,
             input: self.record.input.as_deref(),
+            id: self.record.id.as_deref(),
             sent_at: self.record.sent_at.unwrap_or(0),
         }
     }

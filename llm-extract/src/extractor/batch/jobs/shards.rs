@@ -61,7 +61,7 @@ impl Engine for Shards {
         let written = self.file("results", id);
         let status = match fs::copy(&written, results) {
             Ok(_) => Ok(Status::Ended),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Status::Running),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Status::Running(None)),
             Err(error) => Err(file_error(&written, &error)),
         };
         std::future::ready(status).boxed()

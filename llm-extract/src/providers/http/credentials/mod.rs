@@ -67,7 +67,11 @@ impl Credentials {
                 ", or build with the `google` feature to use Google's credentials"
             }
         };
-        let names: Vec<_> = site.preset.key_variables.iter().map(|&(name, _)| name).collect();
+        let keys = site.preset.key_variables.iter();
+        // An API key in the environment is not used while a project is set.
+        let has_project = site.project.is_some() && !site.preset.project_variables.is_empty();
+        let usable = keys.filter(|(_, auth)| !has_project || matches!(auth, Auth::Bearer));
+        let names: Vec<_> = usable.map(|&(name, _)| name).collect();
         Err(config(format!(
             "`{}` needs a key: set {}{advice}",
             site.preset.name,

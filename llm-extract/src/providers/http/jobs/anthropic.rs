@@ -4,9 +4,12 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use reqwest::Url;
 use serde_json::Value;
 
+use super::lines::has_id;
+use super::results::total;
 use super::service::{CLOCK_SKEW_SECONDS, Service, with_query};
 use super::upload::Upload;
 use crate::protocol::ModelError;
@@ -79,15 +82,22 @@ impl Anthropic {
                 break;
             }
         }
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        // To take a bad download for another job's results would be to create this job again.
+        let text = String::from_utf8_lossy(&bytes);
+        let first = text.trim_start_matches('\u{feff}').trim_start().lines().next();
+        let first = first.filter(|line| has_id(line.as_bytes())).map(str::to_owned);
+        first.ok_or_else(|| self.0.garbled("results"))
     }
 
     async fn fetch_results(&self, id: &str, results: &Path) -> Result<Status, ModelError> {
         let job = self.0.get(self.at(&[id])).await?;
         if self.0.text(&job["processing_status"], "status")? != "ended" {
-            return Ok(Status::Running);
+            // The counts do not change until the job ends.
+            return Ok(Status::Running(None));
         }
-        self.0.download(&[self.results_url(id, &job)], results).await?;
+        let reported =
+            total(&job["request_counts"], &["succeeded", "errored", "canceled", "expired"]);
+        self.0.download(&[self.results_url(id, &job)], reported, results).await?;
         Ok(if job["cancel_initiated_at"].is_string() { Status::Cancelled } else { Status::Ended })
     }
 }
@@ -113,5 +123,13 @@ impl Engine for Anthropic {
 
     fn fetch<'a>(&'a self, id: &'a str, results: &'a Path) -> Work<'a, Status> {
         self.fetch_results(id, results).boxed()
+    }
+
+    fn tidy<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
+        Box::pin(async move {
+            if let Some(id) = file.id {
+                self.0.delete(self.at(&[id])).await;
+            }
+        })
     }
 }

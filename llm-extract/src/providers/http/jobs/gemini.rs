@@ -1,6 +1,7 @@
 //! Gemini's batches. Requests always go as a file, since inline ones are limited to 20 MB.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::path::Path;
 
 use futures_util::FutureExt;
@@ -9,12 +10,13 @@ use reqwest::{Method, Url};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::results::total;
 use super::service::{Service, items, with_query};
 use super::upload::Upload;
-use crate::protocol::ModelError;
+use crate::protocol::{ModelError, ModelErrorKind};
 use crate::providers::http::endpoint::{join, versioned};
 use crate::providers::http::receive::header;
-use crate::providers::{Engine, Search, Status, Submission, Work, file_error};
+use crate::providers::{Engine, Search, Status, Submission, Work, create_private, file_error};
 
 pub(super) struct Gemini(pub Service);
 
@@ -84,21 +86,26 @@ impl Gemini {
         let state = self.0.text(&job["metadata"]["state"], "state")?;
         let message =
             self.0.quote(job["error"]["message"].as_str().unwrap_or("it failed").to_owned());
+        let counts = &job["metadata"]["batchStats"];
+        let done = total(counts, &["successfulRequestCount", "failedRequestCount"]);
         let status = match state.rsplit('_').next() {
             Some("SUCCEEDED" | "EXPIRED") => Status::Ended,
             Some("CANCELLED") => Status::Cancelled,
             Some("FAILED") => Status::Failed(message),
-            _ => return Ok(Status::Running),
+            _ => return Ok(Status::Running(done)),
         };
         let outputs = [&job["metadata"]["output"], &job["response"]];
         if let Some(name) = outputs.iter().find_map(|output| output["responsesFile"].as_str()) {
             let url = with_query(self.at(&format!("{name}:download")), &[("alt", Some("media"))]);
-            return self.0.download(&[url], results).await.map(|()| status);
+            // Only a job that succeeded promises a result for each request that it counts.
+            let reported = if state.ends_with("SUCCEEDED") { done } else { Some(0) };
+            return self.0.download(&[url], reported, results).await.map(|()| status);
         }
         let inline =
             inlined(&raw, &["metadata", "output"]).or_else(|| inlined(&raw, &["response"]));
-        if inline.is_none() && state.ends_with("SUCCEEDED") {
-            return Err(self.0.garbled("results"));
+        let is_whole = inline.as_ref().is_some_and(|list| list.len() as u64 >= done.unwrap_or(1));
+        if !is_whole && state.ends_with("SUCCEEDED") {
+            return Err(self.0.garbled("full list of results"));
         }
         // Inside JSON's strings a line break is escaped, so these are only layout.
         let lines: String = inline
@@ -106,7 +113,8 @@ impl Gemini {
             .flatten()
             .map(|item| item.get().replace(['\n', '\r'], "") + "\n")
             .collect();
-        std::fs::write(results, lines).map(|()| status).map_err(|error| file_error(results, &error))
+        let written = create_private(results).and_then(|mut file| file.write_all(lines.as_bytes()));
+        written.map(|()| status).map_err(|error| file_error(results, &error))
     }
 }
 
@@ -138,7 +146,14 @@ impl Engine for Gemini {
         let body =
             json!({"batch": {"displayName": file.label, "inputConfig": {"fileName": file.input}}});
         Box::pin(async move {
-            let job = self.0.post(join(self.at("models"), &[&method]), body).await?;
+            let created = self.0.post(join(self.at("models"), &[&method]), body).await;
+            let job = created.map_err(|error| match (error.kind, error.status) {
+                // This is how Gemini says that the job has more tokens than its queue has room for.
+                (ModelErrorKind::Unavailable, Some(429)) if file.requests > 1 => {
+                    ModelError { kind: ModelErrorKind::InputTooLong, ..error }
+                }
+                _ => error,
+            })?;
             self.0.text(&job["name"], "name for the job")
         })
     }
@@ -153,7 +168,7 @@ impl Engine for Gemini {
 
     fn tidy<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
         Box::pin(async move {
-            if let Some(name) = file.input {
+            for name in file.input.into_iter().chain(file.id) {
                 self.0.delete(self.at(name)).await;
             }
         })

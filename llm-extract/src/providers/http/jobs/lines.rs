@@ -44,6 +44,17 @@ struct Line<'a> {
     error: Value,
 }
 
+impl Line<'_> {
+    fn id(&self) -> Option<&str> {
+        self.custom_id.as_deref().or(self.metadata["key"].as_str())
+    }
+}
+
+/// Whether this is a whole line of results, which says what request it answers.
+pub(super) fn has_id(line: &[u8]) -> bool {
+    serde_json::from_slice::<Line<'_>>(line).is_ok_and(|line| line.id().is_some())
+}
+
 #[derive(Deserialize)]
 struct AnthropicResult<'a> {
     #[serde(rename = "type")]
@@ -174,11 +185,26 @@ impl JobLines {
     }
 }
 
+/// Gemini's batches are reported to mishandle `responseJsonSchema`, and to give nulls or shifted
+/// values that fit it. The same requests work without it, so they are sent in JSON mode.
+fn with_schema_in_prompt(request: &Request) -> Cow<'_, Request> {
+    let Some(schema) = request.schema.as_ref().filter(|_| request.mode == Mode::Native) else {
+        return Cow::Borrowed(request);
+    };
+    let system =
+        format!("{}\n\nAnswer with JSON that fits this JSON Schema:\n{schema}", request.system);
+    Cow::Owned(Request { system, mode: Mode::Json, schema: None, ..request.clone() })
+}
+
 impl Lines for JobLines {
     fn write(&self, id: &str, request: &Request) -> Result<Vec<u8>, ModelError> {
         self.model.check_input(request)?;
         let withheld = self.withheld.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let body = self.model.question(request, false, withheld).write(&self.model.body_fields)?;
+        let request = match self.envelope {
+            Envelope::Gemini => with_schema_in_prompt(request),
+            _ => Cow::Borrowed(request),
+        };
+        let body = self.model.question(&request, false, withheld).write(&self.model.body_fields)?;
         let id = Value::from(id);
         let opening = match self.envelope {
             Envelope::OpenAi(url) => {
@@ -191,10 +217,8 @@ impl Lines for JobLines {
     }
 
     fn glance(&self, line: &str) -> Option<(String, Result<Reply, ModelError>)> {
-        let mut line: Line<'_> = serde_json::from_str(line).ok()?;
-        let id =
-            line.custom_id.take().or_else(|| Some(line.metadata["key"].as_str()?.to_owned()))?;
-        Some((id, self.answer(Some(line), &Request::blank(Mode::Prompt))))
+        let line: Line<'_> = serde_json::from_str(line).ok()?;
+        Some((line.id()?.to_owned(), self.answer(Some(line), &Request::blank(Mode::Prompt))))
     }
 
     fn read(&self, line: &str, request: &Request) -> Result<Reply, ModelError> {

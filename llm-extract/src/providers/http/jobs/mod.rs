@@ -4,6 +4,7 @@ mod anthropic;
 mod gemini;
 mod lines;
 mod openai;
+mod results;
 mod service;
 mod upload;
 

@@ -8,7 +8,8 @@ use futures_util::future::BoxFuture;
 use reqwest::Url;
 use serde_json::{Value, json};
 
-use super::service::{CLOCK_SKEW_SECONDS, Service, items, with_query};
+use super::results::total;
+use super::service::{CLOCK_SKEW_SECONDS, Service, items, warn_if_kept, with_query};
 use super::upload::Upload;
 use crate::protocol::ModelError;
 use crate::providers::http::endpoint::join;
@@ -19,6 +20,8 @@ const BOUNDARY: &str = "llm-extract-boundary";
 const LABEL: &str = "llm_extract_job";
 /// How many seconds Azure is given to check an uploaded file.
 const MAX_FILE_CHECKS: u32 = 600;
+/// Azure keeps a job's results for ever unless it is told otherwise. This is its longest period.
+const RESULTS_KEPT_SECONDS: u64 = 30 * 86_400;
 
 pub(super) struct OpenAi {
     pub service: Service,
@@ -87,6 +90,7 @@ impl OpenAi {
 
     async fn fetch_results(&self, id: &str, results: &Path) -> Result<Status, ModelError> {
         let job = self.service.get(self.at(&["batches", id])).await?;
+        let counts = &job["request_counts"];
         let status = match &*status(&job) {
             "completed" | "expired" => Status::Ended,
             "cancelled" => Status::Cancelled,
@@ -105,18 +109,43 @@ impl OpenAi {
                 }
             }
             "" => return Err(self.service.garbled("status")),
-            _ => return Ok(Status::Running),
+            _ => return Ok(Status::Running(total(counts, &["completed", "failed"]))),
         };
-        let files =
-            ["output_file_id", "error_file_id"].map(|name| job[name].as_str().unwrap_or_default());
-        // To take its replies for absent would be to pay for them again.
-        let has_replies = job["request_counts"]["completed"].as_u64() > Some(0);
-        if has_replies && files[0].is_empty() && matches!(status, Status::Ended) {
+        let [output, errors] = self.result_files(&job);
+        // A job may say that it has ended some time before it names its file.
+        let has_replies = total(counts, &["completed"]) > Some(0);
+        if has_replies && output.is_none() && matches!(status, Status::Ended) {
             return Err(self.service.garbled("file of results"));
         }
-        let files = files.into_iter().filter(|id| !id.is_empty());
-        let urls: Vec<_> = files.map(|id| self.at(&["files", id, "content"])).collect();
-        self.service.download(&urls, results).await.map(|()| status)
+        let reported = match (&output, &errors) {
+            (None, None) => Some(0),
+            (None, Some(_)) => total(counts, &["failed"]).or(Some(0)),
+            (Some(_), None) => total(counts, &["completed"]),
+            (Some(_), Some(_)) => total(counts, &["completed", "failed"]),
+        };
+        let urls = [output, errors].into_iter().flatten().map(|file| join(file, &["content"]));
+        self.service.download(&urls.collect::<Vec<_>>(), reported, results).await?;
+        Ok(status)
+    }
+
+    /// The job's file of replies and its file of errors. Some servers write an absent id as `""`.
+    fn result_files(&self, job: &Value) -> [Option<Url>; 2] {
+        ["output_file_id", "error_file_id"].map(|name| {
+            job[name].as_str().filter(|id| !id.is_empty()).map(|id| self.at(&["files", id]))
+        })
+    }
+
+    async fn delete_files(&self, file: &Submission<'_>) {
+        let mut files = vec![file.input.map(|id| self.at(&["files", id]))];
+        if let Some(url) = file.id.map(|id| self.at(&["batches", id])) {
+            match self.service.get(url.clone()).await {
+                Ok(job) => files.extend(self.result_files(&job)),
+                Err(error) => warn_if_kept(&url, &error),
+            }
+        }
+        for url in files.into_iter().flatten() {
+            self.service.delete(url).await;
+        }
     }
 }
 
@@ -132,7 +161,11 @@ impl Engine for OpenAi {
     fn create<'a>(&'a self, file: &'a Submission<'a>) -> Work<'a, String> {
         let endpoint = if self.is_azure { self.url.trim_start_matches("/v1") } else { self.url };
         let metadata = json!({LABEL: file.label});
-        let body = json!({"input_file_id": file.input, "endpoint": endpoint, "completion_window": "24h", "metadata": metadata});
+        let mut body = json!({"input_file_id": file.input, "endpoint": endpoint, "completion_window": "24h", "metadata": metadata});
+        if self.is_azure {
+            body["output_expires_after"] =
+                json!({"anchor": "created_at", "seconds": RESULTS_KEPT_SECONDS});
+        }
         Box::pin(async move {
             let job = self.service.post(self.at(&["batches"]), body).await?;
             self.service.text(&job["id"], "id for the job")
@@ -147,13 +180,8 @@ impl Engine for OpenAi {
         self.fetch_results(id, results).boxed()
     }
 
-    /// Azure keeps only 500 input files.
     fn tidy<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
-        Box::pin(async move {
-            if let Some(id) = file.input {
-                self.service.delete(self.at(&["files", id])).await;
-            }
-        })
+        self.delete_files(file).boxed()
     }
 }
 

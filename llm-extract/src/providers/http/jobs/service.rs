@@ -1,8 +1,5 @@
 //! The plain HTTP calls that a Batch API is made of, with a model's credentials.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,7 +9,6 @@ use serde_json::Value;
 
 use super::upload::Upload;
 use crate::protocol::{Mode, ModelError, ModelErrorKind};
-use crate::providers::file_error;
 use crate::providers::http::Shared;
 use crate::providers::http::receive::header;
 use crate::providers::http::transport::Progress;
@@ -58,8 +54,16 @@ impl Service {
             .await
     }
 
+    /// Deletes a file or a job. The batch does not depend on that, so a failure is only logged.
     pub async fn delete(&self, url: Url) {
-        let _ = self.send(|| Ok(self.request(Method::DELETE, &url))).await;
+        let mut retries = self.0.transport.limits.max_retries;
+        while let Err(error) = self.send(|| Ok(self.request(Method::DELETE, &url))).await {
+            if error.kind != ModelErrorKind::Unavailable || retries == 0 {
+                return warn_if_kept(&url, &error);
+            }
+            retries -= 1;
+            tokio::time::sleep(self.0.transport.limits.retry_delay).await;
+        }
     }
 
     /// Sends a request once, or twice if an expired token was refused.
@@ -136,21 +140,6 @@ impl Service {
         Ok(body)
     }
 
-    /// Writes what is at each of `urls` to `path`, one after another.
-    pub async fn download(&self, urls: &[Url], path: &Path) -> Result<(), ModelError> {
-        let in_file = |error| file_error(path, &error);
-        let mut file = File::create(path).map_err(in_file)?;
-        for url in urls {
-            let mut response = self.start_download(url).await?;
-            while let Some(chunk) = self.chunk(&mut response).await? {
-                file.write_all(&chunk).map_err(in_file)?;
-            }
-            // A file may lack its last line break.
-            file.write_all(b"\n").map_err(in_file)?;
-        }
-        Ok(())
-    }
-
     pub async fn start_download(&self, url: &Url) -> Result<Response, ModelError> {
         self.send(|| Ok(self.request(Method::GET, url).timeout(DOWNLOAD_TIMEOUT))).await
     }
@@ -178,16 +167,28 @@ impl Service {
 
     /// A success that lacks something. It does not say that nothing was created.
     pub fn garbled(&self, what: &str) -> ModelError {
-        self.error(Fault::passing(format!("the Batch API's response has no {what}")))
+        self.passing_error(format!("the Batch API's response has no {what}"))
+    }
+
+    /// An error after which the same call should be tried again.
+    pub fn passing_error(&self, message: String) -> ModelError {
+        self.error(Fault::passing(message))
     }
 
     /// The provider's words, fit to be shown.
     pub fn quote(&self, words: String) -> String {
-        self.error(Fault::passing(words)).message
+        self.passing_error(words).message
     }
 
     fn error(&self, fault: Fault) -> ModelError {
         self.0.transport.error(fault, Progress { requests: 1, ..Progress::default() })
+    }
+}
+
+/// Logs that what is at `url` could not be deleted, unless it is gone already.
+pub(super) fn warn_if_kept(url: &Url, error: &ModelError) {
+    if error.status != Some(404) {
+        tracing::warn!(path = url.path(), %error, "a batch job's data is still at the provider");
     }
 }
 

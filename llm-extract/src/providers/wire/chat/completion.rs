@@ -5,7 +5,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::protocol::{Mode, Usage};
-use crate::providers::wire::{Draft, Ending, Fault, check, count};
+use crate::providers::wire::{Draft, Ending, Fault, check, count, logprobs};
 
 /// A whole response, or one chunk of a stream.
 #[derive(Default, Deserialize)]
@@ -27,6 +27,7 @@ struct Choice<'a> {
     message: Option<Content<'a>>,
     delta: Option<Content<'a>>,
     finish_reason: Option<String>,
+    logprobs: Value,
     error: Value,
 }
 
@@ -51,6 +52,8 @@ struct ToolCall<'a> {
 
 #[derive(Deserialize)]
 struct Function<'a> {
+    #[serde(default)]
+    name: Value,
     #[serde(borrow)]
     arguments: Option<&'a RawValue>,
 }
@@ -68,6 +71,7 @@ pub(super) fn read(completion: Completion<'_>, mode: Mode, draft: &mut Draft) ->
     }
     let mut choices = completion.choices.into_iter().flatten();
     if let Some(choice) = choices.find(|choice| choice.index.unwrap_or(0) == 0) {
+        draft.logprobs.extend(logprobs::read(&choice.logprobs["content"]));
         if let Some(delta) = choice.delta {
             read_content(delta, draft);
         }
@@ -99,11 +103,16 @@ fn read_content(content: Content<'_>, draft: &mut Draft) {
 
     let legacy = content.function_call.map(|f| ToolCall { index: None, function: Some(f) });
     for (position, call) in content.tool_calls.into_iter().flatten().chain(legacy).enumerate() {
-        if let Some(raw) = call.function.and_then(|function| function.arguments) {
+        let Some(function) = call.function else { continue };
+        if function.name.is_null() && function.arguments.is_none() {
+            continue;
+        }
+        let call = draft.call(call.index.unwrap_or(position));
+        call.set_name(&function.name);
+        if let Some(raw) = function.arguments {
             // The format says a string of JSON. Some servers send the object itself.
             let text = serde_json::from_str::<String>(raw.get());
-            *draft.arguments(call.index.unwrap_or(position)) +=
-                text.as_deref().unwrap_or(raw.get());
+            call.arguments += text.as_deref().unwrap_or(raw.get());
         }
     }
 }

@@ -36,12 +36,17 @@ impl Format for Chat {
             body.fields["stream"] = true.into();
             body.fields["stream_options"] = json!({"include_usage": true});
         }
-        // OpenRouter would otherwise route to an upstream that ignores the schema.
-        body.set(&["provider", "require_parameters"], (*self == Self::OpenRouter).then_some(true));
+        if *self == Self::OpenRouter {
+            // It would otherwise route to an upstream that ignores the schema, and drop the middle
+            // of a prompt that does not fit a small context.
+            body.fields["provider"] = json!({"require_parameters": true});
+            body.fields["plugins"] = json!([{"id": "context-compression", "enabled": false}]);
+        }
         if *self != Self::DeepSeek {
             body.set(&["seed"], question.seed());
         }
         self.set_cap(question, &mut body);
+        self.set_logprobs(question, &mut body);
         self.set_effort(question, &mut body);
         self.set_caching(question, &mut body);
         self.set_mode(question, &mut body);
@@ -85,6 +90,19 @@ impl Chat {
         body.set(&["max_tokens"], older.then_some(cap));
     }
 
+    fn set_logprobs(self, question: &Question<'_>, body: &mut Body) {
+        let covers_tool_calls = match self {
+            Self::Compatible => true,
+            Self::LlamaCpp => !question.stream,
+            _ => false,
+        };
+        if (question.mode() != Mode::Tool || covers_tool_calls) && question.asks_for_logprobs() {
+            body.fields["logprobs"] = true.into();
+            // llama.cpp gives 20 alternatives by default, and no probabilities at all for 0.
+            body.fields["top_logprobs"] = 1.into();
+        }
+    }
+
     fn set_effort(self, question: &Question<'_>, body: &mut Body) {
         let Some(effort) = question.effort() else { return };
         let (path, value): (&[&str], Value) = match (self, effort) {
@@ -101,7 +119,9 @@ impl Chat {
 
     fn set_caching(self, question: &Question<'_>, body: &mut Body) {
         let (name, mark) = match self {
-            Self::OpenAi | Self::StandIn if question.sends_explicit_caching() => {
+            Self::OpenAi | Self::StandIn | Self::OpenRouter
+                if question.sends_explicit_caching() =>
+            {
                 body.fields["prompt_cache_options"] = json!({"mode": "explicit"});
                 ("prompt_cache_breakpoint", json!({"mode": "explicit"}))
             }
@@ -146,7 +166,7 @@ impl Chat {
 }
 
 /// Such as `gpt-6-luna` or `o3`, and not `gpt-oss`, which others serve.
-fn is_openai_model(name: &str) -> bool {
+pub(crate) fn is_openai_model(name: &str) -> bool {
     let rest = name.strip_prefix("gpt-").or(name.strip_prefix('o'));
     rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
