@@ -39,6 +39,7 @@ pub struct Common {
     pub samples: Vec<Expr>,
     pub examples: Vec<Expr>,
     pub rules: Vec<Expr>,
+    pub doubts: Vec<Expr>,
     pub validations: Vec<Validation>,
 }
 
@@ -115,9 +116,19 @@ pub struct Field {
     /// The type whose schema it has, if its own type has only `Deserialize`.
     pub stand_in: Option<Type>,
     pub stated: Vec<Stated>,
-    pub grounded: Option<Span>,
-    /// Whether it is `grounded(soft)`.
+    pub grounded: Option<Grounded>,
+    /// False under `compare = false`.
+    pub is_compared: bool,
+}
+
+/// `#[llm(grounded)]` and its options.
+#[derive(Clone, Copy)]
+pub struct Grounded {
+    pub span: Span,
     pub is_soft: bool,
+    pub is_quoted: bool,
+    /// The number of zeros in its `scale`.
+    pub decimals: u32,
 }
 
 /// Where a default comes from.
@@ -214,8 +225,9 @@ pub enum When {
 impl Item {
     /// Whether the type or one of its fields has a rule, or is grounded.
     pub fn has_checks(&self) -> bool {
-        let has_rules =
-            |common: &Common| !common.rules.is_empty() || !common.validations.is_empty();
+        let has_rules = |common: &Common| {
+            !common.rules.is_empty() || !common.doubts.is_empty() || !common.validations.is_empty()
+        };
         has_rules(&self.common)
             || self
                 .fields()
@@ -264,6 +276,16 @@ impl Fields {
 }
 
 impl Field {
+    pub fn is_quoted(&self) -> bool {
+        self.grounded.is_some_and(|grounded| grounded.is_quoted)
+    }
+
+    /// Whether it is serde's idiom for a patch: an `Option<Option<T>>` whose `with` function tells
+    /// null from a missing key.
+    pub fn is_patch(&self) -> bool {
+        self.with.is_some() && types::without_options(&self.ty).1 > 1
+    }
+
     /// Whether `with` makes the field from a value of another type.
     pub fn is_converted(&self) -> bool {
         let wire = self.wire.as_ref().map_or("String".to_owned(), types::core_name);

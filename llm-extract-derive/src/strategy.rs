@@ -184,13 +184,15 @@ impl<'a> Strategies<'a> {
     }
 
     /// The type that describes a field. What a `with` function takes is free-form, unless `wire`
-    /// says what it is or the field is a string.
+    /// says what it is, or the field is a string or a patch of a primitive.
     pub fn described(&mut self, field: &Field) -> Type {
-        let is_string = types::core_name(&field.ty) == "String";
+        let core = types::without_options(&field.ty).0;
+        let is_known =
+            types::name(core) == "String" || field.is_patch() && types::is_primitive(core);
         match &field.wire {
             Some(wire) => self.of(wire),
             None if field.with.is_none() => self.of_field(field),
-            None if is_string => self.of(&field.ty),
+            None if is_known => self.of(&field.ty),
             None => Type::Verbatim(quote!(__private::Value)),
         }
     }

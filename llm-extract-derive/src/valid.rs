@@ -90,7 +90,7 @@ fn check_field(item: &Item, fields: &Fields, field: &Field, errors: &mut Errors)
     let is_enum = matches!(item.data, Data::Enum(..));
     let unread = field.skip || item.conversion.is_some();
     let (core, _) = types::without_options(&field.ty);
-    match field.grounded {
+    match field.grounded.map(|grounded| grounded.span) {
         Some(span) if unread => errors.at(
             token(span),
             "this field is not read from the reply, so it cannot be grounded; remove `grounded`",
@@ -98,10 +98,18 @@ fn check_field(item: &Item, fields: &Fields, field: &Field, errors: &mut Errors)
         Some(span) if field.flatten => {
             errors.at(token(span), "a flattened field cannot be grounded; mark its own fields")
         }
-        Some(span) if types::name(core) == "bool" => {
-            errors.at(token(span), "only text and numbers occur in a source; remove `grounded`")
-        }
+        Some(span) if types::name(core) == "bool" && !field.is_quoted() => errors
+            .at(token(span), "only text and numbers occur in a source; write `grounded(quote)`"),
         _ => {}
+    }
+    if let (Some(doubt), true) = (field.common.doubts.first(), unread) {
+        errors.at(doubt, "this field is not read from the reply; put `doubt` on the type");
+    }
+    if !field.is_compared && (unread || field.flatten) {
+        errors.at(
+            &field.ty,
+            "this field has no key of its own; put `compare` on the fields that have one",
+        );
     }
     if let (Some(wire), None) = (&field.wire, &field.with) {
         errors.at(wire, "`wire` is the type that a `with` or `deserialize_with` function takes; add one, or remove `wire`");

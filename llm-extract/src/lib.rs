@@ -92,7 +92,7 @@ pub use failure::Failure;
 pub use grounding::Grounding;
 pub use ledger::{Attempt, Ledger, Outcome, Prices, Split, StepDown};
 pub use llm_extract_derive::LlmOutput;
-pub use output::{LlmOutput, OutputType, SchemaOf, instructions, schema};
+pub use output::{AllowedValue, LlmOutput, OutputType, SchemaOf, instructions, schema};
 pub use parser::{Parsed, Parser, Salvaged, StreamParser, parse, parse_strict};
 pub use protocol::{
     Effort, Finish, Message, Mode, ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request,

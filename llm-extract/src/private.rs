@@ -25,8 +25,8 @@ pub use crate::read::{
 };
 pub use crate::report::Rejection;
 pub use crate::shape::{
-    Body, Deepest, Depth, Describe, Enum, Field, Format, Link, Named, Object, Presence, Rule,
-    Shape, ShapeAt, Stated, Tagging, Variant, Zero, hash, mix, number_text, shape_of,
+    Body, Deepest, Depth, Describe, Enum, Field, Format, Link, Marks, Named, Object, Presence,
+    Rule, Shape, ShapeAt, Stated, Tagging, Variant, Zero, hash, mix, number_text, shape_of,
 };
 
 /// Gives a rule that is a closure its argument's type.

@@ -2,14 +2,14 @@
 
 use proc_macro2::Span;
 use syn::spanned::Spanned;
-use syn::{Attribute, Ident, Meta, Path, Type};
+use syn::{Attribute, Ident, LitBool, LitInt, Meta, Path, Type};
 
 use super::{Place, meta};
 use crate::errors::Errors;
-use crate::model::Common;
+use crate::model::{Common, Grounded};
 
-const ON_TYPES: [&str; 5] = ["check", "crate", "example", "partial", "rule"];
-const ON_FIELDS: [&str; 4] = ["example", "grounded", "rule", "wire"];
+const ON_TYPES: [&str; 6] = ["check", "crate", "doubt", "example", "partial", "rule"];
+const ON_FIELDS: [&str; 6] = ["compare", "doubt", "example", "grounded", "rule", "wire"];
 const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "llamacpp"];
 
 #[derive(Default)]
@@ -17,8 +17,8 @@ pub struct Options {
     pub krate: Option<Path>,
     pub checks: Vec<Ident>,
     pub partial: Option<Span>,
-    pub grounded: Option<Span>,
-    pub is_soft: bool,
+    pub grounded: Option<Grounded>,
+    pub compare: Option<LitBool>,
     pub wire: Option<Type>,
 }
 
@@ -40,22 +40,44 @@ pub fn read(
         match name.as_str() {
             name if !known.contains(&name) => misplaced(&item, name, place, known, errors),
             "check" => options.checks.extend(providers(&item, errors)),
+            "compare" => options.compare = errors.take(meta::value(&item).and_then(meta::code)),
+            "doubt" => common.doubts.extend(errors.take(meta::value(&item).and_then(meta::code))),
             "crate" => options.krate = errors.take(meta::value(&item).and_then(meta::code)),
             "example" => common.examples.extend(errors.take(meta::value(&item)).cloned()),
-            "grounded" if item.require_list().is_ok() => {
-                match meta::items(&item, errors).as_slice() {
-                    [syn::Meta::Path(soft)] if soft.is_ident("soft") => options.is_soft = true,
-                    _ => errors.at(&item, "write `grounded` or `grounded(soft)`"),
-                }
-                options.grounded = Some(item.path().span());
-            }
-            "grounded" => options.grounded = flag(errors),
+            "grounded" => options.grounded = Some(grounded(&item, errors)),
             "partial" => options.partial = flag(errors),
             "rule" => common.rules.extend(errors.take(meta::value(&item).and_then(meta::code))),
             _ => options.wire = errors.take(meta::value(&item).and_then(meta::code)),
         }
     }
     options
+}
+
+/// `grounded`, with any of `soft`, `quote` and `scale = 100` in brackets.
+fn grounded(item: &Meta, errors: &mut Errors) -> Grounded {
+    let span = item.path().span();
+    let mut grounded = Grounded { span, is_soft: false, is_quoted: false, decimals: 0 };
+    let options = if let Meta::Path(_) = item { Vec::new() } else { meta::items(item, errors) };
+    for option in options {
+        match meta::name(&option).as_str() {
+            "soft" => grounded.is_soft = errors.take(option.require_path_only()).is_some(),
+            "quote" => grounded.is_quoted = errors.take(option.require_path_only()).is_some(),
+            "scale" => grounded.decimals = errors.take(decimals(&option)).unwrap_or(0),
+            name => errors.unknown(option.path(), "option", name, &["soft", "quote", "scale"]),
+        }
+    }
+    if grounded.is_quoted && grounded.decimals > 0 {
+        errors.at(item, "with `quote`, the number itself is not looked for; remove `scale`");
+    }
+    grounded
+}
+
+/// The number of zeros in a scale.
+fn decimals(scale: &Meta) -> syn::Result<u32> {
+    let factor: u64 = meta::code::<LitInt>(meta::value(scale)?)?.base10_parse()?;
+    let zeros = factor.checked_ilog10().filter(|&zeros| 10_u64.pow(zeros) == factor);
+    let advice = "a scale is a power of ten, such as 100 for an amount in cents";
+    zeros.ok_or_else(|| syn::Error::new_spanned(scale, advice))
 }
 
 fn misplaced(item: &Meta, name: &str, place: Place, known: &[&str], errors: &mut Errors) {

@@ -158,7 +158,7 @@ fn fields(
             stated: Vec::new(),
             hidden: false,
             grounded: options.grounded,
-            is_soft: options.is_soft,
+            is_compared: options.compare.is_none_or(|compare| compare.value),
         }
     };
     Fields { style, all: all.iter().map(field).collect() }

@@ -20,7 +20,7 @@ pub fn partial(context: &mut Context<'_>) -> Partial {
     if let (Some(_), Data::Struct(fields)) = (item.partial, &item.data) {
         match (fields.wire_style(item.transparent), fields.read().next()) {
             (Style::Named, _) => return named(context, fields),
-            (Style::Newtype, Some(only)) if only.with.is_none() => {
+            (Style::Newtype, Some(only)) if only.with.is_none() && !only.is_quoted() => {
                 let inner = context.strategies.of_field(only);
                 let grow = quote!(<#inner as __private::Codec>::grow(__r, __n, __draft));
                 return Partial {
@@ -84,11 +84,15 @@ fn named(context: &mut Context<'_>, fields: &Fields) -> Partial {
 
 fn fill(context: &mut Context<'_>, index: usize, field: &Field) -> TokenStream {
     let (member, strategy) = (&field.member, context.strategies.described(field));
-    match &field.with {
+    let fill = match &field.with {
         Some(with) => {
-            quote!(#index => __r.fill_with::<#strategy, _>(__child, &mut __d.#member, |__json| #with(__json)))
+            quote!(__r.fill_with::<#strategy, _>(__child, &mut __d.#member, |__json| #with(__json)))
         }
-        None => quote!(#index => __r.fill::<#strategy>(__child, &mut __d.#member)),
+        None => quote!(__r.fill::<#strategy>(__child, &mut __d.#member)),
+    };
+    match field.is_quoted() {
+        true => quote!(#index => __r.fill_quoted(__child, |__r, __child| #fill)),
+        false => quote!(#index => #fill),
     }
 }
 

@@ -5,9 +5,31 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::{Context, located, own_shape, validation};
-use crate::model::{Conversion, Data, Field, Fields, Fill, Style, Variant};
+use crate::model::{Common, Conversion, Data, Field, Fields, Fill, Style, Variant};
 
 pub fn read(context: &mut Context<'_>) -> TokenStream {
+    let (read, common) = (validated(context), &context.item.common);
+    if common.doubts.is_empty() {
+        return read;
+    }
+    let doubts = doubts(common, quote!(__private::At::of(__n)), quote!(__value.as_ref()));
+    quote! {
+        let __read = |__r: &mut __private::Reader<'_>| -> __private::Option<Self> { #read };
+        let (__faults, __value) = (__r.faults(), __read(__r));
+        #doubts
+        __value
+    }
+}
+
+/// Calls the `doubt` functions on `value`, which is an `Option` of a reference, unless an issue has
+/// been found since there were `__faults`.
+fn doubts(common: &Common, at: TokenStream, value: TokenStream) -> TokenStream {
+    let call = |function: &syn::Expr| quote_spanned!(located(function.span())=> __r.doubt(#at, __v, #function););
+    let calls = common.doubts.iter().map(call);
+    quote!(if let (__private::Some(__v), true) = (#value, __r.faults() == __faults) { #(#calls)* })
+}
+
+fn validated(context: &mut Context<'_>) -> TokenStream {
     let (item, shape) = (context.item, own_shape());
     let value = match (&item.conversion, &item.data) {
         (Some(conversion), _) => converted(context, conversion),
@@ -134,6 +156,7 @@ fn fields(
         quote!(#local.as_ref())
     };
     let (mut reads, mut flattened, mut late) = (Vec::new(), Vec::new(), Vec::new());
+    let mut doubted = Vec::new();
     for (index, field) in all.read().enumerate() {
         let (local, at) = (local(field), at(index));
         let read = one_field(context, field, style, at.clone());
@@ -142,6 +165,9 @@ fn fields(
             flattened.push(quote!(#index => #local = #read,));
         } else {
             reads.push(quote!(let #local = #read;));
+        }
+        if !field.common.doubts.is_empty() {
+            doubted.push(doubts(&field.common, at.clone(), as_ref(field)));
         }
         let checks = validation::on_field(context, field, all, at, &as_ref);
         let is_late = field.flatten || validation::needs_siblings(field);
@@ -160,7 +186,8 @@ fn fields(
             Some(quote!(__r.close(&__o)?;)),
         ),
     };
-    quote!(let __b = const { #body }; #open #(#reads)* #(#late)* #close #value)
+    let faults = (!doubted.is_empty()).then(|| quote!(let __faults = __r.faults();));
+    quote!(let __b = const { #body }; #faults #open #(#reads)* #(#late)* #close #(#doubted)* #value)
 }
 
 /// Reads and checks one field apart from the others, and says whether it has a value.
@@ -191,12 +218,18 @@ fn one_field(
     at: TokenStream,
 ) -> TokenStream {
     let (ty, strategy) = (&field.ty, context.strategies.described(field));
-    let read = match &field.with {
-        Some(with) => quote!(__r.field_with::<#strategy, #ty>(#at, |__json| #with(__json))),
-        None if style == Style::Tuple => quote!(__r.item::<#strategy>(#at)),
-        None => quote!(__r.field::<#strategy>(#at)),
+    let inner = if field.is_quoted() { quote!(__at) } else { at.clone() };
+    let mut read = match &field.with {
+        Some(with) => quote!(__r.field_with::<#strategy, #ty>(#inner, |__json| #with(__json))),
+        None if style == Style::Tuple => quote!(__r.item::<#strategy>(#inner)),
+        None => quote!(__r.field::<#strategy>(#inner)),
     };
-    let read = if field.stated.is_empty() { read } else { quote!(__r.stated(#at, |__r| #read)) };
+    if !field.stated.is_empty() {
+        read = quote!(__r.stated(#inner, |__r| #read));
+    }
+    if field.is_quoted() {
+        read = quote!(__r.quoted_field(#at).and_then(|__at| #read));
+    }
     match default(context, field).filter(|_| !field.flatten && style != Style::Newtype) {
         Some(default) => {
             quote!(if __r.defaulted(#at) { __private::Some::<#ty>(#default) } else { #read })

@@ -129,6 +129,7 @@ fn field(
         _ if field.flatten && field.is_required() => Some(quote!(FlattenValue)),
         _ if field.flatten => Some(quote!(Flatten)),
         _ if field.is_required() => Some(quote!(Value)),
+        (Some(_), _) | (_, Some(_)) if field.is_patch() => Some(quote!(Patch)),
         (Some(Fill::Trait), _) | (None, Some(Fill::Trait)) => Some(quote!(Default)),
         (Some(_), _) | (_, Some(_)) => Some(quote!(DefaultFn)),
         (None, None) => field.with.as_ref().map(|_| quote!(Key)),
@@ -148,13 +149,21 @@ fn field(
         details.map(|details| quote!(details: __private::Some(#details))),
         stated::rules(context, field).map(|stated| quote!(stated: __private::Some(#stated))),
         field.hidden.then(|| quote!(hidden: true)),
-        field.grounded.map(|_| quote!(grounded: true)),
-        field.is_soft.then(|| quote!(is_soft: true)),
+        (field.grounded.is_some() || !field.is_compared).then(|| marks(field)),
         field.with.as_ref().map(|_| quote!(has_function: true)),
     ];
     let overrides: Vec<_> = overrides.into_iter().flatten().collect();
     let plain = quote!(__private::Field::new(#name, __private::Link::to::<#strategy, __D>()));
     if overrides.is_empty() { plain } else { quote!(__private::Field { #(#overrides,)* ..#plain }) }
+}
+
+fn marks(field: &Field) -> TokenStream {
+    let (is_quoted, is_compared) = (field.is_quoted(), field.is_compared);
+    let is_copied = field.grounded.is_some() && !is_quoted;
+    let (is_soft, decimals) = field.grounded.map_or((false, 0), |it| (it.is_soft, it.decimals));
+    quote! {
+        marks: __private::Marks { is_copied: #is_copied, is_quoted: #is_quoted, is_soft: #is_soft, decimals: #decimals, is_compared: #is_compared }
+    }
 }
 
 /// `read_back` writes the code that reads an example's `__json`.

@@ -100,8 +100,8 @@ pub fn on_field(
         .chain(inherited)
         .map(|rule| one(context, rule, field, siblings, value))
         .collect();
-    let is_soft = field.is_soft;
-    checks.extend(field.grounded.map(|_| quote!(__r.ground(__at, #is_soft);)));
+    let is_copied = field.grounded.is_some() && !field.is_quoted();
+    checks.extend(is_copied.then(|| quote!(__r.ground(__at);)));
     checks.retain(|check| !check.is_empty());
     let own = value(field);
     if checks.is_empty() {

@@ -146,6 +146,16 @@ impl Walk {
         self.reach(Counted::Depth, self.depth);
     }
 
+    /// Counts the object of `quote` and `value` that the field `name` is asked for in.
+    const fn enter_quoted(&mut self, name: &str) {
+        let path = self.path.len;
+        self.path.push(".").push(name);
+        self.enter_object();
+        self.count_property("quote", false);
+        self.count_property("value", false);
+        self.path.len = path;
+    }
+
     const fn count_property(&mut self, name: &str, union: bool) {
         self.add(Counted::Properties, 1);
         self.add(Counted::NameLength, characters(name));
@@ -251,6 +261,10 @@ impl Walk {
         }
         let mut index = 0;
         while index < fields.len() {
+            let outside = self.depth;
+            if fields[index].marks.is_quoted && !fields[index].hidden {
+                self.enter_quoted(fields[index].name);
+            }
             match (body, fields[index].link.known) {
                 (_, None) => {}
                 _ if fields[index].hidden => {}
@@ -258,6 +272,7 @@ impl Walk {
                 (Body::Tuple(_), Some(shape)) => self.required(item_name(index), shape),
                 (_, Some(shape)) => self.shape(shape, merged),
             }
+            self.depth = outside;
             index += 1;
         }
         self.depth = depth;
@@ -269,7 +284,11 @@ impl Walk {
         }
         let (path, exits) = (self.path.len, self.exits);
         self.path.push(".").push(field.name);
+        if matches!(field.presence, Presence::Patch) && self.dialect.profile().requires_all {
+            self.refuse(Problem::Patch);
+        }
         let (union, optional) = match (bare(shape), field.presence) {
+            (Shape::Option(_), Presence::Patch) => (true, true),
             (Shape::Option(inner), Presence::Value) => (is_union(inner), false),
             (Shape::Option(_), Presence::Key | Presence::DefaultFn) => (true, false),
             (Shape::Option(inner), _) if is_union(inner) => (true, false),

@@ -79,6 +79,9 @@ impl Keys {
 
     const fn merge(&mut self, field: &Field, name: &str) {
         let Some(mut shape) = field.link.known else { return };
+        if field.marks.is_quoted {
+            return self.refuse(Problem::NotAnObject, name);
+        }
         while let Shape::Option(inner) = bare(shape) {
             shape = inner;
         }

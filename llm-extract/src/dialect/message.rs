@@ -52,6 +52,7 @@ pub(crate) enum Problem<'a> {
     NotAnObject,
     DuplicateKey,
     CompoundKey,
+    Patch,
 }
 
 impl Problem<'_> {
@@ -90,6 +91,10 @@ impl Problem<'_> {
             Self::CompoundKey => {
                 (" has a map whose key is not a string, number or label", "use a list of pairs")
             }
+            Self::Patch => (
+                " is an `Option<Option<T>>`, but the provider requires every key, so a value that is not mentioned would read as null",
+                "use an enum such as `Keep`, `Clear` and `Set(T)`",
+            ),
             Self::DuplicateKey => (" is the wire name of two fields", "rename one of them"),
         };
         message.push("`").push(path).push("`").push(what).push("; ").push(way_out);

@@ -66,7 +66,7 @@ impl Example {
         let (described, answer) = (output.expected().described(), self.answer.clone()?);
         let answer = if described.id == self.list_of { Tree::List(vec![answer]) } else { answer };
         let is_bare = form == Form::Free && described.document.is_bare();
-        let text = match described.lowered(form).document.lower_root(answer) {
+        let text = match described.written(form, answer, &self.document) {
             Tree::Bool(answer) if is_bare => if answer { "yes" } else { "no" }.to_owned(),
             Tree::Text(label) if is_bare => label,
             tree => format!("{tree:#}"),

@@ -18,6 +18,8 @@ impl Output<bool> for ReadBack {
 
     fn read(&self, reader: &mut Reader<'_>, list: Node) -> Option<bool> {
         let only = reader.doc.items(list.index()).next()?;
+        // An example is a plain value, as a stored one is: it has no quotes.
+        reader.options.is_stored = true;
         (self.0)(reader, Node::new(only)).then_some(true)
     }
 

@@ -26,7 +26,7 @@ impl Kept {
             _ if self == Self::All => true,
             DoubtKind::Disagreement | DoubtKind::Unsure | DoubtKind::Custom => true,
             DoubtKind::Remark => self == Self::Expected,
-            _ => described.is_softly_grounded(doubt.steps()),
+            _ => described.document.marks_at(doubt.steps()).is_soft,
         }
     }
 }

@@ -27,7 +27,7 @@ impl Output<Value> for One {
     }
 
     fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<Value> {
-        read_valid(reader, node, &self.0.described.document, &self.0.validator, false)
+        read_valid(reader, node, &self.0.described, &self.0.validator, false)
     }
 
     fn rules(&self, _: &Value) -> Result<(), Rejection> {
@@ -41,7 +41,7 @@ impl Output<Vec<Value>> for Many {
     }
 
     fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<Vec<Value>> {
-        match read_valid(reader, node, &self.0.described.document, &self.0.validator, true)? {
+        match read_valid(reader, node, &self.0.described, &self.0.validator, true)? {
             Value::Array(items) => Some(items),
             _ => None,
         }
@@ -60,7 +60,8 @@ impl Loaded {
 
     /// What the root is, if it is always the same but for null.
     fn kind(&self) -> Option<&Kind> {
-        if let [only] = self.root().kinds()[..] { Some(&only.kind) } else { None }
+        let [only] = self.root().kinds()[..] else { return None };
+        (!only.marks.is_quoted).then_some(&only.kind)
     }
 }
 

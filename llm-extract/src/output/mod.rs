@@ -1,5 +1,6 @@
 //! What is asked of a model: the `LlmOutput` trait, and all that hangs on it.
 
+mod allowed_value;
 #[cfg(feature = "json-schema")]
 mod loaded;
 mod narrowed;
@@ -11,6 +12,7 @@ mod value;
 
 use std::fmt::Debug;
 
+pub use allowed_value::AllowedValue;
 pub use output_type::OutputType;
 #[cfg(feature = "runtime")]
 pub(crate) use part::PartOf;

@@ -58,9 +58,7 @@ impl<T> Expected for Narrowed<T> {
     fn outlines(&self) -> [Outline<'_>; 2] {
         self.wider.expected().outlines().map(|mut outline| {
             if self.allowed.keys.is_empty() && std::mem::take(&mut outline.text) {
-                outline
-                    .labels
-                    .extend(self.allowed.values.iter().map(|it| (it.as_str(), it.as_str())));
+                outline.labels.extend(self.allowed.spellings().map(|it| (it, it)));
             }
             outline
         })

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::narrowed::Narrowed;
-use super::{Derived, LlmOutput, SharedOutput};
+use super::{AllowedValue, Derived, LlmOutput, SharedOutput};
 use crate::dialect::Dialect;
 use crate::read::Allowed;
 use crate::schema::{Schema, SchemaError};
@@ -72,20 +72,22 @@ impl<T: LlmOutput> OutputType<T> {
     /// matched and reported as an enum's labels are.
     ///
     /// `path` is in wire names, as `lines[].category`, or is empty for the whole value. The field
-    /// holds a string or a label, or an `Option` or a list of those.
+    /// holds a string, a label or an integer, or an `Option` or a list of those. Give pairs, such as
+    /// `(7, "Travel and hotels")`, to tell the model what each value means.
     ///
     /// # Errors
     ///
     /// If there is no such field or no value, or if the field is an enum that lacks one of them.
-    pub fn allowed_values(
+    pub fn allowed_values<Kind>(
         &self,
         path: &str,
-        values: impl IntoIterator<Item: Into<String>>,
+        values: impl IntoIterator<Item: AllowedValue<Kind>>,
     ) -> Result<Self, SchemaError> {
         let keys =
             path.split('.').map(|key| key.trim_end_matches("[]")).filter(|key| !key.is_empty());
         let mut seen = HashSet::new();
-        let values = values.into_iter().map(Into::into).filter(|value| seen.insert(value.clone()));
+        let values = values.into_iter().map(|value| value.into_choice().0);
+        let values = values.filter(|label| seen.insert(label.value.to_string()));
         let allowed =
             Arc::new(Allowed { keys: keys.map(str::to_owned).collect(), values: values.collect() });
         Ok(Self {

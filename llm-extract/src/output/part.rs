@@ -27,6 +27,8 @@ impl<T> Output<()> for PartOf<T> {
     fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<()> {
         let earlier = std::mem::replace(&mut reader.issues, Issues::new(usize::MAX));
         self.whole.read(reader, node);
+        // The user's doubts are about a whole value, so they wait until the parts are merged.
+        reader.notes.forget_doubts();
         let found = std::mem::replace(&mut reader.issues, earlier);
         reader.issues.is_ambiguous |= found.is_ambiguous;
         for issue in found.finish().0 {

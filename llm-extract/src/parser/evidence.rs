@@ -46,8 +46,12 @@ pub(super) fn weigh(
 
 fn absent(leaf: &Leaf, is_optional: bool) -> Issue {
     let or_null = if is_optional { ", or null if it has none" } else { "" };
-    let (expected, found) =
-        (format!("a value copied from the document{or_null}"), shown(&leaf.sought));
+    let wanted = match leaf.grounded.map_or(0, |grounded| grounded.decimals) {
+        _ if leaf.sought.kind == SoughtKind::Quote => "a quote copied from the document".to_owned(),
+        0 => "a value copied from the document".to_owned(),
+        decimals => format!("a number from the document times {}", 10_u64.pow(decimals)),
+    };
+    let (expected, found) = (format!("{wanted}{or_null}"), shown(&leaf.sought));
     // Told only what is expected, a small model repeats its value.
     let message = Some(format!("{found} is not in the document"));
     Issue { message, ..Issue::new("grounded", leaf.span.clone(), expected, found) }
@@ -72,6 +76,7 @@ pub(super) fn copied_examples(
         // A small count, or one of a few labels, is often the example's by chance.
         let is_telling = !leaf.is_label && (*kind != SoughtKind::Number || value.len() > 2);
         leaf.grounded.is_none()
+            && !leaf.is_inferred
             && is_telling
             && examples.iter().any(|values| values.contains(value))
     };

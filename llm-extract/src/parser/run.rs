@@ -134,9 +134,12 @@ impl Parser {
 
         let (mut grounding, mut doubts) = (Grounding::empty(self.source.is_some()), Vec::new());
         let (mut notes, mut tree) = (Some(notes), None);
-        if let Some(notes) = notes.take_if(|notes| notes.are_for_grounding || self.keeps_tree) {
+        if let Some(notes) =
+            notes.take_if(|it| it.are_for_grounding || it.has_doubts || self.keeps_tree)
+        {
             let chosen = notes.choose(doc, root);
             (grounding, doubts) = self.ground(&chosen, target.expected(), &mut issues);
+            doubts.extend(chosen.doubts);
             tree = Some(chosen.tree);
         }
         let draft = |tree: Option<Tree>| tree.or_else(|| Some(notes?.choose(doc, root).tree));

@@ -5,18 +5,28 @@ use std::collections::HashMap;
 use super::coerce::spelling::{Match, find};
 use super::derived::variant::among;
 use super::{Node, Note, Reader};
-use crate::json::Tree;
+use crate::grounding::SoughtKind;
+use crate::json::{Exact, Tree};
 use crate::report::{Issue, Path, Repair, RepairKind, Segment};
-use crate::schema::Form;
+use crate::schema::{Form, Label};
 use crate::text::excerpt;
 
 pub(crate) struct Allowed {
     /// The way to the field. Lists on it are passed through.
     pub keys: Vec<String>,
-    pub values: Vec<String>,
+    /// Either all are strings, or all are integers.
+    pub values: Vec<Label>,
 }
 
 impl Allowed {
+    /// Each value as it is written, without quotes.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> + Clone {
+        self.values.iter().map(|label| match &label.value {
+            Tree::Text(text) | Tree::Number(text) => text.as_str(),
+            _ => "",
+        })
+    }
+
     /// Has `read` read the value, and then matches the field in the tree that it chose.
     pub fn read<T>(
         &self,
@@ -25,7 +35,7 @@ impl Allowed {
         read: impl Fn(&mut Reader<'_>, Node) -> Option<T>,
     ) -> Option<T> {
         let (start, mut notes) = (reader.mark(), reader.notes.inner());
-        // The leaves say where each string is in the reply.
+        // The leaves say where each value is in the reply.
         notes.are_for_grounding = true;
         let outer = std::mem::replace(&mut reader.notes, notes);
         let mut value = read(reader, node);
@@ -33,35 +43,35 @@ impl Allowed {
             std::mem::replace(&mut reader.notes, outer).choose(reader.doc, node.index());
 
         let whole = reader.doc.span(node.index());
-        let mut leaves: HashMap<_, _> =
-            chosen.leaves.iter_mut().map(|leaf| (leaf.sought.path.clone(), leaf)).collect();
-        let (known, mut is_respelled) = (self.values.iter().map(String::as_str), false);
-        visit(&mut chosen.tree, &self.keys, &mut Path::default(), &mut |path, text| {
+        let leaves = chosen.leaves.iter_mut().filter(|leaf| leaf.sought.kind != SoughtKind::Quote);
+        let mut leaves: HashMap<_, _> = leaves.map(|it| (it.sought.path.clone(), it)).collect();
+        let mut is_respelled = false;
+        visit(&mut chosen.tree, &self.keys, &mut Path::default(), &mut |path, given| {
             let span = leaves.get_mut(path).map_or(whole.clone(), |leaf| {
                 leaf.is_label = true;
                 leaf.span.clone()
             });
-            let names = known.clone().enumerate().map(|(index, name)| (index, name, &[][..]));
-            match find(text, names, reader.options.coerce) {
+            match self.find(given, reader.options.coerce) {
                 Match::Exact(_) => {}
                 Match::Alike(index) => {
                     reader.coercions.repairs.push(Repair { kind: RepairKind::Spelling, span });
-                    text.clone_from(&self.values[index]);
+                    given.clone_from(&self.values[index].value);
                     is_respelled = true;
                 }
-                Match::None | Match::Several => reader.report(|_| {
-                    let issue =
-                        Issue::new("variant", span, "", format!("\"{}\"", excerpt(text, 60)));
-                    among(Issue { path: path.to_string(), ..issue }, Some(text), known.clone())
-                }),
+                Match::None | Match::Several => {
+                    reader.report(|_| Issue { path: path.to_string(), span, ..self.issue(given) })
+                }
             }
         });
         if is_respelled && reader.issues.count() == start.issues {
             let (options, repairs) = (reader.options, reader.coercions.repairs.len());
             (reader.options.form, reader.options.closest_variant) = (Form::Free, true);
+            reader.options.is_stored = true;
             value = None;
             let json = chosen.tree.to_string();
-            reader.within(&json, whole, node, None, &mut |reader, node| value = read(reader, node));
+            let again =
+                reader.within(&json, whole, node, None, &mut |r, node| value = read(r, node));
+            chosen.doubts = again.map(|again| again.doubts).unwrap_or_default();
             reader.options = options;
             reader.coercions.repairs.truncate(repairs);
         }
@@ -71,33 +81,61 @@ impl Allowed {
         reader.notes.add(node.index(), Note::Decoded(chosen));
         value
     }
+
+    fn find(&self, given: &Tree, coerce: bool) -> Match {
+        match given {
+            Tree::Text(text) => {
+                let names = self.spellings().enumerate().map(|(index, it)| (index, it, &[][..]));
+                find(text, names, coerce)
+            }
+            _ => {
+                let digits = Exact::new(&given.to_string()).scaled(0);
+                let index = self.spellings().position(|id| Some(id) == digits.as_deref());
+                index.map_or(Match::None, Match::Exact)
+            }
+        }
+    }
+
+    fn issue(&self, given: &Tree) -> Issue {
+        let issue = Issue::new("variant", 0..0, "", excerpt(&given.to_string(), 60));
+        match given {
+            Tree::Text(text) => among(issue, Some(text), self.spellings()),
+            // An id that is spelled like the wrong one is no likelier than any other.
+            _ => {
+                let expected = match self.values.len() {
+                    ..=30 => format!("one of {}", self.spellings().collect::<Vec<_>>().join(", ")),
+                    count => format!("one of the {count} allowed ids"),
+                };
+                Issue { expected, ..issue }
+            }
+        }
+    }
 }
 
-/// Calls `each` with every string under `keys`.
+/// Calls `each` with every string and number under `keys`.
 fn visit(
     tree: &mut Tree,
     keys: &[String],
     path: &mut Path,
-    each: &mut dyn FnMut(&Path, &mut String),
+    each: &mut dyn FnMut(&Path, &mut Tree),
 ) {
-    let mut under =
-        |segment, tree: &mut Tree, keys: &[String], each: &mut dyn FnMut(&Path, &mut String)| {
-            path.0.push(segment);
-            visit(tree, keys, path, each);
-            path.0.pop();
-        };
+    let mut under = |segment, tree: &mut Tree, keys: &[String]| {
+        path.0.push(segment);
+        visit(tree, keys, path, each);
+        path.0.pop();
+    };
     match (tree, keys) {
         (Tree::List(items), _) => {
             for (index, item) in items.iter_mut().enumerate() {
-                under(Segment::Index(index), item, keys, each);
+                under(Segment::Index(index), item, keys);
             }
         }
         (Tree::Object(entries), [key, rest @ ..]) => {
             for (_, value) in entries.iter_mut().filter(|(name, _)| name == key) {
-                under(Segment::Key(key.clone()), value, rest, each);
+                under(Segment::Key(key.clone()), value, rest);
             }
         }
-        (Tree::Text(text), []) => each(path, text),
+        (given @ (Tree::Text(_) | Tree::Number(_)), []) => each(path, given),
         _ => {}
     }
 }

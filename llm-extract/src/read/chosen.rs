@@ -3,11 +3,12 @@
 //! A read leaves a note wherever it takes the tape otherwise than as written, which a clean reply
 //! never needs. The tree is the tape with those notes applied, and is built only on demand.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::grounding::{Sought, SoughtKind};
 use crate::json::{Doc, Kind, Tree};
-use crate::report::{Path, Segment};
+use crate::report::{Doubt, Path, Segment};
 
 /// What a read made of one token.
 pub(crate) enum Note {
@@ -29,6 +30,10 @@ pub(crate) enum Note {
     Given(Tree),
     Role(Role),
     Grounded(Grounded),
+    /// The object holds an inferred value, and the quote at this token is its evidence.
+    Quoted(usize, Grounded),
+    /// A doubt of the user's own, with a path that starts at this value.
+    Doubt(Doubt),
 }
 
 /// What the strings in a value are, where they are more than text.
@@ -48,6 +53,8 @@ pub(crate) enum Role {
 pub(crate) struct Grounded {
     pub is_soft: bool,
     pub is_optional: bool,
+    /// The value is the printed number times ten to this power.
+    pub decimals: u32,
     /// How many grounded fields were read before this one.
     pub rank: usize,
 }
@@ -60,12 +67,16 @@ pub(crate) struct Leaf {
     pub span: Range<usize>,
     pub grounded: Option<Grounded>,
     pub is_label: bool,
+    /// Whether it is in a value that has a quote, and so need not be in the document itself.
+    pub is_inferred: bool,
 }
 
 pub(crate) struct Chosen {
     pub tree: Tree,
     /// In the reply's order. Empty unless the notes were for grounding.
     pub leaves: Vec<Leaf>,
+    /// What the user's `doubt` functions returned.
+    pub doubts: Vec<Doubt>,
 }
 
 #[derive(Default)]
@@ -74,6 +85,8 @@ pub(crate) struct Notes {
     /// Whether leaves are wanted, and so roles and grounded fields are noted.
     pub are_for_grounding: bool,
     pub grounded_fields: usize,
+    /// Whether a doubt may have been noted, so that the notes must be applied to find its path.
+    pub has_doubts: bool,
 }
 
 impl Notes {
@@ -88,6 +101,10 @@ impl Notes {
     }
 
     pub fn add(&mut self, token: usize, note: Note) {
+        self.has_doubts |= match &note {
+            Note::Decoded(inner) => !inner.doubts.is_empty(),
+            other => matches!(other, Note::Doubt(_)),
+        };
         self.all.push((token, note));
     }
 
@@ -98,6 +115,16 @@ impl Notes {
         }
     }
 
+    #[cfg(feature = "runtime")]
+    pub fn forget_doubts(&mut self) {
+        self.all.retain_mut(|(_, note)| {
+            if let Note::Decoded(inner) = note {
+                inner.doubts.clear();
+            }
+            !matches!(note, Note::Doubt(_))
+        });
+    }
+
     pub fn rewind(&mut self, len: usize) {
         self.all.truncate(len);
     }
@@ -105,9 +132,7 @@ impl Notes {
     /// The value at `root`, with the notes applied.
     pub fn choose(mut self, doc: Doc<'_>, root: usize) -> Chosen {
         self.all.sort_by_key(|(token, _)| *token);
-        let mut walk = Walk { doc, notes: &self, path: Path::default(), leaves: Vec::new() };
-        let tree = walk.value(root, Scope::default());
-        Chosen { tree, leaves: walk.leaves }
+        Walk::run(doc, &self, root)
     }
 
     /// The value at `root`, with the notes applied that were added since there were `len`.
@@ -117,8 +142,7 @@ impl Notes {
         }
         let mut recent = Self { all: self.all.split_off(len), ..Self::default() };
         recent.all.sort_by_key(|(token, _)| *token);
-        let mut walk = Walk { doc, notes: &recent, path: Path::default(), leaves: Vec::new() };
-        let tree = walk.value(root, Scope::default());
+        let tree = Walk::run(doc, &recent, root).tree;
         self.all.append(&mut recent.all);
         tree
     }
@@ -135,6 +159,7 @@ impl Notes {
 struct Scope {
     grounded: Option<Grounded>,
     role: Option<Role>,
+    is_inferred: bool,
 }
 
 struct Walk<'a> {
@@ -142,22 +167,31 @@ struct Walk<'a> {
     notes: &'a Notes,
     path: Path,
     leaves: Vec<Leaf>,
+    doubts: Vec<Doubt>,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn run(doc: Doc<'a>, notes: &'a Notes, root: usize) -> Chosen {
+        let (path, leaves, doubts) = Default::default();
+        let mut walk = Self { doc, notes, path, leaves, doubts };
+        let tree = walk.value(root, Scope::default());
+        // A value that was unwrapped is read once as the wrapper and once as itself.
+        let mut seen = HashSet::new();
+        walk.doubts.retain(|doubt| seen.insert(doubt.to_string()));
+        Chosen { tree, leaves: walk.leaves, doubts: walk.doubts }
+    }
+
     fn value(&mut self, at: usize, outer: Scope) -> Tree {
-        let (mut own, mut given, mut is_listed) = (Scope::default(), None, false);
+        let (mut scope, mut given, mut is_listed) = (outer, None, false);
         for note in self.notes.on(at) {
             match note {
-                Note::Grounded(grounded) => own.grounded = Some(*grounded),
-                Note::Role(role) => own.role = Some(*role),
+                Note::Grounded(grounded) => scope.grounded = Some(*grounded),
+                Note::Role(role) => scope.role = Some(*role),
                 Note::Given(tree) => given = given.or(Some(tree)),
                 Note::Listed => is_listed = true,
                 _ => {}
             }
         }
-        let scope =
-            Scope { grounded: own.grounded.or(outer.grounded), role: own.role.or(outer.role) };
         let tree = match is_listed {
             true => Tree::List(vec![self.under(Segment::Index(0), |walk| walk.content(at, scope))]),
             false => self.content(at, scope),
@@ -165,8 +199,18 @@ impl Walk<'_> {
         given.cloned().unwrap_or(tree)
     }
 
-    fn content(&mut self, at: usize, scope: Scope) -> Tree {
-        let doc = self.doc;
+    fn content(&mut self, at: usize, mut scope: Scope) -> Tree {
+        let (doc, earlier) = (self.doc, self.doubts.len());
+        for note in self.notes.on(at) {
+            match note {
+                Note::Doubt(doubt) => self.doubts.insert(earlier, doubt.clone().under(&self.path)),
+                Note::Quoted(quote, grounded) => {
+                    self.quote(*quote, *grounded);
+                    scope = Scope { grounded: None, is_inferred: true, ..scope };
+                }
+                _ => {}
+            }
+        }
         for note in self.notes.on(at) {
             match note {
                 Note::Means(tree) => return self.scalar(at, tree.clone(), scope),
@@ -208,7 +252,17 @@ impl Walk<'_> {
         Tree::Object(entries.map(entry).collect())
     }
 
-    fn scalar(&mut self, at: usize, tree: Tree, Scope { grounded, role }: Scope) -> Tree {
+    fn quote(&mut self, at: usize, grounded: Grounded) {
+        if self.notes.are_for_grounding {
+            let value = self.doc.string(at).trim().to_owned();
+            let sought = Sought { path: self.path.clone(), value, kind: SoughtKind::Quote };
+            let (span, grounded) = (self.doc.span(at), Some(grounded));
+            self.leaves.push(Leaf { sought, span, grounded, is_label: false, is_inferred: false });
+        }
+    }
+
+    fn scalar(&mut self, at: usize, tree: Tree, scope: Scope) -> Tree {
+        let Scope { grounded, role, is_inferred } = scope;
         let (kind, value) = match (&tree, role) {
             _ if !self.notes.are_for_grounding => return tree,
             (_, Some(Role::Tag)) => return tree,
@@ -221,10 +275,14 @@ impl Walk<'_> {
             (Tree::Number(number), _) => (SoughtKind::Number, number.into()),
             _ => return tree,
         };
+        let value = match grounded.map(|grounded| grounded.decimals) {
+            Some(decimals @ 1..) if kind == SoughtKind::Number => unscaled(&value, decimals).into(),
+            _ => value,
+        };
         if !value.trim().is_empty() {
             let sought = Sought { path: self.path.clone(), value: value.trim().to_owned(), kind };
             let (span, is_label) = (self.doc.span(at), role == Some(Role::Label));
-            self.leaves.push(Leaf { sought, span, grounded, is_label });
+            self.leaves.push(Leaf { sought, span, grounded, is_label, is_inferred });
         }
         tree
     }
@@ -232,8 +290,10 @@ impl Walk<'_> {
     fn decoded(&mut self, inner: &Chosen, scope: Scope) -> Tree {
         for mut leaf in inner.leaves.iter().cloned() {
             leaf.sought.path.0.splice(..0, self.path.0.iter().cloned());
-            self.leaves.push(Leaf { grounded: leaf.grounded.or(scope.grounded), ..leaf });
+            leaf.grounded = leaf.grounded.or(scope.grounded.filter(|_| !leaf.is_inferred));
+            self.leaves.push(Leaf { is_inferred: leaf.is_inferred || scope.is_inferred, ..leaf });
         }
+        self.doubts.extend(inner.doubts.iter().map(|doubt| doubt.clone().under(&self.path)));
         inner.tree.clone()
     }
 
@@ -243,4 +303,14 @@ impl Walk<'_> {
         self.path.0.pop();
         tree
     }
+}
+
+/// A number with its point moved `decimals` places to the left: `26500` and 2 give `265.00`.
+fn unscaled(number: &str, decimals: u32) -> String {
+    let (number, exponent) = number.split_at(number.find(['e', 'E']).unwrap_or(number.len()));
+    let (sign, number) = number.split_at(usize::from(number.starts_with('-')));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let whole = format!("{whole:0>width$}", width = decimals as usize + 1);
+    let (whole, moved) = whole.split_at(whole.len() - decimals as usize);
+    format!("{sign}{whole}.{moved}{fraction}{exponent}")
 }

@@ -146,6 +146,7 @@ impl Reader<'_> {
     pub(super) fn hint_at_slip(&mut self, issues: usize, name: &str, known: &dyn Fn(&str) -> bool) {
         let (doc, owner) = (self.doc, self.owner.index());
         if let Some(issue) = self.issues.since(issues).next()
+            && issue.message.is_none()
             && doc.kind(owner) == Kind::Object
         {
             let unknown =

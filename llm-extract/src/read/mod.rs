@@ -11,6 +11,7 @@ mod loaded;
 mod node;
 mod outline;
 mod partial;
+mod quoted;
 mod reader;
 mod types;
 #[allow(missing_docs, reason = "only the derive names these")]

@@ -24,6 +24,9 @@ impl Node {
     /// mean `[[1, 2]]` or `[[1], [2]]`.
     pub(crate) const ITEM: u32 = 32;
 
+    /// The `value` beside a quote. If its own type asks for a quote too, that one serves.
+    pub(crate) const QUOTED: u32 = 64;
+
     pub(crate) const ABSENT: Self = Self { index: u32::MAX, flags: 0 };
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use super::{Naming, alike};
 use crate::json::{Doc, Kind};
+use crate::schema::{QUOTE, VALUE};
 use crate::shape::{Body, Shape, Tagging};
 
 #[derive(Default)]
@@ -105,6 +106,12 @@ impl Outline<'_> {
         }
     }
 
+    /// Adds the object in which a value comes with its quote.
+    pub fn add_quoted(&mut self) {
+        self.add_key(QUOTE, &[]);
+        self.add_key(VALUE, &[]);
+    }
+
     fn add_key(&mut self, name: &'static str, aliases: &[&'static str]) {
         self.object = true;
         self.keys.push(name);
@@ -114,6 +121,7 @@ impl Outline<'_> {
     fn add_body(&mut self, body: &'static Body, merged: bool) {
         match body {
             Body::Unit => {}
+            _ if body.inner().is_some_and(|field| field.marks.is_quoted) => self.add_quoted(),
             Body::Newtype(field) | Body::Transparent(field) | Body::Converted(field) => {
                 self.add_shape(field.shape(), merged);
             }

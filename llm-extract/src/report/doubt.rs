@@ -84,6 +84,11 @@ impl Doubt {
         self.path.steps()
     }
 
+    /// The same doubt, as seen from a value that has this one at `outer`.
+    pub(crate) fn under(self, outer: &Path) -> Self {
+        Self { path: Path([&outer.0[..], &self.steps().0].concat()).into(), ..self }
+    }
+
     /// The same doubt at the path that `to` makes of this one's, if it makes one.
     pub(crate) fn moved(self, to: impl FnOnce(Path) -> Option<Path>) -> Option<Self> {
         Some(Self { path: to(self.path.into_path())?.into(), ..self })

@@ -45,7 +45,15 @@ impl Builder {
     pub fn finish(self, name: &str, root: Type) -> Document {
         let Self { definitions, defect, .. } = self;
         let (name, dialect) = (name.to_owned(), Dialect::JsonSchema);
-        Document { name, root, definitions, dialect, wrapped: false, defect }
+        Document {
+            name,
+            root,
+            definitions,
+            dialect,
+            wrapped: false,
+            asks_for_quotes: false,
+            defect,
+        }
     }
 
     /// Builds a type that may contain itself. If it does, it becomes a definition.
@@ -164,6 +172,7 @@ impl Builder {
         }
         field.stated.iter().for_each(|stated| state(&mut ty, &stated()));
         self.annotate(&mut ty, field.doc, field.details);
+        ty.mark(field.marks);
         ty
     }
 
@@ -175,7 +184,12 @@ impl Builder {
             _ => false,
         };
         let required = !absent_is_null && !field.has_default();
-        Property { name: field.name.to_owned(), ty: self.field(field), required, absent_is_null }
+        let (mut ty, is_patch) = (self.field(field), matches!(field.presence, Presence::Patch));
+        if is_patch {
+            let words = "leave the key out if it is not mentioned; null clears it".to_owned();
+            ty.subject().constraints.push(Constraint { keyword: None, words });
+        }
+        Property { name: field.name.to_owned(), ty, required, absent_is_null, is_patch }
     }
 
     /// The sets of keys that a field may add to its owner's object.
@@ -197,7 +211,10 @@ impl Builder {
     /// The objects that `ty` may be, each with what is said of it.
     pub fn objects(&mut self, ty: Type, name: &str) -> Vec<Type> {
         let open = |rest| Kind::Object(Object { rest: Some(rest), ..Object::default() }).into();
-        let objects = match ty.kind {
+        if ty.marks.is_quoted {
+            self.refuse(Problem::NotAnObject, &format!("{}.{name}", self.name));
+        }
+        let mut objects = match ty.kind {
             Kind::Object(object) => vec![Kind::Object(object).into()],
             Kind::Null => vec![Type::object([])],
             Kind::Map(_, value) => vec![open(value)],
@@ -224,6 +241,8 @@ impl Builder {
                 vec![Type::object([])]
             }
         };
+        // The keys join another object, so each of them takes the marks of this one.
+        objects.iter_mut().flat_map(Type::children_mut).for_each(|value| value.mark(ty.marks));
         // As a keyword, `maxProperties` would count the owner's keys too, so rules become words.
         let in_words = |rule: Constraint| Constraint { keyword: None, ..rule };
         let constraints = ty.constraints.into_iter().map(in_words).collect();

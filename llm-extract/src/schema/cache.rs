@@ -10,8 +10,7 @@ use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
 use crate::dialect::Dialect;
 use crate::json::Tree;
-use crate::report::{Path, Segment};
-use crate::shape::{Body, Describe, Details, Named, Shape, Zero, shape_of};
+use crate::shape::{Body, Describe, Details, Marks, Named, Shape, Zero, shape_of};
 
 /// What a model is told of an output type, and what a parse must know of it beforehand.
 pub(crate) struct Described {
@@ -19,11 +18,12 @@ pub(crate) struct Described {
     pub id: u64,
     pub document: Document,
     pub has_checks: bool,
-    /// The wire name of each grounded field. A field of a tuple struct has none.
-    pub grounded: Vec<String>,
+    /// The wire name and the marks of each grounded field. A field of a tuple struct has no name.
+    grounded: Vec<(String, Marks)>,
     pub has_grounded: bool,
-    /// The wire name of each softly grounded field.
-    pub(super) soft: Vec<String>,
+    pub has_quotes: bool,
+    /// The JSON Schema that it was loaded from, which may say more than `document` can.
+    pub(super) written: Option<Tree>,
     /// The strings and numbers in its examples, which a model may copy for want of an answer.
     pub example_values: HashSet<String>,
     /// Whether a business rule is on a type that `try_from` or `with` consumes, so that the rule
@@ -70,17 +70,17 @@ fn name(shape: &'static Shape) -> &'static str {
 }
 
 impl Described {
-    /// The description of a type with no checks.
-    pub fn new(document: Document) -> Self {
+    pub(super) fn new(document: Document, grounded: Vec<(String, Marks)>) -> Self {
         static IDS: AtomicU64 = AtomicU64::new(0);
         Self {
             id: IDS.fetch_add(1, Ordering::Relaxed),
             example_values: document.example_values(),
             document,
             has_checks: false,
-            grounded: Vec::new(),
-            has_grounded: false,
-            soft: Vec::new(),
+            has_grounded: !grounded.is_empty(),
+            has_quotes: grounded.iter().any(|(_, marks)| marks.is_quoted),
+            grounded,
+            written: None,
             has_converted_rules: false,
             shape: None,
             bad_example: OnceLock::new(),
@@ -95,39 +95,31 @@ impl Described {
             let converted = named.fields().filter(|field| is_converted || field.has_function);
             converted.flat_map(|field| field.shape().named_types()).any(|inner| inner.has_rule)
         };
-        let grounded =
-            || types.iter().flat_map(|named| named.fields()).filter(|field| field.grounded);
-        let mut seen = HashSet::new();
-        let is_name = |name: &&str| {
-            name.contains(|c: char| !c.is_ascii_digit()) && seen.insert(name.to_string())
-        };
+        let fields = types.iter().flat_map(|named| named.fields());
+        let grounded = fields.filter(|field| field.marks.is_grounded() && !field.hidden);
+        let grounded = grounded.map(|field| (field.name.to_owned(), field.marks)).collect();
         Self {
             has_checks: types.iter().any(|named| named.has_checks),
-            grounded: grounded()
-                .map(|field| field.name)
-                .filter(is_name)
-                .map(str::to_owned)
-                .collect(),
-            has_grounded: grounded().next().is_some(),
-            soft: grounded().filter(|it| it.is_soft).map(|it| it.name.to_owned()).collect(),
             has_converted_rules: types.iter().any(converts_rules),
             shape: Some(shape),
-            ..Self::new(build::build(name(shape), shape, Edition::Current))
+            ..Self::new(build::build(name(shape), shape, Edition::Current), grounded)
+        }
+    }
+
+    /// The same type, asked for as `document`. It keeps the id, so that the type's worked examples
+    /// and the modes that were refused for it apply to this too.
+    pub(super) fn with_document(&self, document: Document) -> Self {
+        Self {
+            id: self.id,
+            has_checks: self.has_checks,
+            has_converted_rules: self.has_converted_rules,
+            shape: self.shape,
+            ..Self::new(document, self.grounded.clone())
         }
     }
 
     pub fn name(&self) -> &str {
         &self.document.name
-    }
-
-    /// Whether `path` is in a `grounded(soft)` field.
-    pub fn is_softly_grounded(&self, path: &Path) -> bool {
-        let name = path.0.iter().rev().find_map(|step| match step {
-            Segment::Field(name) => Some(&**name),
-            Segment::Key(name) => Some(&**name),
-            Segment::Index(_) => None,
-        });
-        self.soft.iter().any(|soft| soft == name.unwrap_or_default())
     }
 
     /// What is wrong with the first `#[llm(example = ...)]` that does not read back, if any does not.
@@ -160,16 +152,37 @@ impl Described {
         prompt.get_or_init(|| notation::prompt(document, form).into()).clone()
     }
 
-    /// Tells a model that the grounded fields are to be copied. It is no part of the schema, whose
-    /// digest is in users' journals.
+    /// A plain value in serde's shape, as a model should write it in `form`. The quotes that the type
+    /// asks for are chosen from `text`, which is the document that the value was taken from.
+    pub fn written(&self, form: Form, value: Tree, text: &str) -> Tree {
+        self.lowered(form).document.lower_root(value, text)
+    }
+
+    /// Tells a model how the grounded fields come from the document.
     pub fn grounding_prompt(&self) -> Option<String> {
-        let fields = match self.grounded.is_empty() {
-            true => "the values".to_owned(),
-            false => self.grounded.join(", "),
+        let (mut groups, mut seen) = (BTreeMap::<_, Vec<&str>>::new(), HashSet::new());
+        for (name, marks) in &self.grounded {
+            let group = (marks.is_quoted, marks.decimals);
+            let is_name =
+                name.contains(|c: char| !c.is_ascii_digit()) && seen.insert((group, name));
+            groups.entry(group).or_default().extend(is_name.then_some(name.as_str()));
+        }
+        let sentence = |(group, names): ((bool, u32), Vec<&str>)| {
+            let fields = if names.is_empty() { "the values".to_owned() } else { names.join(", ") };
+            match group {
+                (false, 0) => format!(
+                    "Copy {fields} from the document as printed, in the required format. Never invent or calculate one."
+                ),
+                (false, decimals) => format!(
+                    "Give {fields} as the number printed in the document, times {}. Never invent one.",
+                    10_u64.pow(decimals)
+                ),
+                (true, _) => format!(
+                    "For {fields}, first copy into \"quote\" one passage of the document that shows the answer, word for word and with no ellipsis. Then give the answer as \"value\"."
+                ),
+            }
         };
-        self.has_grounded.then(|| {
-            format!("Copy {fields} from the document as printed, in the required format. Never invent or calculate one.")
-        })
+        self.has_grounded.then(|| groups.into_iter().map(sentence).collect::<Vec<_>>().join("\n"))
     }
 
     /// The JSON Schema that version 0.1.0 wrote for this type, if it differs from today's. A journal
@@ -177,7 +190,7 @@ impl Described {
     #[cfg(feature = "runtime")]
     pub fn first_schema(&self) -> Option<String> {
         let shape = self.shape?;
-        let first = Self::new(build::build(name(shape), shape, Edition::First));
+        let first = Self::new(build::build(name(shape), shape, Edition::First), Vec::new());
         let text = |of: &Self| Some(of.schema(Dialect::JsonSchema).ok()?.to_string());
         text(&first).filter(|first| text(self).as_ref() != Some(first))
     }
@@ -185,19 +198,15 @@ impl Described {
     pub fn schema(&self, dialect: Dialect) -> Result<Schema, SchemaError> {
         let Lowered { document, schema, .. } = &*self.lowered(Form::Lowered(dialect));
         let build = || {
+            // A schema as it was written describes plain values, and so cannot ask for quotes.
+            let is_usable = dialect == Dialect::JsonSchema && !self.has_quotes;
+            if let Some(written) = self.written.clone().filter(|_| is_usable) {
+                return Ok(self.named(written));
+            }
             limits::check(document)?;
             Ok(self.named(emit::emit(document)))
         };
         schema.get_or_init(build).clone()
-    }
-
-    /// Has `schema` stand as its JSON Schema, which may say more than the model can.
-    #[cfg(feature = "json-schema")]
-    pub(super) fn written_as(self, schema: Tree) -> Self {
-        self.lowered(Form::Lowered(Dialect::JsonSchema))
-            .schema
-            .get_or_init(|| Ok(self.named(schema)));
-        self
     }
 
     fn named(&self, schema: Tree) -> Schema {

@@ -112,7 +112,12 @@ impl Document {
         found: &mut Vec<Difference<'a>>,
     ) {
         let Some(either) = ours.value.or(theirs.value) else { return };
-        let kind = ty.map(|ty| &self.resolve(ty, either).kind);
+        let subject = ty.map(|ty| if let Kind::Nullable(inner) = &ty.kind { inner } else { ty });
+        let resolved = ty.map(|ty| self.resolve(ty, either));
+        if subject.into_iter().chain(resolved).any(|ty| !ty.marks.is_compared) {
+            return;
+        }
+        let kind = resolved.map(|ty| &ty.kind);
         let items = |side: &Side<'a>| match side.value {
             Some(Tree::List(items)) => Some(items.as_slice()),
             other => other.is_none().then_some(&[][..]),

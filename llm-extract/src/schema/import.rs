@@ -160,7 +160,7 @@ impl Importer<'_> {
         for (name, schema) in schema["properties"].as_object().into_iter().flatten() {
             let (ty, required) = (self.ty(schema), rank(name).is_some());
             let absent_is_null = !required && ty.admits_null() && schema["default"].is_null();
-            properties.push(Property { name: name.clone(), ty, required, absent_is_null });
+            properties.push(Property { required, absent_is_null, ..Property::required(name, ty) });
         }
         // The map's keys may be sorted, but `required` is in declaration order.
         properties.sort_by_key(|property| rank(&property.name).unwrap_or(usize::MAX));

@@ -112,6 +112,9 @@ impl Tally<'_> {
                     if !names.insert(&property.name) {
                         return self.refuse(Problem::DuplicateKey, &path);
                     }
+                    if property.is_patch && profile.requires_all {
+                        return self.refuse(Problem::Patch, &path);
+                    }
                     self.property(&property.name, &property.ty, property.required, &path);
                     self.walk(&property.ty, &path, depth + 1)?;
                 }

@@ -33,6 +33,7 @@ impl Document {
     /// Whether the type is asked for under the key `value`, since a root must be an object.
     pub fn is_wrapped_in(&self, form: Form) -> bool {
         match self.top().kind {
+            _ if self.top().marks.is_quoted => false,
             Kind::Object(_) => false,
             Kind::Tuple(_) => form == Form::Object,
             Kind::Map(..) => form.is_lowered(),
@@ -43,6 +44,7 @@ impl Document {
 
 pub(super) fn lower(document: &Document, form: Form) -> Document {
     let mut document = Document { dialect: form.dialect(), ..document.clone() };
+    document.ask_for_quotes();
     document.wrapped = document.is_wrapped_in(form);
     if document.wrapped {
         document.root = Type::object([Property::required(VALUE, document.root)]);
@@ -85,7 +87,7 @@ fn fit(ty: &mut Type, dialect: Dialect, spare_unions: &mut usize) {
 /// Makes an `Option` required and nullable while the dialect's unions last, and optional after that.
 fn spend(property: &mut Property, spare_unions: &mut usize) {
     if !may_be_optional(property) {
-        property.required |= matches!(property.ty.kind, Kind::Nullable(_));
+        property.required |= matches!(property.ty.kind, Kind::Nullable(_)) && !property.is_patch;
     } else if *spare_unions > 0 {
         *spare_unions -= 1;
         property.required = true;

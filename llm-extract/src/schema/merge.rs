@@ -1,7 +1,7 @@
 //! A type as a part of a long text is asked for it, and the joining of the parts' values.
 //!
-//! Structs and maps are joined key by key, and lists item by item. Anything else is one value, which
-//! a part gives whole or not at all.
+//! Structs and maps are joined key by key, and lists item by item. Anything else, and anything that
+//! has a quote, is one value, which a part gives whole or not at all.
 
 use std::collections::HashMap;
 
@@ -34,16 +34,15 @@ impl Described {
         if !matches!(root.kind, Kind::Object(_) | Kind::Map(..) | Kind::List(_)) {
             root = root.or_null();
         }
-        let mut part = Self::new(Document { root, ..self.document.clone() });
-        (part.id, part.has_checks) = (self.id, self.has_checks);
-        (part.grounded, part.has_grounded) = (self.grounded.clone(), self.has_grounded);
-        part
+        self.with_document(Document { root, ..self.document.clone() })
     }
 }
 
 fn loosen(ty: &mut Type, only: &[Segment]) {
     let ty = ty.subject();
     match &mut ty.kind {
+        // One quote stands for the whole value, so a part gives all of it or none.
+        _ if ty.marks.is_quoted => {}
         // A part holds only some of the items.
         Kind::List(_) | Kind::Map(..) => ty.constraints.retain(is_uniqueness),
         Kind::Object(object) => {
@@ -53,7 +52,8 @@ fn loosen(ty: &mut Type, only: &[Segment]) {
             for property in &mut object.properties {
                 loosen(&mut property.ty, only.get(1..).unwrap_or_default());
                 // An empty list already says that there is nothing.
-                if !matches!(property.ty.kind, Kind::List(_) | Kind::Map(..)) {
+                let is_collection = matches!(property.ty.kind, Kind::List(_) | Kind::Map(..));
+                if !is_collection || property.ty.marks.is_quoted {
                     property.ty = property.ty.clone().or_null();
                     (property.required, property.absent_is_null) = (false, true);
                 }
@@ -103,6 +103,7 @@ fn merge<'t>(
     let are_objects = all(|value| matches!(value, Tree::Object(_)));
     let (properties, rest) = match &ty.kind {
         _ if values.is_empty() => return None,
+        _ if ty.marks.is_quoted => return fill(Slot { path, holds: Holds::Value, values }),
         Kind::Nullable(inner) => return merge(inner, path, values, fill),
         Kind::Object(object) if are_objects => (&object.properties[..], object.rest.as_deref()),
         Kind::Map(_, value) if are_objects => (&[][..], Some(&**value)),

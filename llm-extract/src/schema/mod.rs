@@ -9,6 +9,7 @@ mod cache;
 mod compare;
 mod constraint;
 mod emit;
+mod fingerprint;
 mod formats;
 mod import;
 mod limits;
@@ -21,6 +22,7 @@ mod model;
 mod narrow;
 mod notation;
 mod pairing;
+mod quotes;
 mod reshape;
 mod rules;
 mod stored;
@@ -39,9 +41,9 @@ pub(crate) use loaded::{Loaded, Tag, load};
 pub(crate) use lower::Form;
 #[cfg(feature = "runtime")]
 pub(crate) use merge::{Holds, Slot};
-pub(crate) use model::{Document, KEY, VALUE, item_name};
+pub(crate) use model::{Document, KEY, Label, QUOTE, VALUE, item_name};
 #[cfg(feature = "json-schema")]
-pub(crate) use model::{Kind, Label, Object, Property, Type};
+pub(crate) use model::{Kind, Object, Property, Type};
 pub(crate) use stored::with_name;
 pub(crate) use violations::Violation;
 

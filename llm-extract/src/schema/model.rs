@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use super::constraint::Constraint;
 use crate::dialect::Dialect;
 use crate::json::Tree;
+use crate::report::{Path, Segment};
+use crate::shape::Marks;
 
 #[derive(Clone)]
 pub(crate) struct Document {
@@ -16,6 +18,8 @@ pub(crate) struct Document {
     pub(super) dialect: Dialect,
     /// Whether the type itself is under the root's one key.
     pub(super) wrapped: bool,
+    /// Whether each quoted type is inside its object of `quote` and `value`.
+    pub(super) asks_for_quotes: bool,
     /// Why no dialect can express it.
     pub(super) defect: Option<String>,
 }
@@ -26,6 +30,8 @@ pub(crate) struct Type {
     pub doc: String,
     pub constraints: Vec<Constraint>,
     pub examples: Vec<Tree>,
+    /// Those of a nullable type are on the type inside it.
+    pub marks: Marks,
     #[cfg(feature = "json-schema")]
     pub given: super::loaded::Given,
 }
@@ -69,11 +75,15 @@ pub(crate) struct Property {
     pub required: bool,
     /// Whether leaving it out says the same as null.
     pub absent_is_null: bool,
+    /// Whether null and a missing key are two values that the program must be able to tell apart.
+    pub is_patch: bool,
 }
 
 /// The key of a root that is not an object, and of a map's values.
 pub(crate) const VALUE: &str = "value";
 pub(crate) const KEY: &str = "key";
+/// The key of the evidence for a quoted value.
+pub(crate) const QUOTE: &str = "quote";
 
 /// A type's name as it may stand in a `$ref`, or name a schema at a provider.
 pub(super) fn plain_name(name: &str) -> String {
@@ -91,6 +101,7 @@ impl From<Kind> for Type {
             doc: String::new(),
             constraints: Vec::new(),
             examples: Vec::new(),
+            marks: Marks::NONE,
             #[cfg(feature = "json-schema")]
             given: Default::default(),
         }
@@ -99,7 +110,7 @@ impl From<Kind> for Type {
 
 impl Property {
     pub fn required(name: impl Into<String>, ty: Type) -> Self {
-        Self { name: name.into(), ty, required: true, absent_is_null: false }
+        Self { name: name.into(), ty, required: true, absent_is_null: false, is_patch: false }
     }
 }
 
@@ -133,6 +144,11 @@ impl Type {
         }
     }
 
+    pub fn mark(&mut self, marks: Marks) {
+        let subject = self.subject();
+        subject.marks = subject.marks.and(marks);
+    }
+
     /// Puts `doc` before what is already said.
     pub fn describe(&mut self, doc: &str) {
         let subject = self.subject();
@@ -157,6 +173,20 @@ impl Type {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The type of the item or the key that `step` names.
+    fn child(&self, step: &Segment) -> Option<&Self> {
+        let name: &str = match (step, &self.kind) {
+            (Segment::Index(index), Kind::Tuple(items)) => return items.get(*index),
+            (Segment::Index(_), Kind::List(item)) | (_, Kind::Map(_, item)) => return Some(item),
+            (Segment::Index(_), _) => return None,
+            (Segment::Field(name), _) => name,
+            (Segment::Key(name), _) => name,
+        };
+        let Kind::Object(object) = &self.kind else { return None };
+        let property = object.properties.iter().find(|property| property.name == name);
+        property.map(|property| &property.ty).or(object.rest.as_deref())
     }
 
     pub fn children_mut(&mut self) -> Vec<&mut Self> {
@@ -211,18 +241,43 @@ impl Document {
     /// Whether it is asked for as a label, yes or no, or a number, where JSON is not imposed.
     pub fn is_bare(&self) -> bool {
         matches!(self.root.kind, Kind::Labels(_) | Kind::Bool | Kind::Integer | Kind::Number)
+            && !self.root.marks.is_quoted
+    }
+
+    /// Every type in it, at any depth.
+    pub(super) fn types(&self) -> impl Iterator<Item = &Type> {
+        let mut pending: Vec<_> = self.definitions.iter().map(|(_, ty)| ty).collect();
+        pending.push(&self.root);
+        std::iter::from_fn(move || {
+            let ty = pending.pop()?;
+            pending.extend(ty.children().into_iter().map(|(_, child)| child));
+            Some(ty)
+        })
+    }
+
+    /// The marks of the value at `path`, together with those of the values that it is in.
+    pub fn marks_at(&self, path: &Path) -> Marks {
+        let (mut marks, mut seen) = (Marks::NONE, HashSet::new());
+        let mut pending = vec![(&self.root, &path.0[..])];
+        while let Some((ty, steps)) = pending.pop() {
+            marks = marks.and(ty.marks);
+            match (&ty.kind, steps) {
+                (Kind::Reference(index), _) if seen.insert((*index, steps.len())) => {
+                    pending.push((&self.definitions[*index].1, steps));
+                }
+                (Kind::Nullable(inner), _) => pending.push((inner, steps)),
+                (Kind::Union(choices), _) => pending.extend(choices.iter().map(|it| (it, steps))),
+                (_, [step, rest @ ..]) => pending.extend(ty.child(step).map(|it| (it, rest))),
+                (_, []) => {}
+            }
+        }
+        marks
     }
 
     /// The strings and numbers in the examples of all its types.
     pub(super) fn example_values(&self) -> HashSet<String> {
-        let mut pending: Vec<_> = self.definitions.iter().map(|(_, ty)| ty).collect();
-        pending.push(&self.root);
-        let mut values = HashSet::new();
-        while let Some(ty) = pending.pop() {
-            values.extend(ty.examples.iter().flat_map(Tree::scalars).map(str::to_owned));
-            pending.extend(ty.children().into_iter().map(|(_, child)| child));
-        }
-        values
+        let examples = self.types().flat_map(|ty| &ty.examples);
+        examples.flat_map(Tree::scalars).map(str::to_owned).collect()
     }
 
     fn choices(&self) -> &[Type] {

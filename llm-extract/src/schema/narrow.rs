@@ -3,11 +3,12 @@
 use super::model::{Kind, Label, Type};
 use super::{Described, SchemaError};
 use crate::json::Tree;
+use crate::shape::Rule;
 
 impl Described {
     /// The same type, with only `values` allowed under `keys`. Lists on the way are passed through.
     /// It keeps the id, so that worked examples of the type are shown for it too.
-    pub fn narrowed(&self, keys: &[String], values: &[String]) -> Result<Self, SchemaError> {
+    pub fn narrowed(&self, keys: &[String], values: &[Label]) -> Result<Self, SchemaError> {
         let mut document = self.document.clone();
         let narrowing = Narrowing { definitions: &self.document.definitions, values };
         let path =
@@ -16,27 +17,27 @@ impl Described {
         match narrowing.apply(&mut document.root, keys, 0) {
             _ if values.is_empty() => return Err(refuse("would have no allowed value")),
             Ok(true) => {}
-            Ok(false) => return Err(refuse("is no field that holds a string; give its wire name")),
-            Err(value) => return Err(refuse(&format!("cannot hold {value:?}"))),
+            Ok(false) => {
+                return Err(refuse(
+                    "is no field that holds a string or an integer; give its wire name",
+                ));
+            }
+            Err(value) => return Err(refuse(&format!("cannot hold {value}"))),
         }
-        let mut narrowed = Self::new(document);
-        (narrowed.id, narrowed.has_checks) = (self.id, self.has_checks);
-        (narrowed.grounded, narrowed.has_grounded) = (self.grounded.clone(), self.has_grounded);
-        narrowed.soft.clone_from(&self.soft);
-        narrowed.has_converted_rules = self.has_converted_rules;
-        Ok(narrowed)
+        Ok(self.with_document(document))
     }
 }
 
 struct Narrowing<'a> {
     definitions: &'a [(String, Type)],
-    values: &'a [String],
+    values: &'a [Label],
 }
 
 impl<'a> Narrowing<'a> {
-    /// Whether the field was found, or a value that its own labels lack. `references` counts those
+    /// Whether the field was found, or a value that it cannot hold. `references` counts those
     /// followed since the last key.
-    fn apply(&self, ty: &mut Type, keys: &[String], references: usize) -> Result<bool, &'a str> {
+    fn apply(&self, ty: &mut Type, keys: &[String], references: usize) -> Result<bool, &'a Tree> {
+        let is_integer = matches!(ty.kind, Kind::Integer);
         let known: &[Label] = match (&mut ty.kind, keys) {
             // Only this use of a recursive type is narrowed, so it gets a copy.
             (Kind::Reference(index), _) if references < 2 => {
@@ -45,6 +46,7 @@ impl<'a> Narrowing<'a> {
                 if is_found {
                     copy.describe(&ty.doc);
                     ty.kind = copy.kind;
+                    ty.mark(copy.marks);
                     ty.doc = copy.doc;
                     ty.constraints.extend(copy.constraints);
                 }
@@ -59,15 +61,20 @@ impl<'a> Narrowing<'a> {
                 let property = object.properties.iter_mut().find(|it| it.name == *key);
                 return property.map_or(Ok(false), |it| self.apply(&mut it.ty, rest, 0));
             }
-            (Kind::Text, []) => &[],
+            (Kind::Text | Kind::Integer, []) => &[],
             (Kind::Labels(labels), []) => labels,
             _ => return Ok(false),
         };
-        let label = |text: &'a String| {
-            let value = Tree::from(text.as_str());
-            match known.iter().find(|label| label.value == value) {
-                None if known.is_empty() => Ok(Label { value, doc: String::new() }),
-                own => own.cloned().ok_or(text.as_str()),
+        let limits = ty.constraints.iter().filter_map(|constraint| constraint.keyword.as_ref());
+        let limits: Vec<_> = limits.filter_map(|(name, it)| Rule::of_keyword(name, it)).collect();
+        let label = |given: &'a Label| match known.iter().find(|own| own.value == given.value) {
+            Some(own) if given.doc.is_empty() => Ok(own.clone()),
+            Some(_) => Ok(given.clone()),
+            None => {
+                let is_of_kind =
+                    known.is_empty() && is_integer == matches!(given.value, Tree::Number(_));
+                let is_in_range = !is_integer || limits.iter().all(|it| it.holds(&given.value));
+                if is_of_kind && is_in_range { Ok(given.clone()) } else { Err(&given.value) }
             }
         };
         ty.kind = Kind::Labels(self.values.iter().map(label).collect::<Result<_, _>>()?);

@@ -1,26 +1,32 @@
 //! Rewrites a value between serde's shape and a dialect's.
 
-use super::model::{Document, KEY, Kind, Object, Type, VALUE, item_name};
+use super::model::{Document, KEY, Kind, Object, QUOTE, Type, VALUE, item_name};
+use super::quotes::{self, quoted_value};
 use crate::json::{Tree, is_number};
 
 impl Document {
-    /// A value in serde's shape, as this lowered document wants it.
-    pub fn lower_root(&self, value: Tree) -> Tree {
+    /// A plain value in serde's shape, as this lowered document wants it. Quotes come from `text`.
+    pub(super) fn lower_root(&self, value: Tree, text: &str) -> Tree {
         let value = if self.wrapped { Tree::object([(VALUE, value)]) } else { value };
-        self.lower_value(&self.root, &value)
+        self.lower_field(&self.root, &value, &self.name, text)
     }
 
-    /// A value in a dialect's shape, back in serde's. The document is not lowered.
+    /// A value in a dialect's shape, back in serde's and without its quotes. The document is not lowered.
     pub fn raise_root(&self, value: &Tree) -> Tree {
         self.raise(&self.root, value)
     }
 
     /// The type of `value`, found by following references, `Nullable` and the choice that fits.
-    pub(super) fn resolve<'a>(&'a self, mut ty: &'a Type, value: &Tree) -> &'a Type {
+    pub(super) fn resolve<'a>(&'a self, ty: &'a Type, value: &Tree) -> &'a Type {
+        self.follow(ty, value, false)
+    }
+
+    fn follow<'a>(&'a self, mut ty: &'a Type, value: &Tree, stops_at_quote: bool) -> &'a Type {
         // The steps are limited, since a union may have itself as a choice.
         for _ in 0..32 {
             ty = match &ty.kind {
                 Kind::Nullable(inner) if *value != Tree::Null => inner,
+                _ if ty.marks.is_quoted && stops_at_quote => break,
                 Kind::Reference(index) => &self.definitions[*index].1,
                 Kind::Union(choices) => {
                     let best =
@@ -40,6 +46,7 @@ impl Document {
     pub(super) fn fits(&self, ty: &Type, value: &Tree, exact: bool, depth: usize) -> bool {
         let Some(deeper) = depth.checked_sub(1) else { return true };
         let fits = |ty, value| self.fits(ty, value, exact, deeper);
+        let ty = quoted_value(ty).filter(|_| self.asks_for_quotes).unwrap_or(ty);
         match (&ty.kind, value) {
             (Kind::Any, _) | (Kind::Null | Kind::Nullable(_), Tree::Null) => true,
             (Kind::Bool, Tree::Bool(_)) | (Kind::Text, Tree::Text(_)) => true,
@@ -76,9 +83,20 @@ impl Document {
         }
     }
 
+    /// An example of a type, which has no document to quote.
     pub(super) fn lower_value(&self, ty: &Type, value: &Tree) -> Tree {
-        let lower = |ty, value| self.lower_value(ty, value);
-        match (&self.resolve(ty, value).kind, value) {
+        self.lower_field(ty, value, "", "")
+    }
+
+    /// `name` is the field that the value is in, and helps to choose its quote from `text`.
+    fn lower_field(&self, ty: &Type, value: &Tree, name: &str, text: &str) -> Tree {
+        let lower = |ty, value| self.lower_field(ty, value, name, text);
+        let ty = self.resolve(ty, value);
+        if let Some(inner) = quoted_value(ty).filter(|_| *value != Tree::Null) {
+            let quote = quotes::choose(text, name, &ty.doc, value);
+            return Tree::object([(QUOTE, quote.into()), (VALUE, lower(inner, value))]);
+        }
+        match (&ty.kind, value) {
             // `Decimal` serializes as a string, and so does any key.
             (Kind::Number | Kind::Integer, Tree::Text(text)) if is_number(text) => {
                 Tree::Number(text.clone())
@@ -97,7 +115,7 @@ impl Document {
             (Kind::Map(key_type, ty), Tree::Object(entries)) if self.is_lowered() => {
                 let pair = |(key, value): &(String, Tree)| {
                     let key = self.lower_value(key_type, &key.as_str().into());
-                    Tree::object([(KEY, key), (VALUE, self.lower_value(ty, value))])
+                    Tree::object([(KEY, key), (VALUE, self.lower_field(ty, value, name, text))])
                 };
                 Tree::List(entries.iter().map(pair).collect())
             }
@@ -110,7 +128,7 @@ impl Document {
                     let nullable = property.ty.admits_null();
                     let value = match value.get(&property.name) {
                         Some(Tree::Null) if !nullable && property.absent_is_null => continue,
-                        Some(value) => lower(&property.ty, value),
+                        Some(value) => self.lower_field(&property.ty, value, &property.name, text),
                         None if nullable && property.required => Tree::Null,
                         None => continue,
                     };
@@ -131,7 +149,12 @@ impl Document {
     }
 
     fn raise(&self, ty: &Type, value: &Tree) -> Tree {
+        let is_quoted = self.follow(ty, value, true).marks.is_quoted;
+        let value = value.get(VALUE).filter(|_| is_quoted).unwrap_or(value);
         let raised = match (&self.resolve(ty, value).kind, value) {
+            (Kind::Map(_, ty), Tree::Object(entries)) => {
+                Some(Tree::object(entries.iter().map(|(key, value)| (key, self.raise(ty, value)))))
+            }
             (Kind::List(item), Tree::List(items)) => {
                 Some(Tree::List(items.iter().map(|value| self.raise(item, value)).collect()))
             }

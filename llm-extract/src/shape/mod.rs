@@ -3,12 +3,14 @@
 mod depth;
 mod details;
 mod flatten;
+mod marks;
 mod stated;
 mod std_types;
 
 pub use depth::{Deepest, Depth, Describe, Link, ShapeAt, Zero, hash, mix, shape_of};
 pub use details::{Bound, Details, Format, Rule};
 pub use flatten::Appetite;
+pub use marks::Marks;
 pub use stated::{GetStated, Stated, number_text};
 
 /// What a type looks like in JSON.
@@ -82,8 +84,7 @@ pub struct Field {
     pub details: Option<fn(&mut Details)>,
     pub stated: Option<GetStated>,
     pub presence: Presence,
-    pub grounded: bool,
-    pub is_soft: bool,
+    pub marks: Marks,
     /// Whether `with` reads it. `link` is then what that function takes.
     pub has_function: bool,
     /// Whether it is read but not shown to the model: `schemars(skip)`.
@@ -102,6 +103,8 @@ pub enum Presence {
     Default,
     /// Has a default of the user's own.
     DefaultFn,
+    /// An `Option<Option<T>>` with a default, for which null and a missing key are different values.
+    Patch,
     Flatten,
     /// A flattened `Option` that must be `Some`.
     FlattenValue,
@@ -141,8 +144,7 @@ impl Field {
             details: None,
             stated: None,
             presence: Presence::ByType,
-            grounded: false,
-            is_soft: false,
+            marks: Marks::NONE,
             has_function: false,
             hidden: false,
         }
@@ -166,7 +168,7 @@ impl Field {
     }
 
     pub(crate) const fn has_default(&self) -> bool {
-        matches!(self.presence, Presence::Default | Presence::DefaultFn)
+        matches!(self.presence, Presence::Default | Presence::DefaultFn | Presence::Patch)
     }
 }
 

@@ -11,7 +11,7 @@ use llm_extract::{
 use rust_decimal::Decimal;
 use serde::Serialize;
 
-const DIALECTS: [Dialect; 5] =
+pub const DIALECTS: [Dialect; 5] =
     [Dialect::JsonSchema, Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini, Dialect::LlamaCpp];
 
 /// A customer's order.
@@ -232,4 +232,30 @@ fn a_grammar_lets_the_model_leave_out_optional_fields() {
     let parser = llm_extract::Parser::new().dialect(Dialect::LlamaCpp);
     let order = parser.parse::<Order>(reply, Finish::Stop).unwrap().value;
     assert_eq!((order.contact, order.tags, order.payment), (None, BTreeSet::new(), None));
+}
+
+#[test]
+fn a_patch_keeps_its_three_states_or_the_dialect_is_refused() {
+    fn given<'de, D: serde::Deserializer<'de>>(json: D) -> Result<Option<Option<u8>>, D::Error> {
+        serde::Deserialize::deserialize(json).map(Some)
+    }
+    #[derive(LlmOutput)]
+    #[llm(check(anthropic, gemini, llamacpp))]
+    struct Patch {
+        #[serde(default, deserialize_with = "given")]
+        age: Option<Option<u8>>,
+    }
+    let refusal = schema::<Patch>(Dialect::OpenAi).unwrap_err().to_string();
+    assert!(refusal.contains("`Patch.age` is an `Option<Option<T>>`"), "{refusal}");
+    for dialect in DIALECTS.into_iter().filter(|dialect| *dialect != Dialect::OpenAi) {
+        let sent = serde_json::json!(schema::<Patch>(dialect).unwrap());
+        let sent = jsonschema::draft202012::new(&sent).unwrap();
+        for (reply, age) in
+            [("{}", None), (r#"{"age": null}"#, Some(None)), (r#"{"age": 7}"#, Some(Some(7)))]
+        {
+            assert!(sent.is_valid(&serde_json::from_str(reply).unwrap()), "{dialect:?}: {reply}");
+            let parser = llm_extract::Parser::new().dialect(dialect);
+            assert_eq!(parser.parse::<Patch>(reply, Finish::Stop).unwrap().value.age, age);
+        }
+    }
 }

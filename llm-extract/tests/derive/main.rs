@@ -2,11 +2,13 @@
 
 mod business;
 mod dialects;
+mod doubts;
 mod foreign;
 mod forms;
 mod hygiene;
 mod limits;
 mod parity;
+mod quotes;
 mod sent;
 mod stated;
 mod validation;

@@ -80,11 +80,44 @@ fn an_enum_can_be_held_to_some_of_its_labels() {
 fn a_wrong_path_or_list_is_an_error() {
     for (path, values, words) in [
         ("lable", &["billing"][..], "`Ticket.lable` is no field"),
-        ("confidence", &["1"], "`Ticket.confidence` is no field that holds a string"),
+        ("confidence", &["1"], "`Ticket.confidence` is no field that holds a string or an integer"),
         ("label", &["sales"], "cannot hold \"sales\""),
         ("summary", &[], "no allowed value"),
     ] {
         let error = OutputType::<Ticket>::derived().allowed_values(path, values.iter().copied());
         assert!(error.unwrap_err().to_string().contains(words), "{words}");
     }
+}
+
+#[test]
+fn ids_and_labels_can_have_descriptions() {
+    let ids = [(7, "Travel and hotels"), (12, "Meals")];
+    let ty = OutputType::<Line>::derived().allowed_values("cents", ids).unwrap();
+    let ty = ty.allowed_values("category", [("A", "Approved")]).unwrap();
+    for shown in [ty.instructions(), ty.schema(Dialect::OpenAi).unwrap().to_string()] {
+        assert!(shown.contains("7: Travel and hotels") && shown.contains(": Approved"), "{shown}");
+    }
+    let parse = |id| Parser::new().parse_as(&ty, &format!("{{\"cents\": {id}}}"), Finish::Stop);
+    assert_eq!((parse("7").unwrap().value.cents, parse("\"12\"").unwrap().value.cents), (7, 12));
+    let issue = parse("8").unwrap_err().issues()[0].to_string();
+    assert_eq!(issue, "cents: expected one of 7, 12, found 8");
+    for (path, id) in [("cents", -1), ("category", 1)] {
+        let error = OutputType::<Line>::derived().allowed_values(path, [id]).unwrap_err();
+        assert!(error.to_string().contains(&format!("cannot hold {id}")), "{error}");
+    }
+}
+
+#[test]
+fn among_hundreds_of_labels_a_typo_is_told_the_nearest() {
+    let labels = (0..300).map(|number| format!("Office supplies, group {number}"));
+    let labels = labels.chain(["Veterinary services".to_owned()]);
+    let ty = OutputType::<Line>::derived().allowed_values("category", labels).unwrap();
+    let reply = r#"{"category": "Vetrinary services", "cents": 1}"#;
+    let prompt =
+        Parser::new().parse_as(&ty, reply, Finish::Stop).unwrap_err().repair_prompt().unwrap();
+    assert!(
+        prompt.contains(r#"one of the 301 labels, such as "Veterinary services", "#),
+        "{prompt}"
+    );
+    assert!(prompt.contains(r#"found "Vetrinary services""#), "{prompt}");
 }

@@ -46,7 +46,7 @@ impl Passage {
     /// `document` has this passage and those that settle how its numbers and dates read.
     pub fn find(&self, value: &str, kind: SoughtKind, document: &[Self]) -> Vec<Place> {
         match kind {
-            SoughtKind::Text => self.find_text(value, document),
+            SoughtKind::Text | SoughtKind::Quote => self.find_text(value, document),
             SoughtKind::Number => or(self.find_number(value, document), || {
                 // An account or a tax number, such as `774-00-01-454`. A date has fewer digits.
                 let is_long = value.len() > 8 && value.bytes().all(|byte| byte.is_ascii_digit());

@@ -20,6 +20,8 @@ pub enum SoughtKind {
     Number,
     /// By value if it is a date or a time in ISO 8601, such as `2024-03-05`, and else as text.
     TextOrDate,
+    /// As a passage that is cited as evidence.
+    Quote,
 }
 
 /// One step from a value to a part of it.

@@ -2,10 +2,10 @@
 
 use crate::json::Kind;
 use crate::read::coerce::spelling::{Match, find, nearest};
-use crate::read::expected::names;
 use crate::read::{Node, Outline, Reader, Role, Step};
 use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Enum, Shape, Tagging};
+use crate::text::excerpt;
 
 /// Reads the content of the variant at an index, and says whether it could.
 pub(crate) type Content<'c> = &'c mut dyn FnMut(&mut Reader<'_>, usize, Node) -> bool;
@@ -216,6 +216,12 @@ impl Reader<'_> {
     }
 }
 
+/// The longest list of labels that an issue gives, in bytes. A line of a repair prompt is cut short
+/// not long after, and it must still have room for the wrong value.
+const LONGEST_LIST: usize = 400;
+/// How many labels are named if there are too many to list.
+const NEAREST: usize = 5;
+
 /// Completes the issue of a `name` that is none of those `known`.
 pub(crate) fn among<'n>(
     issue: Issue,
@@ -224,5 +230,14 @@ pub(crate) fn among<'n>(
 ) -> Issue {
     let near = name.and_then(|name| nearest(name, known.clone()));
     let message = near.map(|near| format!("did you mean {near:?}?"));
-    Issue { expected: format!("one of {}", names(known)), message, ..issue }
+    let all: Vec<_> = known.clone().map(|label| format!("{label:?}")).collect();
+    if all.iter().map(|label| label.len() + 2).sum::<usize>() <= LONGEST_LIST {
+        return Issue { expected: format!("one of {}", all.join(", ")), message, ..issue };
+    }
+    let folded = |text: &str| excerpt(text, 100).to_lowercase();
+    let (wrong, mut labels) = (folded(name.unwrap_or_default()), known.collect::<Vec<_>>());
+    labels.sort_by_cached_key(|label| strsim::levenshtein(&wrong, &folded(label)));
+    let closest = labels.iter().take(NEAREST).map(|label| format!("{:?}", excerpt(label, 80)));
+    let closest = closest.collect::<Vec<_>>().join(", ");
+    Issue { expected: format!("one of the {} labels, such as {closest}", all.len()), ..issue }
 }

@@ -37,8 +37,15 @@ impl<'d> Pass<'d> {
             reader.wrong_type(node, &|| self.typed(ty).words());
             return None;
         }
-        let is_optional = matches!(ty.kind, Kind::Nullable(_));
-        let ty = self.ground(reader, ty, node);
+        let (ty, is_optional) = match &ty.kind {
+            Kind::Nullable(inner) => (&**inner, true),
+            _ => (ty, false),
+        };
+        let node = if ty.marks.is_quoted { reader.quoted_value(node, ty.marks)? } else { node };
+        if ty.marks.is_copied && reader.notes.are_for_grounding {
+            let grounded = reader.next_grounded(node, ty.marks, is_optional || ty.admits_null());
+            reader.notes.add(node.index(), super::Note::Grounded(grounded));
+        }
         if is_optional && reader.kind(node) == Token::Null {
             return Some(Value::Null);
         }
@@ -48,18 +55,6 @@ impl<'d> Pass<'d> {
             verdict::check_rules(reader, ty, node, &value);
         }
         Some(value)
-    }
-
-    /// Marks the value if it is grounded. Returns its type without null.
-    fn ground(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> &'d Type {
-        let inner = if let Kind::Nullable(inner) = &ty.kind { inner } else { ty };
-        if reader.notes.are_for_grounding
-            && let Some(is_soft) = ty.given.is_grounded_softly.or(inner.given.is_grounded_softly)
-        {
-            let grounded = reader.next_grounded(node, is_soft, ty.admits_null());
-            reader.notes.add(node.index(), super::Note::Grounded(grounded));
-        }
-        inner
     }
 
     fn shaped(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {

@@ -50,7 +50,7 @@ impl<'d> Pass<'d> {
         let name = |index: usize| text(&labels[index]).unwrap_or_default();
         if is_text {
             // A constant is no fact from the document, unless it is grounded by name.
-            let is_fact = labels.len() > 1 || ty.given.is_grounded_softly.is_some();
+            let is_fact = labels.len() > 1 || ty.marks.is_copied;
             reader.notes.add_role(node.index(), if is_fact { Role::Label } else { Role::Tag });
             if let Match::Exact(index) | Match::Alike(index) = reader.label(node, names, name) {
                 return Some(name(index).into());

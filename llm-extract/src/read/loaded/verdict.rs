@@ -7,30 +7,32 @@ use super::Pass;
 use crate::json::Kind as Token;
 use crate::read::{Codec, Node, Reader, Step};
 use crate::report::{Issue, Path, Segment};
-use crate::schema::{Document, Type};
+use crate::schema::{Described, Type};
 use crate::text::excerpt;
 
 /// The validator explains a failure under each choice of each union. In a recursive schema, that is
 /// exponential in the value's depth.
 const DEEPEST_EXPLAINED: usize = 5;
 
-/// Reads the root of `document`. `validator` is that of the root or, if `is_list`, of its items.
+/// Reads the root of `described`. `validator` is that of the root or, if `is_list`, of its items.
 pub(crate) fn read_valid(
     reader: &mut Reader<'_>,
     node: Node,
-    document: &Document,
+    described: &Described,
     validator: &Validator,
     is_list: bool,
 ) -> Option<Value> {
+    let document = &described.document;
     let is_valid = |value: &Value| subjects(value, is_list).iter().all(|it| validator.is_valid(it));
     let read = |reader: &mut Reader<'_>, is_careful| {
         Pass { document, is_careful }.read(reader, document.root(), node)
     };
-    let (start, is_strict) = (reader.mark(), reader.options.strict);
+    // A strict value is the reply as it stands, which it cannot be if there are quotes to take out.
+    let (start, is_strict) = (reader.mark(), reader.options.strict && !described.has_quotes);
     let is_sound = |reader: &Reader<'_>| reader.issues.count() == start.issues;
     let first = match is_strict {
         true => Some(reader.exact_numbers(node.index()).and_then(|()| Value::read(reader, node))?),
-        false => read(reader, false),
+        false => read(reader, reader.options.strict),
     };
     if is_sound(reader) && first.as_ref().is_some_and(is_valid) {
         if is_strict && reader.notes.are_for_grounding {

@@ -39,7 +39,15 @@ impl<'d> Typed<'d> {
             Kind::Any => std::slice::from_ref(ty),
             _ => &[],
         });
-        [outline(self.kinds()), outline(items.flat_map(|ty| Self { ty, ..self }.kinds()).collect())]
+        let items = items.flat_map(|ty| Self { ty, ..self }.kinds()).collect();
+        [self.kinds(), items].map(|kinds| {
+            let is_quoted = self.ty.marks.is_quoted || kinds.iter().any(|ty| ty.marks.is_quoted);
+            let mut outline = if is_quoted { Outline::default() } else { outline(kinds) };
+            if is_quoted {
+                outline.add_quoted();
+            }
+            outline
+        })
     }
 
     /// `depth` bounds the words for a type that contains itself.

@@ -12,6 +12,7 @@ use crate::json::{Kind, Tree, decode_into};
 use crate::read::coerce::spelling::{Match, find};
 use crate::read::derived::object::named;
 use crate::read::{Codec, Node, Reader, Whole};
+use crate::schema::VALUE;
 use crate::shape::{Body, Describe, Field};
 
 /// A key is looked at again for each piece of its value, so a longer one is left out of partials.
@@ -242,7 +243,29 @@ impl Reader<'_> {
         slot.is_some()
     }
 
-    /// The same for a `deserialize_with` field.
+    /// Has `fill` update a `grounded(quote)` field's draft from the `value` beside its quote.
+    pub fn fill_quoted(
+        &mut self,
+        child: Child,
+        mut fill: impl FnMut(&mut Self, Child) -> bool,
+    ) -> bool {
+        match self.kind(child.node) {
+            Kind::Null => fill(self, child),
+            Kind::Object | Kind::OpenObject => {
+                let mut has_draft = child.started;
+                self.visit(child.node, true, |reader, &mut Cursor { next: key, started, .. }| {
+                    reader.is_key(key, VALUE) && {
+                        has_draft = fill(reader, Child { node: Node::new(key + 1), started });
+                        has_draft
+                    }
+                });
+                has_draft
+            }
+            _ => false,
+        }
+    }
+
+    /// As [`Self::fill`], for a `deserialize_with` field.
     pub fn fill_with<S: Describe, T>(
         &mut self,
         child: Child,

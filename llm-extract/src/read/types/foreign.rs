@@ -222,7 +222,8 @@ impl Reader<'_> {
             self.notes.add_role(node.index(), Role::Foreign);
             Value::read(self, Node::new(node.index()))?
         };
-        if self.options.form.is_lowered() && self.kind(node).is_container() {
+        let has_quotes = || !self.options.is_stored && described::<S>().has_quotes;
+        if self.kind(node).is_container() && (self.options.form.is_lowered() || has_quotes()) {
             let (tree, mut raised) = (document().raise_root(&Tree::from(&value)), None);
             // A map that came as a list may have had a key twice. Only reading it again shows that.
             self.within(

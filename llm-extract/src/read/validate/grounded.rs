@@ -2,31 +2,26 @@
 
 use crate::read::chosen::Grounded;
 use crate::read::{At, Node, Note, Outline, Reader};
-use crate::shape::Shape;
+use crate::shape::{Marks, Shape};
 
 impl Reader<'_> {
     #[inline]
-    pub fn ground(&mut self, at: At, is_soft: bool) {
+    pub fn ground(&mut self, at: At) {
         if self.notes.are_for_grounding && !at.node.is_absent() {
-            self.mark_grounded(at, is_soft);
+            self.mark_grounded(at);
         }
     }
 
-    pub(crate) fn next_grounded(
-        &mut self,
-        node: Node,
-        is_soft: bool,
-        takes_null: bool,
-    ) -> Grounded {
+    pub(crate) fn next_grounded(&mut self, node: Node, marks: Marks, takes_null: bool) -> Grounded {
         let is_optional = takes_null && !self.kind(node).is_container();
         self.notes.grounded_fields += 1;
-        Grounded { is_soft, is_optional, rank: self.notes.grounded_fields - 1 }
+        let Marks { is_soft, decimals, .. } = marks;
+        Grounded { is_soft, is_optional, decimals, rank: self.notes.grounded_fields - 1 }
     }
 
-    fn mark_grounded(&mut self, at: At, is_soft: bool) {
-        let Some(shape) = at.field().map(|field| field.shape()) else { return };
-        let grounded =
-            self.next_grounded(at.node, is_soft, matches!(shape.bare(), Shape::Option(_)));
+    fn mark_grounded(&mut self, at: At) {
+        let Some((shape, marks)) = at.field().map(|it| (it.shape(), it.marks)) else { return };
+        let grounded = self.next_grounded(at.node, marks, matches!(shape.bare(), Shape::Option(_)));
         if !at.node.is(Node::SHARED) {
             return self.notes.add(at.node.index(), Note::Grounded(grounded));
         }

@@ -1,6 +1,7 @@
 //! The `validate` rules. A broken one records an issue, and reading goes on.
 
 mod custom;
+mod doubt;
 mod grounded;
 pub mod measure;
 #[cfg(feature = "validator")]

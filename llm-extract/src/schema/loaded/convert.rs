@@ -9,13 +9,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use super::check::Check;
-use super::keywords::{self, GROUNDED, Holds};
+use super::keywords::{self, COMPARE, GROUNDED, Holds, SCALE};
 use super::survey::{Id, Member, Survey};
 use super::{MOST_BYTES, MOST_DEPTH, MOST_SCHEMAS};
 use crate::json::Tree;
 use crate::schema::SchemaError;
 use crate::schema::build::Builder;
 use crate::schema::model::{Document, Kind, Label, Type};
+use crate::shape::Marks;
 
 pub(super) type Built<T = Type> = Result<T, SchemaError>;
 
@@ -50,7 +51,7 @@ pub(super) fn convert(survey: &Survey<'_>) -> Built<Document> {
     }
     let used = survey.used();
     let is_lost =
-        |&id: &Id| used[id] && grounding(survey, id).is_some() && !converter.honoured.contains(&id);
+        |&id: &Id| used[id] && marks(survey, id).is_grounded() && !converter.honoured.contains(&id);
     if let Some(id) = (0..used.len()).find(is_lost) {
         return Err(survey.refuse(id, GROUNDED, "it has no effect there; put it on a property"));
     }
@@ -60,10 +61,16 @@ pub(super) fn convert(survey: &Survey<'_>) -> Built<Document> {
     Ok(builder.finish(name.filter(|name| !name.is_empty()).unwrap_or("value"), root))
 }
 
-/// Whether a subschema is grounded softly, if it is grounded.
-fn grounding(survey: &Survey<'_>, id: Id) -> Option<bool> {
-    let value = survey.get(id, GROUNDED)?;
-    (*value != Tree::Bool(false)).then_some(*value != Tree::Bool(true))
+/// What a subschema's `x-grounded`, `x-scale` and `x-compare` say.
+fn marks(survey: &Survey<'_>, id: Id) -> Marks {
+    let (is_soft, is_quoted) = match survey.text(id, GROUNDED) {
+        Some(how) => (how == "soft", how == "quote"),
+        None => (false, false),
+    };
+    let is_copied = is_soft || survey.get(id, GROUNDED) == Some(&Tree::Bool(true));
+    let decimals = survey.get(id, SCALE).filter(|_| is_copied).and_then(keywords::decimals);
+    let is_compared = survey.get(id, COMPARE) != Some(&Tree::Bool(false));
+    Marks { is_copied, is_quoted, is_soft, decimals: decimals.unwrap_or(0), is_compared }
 }
 
 fn defined_name<'t>(survey: &Survey<'t>, id: Id) -> Option<&'t str> {
@@ -189,10 +196,8 @@ impl Converter<'_, '_> {
             if let Some(default) = default.and_then(|default| serde_json::to_value(default).ok()) {
                 ty.given.default = Some(default);
             }
-            if let Some(is_soft) = grounding(survey, id) {
-                ty.given.is_grounded_softly = Some(is_soft);
-                self.honoured.insert(id);
-            }
+            ty.mark(marks(survey, id));
+            self.honoured.insert(id);
         }
         Ok(ty)
     }
@@ -204,12 +209,12 @@ pub(super) fn union(choices: Vec<Type>) -> Type {
     if pending.len() == 1 {
         return pending.remove(0);
     }
-    let any_grounding = pending.iter().find_map(|choice| choice.given.is_grounded_softly);
+    let all_marks = pending.iter().fold(Marks::NONE, |all, choice| all.and(choice.marks));
     let (mut labels, mut others, mut is_nullable) = (None::<Type>, Vec::new(), false);
     while let Some(mut choice) = pending.pop() {
-        let grounded = choice.given.is_grounded_softly;
+        let marks = choice.marks;
         let inherit = |mut inner: Type| {
-            inner.given.is_grounded_softly = inner.given.is_grounded_softly.or(grounded);
+            inner.mark(marks);
             inner
         };
         // A label's description is a remark on that label.
@@ -220,7 +225,7 @@ pub(super) fn union(choices: Vec<Type>) -> Type {
             *doc = std::mem::take(&mut choice.doc);
         }
         match choice.kind {
-            Kind::Any if choice.constraints.is_empty() && grounded == any_grounding => {
+            Kind::Any if choice.constraints.is_empty() && marks == all_marks => {
                 return choice;
             }
             Kind::Null => is_nullable = true,
@@ -229,9 +234,7 @@ pub(super) fn union(choices: Vec<Type>) -> Type {
                 pending.extend(inner.into_iter().rev().map(inherit))
             }
             Kind::Labels(more) => match &mut labels {
-                Some(Type { kind: Kind::Labels(all), given, .. })
-                    if given.is_grounded_softly == grounded =>
-                {
+                Some(Type { kind: Kind::Labels(all), marks: own, .. }) if *own == marks => {
                     all.extend(more)
                 }
                 Some(_) => others.push(Type { kind: Kind::Labels(more), ..choice }),

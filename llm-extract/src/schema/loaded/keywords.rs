@@ -2,6 +2,8 @@
 
 use jsonschema::Draft;
 
+use crate::json::Tree;
+
 /// What a keyword's value is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Holds {
@@ -26,6 +28,14 @@ pub(super) enum AppliesTo {
 }
 
 pub(super) const GROUNDED: &str = "x-grounded";
+pub(super) const SCALE: &str = "x-scale";
+pub(super) const COMPARE: &str = "x-compare";
+
+/// The number of zeros in the value of `x-scale`, if that is a power of ten.
+pub(super) fn decimals(scale: &Tree) -> Option<u32> {
+    let factor: u64 = scale.to_string().parse().ok()?;
+    factor.checked_ilog10().filter(|&zeros| 10_u64.pow(zeros) == factor)
+}
 
 /// What `keyword` holds, or why a schema of this draft cannot have it.
 pub(super) fn holds(keyword: &str, draft: Draft) -> Result<Holds, &'static str> {

@@ -14,7 +14,6 @@ mod tags;
 mod typed;
 mod validator;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 pub(crate) use check::Check;
@@ -26,6 +25,7 @@ pub(crate) use tags::Tag;
 use super::model::{Document, Kind, Type};
 use super::{Described, SchemaError};
 use crate::json::Tree;
+use crate::shape::Marks;
 
 const MOST_BYTES: usize = 4 << 20;
 /// With each reference written out.
@@ -36,8 +36,6 @@ const MOST_DEPTH: usize = 128;
 #[derive(Clone, Default)]
 pub(crate) struct Given {
     pub default: Option<Value>,
-    /// `None` if it is not grounded.
-    pub is_grounded_softly: Option<bool>,
     pub checks: Vec<Arc<Check>>,
     pub tag: Option<Arc<Tag>>,
 }
@@ -72,7 +70,9 @@ pub(crate) fn load(json: &str) -> Result<Loaded, SchemaError> {
     tags::find_tags(&mut document);
     let list =
         Document { root: Kind::List(Box::new(document.root.clone())).into(), ..document.clone() };
-    Ok(Loaded { one: describe(document).written_as(tree), list: describe(list), validator })
+    let mut one = describe(document);
+    one.written = Some(tree);
+    Ok(Loaded { one, list: describe(list), validator })
 }
 
 impl Document {
@@ -90,16 +90,11 @@ impl Document {
 
     /// The keys of its objects, at any depth.
     pub fn all_keys(&self) -> Vec<&str> {
-        let mut pending: Vec<_> = self.definitions.iter().map(|(_, ty)| ty).collect();
-        pending.push(&self.root);
-        let mut keys = Vec::new();
-        while let Some(ty) = pending.pop() {
-            if let Kind::Object(object) = &ty.kind {
-                keys.extend(object.properties.iter().map(|property| property.name.as_str()));
-            }
-            pending.extend(ty.children().into_iter().map(|(_, child)| child));
-        }
-        keys
+        let objects = self.types().filter_map(|ty| match &ty.kind {
+            Kind::Object(object) => Some(object),
+            _ => None,
+        });
+        objects.flat_map(|object| &object.properties).map(|it| it.name.as_str()).collect()
     }
 }
 
@@ -107,23 +102,12 @@ fn describe(document: Document) -> Described {
     let mut grounded = Vec::new();
     find_grounded(&document.root, "", &mut grounded);
     document.definitions.iter().for_each(|(_, ty)| find_grounded(ty, "", &mut grounded));
-    let soft = grounded.iter().filter(|it| it.1).map(|it| it.0.to_owned()).collect();
-    let (has_grounded, mut seen) = (!grounded.is_empty(), HashSet::from([""]));
-    let grounded = grounded
-        .into_iter()
-        .map(|it| it.0)
-        .filter(|name| seen.insert(name))
-        .map(str::to_owned)
-        .collect();
-    let mut described = Described::new(document);
-    (described.grounded, described.has_grounded) = (grounded, has_grounded);
-    described.soft = soft;
-    described
+    Described::new(document, grounded)
 }
 
 /// The name of the property that each grounded type is in.
-fn find_grounded<'a>(ty: &'a Type, name: &'a str, found: &mut Vec<(&'a str, bool)>) {
-    found.extend(ty.given.is_grounded_softly.map(|is_soft| (name, is_soft)));
+fn find_grounded(ty: &Type, name: &str, found: &mut Vec<(String, Marks)>) {
+    found.extend(ty.marks.is_grounded().then(|| (name.to_owned(), ty.marks)));
     let properties = if let Kind::Object(object) = &ty.kind { &object.properties[..] } else { &[] };
     for (index, (_, child)) in ty.children().into_iter().enumerate() {
         find_grounded(child, properties.get(index).map_or(name, |it| &it.name), found);

@@ -149,5 +149,5 @@ fn property(name: &str, mut ty: Type, required: bool) -> Property {
     let is_nullable = takes_null && !matches!(ty.kind, Kind::Any);
     let absent_is_null =
         !required && is_nullable && ty.given.default.as_ref().is_none_or(|it| it.is_null());
-    Property { name: name.to_owned(), ty, required, absent_is_null }
+    Property { required, absent_is_null, ..Property::required(name, ty) }
 }

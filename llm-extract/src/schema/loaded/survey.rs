@@ -105,7 +105,8 @@ impl<'t> Survey<'t> {
             ("$schema", Tree::Text(uri)) if keywords::draft(uri) == Some(self.draft) => None,
             ("$schema", _) => Some("the whole schema must be of draft 7, or of draft 2020-12"),
             (GROUNDED, Tree::Bool(_)) => None,
-            (GROUNDED, _) => (*value != "soft".into()).then_some("it is true, false or \"soft\""),
+            (GROUNDED, Tree::Text(how)) if how == "soft" || how == "quote" => None,
+            (GROUNDED, _) => Some("it is true, false, \"soft\" or \"quote\""),
             ("items", Tree::List(_)) if !is_draft_7 => {
                 Some("in draft 2020-12 a list of schemas is `prefixItems`")
             }

@@ -1,0 +1,51 @@
+//! `#[llm(doubt = f)]`: the user's own reasons to have a person look at a value.
+
+use crate::read::{At, Note, Reader, Step};
+use crate::report::{Doubt, Path, Segment};
+
+/// What a `doubt` function may return. `Kind` only keeps the impls apart.
+#[diagnostic::on_unimplemented(
+    message = "a `doubt` function cannot return `{Self}`",
+    note = "return `Option<Doubt>`, `Vec<Doubt>` or `Result<(), Doubt>`"
+)]
+pub trait Doubts<Kind> {
+    fn all(self) -> Vec<Doubt>;
+}
+
+impl<I: IntoIterator<Item = Doubt>> Doubts<Vec<Doubt>> for I {
+    fn all(self) -> Vec<Doubt> {
+        self.into_iter().collect()
+    }
+}
+
+impl Doubts<Doubt> for Result<(), Doubt> {
+    fn all(self) -> Vec<Doubt> {
+        self.err().into_iter().collect()
+    }
+}
+
+impl Reader<'_> {
+    /// Notes the doubts that `function` has about the value at `at`. A field that was left out has
+    /// no token, so they are noted on the object around it.
+    pub fn doubt<'v, T, Kind, D: Doubts<Kind>>(
+        &mut self,
+        at: At,
+        value: &'v T,
+        function: impl FnOnce(&'v T) -> D,
+    ) {
+        // Quiet reads are trials of a union's choices, and a stream's partial values.
+        if self.issues.quiet {
+            return;
+        }
+        let owner = if at.owner.is_absent() { self.owner } else { at.owner };
+        let step = match at.step() {
+            Step::Name(name) => Some(Segment::Key(name.to_owned())),
+            Step::Index(index) => Some(Segment::Index(index)),
+            _ => None,
+        };
+        let path = Path(step.into_iter().collect());
+        for doubt in function(value).all() {
+            self.notes.add(owner.index(), Note::Doubt(doubt.under(&path)));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Asks for an inferred value together with the words of the document that show it.
+//!
+//! The schema model describes the plain value. Only the form in which it is asked for has the object
+//! of `quote` and `value`, so that comparing, merging and storing never meet one.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::model::{Document, Kind, Property, QUOTE, Type, VALUE};
+use crate::json::Tree;
+use crate::shape::Marks;
+
+/// A worked example's document of up to this many bytes can be quoted whole.
+const LONGEST_QUOTE: usize = 400;
+
+/// Stands in an example where no sentence is known to show the value. An unrelated sentence would
+/// teach the model to cite anything, whereas a copy of this is not found, and is asked for again.
+const UNKNOWN_QUOTE: &str = "<the words of the document that show it>";
+
+impl Document {
+    /// Puts each quoted type inside an object of `quote` and `value`. That object keeps the mark.
+    pub(super) fn ask_for_quotes(&mut self) {
+        let quoted: Vec<_> = self.definitions.iter().map(|(_, ty)| ty.marks.is_quoted).collect();
+        let definitions = self.definitions.iter_mut().map(|(_, ty)| ty);
+        definitions.chain([&mut self.root]).for_each(|ty| wrap(ty, &quoted));
+        self.asks_for_quotes = true;
+    }
+}
+
+fn wrap(ty: &mut Type, quoted_definitions: &[bool]) {
+    ty.children_mut().into_iter().for_each(|child| wrap(child, quoted_definitions));
+    if matches!(ty.kind, Kind::Reference(index) if quoted_definitions[index]) {
+        ty.marks.is_quoted = false;
+    }
+    if ty.marks.is_quoted {
+        let mut value = std::mem::replace(ty, Kind::Null.into());
+        // The model needs to know what the field means before it chooses the quote.
+        let doc = std::mem::take(&mut value.doc);
+        let marks = std::mem::replace(&mut value.marks, Marks::NONE);
+        let quote = Type { doc: "Copied from the document.".to_owned(), ..Kind::Text.into() };
+        let both = [Property::required(QUOTE, quote), Property::required(VALUE, value)];
+        *ty = Type { doc, marks, ..Type::object(both) };
+    }
+}
+
+/// The type of the `value` in an object that [`Document::ask_for_quotes`] made.
+pub(super) fn quoted_value(ty: &Type) -> Option<&Type> {
+    let Kind::Object(object) = &ty.kind else { return None };
+    object.properties.last().filter(|_| ty.marks.is_quoted).map(|property| &property.ty)
+}
+
+/// A quote for a worked example, which has only the plain `value`. It is the sentence of `text` that
+/// has the most words of the value, and among those the most words of the field's name and doc.
+pub(super) fn choose<'t>(text: &'t str, name: &str, doc: &str, value: &Tree) -> &'t str {
+    let (of_value, of_name, of_doc) = (stems(&value.scalars().join(" ")), stems(name), stems(doc));
+    let score = |sentence: &str| {
+        let own = stems(sentence);
+        let shared = |wanted: &HashSet<String>| own.intersection(wanted).count();
+        // Words that only the doc comment has are too common to show anything by themselves.
+        let is_relevant = shared(&of_value) + shared(&of_name) > 0 || shared(&of_doc) > 1;
+        is_relevant.then(|| 2 * (shared(&of_value) + shared(&of_name)) + shared(&of_doc))
+    };
+    let scored = sentences(text).filter_map(|sentence| Some((score(sentence)?, sentence)));
+    let best = scored.min_by_key(|(score, _)| Reverse(*score)).map(|(_, sentence)| sentence);
+    let whole = Some(text.trim()).filter(|text| (1..=LONGEST_QUOTE).contains(&text.len()));
+    best.or(whole).unwrap_or(UNKNOWN_QUOTE)
+}
+
+fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let sentences = text.lines().flat_map(|line| line.split_inclusive(". "));
+    sentences.map(str::trim).filter(|sentence| sentence.len() <= LONGEST_QUOTE)
+}
+
+/// The numbers of a text and the first letters of its longer words, so `renews` meets `Renewal`.
+fn stems(text: &str) -> HashSet<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    let telling = words.filter(|word| word.len() > 3 || word.starts_with(char::is_numeric));
+    telling.map(|word| word.to_lowercase().chars().take(5).collect()).collect()
+}
