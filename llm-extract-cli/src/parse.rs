@@ -27,6 +27,9 @@ pub struct Args {
     /// The document, in which grounded values are looked for
     #[arg(long, value_name = "FILE")]
     source: Option<PathBuf>,
+    /// How the document writes dates and decimals, such as en-GB
+    #[arg(long, value_name = "TAG")]
+    locale: Option<String>,
     /// A file that holds the reply, or - for standard input
     #[arg(default_value = "-")]
     reply: PathBuf,
@@ -48,6 +51,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut parser = Parser::new();
     if let Some(source) = &args.source {
         parser = parser.source(text::read(source)?);
+    }
+    if let Some(tag) = &args.locale {
+        parser = parser.locale(tag);
     }
     let id = args.reply.display().to_string();
     // Not `text::decode`: a line ending inside a string is part of the value.

@@ -1,10 +1,13 @@
 //! Where the grounded fields of a value were found. `llm-extract-text` does the finding.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
-pub(crate) use llm_extract_text::grounding::{Evidence, SoughtKind, Source};
-use llm_extract_text::grounding::{Step, Steps};
+pub(crate) use llm_extract_text::grounding::{
+    Evidence, Locale, LocaleError, OtherReading, SoughtKind, Source,
+};
+use llm_extract_text::grounding::{Pages, Step, Steps};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
@@ -27,6 +30,8 @@ impl Steps for Path {
 pub struct Grounding {
     checked: bool,
     spans: Vec<(ShownPath, Range<usize>)>,
+    /// The page of each span.
+    pages: Vec<usize>,
     /// The indexes of `spans`, in the order of their paths' text.
     by_path: Vec<usize>,
 }
@@ -37,7 +42,15 @@ impl Grounding {
             spans.into_iter().map(|(path, span)| (path.into(), span)).collect();
         let mut by_path: Vec<_> = (0..spans.len()).collect();
         by_path.sort_by_key(|&index| spans[index].0.as_str());
-        Self { checked, spans, by_path }
+        Self { checked, spans, pages: Vec::new(), by_path }
+    }
+
+    /// Finds the page of each span. `text` is the whole input, which the spans are bytes of.
+    pub(crate) fn find_pages(&mut self, text: &str) {
+        if !self.spans.is_empty() {
+            let pages = Pages::new(text);
+            self.pages = self.spans.iter().map(|(_, span)| pages.at(span.start)).collect();
+        }
     }
 
     /// For a value that has no grounded field.
@@ -53,9 +66,17 @@ impl Grounding {
 
     /// The bytes of the source that a field was read from. `path` is as in `lines[2].total`.
     pub fn span(&self, path: &str) -> Option<Range<usize>> {
+        Some(self.spans[self.index_of(path)?].1.clone())
+    }
+
+    /// The page on which a field's span starts, counted from 1. In a text, a form feed ends a page.
+    pub fn page(&self, path: &str) -> Option<usize> {
+        self.pages.get(self.index_of(path)?).copied()
+    }
+
+    fn index_of(&self, path: &str) -> Option<usize> {
         let first = self.by_path.partition_point(|&index| self.spans[index].0.as_str() < path);
-        let (known, span) = &self.spans[*self.by_path.get(first)?];
-        (known.as_str() == path).then(|| span.clone())
+        self.by_path.get(first).copied().filter(|&index| self.spans[index].0.as_str() == path)
     }
 
     /// Each grounded field's path and span.
@@ -87,12 +108,23 @@ impl fmt::Debug for Grounding {
     }
 }
 
-/// As `{"checked": true, "spans": {"total": [7, 11]}}`.
+/// As `{"checked": true, "spans": {"total": [7, 11]}, "pages": {"total": 2}}`. `pages` is left out if
+/// every span is on the first page.
 impl Serialize for Grounding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut grounding = serializer.serialize_struct("Grounding", 2)?;
+        struct PagesByPath<'a>(&'a Grounding);
+        impl Serialize for PagesByPath<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_map(self.0.iter().map(|(path, _)| path).zip(&self.0.pages))
+            }
+        }
+        let has_pages = self.pages.iter().any(|&page| page > 1);
+        let mut grounding = serializer.serialize_struct("Grounding", 2 + usize::from(has_pages))?;
         grounding.serialize_field("checked", &self.checked)?;
         grounding.serialize_field("spans", &self.by_name())?;
+        if has_pages {
+            grounding.serialize_field("pages", &PagesByPath(self))?;
+        }
         grounding.end()
     }
 }
@@ -104,8 +136,13 @@ impl<'de> Deserialize<'de> for Grounding {
             checked: bool,
             #[serde(deserialize_with = "in_order")]
             spans: Vec<(Path, Range<usize>)>,
+            #[serde(default)]
+            pages: HashMap<String, usize>,
         }
-        Stored::deserialize(deserializer).map(|it| Self::new(it.checked, it.spans))
+        let Stored { checked, spans, pages } = Stored::deserialize(deserializer)?;
+        let grounding = Self::new(checked, spans);
+        let pages = grounding.iter().map(|(path, _)| pages.get(path).copied().unwrap_or(1));
+        Ok(Self { pages: pages.collect(), ..grounding })
     }
 }
 

@@ -25,17 +25,16 @@ impl Input {
         !is_blank(&self.text)
     }
 
-    /// The text, its context and the user's earlier turns, if a value can only have come from those.
+    /// The text, its context and the user's earlier turns. Attachments cannot be searched.
     pub fn source(&self) -> Option<Source> {
         let turns = self.history.iter().rev().filter(|turn| turn.role == Role::User);
         let mut parts = turns.clone().flat_map(|turn| &turn.parts).chain(&self.attachments);
-        if !self.has_text() && parts.any(|part| !matches!(part, Part::Text(_))) {
-            return None;
-        }
+        let has_attachment = parts.any(|part| !matches!(part, Part::Text(_)));
         let earlier = turns.map(|turn| (turn.text().into(), None));
         let whole = [(self.text.clone(), 0)];
         let passages = self.context.as_ref().map_or(&whole[..], |context| &context.passages);
-        Some(Source::of(passages.iter().map(|(text, at)| (text.clone(), Some(*at))).chain(earlier)))
+        let passages = passages.iter().map(|(text, at)| (text.clone(), Some(*at)));
+        Some(Source::of(passages.chain(earlier)).partly_searchable(has_attachment))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,14 +1,15 @@
 //! Looks for an answer's leaves in the source, and makes spans, doubts and issues of what it finds.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::grounding::{Evidence, Grounding, Sought, SoughtKind, Source};
+use crate::grounding::{Evidence, Grounding, OtherReading, Sought, SoughtKind, Source};
 use crate::json::without_padding;
 use crate::read::{Issues, Leaf};
-use crate::report::{Doubt, DoubtKind, Issue};
-use crate::text::excerpt;
+use crate::report::{Doubt, DoubtKind, Issue, Path, Segment};
+use crate::text::{excerpt, is_blank};
 
-/// Finds the grounded leaves. One that is absent is an issue, or a doubt if it is softly grounded.
+/// Finds the grounded leaves. One that is absent is an issue, unless asking again would not help.
 pub(super) fn weigh(
     source: &Source,
     leaves: &[Leaf],
@@ -16,32 +17,96 @@ pub(super) fn weigh(
 ) -> (Grounding, Vec<Doubt>) {
     let grounded = || leaves.iter().filter_map(|leaf| Some((leaf, leaf.grounded?)));
     let sought: Vec<_> = grounded().map(|(leaf, _)| leaf.sought.clone()).collect();
-    let mut all: Vec<_> = source.locate(&sought).into_iter().zip(sought).zip(grounded()).collect();
+    let evidence = source.locate(&sought);
+    let mut doubts = repeated_items(leaves, &evidence);
+    let mut all: Vec<_> = evidence.into_iter().zip(sought).zip(grounded()).collect();
     // What is said of a value follows the type's order, whichever order the model wrote it in.
     all.sort_by_key(|(_, (_, grounded))| grounded.rank);
 
-    let (mut spans, mut doubts) = (Vec::new(), Vec::new());
+    let mut spans = Vec::new();
     for ((evidence, sought), (leaf, grounded)) in all {
-        match evidence {
+        let (kind, message) = match evidence {
             Evidence::Present { span, other_reading } => {
-                doubts.extend(other_reading.map(|(printed, other)| {
-                    let message =
-                        format!("{printed:?} was read as {}, and may mean {other}", sought.value);
-                    Doubt::of(DoubtKind::TwoReadings, sought.path.clone(), message)
-                }));
+                doubts.extend(other_reading.map(|other| two_readings(&sought, other)));
                 spans.extend(span.map(|span| (sought.path, span)));
+                continue;
             }
-            Evidence::Absent if grounded.is_soft => {
-                let message = format!("{} is not in the document", shown(&sought));
-                doubts.push(Doubt::of(DoubtKind::NotInText, sought.path, message));
+            // A quote that leaves words out is at fault wherever it came from.
+            Evidence::Absent if has_ellipsis(&sought) => (None, ""),
+            Evidence::Absent if sought.value.is_empty() => {
+                (Some(DoubtKind::NotInText), "is empty, so nothing in the document shows it")
             }
+            Evidence::Absent if source.is_partly_searchable() => (
+                Some(DoubtKind::Unchecked),
+                "was not found in the text, and may be in an image or a PDF, which cannot be searched",
+            ),
             Evidence::Absent => {
-                let issue = issues.has_room().then(|| absent(leaf, grounded.is_optional));
-                issues.add(issue.map(|issue| (sought.path, issue)));
+                (grounded.is_soft.then_some(DoubtKind::NotInText), "is not in the document")
             }
+        };
+        if let Some(kind) = kind {
+            let message = format!("{} {message}", shown(&sought));
+            doubts.push(Doubt::of(kind, sought.path, message));
+        } else {
+            let issue = issues.has_room().then(|| absent(leaf, grounded.is_optional));
+            issues.add(issue.map(|issue| (sought.path, issue)));
         }
     }
-    (Grounding::new(true, spans), doubts)
+    let mut grounding = Grounding::new(can_be_searched(source), spans);
+    grounding.find_pages(source.text());
+    (grounding, doubts)
+}
+
+/// False if the document is only an attachment.
+fn can_be_searched(source: &Source) -> bool {
+    !source.is_partly_searchable() || !is_blank(source.text())
+}
+
+fn has_ellipsis(sought: &Sought) -> bool {
+    sought.kind == SoughtKind::Quote
+        && ["...", "…", ". . ."].iter().any(|it| sought.value.contains(it))
+}
+
+fn two_readings(sought: &Sought, other: OtherReading) -> Doubt {
+    let OtherReading { printed, meaning, is_regional } = other;
+    let advice = if is_regional { "; set `locale` to say which" } else { "" };
+    let value = excerpt(&sought.value, 60);
+    let message = format!("\"{printed}\" was read as {value}, and may mean {meaning}{advice}");
+    Doubt::of(DoubtKind::TwoReadings, sought.path.clone(), message)
+}
+
+/// Doubts each item that equals an earlier one of its list and has no place of its own, as the second
+/// of `[100, 100]` has none in `Bolts 100`. `evidence` is that of the grounded leaves.
+fn repeated_items(leaves: &[Leaf], evidence: &[Evidence]) -> Vec<Doubt> {
+    // For each item: its path, a hash of its values and their spans, and whether it has a span.
+    let mut items: Vec<(&[Segment], DefaultHasher, bool)> = Vec::new();
+    let (mut numbers, mut evidence) = (HashMap::new(), evidence.iter());
+    for leaf in leaves {
+        let span = match leaf.grounded.and_then(|_| evidence.next()) {
+            Some(Evidence::Present { span, .. }) => span.as_ref(),
+            _ => None,
+        };
+        let path = &leaf.sought.path.0;
+        for end in (1..=path.len()).filter(|&end| matches!(path[end - 1], Segment::Index(_))) {
+            let number = *numbers.entry(&path[..end]).or_insert_with(|| {
+                items.push((&path[..end], DefaultHasher::new(), false));
+                items.len() - 1
+            });
+            let (_, hasher, has_span) = &mut items[number];
+            (&path[end..], &leaf.sought.value, span).hash(hasher);
+            // One sentence may be the evidence for several items.
+            *has_span |= span.is_some() && leaf.sought.kind != SoughtKind::Quote;
+        }
+    }
+    let mut seen = HashSet::new();
+    items.retain(|(path, hasher, has_span)| {
+        *has_span && !seen.insert((&path[..path.len() - 1], hasher.finish()))
+    });
+    let message = "repeats an earlier item more often than the document does";
+    items
+        .iter()
+        .map(|(path, ..)| Doubt::of(DoubtKind::NotInText, Path(path.to_vec()), message))
+        .collect()
 }
 
 fn absent(leaf: &Leaf, is_optional: bool) -> Issue {
@@ -53,7 +118,12 @@ fn absent(leaf: &Leaf, is_optional: bool) -> Issue {
     };
     let (expected, found) = (format!("{wanted}{or_null}"), shown(&leaf.sought));
     // Told only what is expected, a small model repeats its value.
-    let message = Some(format!("{found} is not in the document"));
+    let message = Some(match has_ellipsis(&leaf.sought) {
+        true => {
+            format!("{found} has an ellipsis: quote one passage, and leave out none of its words")
+        }
+        false => format!("{found} is not in the document"),
+    });
     Issue { message, ..Issue::new("grounded", leaf.span.clone(), expected, found) }
 }
 
@@ -71,6 +141,9 @@ pub(super) fn copied_examples(
     leaves: &[Leaf],
     examples: [&HashSet<String>; 2],
 ) -> Vec<Doubt> {
+    if !can_be_searched(source) {
+        return Vec::new();
+    }
     let is_suspect = |leaf: &&Leaf| {
         let (value, kind) = (without_padding(&leaf.sought.value), &leaf.sought.kind);
         // A small count, or one of a few labels, is often the example's by chance.

@@ -8,6 +8,7 @@ mod candidates;
 mod context;
 mod evidence;
 mod failures;
+mod locale;
 mod noise;
 mod remarks;
 mod run;
@@ -27,7 +28,7 @@ pub(crate) use target::Reading;
 use crate::dialect::Dialect;
 use crate::extracted::Extracted;
 use crate::failure::Failure;
-use crate::grounding::{Grounding, Source};
+use crate::grounding::{Grounding, Locale, LocaleError, Source};
 use crate::json::{MAX_BYTES, Tree};
 use crate::output::{Derived, LlmOutput, Output, OutputType, SharedOutput, expected};
 use crate::protocol::Finish;
@@ -87,6 +88,8 @@ pub struct Parser {
     options: Options,
     limits: Limits,
     source: Option<Arc<Against>>,
+    /// The tag and its meaning. A setter cannot fail, so a bad tag is reported by the parse.
+    locale: Result<Option<(Arc<str>, Locale)>, Arc<LocaleError>>,
     call_name: Option<Arc<str>>,
     keeps_tree: bool,
     pub(crate) keeps_doubts: bool,
@@ -122,6 +125,7 @@ impl Parser {
             options,
             limits,
             source: None,
+            locale: Ok(None),
             call_name: None,
             keeps_tree: false,
             keeps_doubts: false,

@@ -57,6 +57,7 @@ impl Parser {
 
     /// The checks that come before any parsing.
     pub(super) fn admit(&self, text: &str, finish: Finish) -> Result<(), Failure> {
+        self.checked_locale()?;
         match finish {
             Finish::Length => {
                 Err(Failure::new(FailureKind::Truncated, "the reply was cut off at the token cap"))
@@ -105,9 +106,10 @@ impl Parser {
         issues: &mut Issues,
     ) -> (Grounding, Vec<Doubt>) {
         let Some(against) = &self.source else { return Default::default() };
-        let (grounding, mut doubts) = evidence::weigh(&against.source, &chosen.leaves, issues);
+        let source = against.source.clone().locale(self.checked_locale().unwrap_or_default());
+        let (grounding, mut doubts) = evidence::weigh(&source, &chosen.leaves, issues);
         let examples = [&expected.described().example_values, &against.example_values];
-        doubts.extend(evidence::copied_examples(&against.source, &chosen.leaves, examples));
+        doubts.extend(evidence::copied_examples(&source, &chosen.leaves, examples));
         (grounding, doubts)
     }
 

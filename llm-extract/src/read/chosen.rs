@@ -267,7 +267,7 @@ impl<'a> Walk<'a> {
             _ if !self.notes.are_for_grounding => return tree,
             (_, Some(Role::Tag)) => return tree,
             // The model may have copied an alias from the document.
-            (_, Some(Role::Label)) => (SoughtKind::Text, self.doc.string(at)),
+            (_, Some(Role::Label)) => (SoughtKind::Label, self.doc.string(at)),
             #[cfg(feature = "decimal")]
             (Tree::Text(text), Some(Role::Number)) => (SoughtKind::Number, text.into()),
             (Tree::Text(text), Some(Role::Foreign)) => (SoughtKind::TextOrDate, text.into()),
@@ -279,7 +279,7 @@ impl<'a> Walk<'a> {
             Some(decimals @ 1..) if kind == SoughtKind::Number => unscaled(&value, decimals).into(),
             _ => value,
         };
-        if !value.trim().is_empty() {
+        if !value.trim().is_empty() || grounded.is_some() {
             let sought = Sought { path: self.path.clone(), value: value.trim().to_owned(), kind };
             let (span, is_label) = (self.doc.span(at), role == Some(Role::Label));
             self.leaves.push(Leaf { sought, span, grounded, is_label, is_inferred });

@@ -98,8 +98,8 @@ fn a_doubt_names_both_readings() {
     assert_eq!(
         parsed.doubts.iter().map(|doubt| doubt.message()).collect::<Vec<_>>(),
         [
-            r#""03/04/2024" was read as 2024-04-03, and may mean 2024-03-04"#,
-            r#""1.250" was read as 1250, and may mean 1.25"#
+            r#""03/04/2024" was read as 2024-04-03, and may mean 2024-03-04; set `locale` to say which"#,
+            r#""1.250" was read as 1250, and may mean 1.25; set `locale` to say which"#
         ]
     );
 }

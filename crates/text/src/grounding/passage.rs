@@ -2,13 +2,23 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::chars::lines;
+use super::chars::{lines, plain};
 use super::csv::Borders;
 use super::dates::{Dates, Moment};
+use super::labels::is_given_as_value;
+use super::locale::Locale;
 use super::numbers::{Marks, Numbers, is_number};
+use super::pages::margins;
 use super::place::Place;
 use super::sought::SoughtKind;
 use super::words::{Columns, Unmarked, Words};
+
+/// What settles how a passage's numbers and dates read: all of the input's passages, and its locale.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub passages: &'a [Passage],
+    pub locale: Locale,
+}
 
 /// Each index is built when it is first needed.
 pub(super) struct Passage {
@@ -19,6 +29,7 @@ pub(super) struct Passage {
     borders: OnceLock<Borders>,
     words: OnceLock<Words>,
     unmarked: OnceLock<Option<Unmarked>>,
+    without_margins: OnceLock<Option<Unmarked>>,
     columns: OnceLock<Columns>,
     numbers: OnceLock<Numbers>,
     dates: OnceLock<Dates>,
@@ -33,6 +44,7 @@ impl Passage {
             borders: OnceLock::new(),
             words: OnceLock::new(),
             unmarked: OnceLock::new(),
+            without_margins: OnceLock::new(),
             columns: OnceLock::new(),
             numbers: OnceLock::new(),
             dates: OnceLock::new(),
@@ -43,50 +55,78 @@ impl Passage {
         self.line_starts.get_or_init(|| lines(&self.text).map(|(start, _)| start).collect())
     }
 
-    /// `document` has this passage and those that settle how its numbers and dates read.
-    pub fn find(&self, value: &str, kind: SoughtKind, document: &[Self]) -> Vec<Place> {
+    pub fn find(&self, value: &str, kind: SoughtKind, context: Context<'_>) -> Vec<Place> {
         match kind {
-            SoughtKind::Text | SoughtKind::Quote => self.find_text(value, document),
-            SoughtKind::Number => or(self.find_number(value, document), || {
+            _ if value.is_empty() => Vec::new(),
+            SoughtKind::Quote if !value.contains(char::is_alphanumeric) => Vec::new(),
+            SoughtKind::Text => self.find_text(value, context),
+            SoughtKind::Quote => or(self.find_text(value, context), || {
+                without_outer_punctuation(value)
+                    .map_or_else(Vec::new, |it| self.find_text(it, context))
+            }),
+            SoughtKind::Label => {
+                let doubted = |place: Place| match is_given_as_value(&self.text, &place.span) {
+                    true => place,
+                    false => {
+                        let span = place.span.clone();
+                        place.or_else(span, "something else: a label's word in a sentence is no evidence for it, so ground the field by a quote")
+                    }
+                };
+                self.find_text(value, context).into_iter().map(doubted).collect()
+            }
+            SoughtKind::Number => or(self.find_number(value, context), || {
                 // An account or a tax number, such as `774-00-01-454`. A date has fewer digits.
                 let is_long = value.len() > 8 && value.bytes().all(|byte| byte.is_ascii_digit());
                 if is_long { self.find_words(value) } else { Vec::new() }
             }),
             SoughtKind::TextOrDate => {
-                let dates = || document.iter().map(Self::dates).collect::<Vec<_>>();
-                let places = Moment::parse(value).map(|moment| self.dates().find(moment, &dates()));
-                or(places.unwrap_or_default(), || self.find_text(value, document))
+                let places = Moment::parse(value).map(|moment| {
+                    let all: Vec<_> = context.passages.iter().map(Self::dates).collect();
+                    self.dates().find(moment, &all, context.locale.order)
+                });
+                or(places.unwrap_or_default(), || self.find_text(value, context))
             }
         }
     }
 
-    fn find_text(&self, value: &str, document: &[Self]) -> Vec<Place> {
-        or(self.find_words(value), || {
-            if !is_number(value) {
-                let unmarked = self.unmarked.get_or_init(|| Unmarked::new(&self.text)).as_ref();
-                return or(unmarked.map(|it| it.find(value)).unwrap_or_default(), || {
-                    self.columns.get_or_init(|| Columns::new(&self.text)).find(value)
-                });
-            }
-            // As text, `1234.5` may be `1,234.50`, and `9.00` is in `RM9.00`. But `7` is not `007`,
-            // and `1.1` is not `1.10`.
-            let mut places = self.find_number(value, document);
-            places.retain(|place| {
-                let printed = &self.text[place.span.clone()];
-                printed == value && value.contains('.')
-                    || printed.contains(|c: char| !c.is_ascii_digit() && c != '.' && c != '-')
-            });
-            places
-        })
+    fn find_text(&self, value: &str, context: Context<'_>) -> Vec<Place> {
+        let places = self.find_words(value);
+        if is_number(value) {
+            return or(places, || self.find_number_as_text(value, context));
+        }
+        let search =
+            |index: &Option<Unmarked>| index.iter().flat_map(|it| it.find(value)).collect();
+        let places =
+            or(places, || search(self.unmarked.get_or_init(|| Unmarked::new(&self.text, &[]))));
+        let places = or(places, || {
+            search(self.without_margins.get_or_init(|| {
+                let margins = margins(&self.text);
+                margins.first().and_then(|_| Unmarked::new(&self.text, &margins))
+            }))
+        });
+        or(places, || self.columns.get_or_init(|| Columns::new(&self.text)).find(value))
+    }
+
+    /// As text, `1234.5` may be `1,234.50`, and `9.00` is in `RM9.00`. But `7` is not `007`, and `1.1`
+    /// is not `1.10`.
+    fn find_number_as_text(&self, value: &str, context: Context<'_>) -> Vec<Place> {
+        let mut places = self.find_number(value, context);
+        places.retain(|place| {
+            let printed = &self.text[place.span.clone()];
+            printed == value && value.contains('.')
+                || printed.contains(|c: char| !c.is_ascii_digit() && c != '.' && c != '-')
+        });
+        places
     }
 
     fn find_words(&self, value: &str) -> Vec<Place> {
         self.words.get_or_init(|| Words::new(&self.text)).find(&self.text, self.borders(), value)
     }
 
-    fn find_number(&self, number: &str, document: &[Self]) -> Vec<Place> {
-        let marks = document.iter().map(|passage| passage.numbers().marks);
-        self.numbers().find(&self.text, number, marks.fold(Marks::default(), Marks::and))
+    fn find_number(&self, number: &str, context: Context<'_>) -> Vec<Place> {
+        let marks = context.passages.iter().map(|passage| passage.numbers().marks);
+        let marks = marks.fold(Marks::expecting(context.locale.point), Marks::and);
+        self.numbers().find(&self.text, number, marks)
     }
 
     fn borders(&self) -> &Borders {
@@ -100,6 +140,17 @@ impl Passage {
     fn dates(&self) -> &Dates {
         self.dates.get_or_init(|| Dates::new(&self.text))
     }
+}
+
+/// A quote without the quotation marks around it and the punctuation that closes it. `None` if it has
+/// neither, or if it has an ellipsis, which must be the document's own.
+fn without_outer_punctuation(quote: &str) -> Option<&str> {
+    let is_quotation_mark = |c| matches!(plain(c), '"' | '\'');
+    let inner = quote.trim_start_matches(is_quotation_mark);
+    let inner =
+        inner.trim_end_matches(|c| is_quotation_mark(c) || matches!(c, '.' | ',' | ';' | ':'));
+    let is_shorter = inner.len() < quote.len() && inner.contains(char::is_alphanumeric);
+    (is_shorter && !quote.contains("..")).then_some(inner)
 }
 
 fn or(places: Vec<Place>, others: impl FnOnce() -> Vec<Place>) -> Vec<Place> {

@@ -30,6 +30,8 @@ pub(super) struct Rival {
     /// Whether the rival falls if another leaf takes the rest of `printed`, as a quantity of 2 does
     /// beside a price of 100 in `2 100.00`.
     pub yields_to_sibling: bool,
+    /// Whether a locale would choose between the two readings.
+    pub is_regional: bool,
 }
 
 impl Place {
@@ -39,8 +41,24 @@ impl Place {
 
     /// The same place, where `printed` may also mean something else.
     pub fn or_else(self, printed: Range<usize>, meaning: impl ToString) -> Self {
-        let rival = Rival { printed, meaning: meaning.to_string(), yields_to_sibling: false };
+        let meaning = meaning.to_string();
+        let rival = Rival { printed, meaning, yields_to_sibling: false, is_regional: false };
         Self { rival: Some(Box::new(rival)), ..self }
+    }
+
+    /// As [`Self::or_else`], unless another leaf takes some other part of `printed`.
+    pub fn or_part_of(self, printed: Range<usize>, meaning: impl ToString) -> Self {
+        let mut place = self.or_else(printed, meaning);
+        place.rival.iter_mut().for_each(|rival| rival.yields_to_sibling = true);
+        place
+    }
+
+    /// The same place, which has another meaning in other countries.
+    pub fn or_elsewhere(self, meaning: impl ToString) -> Self {
+        let span = self.span.clone();
+        let mut place = self.or_else(span, meaning);
+        place.rival.iter_mut().for_each(|rival| rival.is_regional = true);
+        place
     }
 
     /// The same place in another text, to which `to` takes each span.

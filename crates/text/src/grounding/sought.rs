@@ -20,8 +20,11 @@ pub enum SoughtKind {
     Number,
     /// By value if it is a date or a time in ISO 8601, such as `2024-03-05`, and else as text.
     TextOrDate,
-    /// As a passage that is cited as evidence.
+    /// As text, but the punctuation at its ends and the quotation marks around it may differ.
     Quote,
+    /// As text. It is one of a few fixed words, so it counts in full only where the text gives it as
+    /// a value, as in `Category: Other`, and not in a sentence.
+    Label,
 }
 
 /// One step from a value to a part of it.

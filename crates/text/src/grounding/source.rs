@@ -5,7 +5,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::passage::Passage;
+use super::locale::Locale;
+use super::passage::{Context, Passage};
 use super::place::{Fit, Place, Rival};
 use super::placement::{self, Leaf};
 use super::sought::{Sought, SoughtKind, Steps};
@@ -20,14 +21,31 @@ pub enum Evidence {
     Present {
         /// In bytes of the whole input. `None` in a passage that is no part of that.
         span: Option<Range<usize>>,
-        /// If the place also reads in another way and nothing settles which: its text, and that
-        /// other reading.
-        other_reading: Option<(String, String)>,
+        /// Set if the place also reads in another way, and nothing settles which is meant.
+        other_reading: Option<OtherReading>,
     },
 }
 
+/// A second way to read the text at a value's place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OtherReading {
+    /// The text that reads in two ways, shortened and safe to show.
+    pub printed: String,
+    /// What else it may mean, such as `2024-03-04` or `a part of a date`.
+    pub meaning: String,
+    /// Whether a [`Locale`] would choose between the two readings.
+    pub is_regional: bool,
+}
+
 /// The passages that values may come from. The first is preferred.
-pub struct Source(Vec<Passage>);
+///
+/// A passage is indexed when it is first searched, and clones share the indexes.
+#[derive(Clone)]
+pub struct Source {
+    passages: Arc<[Passage]>,
+    locale: Locale,
+    is_partly_searchable: bool,
+}
 
 impl Source {
     /// A whole input.
@@ -37,12 +55,39 @@ impl Source {
 
     /// Takes each passage with the offset at which it starts in the whole input, if it is in it.
     pub fn of(passages: impl IntoIterator<Item = (Arc<str>, Option<usize>)>) -> Self {
-        Self(passages.into_iter().map(|(text, offset)| Passage::new(text, offset)).collect())
+        let passages = passages.into_iter().map(|(text, offset)| Passage::new(text, offset));
+        Self {
+            passages: passages.collect(),
+            locale: Locale::default(),
+            is_partly_searchable: false,
+        }
+    }
+
+    /// Says how to read the dates and decimals that the passages themselves do not settle.
+    #[must_use]
+    pub fn locale(self, locale: Locale) -> Self {
+        Self { locale, ..self }
+    }
+
+    /// Says whether the input has more than these passages, such as a picture.
+    #[must_use]
+    pub fn partly_searchable(self, is_partly_searchable: bool) -> Self {
+        Self { is_partly_searchable, ..self }
+    }
+
+    /// Whether a value that is [`Evidence::Absent`] may be in the input all the same.
+    pub fn is_partly_searchable(&self) -> bool {
+        self.is_partly_searchable
+    }
+
+    /// The text of the first passage.
+    pub fn text(&self) -> &str {
+        self.passages.first().map_or("", |passage| &passage.text)
     }
 
     /// Every place of one value, in order, as bytes of the whole input.
     pub fn spans(&self, value: &str, kind: SoughtKind) -> Vec<Range<usize>> {
-        let joined = Joined::new(&self.0);
+        let joined = Joined::new(self);
         joined.find(value, kind).iter().filter_map(|place| joined.in_input(&place.span)).collect()
     }
 
@@ -51,7 +96,7 @@ impl Source {
         if leaves.is_empty() {
             return Vec::new();
         }
-        let (joined, mut ids, mut places) = (Joined::new(&self.0), HashMap::new(), Vec::new());
+        let (joined, mut ids, mut places) = (Joined::new(self), HashMap::new(), Vec::new());
         let leaves = leaves.iter().map(|Sought { path, value, kind }| {
             let value = *ids.entry((value, kind)).or_insert_with(|| {
                 places.push(joined.find(value, *kind));
@@ -63,20 +108,25 @@ impl Source {
         let chosen =
             placement::choose(&leaves, &places, &joined.line_starts(), joined.start_of_first());
 
-        let mut starts: Vec<_> = chosen.iter().flatten().map(|place| place.span.start).collect();
-        starts.sort_unstable();
+        let mut taken: Vec<_> =
+            chosen.iter().flatten().map(|it| (it.span.start, it.span.end)).collect();
+        taken.sort_unstable();
+        taken.dedup();
         let evidence = |place: &Place| {
             let stands = |rival: &&Rival| {
-                let next = |from| starts.get(starts.partition_point(|&start| start < from));
-                let is_taken =
-                    |part: Range<usize>| next(part.start).is_some_and(|at| part.contains(at));
-                !rival.yields_to_sibling
-                    || !is_taken(rival.printed.start..place.span.start)
-                        && !is_taken(place.span.end..rival.printed.end)
+                let from = |at| taken[taken.partition_point(|&(start, _)| start < at)..].first();
+                let has_sibling = from(rival.printed.start)
+                    .is_some_and(|&(_, end)| end <= place.span.start)
+                    || from(place.span.end).is_some_and(|&(start, _)| start < rival.printed.end);
+                !(rival.yields_to_sibling && has_sibling)
             };
             let other_reading = place.rival.as_deref().filter(stands).map(|rival| {
                 let (passage, printed) = joined.split(&rival.printed);
-                (excerpt(&passage.text[printed], 60), rival.meaning.clone())
+                OtherReading {
+                    printed: excerpt(&passage.text[printed], 60),
+                    meaning: rival.meaning.clone(),
+                    is_regional: rival.is_regional,
+                }
             });
             Evidence::Present { span: joined.in_input(&place.span), other_reading }
         };
@@ -87,19 +137,21 @@ impl Source {
 /// The passages as one text, in the input's order, so that an item may lie across two of them.
 struct Joined<'a> {
     passages: &'a [Passage],
+    locale: Locale,
     /// Where each starts in that text, and its index.
     starts: Vec<(usize, usize)>,
 }
 
 impl<'a> Joined<'a> {
-    fn new(passages: &'a [Passage]) -> Self {
+    fn new(source: &'a Source) -> Self {
+        let passages = &source.passages[..];
         let mut starts: Vec<_> = (0..passages.len()).map(|index| (0, index)).collect();
         starts.sort_by_key(|&(_, index)| passages[index].offset);
         let mut end = 0;
         for (start, index) in &mut starts {
             (*start, end) = (end, end + passages[*index].text.len() + 1);
         }
-        Self { passages, starts }
+        Self { passages, locale: source.locale, starts }
     }
 
     fn start_of_first(&self) -> usize {
@@ -115,18 +167,17 @@ impl<'a> Joined<'a> {
 
     /// The places of a value, in order. Those that can give no span count only if there is no other.
     fn find(&self, value: &str, kind: SoughtKind) -> Vec<Place> {
+        let context = Context { passages: self.passages, locale: self.locale };
         let mut places = Vec::new();
         for has_span in [true, false] {
             for &(start, index) in &self.starts {
                 let passage = &self.passages[index];
                 if passage.offset.is_some() == has_span {
                     let least = if index == 0 { Fit::Plain } else { Fit::Loose };
-                    places.extend(passage.find(value, kind, self.passages).into_iter().map(
-                        |place| {
-                            let place = place.moved(|span| start + span.start..start + span.end);
-                            Place { fit: place.fit.max(least), ..place }
-                        },
-                    ));
+                    places.extend(passage.find(value, kind, context).into_iter().map(|place| {
+                        let place = place.moved(|span| start + span.start..start + span.end);
+                        Place { fit: place.fit.max(least), ..place }
+                    }));
                 }
             }
             if !places.is_empty() {
@@ -157,7 +208,7 @@ impl fmt::Debug for Source {
         write!(
             f,
             "Source({} bytes)",
-            self.0.iter().map(|passage| passage.text.len()).sum::<usize>()
+            self.passages.iter().map(|passage| passage.text.len()).sum::<usize>()
         )
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::cursor::Cursor;
 use super::times;
+use super::zones::Zone;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::grounding) struct Date {
@@ -47,8 +48,7 @@ pub(in crate::grounding) struct Time {
     /// Since midnight.
     pub minutes: i64,
     pub seconds: u32,
-    /// Minutes east of UTC.
-    pub offset: Option<i64>,
+    pub zone: Option<Zone>,
 }
 
 impl Time {
@@ -59,17 +59,17 @@ impl Time {
     /// The minute that this is on `day`, by its own clock and then in UTC if that differs.
     pub fn keys(self, day: i64) -> impl Iterator<Item = i64> {
         let local = day * 24 * 60 + self.minutes;
-        [local]
-            .into_iter()
-            .chain(self.offset.filter(|&offset| offset != 0).map(|offset| local - offset))
+        let offsets = self.zone.into_iter().flat_map(Zone::offsets).filter(|&offset| offset != 0);
+        [local].into_iter().chain(offsets.map(move |offset| local - offset))
     }
 
-    /// Whether this time on `day` is the printed one. Its seconds may be left out, and the offsets
-    /// count only if both have one.
+    /// Whether this time on `day` is the printed one. Zones count only if both have one.
     pub fn is_printed_as(self, day: i64, printed: Self, printed_day: i64) -> bool {
         let later = (day - printed_day) * 24 * 60 + self.minutes - printed.minutes;
-        later == self.offset.zip(printed.offset).map_or(0, |(ours, theirs)| ours - theirs)
-            && (self.seconds == printed.seconds || self.seconds == 0)
+        let is_same_minute = self.zone.zip(printed.zone).map_or(later == 0, |(ours, theirs)| {
+            ours.offsets().any(|ours| theirs.offsets().any(|theirs| later == ours - theirs))
+        });
+        is_same_minute && self.seconds == printed.seconds
     }
 }
 

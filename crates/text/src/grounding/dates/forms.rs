@@ -28,8 +28,8 @@ pub(super) struct Reading {
     pub is_borrowed: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Order {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::grounding) enum Order {
     /// The form shows which part is which.
     Plain,
     DayFirst,

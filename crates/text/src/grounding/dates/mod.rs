@@ -8,14 +8,17 @@ mod named;
 mod numeric;
 mod order;
 mod times;
+mod zones;
 
 use std::ops::Range;
 
 pub(super) use self::calendar::Moment;
 use self::calendar::{Date, Time};
+pub(super) use self::forms::Order;
 use self::forms::Printed;
 pub(super) use self::months::is_beside_month;
 use self::order::Habits;
+use self::zones::Zone;
 use super::chars::is_word;
 use super::place::{Fit, Place};
 
@@ -64,10 +67,12 @@ impl Dates {
     }
 
     /// `document` has the dates of all passages, which settle the order of day and month.
-    pub fn find(&self, moment: Moment, document: &[&Self]) -> Vec<Place> {
+    /// `expected` is the order that counts where they do not.
+    pub fn find(&self, moment: Moment, document: &[&Self], expected: Option<Order>) -> Vec<Place> {
         let habits: Vec<_> = document.iter().map(|dates| &dates.habits).collect();
-        let place = |date: usize, reading| order::place(&self.printed[date], reading, &habits);
-        let on = |date: Date| {
+        let place =
+            |date: usize, reading| order::place(&self.printed[date], reading, &habits, expected);
+        let on = |date: Date| -> Vec<Place> {
             let entries = with_key(&self.by_day, date.days(), |entry| entry.0);
             entries.iter().filter_map(|&(_, date, reading)| place(date, reading)).collect()
         };
@@ -77,7 +82,10 @@ impl Dates {
                 let times = with_key(&self.by_clock, wanted.minutes, |entry| entry.0).iter();
                 let times = times.map(|&(_, index)| &self.times[index]);
                 let equal = times.filter(|(_, time)| wanted.is_printed_as(0, *time, 0));
-                equal.map(|(span, _)| Place::new(span.clone(), Fit::Plain)).collect()
+                let place = |(span, time): &(Range<usize>, Time)| {
+                    check_zone(Place::new(span.clone(), Fit::Plain), wanted, *time)
+                };
+                equal.map(place).collect()
             }
             Moment::Both(date, wanted) => {
                 let day = date.days();
@@ -92,14 +100,53 @@ impl Dates {
                     // A time far below its date, as in an agenda, stands for both.
                     let both = span.start.min(printed.span.start)..span.end.max(printed.span.end);
                     place.span = if both.len() <= NEAR { both } else { span.clone() };
-                    Some(place)
+                    Some(check_zone(place, wanted, *time))
                 });
                 let places: Vec<_> = places.collect();
+                let is_neutral = wanted.zone.is_none_or(|zone| zone == Zone::Offset(0));
+                if !places.is_empty() || !wanted.is_midnight() || !is_neutral {
+                    return places;
+                }
                 // A type that needs a time is given midnight for a date that has none.
-                if places.is_empty() && wanted.is_midnight() { on(date) } else { places }
+                on(date).into_iter().filter(|place| !self.has_time_beside(&place.span)).collect()
             }
         }
     }
+
+    fn has_time_beside(&self, date: &Range<usize>) -> bool {
+        const GAP: usize = ", at ".len();
+        let next = self.times.partition_point(|(time, _)| time.end + GAP < date.start);
+        self.times.get(next).is_some_and(|(time, _)| time.start <= date.end + GAP)
+    }
+}
+
+/// Doubts a time that was given a zone where the document has none.
+fn check_zone(place: Place, wanted: Time, printed: Time) -> Place {
+    if wanted.zone.is_none() || printed.zone.is_some() || place.rival.is_some() {
+        return place;
+    }
+    let span = place.span.clone();
+    place.or_else(
+        span,
+        "a time in another zone: the document names none, so use a type for a local time",
+    )
+}
+
+/// The days that a text can be read as, each as year, month and day. Empty unless the whole text is
+/// one date with a year.
+///
+/// ```
+/// assert_eq!(llm_extract_text::grounding::days("05/03/2024"), [(2024, 3, 5), (2024, 5, 3)]);
+/// ```
+pub fn days(text: &str) -> Vec<(u32, u32, u32)> {
+    let text = text.trim();
+    let [date] = &forms::scan(text)[..] else { return Vec::new() };
+    let is_whole = date.span.start == 0 && !text[date.span.end..].contains(is_word);
+    let readings = date.readings.iter().filter(|reading| is_whole && reading.likelier.is_none());
+    let mut days: Vec<_> = readings.map(|it| (it.date.year, it.date.month, it.date.day)).collect();
+    days.sort_unstable();
+    days.dedup();
+    days
 }
 
 /// The most bytes that a date and its time take together.

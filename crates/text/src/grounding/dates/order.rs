@@ -1,4 +1,5 @@
-//! Settles whether `03/04/2024` is in March or in April, by the document's other dates.
+//! Settles whether `03/04/2024` is in March or in April, by the document's other dates and then by
+//! the user's locale.
 
 use std::collections::HashSet;
 
@@ -64,39 +65,54 @@ fn usual_order(separator: char, document: &[&Habits]) -> Option<Order> {
 }
 
 /// The place that a printed date is for one of its readings, unless the document rules that out.
-pub(super) fn place(printed: &Printed, reading: usize, document: &[&Habits]) -> Option<Place> {
+/// `expected` is the order of the user's locale.
+pub(super) fn place(
+    printed: &Printed,
+    reading: usize,
+    document: &[&Habits],
+    expected: Option<Order>,
+) -> Option<Place> {
     let Reading { date, order, likelier, is_borrowed } = printed.readings[reading];
     let fit = if printed.is_weak || is_borrowed { Fit::Loose } else { Fit::Plain };
     let (place, day) = (Place::new(printed.span.clone(), fit), likelier.unwrap_or(date));
 
-    let usual = printed.separator.and_then(|separator| usual_order(separator, document));
+    // A date that cannot be in the locale's order settles itself.
+    let expected = expected.filter(|&order| printed.readings.iter().any(|it| it.order == order));
+    let shown = printed.separator.and_then(|separator| usual_order(separator, document));
+    // Most year-first dates also read as day-first ones, so those show nothing against the locale.
+    let usual = expected.filter(|&order| order == Order::YearFirst).or(shown);
     let year_first =
         usual == Some(Order::YearFirst) || document.iter().any(|habits| habits.is_east_asian);
     // Without its year, a year-first date has the month first.
     let is_in_order = |it: &&Reading| {
         let agrees = |usual| (usual == Order::DayFirst) == (it.order == Order::DayFirst);
-        !it.is_borrowed || usual.is_none_or(agrees)
+        !it.is_borrowed || usual.or(expected).is_none_or(agrees)
     };
     if !is_in_order(&&printed.readings[reading]) {
         return None;
     }
     let readings = likely(printed, year_first || order == Order::YearFirst).filter(is_in_order);
-    let mut with_year = readings.clone().filter(|it| !it.is_borrowed);
+    let with_year = readings.clone().filter(|it| !it.is_borrowed);
     let is_known =
         |reading: &&Reading| document.iter().any(|habits| habits.days.contains(&reading.date));
     let mut known = with_year.clone().filter(is_known);
     let twin = known.next().filter(|first| known.all(|other| other.date == first.date));
-    let settled = with_year.find(|reading| Some(reading.order) == usual).or(twin);
+    let in_order = |order| with_year.clone().find(|reading| Some(reading.order) == order);
+    let settled = in_order(usual).or(twin).or_else(|| in_order(expected));
 
     let rival = match settled {
         Some(settled) if settled.date == day => None,
         // A lone `24/03/15` settles itself as 24 March, which is too little to refuse 15 March.
-        Some(settled) if order == Order::YearFirst => Some(settled.date),
+        Some(settled) if order == Order::YearFirst && expected.is_none() => Some(settled.date),
         Some(_) => return None,
         None => readings.map(|reading| reading.date).find(|&other| other != day),
     };
-    Some(match rival.or(likelier) {
-        Some(other) => place.or_else(printed.span.clone(), other),
-        None => place,
+    Some(match (rival, likelier) {
+        // Readings in one order differ in the year, which no locale settles.
+        (Some(other), _) if (other.month, other.day) != (day.month, day.day) || !is_borrowed => {
+            place.or_elsewhere(other)
+        }
+        (Some(other), _) | (None, Some(other)) => place.or_else(printed.span.clone(), other),
+        (None, None) => place,
     })
 }

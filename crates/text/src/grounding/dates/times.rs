@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::calendar::Time;
 use super::cursor::{Cursor, starts};
 use super::forms::Printed;
+use super::zones;
 use crate::grounding::chars::{is_blank, is_digit, is_letter, without_tail};
 
 /// The times of a text, in order.
@@ -20,7 +21,20 @@ pub(super) fn scan(text: &str, dates: &[Printed]) -> Vec<(Range<usize>, Time)> {
         end = cursor.at;
         Some((at..end, time))
     };
-    starts(text, is_digit).filter_map(read).collect()
+    let mut times: Vec<_> = starts(text, is_digit).filter_map(read).collect();
+
+    // In `10:00 to 11:00 CET`, the zone is that of both times.
+    for index in (1..times.len()).rev() {
+        let gap = &text[times[index - 1].0.end..times[index].0.start];
+        if gap.len() <= 5 && !gap.contains('\n') {
+            times[index - 1].1.zone = times[index - 1].1.zone.or(times[index].1.zone);
+        }
+    }
+    if times.iter().any(|(_, time)| time.zone.is_none()) {
+        let stated = zones::stated(text);
+        times.iter_mut().for_each(|(_, time)| time.zone = time.zone.or(stated));
+    }
+    times
 }
 
 pub(super) fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
@@ -65,7 +79,7 @@ pub(super) fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
     is_time.then(|| Time {
         minutes: (hour * 60 + minute).into(),
         seconds,
-        offset: offset(cursor, before.ends_with('T')),
+        zone: zones::zone(cursor, before.ends_with('T')),
     })
 }
 
@@ -79,27 +93,4 @@ fn half_of_day(cursor: &mut Cursor<'_>) -> Option<bool> {
         _ = has_dots && cursor.eat('.');
         Some(half.eq_ignore_ascii_case(&'p'))
     })
-}
-
-/// Passes `Z`, `UTC`, `GMT+2` or `+02:00`. Outside ISO 8601, the dash of `10:00-11:00` is a range.
-fn offset(cursor: &mut Cursor<'_>, is_iso: bool) -> Option<i64> {
-    let is_named = cursor.attempt(|cursor| (cursor.eat(' '), cursor.word("z utc gmt")).1).is_some();
-    let shift = cursor.attempt(|cursor| {
-        let (is_apart, sign) = (cursor.eat(' '), cursor.mark("+-")?);
-        let packed = cursor.digits(4..=4).map(|digits| digits / 100 * 60 + digits % 100);
-        let minutes = packed.or_else(|| {
-            let hours =
-                cursor.digits(1..=2).filter(|_| is_named || is_iso || sign == '+' && !is_apart)?;
-            Some(
-                hours * 60
-                    + cursor
-                        .attempt(|cursor| cursor.mark(":").and_then(|_| cursor.digits(2..=2)))
-                        .unwrap_or(0),
-            )
-        });
-        minutes
-            .filter(|&minutes| minutes <= 14 * 60)
-            .map(|minutes| i64::from(minutes) * if sign == '-' { -1 } else { 1 })
-    });
-    shift.or(is_named.then_some(0))
 }

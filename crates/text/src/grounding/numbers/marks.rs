@@ -7,8 +7,8 @@ use super::surroundings::{has_currency, has_point_currency};
 use crate::grounding::chars::{head, is_blank, is_letter, is_one_of, without_head, without_tail};
 
 /// A decimal mark.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Point {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::grounding) enum Point {
     Dot,
     Comma,
 }
@@ -48,14 +48,21 @@ pub(in crate::grounding) struct Marks {
     /// Amounts from a thousand up that are not grouped with spaces, and those that surely are.
     unspaced: usize,
     spaced: usize,
+    /// The decimal mark of the user's locale.
+    expected: Option<Point>,
 }
 
 impl Marks {
+    pub fn expecting(expected: Option<Point>) -> Self {
+        Self { expected, ..Self::default() }
+    }
+
     pub fn and(self, other: Self) -> Self {
         Self {
             points: [0, 1].map(|point| self.points[point] + other.points[point]),
             unspaced: self.unspaced + other.unspaced,
             spaced: self.spaced + other.spaced,
+            expected: self.expected.or(other.expected),
         }
     }
 
@@ -86,15 +93,18 @@ impl Marks {
     /// Whether the number at `span` has `point` for its decimal mark.
     pub(super) fn on(self, point: Point, text: &str, span: &Range<usize>) -> Verdict {
         let (ours, theirs) = (self.points[point as usize], self.points[point.other() as usize]);
+        let is_shown = |ours: usize, theirs: usize| ours >= FIRM.max(theirs * MAJORITY);
         // Nobody prints a dollar, a pound or a yen with a decimal comma and three places.
-        let is_usual = || {
-            point == Point::Dot
-                && text[span.clone()].contains([',', '，'])
-                && has_point_currency(text, span)
-        };
-        if theirs >= FIRM.max(ours * MAJORITY) {
+        let has_thousands_comma =
+            || text[span.clone()].contains([',', '，']) && has_point_currency(text, span);
+        if is_shown(theirs, ours) {
             Verdict::Against
-        } else if ours >= (theirs * MAJORITY).max(1) || theirs == 0 && is_usual() {
+        } else if is_shown(ours, theirs) {
+            Verdict::For
+        } else if let Some(expected) = self.expected {
+            let mark = if has_thousands_comma() { Point::Dot } else { expected };
+            if mark == point { Verdict::For } else { Verdict::Against }
+        } else if theirs == 0 && (ours > 0 || point == Point::Dot && has_thousands_comma()) {
             Verdict::For
         } else {
             Verdict::Open

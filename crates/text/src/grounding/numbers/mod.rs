@@ -10,8 +10,8 @@ mod value;
 
 use std::ops::Range;
 
-pub(super) use self::marks::Marks;
-use self::marks::{Point, Verdict};
+use self::marks::Verdict;
+pub(super) use self::marks::{Marks, Point};
 use self::value::Value;
 pub(super) use self::value::is_number;
 use super::chars::is_digit;
@@ -85,17 +85,17 @@ impl Reading {
             let other = self.value.shifted(if has_fraction { 3 } else { -3 });
             match marks.on(point, text, &self.span) {
                 Verdict::Against => return None,
-                Verdict::Open => return Some(place.or_else(self.span.clone(), other)),
+                Verdict::Open => return Some(place.or_elsewhere(other)),
                 Verdict::For => {}
             }
         }
         Some(match self.other {
             Other::Spaced if !marks.spaces_part_numbers() => {
                 // Where the decimal mark is a comma, it is usual to group digits with spaces.
-                let yields = !text[whole.clone()].contains(',');
-                let mut place = place.or_else(whole, "one number");
-                place.rival.iter_mut().for_each(|rival| rival.yields_to_sibling = yields);
-                place
+                match text[whole.clone()].contains(',') {
+                    true => place.or_else(whole, "one number"),
+                    false => place.or_part_of(whole, "one number"),
+                }
             }
             Other::Unspaced if marks.spaces_part_numbers() => {
                 place.or_else(whole, "several numbers")

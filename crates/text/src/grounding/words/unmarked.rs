@@ -1,4 +1,5 @@
-//! Finds text as a reader sees it, where the source has markup or signs that a copy leaves out.
+//! Finds text as a reader sees it, where the source has markup, signs or a page's footer that a copy
+//! leaves out.
 //!
 //! The source is written out again without them, and that text is searched as any other.
 
@@ -14,7 +15,7 @@ const INLINE_TAGS: &str = "a b i u em strong span font mark code small sup sub";
 /// The most bytes of a tag, or of a link's address.
 const LONGEST: usize = 300;
 
-const SPELLINGS: [(&str, &str); 16] = [
+const SPELLINGS: [(&str, &str); 17] = [
     ("&amp;", "&"),
     ("&lt;", "<"),
     ("&gt;", ">"),
@@ -24,6 +25,7 @@ const SPELLINGS: [(&str, &str); 16] = [
     // A quoted letter, and a Markdown quotation.
     ("\n>", "\n"),
     ("\\_", "_"),
+    ("\\$", "$"),
     ("®", ""),
     ("™", ""),
     ("²", "2"),
@@ -58,6 +60,13 @@ fn markup<'a>(rest: &str, first: char, buffer: &'a mut [u8; 4]) -> Option<(usize
                 code.strip_prefix('x').map_or(code.parse(), |it| u32::from_str_radix(it, 16));
             Some((code.len() + 3, char::from_u32(number.ok()?)?.encode_utf8(buffer)))
         }
+        // A citation at the end of a clause, as in `adults [7].`
+        '[' => {
+            let numbers = head(&rest[1..], |c| c.is_ascii_digit() || matches!(c, ',' | '-' | '–'));
+            let after = rest[1 + numbers.len()..].strip_prefix(']')?;
+            let is_citation = !numbers.is_empty() && after.starts_with(['.', ',', ';']);
+            is_citation.then_some((numbers.len() + 2, ""))
+        }
         ']' if rest.starts_with("](") => Some((up_to(b')')?, "")),
         // Hebrew and Arabic are mostly written without their vowel signs.
         '\u{591}'..='\u{5bd}' | '\u{5c1}' | '\u{5c2}' | '\u{64b}'..='\u{652}' => {
@@ -69,12 +78,15 @@ fn markup<'a>(rest: &str, first: char, buffer: &'a mut [u8; 4]) -> Option<(usize
 }
 
 impl Unmarked {
-    /// `None` if the source has no markup.
-    pub fn new(source: &str) -> Option<Self> {
+    /// Leaves out the markup, and the lines at `skipped`. `None` if there is nothing to leave out.
+    pub fn new(source: &str, skipped: &[Range<usize>]) -> Option<Self> {
         let (mut text, mut changes, mut done) = (String::new(), Vec::new(), 0);
+        let mut skipped = skipped.iter().peekable();
         for (at, c) in source.char_indices() {
+            let line = skipped.next_if(|line| line.start == at).map(|line| (line.len(), "\n"));
+            let mut buffer = [0; 4];
             if at >= done
-                && let Some((len, seen)) = markup(&source[at..], c, &mut [0; 4])
+                && let Some((len, seen)) = line.or_else(|| markup(&source[at..], c, &mut buffer))
             {
                 text.extend([&source[done..at], seen]);
                 done = at + len;
