@@ -7,9 +7,11 @@
 #![deny(missing_docs)]
 
 mod assignment;
+pub mod confidence;
 mod index;
 pub mod statistics;
 mod words;
 
 pub use assignment::assign;
 pub use index::Index;
+pub use words::hash;

@@ -1,0 +1,152 @@
+//! Judges each part of a model's answer by what checked documents of the same kind hold.
+
+mod classifier;
+mod document;
+mod fields;
+mod layout;
+mod regression;
+mod signs;
+mod spans;
+mod tagger;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
+
+pub use self::document::{Content, Document, Entry};
+use self::fields::{EMPTY, Field, Method};
+use self::signs::Signs;
+use self::spans::Spans;
+use self::tagger::Tagger;
+
+/// A model of where the fields of one kind of document stand, and of the values that they take.
+pub struct Judge {
+    fields: BTreeMap<String, Field>,
+    tagger: Tagger,
+    documents: usize,
+}
+
+impl Judge {
+    /// Fits it to checked documents, in time that is linear in their total length.
+    pub fn fit(checked: &[&Document]) -> Self {
+        let (fields, tagger) = fields::fit(checked);
+        Self { fields, tagger, documents: checked.len() }
+    }
+
+    /// For each entry of `answer`, the log odds that it is right. They mean little if the judge was
+    /// fitted on this same document.
+    pub fn log_odds(&self, answer: &Document) -> Vec<f64> {
+        let mut reading = Reading::new(self, answer);
+        (0..answer.entries.len()).map(|entry| reading.signs(entry).log_odds(self.documents)).collect()
+    }
+}
+
+/// What the judge makes of one answer.
+struct Reading<'a> {
+    fields: &'a BTreeMap<String, Field>,
+    answer: &'a Document,
+    /// Where the tagger puts each of its fields.
+    tagged: Vec<Spans>,
+    /// For each of those, the expected number of its spans that start before each word and that the
+    /// answer does not have.
+    unclaimed: Vec<Vec<f64>>,
+    /// The spans that earlier items of a list have taken, by field.
+    taken: HashSet<(usize, Range<usize>)>,
+    /// The features of each passage that a classifier has read.
+    passages: HashMap<Range<usize>, Vec<u64>>,
+}
+
+impl<'a> Reading<'a> {
+    fn new(judge: &'a Judge, answer: &'a Document) -> Self {
+        let tagged = judge.tagger.tag(&answer.layout);
+        let starts = |spans: &Spans| spans.chances.iter().map(|roles| roles[0]).collect::<Vec<_>>();
+        let mut unclaimed: Vec<_> = tagged.iter().map(starts).collect();
+        for (entry, spans) in answer.entries.iter().zip(&answer.spans) {
+            if let Some(Method::Tagged(column)) = judge.fields.get(&entry.field).map(|it| &it.method) {
+                spans.iter().for_each(|span| unclaimed[*column][span.clone()].fill(0.0));
+            }
+        }
+        for starts in &mut unclaimed {
+            starts.insert(0, 0.0);
+            (1..starts.len()).for_each(|word| starts[word] += starts[word - 1]);
+        }
+        let (taken, passages) = Default::default();
+        Self { fields: &judge.fields, answer, tagged, unclaimed, taken, passages }
+    }
+
+    fn signs(&mut self, number: usize) -> Signs {
+        let entry = &self.answer.entries[number];
+        let field = self.fields.get(&entry.field);
+        let value = match entry.content {
+            Content::Value { hash, .. } => hash,
+            Content::Empty => EMPTY,
+            Content::List => return self.nothing_missing(number),
+        };
+        let Some(field) = field else {
+            return if value == EMPTY { self.nothing_missing(number) } else { Signs::NeverFilled };
+        };
+        match &field.method {
+            Method::Tagged(_) if value == EMPTY => self.nothing_missing(number),
+            Method::Tagged(column) => self.copied(number, field, *column, value),
+            Method::Classified(classifier) => {
+                let features = self.passages.entry(self.answer.passage(number));
+                let features = features.or_insert_with_key(|it| self.answer.layout.passage_features(it.clone()));
+                let unseen = classifier.unseen;
+                match classifier.judge(features, value) {
+                    Some((chance, entropy)) => Signs::Class { chance, entropy, unseen },
+                    None => Signs::NewClass { unseen },
+                }
+            }
+        }
+    }
+
+    /// The signs for a value of a field whose labels are mostly copied from the text.
+    fn copied(&mut self, number: usize, field: &Field, column: usize, value: u64) -> Signs {
+        let (places, is_known) = (&self.answer.spans[number], field.values.contains(&value));
+        let in_list = self.answer.entries[number].item.is_some();
+        let is_repeat = |place: &Range<usize>| !self.taken.insert((column, place.clone()));
+        if places.is_empty() || (in_list && places.first().is_some_and(is_repeat)) {
+            return Signs::NotInText { share_of_labels: field.share_not_found() };
+        }
+        let chance = |spans: &Spans| places.iter().map(|it| spans.log_chance(it).exp()).sum::<f64>();
+        let others = self.tagged.iter().enumerate().filter(|&(other, _)| other != column);
+        Signs::Copied {
+            chance: chance(&self.tagged[column]).min(1.0),
+            rival: others.map(|(_, spans)| chance(spans)).fold(0.0, f64::max).min(1.0),
+            is_known,
+            labels: field.found,
+            offset_share: self.answer.offset(number).map(|offset| field.share_at(offset)),
+        }
+    }
+
+    /// The signs that the text has nothing more for an empty field, an empty object or a list.
+    fn nothing_missing(&self, number: usize) -> Signs {
+        let (entry, passage) = (&self.answer.entries[number], self.answer.passage(number));
+        let is_within = |name: &str| {
+            let rest = name.strip_prefix(&entry.field);
+            rest.is_some_and(|it| it.is_empty() || entry.field.is_empty() || it.starts_with(['.', '[']))
+        };
+        let within = self.fields.iter().filter(|(name, _)| is_within(name)).map(|(_, field)| field);
+        let missing = within.clone().filter_map(|field| {
+            let Method::Tagged(column) = field.method else { return None };
+            let unclaimed = &self.unclaimed[column];
+            Some(match field.is_repeated {
+                true => (unclaimed[passage.end] - unclaimed[passage.start]).max(0.0),
+                false => -self.tagged[column].log_chance_of_none(),
+            })
+        });
+        let missing: Vec<_> = missing.collect();
+        let mean = missing.iter().sum::<f64>() / missing.len() as f64;
+        match entry.content {
+            _ if within.count() == 0 => Signs::AlwaysEmpty,
+            _ if missing.is_empty() => Signs::Unknown,
+            Content::List if self.has_items(number) => Signs::WholeList { missing: mean },
+            _ => Signs::Empty { chance: (-mean).exp() },
+        }
+    }
+
+    fn has_items(&self, list: usize) -> bool {
+        let entries = &self.answer.entries;
+        let rest = entries.get(list + 1).and_then(|it| it.field.strip_prefix(&entries[list].field));
+        rest.is_some_and(|rest| rest.starts_with('['))
+    }
+}
