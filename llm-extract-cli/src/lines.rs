@@ -24,6 +24,8 @@ pub struct Line {
     #[serde(default)]
     pub spans: IndexMap<String, [usize; 2]>,
     #[serde(default)]
+    pub confidence: IndexMap<String, f64>,
+    #[serde(default)]
     pub doubts: Vec<Doubt>,
     #[serde(default)]
     pub calls: usize,

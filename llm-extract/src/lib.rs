@@ -75,6 +75,8 @@ pub mod providers;
 mod read;
 mod report;
 mod schema;
+#[cfg(feature = "runtime")]
+pub mod scoring;
 #[allow(missing_docs, reason = "only the derive names these")]
 mod shape;
 mod text;

@@ -26,6 +26,27 @@ fn text_is_compared_loosely_numbers_by_value_and_lists_by_their_best_pairing() {
         (json!(60.3), json!("60.30"), [1, 0, 0]),
         (json!("1.50"), json!("15.0"), [0, 1, 0]),
         (json!("-5"), json!("5"), [0, 1, 0]),
+        (json!("$1.50"), json!("$150"), [0, 1, 0]),
+        (json!("-5.00 EUR"), json!("5.00 EUR"), [0, 1, 0]),
+        (json!("-$5"), json!("$5"), [0, 1, 0]),
+        (json!("(5.00)"), json!("5.00"), [0, 1, 0]),
+        (json!("5%"), json!("5"), [0, 1, 0]),
+        (json!("1/11/2024"), json!("11/1/2024"), [0, 1, 0]),
+        (json!("1.5 mg"), json!("15 mg"), [0, 1, 0]),
+        (json!(".5 mg"), json!("5 mg"), [0, 1, 0]),
+        (json!("1 5 mg"), json!("15 mg"), [0, 1, 0]),
+        (json!("12E3"), json!("12000"), [0, 1, 0]),
+        (json!("No. 27, Mill Road 13,"), json!("NO 27 MILL ROAD 13"), [1, 0, 0]),
+        (json!("1,234.50"), json!(1234.5), [1, 0, 0]),
+        (json!("1234.50"), json!("1.234,50"), [1, 0, 0]),
+        (json!("5 March 2024"), json!("2024-03-05"), [1, 0, 0]),
+        (json!("05/03/2024"), json!("2024-03-05"), [1, 0, 0]),
+        (json!("5 March 2024"), json!("2024-05-03"), [0, 1, 0]),
+        (json!(["19/10/2018", "05/03/2024"]), json!(["2018-10-19", "2024-05-03"]), [1, 1, 0]),
+        (json!([]), json!([]), [1, 0, 0]),
+        (json!([]), json!(null), [1, 0, 0]),
+        (json!({}), json!({"a": null}), [1, 0, 0]),
+        (json!("a"), json!(" "), [0, 0, 1]),
         (json!("007"), json!("7"), [0, 1, 0]),
         (json!(1250), json!("12,50"), [0, 1, 0]),
         (json!(9007199254740993_u64), json!(9007199254740992_u64), [0, 1, 0]),
@@ -70,10 +91,55 @@ fn a_doubt_or_a_failure_takes_fields_out_of_the_coverage() {
     assert_eq!(counts(&score["fields"]["rows[].n"]), [10, 0, 2, 7]);
     let overall = &score["overall"];
     assert_eq!([&overall["coverage"], &overall["precision"]], [10.0 / 18.0, 0.9]);
-    // Wilson's interval for 9 of 10.
-    let interval = [0, 1].map(|end| format!("{:.4}", overall["interval"][end].as_f64().unwrap()));
-    assert_eq!(interval, ["0.5958", "0.9821"]);
+    // Wilson's interval for 9 of 10 independent fields would start at 0.596.
+    let [low, high] = [0, 1].map(|end| overall["interval"][end].as_f64().unwrap());
+    assert!((0.4..0.59).contains(&low) && high > 0.982, "{low} to {high}");
+    let mistake = |id, doubted| json!({"id": id, "path": "total", "label": 5, "value": 6, "doubted": doubted});
+    assert_eq!(score["mistakes"], json!([mistake("2", false), mistake("3", true)]));
     assert_eq!([&score["failed"], &score["calls"]], [1, 5]);
+}
+
+/// 100 invoices of 30 fields, of which the first `wrong` have a wrong total.
+fn invoices(wrong: u32) -> Value {
+    let invoice = |id| {
+        let mut value: Value = (1..30).map(|field| (format!("f{field}"), field)).collect();
+        value["total"] = json!(if id < wrong { 99 } else { 9 });
+        json!({"id": id, "value": value})
+    };
+    (0..100).map(invoice).collect()
+}
+
+#[test]
+fn documents_that_are_wholly_right_are_counted_and_two_runs_are_compared() {
+    let desk = Desk::new();
+    desk.write_lines("l", invoices(0)).write_lines("r", invoices(25));
+    desk.write_lines("near", invoices(28)).write_lines("far", invoices(15));
+    for (other, verdict) in [("near", "may be chance (p = 0.250)"), ("far", "is worse (p = 0.002)")]
+    {
+        let table = desk.run(&format!("score r l --against {other}")).out;
+        for words in [
+            "99.2% of fields are right, and 75.0% of documents are wholly right",
+            "24  total: 99, where the label has 9",
+            verdict,
+        ] {
+            assert!(table.contains(words), "{words} in {table}");
+        }
+    }
+    let json: Value =
+        serde_json::from_str(&desk.run("score r l --against far --json").out).unwrap();
+    assert_eq!([&json["documents_right"], &json["against"]["worse"]], [75, 10]);
+}
+
+#[test]
+fn lists_in_which_no_item_agrees_are_paired_up_to_the_limit() {
+    let line = |from: u32, count| {
+        let items: Value = (from..from + count).map(|n| json!({"n": n, "unit": n % 2})).collect();
+        json!([{"id": "1", "value": items}])
+    };
+    assert_eq!(counts(&score(line(0, 5000), line(5001, 5000))["overall"])[..3], [5000, 5000, 0]);
+    let desk = Desk::new();
+    let ran = desk.write_lines("r", line(0, 5001)).write_lines("l", line(6000, 1)).run("score r l");
+    assert!(ran.status == 2 && ran.err.contains("5000 can be paired"), "{}", ran.err);
 }
 
 #[test]

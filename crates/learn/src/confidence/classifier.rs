@@ -37,7 +37,8 @@ impl Classifier {
             let Some(&class) = classifier.classes.get(value) else { continue };
             let slopes = classifier.chances(features).into_iter().enumerate();
             let slopes = slopes.map(|(it, chance)| (it, (f64::from(it == class) - chance) as f32));
-            let gradient: Vec<_> = slopes.filter(|(_, slope)| slope.abs() > SMALLEST_SLOPE as f32).collect();
+            let gradient: Vec<_> =
+                slopes.filter(|(_, slope)| slope.abs() > SMALLEST_SLOPE as f32).collect();
             classifier.regression.update(features, &gradient, RATE);
         }
         Self { regression: classifier.regression.finish(), ..classifier }

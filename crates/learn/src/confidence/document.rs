@@ -47,7 +47,9 @@ impl Document {
     pub fn new(text: &str, entries: Vec<Entry>) -> Self {
         let layout = Layout::new(text);
         let spans = entries.iter().map(|entry| match &entry.content {
-            Content::Value { places, .. } => places.iter().filter_map(|it| layout.words_in(it)).collect(),
+            Content::Value { places, .. } => {
+                places.iter().filter_map(|it| layout.words_in(it)).collect()
+            }
             Content::Empty | Content::List => Vec::new(),
         });
         let (mut spans, mut anchors): (Vec<Vec<_>>, _) = (spans.collect(), HashMap::new());
@@ -72,7 +74,8 @@ impl Document {
 
     /// How many lines an entry is below the first field of its item, from -3 to 3.
     pub(super) fn offset(&self, entry: usize) -> Option<isize> {
-        let line = |entry: usize| Some(self.layout.line_of(self.spans[entry].first()?.start) as isize);
+        let line =
+            |entry: usize| Some(self.layout.line_of(self.spans[entry].first()?.start) as isize);
         let anchor = self.anchor(entry).filter(|&anchor| anchor != entry)?;
         Some((line(entry)? - line(anchor)?).clamp(-3, 3))
     }

@@ -61,11 +61,14 @@ pub(super) fn fit(checked: &[&Document]) -> (BTreeMap<String, Field>, Tagger) {
         }
     }
     let mut by_field = Vec::from_iter(by_field);
-    by_field.retain(|(_, labels)| labels.iter().any(|&(it, entry)| value_of(checked[it], entry) != EMPTY));
+    by_field.retain(|(_, labels)| {
+        labels.iter().any(|&(it, entry)| value_of(checked[it], entry) != EMPTY)
+    });
     by_field.sort_by_key(|(_, labels)| std::cmp::Reverse(labels.len()));
     by_field.truncate(MOST_FIELDS);
 
-    let mut samples: Vec<_> = checked.iter().map(|it| Sample { layout: &it.layout, spans: Vec::new() }).collect();
+    let mut samples: Vec<_> =
+        checked.iter().map(|it| Sample { layout: &it.layout, spans: Vec::new() }).collect();
     let (mut fields, mut repeated) = (BTreeMap::new(), Vec::new());
     for (name, labels) in by_field {
         let filled = labels.iter().map(|&(it, entry)| (checked[it], entry));
@@ -85,7 +88,8 @@ pub(super) fn fit(checked: &[&Document]) -> (BTreeMap<String, Field>, Tagger) {
         } else {
             Method::Classified(classify(checked, &labels))
         };
-        fields.insert(name.to_owned(), Field { method, is_repeated, values, filled, found, offsets });
+        fields
+            .insert(name.to_owned(), Field { method, is_repeated, values, filled, found, offsets });
     }
     (fields, Tagger::fit(repeated, &samples))
 }

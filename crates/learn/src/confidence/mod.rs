@@ -36,7 +36,9 @@ impl Judge {
     /// fitted on this same document.
     pub fn log_odds(&self, answer: &Document) -> Vec<f64> {
         let mut reading = Reading::new(self, answer);
-        (0..answer.entries.len()).map(|entry| reading.signs(entry).log_odds(self.documents)).collect()
+        (0..answer.entries.len())
+            .map(|entry| reading.signs(entry).log_odds(self.documents))
+            .collect()
     }
 }
 
@@ -61,7 +63,9 @@ impl<'a> Reading<'a> {
         let starts = |spans: &Spans| spans.chances.iter().map(|roles| roles[0]).collect::<Vec<_>>();
         let mut unclaimed: Vec<_> = tagged.iter().map(starts).collect();
         for (entry, spans) in answer.entries.iter().zip(&answer.spans) {
-            if let Some(Method::Tagged(column)) = judge.fields.get(&entry.field).map(|it| &it.method) {
+            if let Some(Method::Tagged(column)) =
+                judge.fields.get(&entry.field).map(|it| &it.method)
+            {
                 spans.iter().for_each(|span| unclaimed[*column][span.clone()].fill(0.0));
             }
         }
@@ -89,7 +93,8 @@ impl<'a> Reading<'a> {
             Method::Tagged(column) => self.copied(number, field, *column, value),
             Method::Classified(classifier) => {
                 let features = self.passages.entry(self.answer.passage(number));
-                let features = features.or_insert_with_key(|it| self.answer.layout.passage_features(it.clone()));
+                let features = features
+                    .or_insert_with_key(|it| self.answer.layout.passage_features(it.clone()));
                 let unseen = classifier.unseen;
                 match classifier.judge(features, value) {
                     Some((chance, entropy)) => Signs::Class { chance, entropy, unseen },
@@ -107,7 +112,8 @@ impl<'a> Reading<'a> {
         if places.is_empty() || (in_list && places.first().is_some_and(is_repeat)) {
             return Signs::NotInText { share_of_labels: field.share_not_found() };
         }
-        let chance = |spans: &Spans| places.iter().map(|it| spans.log_chance(it).exp()).sum::<f64>();
+        let chance =
+            |spans: &Spans| places.iter().map(|it| spans.log_chance(it).exp()).sum::<f64>();
         let others = self.tagged.iter().enumerate().filter(|&(other, _)| other != column);
         Signs::Copied {
             chance: chance(&self.tagged[column]).min(1.0),
@@ -123,7 +129,9 @@ impl<'a> Reading<'a> {
         let (entry, passage) = (&self.answer.entries[number], self.answer.passage(number));
         let is_within = |name: &str| {
             let rest = name.strip_prefix(&entry.field);
-            rest.is_some_and(|it| it.is_empty() || entry.field.is_empty() || it.starts_with(['.', '[']))
+            rest.is_some_and(|it| {
+                it.is_empty() || entry.field.is_empty() || it.starts_with(['.', '['])
+            })
         };
         let within = self.fields.iter().filter(|(name, _)| is_within(name)).map(|(_, field)| field);
         let missing = within.clone().filter_map(|field| {

@@ -45,7 +45,8 @@ impl Spans {
             total = log_add(total, ending[at]);
             before[at + 1] = if repeated { total } else { 0.0 };
         }
-        let (mut chances, mut open, mut inside_chance) = (vec![[0.0; 3]; count], f64::NEG_INFINITY, 0.0);
+        let (mut chances, mut open, mut inside_chance) =
+            (vec![[0.0; 3]; count], f64::NEG_INFINITY, 0.0);
         for (at, &[start, inside, end]) in scores.iter().enumerate().rev() {
             open = inside + log_add(open, end + after[at + 1]);
             if repeated {
@@ -89,7 +90,10 @@ mod tests {
                 assert!((chance(&|it| it.contains(&word)) - roles[1]).abs() < 1e-9);
                 assert!((chance(&|it| it.end == word + 1) - roles[2]).abs() < 1e-9);
             }
-            assert!(repeated || (chance(&|_| true) + spans.log_chance_of_none().exp() - 1.0).abs() < 1e-9);
+            assert!(
+                repeated
+                    || (chance(&|_| true) + spans.log_chance_of_none().exp() - 1.0).abs() < 1e-9
+            );
         }
     }
 }

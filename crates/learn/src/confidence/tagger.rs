@@ -35,7 +35,8 @@ impl Tagger {
     pub fn fit(repeated: Vec<bool>, samples: &[Sample<'_>]) -> Self {
         let kept: Vec<_> = samples.iter().map(Sample::words_to_fit).collect();
         let features = 4 * kept.iter().map(Vec::len).sum::<usize>();
-        let mut tagger = Self { regression: Regression::new(features, 3 * repeated.len()), repeated };
+        let mut tagger =
+            Self { regression: Regression::new(features, 3 * repeated.len()), repeated };
         let passes = if tagger.repeated.is_empty() { 0 } else { PASSES };
         for (step, number) in shuffled(samples.len(), passes).enumerate() {
             tagger.learn(&samples[number], &kept[number], step as u64);
@@ -48,7 +49,12 @@ impl Tagger {
         self.spans(layout.len(), DAMPING, |word, features| layout.word_features(word, features))
     }
 
-    fn spans(&self, words: usize, scale: f64, features_of: impl Fn(usize, &mut Vec<u64>)) -> Vec<Spans> {
+    fn spans(
+        &self,
+        words: usize,
+        scale: f64,
+        features_of: impl Fn(usize, &mut Vec<u64>),
+    ) -> Vec<Spans> {
         let mut by_field = vec![Vec::with_capacity(words); self.repeated.len()];
         let (mut features, mut scores) = (Vec::new(), vec![0.0; 3 * self.repeated.len()]);
         for word in 0..words {
@@ -61,7 +67,11 @@ impl Tagger {
                 field.push([role(0) - 1.0, role(1) - 1.0, role(2)]);
             }
         }
-        by_field.into_iter().zip(&self.repeated).map(|(scores, &it)| Spans::new(scores, it)).collect()
+        by_field
+            .into_iter()
+            .zip(&self.repeated)
+            .map(|(scores, &it)| Spans::new(scores, it))
+            .collect()
     }
 
     /// One step up the likelihood of a text's labels.
@@ -77,11 +87,14 @@ impl Tagger {
             let Some(labelled) = &sample.spans[field] else { continue };
             let among_kept = |span: &Range<usize>| {
                 let start = kept.binary_search(&span.start).ok()?;
-                (kept.get(start + span.len() - 1) == Some(&(span.end - 1))).then(|| start..start + span.len())
+                (kept.get(start + span.len() - 1) == Some(&(span.end - 1)))
+                    .then(|| start..start + span.len())
             };
             let labelled: Vec<_> = labelled.iter().filter_map(among_kept).collect();
             let wanted = wanted_chances(spans, &labelled, self.repeated[field]);
-            for ((gradient, wanted), chances) in gradients.iter_mut().zip(wanted).zip(&spans.chances) {
+            for ((gradient, wanted), chances) in
+                gradients.iter_mut().zip(wanted).zip(&spans.chances)
+            {
                 for role in [0, 1, 2] {
                     let slope = wanted[role] - chances[role];
                     if slope.abs() > SMALLEST_SLOPE {
@@ -118,7 +131,8 @@ impl Sample<'_> {
         let mut is_kept = vec![count <= LONG_TEXT; count];
         let labelled = self.spans.iter().flatten().flat_map(|spans| spans.iter().take(20));
         for span in labelled.chain([&(0..SURROUNDINGS)]) {
-            is_kept[span.start.saturating_sub(SURROUNDINGS)..(span.end + SURROUNDINGS).min(count)].fill(true);
+            is_kept[span.start.saturating_sub(SURROUNDINGS)..(span.end + SURROUNDINGS).min(count)]
+                .fill(true);
         }
         (0..count).filter(|&word| is_kept[word]).collect()
     }

@@ -1,0 +1,73 @@
+//! `score`: results against labels, field by field.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use llm_extract::scoring::{Answer, Comparison, Score};
+use serde::Serialize;
+
+use crate::lines::{self, Line};
+use crate::{Status, text};
+
+/// Compare results with labels, field by field
+#[derive(clap::Args)]
+#[command(after_help = "\
+Coverage is the share of fields with no doubt, and precision is the share of those that are right.
+
+Examples:
+  llm-extract score results.jsonl labels.jsonl
+  llm-extract score new.jsonl labels.jsonl --against old.jsonl")]
+pub struct Args {
+    /// The lines that `run` printed
+    results: PathBuf,
+    /// Lines of {"id", "value"}
+    labels: PathBuf,
+    /// Also test whether these results differ from those of another run by more than chance
+    #[arg(long, value_name = "OTHER_RESULTS")]
+    against: Option<PathBuf>,
+    /// Print JSON in place of a table
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    score: Score,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<Comparison>,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let labels = lines::read(&args.labels)?;
+    ensure!(!labels.is_empty(), "{} has no labels", args.labels.display());
+    let labels = labels.iter().map(|Line { id, value, .. }| {
+        let value = value.as_ref();
+        Ok((
+            &**id,
+            value.with_context(|| format!("the label of {id:?} is an error, and not a value"))?,
+        ))
+    });
+    let labels = labels.collect::<Result<Vec<_>>>()?;
+    let score_of = |results: &Path| -> Result<Score> {
+        let answers: Vec<_> = lines::read(results)?.into_iter().map(answer).collect();
+        Ok(Score::new(labels.iter().copied(), &answers)?)
+    };
+    let score = score_of(&args.results)?;
+    let other = args.against.as_deref().map(score_of).transpose()?;
+    let report = Report { against: other.map(|other| score.against(&other)), score };
+    text::print(&match &report.against {
+        _ if args.json => serde_json::to_string_pretty(&report)?,
+        Some(comparison) => format!("{}\n\n{comparison}", report.score),
+        None => report.score.to_string(),
+    })?;
+    Ok(Status::Done)
+}
+
+fn answer(line: Line) -> Answer {
+    let mut answer = Answer::new(line.id, line.value);
+    answer.doubts = line.doubts.into_iter().map(|doubt| doubt.path).collect();
+    answer.confidence = line.confidence.into_iter().collect();
+    answer.calls = line.calls;
+    answer
+}
