@@ -46,9 +46,10 @@ impl Signs {
         let (ln, ln_not) = (|chance: f64| (chance + 1e-6).ln(), |chance: f64| (1.01 - chance).ln());
         match *self {
             Self::Copied { chance, rival, is_known, labels, offset_share } => {
-                let tagged = trust(labels, 5.0) * (2.0 + 0.95 * ln(chance)) - 0.65 * ln_not(chance);
-                let offset = offset_share.map_or(0.0, |share| 0.8 * (2.0 * share).ln().min(0.0));
-                2.0 + tagged + 0.6 * ln_not(rival) + 0.3 * f64::from(is_known) + offset
+                // The tagger knows a list's columns, but not which row a word belongs to.
+                let chance = chance * offset_share.map_or(1.0, |share| (2.0 * share).min(1.0));
+                let tagged = 2.0 + 0.95 * ln(chance) - 0.7 * ln_not(chance);
+                2.0 + trust(labels, 5.0) * tagged + 0.6 * ln_not(rival) + 0.3 * f64::from(is_known)
             }
             Self::NotInText { share_of_labels } => 1.0 + share_of_labels.ln(),
             Self::Class { chance, entropy, unseen } => {
@@ -59,7 +60,9 @@ impl Signs {
                 let tagged = 1.7 * (chance + 1e-3).ln() - 0.7 * (1.001 - chance).ln();
                 2.4 + trust(documents, 20.0) * tagged
             }
-            Self::WholeList { missing } => -2.0 * (missing + 0.03).ln(),
+            Self::WholeList { missing } => {
+                PRIOR - trust(documents, 3.0) * (PRIOR + 2.1 * (missing + 0.03).ln())
+            }
             Self::NeverFilled => PRIOR * (1.0 - trust(documents, 10.0)),
             Self::AlwaysEmpty => 2.4 + (1.0 + documents as f64 / 10.0).ln(),
             Self::Unknown => PRIOR,
