@@ -49,7 +49,9 @@ impl Signs {
                 // The tagger knows a list's columns, but not which row a word belongs to.
                 let chance = chance * offset_share.map_or(1.0, |share| (2.0 * share).min(1.0));
                 let tagged = 2.0 + 0.95 * ln(chance) - 0.7 * ln_not(chance);
-                2.0 + trust(labels, 5.0) * tagged + 0.6 * ln_not(rival) + 0.3 * f64::from(is_known)
+                2.0 + trust(labels.min(2 * documents), 5.0) * tagged
+                    + 0.6 * ln_not(rival)
+                    + 0.3 * f64::from(is_known)
             }
             Self::NotInText { share_of_labels } => 1.0 + share_of_labels.ln(),
             Self::Class { chance, entropy, unseen } => {
@@ -61,7 +63,8 @@ impl Signs {
                 2.4 + trust(documents, 20.0) * tagged
             }
             Self::WholeList { missing } => {
-                PRIOR - trust(documents, 3.0) * (PRIOR + 2.1 * (missing + 0.03).ln())
+                PRIOR
+                    - trust(documents, 3.0) * (PRIOR + 2.1 * (missing + 0.03).ln() + 0.7 * missing)
             }
             Self::NeverFilled => PRIOR * (1.0 - trust(documents, 10.0)),
             Self::AlwaysEmpty => 2.4 + (1.0 + documents as f64 / 10.0).ln(),
