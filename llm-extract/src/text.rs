@@ -2,6 +2,12 @@
 
 pub(crate) use llm_extract_text::printable::*;
 
+/// An excerpt on one line, in quotation marks.
+pub(crate) fn quoted(text: &str, max: usize) -> String {
+    let start = &text[..text.floor_char_boundary(8 * max)];
+    format!("\"{}\"", excerpt(&start.split_whitespace().collect::<Vec<_>>().join(" "), max))
+}
+
 /// An empty file saved with a byte order mark is as blank as one saved without.
 pub(crate) fn is_blank(text: &str) -> bool {
     text.chars().all(|c| c.is_whitespace() || c == '\u{feff}')

@@ -10,7 +10,12 @@ use crate::text::excerpt;
 const LINE: usize = 600;
 
 pub(super) fn write(failure: &Details) -> String {
+    let first_code = failure.issues.first().map_or("", |issue| issue.code.as_str());
     let mut prompt = String::from(match failure.kind {
+        FailureKind::Syntax if first_code == "shortened" => "Your reply seems to leave data out.",
+        FailureKind::NoValue if first_code == "aside" => {
+            "Your reply shows a value, but does not give it as the answer."
+        }
         FailureKind::NoValue => "Your reply holds no answer.",
         FailureKind::Syntax => "Your reply is not valid JSON.",
         FailureKind::Ambiguous => "Your reply gives more than one answer.",

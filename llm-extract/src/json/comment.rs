@@ -5,7 +5,7 @@
 
 use super::machine::{Machine, Want};
 use super::mend::{ascii, is_space};
-use super::{Cause, Fault, QUANTITIES, SHORTENED, Tape};
+use super::{Cause, Fault, Tape, says_shortened, starts_with_ellipsis};
 use crate::report::RepairKind;
 
 impl Machine {
@@ -33,11 +33,8 @@ impl Machine {
         {
             return Cause::Quote.at(self.pos);
         }
-        let body = comment.trim_matches(['/', '*', '#', ' ']);
-        let has_dots = ["...", "…"].iter().any(|dots| body.starts_with(dots));
         let is_at_list = !self.in_object || before.trim_end_matches([' ', ',']).ends_with(']');
-        let admits_gap = has_dots
-            || is_at_list && (SHORTENED.start_a_word_of(body) || QUANTITIES.start_a_word_of(body));
+        let admits_gap = starts_with_ellipsis(comment) || is_at_list && says_shortened(comment);
         if self.depth > 0 && (admits_gap || !self.is_harmless(before, after, tape.tokens.len())?) {
             return Cause::Elision.at(self.pos);
         }

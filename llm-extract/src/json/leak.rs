@@ -1,23 +1,38 @@
-//! Call markup that a server's own parser left inside a string.
+//! Syntax that ended up inside a string: a call's markup that a server's own parser left there, or
+//! JSON that a model went on writing in curly quotes.
 //!
-//! The JSON is then valid, but the string has swallowed the arguments after it:
+//! The JSON is then valid, but the string has swallowed the fields after it:
 //! `{"note": "At the gate.</parameter>\n<parameter=paid>true"}`.
 
 use std::collections::HashSet;
 
 use super::{Doc, Tag};
 
-/// The first string in the value at `root` that holds such markup.
+/// The first string in the value at `root` that holds such syntax.
 #[inline]
 pub(crate) fn leaked_string(doc: Doc<'_>, root: usize) -> Option<usize> {
     let text = doc.text.as_bytes();
-    let rest = &text[memchr::memchr2(b'<', b'\\', text)?..];
-    // Go's encoder writes `<` as `\u003c`.
-    memchr::memchr(b'<', rest).or_else(|| memchr::memmem::find(rest, b"\\u003"))?;
+    // Go's encoder writes `<` as `\u003c`, and Python's writes `”` as `\u201d`.
+    let is_sign = |at: usize| match &text[at..] {
+        [b'\\', escape @ ..] => escape.starts_with(b"u003") || escape.starts_with(b"u201"),
+        rest => rest[0] == b'<' || rest.starts_with("”".as_bytes()),
+    };
+    memchr::memchr3_iter(b'<', b'\\', "”".as_bytes()[0], text).find(|&at| is_sign(at))?;
     (root..doc.after(root)).filter(|&at| doc.kind(at).is_text()).find(|&at| {
         let (string, key) = (doc.string(at), doc.raw(at.wrapping_sub(1)));
         string.contains('<') && (has_stray_tag(&string, key) || has_delimiter(&string))
+            || has_curly_field(&string)
     })
+}
+
+/// Whether a curly quote that nothing opened is followed by a key, as in `Late.”, “city”: “Bonn`.
+fn has_curly_field(string: &str) -> bool {
+    let next_key = || {
+        let (text, rest) = string.split_once('”')?;
+        let rest = rest.strip_prefix(',').filter(|_| !text.contains(['“', '„']))?;
+        rest.trim_start().strip_prefix(['“', '”'])?.split_once('”')
+    };
+    next_key().is_some_and(|(_, rest)| rest.starts_with(':'))
 }
 
 /// A document's own XML is balanced, and a tag that is spoken of stands between spaces.

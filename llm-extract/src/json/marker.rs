@@ -22,12 +22,18 @@ const FENCE: &str = "```";
 
 /// A server that drops special tokens turns gpt-oss's channels into `analysis…assistantfinal…`.
 const NEXT_CHANNEL: Closer = Closer::Before(&["assistantfinal", "assistantcommentary"]);
-const FINAL_CHANNELS: [&str; 2] = ["<|channel|>final", "assistantfinal"];
+const FINAL_CHANNELS: [&str; 3] = ["<|channel|>final", "assistantfinal", "[begin final response]"];
 
 /// A tag with one of these anywhere in its name is around reasoning: `<mm:think>`.
 const STEMS: [&str; 5] = ["think", "thought", "reasoning", "monologue", "scratchpad"];
 /// These must be the whole name, since `<analysis_result>` is around an answer.
 const NAMES: [&str; 2] = ["reflection", "analysis"];
+const DETAILS: &str = "details";
+
+/// Blocks whose openers are ordinary words anywhere but at the start of a reply: those of Ollama's
+/// command and of Granite.
+const AT_START: [(&str, &str); 2] =
+    [("thinking...", "...done thinking."), ("here is my thought process:", "here is my response:")];
 
 pub(super) enum Marker {
     Opens {
@@ -65,6 +71,10 @@ fn starts_with(text: &str, marker: &str) -> Option<bool> {
 
 /// The stem or name that makes a tag one of reasoning, and whether the tag ends that reasoning.
 fn reasoning(tag: Tag<'_>) -> Option<(&'static str, bool)> {
+    // A chat front end folds the reasoning away as `<details type="reasoning">`.
+    if tag.name == DETAILS {
+        return tag.attribute("type").filter(|&kind| kind == "reasoning").map(|_| (DETAILS, false));
+    }
     let words = || tag.full_name.split(|c: char| !c.is_ascii_alphabetic());
     let is_in_name = |stem: &&str| words().any(|word| starts_with(word, stem) == Some(true));
     let name = NAMES.into_iter().find(|name| tag.name.eq_ignore_ascii_case(name));
@@ -75,11 +85,17 @@ fn reasoning(tag: Tag<'_>) -> Option<(&'static str, bool)> {
 /// The markers that are ordinary words anywhere but at the start of a reply.
 pub(super) fn at_start(text: &str) -> Option<Marker> {
     let opens = |opener: &str, closer| Some(Marker::Opens { len: opener.len(), closer });
-    match (starts_with(text, "thinking..."), starts_with(text, "analysis")) {
-        (None, _) | (_, None) => Some(Marker::Cut),
-        (Some(true), _) => opens("thinking...", Closer::Text("...done thinking.")),
-        // The channel's name runs into its text, as in `analysisWe need`. `analysis:` is a lead-in.
-        _ => match text.strip_prefix("analysis")?.chars().next() {
+    for (opener, closer) in AT_START {
+        match starts_with(text, opener) {
+            Some(false) => {}
+            Some(true) => return opens(opener, Closer::Text(closer)),
+            None => return Some(Marker::Cut),
+        }
+    }
+    // The channel's name runs into its text, as in `analysisWe need`. `analysis:` is a lead-in.
+    match starts_with(text, "analysis") {
+        None => Some(Marker::Cut),
+        Some(_) => match text.strip_prefix("analysis")?.chars().next() {
             None => Some(Marker::Cut),
             Some(':' | '_') => None,
             Some(_) => opens("analysis", NEXT_CHANNEL),
@@ -93,7 +109,7 @@ pub(super) fn marker(text: &str) -> Option<Marker> {
     let is_possible = match text.as_bytes() {
         [b'`', rest @ ..] => matches!(rest, [] | [b'`'] | [b'`', b'`'] | [b'`', b'`', b't', ..]),
         [b'a', rest @ ..] => matches!(rest, [] | [b's'] | [b's', b's', ..]),
-        [b'[', rest @ ..] => matches!(rest, [] | [b'/' | b't' | b'T', ..]),
+        [b'[', rest @ ..] => matches!(rest, [] | [b'/' | b't' | b'T' | b'B', ..]),
         [b'<', rest @ ..] => !matches!(rest, [b'<' | b' ', ..]),
         _ => text.starts_with('◁'),
     };
@@ -133,7 +149,8 @@ impl Closer {
             Self::Text(closer) | Self::Before(&[closer, ..]) => closer.as_bytes()[0],
             _ => b'<',
         };
-        for gap in memchr::memchr_iter(first, &text.as_bytes()[from..]) {
+        for gap in memchr::memchr2_iter(first, first.to_ascii_uppercase(), &text.as_bytes()[from..])
+        {
             let at = from + gap;
             if let Some(len) = self.len_in(&text[at..]).ok_or(at)? {
                 return Ok(at + len);
@@ -157,6 +174,7 @@ impl Closer {
                     .find(|&starts| starts != Some(false))
                     .map_or(Some(None), |starts| starts.map(|_| Some(0)))
             }
+            Self::Reasoning(DETAILS) => tag(&|tag| tag.is_closing && tag.name == DETAILS),
             Self::Reasoning(stem) => tag(&|tag| reasoning(tag) == Some((stem, true))),
             Self::Argument => tag(&|tag| tag.is_closing && tag.is_argument()),
         }

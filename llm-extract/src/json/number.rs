@@ -63,7 +63,12 @@ pub(crate) fn ungrouped(text: &str) -> Option<String> {
         (are_groups(first, others.split(mark)) && is_number(&json)).then_some(json)
     };
     let plain = is_number(text).then(|| text.to_owned());
-    plain.or_else(|| [(',', '.'), ('.', ',')].into_iter().find_map(grouped))
+    // No country groups digits so that the last group has one or two, so that comma is decimal.
+    let with_comma = || {
+        let (_, fraction) = text.split_once(',')?;
+        Some(text.replacen(',', ".", 1)).filter(|json| fraction.len() <= 2 && is_number(json))
+    };
+    plain.or_else(|| [(',', '.'), ('.', ',')].into_iter().find_map(grouped)).or_else(with_comma)
 }
 
 /// A number as `digits` times ten to the `exponent`. Equal numbers are equal here.

@@ -78,6 +78,10 @@ impl Scan {
             }
             let Some(c) = text[*pos..].chars().next() else { return Cause::Open.at(*pos) };
             self.raw_control |= c < ' ';
+            // The reader looks for a NUL only in strings with escapes.
+            if c == '\0' && self.kind == Kind::Text {
+                self.kind = Kind::Escaped;
+            }
             if self.quotes.concerns(c)
                 && self.quotes.judge(text, *pos, c, self.place)? == Verdict::Closes
             {

@@ -64,7 +64,13 @@ impl<'a> Tag<'a> {
         if let Some(subject) = self.rest.strip_prefix('=') {
             return Some(subject.trim_matches(['"', '\'', ' ']));
         }
-        let quoted = self.rest.split_once(" name=")?.1;
+        self.attribute("name")
+    }
+
+    /// The value of a quoted attribute.
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        let mut starts = self.rest.match_indices(' ').map(|(at, _)| &self.rest[at + 1..]);
+        let quoted = starts.find_map(|rest| rest.strip_prefix(name)?.strip_prefix('='))?;
         let quote = quoted.chars().next().filter(|c| matches!(c, '"' | '\''))?;
         Some(quoted[1..].split_once(quote)?.0)
     }

@@ -12,7 +12,7 @@ use crate::shape::Describe;
 
 /// The JSON Schema of `T` in a dialect. It is built once.
 ///
-/// Read a reply to it with [`Parser::dialect`](crate::Parser::dialect).
+/// Read a reply to it with [`Schema::parser`].
 ///
 /// # Errors
 ///

@@ -24,6 +24,11 @@ pub(crate) type SharedOutput<T> = Arc<dyn Output<T>>;
 pub(crate) trait Expected: Send + Sync {
     fn described(&self) -> &Described;
 
+    /// The name of the type itself, if it has one. It is known without building the schema.
+    fn name(&self) -> &str {
+        self.described().name()
+    }
+
     /// Whether it is always an object with known keys.
     fn is_struct(&self) -> bool;
 
@@ -73,6 +78,10 @@ struct Shaped {
 impl Expected for Shaped {
     fn described(&self) -> &Described {
         (self.described)()
+    }
+
+    fn name(&self) -> &str {
+        if let Shape::Named(named) = self.shape { named.name } else { "" }
     }
 
     fn is_struct(&self) -> bool {

@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use super::candidates::Candidates;
 use super::failures::Objection;
-use super::noise::{self, Plain};
-use super::{Parser, bare, call, remarks};
-use crate::json::{Candidate, Cause, Doc, Fault, Finder, Kind, Tape, tokenize};
+use super::harmless::Harmless;
+use super::{Parser, bare, noise};
+use crate::json::{
+    Call, Candidate, Cause, Doc, Fault, Finder, Kind, Tape, calls, log_skipped, tokenize, trimmed,
+};
 use crate::output::Expected;
 use crate::protocol::Finish;
 use crate::read::{Node, Note, Reader};
@@ -86,6 +88,7 @@ pub(super) struct Search<'a, 't> {
     pub finish: Finish,
     pub finder: &'a Finder,
     pub expected: &'t dyn Expected,
+    pub harmless: &'t Harmless<'t>,
 }
 
 impl<'a> Search<'a, '_> {
@@ -99,15 +102,15 @@ impl<'a> Search<'a, '_> {
         let Self { text, finder, .. } = *self;
         let candidates = Candidates::new(text, finder, self.expected);
         if let Some(only) = candidates.evident() {
-            return self.json(std::slice::from_ref(only), repairs, sequence);
+            return Ok(self.json(std::slice::from_ref(only), repairs, sequence));
         }
         // A string may hold what looks like values or reasoning, so it is tried on the text as it is.
         if let Some(answer) = self.scalar(0..text.len()) {
             return Ok(self.logged(answer, &[], repairs));
         }
-        let [outline, items] = self.expected.outlines();
+        let [outline, items] = self.harmless.outlines();
         let bare = |(json, span)| Answer::Text { json, span, repair: Some(RepairKind::BareAnswer) };
-        if let Some(label) = bare::lone_label(text, &outline) {
+        if let Some(label) = bare::lone_label(text, outline) {
             return Ok(self.logged(bare(label), &[], repairs));
         }
         let fatal = finder.fatal(text);
@@ -117,30 +120,35 @@ impl<'a> Search<'a, '_> {
         if finder.open_reasoning().is_some() && self.finish == Finish::Unknown {
             return Err(Objection::Fault(Fault { cause: Cause::Open, at: text.len() }));
         }
-        let mut plain = Plain::new(text, finder, &outline.naming);
+        let open = finder.open_reasoning().map(|start| start..text.len());
+        let reasoning = || finder.reasoning.iter().cloned().chain(open.clone());
+        let plain = noise::plain(text, reasoning().collect(), self.harmless);
         // Without its tags, a call of one argument would look like a scalar.
-        if let Some(answer) = self.scalar(plain.span()).filter(|_| finder.arguments.is_empty()) {
+        let all = trimmed(&plain, 0..plain.len());
+        if let Some(answer) = self.scalar(all).filter(|_| finder.arguments.is_empty()) {
             return Ok(self.logged(answer, &finder.reasoning, repairs));
         }
         fatal.map_or(Ok(()), |fault| Err(Objection::Fault(fault)))?;
-        let chosen = candidates.choose(&outline, &items)?;
+        let chosen = candidates.choose(outline, items)?;
         if let Some(answer) =
             self.markup_call(chosen.first().map(|rival| candidates.span(rival)))?
         {
             return Ok(self.logged(answer, &finder.reasoning, repairs));
         }
-        if outline.is_bare() {
-            finder.values.iter().for_each(|value| plain.blank(candidates.span(value)));
-        }
+        let values = finder.values.iter().map(|value| candidates.span(value));
+        let prose = match outline.is_bare() && !finder.values.is_empty() {
+            true => noise::plain(text, reasoning().chain(values).collect(), self.harmless),
+            false => plain,
+        };
         if let Some(first) = chosen.first() {
-            let rival = bare::rival(plain.text(), &outline, text, candidates.span(first));
-            return rival.map_or_else(|| self.json(chosen, repairs, sequence), Err);
+            let rival = bare::rival(&prose, outline, text, candidates.span(first));
+            return rival.map_or_else(|| Ok(self.json(chosen, repairs, sequence)), Err);
         }
-        let answer = match self.encoded(plain.text()) {
+        let answer = match self.encoded(&prose) {
             Some(answer) => answer,
             None => bare(
-                bare::read(plain.text(), &outline)
-                    .map_err(|objection| candidates.damage(&outline).unwrap_or(objection))?,
+                bare::read(&prose, self.harmless)
+                    .map_err(|objection| candidates.damage(outline).unwrap_or(objection))?,
             ),
         };
         Ok(self.logged(answer, &finder.reasoning, repairs))
@@ -152,20 +160,19 @@ impl<'a> Search<'a, '_> {
         values: &[Candidate],
         repairs: &mut Vec<Repair>,
         sequence: &'a mut Option<Tape>,
-    ) -> Result<Answer<'a>, Objection> {
+    ) -> Answer<'a> {
         let (tape, first, last) = (&self.finder.tape, &values[0], &values[values.len() - 1]);
         let doc = tape.doc(self.text);
         let span = doc.span(first.root).start..doc.span(last.root).end;
         let tokens = first.root..doc.after(last.root);
-        remarks::check(doc, tokens.clone(), span.clone(), self.finder, self.expected)?;
         repairs.truncate(last.repairs.end);
         repairs.drain(..first.repairs.start);
-        noise::log(self.text, span.clone(), &self.finder.reasoning, repairs);
+        log_skipped(self.text, span.clone(), &self.finder.reasoning, repairs);
         if values.len() == 1 {
-            return Ok(Answer::Tape { tape, root: first.root });
+            return Answer::Tape { tape, root: first.root };
         }
         repairs.push(Repair { kind: RepairKind::Sequence, span: span.clone() });
-        Ok(Answer::Tape { tape: sequence.insert(tape.list_of(tokens, span)), root: 0 })
+        Answer::Tape { tape: sequence.insert(tape.list_of(tokens, span)), root: 0 }
     }
 
     /// Logs all that is around an answer which is not on the tape.
@@ -176,22 +183,21 @@ impl<'a> Search<'a, '_> {
         repairs: &mut Vec<Repair>,
     ) -> Answer<'a> {
         repairs.clear();
-        noise::log(self.text, answer.span(self.text), reasoning, repairs);
+        log_skipped(self.text, answer.span(self.text), reasoning, repairs);
         answer
     }
 
     /// The arguments of the reply's call in markup, if it has one. `rival` is any JSON outside it.
     fn markup_call(&self, rival: Option<Range<usize>>) -> Result<Option<Answer<'a>>, Objection> {
-        let calls = call::calls(self.text, &self.finder.arguments, self.parser.limits.depth);
+        let calls = calls(self.text, &self.finder.arguments, self.parser.limits.depth);
         let mut calls = calls.map_err(Objection::Fault)?.into_iter();
-        let Some(call::Call { opener, json, span }) = calls.next() else { return Ok(None) };
+        let Some(Call { opener, json, span }) = calls.next() else { return Ok(None) };
         if !self.parser.options.coerce {
             return Err(Objection::Fault(Fault { cause: Cause::Call, at: span.start }));
         }
         // Where a list is wanted, the same call again may be a second item.
-        let is_repeat = |call: &call::Call| {
-            call.opener == opener && call.json == json && !self.expected.is_list()
-        };
+        let is_repeat =
+            |call: &Call| call.opener == opener && call.json == json && !self.expected.is_list();
         match calls.find(|call| !is_repeat(call)).map(|second| second.span).or(rival) {
             Some(second) => Err(Objection::Ambiguous(span, second)),
             None => Ok(Some(Answer::Text { json, span, repair: Some(RepairKind::Envelope) })),
@@ -207,7 +213,7 @@ impl<'a> Search<'a, '_> {
 
     /// The answer, if `span` of the text is one sound JSON string, number or constant.
     fn scalar(&self, span: Range<usize>) -> Option<Answer<'a>> {
-        let span = noise::trimmed(self.text, span);
+        let span = trimmed(self.text, span);
         let json = &self.text[span.clone()];
         if !json.starts_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '"' | '-')) {
             return None;

@@ -1,32 +1,111 @@
-//! JSON in markup that we do not know. It may be a draft, or one field of an answer in XML.
+//! The places in which a value is not the answer: in a quotation, in code, in the middle of a
+//! sentence, or in markup that we do not know.
 
-use super::noise::{BRACKETED, is_answer_tag, lines};
+use std::ops::Range;
+
+use super::failures::Objection;
+use super::harmless::Harmless;
+use super::noise::{BRACKETED, is_answer_tag};
+use super::remarks::Remarks;
 use crate::json::Tag;
-use crate::output::Expected;
+use crate::report::{Repair, RepairKind};
 
 /// Special tokens that end a turn. What follows one is a model running on, and not its answer.
 const TURN_ENDS: [&str; 4] = ["im_end", "eot_id", "endoftext", "end_of_text"];
 
-/// How many tags are looked at on either side of the value. It keeps the search linear.
+/// How many tags are looked at after the value. It keeps the search linear.
 const MOST_TAGS: usize = 8;
 
-/// Whether the markup around a value shows that the value may not be the answer.
-pub(super) fn is_aside(before: &str, after: &str, expected: &dyn Expected) -> bool {
-    if [before, after].iter().all(|text| memchr::memchr2(b'<', b'[', text.as_bytes()).is_none()) {
-        return false;
-    }
-    let is_unknown = |tag: Tag<'_>| {
-        let [outline, _] = expected.outlines();
-        !is_answer_tag(tag, &outline.naming) || outline.has_key(tag.name)
+/// The most characters that may just finish the value's sentence, as a verb does in some languages.
+const SENTENCE_END: usize = 12;
+
+/// Refuses the value at `span` if its place shows that it is only spoken of. Without a remark
+/// around it, there is nobody to speak of it.
+#[inline]
+pub(super) fn check(
+    text: &str,
+    span: Range<usize>,
+    repairs: &[Repair],
+    remarks: &Remarks,
+    harmless: &Harmless<'_>,
+) -> Result<(), Objection> {
+    let earlier = repairs.iter().take_while(|repair| repair.span.end <= span.start);
+    let (start, is_bare_fence) = earlier.fold((0, true), |(start, _), repair| match repair.kind {
+        RepairKind::Reasoning => (repair.span.end, true),
+        kind => (start, kind == RepairKind::Fence),
+    });
+    let (before, after) = (&text[start..span.start], &text[span.end..]);
+    let last = remarks.before.last();
+    let place = if !is_bare_fence && is_in_code(before) {
+        "is inside a program"
+    } else if !remarks.has_prose() {
+        return Ok(());
+    } else if is_in_quotation(before, after) {
+        "is inside a quotation"
+    } else if last.is_some_and(|last| is_in_mid_sentence(&text[last.start..span.start], last.len()))
+        && remarks.after.iter().flat_map(|it| text[it.clone()].chars()).nth(SENTENCE_END).is_some()
+    {
+        "is in the middle of a sentence"
+    } else if is_in_unknown_markup(before, after, remarks, harmless) {
+        "may be a draft, or one field of an answer in XML"
+    } else {
+        return Ok(());
     };
-    let mut enclosing = closers(after).take(MOST_TAGS).filter(|&tag| is_unknown(tag));
-    enclosing.any(|closer| has_company(closer, before, after))
-        || unclosed_opener(before, after).is_some_and(is_unknown)
-        || after_boundary(after).is_some_and(|rest| has_text(rest) && has_text(before))
+    let line = text[..span.start].rfind('\n').map_or(0, |at| at + 1)..span.end;
+    Err(Objection::Aside(place, last.or(remarks.after.first()).cloned().unwrap_or(line)))
 }
 
-fn has_text(text: &str) -> bool {
-    lines(text).any(|line| line.contains(char::is_alphanumeric))
+/// Whether `before` ends in an open fence of another language, and in some code of that language.
+fn is_in_code(before: &str) -> bool {
+    let (fences, block) = before.split("```").enumerate().last().unwrap_or_default();
+    let (label, code) = block.split_once('\n').unwrap_or_default();
+    let label = label.trim().to_ascii_lowercase();
+    let is_data = label.starts_with("json") || ["", "text", "txt", "xml"].contains(&&*label);
+    fences % 2 == 1 && !is_data && code.contains(char::is_alphanumeric)
+}
+
+fn is_in_quotation(before: &str, after: &str) -> bool {
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    line.trim_start().starts_with('>')
+        || before.ends_with(['"', '\'', '“', '„', '«', '「'])
+            && after.starts_with(['"', '\'', '”', '“', '»', '」'])
+}
+
+/// Whether the value goes on with a sentence of `len` bytes that `lead` starts with. A colon ends
+/// the sentence, unless the value is inline code.
+fn is_in_mid_sentence(lead: &str, len: usize) -> bool {
+    let (sentence, gap) = lead.split_at(len);
+    let ends = sentence.trim_end_matches('*').ends_with([':', '：', '.', '!', '?', '。', '>', ']']);
+    gap.trim_matches(' ').is_empty() && !ends
+}
+
+/// Whether the value is in an element such as `<plan>Maybe {…}</plan>`, beside other elements, or
+/// before a marker that may end a draft.
+fn is_in_unknown_markup(
+    before: &str,
+    after: &str,
+    remarks: &Remarks,
+    harmless: &Harmless<'_>,
+) -> bool {
+    let is_unknown = |tag: Tag<'_>| !is_answer_tag(tag, harmless);
+    // An element is the answer's own if it has no words in it or after it, and follows no other.
+    let has_company = |closer: Tag<'_>| {
+        let opener = Tag::all(before).filter(|(_, tag)| tag.name == closer.name).last();
+        has_words(after)
+            || opener.is_some_and(|(at, _)| {
+                has_words(&before[at..]) || Tag::all(&before[..at]).any(|(_, tag)| tag.is_closing)
+            })
+    };
+    closers(after).take(MOST_TAGS).filter(|&tag| is_unknown(tag)).any(has_company)
+        || unclosed_opener(before, after).is_some_and(is_unknown)
+        || !remarks.before.is_empty() && after_boundary(after).is_some_and(has_words)
+}
+
+/// Whether there are words outside all tags and fences.
+fn has_words(text: &str) -> bool {
+    let pieces = text.split('<').map(|piece| piece.split_once('>').map_or(piece, |it| it.1));
+    let mut lines = pieces.flat_map(str::lines).filter(|line| !line.trim().starts_with("```"));
+    lines.any(|line| line.contains(char::is_alphanumeric))
 }
 
 /// The closing tags of the elements that were open before `after`.
@@ -39,23 +118,13 @@ fn closers(after: &str) -> impl Iterator<Item = Tag<'_>> {
     })
 }
 
-/// Whether the value's element has words in it or after it, as in `<plan>Maybe {…}</plan>`, or is
-/// one of several, as in `<name>Ada</name><employer>{…}</employer>`.
-fn has_company(closer: Tag<'_>, before: &str, after: &str) -> bool {
-    let opener = Tag::all(before).filter(|(_, tag)| tag.name == closer.name).last();
-    has_text(after)
-        || opener.is_some_and(|(at, _)| {
-            has_text(&before[at..]) || Tag::all(&before[..at]).any(|(_, tag)| tag.is_closing)
-        })
-}
-
 /// The tag that starts a reply such as `<plan>Maybe {…}`, which stopped before its answer.
 fn unclosed_opener<'t>(before: &'t str, after: &str) -> Option<Tag<'t>> {
     let opener = Tag::at(before.trim_ascii_start()).filter(|tag| !tag.is_closing)?;
     let mut tags = Tag::all(before).chain(Tag::all(after));
     let is_closed = tags.any(|(_, tag)| tag.is_closing && tag.name == opener.name);
     // `<s>` starts a sequence, and is never closed.
-    (!is_closed && opener.name != "s" && !opener.is_of_call() && has_text(before)).then_some(opener)
+    (!is_closed && opener.name != "s" && has_words(before)).then_some(opener)
 }
 
 /// What follows the first marker that may end a draft, such as `<|END_PLAN|>` or `[/PLAN]`.

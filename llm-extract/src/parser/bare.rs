@@ -1,17 +1,19 @@
 //! A label, yes or no, or a number in plain text.
 //!
-//! This finds each place where one is mentioned. It is the answer if all of them agree and one is
-//! [stated](super::statement) as the answer.
+//! This finds each place where one is mentioned. It is the answer if all of them agree, and one of
+//! them follows a harmless lead-in or is set off from the words around it.
 
 use std::ops::Range;
 
-use super::failures::Objection;
-use super::statement::{self, closer_of};
-use crate::json::{Exact, Tree, is_number, is_space, may_be_grouped, ungrouped};
-use crate::read::{Outline, alike, is_mark};
+use unicode_normalization::char::is_combining_mark;
 
-/// The most words that a bare answer comes with.
-const MOST_WORDS: usize = 80;
+use super::failures::Objection;
+use super::harmless::Harmless;
+use crate::json::{Exact, Tree, from_next_word, is_number, is_space, may_be_grouped, ungrouped};
+use crate::read::{Outline, alike};
+
+/// The most words that a bare answer is looked for in.
+const MOST_WORDS: usize = 800;
 
 /// The most words in a label.
 const LABEL_WORDS: usize = 6;
@@ -19,7 +21,7 @@ const LABEL_WORDS: usize = 6;
 struct Mention {
     json: String,
     span: Range<usize>,
-    /// False for a number with two readings, such as `1,5`.
+    /// False for a number with two readings, such as `1.250`.
     is_readable: bool,
 }
 
@@ -32,7 +34,7 @@ fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
         while let Some((at, c)) = chars.next_if(|&(at, c)| {
             let next = text[at + c.len_utf8()..].chars().next().unwrap_or(' ');
             c.is_alphanumeric()
-                || is_mark(c)
+                || is_combining_mark(c)
                 || matches!(c, '_' | '-' | '\'' | '’' | '+') && next.is_alphanumeric()
                 || matches!(c, '.' | ',') && last.is_numeric() && next.is_numeric()
         }) {
@@ -98,6 +100,55 @@ fn agree(a: &str, b: &str) -> bool {
     a == b || is_number(a) && is_number(b) && Exact::new(a) == Exact::new(b)
 }
 
+/// The mark that closes what `c` opens: emphasis, code, a quotation or a bracket.
+fn closer_of(c: char) -> Option<char> {
+    let pairs = ["**", "__", "``", "\"\"", "''", "“”", "‘’", "«»", "「」", "[]"];
+    pairs.into_iter().find_map(|pair| pair.strip_prefix(c)?.chars().next())
+}
+
+/// Whether the mention at `span` is given as a value, and is not just a word of a sentence.
+fn is_stated(text: &str, span: Range<usize>, harmless: &Harmless<'_>) -> bool {
+    const STOPS: [&str; 5] = ["\n", ". ", "! ", "? ", "。"];
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let start = STOPS.iter().filter_map(|stop| Some(before.rfind(stop)? + stop.len())).max();
+    let end = STOPS.iter().filter_map(|stop| Some(after.find(stop)? + stop.trim().len())).min();
+    let (mut lead, mut tail) =
+        (&before[start.unwrap_or(0)..], &after[..end.unwrap_or(after.len())]);
+    let mut is_marked = false;
+    while let Some(opener) = lead.chars().next_back()
+        && let Some(rest) =
+            closer_of(opener).and_then(|it| tail.trim_start_matches('.').strip_prefix(it))
+    {
+        (lead, tail, is_marked) = (&lead[..lead.len() - opener.len_utf8()], rest, true);
+    }
+    let (lead, tail) = (lead.trim_start_matches('#').replace("**", ""), tail.replace("**", ""));
+    let (words, signs) = lead.split_at(lead.trim_end_matches(|c: char| !c.is_alphanumeric()).len());
+    let is_word = text[span].starts_with(char::is_alphabetic);
+    let is_set_off = match signs.trim_matches(is_space) {
+        "" | "," => is_marked || from_next_word(words).is_empty(),
+        ":" | "：" | "=" | "->" | "=>" | "→" => true,
+        // Before a number a dash may be its sign, and so may one that touches a label.
+        "-" | "—" | "*" if is_word && signs.ends_with(' ') => true,
+        _ => return false,
+    };
+    // A ticket may be about `billing`, but `about 5` is an estimate.
+    let words = words.strip_suffix(" about").filter(|_| is_word).unwrap_or(words);
+    let is_led_in = harmless.is_lead_in(words, || None);
+    let tail = tail.trim_end_matches(is_space);
+    match tail.strip_suffix(['.', '!', '。']).unwrap_or(tail).trim_start_matches(is_space) {
+        "" => is_led_in || is_set_off,
+        // What follows a number may change it, as in `3 million`.
+        _ if !is_word || !is_led_in || tail.ends_with('?') => false,
+        _ if [", ", " (", " - ", " – ", " — "].iter().any(|mark| tail.starts_with(mark)) => {
+            true
+        }
+        noun => {
+            let has_article = [" a", " an", " the"].iter().any(|it| words.ends_with(it));
+            has_article && tail.starts_with(' ') && harmless.is_lead_in(noun, || None)
+        }
+    }
+}
+
 /// A label that is the whole text, but for a full stop and pairs of marks around it. This also
 /// finds those with no word in them, such as `+` or `<5`.
 pub(super) fn lone_label(text: &str, outline: &Outline) -> Option<(String, Range<usize>)> {
@@ -115,7 +166,11 @@ pub(super) fn lone_label(text: &str, outline: &Outline) -> Option<(String, Range
 }
 
 /// The answer as JSON, and its span.
-pub(super) fn read(text: &str, outline: &Outline) -> Result<(String, Range<usize>), Objection> {
+pub(super) fn read(
+    text: &str,
+    harmless: &Harmless<'_>,
+) -> Result<(String, Range<usize>), Objection> {
+    let [outline, _] = harmless.outlines();
     if let Some(answer) = lone_label(text, outline) {
         return Ok(answer);
     }
@@ -128,9 +183,8 @@ pub(super) fn read(text: &str, outline: &Outline) -> Result<(String, Range<usize
     if let Some(second) = mentions.iter().find(|other| !agree(&first.json, &other.json)) {
         return Err(Objection::Ambiguous(first.span.clone(), second.span.clone()));
     }
-    let is_answer = |mention: &Mention| {
-        mention.is_readable && statement::is_stated(text, mention.span.clone(), &outline.naming)
-    };
+    let is_answer =
+        |mention: &Mention| mention.is_readable && is_stated(text, mention.span.clone(), harmless);
     let answer = mentions.into_iter().find(is_answer).ok_or(Objection::NoValue)?;
     Ok((answer.json, answer.span))
 }
@@ -144,7 +198,7 @@ pub(super) fn rival(
     json: Range<usize>,
 ) -> Option<Objection> {
     let all = |text: &str| {
-        let words: Vec<_> = words(text).take(10 * MOST_WORDS).collect();
+        let words: Vec<_> = words(text).take(MOST_WORDS).collect();
         mentions(text, &words, outline)
     };
     let outside = outline.is_bare().then(|| all(prose))?;

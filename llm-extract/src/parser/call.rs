@@ -1,127 +1,34 @@
-//! A call in a model's own markup, which a server failed to turn into JSON.
-//!
-//! ```text
-//! <function=Name><parameter=key>value</parameter></function>
-//! <invoke name="Name"><parameter name="key">value</parameter></invoke>
-//! <tool_call>Name<arg_key>key</arg_key><arg_value>value</arg_value></tool_call>
-//! ```
+//! Whether a tool call in a reply is a call of the right tool.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::json::{Cause, Fault, Tag, Tree, tokenize};
-use crate::report::{Issue, Repair, RepairKind};
-use crate::text::excerpt;
+use crate::json::{Tag, is_in_name};
+use crate::output::Expected;
+use crate::read::alike;
+use crate::report::{Doubt, DoubtKind, Issue, Path, Repair, RepairKind};
+use crate::text::quoted;
 
 /// What stands between a call's name and its arguments, in the markups that write these as JSON.
+#[rustfmt::skip]
 const FILLERS: [&str; 12] = [
-    "json",
-    "ARGS",
-    "constrain",
-    "message",
-    "tool",
-    "sep",
-    "tool_call",
-    "tool_calls",
-    "TOOL_CALLS",
-    "tool_call_argument_begin",
-    "python_tag",
-    "answer",
+    "json", "ARGS", "constrain", "message", "tool", "sep", "tool_call", "tool_calls", "TOOL_CALLS",
+    "tool_call_argument_begin", "python_tag", "answer",
 ];
 
-pub(super) struct Call<'t> {
-    /// Its opening tag and its name.
-    pub opener: &'t str,
-    /// Its arguments, as an object.
-    pub json: String,
-    /// From its first argument to its last.
-    pub span: Range<usize>,
+/// The name that a call must have.
+#[derive(Clone, Debug)]
+pub(super) struct Name {
+    pub name: Arc<str>,
+    /// Whether any word before the answer is taken for a call's name, and not only one in markup.
+    pub is_required: bool,
 }
 
-/// The calls that the elements in `arguments` make up.
-pub(super) fn calls<'t>(
-    text: &'t str,
-    arguments: &[Range<usize>],
-    max_depth: usize,
-) -> Result<Vec<Call<'t>>, Fault> {
-    let mut from = 0;
-    let call = |elements: &[Range<usize>]| {
-        let span = elements[0].start..elements[elements.len() - 1].end;
-        let head = &text[std::mem::replace(&mut from, span.end)..span.start];
-        let tail = Tag::at(text[span.end..].trim_start());
-        if text[span.end..].trim_start().is_empty() {
-            return Cause::Open.at(text.len());
-        }
-        let is_closed = tail.is_some_and(|tag| tag.is_closing && tag.is_call());
-        match opener(head).filter(|_| is_closed) {
-            Some(opener) => Ok(Call { opener, json: object(text, elements, max_depth)?, span }),
-            None => Cause::Call.at(span.start),
-        }
-    };
-    arguments.chunk_by(|a, b| text[a.end..b.start].trim_start().is_empty()).map(call).collect()
-}
-
-/// The tag that opens a call, and any name after it, if `head` ends in these.
-fn opener(head: &str) -> Option<&str> {
-    let head = head.trim_end().trim_end_matches("<tool_sep>");
-    let opener = head[head.rfind('<')?..].trim_end();
-    let tag = Tag::at(opener).filter(|tag| tag.is_call() && !tag.is_closing)?;
-    opener[tag.len..].trim_start().chars().all(is_in_name).then_some(opener)
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
-}
-
-fn object(text: &str, elements: &[Range<usize>], max_depth: usize) -> Result<String, Fault> {
-    let (mut elements, mut entries) = (elements.iter(), Vec::new());
-    while let Some(element) = elements.next() {
-        let fault = Fault { cause: Cause::Call, at: element.start };
-        let content = |element: &Range<usize>| content(&text[element.clone()]).ok_or(fault);
-        let (tag, first) = content(element)?;
-        let (key, value) = match tag.subject() {
-            Some(key) => (key, first),
-            None => match content(elements.next().ok_or(fault)?)? {
-                (next, value) if tag.name.ends_with("key") && next.name.ends_with("value") => {
-                    (first, value)
-                }
-                _ => return Err(fault),
-            },
-        };
-        let value = match tag.is_of_string() {
-            true => Tree::from(value).to_string(),
-            false => json(value, max_depth).map_err(|cause| Fault { cause, ..fault })?,
-        };
-        entries.push(format!("{}:{value}", Tree::from(key)));
-    }
-    Ok(format!("{{{}}}", entries.join(",")))
-}
-
-/// An element's opening tag and its text. `None` if it lacks a closing tag of its own, and so has
-/// swallowed the next element.
-fn content(element: &str) -> Option<(Tag<'_>, &str)> {
-    let (tag, end) = (Tag::at(element)?, element.rfind('<')?);
-    let inside = element.get(tag.len..end)?;
-    let is_whole = Tag::at(&element[end..])?.name == tag.name
-        && Tag::all(inside).all(|(_, inner)| !inner.is_argument());
-    // A template that puts the value on lines of its own adds one line break at each end.
-    let pairs = [("\r\n", "\r\n"), ("\n", "\n"), ("<![CDATA[", "]]>")].into_iter();
-    let inside = pairs.fold(inside, |inside, (open, close)| {
-        inside.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).unwrap_or(inside)
-    });
-    is_whole.then_some((tag, inside))
-}
-
-/// A string is written with no quotes, and any other value as JSON. Which of them `12` is depends
-/// on the field, so the reader turns it back into text where that is wanted.
-fn json(value: &str, max_depth: usize) -> Result<String, Cause> {
-    if value == value.trim() && !value.starts_with('"') {
-        match tokenize(value, max_depth.saturating_sub(1)) {
-            (tape, Ok(())) if tape.repairs.is_empty() => return Ok(value.to_owned()),
-            (_, Err(Fault { cause: Cause::TooDeep, .. })) => return Err(Cause::TooDeep),
-            _ => {}
-        }
-    }
-    Ok(Tree::from(value).to_string())
+/// A remark on the first of the opened `envelopes` that is not named after the type.
+pub(super) fn remarks(envelopes: &[String], expected: &dyn Expected) -> Option<Doubt> {
+    let name = envelopes.iter().find(|name| !expected.outlines()[0].naming.accepts(name))?;
+    let message = format!("the value came as a call of the tool {}", quoted(name, 60));
+    Some(Doubt::of(DoubtKind::Remark, Path::default(), message))
 }
 
 /// The issue of an answer at `span` that belongs to a call other than `name`.
@@ -129,7 +36,7 @@ fn json(value: &str, max_depth: usize) -> Result<String, Cause> {
 /// `envelopes` are the names of the calls in JSON that were opened. Without one, any word before
 /// the answer may be a call's name, as in `<function=delete_all>{…}` or `delete_all({…})`.
 pub(super) fn misnamed(
-    name: &str,
+    Name { name, is_required }: &Name,
     envelopes: &[String],
     text: &str,
     span: Range<usize>,
@@ -137,12 +44,20 @@ pub(super) fn misnamed(
 ) -> Option<Issue> {
     let reasoning = repairs.iter().filter(|repair| repair.kind == RepairKind::Reasoning);
     let start = reasoning.map(|repair| repair.span.end).rfind(|&end| end <= span.start);
+    let (name, before) = (&**name, &text[start.unwrap_or(0)..span.start]);
+    let call_tag = Tag::all(before).find(|(_, tag)| tag.is_call() || tag.is_of_call());
+    let markers =
+        ["[TOOL_CALLS]", "call:", "functions."].into_iter().filter_map(|it| before.find(it));
+    let call = match *is_required || before.ends_with('(') {
+        true => 0,
+        false => markers.chain(call_tag.map(|(at, _)| at)).min().unwrap_or(before.len()),
+    };
     let is_filler = |word: &str| FILLERS.contains(&word) || !word.contains(char::is_alphabetic);
-    let mut words = text[start.unwrap_or(0)..span.start].rsplit(|c| !is_in_name(c));
+    let mut words = before[call..].rsplit(|c| !is_in_name(c));
     let word =
         words.find(|word| *word == name || !is_filler(word)).filter(|_| envelopes.is_empty());
+    let is_name = |called: &str| called == name || !is_required && alike(called, name);
     let mut names = envelopes.iter().map(String::as_str).chain(word);
-    let other = names.find(|called| called.strip_prefix("functions.").unwrap_or(called) != name)?;
-    let found = format!("\"{}\"", excerpt(other, 60));
-    Some(Issue::new("call", span, format!("a call of {name:?}"), found))
+    let other = names.find(|called| !is_name(called.trim_start_matches("functions.")))?;
+    Some(Issue::new("call", span, format!("a call of {name:?}"), quoted(other, 60)))
 }

@@ -27,7 +27,7 @@ impl<'a> Candidates<'a> {
     }
 
     fn fragment(&self, value: &'a Candidate) -> Option<Fault> {
-        Context::new(self.doc, value).fragment(self.expected.is_list())
+        value.fragment(self.doc, self.expected.is_list())
     }
 
     /// The answer, in the usual cases: the whole reply, or its only object where a struct is wanted.
@@ -45,7 +45,6 @@ impl<'a> Candidates<'a> {
                 && self.finder.open_reasoning().is_none()
                 && self.fragment(value).is_none()
                 && self.doc.kind(value.root + 1) != Kind::Close
-                && !Context::new(self.doc, value).is_template()
         };
         (before.is_empty() && after.is_empty() || is_sure()).then_some(value)
     }
@@ -69,7 +68,7 @@ impl<'a> Candidates<'a> {
                     Mention::Attached | Mention::Empty => self.is_rival(value, outline, items),
                 };
                 cited = cited.or(fits.then_some(value));
-            } else if context.is_template() {
+            } else if values.len() > 1 && context.is_template() {
                 continue;
             } else if !self.is_rival(value, outline, items) {
                 stray_part = stray_part.or(self.is_part(value, &inner_keys).then_some(value));

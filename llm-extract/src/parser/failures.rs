@@ -8,13 +8,17 @@ use crate::json::{Cause, Fault, Tape};
 use crate::protocol::Finish;
 use crate::read::Issues;
 use crate::report::{FailureKind, Issue};
-use crate::text::excerpt;
+use crate::text::{excerpt, quoted};
 
 /// Why no answer could be chosen.
 pub(super) enum Objection {
     NoValue,
     Fault(Fault),
     Ambiguous(Range<usize>, Range<usize>),
+    /// The words at this span say that a list is not whole.
+    Shortened(Range<usize>),
+    /// The value is not the answer, for this reason and by the words at this span.
+    Aside(&'static str, Range<usize>),
 }
 
 impl Objection {
@@ -23,13 +27,26 @@ impl Objection {
             Self::NoValue => no_value(text),
             Self::Fault(damage) => fault(text, damage, finish, parser),
             Self::Ambiguous(first, second) => {
-                let found = format!(
-                    "{} and also {}",
-                    excerpt(&text[first], 60),
-                    excerpt(&text[second.clone()], 60)
-                );
+                let (one, other) = (excerpt(&text[first], 60), excerpt(&text[second.clone()], 200));
+                let found = format!("{one} and also {other}");
                 let issue = Issue::new("ambiguous", second, "one answer", found);
                 with_issue(FailureKind::Ambiguous, "the reply gives two different answers", issue)
+            }
+            Self::Shortened(span) => {
+                let found = quoted(&text[span.clone()], 200);
+                let issue = Issue::new("shortened", span, Cause::Elision.expected(), found);
+                with_issue(FailureKind::Syntax, "the reply may have left data out", issue)
+            }
+            Self::Aside(reason, span) => {
+                let found = quoted(&text[span.clone()], 200);
+                let message = format!("the reply's value {reason}");
+                let issue =
+                    Issue::new("aside", span, "the answer itself, with no other text", found);
+                with_issue(
+                    FailureKind::NoValue,
+                    &message,
+                    Issue { message: Some(message.clone()), ..issue },
+                )
             }
         }
     }
@@ -74,13 +91,15 @@ pub(super) fn fault(text: &str, fault: Fault, finish: Finish, parser: &Parser) -
                 format!("the reply is nested deeper than the limit of {}", parser.limits.depth);
             Failure::new(FailureKind::TooLarge, message)
         }
+        Cause::Elision => {
+            let line = text[fault.at..].lines().next().unwrap_or_default();
+            let len = line.find("*/").map_or(line.len(), |at| at + 2);
+            Objection::Shortened(fault.at..fault.at + len).failure(text, finish, parser)
+        }
         cause => {
             let at = if cause == Cause::Open { text.len() } else { fault.at };
-            let message = match cause {
-                Cause::Remark => "the reply may say that its list is not whole",
-                _ => "the reply is not valid JSON",
-            };
-            with_issue(FailureKind::Syntax, message, syntax(text, at, cause.expected()))
+            let issue = syntax(text, at, cause.expected());
+            with_issue(FailureKind::Syntax, "the reply is not valid JSON", issue)
         }
     }
 }

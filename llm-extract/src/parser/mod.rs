@@ -8,12 +8,13 @@ mod candidates;
 mod context;
 mod evidence;
 mod failures;
+mod harmless;
 mod locale;
 mod noise;
 mod remarks;
+mod rival;
 mod run;
 mod salvage;
-mod statement;
 mod stream;
 mod target;
 
@@ -34,7 +35,7 @@ use crate::output::{Derived, LlmOutput, Output, OutputType, SharedOutput, expect
 use crate::protocol::Finish;
 use crate::read::{Limits, Options};
 use crate::report::{Doubt, Repair};
-use crate::schema::Form;
+use crate::schema::{Form, Schema};
 
 /// A value, and what it took to get it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,7 +91,7 @@ pub struct Parser {
     source: Option<Arc<Against>>,
     /// The tag and its meaning. A setter cannot fail, so a bad tag is reported by the parse.
     locale: Result<Option<(Arc<str>, Locale)>, Arc<LocaleError>>,
-    call_name: Option<Arc<str>>,
+    call_name: Option<call::Name>,
     keeps_tree: bool,
     pub(crate) keeps_doubts: bool,
 }
@@ -101,6 +102,13 @@ pub(crate) struct Against {
     pub source: Source,
     /// What the worked examples took from their own documents.
     pub example_values: HashSet<String>,
+}
+
+impl Schema {
+    /// A parser for replies to this schema: it undoes what the dialect changed.
+    pub fn parser(&self) -> Parser {
+        Parser::new().dialect(self.dialect())
+    }
 }
 
 impl Default for Parser {
@@ -156,7 +164,8 @@ impl Parser {
         self
     }
 
-    /// Whether a key that the type lacks is a `mismatch`. By default it is ignored and logged.
+    /// Whether a key that the type lacks is a `mismatch`. By default that is so only beside
+    /// an absent field, and elsewhere such a key is left out with a `remark`.
     pub fn deny_unknown_keys(mut self, deny: bool) -> Self {
         self.options.deny_unknown = deny;
         self
@@ -175,12 +184,19 @@ impl Parser {
         self
     }
 
-    /// Makes a tool call of any other name a `mismatch`. By default any call is opened.
+    /// Makes a tool call of any other name a `mismatch`. By default any call is opened, and one
+    /// that is not named after the type is a `remark`.
     ///
     /// Arguments that stand alone are still read. After prose they are not, since its last word may
     /// be a call's name, as in `delete_all({"query": "a"})`.
     pub fn call_name(mut self, name: impl Into<Arc<str>>) -> Self {
-        self.call_name = Some(name.into());
+        self.call_name = Some(call::Name { name: name.into(), is_required: true });
+        self
+    }
+
+    /// Makes a call of any tool but the one that was offered a `mismatch`. Prose is read as usual.
+    pub(crate) fn offering(mut self, tool: &str) -> Self {
+        self.call_name.get_or_insert(call::Name { name: tool.into(), is_required: false });
         self
     }
 

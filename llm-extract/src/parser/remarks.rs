@@ -1,178 +1,157 @@
-//! What the prose around a JSON answer may say of it: that it is a draft, or that it is not whole.
+//! The words around an answer that are not known to be harmless.
+//!
+//! They are not interpreted. They come with the value as a `remark` doubt, unless the reply's
+//! structure shows that the value is not the answer, or not all of it.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use super::aside::is_aside;
 use super::failures::Objection;
-use super::noise::lines;
-use crate::json::{Cause, Doc, Fault, Finder, Kind, QUANTITIES, SHORTENED, Stems, Tag};
-use crate::output::Expected;
+use super::harmless::Harmless;
+use super::{aside, noise, rival};
+use crate::grounding::{Evidence, Sought, SoughtKind, Source};
+use crate::json::{
+    Doc, Kind, Tag, Tree, from_next_word, is_courtesy, says_shortened, starts_with_ellipsis,
+};
+use crate::read::{Chosen, Leaf};
+use crate::report::{Doubt, DoubtKind, Path, Repair, RepairKind};
+use crate::text::quoted;
 
-/// How a sentence starts that is a courtesy, and so says nothing of the list.
-#[rustfmt::skip]
-static COURTESIES: Stems = Stems::new(&[
-    "let me know", "tell me", "hope", "i hope", "feel free", "if you", "thank", "enjoy", "happy",
-    "good luck", "done", "anything", "shall i", "should i", "would you", "do you", "does th",
-    "is th", "need ", "want ", "what ", "how ", "can i", "ich hoffe", "viel ", "j'espère",
-    "n'hésite", "bon ", "espero", "avísame", "necesitas", "buena ", "spero", "надеюсь", "希望",
-    "如有", "如需", "如果", "以上です。", "です。",
-]);
-static SOURCES: Stems = Stems::new(&["source", "reference", "see ["]);
+/// The most comments that are quoted. More would add nothing to the reason to look.
+const MOST_COMMENTS: usize = 5;
 
-/// Words that only lead in to a sentence.
-static LEADS: Stems =
-    Stems::new(&["please ", "note that ", "note:", "notes:", "i've ", "i have ", "i "]);
-/// How an explanation starts, after those words. Only English ones are known.
-#[rustfmt::skip]
-static EXPLANATIONS: Stems = Stems::new(&[
-    "explanation", "reason", "rationale", "breakdown", "as requested", "based on", "in this",
-    "in the", "each ", "every", "all ", "both ", "that is all", "that's all", "that is the",
-    "that's the", "these are the", "these are all", "those are the", "these were", "the json",
-    "this json", "the above", "the output", "this output", "this object", "this array",
-    "this structure", "this list incl", "this list cont", "this covers", "this includes",
-    "this represents", "the text", "the document", "the field", "the value", "extracted", "found",
-    "used", "kept", "converted", "set ", "assumed", "sorted", "included all", "listed all",
-]);
-const ENGLISH: [&str; 20] = [
-    "the", "this", "these", "that", "is", "are", "was", "i", "you", "it", "of", "and", "to",
-    "with", "for", "as", "from", "each", "all", "have",
-];
+/// The spans of the sentences before and after an answer, from the first that is not harmless, and
+/// those of the comments in it.
+#[derive(Default)]
+pub(super) struct Remarks {
+    pub before: Vec<Range<usize>>,
+    pub after: Vec<Range<usize>>,
+    comments: Vec<Range<usize>>,
+}
 
-/// How much of the answer is searched for the word that a sentence starts with.
-const SEARCHED: usize = 4096;
-
-/// Refuses the answer at `span`, whose tokens are `tokens`, if the text around it casts doubt on it.
-#[inline]
-pub(super) fn check(
-    doc: Doc<'_>,
-    tokens: Range<usize>,
-    span: Range<usize>,
-    finder: &Finder,
-    expected: &dyn Expected,
-) -> Result<(), Objection> {
-    if span.len() == doc.text.len() {
-        return Ok(());
+impl Remarks {
+    /// Finds them in what `repairs` logs as skipped around the answer at `span`.
+    #[inline]
+    pub fn find(
+        doc: Doc<'_>,
+        span: Range<usize>,
+        repairs: &[Repair],
+        harmless: &Harmless<'_>,
+    ) -> Result<Self, Objection> {
+        let (text, mut remarks) = (doc.text, Self::default());
+        if repairs.is_empty() {
+            return Ok(remarks);
+        }
+        let count = || {
+            let is_list =
+                |&at: &usize| doc.kind(at) == Kind::List && span.contains(&doc.span(at).start);
+            (0..doc.tokens.len()).find(is_list).map(|list| doc.items(list).count())
+        };
+        let count = std::cell::LazyCell::new(count);
+        for Repair { kind, span: skipped } in repairs {
+            if *kind == RepairKind::Comment && remarks.comments.len() < MOST_COMMENTS {
+                remarks.comments.push(skipped.clone());
+            }
+            if *kind != RepairKind::Prose {
+                continue;
+            }
+            let is_before = skipped.end <= span.start;
+            let is_harmless = |sentence: &Range<usize>| {
+                let words = &text[sentence.clone()];
+                // `as requested` may end the sentence that led in to the answer.
+                let ends_lead_in = || {
+                    text[span.end..sentence.start].trim_matches(' ').is_empty()
+                        && from_next_word(words).starts_with(char::is_lowercase)
+                };
+                !starts_with_ellipsis(words)
+                    && Tag::all(words).next().is_none()
+                    && ((is_before || ends_lead_in()) && harmless.is_lead_in(words, || *count)
+                        || is_courtesy(words)
+                        || from_next_word(words).is_empty())
+            };
+            let side = if is_before { &mut remarks.before } else { &mut remarks.after };
+            side.extend(noise::sentences(text, skipped.clone(), harmless).skip_while(is_harmless));
+        }
+        aside::check(text, span, repairs, &remarks, harmless).map(|()| remarks)
     }
-    let start = finder.reasoning.iter().map(|block| block.end).rfind(|&end| end <= span.start);
-    let before = &doc.text[start.unwrap_or(0)..span.start];
-    let after = prose_after(doc, span.end, finder);
-    if is_aside(before, &after, expected) {
-        return Err(Objection::NoValue);
+
+    pub fn is_empty(&self) -> bool {
+        !self.has_prose() && self.comments.is_empty()
     }
-    let is_list = |at| doc.kind(at) == Kind::List && doc.kind(at + 1) != Kind::Close;
-    let is_run = doc.after(tokens.start) < tokens.end;
-    let at = if is_introduced_as_part(before) {
-        span.start - before.len()
-    } else if !is_harmless(&after, &doc.text[span.clone()]) {
-        span.end
-    } else {
-        return Ok(());
+
+    pub fn has_prose(&self) -> bool {
+        !self.before.is_empty() || !self.after.is_empty()
+    }
+
+    /// The doubts of a valid answer at `span`, or the reason why it cannot stand.
+    #[cold]
+    pub fn judge(
+        &self,
+        text: &str,
+        span: Range<usize>,
+        chosen: &Chosen,
+        source: Option<&Source>,
+    ) -> Result<Vec<Doubt>, Objection> {
+        // Earlier sentences may be the model's working, so only the last before a list counts.
+        let inside = chosen.remarks.iter().map(|remark| &remark.span);
+        let mut about_list = self.before.last().into_iter().chain(&self.after).chain(inside);
+        if has_items(&chosen.tree)
+            && let Some(sentence) = about_list.find(|&it| says_shortened(&text[it.clone()]))
+        {
+            return Err(Objection::Shortened(sentence.clone()));
+        }
+        if let Some(sentence) = rival::figure(text, &self.after, &chosen.tree) {
+            return Err(Objection::Ambiguous(span, sentence));
+        }
+        if let Some(sentence) = self.before.first().or(self.after.first())
+            && source.is_some_and(|source| shares_nothing(&chosen.leaves, source))
+        {
+            return Err(Objection::Aside("has nothing from the document", sentence.clone()));
+        }
+
+        let doubt = |path: Path, what: &str, words: &str| {
+            Doubt::of(DoubtKind::Remark, path, format!("{what}: {}", quoted(words, 400)))
+        };
+        let sides =
+            [(&self.before, "the reply says before its value"), (&self.after, "the reply adds")];
+        let prose = sides.into_iter().filter(|(side, _)| !side.is_empty()).map(|(side, what)| {
+            let sentences: Vec<_> = side.iter().take(50).map(|it| &text[it.clone()]).collect();
+            doubt(Path::default(), what, &sentences.join(" "))
+        });
+        let comments = self.comments.iter().map(|it| &text[it.clone()]);
+        let comments = comments.map(|it| doubt(Path::default(), "the reply has a comment", it));
+        let inside = chosen.remarks.iter();
+        let inside = inside.map(|it| doubt(it.path.clone(), it.what, &text[it.span.clone()]));
+        Ok(prose.chain(comments).chain(inside).collect())
+    }
+}
+
+/// Whether a value holds a list that is not empty.
+fn has_items(tree: &Tree) -> bool {
+    matches!(tree, Tree::List(items) if !items.is_empty())
+        || tree.children().into_iter().any(has_items)
+}
+
+/// Whether a value has text, and neither that nor any of its numbers is in the document. A label
+/// or a number alone may have been inferred, and so shows nothing.
+fn shares_nothing(leaves: &[Leaf], source: &Source) -> bool {
+    let facts = || {
+        leaves.iter().filter(|leaf| !leaf.is_label && !leaf.is_inferred).map(|leaf| &leaf.sought)
     };
-    match is_run || tokens.into_iter().any(is_list) {
-        true => Err(Objection::Fault(Fault { cause: Cause::Remark, at })),
-        false => Ok(()),
-    }
-}
-
-/// The text from `from` on, less reasoning and any JSON longer than a citation.
-fn prose_after<'a>(doc: Doc<'a>, mut from: usize, finder: &Finder) -> Cow<'a, str> {
-    let values = finder.values.iter().map(|value| doc.span(value.root)).filter(|it| it.len() > 5);
-    let open = finder.open_reasoning().map(|start| start..doc.text.len());
-    let others = values.chain(finder.reasoning.iter().cloned()).chain(open);
-    let mut others: Vec<_> = others.filter(|other| other.start >= from).collect();
-    if others.is_empty() {
-        return doc.text[from..].into();
-    }
-    others.sort_by_key(|other| other.start);
-    let mut prose = String::new();
-    for other in others {
-        prose += &doc.text[std::mem::replace(&mut from, other.end)..other.start];
-    }
-    (prose + &doc.text[from..]).into()
-}
-
-/// Whether the list is led in as `Here are the first 10 rows:` is.
-fn is_introduced_as_part(before: &str) -> bool {
-    let lead = before.trim_ascii_end().trim_end_matches(|c: char| c.is_ascii_alphanumeric());
-    let lead = lead.trim_end_matches(['`', '~', '*', ' ', '\n', '\r']).strip_suffix(':');
-    lead.is_some_and(|lead| {
-        let start = memchr::memrchr2(b'\n', b'.', lead.as_bytes()).unwrap_or(0);
-        SHORTENED.start_a_word_of(&lead[start..])
-    })
-}
-
-/// Whether each sentence after a list is of a form that is known not to shorten it.
-fn is_harmless(after: &str, answer: &str) -> bool {
-    let (mut is_explaining, mut is_english) = (false, None);
-    let admits_gap = Tag::all(after).any(|(_, tag)| SHORTENED.start_a_word_of(tag.name));
-    !admits_gap
-        && lines(after).all(|line| {
-            let words = from_first_letter(line);
-            let opening = &line[..line.len() - words.len()];
-            if opening.contains("..") || opening.contains('…') || SHORTENED.start_a_word_of(words)
-            {
-                return false;
-            }
-            if opening.starts_with('[') && opening.contains(']') || SOURCES.strip(words).is_some() {
-                return true;
-            }
-            if words.is_empty() {
-                return !has_digit(opening);
-            }
-            sentences(words).all(|sentence| {
-                let mut stripped = std::iter::successors(Some(sentence), |rest| {
-                    LEADS.strip(rest).map(from_first_letter)
-                });
-                if stripped.clone().any(|it| COURTESIES.strip(it).is_some()) && !has_digit(sentence)
-                {
-                    return true;
-                }
-                is_explaining = is_explaining || stripped.any(|it| opens_explanation(it, answer));
-                // `(498 to go)` and `// and the like` are asides about the list, whatever their words.
-                sentence.trim_end_matches('*').ends_with([':', '：'])
-                    || is_explaining
-                        && !opening.contains(['(', '（', '[', '/'])
-                        && !QUANTITIES.start_a_word_of(sentence)
-                        && *is_english.get_or_insert_with(|| is_in_english(after))
-            })
+    let is_found = |value: &str, kind| {
+        let sought = Sought { path: Path::default(), value: value.to_owned(), kind };
+        source.locate(&[sought]) != [Evidence::Absent]
+    };
+    let is_shared = |value: &str| {
+        // A sentence may be a summary, so one of its longer words is enough.
+        let is_sentence = value.split_whitespace().nth(3).is_some();
+        let mut words = value.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 4);
+        is_found(value, SoughtKind::TextOrDate)
+            || is_sentence && words.any(|word| is_found(word, SoughtKind::Text))
+    };
+    !source.is_partly_searchable()
+        && facts().any(|fact| fact.kind != SoughtKind::Number)
+        && !facts().any(|fact| match fact.kind {
+            SoughtKind::Number => is_found(&fact.value, fact.kind),
+            _ => is_shared(&fact.value),
         })
-}
-
-fn from_first_letter(text: &str) -> &str {
-    text.trim_start_matches(|c: char| !c.is_alphabetic())
-}
-
-fn has_digit(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_digit())
-}
-
-/// The sentences of a line, each from its first letter.
-fn sentences(line: &str) -> impl Iterator<Item = &str> {
-    let sentences = line.split_inclusive(['.', '!', '?', '。', '！', '？']);
-    sentences.map(from_first_letter).filter(|sentence| !sentence.is_empty())
-}
-
-/// Whether a sentence opens in a known way, or with a word of the answer: `The amount is in cents.`
-fn opens_explanation(sentence: &str, answer: &str) -> bool {
-    let mut words = sentence.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
-    let subject = words.find(|word| !word.eq_ignore_ascii_case("the")).unwrap_or_default();
-    let starts = |at: usize| {
-        let rest = answer.as_bytes().get(at + 1..at + 1 + subject.len());
-        rest.is_some_and(|it| it.eq_ignore_ascii_case(subject.as_bytes()))
-    };
-    let head = &answer.as_bytes()[..answer.len().min(SEARCHED)];
-    EXPLANATIONS.strip(sentence).is_some()
-        || subject.len() > 2 && memchr::memchr2_iter(b'"', b'\'', head).any(starts)
-}
-
-/// Whether at least one word in eight is among the commonest of English.
-fn is_in_english(text: &str) -> bool {
-    let words = || {
-        lines(text)
-            .flat_map(|line| line.split(|c: char| !c.is_alphabetic()))
-            .filter(|it| !it.is_empty())
-    };
-    let is_common = |word: &&str| ENGLISH.iter().any(|common| word.eq_ignore_ascii_case(common));
-    words().filter(is_common).count() * 8 >= words().count()
 }

@@ -1,6 +1,9 @@
 //! The steps of one parse: admit the reply, choose the answer, read it, and run the rules.
 
 use super::answer::{Answer, Search};
+use super::failures::Objection;
+use super::harmless::Harmless;
+use super::remarks::Remarks;
 use super::target::{Findings, Target};
 use super::{Parser, call, evidence, failures};
 use crate::failure::Failure;
@@ -8,7 +11,7 @@ use crate::grounding::Grounding;
 use crate::json::{Doc, Finder, Tape, Tree, tokenize};
 use crate::output::Expected;
 use crate::protocol::Finish;
-use crate::read::{Chosen, Issues, Reader};
+use crate::read::{Chosen, Issues, Notes, Reader};
 use crate::report::{Doubt, FailureKind, Path, Repair};
 use crate::schema::Form;
 
@@ -27,10 +30,12 @@ impl Parser {
             finder.advance(text, true);
             let (mut repairs, mut sequence) = (std::mem::take(&mut finder.tape.repairs), None);
             let expected = target.expected();
-            let answer = Search { parser: self, text, finish, finder: &finder, expected }
-                .choose(&mut repairs, &mut sequence)
-                .map_err(|objection| objection.failure(text, finish, self))?;
-            self.read(text, &answer, repairs, target)
+            let harmless = &Harmless::new(expected);
+            let search = Search { parser: self, text, finish, finder: &finder, expected, harmless };
+            let failure = |objection: Objection| objection.failure(text, finish, self);
+            let answer = search.choose(&mut repairs, &mut sequence).map_err(failure)?;
+            let remarks = Remarks::find(answer.doc(text), answer.span(text), &repairs, harmless);
+            self.read(text, &answer, repairs, &remarks.map_err(failure)?, target)
         };
         run().map_err(|failure| self.sign(failure, text))
     }
@@ -45,7 +50,8 @@ impl Parser {
             self.admit(text, Finish::Stop)?;
             let (tape, result) = tokenize(text, self.limits.depth);
             failures::strict(text, &tape, result, &self)?;
-            self.read(text, &Answer::Tape { tape: &tape, root: 0 }, Vec::new(), target)
+            let answer = Answer::Tape { tape: &tape, root: 0 };
+            self.read(text, &answer, Vec::new(), &Remarks::default(), target)
         };
         run().map_err(|failure| self.sign(failure, text))
     }
@@ -87,8 +93,9 @@ impl Parser {
 
     /// A reader that notes what grounding needs, if there is something to look for.
     #[inline]
-    pub(super) fn reader<'a>(&self, doc: Doc<'a>, expected: &dyn Expected) -> Reader<'a> {
+    pub(super) fn reader<'a>(&'a self, doc: Doc<'a>, expected: &dyn Expected) -> Reader<'a> {
         let mut reader = Reader::new(doc, self.options, self.limits);
+        reader.source = self.source.as_ref().map(|against| &against.source);
         reader.notes.are_for_grounding = self.source.as_ref().is_some_and(|against| {
             let described = expected.described();
             described.has_grounded
@@ -119,14 +126,16 @@ impl Parser {
         text: &str,
         answer: &Answer<'_>,
         mut repairs: Vec<Repair>,
+        remarks: &Remarks,
         target: &mut dyn Target,
     ) -> Result<Findings, Failure> {
         let (doc, wrapped) = (answer.doc(text), self.is_wrapped(target.expected()));
         let mut reader = self.reader(doc, target.expected());
+        reader.notes.are_for_grounding |= remarks.has_prose() && reader.source.is_some();
         let mut is_read = false;
         let root = answer
             .read(&mut reader, wrapped, &mut |reader, node| is_read = target.read(reader, node));
-        let Reader { mut issues, mut coercions, notes, conversions, .. } = reader;
+        let Reader { mut issues, mut coercions, notes, conversions, source, .. } = reader;
         if let Some(name) = &self.call_name {
             let issue = call::misnamed(name, &coercions.calls, text, answer.span(text), &repairs);
             if issue.is_some() {
@@ -136,13 +145,21 @@ impl Parser {
 
         let (mut grounding, mut doubts) = (Grounding::empty(self.source.is_some()), Vec::new());
         let (mut notes, mut tree) = (Some(notes), None);
-        if let Some(notes) =
-            notes.take_if(|it| it.are_for_grounding || it.has_doubts || self.keeps_tree)
+        let is_remarked = !remarks.is_empty() || notes.as_ref().is_some_and(Notes::have_remarks);
+        if let Some(notes) = notes
+            .take_if(|it| it.are_for_grounding || it.has_doubts || self.keeps_tree || is_remarked)
         {
             let chosen = notes.choose(doc, root);
-            (grounding, doubts) = self.ground(&chosen, target.expected(), &mut issues);
-            doubts.extend(chosen.doubts);
-            tree = Some(chosen.tree);
+            if is_remarked && is_read {
+                let judged = remarks.judge(text, answer.span(text), &chosen, source);
+                doubts = judged.map_err(|objection| objection.failure(text, Finish::Stop, self))?;
+            }
+            let (spans, others) = self.ground(&chosen, target.expected(), &mut issues);
+            doubts.extend(others.into_iter().chain(chosen.doubts));
+            (grounding, tree) = (spans, Some(chosen.tree));
+        }
+        if self.call_name.is_none() {
+            doubts.extend(call::remarks(&coercions.calls, target.expected()));
         }
         let draft = |tree: Option<Tree>| tree.or_else(|| Some(notes?.choose(doc, root).tree));
         if !is_read || issues.count() > 0 {
@@ -152,7 +169,7 @@ impl Parser {
         let mut verdict = target.rules();
         if conversions.any && target.expected().described().has_converted_rules {
             let mut again = Reader::new(doc, self.options, self.limits);
-            again.conversions.verdict = Some(Ok(()));
+            (again.source, again.conversions.verdict) = (source, Some(Ok(())));
             answer.read(&mut again, wrapped, &mut |reader, node| _ = target.read(reader, node));
             verdict = again.conversions.verdict.unwrap_or(Ok(())).and(verdict);
         }

@@ -2,6 +2,7 @@
 
 use super::answer::Answer;
 use super::failures::{self, Objection};
+use super::remarks::Remarks;
 use super::{Parser, Reading};
 use crate::failure::Failure;
 use crate::json::{Cause, Doc, Kind};
@@ -60,9 +61,10 @@ impl Parser {
             let tape = finder.tape.list_of(list + 1..end, span.clone());
             let answer = Answer::Tape { tape: &tape, root: 0 };
             let repairs = repairs.cloned().collect();
-            let parsed =
-                Reading::new(&Derived, |target| self.read(text, &answer, repairs, target))?
-                    .parsed(self, expected::<Vec<T>>(), text)?;
+            let parsed = Reading::new(&Derived, |target| {
+                self.read(text, &answer, repairs, &Remarks::default(), target)
+            })?
+            .parsed(self, expected::<Vec<T>>(), text)?;
             Ok(Salvaged { items_so_far: parsed.value, repairs: parsed.repairs })
         };
         read().map_err(|failure| self.sign(failure, text))

@@ -181,7 +181,7 @@ impl<T: LlmOutput> StreamParser<T> {
             let (doc, values) = (self.finder.tape.doc(&self.text), &self.finder.values);
             let earlier = &values[..values.partition_point(|it| it.root <= shown.place.token)];
             earlier.last().map(|found| Context::new(doc, found)).is_some_and(|context| {
-                !context.is_template() && !context.is_mention(self.items.takes_numbers())
+                !context.is_template() && context.mention(self.items.takes_numbers()).is_none()
             })
         })
     }

@@ -16,6 +16,10 @@ pub(crate) enum Note {
     Means(Tree),
     /// The object's entry with this value was left out.
     Ignored,
+    /// That entry held data, so its loss is a remark.
+    Dropped,
+    /// The wrapper at this token has a key that was not asked for, which is a remark.
+    OddWrapper,
     /// The value is a wrapper, and the real one is at this token.
     Inside(usize),
     /// The value is the only item of a list.
@@ -71,7 +75,18 @@ pub(crate) struct Leaf {
     pub is_inferred: bool,
 }
 
+/// Words inside the answer's JSON that are no part of the value.
+#[derive(Clone)]
+pub(crate) struct Remark {
+    pub path: Path,
+    /// Where they are in the reply.
+    pub span: Range<usize>,
+    /// What they are, for a person.
+    pub what: &'static str,
+}
+
 pub(crate) struct Chosen {
+    pub remarks: Vec<Remark>,
     pub tree: Tree,
     /// In the reply's order. Empty unless the notes were for grounding.
     pub leaves: Vec<Leaf>,
@@ -125,6 +140,15 @@ impl Notes {
         });
     }
 
+    /// Whether [`Self::choose`] would find a remark.
+    #[inline]
+    pub fn have_remarks(&self) -> bool {
+        self.all.iter().any(|(_, note)| match note {
+            Note::Decoded(inner) => !inner.remarks.is_empty(),
+            _ => matches!(note, Note::Dropped | Note::OddWrapper),
+        })
+    }
+
     pub fn rewind(&mut self, len: usize) {
         self.all.truncate(len);
     }
@@ -167,18 +191,23 @@ struct Walk<'a> {
     notes: &'a Notes,
     path: Path,
     leaves: Vec<Leaf>,
+    remarks: Vec<Remark>,
     doubts: Vec<Doubt>,
 }
 
 impl<'a> Walk<'a> {
     fn run(doc: Doc<'a>, notes: &'a Notes, root: usize) -> Chosen {
-        let (path, leaves, doubts) = Default::default();
-        let mut walk = Self { doc, notes, path, leaves, doubts };
+        let (path, leaves, remarks, doubts) = Default::default();
+        let mut walk = Self { doc, notes, path, leaves, remarks, doubts };
         let tree = walk.value(root, Scope::default());
         // A value that was unwrapped is read once as the wrapper and once as itself.
         let mut seen = HashSet::new();
         walk.doubts.retain(|doubt| seen.insert(doubt.to_string()));
-        Chosen { tree, leaves: walk.leaves, doubts: walk.doubts }
+        Chosen { tree, leaves: walk.leaves, remarks: walk.remarks, doubts: walk.doubts }
+    }
+
+    fn remark(&mut self, span: Range<usize>, what: &'static str) {
+        self.remarks.push(Remark { path: self.path.clone(), span, what });
     }
 
     fn value(&mut self, at: usize, outer: Scope) -> Tree {
@@ -189,6 +218,9 @@ impl<'a> Walk<'a> {
                 Note::Role(role) => scope.role = Some(*role),
                 Note::Given(tree) => given = given.or(Some(tree)),
                 Note::Listed => is_listed = true,
+                Note::OddWrapper => {
+                    self.remark(self.doc.span(at + 1), "the value came under another key");
+                }
                 _ => {}
             }
         }
@@ -233,9 +265,18 @@ impl<'a> Walk<'a> {
         Tree::List(items.enumerate().map(item).collect())
     }
 
-    fn object(&mut self, entries: impl Iterator<Item = (usize, usize)>, scope: Scope) -> Tree {
+    fn object(
+        &mut self,
+        entries: impl Iterator<Item = (usize, usize)> + Clone,
+        scope: Scope,
+    ) -> Tree {
         let (doc, notes) = (self.doc, self.notes);
         let has = |at, wanted: fn(&Note) -> bool| notes.on(at).any(wanted);
+        for (key, at) in entries.clone() {
+            if has(at, |note| matches!(note, Note::Dropped)) {
+                self.remark(doc.span(key).start..doc.span(at).end, "an unknown key was left out");
+            }
+        }
         let entries = entries.filter(|&(_, at)| {
             !has(at, |note| matches!(note, Note::Ignored))
                 || has(at, |note| matches!(note, Note::Given(_)))
@@ -294,6 +335,10 @@ impl<'a> Walk<'a> {
             self.leaves.push(Leaf { is_inferred: leaf.is_inferred || scope.is_inferred, ..leaf });
         }
         self.doubts.extend(inner.doubts.iter().map(|doubt| doubt.clone().under(&self.path)));
+        for mut remark in inner.remarks.iter().cloned() {
+            remark.path.0.splice(..0, self.path.0.iter().cloned());
+            self.remarks.push(remark);
+        }
         inner.tree.clone()
     }
 

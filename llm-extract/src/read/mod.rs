@@ -11,9 +11,11 @@ mod loaded;
 mod node;
 mod outline;
 mod partial;
+mod placeholder;
 mod quoted;
 mod reader;
 mod types;
+mod unknown;
 #[allow(missing_docs, reason = "only the derive names these")]
 pub(crate) mod validate;
 
@@ -22,10 +24,9 @@ use std::fmt::Debug;
 use serde::Serialize;
 
 pub(crate) use allowed::Allowed;
-pub(crate) use chosen::{Chosen, Leaf, Note, Role};
-pub(crate) use coerce::accents::is_mark;
+pub(crate) use chosen::{Chosen, Leaf, Note, Notes, Remark, Role};
 pub(crate) use coerce::envelope::is_schema;
-pub(crate) use coerce::naming::{Naming, is_among};
+pub(crate) use coerce::naming::{Naming, is_word_of};
 pub(crate) use coerce::spelling::alike;
 pub use derived::object::At;
 pub use derived::probe::{Auto, Checked, Fallback, Probe, assert_generic, assert_readable, pick};
@@ -38,6 +39,7 @@ pub(crate) use outline::Outline;
 pub use partial::flatten_into;
 pub use partial::whole::Whole;
 pub(crate) use partial::{LONGEST_KEY, Progress};
+pub(crate) use placeholder::is_placeholder;
 pub use reader::Reader;
 pub(crate) use reader::{Limits, Options, Step};
 pub use types::foreign::{Foreign, ForeignType};

@@ -23,6 +23,8 @@ impl Node {
     /// An item of a list, which is never made into a list itself: as a list of lists, `[1, 2]` could
     /// mean `[[1, 2]]` or `[[1], [2]]`.
     pub(crate) const ITEM: u32 = 32;
+    /// The value of a map's entry, whose key the model chose.
+    pub(crate) const ENTRY: u32 = 64;
 
     /// The `value` beside a quote. If its own type asks for a quote too, that one serves.
     pub(crate) const QUOTED: u32 = 64;

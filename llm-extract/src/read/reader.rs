@@ -6,6 +6,7 @@ use super::derived::untagged::Trials;
 use super::issues::Issues;
 use super::partial::Progress;
 use super::{Node, Note};
+use crate::grounding::Source;
 use crate::json::{Doc, Kind, Tree, leaked_string};
 use crate::report::{Issue, Path, Rejection, Repair, RepairKind, Segment};
 use crate::schema::Form;
@@ -80,6 +81,8 @@ pub struct Reader<'a> {
     pub(crate) doc: Doc<'a>,
     pub(crate) options: Options,
     pub(crate) limits: Limits,
+    /// The document, which may really hold what looks like a placeholder.
+    pub(crate) source: Option<&'a Source>,
     pub(crate) issues: Issues,
     pub(crate) coercions: Coercions,
     pub(crate) notes: Notes,
@@ -98,6 +101,7 @@ impl<'a> Reader<'a> {
             doc,
             options,
             limits,
+            source: None,
             issues: Issues::new(limits.issues),
             coercions: Coercions::default(),
             notes: Notes::default(),
@@ -172,7 +176,10 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(crate) fn refuse_leak(&mut self, root: usize) {
         if let Some(string) = leaked_string(self.doc, root) {
-            let expected = || "each value under its own key, with no tool-call tags".to_owned();
+            let expected = || {
+                "each value under its own key, in straight quotes and with no tool-call tags"
+                    .to_owned()
+            };
             self.refuse::<()>("markup", Node::new(string), expected);
         }
     }

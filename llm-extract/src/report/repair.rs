@@ -101,6 +101,8 @@ kinds! {
     UnknownKey "unknown_key",
     /// A key came twice with the same value.
     RepeatedKey "repeated_key",
-    /// A date and time had a space for its `T`, or no seconds.
+    /// A date had dots or slashes after its year, a space for its `T`, or no seconds.
     DateForm "date_form",
+    /// A list of objects with a `key` and a `value` was read as a map.
+    Entries "entries",
 }

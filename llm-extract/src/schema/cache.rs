@@ -119,7 +119,7 @@ impl Described {
     }
 
     pub fn name(&self) -> &str {
-        &self.document.name
+        self.document.name()
     }
 
     /// What is wrong with the first `#[llm(example = ...)]` that does not read back, if any does not.
@@ -201,15 +201,15 @@ impl Described {
             // A schema as it was written describes plain values, and so cannot ask for quotes.
             let is_usable = dialect == Dialect::JsonSchema && !self.has_quotes;
             if let Some(written) = self.written.clone().filter(|_| is_usable) {
-                return Ok(self.named(written));
+                return Ok(self.named(written, dialect));
             }
             limits::check(document)?;
-            Ok(self.named(emit::emit(document)))
+            Ok(self.named(emit::emit(document), dialect))
         };
         schema.get_or_init(build).clone()
     }
 
-    fn named(&self, schema: Tree) -> Schema {
-        Schema(Arc::new((plain_name(self.name()).chars().take(64).collect(), schema)))
+    fn named(&self, schema: Tree, dialect: Dialect) -> Schema {
+        Schema(Arc::new((plain_name(self.name()).chars().take(64).collect(), schema, dialect)))
     }
 }

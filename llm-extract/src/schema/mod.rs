@@ -47,6 +47,7 @@ pub(crate) use model::{Kind, Object, Property, Type};
 pub(crate) use stored::with_name;
 pub(crate) use violations::Violation;
 
+use crate::dialect::Dialect;
 use crate::json::Tree;
 use crate::text::Printable;
 
@@ -55,12 +56,16 @@ use crate::text::Printable;
 /// Serialize it straight into a request, or use `Display`, which gives compact JSON.
 /// `serde_json::Value` sorts keys, and a model writes its fields in the order of the schema.
 #[derive(Clone)]
-pub struct Schema(Arc<(String, Tree)>);
+pub struct Schema(Arc<(String, Tree, Dialect)>);
 
 impl Schema {
     /// The type's name, in the form that providers take for a schema or a tool.
     pub fn name(&self) -> &str {
         &self.0.0
+    }
+
+    pub(crate) fn dialect(&self) -> Dialect {
+        self.0.2
     }
 }
 

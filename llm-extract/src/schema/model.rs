@@ -226,6 +226,11 @@ impl Document {
         })
     }
 
+    /// The type's name, or the schema's `title`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub(super) fn is_lowered(&self) -> bool {
         self.dialect.profile().is_lowered
     }

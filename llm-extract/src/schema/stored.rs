@@ -7,13 +7,18 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::Schema;
+use crate::dialect::Dialect;
 use crate::json::Tree;
 
 /// The JSON holds no name, so the schema is called `value`. A [`Request`](crate::Request) keeps
-/// its schema's name.
+/// its schema's name. The JSON holds no dialect either, so [`Schema::parser`] reads plain JSON Schema.
 impl<'de> Deserialize<'de> for Schema {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Arc::new(("value".to_owned(), Ordered::deserialize(deserializer)?.0))))
+        Ok(Self(Arc::new((
+            "value".to_owned(),
+            Ordered::deserialize(deserializer)?.0,
+            Dialect::JsonSchema,
+        ))))
     }
 }
 
@@ -21,7 +26,7 @@ impl<'de> Deserialize<'de> for Schema {
 pub(crate) mod with_name {
     use serde::{Serialize, Serializer};
 
-    use super::{Arc, Deserialize, Deserializer, Ordered, Schema};
+    use super::{Arc, Deserialize, Deserializer, Dialect, Ordered, Schema};
 
     #[derive(Serialize, Deserialize)]
     struct Named<S> {
@@ -35,7 +40,7 @@ pub(crate) mod with_name {
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Schema>, D::Error> {
         let named = Option::<Named<Ordered>>::deserialize(from)?;
-        Ok(named.map(|named| Schema(Arc::new((named.name, named.schema.0)))))
+        Ok(named.map(|named| Schema(Arc::new((named.name, named.schema.0, Dialect::JsonSchema)))))
     }
 }
 

@@ -33,7 +33,7 @@ fn kinds_keep_their_codes() {
         WholeNumber "whole_number" NumberAsText "number_as_text" Spelling "spelling"
         ItemAsList "item_as_list" ListAsItem "list_as_item" Wrapper "wrapper"
         EncodedTwice "encoded_twice" UnknownKey "unknown_key" RepeatedKey "repeated_key"
-        DateForm "date_form"
+        DateForm "date_form" Entries "entries"
     }
 }
 

@@ -1,7 +1,8 @@
 //! Replies, damaged and sound, each with its model-labelled outcome.
 //!
 //! A case has a `value` that `parse` must give, a list of `failure` codes that it must give one
-//! of, or both if either is right.
+//! of, or both if either is right. Where a failure is right, a value with a `remark` will do, and
+//! the snapshot pins which cases those are.
 
 use llm_extract::{Failure, Finish, LlmOutput, Parsed, Parser, StreamParser, parse, parse_strict};
 use serde::{Deserialize, Serialize};
@@ -102,11 +103,12 @@ fn parse_gives_the_labelled_outcome() {
                         parsed.repairs.iter().find(|r| case.reply.get(r.span.clone()).is_none());
                     outside.map(|repair| format!("a span outside the reply: {repair}"))
                 }
+                Ok(parsed) if !case.failure.is_empty() && !parsed.doubts.is_empty() => None,
                 Ok(parsed) => Some(format!("WRONG VALUE {}", json(&parsed.value))),
                 Err(failure) if case.failure.iter().any(|code| code == failure.code()) => {
                     (!failure.report().contains(failure.code())).then(|| failure.report())
                 }
-                Err(failure) => Some(failure.to_string()),
+                Err(failure) => Some(format!("{failure:#}")),
             }
         }
     }
@@ -122,7 +124,8 @@ fn each_whole_outcome_is_as_in_the_snapshot() {
             Some(match parse::<T>(&case.reply, finish) {
                 Ok(parsed) => {
                     let repairs: Vec<_> = parsed.repairs.iter().map(ToString::to_string).collect();
-                    format!("{} [{}]", canonical(&json(&parsed.value)), repairs.join(", "))
+                    let doubts: String = parsed.doubts.iter().map(|it| format!(" {it}")).collect();
+                    format!("{} [{}]{doubts}", canonical(&json(&parsed.value)), repairs.join(", "))
                 }
                 Err(failure) => {
                     let issues = failure.issues().iter();
@@ -171,8 +174,14 @@ fn strict_succeeds_only_where_nothing_needs_mending() {
     impl Check for Strict {
         fn run<T: LlmOutput + Serialize>(case: &Case, _: Finish) -> Option<String> {
             let strict = parse_strict::<T>(&case.reply).map(|value| json(&value)).ok();
-            let parsed = Parser::new().coerce(false).parse::<T>(&case.reply, Finish::Stop).ok();
-            let clean = parsed.filter(|parsed| {
+            let parsed = Parser::new().coerce(false).parse::<T>(&case.reply, Finish::Stop);
+            // These are valid JSON of the right shape, which is all that a strict parse asks for.
+            let codes = ["placeholder", "unknown_key", "precision", "shortened"];
+            let mut issues = parsed.as_ref().err().into_iter().flat_map(Failure::issues);
+            if issues.any(|issue| codes.contains(&issue.code.as_str())) {
+                return None;
+            }
+            let clean = parsed.ok().filter(|parsed| {
                 parsed.repairs.iter().all(|r| {
                     r.kind.code() == "unknown_key"
                         || case.target == "Value" && r.kind.code() == "repeated_key"
@@ -187,7 +196,7 @@ fn strict_succeeds_only_where_nothing_needs_mending() {
 
 pub fn outcome<T: Serialize>(result: Result<Parsed<T>, Failure>) -> String {
     match result {
-        Ok(parsed) => format!("{} {:?}", json(&parsed.value), parsed.repairs),
+        Ok(parsed) => format!("{} {:?} {:?}", json(&parsed.value), parsed.repairs, parsed.doubts),
         Err(failure) => format!("{failure:?} {}", failure.raw()),
     }
 }

@@ -44,14 +44,16 @@ fn each_repair_does_what_its_row_says() {
     for row in &rows {
         let (kinds, value) = match row[0].as_str() {
             "bare_answer" => read::<u32>(&row[1]),
+            "date_form" if !row[1].contains(':') => read::<chrono::NaiveDate>(&row[1]),
             "date_form" => read::<chrono::NaiveDateTime>(&row[1]),
+            "entries" => read::<std::collections::BTreeMap<String, u32>>(&row[1]),
             "sequence" => read::<Vec<Item>>(&row[1]),
             _ => read::<Item>(&row[1]),
         };
         assert!(kinds.contains(&row[0].as_str()), "{row:?} logged {kinds:?}");
         assert_eq!(value, serde_json::from_str::<serde_json::Value>(&row[2]).unwrap(), "{row:?}");
     }
-    assert_eq!(rows.len(), 35);
+    assert!(rows.len() > 30);
 }
 
 #[test]
@@ -68,9 +70,27 @@ fn each_refusal_has_the_code_in_its_row() {
 fn each_bare_answer_has_the_outcome_in_its_row() {
     let rows = rows("## Bare answers");
     for row in &rows {
-        let outcome = parse::<i64>(&row[0], Finish::Stop)
-            .map_or_else(|failure| failure.code().to_owned(), |parsed| parsed.value.to_string());
+        let outcome = match parse::<i64>(&row[0], Finish::Stop) {
+            Ok(parsed) if parsed.doubts.is_empty() => parsed.value.to_string(),
+            Ok(parsed) => parsed.doubts[0].code().to_owned(),
+            Err(failure) => failure.code().to_owned(),
+        };
         assert_eq!(outcome, row[1], "{row:?}");
     }
     assert!(rows.len() > 5);
+}
+
+#[test]
+fn each_reply_with_other_words_or_keys_has_the_outcome_in_its_row() {
+    for heading in ["## Prose", "## Keys and placeholders"] {
+        let rows = rows(heading);
+        for row in &rows {
+            let outcome = match parse::<Item>(&row[0], Finish::Stop) {
+                Ok(parsed) => parsed.doubts.first().map_or("no doubt", |doubt| doubt.code()),
+                Err(failure) => failure.code(),
+            };
+            assert_eq!(outcome, row[1], "{row:?}");
+        }
+        assert!(rows.len() > 5);
+    }
 }

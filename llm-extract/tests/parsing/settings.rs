@@ -46,7 +46,8 @@ fn floods_end_in_a_named_failure() {
 
 #[test]
 fn unknown_keys_and_coercion_can_be_refused() {
-    let (extra, quoted) = (r#"{"age": 3, "nmae": "x"}"#, r#"{"age": "3",}"#);
+    let (extra, quoted) =
+        (r#"{"age": 3, "name": null, "city": null, "nmae": "x"}"#, r#"{"age": "3",}"#);
     assert_eq!(code::<Profile>(&Parser::new(), extra), "ok");
     let failure =
         Parser::new().deny_unknown_keys(true).parse::<Profile>(extra, Finish::Stop).unwrap_err();

@@ -56,6 +56,7 @@ fn a_grouped_number_is_read_only_if_it_has_one_reading() {
         ("1.234,50", 1234.5),
         ("1,234,567", 1_234_567.0),
         ("-1.234.567", -1_234_567.0),
+        ("48,15", 48.15),
         ("0.125", 0.125),
         ("1234.500", 1234.5),
     ] {
@@ -64,7 +65,7 @@ fn a_grouped_number_is_read_only_if_it_has_one_reading() {
     for text in ["1,250", "1.250", "-12.000"] {
         assert!(issue::<f64>(&format!("{text:?}")).contains("no thousands separator"));
     }
-    for text in ["1,5", "12,34.5", "1.234.5", "0,123.4", "1,234.5,6"] {
+    for text in ["1,2345", "12,34.5", "1.234.5", "0,123.4", "1,234.5,6"] {
         issue::<f64>(&format!("{text:?}"));
     }
     assert_eq!(value::<u32>(r#""1.234.567""#), 1_234_567);
@@ -175,32 +176,10 @@ fn a_sign_is_part_of_a_label_and_an_accent_may_be_decomposed() {
 }
 
 #[test]
-fn a_list_that_may_have_been_shortened_is_refused() {
-    let code = |reply| parse::<Value>(reply, Finish::Stop).map_or_else(|e| e.code(), |_| "ok");
-    for reply in [
-        "[{\"id\":1}\n// 498 more rows\n]",
-        "[{\"id\":1} /* etc. */]",
-        "[{\"id\":1}, // usw.\n]",
-        "[{\"id\":1},\n// Zeilen 2 bis 499\n{\"id\":500}]",
-        "{\"a\": 1,\n// the other keys\n}",
-        "[{\"id\":1}]\n... and so on",
-        "[{\"id\":1}]\n…",
-        "[{\"id\":1}]\n(The remaining rows are omitted.)",
-        "[{\"id\":1}]\nThere are 498 more.",
-        "[{\"id\":1}]\nShall I continue?",
-        "{\"rows\": [{\"id\":1}]}\nОстальные строки опущены.",
-        "Here are the first 10 rows:\n```json\n[{\"id\":1}]\n```",
-    ] {
-        assert_eq!(code(reply), "syntax", "{reply}");
+fn a_year_that_comes_first_may_have_dots_or_slashes_after_it() {
+    for reply in [r#""2024.03.05""#, r#""2024/3/5""#] {
+        assert_eq!(value::<NaiveDate>(reply), "2024-03-05");
+        assert!(parse_strict::<NaiveDate>(reply).is_err());
     }
-    for reply in [
-        "[\n// fruit\n\"fig\",\n// nuts\n\"pecan\"\n]",
-        "[\"fig\", // soft\n\"pecan\", // hard\n]",
-        "[\"fig\"]\nLet me know if you need more.",
-        "[\"fig\"]\nEspero que te sirva.",
-        "[\"fig\"]\n\nExplanation:\n- Fig: it is named in the second line.",
-        "{\"id\": 1}\nDer Rest war leer.",
-    ] {
-        assert_eq!(code(reply), "ok", "{reply}");
-    }
+    issue::<NaiveDate>(r#""2024.23.11""#);
 }

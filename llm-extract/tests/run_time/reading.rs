@@ -112,7 +112,7 @@ fn grounded_values_are_looked_for_in_strict_parsing_too() {
         "tags": {"items": {"type": "string", "x-grounded": "soft"}}, "n": {"type": "integer"}}}"#,
     );
     let parser = Parser::new().source("Ada is red.");
-    let reply = r#"{"name": "Ada", "tags": ["red", "tall"], "n": 1.0, "more": 1}"#;
+    let reply = r#"{"name": "Ada", "tags": ["red", "tall"], "n": 1.0, "more": null}"#;
     for parsed in [parser.parse_as(&ty, reply, Finish::Stop), parser.parse_strict_as(&ty, reply)] {
         let parsed = parsed.unwrap();
         let spans: Vec<_> = parsed.grounding.iter().collect();

@@ -85,6 +85,11 @@ impl Source {
         self.passages.first().map_or("", |passage| &passage.text)
     }
 
+    /// Whether the text is in it letter for letter, with its punctuation.
+    pub fn contains(&self, text: &str) -> bool {
+        self.passages.iter().any(|passage| passage.text.contains(text))
+    }
+
     /// Every place of one value, in order, as bytes of the whole input.
     pub fn spans(&self, value: &str, kind: SoughtKind) -> Vec<Range<usize>> {
         let joined = Joined::new(self);

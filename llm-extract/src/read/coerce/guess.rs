@@ -4,18 +4,17 @@
 use std::ops::Range;
 
 use super::envelope::{Envelope, is_schema};
-use super::naming::{is_among, name_words};
+use super::naming::is_word_of;
 use crate::json::{Kind, MAX_BYTES, Tree, tokenize};
-use crate::read::{Chosen, Node, Note, Outline, Reader, Wanted};
-use crate::report::{Repair, RepairKind};
+use crate::read::{Chosen, Node, Note, Outline, Reader, Remark, Wanted};
+use crate::report::{Path, Repair, RepairKind};
+use crate::schema::VALUE;
 use crate::shape::Shape;
 
 type Read<'r> = &'r mut dyn FnMut(&mut Reader<'_>, Node);
 
-/// What a service or a model reports under, in place of an answer. Only two forms of key are taken
-/// on trust, and need this list: a plural around a list, and any key around the type's own keys.
-const REPORTS: &str =
-    "error errors exception exceptions failure failures warning warnings notes reasons status";
+/// A key with one of these words holds a report of what went wrong, and never the answer.
+const REPORTS: [&str; 4] = ["error", "exception", "failure", "warning"];
 
 /// How often JSON may be encoded in JSON, and how deep it may be in a field. Each layer is read
 /// again and adds to the stack.
@@ -56,6 +55,12 @@ impl Reader<'_> {
             };
             if let Some((repair, inner)) = inner {
                 self.log(repair, node.index());
+                if repair == RepairKind::Wrapper && !self.options.is_stored {
+                    let key = self.doc.string(node.index() + 1);
+                    if key != VALUE && !outline.naming.is_own(&key) {
+                        self.notes.add(node.index(), Note::OddWrapper);
+                    }
+                }
                 self.notes.add(node.index(), Note::Inside(inner.index()));
                 return read(self, inner);
             }
@@ -130,13 +135,13 @@ impl Reader<'_> {
         let Some(key) = self.doc.only_child(node.index()) else { return false };
         let (name, naming) = (self.doc.string(key), &outline.naming);
         let is_known = self.options.is_stored || naming.accepts(&name);
-        let is_report = || name_words(&name).any(|word| is_among(REPORTS, word));
+        let is_report = || REPORTS.iter().any(|word| is_word_of(&name, word));
         let fits = match self.doc.kind(key + 1) {
             Kind::Object => {
                 let has_keys = self.doc.keys(key + 1).next().is_some();
                 outline.object && has_keys && (is_known || !is_report())
             }
-            Kind::List => outline.list && (is_known || naming.is_plural(&name) && !is_report()),
+            Kind::List => outline.list && (is_known || !is_report()),
             Kind::Null => false,
             // Below the root, `{"first": "Ada"}` is a part of a name and not a wrapped one.
             _ => {
@@ -203,6 +208,7 @@ impl Reader<'_> {
         result.ok()?;
         let mut inner = Reader::new(tape.doc(text), self.options, self.limits);
         (inner.issues, inner.notes) = (self.issues.inner(), self.notes.inner());
+        inner.source = self.source;
         inner.coercions.layers = self.coercions.layers + 1;
         if repair == Some(RepairKind::Envelope) {
             inner.coercions.untyped = inner.doc.keys(0).map(|key| key + 1).collect();
@@ -220,6 +226,11 @@ impl Reader<'_> {
         self.coercions.repairs.extend(repairs.map(|kind| Repair { kind, span: span.clone() }));
         let mut chosen = inner.notes.choose(inner.doc, 0);
         chosen.leaves.iter_mut().for_each(|leaf| leaf.span = span.clone());
+        if tape.repairs.iter().any(|repair| repair.kind == RepairKind::Comment) {
+            let what = "the JSON in a string has a comment";
+            chosen.remarks.push(Remark { path: Path::default(), span: 0..0, what });
+        }
+        chosen.remarks.iter_mut().for_each(|remark| remark.span = span.clone());
         Some(chosen)
     }
 }

@@ -1,6 +1,5 @@
 //! Reads a value that is not quite in the type's shape, where nothing is lost by it.
 
-pub(super) mod accents;
 pub(super) mod envelope;
 mod guess;
 pub(super) mod naming;

@@ -1,39 +1,42 @@
 //! Names that differ only in spelling, and names that are merely near.
 
-use super::accents::decompose;
+use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The characters of a name that count: in lowercase, and without `_`, `-` and spaces.
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    let name = name.trim();
+    let kept = name.char_indices().filter(move |&(at, c)| {
+        let (before, after) = (&name[..at], &name[at + c.len_utf8()..]);
+        // A dash is a range between digits, and a sign or a grade at either end: `1-2` is not `12`,
+        // and neither `-A` nor `A-` is `A`.
+        !matches!(c, '_' | '-' | ' ')
+            || (before.is_empty() || before.ends_with(char::is_numeric))
+                && after.starts_with(char::is_numeric)
+            || c == '-' && (before.is_empty() || after.is_empty())
+    });
+    kept.flat_map(|(_, c)| c.to_lowercase())
+}
 
 /// Whether two names are the same but for letter case, `_`, `-`, spaces and how accents are encoded.
 pub(crate) fn alike(a: &str, b: &str) -> bool {
-    fn folded(name: &str) -> impl Iterator<Item = char> {
-        // Between digits, a dash is a range: `1-2` is not `12`.
-        let chars = name.chars().zip(name.chars().skip(1).chain([' ']));
-        let before = std::iter::once('0').chain(name.chars());
-        let kept = chars.zip(before).filter(|&((c, next), before)| {
-            !matches!(c, '_' | '-' | ' ') || before.is_numeric() && next.is_numeric()
-        });
-        kept.flat_map(|((c, _), _)| c.to_lowercase())
-    }
-    let decomposed = |name| {
-        let mut letters = String::new();
-        folded(name).for_each(|c| decompose(c, &mut letters));
-        letters
-    };
-    // At either end, a dash is a sign or a grade: neither `-A` nor `A-` is `A`.
-    let dashes = |name: &str| (name.trim().starts_with('-'), name.trim().ends_with('-'));
-    // Most pairs differ at once.
     if let (Some(x), Some(y)) = (a.bytes().next(), b.bytes().next())
         && x.is_ascii_alphanumeric()
         && y.is_ascii_alphanumeric()
-        && !x.eq_ignore_ascii_case(&y)
     {
-        return false;
+        // Most pairs differ at once, and most others only in letter case.
+        if !x.eq_ignore_ascii_case(&y) {
+            return false;
+        } else if a.eq_ignore_ascii_case(b) {
+            return true;
+        }
     }
-    // A letter is three characters at most when it is decomposed.
-    let may_be_composed =
-        || !a.is_ascii() && !b.is_ascii() && a.len().max(b.len()) <= 3 * a.len().min(b.len()) + 8;
-    (folded(a).eq(folded(b)) || may_be_composed() && decomposed(a) == decomposed(b))
-        && folded(a).next().is_some()
-        && dashes(a) == dashes(b)
+    let are_equal = match a.is_ascii() && b.is_ascii() {
+        true => folded(a).eq(folded(b)),
+        false => folded(a).nfd().eq(folded(b).nfd()),
+    };
+    are_equal && folded(a).next().is_some()
 }
 
 pub(crate) enum Match {
@@ -43,14 +46,17 @@ pub(crate) enum Match {
     Several,
 }
 
-/// Which of `candidates`, each a name with its aliases, `name` means.
+/// The index of a field or a label, its name, and its aliases.
+pub(crate) type Candidate<'a> = (usize, &'a str, &'a [&'a str]);
+
+/// Which of `candidates` `name` means.
 pub(crate) fn find<'a>(
     name: &str,
-    candidates: impl Iterator<Item = (usize, &'a str, &'a [&'a str])> + Clone,
+    candidates: impl Iterator<Item = Candidate<'a>> + Clone,
     coerce: bool,
 ) -> Match {
     let matching = |same: fn(&str, &str) -> bool| {
-        let matches = move |(_, own, aliases): &(usize, &str, &[&str])| {
+        let matches = move |(_, own, aliases): &Candidate<'_>| {
             same(own, name) || aliases.iter().any(|alias| same(alias, name))
         };
         candidates.clone().filter(matches).map(|(index, ..)| index)
@@ -66,7 +72,31 @@ pub(crate) fn find<'a>(
     }
 }
 
-/// The name that `wrong` is most likely a slip for. It is only ever a hint.
+/// Candidates grouped by spelling, so that each of many names is compared with only a few.
+pub(crate) struct Index<'a>(HashMap<String, Vec<Candidate<'a>>>);
+
+impl<'a> Index<'a> {
+    pub fn new(candidates: impl Iterator<Item = Candidate<'a>>) -> Self {
+        let mut groups = HashMap::<String, Vec<Candidate<'a>>>::new();
+        for candidate @ (index, own, aliases) in candidates {
+            for name in aliases.iter().chain([&own]) {
+                let group = groups.entry(folded(name).nfd().collect()).or_default();
+                if group.last().is_none_or(|last| last.0 != index) {
+                    group.push(candidate);
+                }
+            }
+        }
+        Self(groups)
+    }
+
+    /// As [`find`].
+    pub fn find(&self, name: &str, coerce: bool) -> Match {
+        let group = self.0.get(&folded(name).nfd().collect::<String>());
+        find(name, group.into_iter().flatten().copied(), coerce)
+    }
+}
+
+/// The name that `wrong` is most likely a slip for. It is never taken for that name.
 pub(crate) fn nearest<S: AsRef<str>>(wrong: &str, names: impl Iterator<Item = S>) -> Option<S> {
     let is_short = |name: &str| name.len() <= 64;
     let scored = names

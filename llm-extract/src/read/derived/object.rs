@@ -1,11 +1,15 @@
 //! Matches an object's keys to a struct's fields.
 
 use crate::json::Kind;
-use crate::read::coerce::spelling::{Match, find, nearest};
+use crate::read::coerce::spelling::{Candidate, Index, Match, find};
 use crate::read::expected::OR_NULL;
-use crate::read::{Codec, Node, Note, Outline, Reader, Step, Wanted};
+use crate::read::unknown::{Absent, drop_keys};
+use crate::read::{Codec, Node, Note, Outline, Reader, Step};
 use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Field, Object, Presence, Shape, Zero, shape_of};
+
+/// Above this many fields and keys, an index is quicker than comparing each with each.
+const MANY_FIELDS: usize = 32;
 
 /// An object or tuple whose values have been found.
 pub struct Opened<const N: usize> {
@@ -84,6 +88,11 @@ pub(crate) fn named(
 ) -> impl Iterator<Item = (usize, &'static str, &'static [&'static str])> + Clone {
     let own = fields.iter().enumerate().filter(|(_, field)| !field.is_flatten());
     own.map(|(index, field)| (index, field.name, field.aliases))
+}
+
+/// Whether an object has keys, and none of them is one of the fields in `slots`.
+pub(crate) fn is_other_object(unknown: &[usize], slots: &[Node]) -> bool {
+    !unknown.is_empty() && !slots.is_empty() && slots.iter().all(|slot| slot.is_absent())
 }
 
 impl Reader<'_> {
@@ -228,12 +237,28 @@ impl Reader<'_> {
         let (claims, shared) = (self.claims.len(), object.has_flatten || node.is(Node::SHARED));
         let name = |index: usize| object.fields[index].name;
         let (mut sound, unknown) = self.sort_keys(node, named(object.fields), name, slots, shared);
+        let absent = object.fields.iter().zip(&*slots).filter_map(|(field, slot)| {
+            let is_optional = field.has_default() || field.shape().may_be_absent();
+            (slot.is_absent() && is_optional && !field.hidden && !field.is_flatten())
+                .then_some(field)
+        });
         if !shared {
             // A struct's tag is no field, but it shows that this is the right object.
             let is_tag =
                 |&key: &usize| object.tag == Some((self.doc.raw(key), self.doc.raw(key + 1)));
-            let slots = if unknown.iter().any(is_tag) { &[] } else { &*slots };
-            sound = self.drop_keys(unknown, sound, slots, body, object.deny_unknown)?;
+            if sound && !unknown.iter().any(is_tag) && is_other_object(&unknown, slots) {
+                return None;
+            }
+            let deny = object.deny_unknown || self.options.deny_unknown;
+            let (tags, unknown): (Vec<_>, Vec<_>) =
+                unknown.into_iter().partition(|key| is_tag(key) && !deny);
+            for key in tags {
+                self.log(RepairKind::UnknownKey, key);
+                self.notes.add(key + 1, Note::Ignored);
+            }
+            sound &= drop_keys(self, &unknown, absent.map(Absent::of), &body, deny);
+        } else {
+            absent.for_each(|field| self.claims.note_absent(node, field));
         }
         let flattened = slots.iter_mut().zip(object.fields).filter(|(_, field)| field.is_flatten());
         flattened.for_each(|(slot, _)| *slot = Node::new(node.index()).with(Node::SHARED));
@@ -245,15 +270,23 @@ impl Reader<'_> {
     pub(crate) fn sort_keys<'n>(
         &mut self,
         node: Node,
-        names: impl Iterator<Item = (usize, &'n str, &'n [&'n str])> + Clone,
+        names: impl Iterator<Item = Candidate<'n>> + Clone,
         name: impl Fn(usize) -> &'n str,
         slots: &mut [Node],
         shared: bool,
     ) -> (bool, Vec<usize>) {
         let (mut sound, mut inexact, mut unknown) = (true, Vec::new(), Vec::new());
         slots.fill(Node::ABSENT);
+        let is_large =
+            slots.len() > MANY_FIELDS && self.doc.keys(node.index()).count() > MANY_FIELDS;
+        let (index, coerce) = (is_large.then(|| Index::new(names.clone())), self.options.coerce);
         for key in self.doc.keys(node.index()) {
-            match find(&self.doc.string(key), names.clone(), self.options.coerce) {
+            let written = self.doc.string(key);
+            let found = match &index {
+                Some(index) => index.find(&written, coerce),
+                None => find(&written, names.clone(), coerce),
+            };
+            match found {
                 _ if self.claims.has(key) => {}
                 Match::Exact(index) => {
                     self.named(key, name(index));
@@ -277,30 +310,6 @@ impl Reader<'_> {
                 .extend(slots.iter().filter(|slot| !slot.is_absent()).map(|slot| slot.index() - 1));
         }
         (sound, unknown)
-    }
-
-    /// Logs or refuses the keys that have no slot. Returns whether the object is still sound, or
-    /// `None` if it has only such keys and there are slots to fill, and so is some other object.
-    pub(crate) fn drop_keys(
-        &mut self,
-        unknown: Vec<usize>,
-        sound: bool,
-        slots: &[Node],
-        wanted: impl Wanted + Copy,
-        deny: bool,
-    ) -> Option<bool> {
-        if sound
-            && !unknown.is_empty()
-            && !slots.is_empty()
-            && slots.iter().all(|slot| slot.is_absent())
-        {
-            return None;
-        }
-        Some(
-            unknown
-                .into_iter()
-                .fold(sound, |sound, key| self.unknown_key(key, wanted, deny) && sound),
-        )
     }
 
     /// Puts the value of `key` in a slot. Returns whether that leaves the slot with one value.
@@ -345,25 +354,5 @@ impl Reader<'_> {
     pub(crate) fn fits_several(&mut self, key: usize) -> bool {
         let expected = || "a name spelled exactly, since it is like more than one".to_owned();
         self.refuse("spelling", Node::new(key), expected).unwrap_or(false)
-    }
-
-    /// Logs or refuses a key that no field has. Returns whether it is allowed.
-    pub(crate) fn unknown_key(&mut self, key: usize, wanted: impl Wanted, deny: bool) -> bool {
-        if !deny && !self.options.deny_unknown {
-            self.log(RepairKind::UnknownKey, key);
-            self.notes.add(key + 1, Note::Ignored);
-            self.trials.note_dropped(key);
-            return true;
-        }
-        let issue = |reader: &Self| {
-            let keys = wanted.outline().keys;
-            let expected =
-                format!("only the keys {}", crate::read::expected::names(keys.iter().copied()));
-            let near = nearest(&reader.doc.string(key), keys.into_iter());
-            let message = near.map(|near| format!("did you mean {near:?}?"));
-            Issue { message, ..reader.issue("unknown_key", Node::new(key), expected) }
-        };
-        self.under(Step::Key(key), |reader| reader.report(issue));
-        false
     }
 }

@@ -1,15 +1,18 @@
 //! One object whose keys several types divide: flattened fields, and a variant beside its tag.
 
 use crate::read::coerce::spelling::{Match, find};
+use crate::read::unknown::{Absent, drop_keys};
 use crate::read::{Node, Reader};
 use crate::report::RepairKind;
-use crate::shape::Body;
+use crate::shape::{Body, Field};
 
 /// The keys of shared objects that some type has taken.
 #[derive(Default)]
 pub(crate) struct Claims {
     by_token: Vec<bool>,
     in_order: Vec<usize>,
+    /// The optional fields that had no key, each with its object and the count of claims at the time.
+    absent: Vec<(Node, usize, &'static Field)>,
 }
 
 impl Claims {
@@ -34,8 +37,13 @@ impl Claims {
         self.in_order.push(key);
     }
 
+    pub fn note_absent(&mut self, object: Node, field: &'static Field) {
+        self.absent.push((object, self.len(), field));
+    }
+
     /// Gives up all but the first `keep`.
     pub fn release(&mut self, keep: usize) {
+        while self.absent.pop_if(|(_, claims, _)| *claims > keep).is_some() {}
         for key in self.in_order.drain(keep.min(self.len())..) {
             self.by_token[key] = false;
         }
@@ -85,12 +93,16 @@ impl Reader<'_> {
         body: &'static Body,
         deny: bool,
     ) -> bool {
-        let (doc, mut sound) = (self.doc, true);
+        let doc = self.doc;
         let left: Vec<_> = doc.keys(node.index()).filter(|&key| !self.claims.has(key)).collect();
         if self.claims.len() == claims && !left.is_empty() {
             return self.wrong_body(node, body).unwrap_or(false);
         }
-        left.into_iter().for_each(|key| sound &= self.unknown_key(key, body, deny));
+        let mut absent = Vec::new();
+        while let Some((.., field)) = self.claims.absent.pop_if(|it| it.0.index() >= node.index()) {
+            absent.push(field);
+        }
+        let sound = drop_keys(self, &left, absent.into_iter().map(Absent::of), &body, deny);
         self.claims.release(claims);
         sound
     }

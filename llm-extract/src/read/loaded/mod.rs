@@ -14,6 +14,7 @@ pub(crate) use wanted::Typed;
 
 use super::derived::untagged::UnionId;
 use super::derived::variant::Outcome;
+use super::types::dates::dotted_date;
 use super::{Codec, Node, Reader, Role, Step, Wanted};
 use crate::json::Kind as Token;
 use crate::schema::{Document, Kind, Type};
@@ -59,7 +60,9 @@ impl<'d> Pass<'d> {
 
     fn shaped(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
         match &ty.kind {
-            Kind::Any => Value::read(reader, node),
+            Kind::Any => {
+                reader.exact_numbers(node.index()).and_then(|()| Value::read(reader, node))
+            }
             Kind::Null => <()>::read(reader, node).map(|()| Value::Null),
             Kind::Bool => bool::read(reader, node).map(Value::Bool),
             Kind::Integer => scalar::integer(reader, node),
@@ -69,7 +72,9 @@ impl<'d> Pass<'d> {
                 {
                     reader.notes.add_role(node.index(), Role::Foreign);
                 }
-                String::read(reader, node).map(Value::String)
+                let is_date = ty.given.checks.iter().any(|check| check.is_date());
+                let dotted = is_date.then(|| dotted_date(reader, node)).flatten();
+                dotted.or_else(|| String::read(reader, node)).map(Value::String)
             }
             Kind::Labels(labels) => self.label(reader, ty, labels, node),
             Kind::Nullable(_) => self.read(reader, ty, node),

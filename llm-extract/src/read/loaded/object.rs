@@ -5,7 +5,9 @@ use serde_json::{Map, Value};
 use super::Pass;
 use crate::json::Kind as Token;
 use crate::read::coerce::spelling::Match;
+use crate::read::derived::object::is_other_object;
 use crate::read::derived::variant::{Content, Outcome};
+use crate::read::unknown::{Absent, drop_keys};
 use crate::read::{Node, Note, Reader, Step, Wanted};
 use crate::schema::{Object, Property, Tag, Type};
 
@@ -85,10 +87,17 @@ impl<'d> Pass<'d> {
         if object.rest.is_some() {
             return Some((sound, unknown));
         }
-        Some((
-            reader.drop_keys(unknown, sound, slots, self.typed(ty), object.deny_unknown)?,
-            Vec::new(),
-        ))
+        if sound && is_other_object(&unknown, slots) {
+            return None;
+        }
+        let absent = properties.iter().zip(&*slots);
+        let absent = absent.filter(|(property, slot)| slot.is_absent() && !property.required);
+        let absent = absent.map(|(property, _)| Absent {
+            name: &property.name,
+            outline: self.typed(&property.ty).own_outline(),
+        });
+        let is_allowed = drop_keys(reader, &unknown, absent, &self.typed(ty), object.deny_unknown);
+        Some((sound && is_allowed, Vec::new()))
     }
 
     fn property(

@@ -1,10 +1,11 @@
 //! Numbers and labels.
 
-use serde_json::{Number, Value};
+use serde_json::Value;
 
 use super::Pass;
 use crate::json::{Exact, Kind as Token, Tree};
 use crate::read::coerce::spelling::Match;
+use crate::read::types::value;
 use crate::read::{Codec, Node, Reader, Role, Step};
 use crate::schema::{Label, Type};
 
@@ -28,10 +29,13 @@ impl<'d> Pass<'d> {
     /// A number that is written whole stays whole.
     pub(super) fn number(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
         let Some(text) = reader.number(node) else { return self.reshape(reader, ty, node) };
-        let number = text.parse::<Number>().ok().filter(|number| number.as_f64().is_some());
-        number
-            .map(Value::Number)
-            .or_else(|| reader.refuse("range", node, || "a smaller number".to_owned()))
+        match value::number(&text).filter(|number| number.as_f64().is_some()) {
+            Some(number) if reader.options.is_stored || value::is_exact(&text, &number) => {
+                Some(Value::Number(number))
+            }
+            Some(_) => value::refuse_rounding(reader, node),
+            None => reader.refuse("range", node, || "a smaller number".to_owned()),
+        }
     }
 
     pub(super) fn label(

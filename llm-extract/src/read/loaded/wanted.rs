@@ -31,6 +31,13 @@ impl<'d> Typed<'d> {
         found
     }
 
+    /// Its outline, which outlives this reference to it.
+    pub fn own_outline(self) -> Outline<'d> {
+        let mut outline = outline(self.kinds());
+        outline.naming.type_names.push(self.document.name());
+        outline
+    }
+
     /// Its outline, and that of the items of its lists.
     pub fn outlines(self) -> [Outline<'d>; 2] {
         let items = self.kinds().into_iter().flat_map(|ty| match &ty.kind {
@@ -46,6 +53,7 @@ impl<'d> Typed<'d> {
             if is_quoted {
                 outline.add_quoted();
             }
+            outline.naming.type_names.push(self.document.name());
             outline
         })
     }
@@ -90,7 +98,7 @@ impl<'d> Typed<'d> {
 
 impl Wanted for Typed<'_> {
     fn outline(&self) -> Outline<'_> {
-        outline(self.kinds())
+        self.own_outline()
     }
 
     fn words(&self) -> String {

@@ -71,6 +71,21 @@ fn split_while(text: &str, is_in: fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|c| !is_in(c)).unwrap_or(text.len()))
 }
 
+/// The standard form of a date such as `2024.11.23` or `2024/3/5`. A year that comes first is
+/// followed by the month in every country.
+pub(in crate::read) fn dotted_date(reader: &mut Reader<'_>, node: Node) -> Option<String> {
+    let at = node.index();
+    let is_coerced = reader.options.coerce && reader.kind(node).is_text();
+    let text = is_coerced.then(|| reader.doc.string(at))?;
+    let separator = text.get(4..)?.chars().next().filter(|c| matches!(c, '.' | '/'))?;
+    let number = |part: &str| part.parse::<u16>().ok().filter(|_| !part.starts_with('+'));
+    let parts: Vec<_> = text.split(separator).map(number).collect::<Option<_>>()?;
+    let [year, month, day] = parts[..] else { return None };
+    let standard = format!("{year:04}-{month:02}-{day:02}");
+    reader.coerced(RepairKind::DateForm, at, Tree::Text(standard.clone()));
+    Some(standard)
+}
+
 impl Reader<'_> {
     /// Reads the value at `node` with `read`, which is the type's own `Deserialize`.
     pub(super) fn date<T>(
@@ -84,7 +99,9 @@ impl Reader<'_> {
             self.guess(node, &form, &mut |reader, node| value = reader.date(node, form, read));
             return value;
         }
-        let (at, text) = (node.index(), self.doc.string(node.index()));
+        let at = node.index();
+        let dotted = (form == DateForm::Date).then(|| dotted_date(self, node)).flatten();
+        let text = dotted.map_or_else(|| self.doc.string(at), Into::into);
         self.notes.add_role(at, Role::Foreign);
         let Some(standard) = form.standard(text.trim()) else {
             return self.refuse("invalid", node, || form.expected().to_owned());

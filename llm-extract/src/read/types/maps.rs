@@ -1,4 +1,4 @@
-//! Maps: an object, or under a dialect a list of keys and values.
+//! Maps: an object, or a list of keys and values, as some dialects write them.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 
 use crate::json::Kind;
 use crate::read::{Codec, Node, Note, Reader, Step};
-use crate::report::Rejection;
+use crate::report::{Rejection, RepairKind};
 use crate::schema::{KEY, VALUE};
 use crate::shape::{Zero, shape_of};
 
@@ -23,9 +23,14 @@ impl Reader<'_> {
             Kind::Object => {
                 Some(self.take_keys(node, |_| true).into_iter().map(|key| (key, key + 1)).collect())
             }
-            Kind::List if self.options.form.is_lowered() => {
+            Kind::List => {
                 let entries: Vec<_> =
                     doc.items(node.index()).map(|at| self.pair(at)).collect::<Option<_>>()?;
+                // The caller may have sent a dialect's schema, and not told the parser.
+                if !self.options.form.is_lowered() {
+                    (self.options.coerce && !entries.is_empty()).then_some(())?;
+                    self.log(RepairKind::Entries, node.index());
+                }
                 self.notes.add(node.index(), Note::Entries(entries.clone()));
                 Some(entries)
             }
@@ -59,7 +64,8 @@ impl Reader<'_> {
         let (mut sound, mut repeats) = (true, Vec::new());
         for &(key, value) in entries {
             let read = |r: &mut Self| {
-                (read_key(r, Node::new(key).with(Node::KEY)), read_value(r, Node::new(value)))
+                let key = read_key(r, Node::new(key).with(Node::KEY));
+                (key, read_value(r, Node::new(value).with(Node::ENTRY)))
             };
             match self.under(Step::Key(key), read) {
                 (Some(k), Some(v)) => repeats.extend((!insert(k, v)).then_some((key, value))),

@@ -1,7 +1,7 @@
 //! How each type of the standard library, and of other crates, is read.
 
 mod collections;
-mod dates;
+pub(super) mod dates;
 #[cfg(feature = "decimal")]
 mod decimal;
 pub(super) mod foreign;
@@ -11,4 +11,4 @@ mod names;
 mod scalars;
 pub(super) mod stand_in;
 mod tuple;
-mod value;
+pub(super) mod value;

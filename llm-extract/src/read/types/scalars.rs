@@ -5,8 +5,9 @@ use std::num::NonZero;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use super::value::{is_rounded, refuse_rounding};
 use crate::json::{Exact, Kind, Tree, is_number, may_be_grouped, ungrouped};
-use crate::read::{Codec, Node, Reader};
+use crate::read::{Codec, Node, Reader, placeholder};
 use crate::report::RepairKind;
 use crate::shape::{Shape, Zero, shape_of};
 
@@ -77,14 +78,17 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    fn float<T: FromStr + Copy + Into<f64>>(
+    fn float<T: FromStr + ToString + Copy + Into<f64>>(
         &mut self,
         node: Node,
         read: fn(&mut Reader<'_>, Node) -> Option<T>,
     ) -> Option<T> {
         let Some(text) = self.number(node) else { return self.reshape(node, &Shape::Float, read) };
-        let finite = text.parse().ok().filter(|&value: &T| value.into().is_finite());
-        finite.or_else(|| self.refuse("range", node, || "a smaller number".to_owned()))
+        match text.parse().ok().filter(|&value: &T| value.into().is_finite()) {
+            Some(value) if is_rounded(self, &text, &value) => refuse_rounding(self, node),
+            Some(value) => Some(value),
+            None => self.refuse("range", node, || "a smaller number".to_owned()),
+        }
     }
 
     #[inline(never)]
@@ -223,8 +227,11 @@ impl Codec for String {
     #[inline]
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
         match reader.kind(node) {
-            Kind::Text => Some(reader.doc.raw(node.index()).to_owned()),
-            kind if kind.is_text() => Some(reader.doc.string(node.index()).into_owned()),
+            kind if kind.is_text() => {
+                let text = reader.doc.string(node.index());
+                placeholder::check(reader, node, &text);
+                Some(text.into_owned())
+            }
             Kind::Number if reader.options.coerce && !node.is(Node::GUESSED) => {
                 let text = reader.doc.raw(node.index());
                 reader.coerced(RepairKind::NumberAsText, node.index(), text.into());

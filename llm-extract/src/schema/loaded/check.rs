@@ -51,6 +51,10 @@ impl Check {
         Some(Self { keyword, value, code, words, validator: OnceLock::new() })
     }
 
+    pub fn is_date(&self) -> bool {
+        self.is_format() && matches!(&self.value, Tree::Text(format) if format == "date")
+    }
+
     pub fn is_format(&self) -> bool {
         self.keyword == "format"
     }

@@ -1,0 +1,73 @@
+//! Logs what stands around the answer as reasoning, fences and prose.
+
+use std::ops::Range;
+
+use super::is_space;
+use crate::report::{Repair, RepairKind};
+
+/// `span` of the text, without the spaces at its ends.
+pub(crate) fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
+    let rest = text[span.clone()].trim_start_matches(is_space);
+    let start = span.end - rest.len();
+    start..start + rest.trim_end_matches(is_space).len()
+}
+
+/// Logs all that is outside `answer`, before and after the repairs inside it.
+#[inline]
+pub(crate) fn log_skipped(
+    text: &str,
+    answer: Range<usize>,
+    reasoning: &[Range<usize>],
+    repairs: &mut Vec<Repair>,
+) {
+    if answer.len() == text.len() {
+        return;
+    }
+    for side in [0..answer.start, answer.end..text.len()] {
+        let (mut from, logged) = (side.start, repairs.len());
+        for block in reasoning.iter().filter(|it| side.start <= it.start && it.end <= side.end) {
+            log_stretch(text, from..block.start, repairs);
+            repairs.push(Repair { kind: RepairKind::Reasoning, span: block.clone() });
+            from = block.end;
+        }
+        log_stretch(text, from..side.end, repairs);
+        if side.start == 0 {
+            let added = repairs.len() - logged;
+            repairs.rotate_right(added);
+        }
+    }
+}
+
+/// Logs a stretch of prose, and a fence at either end of it.
+fn log_stretch(text: &str, span: Range<usize>, repairs: &mut Vec<Repair>) {
+    if text[span.clone()].trim_ascii().is_empty() {
+        return;
+    }
+    let all = trimmed(text, span.clone());
+    let first = all.start..all.start + fence_len(&text[all.clone()]);
+    let unlabelled = text[first.end..all.end].trim_end_matches(|c: char| c.is_ascii_alphanumeric());
+    let last = first.end + unlabelled.trim_end_matches(['`', '~']).len();
+    let last = if fence_len(&text[last..all.end]) > 0 { last..all.end } else { all.end..all.end };
+    let prose = trimmed(text, first.end..last.start);
+    for (kind, span) in [
+        (RepairKind::Space, if all.is_empty() { span } else { 0..0 }),
+        (RepairKind::Fence, first),
+        (RepairKind::Prose, prose),
+        (RepairKind::Fence, last),
+    ] {
+        if !span.is_empty() {
+            repairs.push(Repair { kind, span });
+        }
+    }
+}
+
+/// The length of the fence that `text` starts with, and of its label, or 0.
+pub(crate) fn fence_len(text: &str) -> usize {
+    let label = text.trim_start_matches(['`', '~']);
+    let rest = label.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+    match text.len() - label.len() {
+        ..3 => 0,
+        _ if rest.is_empty() || rest.starts_with(['\r', '\n']) => text.len() - rest.len(),
+        marks => marks,
+    }
+}

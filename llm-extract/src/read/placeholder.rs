@@ -1,0 +1,83 @@
+//! Strings that stand in for a value: `...`, `"string"`, a key's own name, `<vendor name>`.
+
+use super::coerce::naming::{is_word_of, name_words};
+use super::{Node, Reader, alike};
+use crate::json::{Doc, Kind, from_next_word, says_shortened, starts_with_ellipsis};
+use crate::report::Issue;
+
+/// Whether a string only shows where a value would go. `key` is its key, or empty for an item.
+pub(crate) fn is_placeholder(text: &str, key: &str) -> bool {
+    let text = text.trim();
+    let (words, is_bracketed) = (from_next_word(text), text.starts_with(['(', '[', '{']));
+    // A quotation may start with an ellipsis too, so this one must stand alone or count something.
+    let is_elision = starts_with_ellipsis(text)
+        && !text.starts_with("../")
+        && (words.is_empty() || words.len() < 60 && words.contains(char::is_numeric));
+    let is_gap = (starts_with_ellipsis(text) || is_bracketed && text.ends_with([')', ']']))
+        && says_shortened(words);
+    let is_own_name =
+        alike(text, key) || is_bracketed && alike(words.trim_end_matches([']', '}']), key);
+    // A tag such as `<div>` may be the data, so a name in angle brackets needs one more sign.
+    let is_slot = angled(text).is_some_and(|name| {
+        name.contains(' ')
+            || !name.contains(char::is_lowercase) && name.len() > 1
+            || name_words(name).any(|word| word == "string" || is_word_of(key, word))
+    });
+    is_elision || is_gap || is_slot || text.eq_ignore_ascii_case("string") || is_own_name
+}
+
+/// The name in `<vendor name>`.
+fn angled(text: &str) -> Option<&str> {
+    let name = text.strip_prefix('<')?.strip_suffix('>')?;
+    let is_name = name.chars().all(|c| c.is_alphanumeric() || " _-',".contains(c));
+    (is_name && name.starts_with(char::is_alphabetic)).then_some(name)
+}
+
+/// Reports the string at `node` if it is a placeholder or holds a NUL, unless the document has it.
+///
+/// This runs for every string of every reply, so a look at its first byte comes first.
+#[inline]
+pub(super) fn check(reader: &mut Reader<'_>, node: Node, text: &str) {
+    let (doc, at) = (reader.doc, node.index());
+    let Some(&first) = text.as_bytes().first() else { return };
+    let key_initial = doc.text.as_bytes().get(doc.token(at.wrapping_sub(1)).start());
+    let is_suspect = !first.is_ascii_alphanumeric()
+        || text.len() == "string".len()
+        || key_initial.is_some_and(|initial| (initial ^ first) & !0x20 == 0)
+        || doc.token(at).is(Kind::Escaped);
+    if is_suspect {
+        check_closely(reader, node, text);
+    }
+}
+
+#[cold]
+fn check_closely(reader: &mut Reader<'_>, node: Node, text: &str) {
+    if reader.options.strict || reader.options.is_stored {
+        return;
+    }
+    let has_nul = text.contains('\0');
+    // With a document to ask, any name in angle brackets must be in it.
+    let is_suspect = has_nul
+        || !node.is(Node::KEY) && is_placeholder(text, field_name(reader.doc, node))
+        || reader.source.is_some() && angled(text).is_some();
+    let sought = if has_nul { text } else { text.trim() };
+    if is_suspect && !reader.source.is_some_and(|source| source.contains(sought)) {
+        let (expected, message) = match has_nul {
+            true => ("text with no NUL character", "write each character itself, with no \\u"),
+            false => ("a real value", "this is a placeholder: give the data, and all of it"),
+        };
+        reader.report(|reader| Issue {
+            message: Some(message.to_owned()),
+            ..reader.issue("placeholder", node, expected)
+        });
+    }
+}
+
+/// The key of the field whose value is at `node`. It is empty for an item, and for a map's value.
+fn field_name(doc: Doc<'_>, node: Node) -> &str {
+    let (at, key) = (node.index(), node.index().wrapping_sub(1));
+    let is_key = !node.is(Node::ITEM | Node::ENTRY)
+        && doc.kind(key).is_text()
+        && doc.text.get(doc.span(key).end..doc.span(at).start).is_some_and(|it| it.contains(':'));
+    if is_key { doc.raw(key) } else { "" }
+}
