@@ -120,6 +120,10 @@ impl<'a> Search<'a, '_> {
         if finder.open_reasoning().is_some() && self.finish == Finish::Unknown {
             return Err(Objection::Fault(Fault { cause: Cause::Open, at: text.len() }));
         }
+        // Only a string can hold a broken value and be the answer, so a quote must come first.
+        let start = finder.reasoning.last().map_or(0, |block| block.end);
+        let is_string = text[start..].matches(['"', '{', '[']).next() == Some("\"");
+        fatal.filter(|_| !is_string).map_or(Ok(()), |fault| Err(Objection::Fault(fault)))?;
         let open = finder.open_reasoning().map(|start| start..text.len());
         let reasoning = || finder.reasoning.iter().cloned().chain(open.clone());
         let plain = noise::plain(text, reasoning().collect(), self.harmless);

@@ -45,12 +45,6 @@ fn no_reply_gives_a_wrong_value_or_is_wrongly_refused() {
     let cases: Vec<_> = cases.filter(|case| case.source.is_none()).collect();
     let faults: Vec<_> =
         cases.iter().filter_map(|case| Some(format!("{} {}", case.id, fault(case)?))).collect();
-    let are_refusals = faults.iter().all(|fault| fault.contains(" refused: "));
-    assert!(
-        are_refusals && faults.len() <= 1,
-        "{} of {}:\n{}",
-        faults.len(),
-        cases.len(),
-        faults.join("\n")
-    );
+
+    assert!(faults.is_empty(), "{} of {}:\n{}", faults.len(), cases.len(), faults.join("\n"));
 }

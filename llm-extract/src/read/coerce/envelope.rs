@@ -1,7 +1,7 @@
 //! Objects that are about the answer and are not the answer: a tool call, and an echoed schema.
 
 use crate::json::{Doc, Kind};
-use crate::read::{Node, Outline, Reader, Wanted, alike};
+use crate::read::{Node, Outline, Wanted, alike};
 
 const ARGUMENTS: [&str; 7] =
     ["arguments", "parameters", "input", "args", "params", "tool_input", "action_input"];
@@ -52,57 +52,49 @@ pub(crate) enum Envelope {
     Doubtful,
 }
 
-impl Reader<'_> {
-    pub(crate) fn envelope(&self, node: Node, outline: &Outline) -> Envelope {
-        let (doc, object) = (self.doc, node.index());
-        if !node.is(Node::TOP) || node.is(Node::SHARED) || self.kind(node) != Kind::Object {
-            return Envelope::None;
-        }
-        let is_foreign = |key: &usize| !outline.has_key(doc.raw(*key));
-        let Some(key) = arguments_key(doc, object).filter(is_foreign) else {
-            let is_payload = |key| {
-                is_among(&PAYLOADS, doc.raw(key))
-                    && is_foreign(&key)
-                    && outline.is_named_in(doc, key + 1)
-            };
-            let is_doubtful = doc.keys(object).any(is_payload) && doc.get(object, "name").is_some();
-            return if is_doubtful { Envelope::Doubtful } else { Envelope::None };
-        };
-        let is_plain = |other| {
-            other == key
-                || is_among(&NAMES, doc.raw(other))
-                || is_among(&BOOKKEEPING, doc.raw(other))
-        };
-        let holds_json = doc.kind(key + 1).is_container()
-            || doc.raw(key + 1).trim_start().starts_with(['{', '[']);
-        match holds_json && doc.keys(object).all(is_plain) {
-            true => Envelope::Around(key + 1),
-            false => Envelope::Doubtful,
-        }
+/// Whether the object at `node` is a tool call around the answer.
+pub(crate) fn envelope(doc: Doc<'_>, node: Node, outline: &Outline) -> Envelope {
+    let object = node.index();
+    if !node.is(Node::TOP) || node.is(Node::SHARED) || doc.kind(object) != Kind::Object {
+        return Envelope::None;
     }
-
-    /// Notes the name in an envelope that is opened.
-    pub(super) fn note_call(&mut self, object: usize) {
-        let doc = self.doc;
-        let is_name = |&key: &usize| is_among(&NAMES, doc.raw(key)) && doc.kind(key + 1).is_text();
-        let names = doc.keys(object).filter(is_name).map(|key| doc.string(key + 1).into_owned());
-        self.coercions.calls.extend(names);
-    }
-
-    /// Whether an object must not be read as what is wanted, whatever keys they share.
-    pub(crate) fn is_about_answer(&self, node: Node, wanted: impl Wanted) -> bool {
-        let (doc, object) = (self.doc, node.index());
-        // A call or a schema has one of these keys. Most objects have none, and need no outline.
-        let is_suspect = |key| {
-            is_among(&NAMES, doc.raw(key))
-                || ["type", "schema", "input_schema"].contains(&doc.raw(key))
+    let is_foreign = |key: &usize| !outline.has_key(doc.raw(*key));
+    let Some(key) = arguments_key(doc, object).filter(is_foreign) else {
+        let is_payload = |key| {
+            is_among(&PAYLOADS, doc.raw(key))
+                && is_foreign(&key)
+                && outline.is_named_in(doc, key + 1)
         };
-        let is_top =
-            node.is(Node::TOP) && !node.is(Node::SHARED) && self.kind(node) == Kind::Object;
-        is_top && doc.keys(object).any(is_suspect) && {
-            let outline = wanted.outline();
-            is_schema(doc, object, &outline)
-                || !matches!(self.envelope(node, &outline), Envelope::None)
-        }
+        let is_doubtful = doc.keys(object).any(is_payload) && doc.get(object, "name").is_some();
+        return if is_doubtful { Envelope::Doubtful } else { Envelope::None };
+    };
+    let is_plain = |other| {
+        other == key || is_among(&NAMES, doc.raw(other)) || is_among(&BOOKKEEPING, doc.raw(other))
+    };
+    let holds_json =
+        doc.kind(key + 1).is_container() || doc.raw(key + 1).trim_start().starts_with(['{', '[']);
+    match holds_json && doc.keys(object).all(is_plain) {
+        true => Envelope::Around(key + 1),
+        false => Envelope::Doubtful,
+    }
+}
+
+/// The names in the envelope at `object`.
+pub(super) fn call_names(doc: Doc<'_>, object: usize) -> impl Iterator<Item = String> {
+    let is_name = move |&key: &usize| is_among(&NAMES, doc.raw(key)) && doc.kind(key + 1).is_text();
+    doc.keys(object).filter(is_name).map(move |key| doc.string(key + 1).into_owned())
+}
+
+/// Whether an object must not be read as what is wanted, whatever keys they share.
+pub(crate) fn is_about_answer(doc: Doc<'_>, node: Node, wanted: impl Wanted) -> bool {
+    let object = node.index();
+    // A call or a schema has one of these keys. Most objects have none, and need no outline.
+    let is_suspect = |key| {
+        is_among(&NAMES, doc.raw(key)) || ["type", "schema", "input_schema"].contains(&doc.raw(key))
+    };
+    let is_top = node.is(Node::TOP) && !node.is(Node::SHARED) && doc.kind(object) == Kind::Object;
+    is_top && doc.keys(object).any(is_suspect) && {
+        let outline = wanted.outline();
+        is_schema(doc, object, &outline) || !matches!(envelope(doc, node, &outline), Envelope::None)
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::envelope::{Envelope, is_schema};
+use super::envelope::{Envelope, call_names, envelope, is_schema};
 use super::naming::is_word_of;
 use crate::json::{Kind, MAX_BYTES, Tree, tokenize};
 use crate::read::{Chosen, Node, Note, Outline, Reader, Remark, Wanted};
@@ -44,9 +44,9 @@ impl Reader<'_> {
         let holds_json = self.kind(node).is_container() || self.is_encoded(node);
         if holds_json && self.options.coerce && !node.is(Node::SHARED | Node::KEY) {
             let outline = wanted.outline();
-            let inner = match self.envelope(node, &outline) {
+            let inner = match envelope(self.doc, node, &outline) {
                 Envelope::Around(arguments) => {
-                    self.note_call(node.index());
+                    self.coercions.calls.extend(call_names(self.doc, node.index()));
                     Some((RepairKind::Envelope, node.moved(arguments)))
                 }
                 _ if node.is(Node::GUESSED) => None,
@@ -71,7 +71,7 @@ impl Reader<'_> {
         }
         let is_call = node.is(Node::TOP)
             && self.kind(node) == Kind::Object
-            && !matches!(self.envelope(node, &wanted.outline()), Envelope::None);
+            && !matches!(envelope(self.doc, node, &wanted.outline()), Envelope::None);
         match is_call {
             false => self.wrong_type(node, &|| wanted.words()),
             true => self.report(|reader| {
@@ -174,7 +174,7 @@ impl Reader<'_> {
         match self.kind(node) {
             Kind::Null | Kind::Absent => false,
             Kind::Object if is_schema(doc, at, &outline) => false,
-            Kind::Object if !matches!(self.envelope(node, &outline), Envelope::None) => false,
+            Kind::Object if !matches!(envelope(self.doc, node, &outline), Envelope::None) => false,
             Kind::Object => {
                 let wraps_list =
                     doc.only_child(at).is_some_and(|key| doc.kind(key + 1) == Kind::List);

@@ -1,7 +1,9 @@
 //! Matches an object's keys to a struct's fields.
 
 use crate::json::Kind;
+use crate::read::coerce::envelope::is_about_answer;
 use crate::read::coerce::spelling::{Candidate, Index, Match, find};
+use crate::read::derived::shared::close_shared;
 use crate::read::expected::OR_NULL;
 use crate::read::unknown::{Absent, drop_keys};
 use crate::read::{Codec, Node, Note, Outline, Reader, Step};
@@ -115,7 +117,7 @@ impl Reader<'_> {
     pub fn close<const N: usize>(&mut self, opened: &Opened<N>) -> Option<()> {
         let sound = match (opened.state.claims, opened.body) {
             (Some(claims), Body::Object(object)) => {
-                self.close_shared(opened.node, claims, opened.body, object.deny_unknown)
+                close_shared(self, opened.node, claims, opened.body, object.deny_unknown)
             }
             _ => true,
         };
@@ -224,7 +226,7 @@ impl Reader<'_> {
         object: &'static Object,
         slots: &mut [Node],
     ) -> Option<State> {
-        if self.kind(node) != Kind::Object || self.is_about_answer(node, body) {
+        if self.kind(node) != Kind::Object || is_about_answer(self.doc, node, body) {
             return None;
         }
         let is_owner = object.has_flatten && !node.is(Node::SHARED);

@@ -50,60 +50,62 @@ impl Claims {
     }
 }
 
-impl Reader<'_> {
-    /// The keys that a map or a free-form value reads. In a shared object it takes all that are left.
-    pub(crate) fn take_keys(&mut self, node: Node, wanted: impl Fn(&str) -> bool) -> Vec<usize> {
-        let doc = self.doc;
-        if !node.is(Node::SHARED) {
-            return doc.keys(node.index()).collect();
-        }
-        let is_free = |&key: &usize| !self.claims.has(key) && wanted(&doc.string(key));
-        let keys: Vec<_> = doc.keys(node.index()).filter(is_free).collect();
-        keys.iter().for_each(|&key| self.claims.add(key));
-        keys
+/// The keys that a map or a free-form value reads. In a shared object it takes all that are left.
+pub(crate) fn take_keys(
+    reader: &mut Reader<'_>,
+    node: Node,
+    wanted: impl Fn(&str) -> bool,
+) -> Vec<usize> {
+    let doc = reader.doc;
+    if !node.is(Node::SHARED) {
+        return doc.keys(node.index()).collect();
     }
+    let is_free = |&key: &usize| !reader.claims.has(key) && wanted(&doc.string(key));
+    let keys: Vec<_> = doc.keys(node.index()).filter(is_free).collect();
+    keys.iter().for_each(|&key| reader.claims.add(key));
+    keys
+}
 
-    /// Claims the value of `name`, which may be absent. `None` if it has two.
-    pub(crate) fn take_key(&mut self, node: Node, name: &str) -> Option<Node> {
-        let (doc, mut slot, mut sound) = (self.doc, Node::ABSENT, true);
-        for coerce in [false, self.options.coerce] {
-            if !slot.is_absent() {
-                break;
-            }
-            for key in doc.keys(node.index()) {
-                let found = find(&doc.string(key), [(0, name, &[][..])].into_iter(), coerce);
-                if matches!(found, Match::None) || self.claims.has(key) {
-                    continue;
-                }
-                if matches!(found, Match::Alike(_)) {
-                    self.coerced(RepairKind::Spelling, key, name.into());
-                }
-                sound &= self.assign(&mut slot, key, true);
-            }
+/// Claims the value of `name`, which may be absent. `None` if it has two.
+pub(crate) fn take_key(reader: &mut Reader<'_>, node: Node, name: &str) -> Option<Node> {
+    let (doc, mut slot, mut sound) = (reader.doc, Node::ABSENT, true);
+    for coerce in [false, reader.options.coerce] {
+        if !slot.is_absent() {
+            break;
         }
-        sound.then_some(slot)
+        for key in doc.keys(node.index()) {
+            let found = find(&doc.string(key), [(0, name, &[][..])].into_iter(), coerce);
+            if matches!(found, Match::None) || reader.claims.has(key) {
+                continue;
+            }
+            if matches!(found, Match::Alike(_)) {
+                reader.coerced(RepairKind::Spelling, key, name.into());
+            }
+            sound &= reader.assign(&mut slot, key, true);
+        }
     }
+    sound.then_some(slot)
+}
 
-    /// Deals with the keys that nothing claimed. Returns whether the object is sound.
-    #[cold]
-    pub(crate) fn close_shared(
-        &mut self,
-        node: Node,
-        claims: usize,
-        body: &'static Body,
-        deny: bool,
-    ) -> bool {
-        let doc = self.doc;
-        let left: Vec<_> = doc.keys(node.index()).filter(|&key| !self.claims.has(key)).collect();
-        if self.claims.len() == claims && !left.is_empty() {
-            return self.wrong_body(node, body).unwrap_or(false);
-        }
-        let mut absent = Vec::new();
-        while let Some((.., field)) = self.claims.absent.pop_if(|it| it.0.index() >= node.index()) {
-            absent.push(field);
-        }
-        let sound = drop_keys(self, &left, absent.into_iter().map(Absent::of), &body, deny);
-        self.claims.release(claims);
-        sound
+/// Deals with the keys that nothing claimed. Returns whether the object is sound.
+#[cold]
+pub(crate) fn close_shared(
+    reader: &mut Reader<'_>,
+    node: Node,
+    claims: usize,
+    body: &'static Body,
+    deny: bool,
+) -> bool {
+    let doc = reader.doc;
+    let left: Vec<_> = doc.keys(node.index()).filter(|&key| !reader.claims.has(key)).collect();
+    if reader.claims.len() == claims && !left.is_empty() {
+        return reader.wrong_body(node, body).unwrap_or(false);
     }
+    let mut absent = Vec::new();
+    while let Some((.., field)) = reader.claims.absent.pop_if(|it| it.0.index() >= node.index()) {
+        absent.push(field);
+    }
+    let sound = drop_keys(reader, &left, absent.into_iter().map(Absent::of), &body, deny);
+    reader.claims.release(claims);
+    sound
 }

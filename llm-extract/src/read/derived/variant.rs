@@ -1,7 +1,10 @@
 //! Finds an enum's variant, in each of serde's tagged representations.
 
 use crate::json::Kind;
+use crate::read::coerce::envelope::is_about_answer;
 use crate::read::coerce::spelling::{Match, find, nearest};
+use crate::read::derived::shared::close_shared;
+use crate::read::derived::shared::take_key;
 use crate::read::{Node, Outline, Reader, Role, Step};
 use crate::report::{Issue, RepairKind};
 use crate::shape::{Body, Enum, Shape, Tagging};
@@ -61,7 +64,7 @@ impl Reader<'_> {
     fn any_variant(&mut self, node: Node, shape: &'static Shape, content: Content<'_>) -> Outcome {
         let Shape::Named(named) = shape else { return Outcome::Other };
         let Body::Enum(body) = &named.body else { return Outcome::Other };
-        if node.is_absent() || self.is_about_answer(node, &named.body) {
+        if node.is_absent() || is_about_answer(self.doc, node, &named.body) {
             Outcome::Other
         } else if body.variants.last().is_some_and(|variant| variant.untagged) {
             self.untagged(node, named, body, content)
@@ -89,7 +92,7 @@ impl Reader<'_> {
             (Tagging::External, Kind::Object) => self.external(node, body, content),
             (Tagging::Internal { tag } | Tagging::Adjacent { tag, .. }, Kind::Object) => {
                 let claims = self.claims.len();
-                let Some(name) = self.take_key(node, tag) else { return Outcome::Failed };
+                let Some(name) = take_key(self, node, tag) else { return Outcome::Failed };
                 if name.is_absent() && self.is_wrapper(node, &Outline::of_body(whole)) {
                     return Outcome::Other;
                 }
@@ -109,7 +112,7 @@ impl Reader<'_> {
                         (Tagging::Internal { .. }, Some(Body::Object(inner))) => inner.deny_unknown,
                         _ => body.deny_unknown,
                     };
-                    read &= self.close_shared(node, claims, whole, deny);
+                    read &= close_shared(self, node, claims, whole, deny);
                 }
                 read.into()
             }
@@ -121,7 +124,7 @@ impl Reader<'_> {
         let Tagging::Adjacent { content: key, .. } = body.tagging else {
             return content(self, index, Node::new(node.index()).with(Node::SHARED));
         };
-        let Some(value) = self.take_key(node, key) else { return false };
+        let Some(value) = take_key(self, node, key) else { return false };
         self.owner = node;
         self.under(Step::Name(key), |reader| reader.content(body, index, value, content))
     }

@@ -17,6 +17,9 @@ use super::derived::variant::Outcome;
 use super::types::dates::dotted_date;
 use super::{Codec, Node, Reader, Role, Step, Wanted};
 use crate::json::Kind as Token;
+use crate::read::coerce::envelope::is_about_answer;
+use crate::read::types::maps::entries;
+use crate::read::types::maps::read_entries;
 use crate::schema::{Document, Kind, Type};
 
 /// One reading of a reply.
@@ -81,7 +84,7 @@ impl<'d> Pass<'d> {
             Kind::Reference(index) => self.read(reader, self.document.definition(*index), node),
             Kind::List(item) => self.list(reader, ty, item, node),
             Kind::Tuple(items) => self.tuple(reader, ty, items, node),
-            Kind::Map(key, value) => match reader.entries(node) {
+            Kind::Map(key, value) => match entries(reader, node) {
                 Some(entries) => {
                     let mut map = Map::new();
                     self.entries(reader, &entries, Some(key), value, &mut map)?;
@@ -157,7 +160,7 @@ impl<'d> Pass<'d> {
             None => String::read(reader, node),
         };
         let read_value = |reader: &mut Reader<'_>, node| self.read(reader, value, node);
-        reader.read_entries_by(entries, read_key, read_value, |key, value| {
+        read_entries(reader, entries, read_key, read_value, |key, value| {
             map.insert(key, value).is_none()
         })
     }
@@ -175,7 +178,7 @@ impl<'d> Pass<'d> {
             value.is_some()
         };
         let outcome = match &ty.given.tag {
-            _ if reader.is_about_answer(node, self.typed(ty)) => Outcome::Other,
+            _ if is_about_answer(reader.doc, node, self.typed(ty)) => Outcome::Other,
             Some(tag) => self.tagged(reader, ty, tag, node, read),
             None => reader.one_of(
                 node,

@@ -4,8 +4,10 @@ use serde_json::{Map, Value};
 
 use super::Pass;
 use crate::json::Kind as Token;
+use crate::read::coerce::envelope::is_about_answer;
 use crate::read::coerce::spelling::Match;
 use crate::read::derived::object::is_other_object;
+use crate::read::derived::shared::take_key;
 use crate::read::derived::variant::{Content, Outcome};
 use crate::read::unknown::{Absent, drop_keys};
 use crate::read::{Node, Note, Reader, Step, Wanted};
@@ -76,7 +78,7 @@ impl<'d> Pass<'d> {
         if match_in_order(reader, node, properties, slots) {
             return Some((true, Vec::new()));
         }
-        if reader.is_about_answer(node, self.typed(ty)) {
+        if is_about_answer(reader.doc, node, self.typed(ty)) {
             return None;
         }
         slots.fill(Node::ABSENT);
@@ -134,7 +136,7 @@ impl<'d> Pass<'d> {
             return Outcome::Other;
         }
         let mark = reader.mark();
-        let Some(name) = reader.take_key(node, &tag.key) else { return Outcome::Failed };
+        let Some(name) = take_key(reader, node, &tag.key) else { return Outcome::Failed };
         let known = tag.values.iter().map(|(value, _)| value.as_str());
         let names = known.clone().enumerate().map(|(index, value)| (index, value, &[][..]));
         let found = reader

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::Pass;
 use crate::json::{Exact, Kind as Token, Tree};
 use crate::read::coerce::spelling::Match;
+use crate::read::types::scalars::number;
 use crate::read::types::value;
 use crate::read::{Codec, Node, Reader, Role, Step};
 use crate::schema::{Label, Type};
@@ -28,7 +29,7 @@ pub(super) fn integer(reader: &mut Reader<'_>, node: Node) -> Option<Value> {
 impl<'d> Pass<'d> {
     /// A number that is written whole stays whole.
     pub(super) fn number(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
-        let Some(text) = reader.number(node) else { return self.reshape(reader, ty, node) };
+        let Some(text) = number(reader, node) else { return self.reshape(reader, ty, node) };
         match value::number(&text).filter(|number| number.as_f64().is_some()) {
             Some(number) if reader.options.is_stored || value::is_exact(&text, &number) => {
                 Some(Value::Number(number))
@@ -87,7 +88,7 @@ fn other_label(reader: &mut Reader<'_>, labels: &[Label], node: Node) -> Option<
         return None;
     }
     let mark = reader.mark();
-    let number = reader.number(node).map(|text| Exact::new(&text));
+    let number = number(reader, node).map(|text| Exact::new(&text));
     let truth = number.is_none().then(|| bool::read(reader, node)).flatten();
     let found = labels.iter().find(|label| match &label.value {
         Tree::Number(own) => number == Some(Exact::new(own)),

@@ -11,6 +11,7 @@ use serde::ser::{Error, SerializeMap};
 use crate::json::{Kind, Tree, decode_into};
 use crate::read::coerce::spelling::{Match, find};
 use crate::read::derived::object::named;
+use crate::read::types::maps::pair;
 use crate::read::{Codec, Node, Reader, Whole};
 use crate::schema::VALUE;
 use crate::shape::{Body, Describe, Field};
@@ -146,7 +147,7 @@ impl Reader<'_> {
         }
         self.grow_with(node, draft, |reader, map| {
             reader.visit(node, is_object, |reader, &mut Cursor { next: at, started, .. }| {
-                let entry = if is_object { Some((at, at + 1)) } else { reader.pair(at) };
+                let entry = if is_object { Some((at, at + 1)) } else { pair(reader.doc, at) };
                 let Some((key, value)) = entry.filter(|_| !reader.claims.has(at)) else {
                     return false;
                 };

@@ -3,6 +3,7 @@
 use rust_decimal::Decimal;
 
 use crate::json::{Exact, is_number};
+use crate::read::types::scalars::number;
 use crate::read::{Codec, Node, Reader, Role, Whole};
 use crate::shape::Shape;
 
@@ -24,7 +25,7 @@ impl Codec for Decimal {
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
         // serde writes a `Decimal` as a string, so a string is no repair.
         let string = reader.kind(node).is_text().then(|| reader.doc.string(node.index()));
-        let Some(text) = string.filter(|text| is_number(text)).or_else(|| reader.number(node))
+        let Some(text) = string.filter(|text| is_number(text)).or_else(|| number(reader, node))
         else {
             return reader.reshape(node, &Shape::Float, Self::read);
         };

@@ -11,6 +11,8 @@ use serde_json::Value;
 use super::dates::DateForm;
 use super::names::{self, Names};
 use crate::json::{Exact, Kind, Tree};
+use crate::read::derived::shared::take_keys;
+use crate::read::types::value::json_object;
 use crate::read::{At, Codec, Node, Note, Reader, Role, Whole};
 use crate::report::Issue;
 use crate::schema::described;
@@ -202,8 +204,9 @@ impl Reader<'_> {
         let claims = self.claims.len();
         let mut value = if node.is(Node::SHARED) {
             let known = own_keys.map(<[_]>::to_vec).or_else(|| document().keys());
-            let mut keys =
-                self.take_keys(node, |key| known.as_ref().is_none_or(|known| known.contains(&key)));
+            let mut keys = take_keys(self, node, |key| {
+                known.as_ref().is_none_or(|known| known.contains(&key))
+            });
             if own_keys.is_none() && document().ignores_unknown_keys() {
                 // A schema does not show aliases, so any free key may be one.
                 keys.extend(self.doc.keys(node.index()).filter(|&key| !self.claims.has(key)));
@@ -214,9 +217,10 @@ impl Reader<'_> {
                     self.notes.add(key + 1, Note::Given(Tree::read(self.doc, key + 1)));
                 }
             }
-            Value::Object(
-                self.json_object(&keys.iter().map(|&key| (key, key + 1)).collect::<Vec<_>>())?,
-            )
+            Value::Object(json_object(
+                self,
+                &keys.iter().map(|&key| (key, key + 1)).collect::<Vec<_>>(),
+            )?)
         } else {
             self.exact_numbers(node.index())?;
             self.notes.add_role(node.index(), Role::Foreign);

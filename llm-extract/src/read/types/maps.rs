@@ -4,91 +4,85 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
-use crate::json::Kind;
+use crate::json::{Doc, Kind};
+use crate::read::derived::shared::take_keys;
 use crate::read::{Codec, Node, Note, Reader, Step};
 use crate::report::{Rejection, RepairKind};
 use crate::schema::{KEY, VALUE};
 use crate::shape::{Zero, shape_of};
 
-impl Reader<'_> {
-    /// The tokens of each key and its value. `None` if `node` is not a map.
-    pub(crate) fn entries(&mut self, node: Node) -> Option<Vec<(usize, usize)>> {
-        let doc = self.doc;
-        // In a dialect a map is a list of `{key, value}`. While untagged variants are tried, an object
-        // must not pass for a map, or `[{"key": ..}]` would also fit a variant with a list of maps.
-        let wants_list =
-            self.options.form.is_lowered() && !self.options.coerce && !self.trials.is_empty();
-        match self.kind(node) {
-            Kind::Object if wants_list && !node.is(Node::SHARED) => None,
-            Kind::Object => {
-                Some(self.take_keys(node, |_| true).into_iter().map(|key| (key, key + 1)).collect())
+/// The tokens of each key and its value. `None` if `node` is not a map.
+pub(crate) fn entries(reader: &mut Reader<'_>, node: Node) -> Option<Vec<(usize, usize)>> {
+    let doc = reader.doc;
+    // In a dialect a map is a list of `{key, value}`. While untagged variants are tried, an object
+    // must not pass for a map, or `[{"key": ..}]` would also fit a variant with a list of maps.
+    let wants_list =
+        reader.options.form.is_lowered() && !reader.options.coerce && !reader.trials.is_empty();
+    match reader.kind(node) {
+        Kind::Object if wants_list && !node.is(Node::SHARED) => None,
+        Kind::Object => {
+            Some(take_keys(reader, node, |_| true).into_iter().map(|key| (key, key + 1)).collect())
+        }
+        Kind::List => {
+            let entries: Vec<_> =
+                doc.items(node.index()).map(|at| pair(reader.doc, at)).collect::<Option<_>>()?;
+            // The caller may have sent a dialect's schema, and not told the parser.
+            if !reader.options.form.is_lowered() {
+                (reader.options.coerce && !entries.is_empty()).then_some(())?;
+                reader.log(RepairKind::Entries, node.index());
             }
-            Kind::List => {
-                let entries: Vec<_> =
-                    doc.items(node.index()).map(|at| self.pair(at)).collect::<Option<_>>()?;
-                // The caller may have sent a dialect's schema, and not told the parser.
-                if !self.options.form.is_lowered() {
-                    (self.options.coerce && !entries.is_empty()).then_some(())?;
-                    self.log(RepairKind::Entries, node.index());
-                }
-                self.notes.add(node.index(), Note::Entries(entries.clone()));
-                Some(entries)
-            }
-            _ => None,
+            reader.notes.add(node.index(), Note::Entries(entries.clone()));
+            Some(entries)
+        }
+        _ => None,
+    }
+}
+
+/// One entry of a map that is written as a list.
+pub(crate) fn pair(doc: Doc<'_>, at: usize) -> Option<(usize, usize)> {
+    let is_pair = doc.kind(at) == Kind::Object && doc.keys(at).count() == 2;
+    is_pair.then(|| doc.get(at, KEY).zip(doc.get(at, VALUE)))?
+}
+
+/// Reads each entry. `insert` says whether the key was new.
+pub(crate) fn read_entries<K, V>(
+    reader: &mut Reader<'_>,
+    entries: &[(usize, usize)],
+    read_key: impl Fn(&mut Reader<'_>, Node) -> Option<K>,
+    read_value: impl Fn(&mut Reader<'_>, Node) -> Option<V>,
+    mut insert: impl FnMut(K, V) -> bool,
+) -> Option<()> {
+    let (mut sound, mut repeats) = (true, Vec::new());
+    for &(key, value) in entries {
+        let read = |r: &mut Reader<'_>| {
+            let key = read_key(r, Node::new(key).with(Node::KEY));
+            (key, read_value(r, Node::new(value).with(Node::ENTRY)))
+        };
+        match reader.under(Step::Key(key), read) {
+            (Some(k), Some(v)) => repeats.extend((!insert(k, v)).then_some((key, value))),
+            _ => sound = false,
         }
     }
+    (sound && (repeats.is_empty() || repeats_agree(reader, entries, &repeats))).then_some(())
+}
 
-    /// One entry of a map that is written as a list.
-    pub(crate) fn pair(&self, at: usize) -> Option<(usize, usize)> {
-        let doc = self.doc;
-        let is_pair = doc.kind(at) == Kind::Object && doc.keys(at).count() == 2;
-        is_pair.then(|| doc.get(at, KEY).zip(doc.get(at, VALUE)))?
-    }
-
-    /// Reads each entry. `insert` says whether the key was new.
-    pub(crate) fn read_entries<K: Codec, V: Codec>(
-        &mut self,
-        entries: &[(usize, usize)],
-        insert: impl FnMut(K::Decoded, V::Decoded) -> bool,
-    ) -> Option<()> {
-        self.read_entries_by(entries, K::read, V::read, insert)
-    }
-
-    pub(crate) fn read_entries_by<K, V>(
-        &mut self,
-        entries: &[(usize, usize)],
-        read_key: impl Fn(&mut Reader<'_>, Node) -> Option<K>,
-        read_value: impl Fn(&mut Reader<'_>, Node) -> Option<V>,
-        mut insert: impl FnMut(K, V) -> bool,
-    ) -> Option<()> {
-        let (mut sound, mut repeats) = (true, Vec::new());
-        for &(key, value) in entries {
-            let read = |r: &mut Self| {
-                let key = read_key(r, Node::new(key).with(Node::KEY));
-                (key, read_value(r, Node::new(value).with(Node::ENTRY)))
-            };
-            match self.under(Step::Key(key), read) {
-                (Some(k), Some(v)) => repeats.extend((!insert(k, v)).then_some((key, value))),
-                _ => sound = false,
-            }
+/// Whether each repeated key is spelled as before and has the same value.
+#[cold]
+fn repeats_agree(
+    reader: &mut Reader<'_>,
+    entries: &[(usize, usize)],
+    repeats: &[(usize, usize)],
+) -> bool {
+    let (doc, mut first) = (reader.doc, HashMap::new());
+    for &(key, value) in entries.iter().filter(|(key, _)| !doc.kind(*key).is_container()) {
+        if let Entry::Vacant(entry) = first.entry(doc.string(key)) {
+            entry.insert(value);
         }
-        (sound && (repeats.is_empty() || self.repeats_agree(entries, &repeats))).then_some(())
     }
-
-    /// Whether each repeated key is spelled as before and has the same value.
-    #[cold]
-    fn repeats_agree(&mut self, entries: &[(usize, usize)], repeats: &[(usize, usize)]) -> bool {
-        let (doc, mut first) = (self.doc, HashMap::new());
-        for &(key, value) in entries.iter().filter(|(key, _)| !doc.kind(*key).is_container()) {
-            if let Entry::Vacant(entry) = first.entry(doc.string(key)) {
-                entry.insert(value);
-            }
-        }
-        repeats.iter().all(|&(key, value)| match first.get(&doc.string(key)) {
-            Some(&earlier) if earlier != value => self.repeated_key(earlier, key, value),
-            _ => self.two_values(key, value),
-        })
-    }
+    repeats.iter().all(|&(key, value)| match first.get(&doc.string(key)) {
+        Some(&earlier) if earlier != value => reader.repeated_key(earlier, key, value),
+        _ => reader.two_values(key, value),
+    })
 }
 
 macro_rules! maps {
@@ -98,11 +92,11 @@ macro_rules! maps {
             type Draft = BTreeMap<String, V::Draft>;
 
             fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded> {
-                let Some(entries) = reader.entries(node) else {
+                let Some(entries) = entries(reader, node) else {
                     return reader.reshape(node, shape_of::<Self, Zero>(), Self::read);
                 };
                 let mut map = Self::Decoded::default();
-                reader.read_entries::<K, V>(&entries, |key, value| map.insert(key, value).is_none())?;
+                read_entries(reader, &entries, K::read, V::read, |key, value| map.insert(key, value).is_none())?;
                 Some(map)
             }
 

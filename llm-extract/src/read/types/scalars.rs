@@ -11,119 +11,113 @@ use crate::read::{Codec, Node, Reader, placeholder};
 use crate::report::RepairKind;
 use crate::shape::{Shape, Zero, shape_of};
 
-impl<'a> Reader<'a> {
-    /// The JSON that a string stands for, if `meaning` finds a number or a boolean in it.
-    #[cold]
-    fn unquoted(
-        &mut self,
-        node: Node,
-        meaning: fn(&str) -> Option<String>,
-    ) -> Option<Cow<'a, str>> {
-        let text = self.kind(node).is_text().then(|| self.doc.string(node.index()))?;
-        if node.is(Node::KEY) {
-            return meaning(&text)
-                .is_some_and(|json| json.eq_ignore_ascii_case(&text))
-                .then_some(text);
-        }
-        let json = meaning(text.trim()).filter(|_| self.options.coerce)?;
-        let tree = json.parse().map_or_else(|_| Tree::Number(json.clone()), Tree::Bool);
-        self.coerced(RepairKind::Unquoted, node.index(), tree);
-        Some(json.into())
+/// The JSON that a string stands for, if `meaning` finds a number or a boolean in it.
+#[cold]
+fn unquoted<'a>(
+    reader: &mut Reader<'a>,
+    node: Node,
+    meaning: fn(&str) -> Option<String>,
+) -> Option<Cow<'a, str>> {
+    let text = reader.kind(node).is_text().then(|| reader.doc.string(node.index()))?;
+    if node.is(Node::KEY) {
+        return meaning(&text).is_some_and(|json| json.eq_ignore_ascii_case(&text)).then_some(text);
     }
+    let json = meaning(text.trim()).filter(|_| reader.options.coerce)?;
+    let tree = json.parse().map_or_else(|_| Tree::Number(json.clone()), Tree::Bool);
+    reader.coerced(RepairKind::Unquoted, node.index(), tree);
+    Some(json.into())
+}
 
-    /// The text of a number, quoted or not.
-    #[inline]
-    pub(crate) fn number(&mut self, node: Node) -> Option<Cow<'a, str>> {
-        match self.kind(node) {
-            Kind::Number => Some(self.doc.raw(node.index()).into()),
-            // A key has no other way to be a number, and a stored value was accepted when it was new.
-            _ if node.is(Node::KEY) || self.options.is_stored => {
-                self.unquoted(node, |text| is_number(text).then(|| text.to_owned()))
-            }
-            _ => self.unquoted(node, ungrouped),
+/// The text of a number, quoted or not.
+#[inline]
+pub(crate) fn number<'a>(reader: &mut Reader<'a>, node: Node) -> Option<Cow<'a, str>> {
+    match reader.kind(node) {
+        Kind::Number => Some(reader.doc.raw(node.index()).into()),
+        // A key has no other way to be a number, and a stored value was accepted when it was new.
+        _ if node.is(Node::KEY) || reader.options.is_stored => {
+            unquoted(reader, node, |text| is_number(text).then(|| text.to_owned()))
         }
+        _ => unquoted(reader, node, ungrouped),
     }
+}
 
-    /// An unsigned integer of up to 19 digits.
-    #[inline]
-    fn plain_integer(&self, node: Node) -> Option<u64> {
-        let token = self.doc.token(node.index());
-        if !token.is(Kind::Number) || token.size() > 19 {
-            return None;
-        }
-        let push =
-            |sum: u64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0'));
-        self.doc.bytes(token).iter().try_fold(0, push)
+/// An unsigned integer of up to 19 digits.
+#[inline]
+fn plain_integer(reader: &Reader<'_>, node: Node) -> Option<u64> {
+    let token = reader.doc.token(node.index());
+    if !token.is(Kind::Number) || token.size() > 19 {
+        return None;
     }
+    let push =
+        |sum: u64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0'));
+    reader.doc.bytes(token).iter().try_fold(0, push)
+}
 
-    /// An unsigned decimal of up to 15 digits. Both it and its power of ten are exact in an `f64`,
-    /// so one division rounds correctly.
-    #[inline]
-    fn plain_double(&self, node: Node) -> Option<f64> {
-        let token = self.doc.token(node.index());
-        if !token.is(Kind::Number) || token.size() > 15 {
-            return None;
-        }
-        let (mut digits, mut scale, mut step) = (0, 1_i64, 1);
-        for &byte in self.doc.bytes(token) {
-            match byte {
-                b'0'..=b'9' => {
-                    (digits, scale) = (digits * 10 + i64::from(byte - b'0'), scale * step)
-                }
-                b'.' => step = 10,
-                _ => return None,
-            }
-        }
-        Some(digits as f64 / scale as f64)
+/// An unsigned decimal of up to 15 digits. Both it and its power of ten are exact in an `f64`,
+/// so one division rounds correctly.
+#[inline]
+fn plain_double(reader: &Reader<'_>, node: Node) -> Option<f64> {
+    let token = reader.doc.token(node.index());
+    if !token.is(Kind::Number) || token.size() > 15 {
+        return None;
     }
+    let (mut digits, mut scale, mut step) = (0, 1_i64, 1);
+    for &byte in reader.doc.bytes(token) {
+        match byte {
+            b'0'..=b'9' => (digits, scale) = (digits * 10 + i64::from(byte - b'0'), scale * step),
+            b'.' => step = 10,
+            _ => return None,
+        }
+    }
+    Some(digits as f64 / scale as f64)
+}
 
-    #[inline(never)]
-    fn float<T: FromStr + ToString + Copy + Into<f64>>(
-        &mut self,
-        node: Node,
-        read: fn(&mut Reader<'_>, Node) -> Option<T>,
-    ) -> Option<T> {
-        let Some(text) = self.number(node) else { return self.reshape(node, &Shape::Float, read) };
-        match text.parse().ok().filter(|&value: &T| value.into().is_finite()) {
-            Some(value) if is_rounded(self, &text, &value) => refuse_rounding(self, node),
-            Some(value) => Some(value),
-            None => self.refuse("range", node, || "a smaller number".to_owned()),
-        }
+#[inline(never)]
+fn float<T: FromStr + ToString + Copy + Into<f64>>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    read: fn(&mut Reader<'_>, Node) -> Option<T>,
+) -> Option<T> {
+    let Some(text) = number(reader, node) else { return reader.reshape(node, &Shape::Float, read) };
+    match text.parse().ok().filter(|&value: &T| value.into().is_finite()) {
+        Some(value) if is_rounded(reader, &text, &value) => refuse_rounding(reader, node),
+        Some(value) => Some(value),
+        None => reader.refuse("range", node, || "a smaller number".to_owned()),
     }
+}
 
-    #[inline(never)]
-    fn integer<T: FromStr>(
-        &mut self,
-        node: Node,
-        shape: &'static Shape,
-        read: fn(&mut Reader<'_>, Node) -> Option<T>,
-    ) -> Option<T> {
-        let Some(text) = self.number(node) else { return self.reshape(node, shape, read) };
-        if let Ok(value) = text.parse() {
-            return Some(value);
-        }
-        let exact = Exact::new(&text);
-        // The model that writes `12.000` for a count may well mean twelve thousand.
-        if exact.exponent < 0
-            || may_be_grouped(&text)
-            || !self.options.coerce && text.contains(['.', 'e', 'E'])
-        {
-            return self.wrong_shape(node, shape);
-        }
-        if let Some(digits) = exact.scaled(0)
-            && let Ok(value) = digits.parse()
-        {
-            self.coerced(RepairKind::WholeNumber, node.index(), Tree::Number(digits));
-            return Some(value);
-        }
-        self.refuse("range", node, || match shape {
-            Shape::Integer { zero: false, .. } if exact.digits.is_empty() => {
-                "a whole number other than 0".to_owned()
-            }
-            Shape::Integer { min, max, .. } => format!("a whole number from {min} to {max}"),
-            _ => "a whole number".to_owned(),
-        })
+#[inline(never)]
+fn integer<T: FromStr>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    shape: &'static Shape,
+    read: fn(&mut Reader<'_>, Node) -> Option<T>,
+) -> Option<T> {
+    let Some(text) = number(reader, node) else { return reader.reshape(node, shape, read) };
+    if let Ok(value) = text.parse() {
+        return Some(value);
     }
+    let exact = Exact::new(&text);
+    // The model that writes `12.000` for a count may well mean twelve thousand.
+    if exact.exponent < 0
+        || may_be_grouped(&text)
+        || !reader.options.coerce && text.contains(['.', 'e', 'E'])
+    {
+        return reader.wrong_shape(node, shape);
+    }
+    if let Some(digits) = exact.scaled(0)
+        && let Ok(value) = digits.parse()
+    {
+        reader.coerced(RepairKind::WholeNumber, node.index(), Tree::Number(digits));
+        return Some(value);
+    }
+    reader.refuse("range", node, || match shape {
+        Shape::Integer { zero: false, .. } if exact.digits.is_empty() => {
+            "a whole number other than 0".to_owned()
+        }
+        Shape::Integer { min, max, .. } => format!("a whole number from {min} to {max}"),
+        _ => "a whole number".to_owned(),
+    })
 }
 
 /// The `grow` of a type that is its own draft, and appears once it is complete.
@@ -147,8 +141,8 @@ macro_rules! integers {
 
             #[inline]
             fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
-                let plain = reader.plain_integer(node).and_then(|value| Self::try_from(value).ok());
-                plain.or_else(|| reader.integer(node, shape_of::<Self, Zero>(), Self::read))
+                let plain = plain_integer(reader, node).and_then(|value| Self::try_from(value).ok());
+                plain.or_else(|| integer(reader, node, shape_of::<Self, Zero>(), Self::read))
             }
         }
 
@@ -157,7 +151,7 @@ macro_rules! integers {
 
             #[inline]
             fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
-                reader.integer(node, shape_of::<Self, Zero>(), Self::read)
+                integer(reader, node, shape_of::<Self, Zero>(), Self::read)
             }
         }
     )*};
@@ -170,7 +164,7 @@ impl Codec for f64 {
 
     #[inline]
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
-        reader.plain_double(node).or_else(|| reader.float(node, Self::read))
+        plain_double(reader, node).or_else(|| float(reader, node, Self::read))
     }
 }
 
@@ -178,7 +172,7 @@ impl Codec for f32 {
     when_complete!();
 
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
-        reader.float(node, Self::read)
+        float(reader, node, Self::read)
     }
 }
 
@@ -194,7 +188,7 @@ impl Codec for bool {
         match reader.kind(node) {
             Kind::True => Some(true),
             Kind::False => Some(false),
-            _ => match reader.unquoted(node, meaning) {
+            _ => match unquoted(reader, node, meaning) {
                 Some(text) => Some(text.eq_ignore_ascii_case("true")),
                 None => reader.reshape(node, &Shape::Bool, Self::read),
             },

@@ -5,6 +5,8 @@ use serde_json::{Map, Number, Value};
 
 use super::scalars::when_complete;
 use crate::json::{Exact, Kind};
+use crate::read::types::maps::entries;
+use crate::read::types::maps::read_entries;
 use crate::read::{Codec, Node, Reader};
 use crate::shape::{Shape, Zero, shape_of};
 
@@ -71,22 +73,23 @@ impl Codec for Map<String, Value> {
     when_complete!();
 
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
-        match reader.entries(node) {
-            Some(entries) => reader.json_object(&entries),
+        match entries(reader, node) {
+            Some(entries) => json_object(reader, &entries),
             None => reader.reshape(node, shape_of::<Self, Zero>(), Self::read),
         }
     }
 }
 
-impl Reader<'_> {
-    pub(crate) fn json_object(&mut self, entries: &[(usize, usize)]) -> Option<Map<String, Value>> {
-        let mut map = Map::new();
-        let read_key = |reader: &mut Reader<'_>, key: Node| match reader.kind(key).is_text() {
-            true => Some(reader.doc.string(key.index()).into_owned()),
-            false => String::read(reader, key),
-        };
-        let insert = |key, value| map.insert(key, value).is_none();
-        self.read_entries_by(entries, read_key, Value::read, insert)?;
-        Some(map)
-    }
+pub(crate) fn json_object(
+    reader: &mut Reader<'_>,
+    entries: &[(usize, usize)],
+) -> Option<Map<String, Value>> {
+    let mut map = Map::new();
+    let read_key = |reader: &mut Reader<'_>, key: Node| match reader.kind(key).is_text() {
+        true => Some(reader.doc.string(key.index()).into_owned()),
+        false => String::read(reader, key),
+    };
+    let insert = |key, value| map.insert(key, value).is_none();
+    read_entries(reader, entries, read_key, Value::read, insert)?;
+    Some(map)
 }
