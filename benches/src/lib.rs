@@ -1,8 +1,9 @@
 //! The types, replies and timer that the benchmarks share.
 
+use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use llm_extract::LlmOutput;
+use llm_extract::{Finish, LlmOutput, StreamParser};
 use serde::{Deserialize, Serialize};
 use validator::Validate;
 
@@ -91,6 +92,22 @@ pub fn with_bare_keys(clean: &str) -> String {
 pub fn python(clean: &str) -> String {
     clean.replace('"', "'").replace(": false", ": False")
 }
+
+/// Reads a reply in pieces of 16 bytes, and looks at the partial value after each.
+pub fn streamed(text: &str) -> Invoice {
+    let mut stream = StreamParser::<Invoice>::new();
+    for start in (0..text.len()).step_by(16) {
+        stream.push(&text[start..text.len().min(start + 16)]);
+        black_box(stream.partial());
+    }
+    let lines = stream.partial().and_then(|partial| partial.lines.as_ref()).map(Vec::len);
+    let value = stream.finish(Finish::Stop).expect("a value").value;
+    assert_eq!(lines, Some(value.lines.len()));
+    value
+}
+
+/// A value that is left open, and the piece that is then repeated.
+pub const OPEN_FLOOD: (&str, &str) = ("{\"lines\": [", "<think>");
 
 /// What hostile or degenerate replies are made of.
 pub const FLOODS: [&str; 13] = [

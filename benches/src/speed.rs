@@ -5,7 +5,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use llm_extract::{Dialect, Finish, StreamParser};
+use llm_extract::{Dialect, Finish};
 use llm_extract_benches::*;
 use validator::Validate;
 
@@ -71,43 +71,26 @@ fn scaling() {
     }
 }
 
+/// The `targets` benchmark has the streams of short strings.
 fn streaming() {
-    let stream = |text: &str| {
-        let mut stream = StreamParser::<Invoice>::new();
-        for start in (0..text.len()).step_by(16) {
-            stream.push(&text[start..text.len().min(start + 16)]);
-            black_box(stream.partial());
-        }
-        let lines = stream.partial().and_then(|partial| partial.lines.as_ref()).map(Vec::len);
-        let value = stream.finish(Finish::Stop).expect("a value").value;
-        assert_eq!(lines, Some(value.lines.len()));
-        value
-    };
-    for (label, value) in [
-        ("100 KB", invoice(100_000)),
-        ("1 MB", invoice(1_000_000)),
-        ("100 KB of long strings", wordy(100_000)),
-    ] {
-        let text = clean(&value);
-        assert_eq!(stream(&text), value);
-        let times = race(&[&|| drop(black_box(OURS(&text))), &|| drop(black_box(stream(&text)))]);
-        println!(
-            "{label} in 16-byte pieces, with a partial after each: {:.1} whole parses",
-            times[1] / times[0]
-        );
-    }
+    let value = wordy(100_000);
+    let text = clean(&value);
+    assert_eq!(streamed(&text), value);
+    let times = race(&[&|| drop(black_box(OURS(&text))), &|| drop(black_box(streamed(&text)))]);
+    println!("100 KB of long strings as a stream: {:.1} whole parses", times[1] / times[0]);
 }
 
 fn floods() {
     println!("| Flood | Code | 1 MB, ms | 10 MB, ms |\n|---|---|---|---|");
-    for piece in FLOODS {
-        let (small, large) = (flood(piece, 1_000_000), flood(piece, 10_000_000));
+    for (start, piece) in FLOODS.map(|piece| ("", piece)).into_iter().chain([OPEN_FLOOD]) {
+        let [small, large] =
+            [1_000_000, 10_000_000].map(|bytes| start.to_owned() + &flood(piece, bytes));
         let fail = |text| {
             llm_extract::parse::<Invoice>(text, Finish::Stop).expect_err("no invoice").code()
         };
         let times = race(&[&|| _ = black_box(fail(&small)), &|| _ = black_box(fail(&large))]);
         println!(
-            "| `{}` | {} | {:.1} | {:.1} |",
+            "| `{start}{}` | {} | {:.1} | {:.1} |",
             piece.replace('\n', "⏎").replace("```", "~~~"),
             fail(&large),
             times[0] * 1e3,

@@ -11,7 +11,11 @@ use types::{Label, Record};
 fn against_serde_json(text: &str) {
     match (serde_json::from_str::<Value>(text), parse_strict::<Value>(text)) {
         (Ok(expected), Ok(value)) => {
-            let parsed = parse::<Value>(text, Finish::Stop).unwrap();
+            let parsed = match parse::<Value>(text, Finish::Stop) {
+                Ok(parsed) => parsed,
+                // serde_json rounds a long number, and so does the strict parser.
+                Err(failure) => return assert_eq!(failure.issues()[0].code, "precision"),
+            };
             assert_eq!((&value, &parsed.value), (&expected, &expected));
             assert!(parsed.repairs.iter().all(|repair| repair.kind == RepairKind::RepeatedKey));
         }
@@ -42,6 +46,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     spans_fit::<Record>(&parser.clone().source(text), text, Finish::Stop);
     spans_fit::<Vec<Record>>(&parser.clone().dialect(Dialect::OpenAi), text, Finish::Stop);
     spans_fit::<Label>(&parser, text, Finish::Unknown);
+    spans_fit::<Record>(&parser.clone().source("Ada, 36"), text, Finish::Stop);
     spans_fit::<f64>(&parser, text, Finish::Stop);
     drop(parser.salvage::<String>(text));
 });

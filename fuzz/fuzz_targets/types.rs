@@ -1,4 +1,4 @@
-//! The types that both targets read into.
+//! The types that the parsers' targets read into.
 
 #![expect(dead_code, reason = "fields are compared through `Debug`")]
 
