@@ -5,14 +5,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use indexmap::IndexMap;
-use llm_extract::Grounding;
+use llm_extract::{Extracted, Failure, Grounding, Repair};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::table::BAD_BYTE;
 use crate::text;
 
-/// What came of one document. Labels have the same form, with only `id` and `value`.
+/// What came of one document: a value or an error.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Line {
     #[serde(deserialize_with = "id")]
@@ -24,20 +25,36 @@ pub struct Line {
     #[serde(default)]
     pub spans: IndexMap<String, [usize; 2]>,
     #[serde(default)]
+    pub pages: IndexMap<String, usize>,
+    #[serde(default)]
     pub confidence: IndexMap<String, f64>,
     #[serde(default)]
     pub doubts: Vec<Doubt>,
     #[serde(default)]
+    pub repairs: Vec<Value>,
+    #[serde(default)]
     pub calls: usize,
+    /// The other columns of the document's row, if it came from a table.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub columns: IndexMap<String, Value>,
+    /// The digest of the text that the spans point into. `review` uses it to notice an edit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text_sha256: Option<String>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 pub struct Fault {
     pub code: String,
     #[serde(default)]
     pub message: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub issues: Vec<Doubt>,
+    /// The answer that failed a check. It is only for a person to correct.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub draft: Option<Value>,
 }
 
+/// A doubt on a value, or an issue with a draft.
 #[derive(Deserialize, Serialize)]
 pub struct Doubt {
     pub path: String,
@@ -52,8 +69,11 @@ impl Line {
         value: Value,
         grounding: &Grounding,
         doubts: &[llm_extract::Doubt],
+        repairs: &[Repair],
     ) -> Self {
         let spans = grounding.iter().map(|(path, at)| (path.to_owned(), [at.start, at.end]));
+        let pages =
+            grounding.iter().filter_map(|(path, _)| Some((path.to_owned(), grounding.page(path)?)));
         let doubts = doubts.iter().map(|doubt| Doubt {
             path: doubt.path().to_owned(),
             code: doubt.code().to_owned(),
@@ -63,13 +83,42 @@ impl Line {
             id,
             value: Some(value),
             spans: spans.collect(),
+            pages: pages.collect(),
             doubts: doubts.collect(),
+            repairs: repairs.iter().map(|repair| json!(repair)).collect(),
             ..Self::default()
         }
     }
 
+    pub fn extracted<T: Into<Value>>(id: String, found: Extracted<T>) -> Self {
+        Self::found(id, found.value.into(), &found.grounding, &found.doubts, &found.repairs)
+    }
+
+    /// A `doubted` failure gives the same line as a success: the value, with its doubts.
+    pub fn from_failure<T: Into<Value> + 'static>(id: String, failure: Failure) -> Self {
+        let error = Some(Fault::from(&failure));
+        match failure.into_doubted::<T>() {
+            Some(found) => Self::extracted(id, found),
+            None => Self { id, error, ..Self::default() },
+        }
+    }
+
     pub fn failed(id: String, code: &str, message: String) -> Self {
-        Self { id, error: Some(Fault { code: code.to_owned(), message }), ..Self::default() }
+        let error = Some(Fault { code: code.to_owned(), message, ..Fault::default() });
+        Self { id, error, ..Self::default() }
+    }
+}
+
+impl From<&Failure> for Fault {
+    fn from(failure: &Failure) -> Self {
+        let issues = failure.issues().iter().map(|issue| {
+            let hint = issue.message.as_ref().map(|hint| format!(" ({hint})")).unwrap_or_default();
+            let message = format!("expected {}, found {}{hint}", issue.expected, issue.found);
+            Doubt { path: issue.path.clone(), code: issue.code.clone(), message }
+        });
+        // The alternate form quotes the words of the reply that are at fault.
+        let (code, message) = (failure.code().to_owned(), format!("{failure:#}"));
+        Self { code, message, issues: issues.collect(), draft: failure.draft() }
     }
 }
 
@@ -93,6 +142,7 @@ pub fn each<T: DeserializeOwned>(text: &str) -> impl Iterator<Item = (usize, Res
     let lines = (1..).zip(text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()));
     lines.filter(|(_, line)| !line.is_empty()).map(|(number, line)| {
         let read = match line.starts_with('{') {
+            _ if line.contains(BAD_BYTE) => Err(anyhow!("it is not UTF-8 text")),
             true => serde_json::from_str(line).map_err(|error| {
                 anyhow!("{}", error.to_string().replace(" at line 1 column ", " at column "))
             }),

@@ -2,8 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+mod aliases;
+mod export;
+mod fields;
 mod flags;
+mod init;
 mod input;
+mod labels;
 mod lines;
 mod parse;
 mod path;
@@ -11,6 +16,8 @@ mod review;
 mod run;
 mod schema;
 mod score;
+mod sheet;
+mod table;
 mod text;
 
 use std::process::ExitCode;
@@ -37,8 +44,10 @@ macro_rules! subcommands {
 }
 
 subcommands! {
+    Init(init),
     Run(run),
     Review(review),
+    Export(export),
     Score(score),
     Parse(parse),
     Schema(schema),
@@ -51,6 +60,7 @@ subcommands! {
     version,
     after_help = "\
 Examples:
+  llm-extract init 'vendor, date:date, total:number' > invoice.json
   llm-extract run --schema invoice.json --model anthropic/claude-sonnet-5-6 invoices/ > results.jsonl
   llm-extract review results.jsonl invoices/ > review.html
   llm-extract score results.jsonl labels.jsonl

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use llm_extract::{Finish, Parsed, Parser};
+use serde_json::Value;
 
 use crate::lines::Line;
 use crate::{Status, schema, text};
@@ -21,6 +22,9 @@ pub struct Args {
     /// Take only valid JSON that fits as it stands, and mend nothing
     #[arg(long)]
     strict: bool,
+    /// Exit with 0 even if the value may be wrong or incomplete. Its doubts are printed either way
+    #[arg(long)]
+    keep_doubts: bool,
     /// Why the model stopped
     #[arg(long, default_value = "stop")]
     finish: Reason,
@@ -48,7 +52,7 @@ pub fn run(args: &Args) -> Result<Status> {
     ensure!(piped <= 1, "only one of the schema, the source and the reply can be standard input");
 
     let output = schema::load(&args.schema)?;
-    let mut parser = Parser::new();
+    let mut parser = Parser::new().keep_doubts(args.keep_doubts);
     if let Some(source) = &args.source {
         parser = parser.source(text::read(source)?);
     }
@@ -57,25 +61,24 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     let id = args.reply.display().to_string();
     // Not `text::decode`: a line ending inside a string is part of the value.
-    let line = match String::from_utf8(text::bytes(&args.reply).with_context(|| id.clone())?) {
-        Err(_) => Line::failed(id, "invalid_request", "the reply is not UTF-8 text".to_owned()),
-        Ok(reply) => {
-            let reply = reply.trim_start_matches('\u{feff}');
-            let result = match (args.finish, args.strict) {
-                (Reason::Length, _) => parser.parse_as(&output, reply, Finish::Length),
-                (_, true) => parser.parse_strict_as(&output, reply),
-                (Reason::Stop, _) => parser.parse_as(&output, reply, Finish::Stop),
-                (Reason::Unknown, _) => parser.parse_as(&output, reply, Finish::Unknown),
-            };
-            match result {
-                Ok(Parsed { value, grounding, doubts, repairs, .. }) => {
-                    repairs.iter().for_each(|repair| text::note(&format!("repaired: {repair}")));
-                    Line::found(id, value, &grounding, &doubts)
-                }
-                Err(failure) => Line::failed(id, failure.code(), failure.to_string()),
-            }
+    let Ok(reply) = String::from_utf8(text::bytes(&args.reply).with_context(|| id.clone())?) else {
+        let line = Line::failed(id, "invalid_request", "the reply is not UTF-8 text".to_owned());
+        text::print(&serde_json::to_string(&line)?)?;
+        return Ok(Status::Failed);
+    };
+    let reply = reply.trim_start_matches('\u{feff}');
+    let result = match (args.finish, args.strict) {
+        (Reason::Length, _) => parser.parse_as(&output, reply, Finish::Length),
+        (_, true) => parser.parse_strict_as(&output, reply),
+        (Reason::Stop, _) => parser.parse_as(&output, reply, Finish::Stop),
+        (Reason::Unknown, _) => parser.parse_as(&output, reply, Finish::Unknown),
+    };
+    let (line, status) = match result {
+        Ok(Parsed { value, grounding, doubts, repairs, .. }) => {
+            (Line::found(id, value, &grounding, &doubts, &repairs), Status::Done)
         }
+        Err(failure) => (Line::from_failure::<Value>(id, failure), Status::Failed),
     };
     text::print(&serde_json::to_string(&line)?)?;
-    Ok(if line.error.is_some() { Status::Failed } else { Status::Done })
+    Ok(status)
 }

@@ -4,12 +4,14 @@ pub fn key(parent: &str, key: &str) -> String {
     if parent.is_empty() { key.to_owned() } else { format!("{parent}.{key}") }
 }
 
-pub fn item(parent: &str, index: usize) -> String {
-    format!("{parent}[{index}]")
-}
-
 /// The index and the rest, of a path that begins in a list: `[2].quantity`.
 pub fn split_item(path: &str) -> Option<(usize, &str)> {
     let (index, rest) = path.strip_prefix('[')?.split_once(']')?;
     Some((index.parse().ok()?, rest.strip_prefix('.').unwrap_or(rest)))
+}
+
+/// Whether `inner` is `outer`, or a part of it.
+pub fn holds(outer: &str, inner: &str) -> bool {
+    let rest = inner.strip_prefix(outer);
+    outer.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }

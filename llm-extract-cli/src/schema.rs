@@ -47,3 +47,9 @@ pub fn run(args: &Args) -> Result<Status> {
 pub fn load(path: &Path) -> Result<OutputType> {
     OutputType::from_json(&text::read(path)?).with_context(|| path.display().to_string())
 }
+
+/// Whether the schema's own value is a list.
+pub fn is_list(output: &OutputType) -> bool {
+    let schema = output.schema(Dialect::JsonSchema).map(serde_json::to_value);
+    matches!(schema, Ok(Ok(schema)) if schema["type"] == "array")
+}

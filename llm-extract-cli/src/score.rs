@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use llm_extract::scoring::{Answer, Comparison, Score};
 use serde::Serialize;
 
 use crate::lines::{self, Line};
-use crate::{Status, text};
+use crate::{Status, labels, text};
 
 /// Compare results with labels, field by field
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ Examples:
 pub struct Args {
     /// The lines that `run` printed
     results: PathBuf,
-    /// Lines of {"id", "value"}
+    /// Lines of {"id", "value"}, or a table with an `id` column and a column for each field
     labels: PathBuf,
     /// Also test whether these results differ from those of another run by more than chance
     #[arg(long, value_name = "OTHER_RESULTS")]
@@ -39,19 +39,11 @@ struct Report {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let labels = lines::read(&args.labels)?;
+    let labels = labels::read(&args.labels, None)?;
     ensure!(!labels.is_empty(), "{} has no labels", args.labels.display());
-    let labels = labels.iter().map(|Line { id, value, .. }| {
-        let value = value.as_ref();
-        Ok((
-            &**id,
-            value.with_context(|| format!("the label of {id:?} is an error, and not a value"))?,
-        ))
-    });
-    let labels = labels.collect::<Result<Vec<_>>>()?;
     let score_of = |results: &Path| -> Result<Score> {
         let answers: Vec<_> = lines::read(results)?.into_iter().map(answer).collect();
-        Ok(Score::new(labels.iter().copied(), &answers)?)
+        Ok(Score::new(labels.iter().map(|label| (&*label.id, &label.value)), &answers)?)
     };
     let score = score_of(&args.results)?;
     let other = args.against.as_deref().map(score_of).transpose()?;

@@ -55,3 +55,14 @@ pub fn note(line: &str) {
     use std::io::Write;
     writeln!(std::io::stderr(), "{}", printable(line).replace('\n', "\\n")).ok();
 }
+
+/// The SHA-256 digest of a text, in hexadecimal.
+pub fn digest(text: &str) -> String {
+    use sha2::Digest;
+    format!("{:x}", sha2::Sha256::digest(text))
+}
+
+/// A file's extension, in lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}

@@ -24,7 +24,7 @@ pub struct Extraction {
 
 impl Extraction {
     pub fn extractor(&self) -> Result<Extractor> {
-        let extractor = self.models.extractor()?;
+        let extractor = self.task.apply(self.models.extractor()?);
         self.prompt.apply(extractor)
     }
 }

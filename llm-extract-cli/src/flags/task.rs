@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use llm_extract::OutputType;
+use llm_extract::{Extractor, OutputType};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to extract")]
@@ -17,9 +17,16 @@ pub struct Task {
     /// Give one value from a text of any length
     #[arg(long)]
     pub long: bool,
+    /// Exit with 0 even if a value may be wrong or incomplete. Its doubts are printed either way
+    #[arg(long)]
+    keep_doubts: bool,
 }
 
 impl Task {
+    pub fn apply(&self, extractor: Extractor) -> Extractor {
+        extractor.keep_doubts(self.keep_doubts)
+    }
+
     pub fn output(&self) -> Result<OutputType> {
         crate::schema::load(&self.schema)
     }

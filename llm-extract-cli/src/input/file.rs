@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{extension, pdf};
+use super::pdf;
 use crate::text;
 
 pub enum Content {
@@ -18,7 +18,7 @@ pub enum Content {
 }
 
 pub fn read(path: &Path) -> Result<Content> {
-    let (bytes, extension) = (text::bytes(path)?, extension(path));
+    let (bytes, extension) = (text::bytes(path)?, text::extension(path));
     if extension == "pdf" || bytes.starts_with(b"%PDF-") {
         return Ok(pdf::text(&bytes)?.map_or(Content::Scan(bytes), Content::Text));
     }

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 pub use file::Content;
+use indexmap::IndexMap;
+use serde_json::Value;
 use walkdir::WalkDir;
-
-use crate::text;
 
 /// The flags that name documents and say how they are read.
 #[derive(clap::Args)]
@@ -21,16 +21,20 @@ pub struct Inputs {
     /// `id` and `text`
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    columns: table::Columns,
 }
 
 impl Inputs {
     pub fn list(&self) -> Result<Vec<Document>> {
-        list(&self.paths)
+        list(&self.paths, &self.columns)
     }
 }
 
 pub struct Document {
     pub id: String,
+    /// The other cells of its row, if it is from a table.
+    pub columns: IndexMap<String, Value>,
     origin: Origin,
 }
 
@@ -42,7 +46,7 @@ enum Origin {
 
 impl Document {
     fn known(id: String, text: Result<String>) -> Self {
-        Self { id, origin: Origin::Known(text) }
+        Self { id, columns: IndexMap::new(), origin: Origin::Known(text) }
     }
 
     /// Its id, and its content or the reason that it has none.
@@ -56,11 +60,11 @@ impl Document {
 }
 
 /// What cannot be read is a document too, so that it has a line among the results.
-fn list(inputs: &[PathBuf]) -> Result<Vec<Document>> {
+fn list(inputs: &[PathBuf], columns: &table::Columns) -> Result<Vec<Document>> {
     let mut documents = Vec::new();
     for input in inputs {
         if input == "-" || !input.is_dir() {
-            documents.extend(in_file(input));
+            documents.extend(in_file(input, columns));
             continue;
         }
         let before = documents.len();
@@ -68,7 +72,9 @@ fn list(inputs: &[PathBuf]) -> Result<Vec<Document>> {
         let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
         for entry in entries.filter_entry(|it| it.depth() == 0 || !is_hidden(it.file_name())) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => documents.extend(in_file(entry.path())),
+                Ok(entry) if entry.file_type().is_file() => {
+                    documents.extend(in_file(entry.path(), columns))
+                }
                 Ok(_) => {}
                 Err(error) => {
                     let id = error.path().unwrap_or(input).display().to_string();
@@ -85,21 +91,13 @@ fn list(inputs: &[PathBuf]) -> Result<Vec<Document>> {
     Ok(documents)
 }
 
-fn in_file(path: &Path) -> Vec<Document> {
+fn in_file(path: &Path, columns: &table::Columns) -> Vec<Document> {
     let id = path.display().to_string();
-    let rows = match &*extension(path) {
-        "jsonl" | "ndjson" => table::json_lines,
-        "csv" | "tsv" => table::csv,
-        _ => return vec![Document { id, origin: Origin::File(path.to_owned()) }],
-    };
-    let documents = text::bytes(path).and_then(text::decode).and_then(|text| rows(&id, &text));
-    let documents = documents.and_then(|documents| {
-        ensure!(!documents.is_empty(), "the table has no documents");
-        Ok(documents)
-    });
-    documents.unwrap_or_else(|error| vec![Document::known(id, Err(error))])
-}
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    match columns.read(&id, path) {
+        Ok(Some(documents)) => documents,
+        Ok(None) => {
+            vec![Document { id, columns: IndexMap::new(), origin: Origin::File(path.to_owned()) }]
+        }
+        Err(error) => vec![Document::known(id, Err(error))],
+    }
 }

@@ -1,103 +1,155 @@
-//! A table of documents, each with an `id` and a `text`.
+//! A table whose rows are documents.
+
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use csv::{ReaderBuilder, StringRecord};
-use serde::Deserialize;
+use indexmap::IndexMap;
+use serde_json::Value;
 
 use super::Document;
-use crate::lines;
+use crate::table::{self, BAD_BYTE, Table};
+use crate::{lines, text};
 
-/// A row with no id is named by its place.
-fn unreadable(file: &str, line: impl std::fmt::Display, error: anyhow::Error) -> Document {
-    Document::known(format!("{file}:{line}"), Err(error))
+/// The flags that name a table's columns.
+#[derive(clap::Args)]
+pub struct Columns {
+    /// The column of a table that names each row [default: id, or else the row's line]
+    #[arg(long, value_name = "NAME")]
+    id_column: Option<String>,
+    /// The column of a table that is sent; repeat it for several. The rest are carried to the
+    /// output [default: text]
+    #[arg(long, value_name = "NAME")]
+    text_column: Vec<String>,
 }
 
-pub fn json_lines(file: &str, text: &str) -> Result<Vec<Document>> {
-    #[derive(Deserialize)]
-    struct Row {
-        #[serde(deserialize_with = "lines::id")]
-        id: String,
-        #[serde(default)]
-        text: serde_json::Value,
+impl Columns {
+    fn id(&self) -> &str {
+        self.id_column.as_deref().unwrap_or("id")
     }
-    let rows = lines::each(text).map(|(line, row)| match row {
-        Ok(Row { id, text: serde_json::Value::String(text) }) => Document::known(id, Ok(text)),
-        Ok(Row { id, .. }) => Document::known(id, Err(anyhow!("line {line} has no `text` string"))),
-        Err(error) => unreadable(file, line, error),
-    });
-    Ok(rows.collect())
-}
 
-/// The header is the first row that has both columns. What stands above it is a title.
-pub fn csv(file: &str, text: &str) -> Result<Vec<Document>> {
-    let (delimiter, above, header) = [b',', b';', b'\t']
-        .into_iter()
-        .filter_map(|delimiter| {
-            let mut rows = rows(text, delimiter).enumerate().take(20);
-            let is_header = |row: &StringRecord| ["id", "text"].map(|it| columns(row, it).len());
-            let (above, header) = rows.find(|(_, row)| !is_header(row).contains(&0))?;
-            Some((delimiter, above, header))
-        })
-        .min_by_key(|(_, _, header)| start(header))
-        .context(
-            "it has no header with the columns `id` and `text`. \
-            To read it as one document, give it on standard input, as `-`",
-        )?;
-    let (&[id], &[body]) = (&columns(&header, "id")[..], &columns(&header, "text")[..]) else {
-        return Err(anyhow!("its header has two columns named `id`, or two named `text`"));
-    };
-
-    let mut documents = Vec::new();
-    for row in rows(text, delimiter).skip(above + 1) {
-        let line = row.position().map_or(0, csv::Position::line);
-        ensure!(
-            is_well_quoted(&row, &text[start(&row)..], delimiter),
-            "line {line} has a quote that is not closed, or text after a closing quote"
-        );
-        if row == header || row.iter().all(|cell| cell.trim().is_empty()) {
-            continue;
+    fn texts(&self) -> Vec<&str> {
+        match self.text_column.is_empty() {
+            true => vec!["text"],
+            false => self.text_column.iter().map(String::as_str).collect(),
         }
-        // An unquoted comma in the text moves its second half into the next column.
-        let is_too_long = row.iter().skip(header.len()).any(|cell| !cell.trim().is_empty());
-        let content = match row.get(body) {
-            Some(_) if is_too_long => {
-                Err(anyhow!("line {line} has more cells than the header: put its text in quotes"))
-            }
-            Some(text) => Ok(text.to_owned()),
-            None => Err(anyhow!("line {line} has no `text` cell")),
-        };
-        documents.push(match row.get(id).unwrap_or_default().trim() {
-            "" => unreadable(file, line, anyhow!("the row has no id")),
-            id => Document::known(id.to_owned(), content),
-        });
     }
-    Ok(documents)
-}
 
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
-    let mut reader = ReaderBuilder::new();
-    reader.has_headers(false).flexible(true).delimiter(delimiter);
-    // Flexible rows of valid UTF-8, read from memory, cannot fail.
-    reader.from_reader(text.as_bytes()).into_records().flatten()
-}
-
-fn columns(row: &StringRecord, name: &str) -> Vec<usize> {
-    (0..row.len()).filter(|&column| row[column].trim().eq_ignore_ascii_case(name)).collect()
-}
-
-fn start(row: &StringRecord) -> usize {
-    row.position().map_or(0, |position| position.byte() as usize)
-}
-
-/// The reader forgives a stray quote, and so joins rows without a word. Each cell must therefore
-/// stand in the file either as it is, or wholly in quotes.
-fn is_well_quoted(row: &StringRecord, written: &str, delimiter: u8) -> bool {
-    let rest = row.iter().try_fold(written.trim_start_matches('\n'), |rest, cell| {
-        let rest = match rest.strip_prefix('"') {
-            Some(rest) => rest.strip_prefix(&cell.replace('"', "\"\""))?.strip_prefix('"')?,
-            None => rest.strip_prefix(cell)?,
+    /// The documents in a file, or `None` if the file is not a table of documents. `file` is its id.
+    pub fn read(&self, file: &str, path: &Path) -> Result<Option<Vec<Document>>> {
+        let documents = match &*text::extension(path) {
+            "jsonl" | "ndjson" => Some(self.json_lines(file, &table::decode(text::bytes(path)?))),
+            "csv" | "tsv" => {
+                let text = table::decode(text::bytes(path)?);
+                self.documents(file, |names| table::from_delimited(&text, names))?
+            }
+            _ => None,
         };
-        Some(rest.strip_prefix(char::from(delimiter)).unwrap_or(rest))
-    });
-    rest.is_some()
+        ensure!(documents.as_ref().is_none_or(|it| !it.is_empty()), "the table has no documents");
+        Ok(documents)
+    }
+
+    /// The documents of a CSV file or a workbook. `find` gives the table whose header has some
+    /// names. If no column was named and none is called `id` or `text`, the file is not a table of
+    /// documents, and the result is `None`.
+    fn documents(
+        &self,
+        file: &str,
+        find: impl Fn(&[&str]) -> Result<Option<Table>>,
+    ) -> Result<Option<Vec<Document>>> {
+        let all = [vec![self.id()], self.texts()].concat();
+        let table = match find(&all)? {
+            None if self.id_column.is_none() => find(&self.texts())?,
+            table => table,
+        };
+        if let Some(table) = table {
+            return self.rows(file, &table).map(Some);
+        }
+        let are_named = self.id_column.is_some() || !self.text_column.is_empty();
+        let wanted = if self.id_column.is_some() { all } else { self.texts() };
+        ensure!(
+            !are_named && find(&["id"])?.is_none(),
+            "it has no header with `{}`. Name its columns with `--id-column` and `--text-column`, \
+            or give it on standard input, as `-`, to read it as one document",
+            wanted.join("` and `")
+        );
+        Ok(None)
+    }
+
+    fn rows(&self, file: &str, table: &Table) -> Result<Vec<Document>> {
+        let id_column = table.column(self.id())?;
+        let texts = self.texts().into_iter().filter_map(|name| table.column(name).transpose());
+        let texts: Vec<_> = texts.collect::<Result<_>>()?;
+        let last = table.header.len() - 1;
+        let is_last_filled = id_column == Some(last) || texts == [last];
+
+        let document = |row: &table::Row| {
+            let (line, place) = (row.line, format!("{file}:{}", row.line));
+            let cell = |&column: &usize| {
+                let name = &table.header[column];
+                let cell = row
+                    .cells
+                    .get(column)
+                    .with_context(|| format!("line {line} has no `{name}` cell"));
+                Ok((&**name, &**cell?))
+            };
+            let text = table
+                .check(row, is_last_filled)
+                .and_then(|()| texts.iter().map(cell).collect())
+                .map(joined);
+            let id = id_column.map(|column| row.cells.get(column).map_or("", |id| id.trim()));
+            let mut document = match id {
+                Some("") => Document::known(place, Err(anyhow!("the row has no id"))),
+                Some(id) if !id.contains(BAD_BYTE) => Document::known(id.to_owned(), text),
+                _ => Document::known(place, text),
+            };
+            for (column, (name, cell)) in table.header.iter().zip(&row.cells).enumerate() {
+                let is_used = id_column == Some(column) || texts.contains(&column);
+                if !is_used && !(name.is_empty() && table::is_blank(cell)) {
+                    let is_free = !name.is_empty() && !document.columns.contains_key(name);
+                    let name =
+                        if is_free { name.clone() } else { format!("column {}", column + 1) };
+                    document.columns.insert(name, cell.replace(BAD_BYTE, "\u{fffd}").into());
+                }
+            }
+            document
+        };
+        Ok(table.rows.iter().map(document).collect())
+    }
+
+    /// The documents of a JSON Lines file, in which each key is a column.
+    fn json_lines(&self, file: &str, text: &str) -> Vec<Document> {
+        let document = |(line, row): (usize, Result<IndexMap<String, Value>>)| {
+            let named = row.and_then(|mut row| {
+                let id = row.shift_remove(self.id()).with_context(|| {
+                    format!("the line has no `{}`: name another key with `--id-column`", self.id())
+                })?;
+                Ok((lines::id(id)?, row))
+            });
+            let (id, mut columns) = match named {
+                Ok(named) => named,
+                Err(error) => return Document::known(format!("{file}:{line}"), Err(error)),
+            };
+            let texts = self.texts();
+            let cells = texts.iter().map(|&name| match columns.get(name) {
+                Some(Value::String(text)) => Ok((name, &**text)),
+                Some(Value::Null) if texts.len() > 1 => Ok((name, "")),
+                _ => Err(anyhow!("line {line} has no `{name}` string")),
+            });
+            let text = cells.collect::<Result<_>>().map(joined);
+            // A label's own keys are not data to carry.
+            columns
+                .retain(|name, _| !texts.contains(&&**name) && name != "value" && name != "sample");
+            Document { columns, ..Document::known(id, text) }
+        };
+        lines::each(text).map(document).collect()
+    }
+}
+
+/// One column is sent as it is. Of several, each that is not blank is sent after its name.
+fn joined(cells: Vec<(&str, &str)>) -> String {
+    if let [(_, text)] = cells[..] {
+        return text.to_owned();
+    }
+    let filled = cells.iter().filter(|(_, text)| !table::is_blank(text));
+    filled.map(|(name, text)| format!("{name}: {text}")).collect::<Vec<_>>().join("\n\n")
 }

@@ -1,81 +1,164 @@
-//! `review`: one page with each document beside its value. It has no script, and loads nothing.
+//! `review`: one page in which a person checks results, corrects them, and saves them as labels.
+//!
+//! This module gathers the page's data. The page itself is in the folder `page`.
 
-mod card;
-mod marks;
+mod html;
+mod item;
+mod notes;
 
-use std::collections::HashMap;
-use std::io::Write;
+use std::collections::{HashMap, HashSet};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use card::Card;
-use maud::{DOCTYPE, PreEscaped, html};
+use anyhow::{Context, Result, ensure};
+use item::{Item, Pair};
+use llm_extract::{Dialect, OutputType};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 
+use crate::aliases::Aliases;
+use crate::fields::Field;
+use crate::input::{Document, Inputs};
+use crate::labels::{self, Label};
 use crate::lines::{self, Line};
-use crate::{Status, input};
+use crate::{Status, schema, text};
 
-/// Write a page that shows each document beside its value
+/// The most documents in one page.
+const MOST_DOCUMENTS: usize = 5_000;
+
+/// How many of them are chosen at random, if a run has more. A random sample is dealt from these.
+const RANDOM_DOCUMENTS: usize = 1_000;
+
+/// Write a page in which to check results, correct them, and save them as labels
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
-  llm-extract review results.jsonl invoices/ > review.html")]
+Examples:
+  llm-extract review --schema invoice.json results.jsonl invoices/ > review.html
+  llm-extract review --schema invoice.json --labels labels.jsonl results.jsonl invoices/ > review.html")]
 pub struct Args {
     /// The lines that `run` printed
     results: PathBuf,
+    /// The run's schema, by which the page offers choices and checks corrections
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// Earlier labels. Their documents start as confirmed, and all are in the file that is saved
+    #[arg(long, value_name = "LABELS")]
+    labels: Option<PathBuf>,
     #[command(flatten)]
-    inputs: input::Inputs,
+    inputs: Inputs,
 }
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+/// All that the page's script is given. `page/types.d.ts` describes each field.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Data {
+    digest: String,
+    schema: Box<RawValue>,
+    is_list: bool,
+    items: Vec<Item>,
+    random_order: Vec<usize>,
+    is_whole_run: bool,
+    earlier: Vec<EarlierLabel>,
+    notices: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct EarlierLabel {
+    id: String,
+    line: String,
+    picked: bool,
+}
 
 pub fn run(args: &Args) -> Result<Status> {
-    let cards = cards(lines::read(&args.results)?, args.inputs.list()?);
-    let failed = cards.iter().filter(|card| card.line.error.is_some()).count();
-    let doubted = cards.iter().filter(|card| !card.line.doubts.is_empty()).count();
-    let most_spans = cards.iter().map(|card| card.line.spans.len()).max().unwrap_or(0);
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { "Review of " (args.results.display()) }
-                style { (PreEscaped(include_str!("page.css"))) (PreEscaped(marks::style(most_spans))) }
-            }
-            body {
-                header {
-                    h1 { "Review of " (args.results.display()) }
-                    p {
-                        "Documents: " (cards.len()) ". Failed: " (failed) ". With doubts: " (doubted) ". "
-                        kbd { "Tab" } " lights up a field's place in the text. "
-                        kbd { "Enter" } " goes to that place, and back."
-                    }
-                }
-                main { @for (number, card) in cards.iter().enumerate() { (card.render(number, cards.len())) } }
-            }
-        }
+    ensure!(!std::io::stdout().is_terminal(), "send the page to a file: add `> review.html`");
+    let output = args.schema.as_deref().map(schema::load).transpose()?;
+    let labels = args.labels.as_deref().map(|path| labels::read(path, output.as_ref()));
+    let labels = labels.transpose()?.unwrap_or_default();
+    let mut pairs = pairs(lines::read(&args.results)?, args.inputs.list()?, &labels);
+    ensure!(!pairs.is_empty(), "there is nothing to review");
+    let (schema, is_list) = page_schema(output.as_ref(), &pairs)?;
+
+    pairs.sort_by(|a, b| a.sureness().total_cmp(&b.sureness()));
+    let (count, mut notices) = (pairs.len(), Vec::new());
+    let random = random_ids(&pairs);
+    if count > MOST_DOCUMENTS {
+        let kept: HashSet<_> = random.iter().collect();
+        let mut room = 0..MOST_DOCUMENTS - RANDOM_DOCUMENTS;
+        pairs.retain(|pair| kept.contains(&pair.line.id) || room.next().is_some());
+        notices.push(format!(
+            "This page has {MOST_DOCUMENTS} of the run's {count} documents: the least sure, and \
+            {RANDOM_DOCUMENTS} at random. For the next ones, save, and run `review` with `--labels`."
+        ));
+    }
+    notices.iter().for_each(|notice| text::note(&format!("note: {notice}")));
+
+    let schema_digest = text::digest(schema.get());
+    let mut pictures = html::Pictures::default();
+    let items: Vec<_> =
+        pairs.into_iter().map(|pair| Item::new(pair, &schema_digest, &mut pictures)).collect();
+    let indexes: HashMap<_, _> = items.iter().zip(0..).map(|(it, at)| (&it.id, at)).collect();
+    let data = Data {
+        digest: text::digest(&items.iter().map(|item| &*item.digest).collect::<String>()),
+        random_order: random.iter().filter_map(|id| indexes.get(id).copied()).collect(),
+        is_whole_run: items.len() == count,
+        earlier: labels.iter().map(earlier).collect::<Result<_>>()?,
+        schema,
+        is_list,
+        items,
+        notices,
     };
-    writeln!(std::io::stdout(), "{}", page.into_string())?;
+    html::print(&args.results.display().to_string(), &data, &pictures)?;
     Ok(Status::Done)
 }
 
-/// Failures come first, then doubts. A result with no document is shown, and so is the reverse.
-fn cards(results: Vec<Line>, documents: Vec<input::Document>) -> Vec<Card> {
+/// Joins each result to its document. A result with no document is kept, and so is the reverse.
+fn pairs(results: Vec<Line>, documents: Vec<Document>, labels: &[Label]) -> Vec<Pair<'_>> {
+    let labels: HashMap<_, _> = labels.iter().map(|label| (&label.id, label)).collect();
+    let aliases = Aliases::new(documents.iter().map(|document| document.id.clone()));
     let ids: Vec<_> = documents.iter().map(|document| document.id.clone()).collect();
-    let mut contents: HashMap<_, _> = documents.into_iter().map(input::Document::open).collect();
-    let mut cards = Vec::new();
+    let mut documents: HashMap<_, _> = ids.iter().map(String::as_str).zip(documents).collect();
+    let pair = |line: Line, document| Pair { label: labels.get(&line.id).copied(), line, document };
+
+    let mut pairs = Vec::new();
     for line in results {
-        let content = contents.remove(&line.id).unwrap_or_else(|| {
-            crate::text::note(&format!("warning: no input has the id {:?}", line.id));
-            Err(anyhow!("no input has this id: name the inputs as they were named to `run`"))
-        });
-        cards.push(Card { line, content });
+        let document = aliases.of(&line.id).and_then(|id| documents.remove(id));
+        pairs.push(pair(line, document));
     }
-    for (id, content) in ids.iter().filter_map(|id| contents.remove_entry(id)) {
-        let line = Line::failed(id, "no_result", "the results have no line for it".to_owned());
-        cards.push(Card { line, content });
+    for document in ids.iter().filter_map(|id| documents.remove(&**id)) {
+        let message = "the results have no line for it".to_owned();
+        pairs.push(pair(Line::failed(document.id.clone(), "no_result", message), Some(document)));
     }
-    cards.sort_by_key(|card| (card.line.error.is_none(), card.line.doubts.is_empty()));
-    cards
+    pairs
+}
+
+/// The schema, and whether it describes one item of each value, as it does after `run --list`.
+/// Without a schema from the user, one is worked out from the values.
+fn page_schema(output: Option<&OutputType>, pairs: &[Pair]) -> Result<(Box<RawValue>, bool)> {
+    let results = pairs.iter().filter_map(|pair| pair.line.value.as_ref());
+    let seen = Field::holding(results.chain(pairs.iter().filter_map(|it| Some(&it.label?.value))));
+    let Some(output) = output else {
+        let drafts = pairs.iter().filter_map(|pair| pair.line.error.as_ref()?.draft.as_ref());
+        let seen = if seen == Field::Unknown { Field::holding(drafts) } else { seen };
+        return Ok((to_raw_value(&seen.schema())?, false));
+    };
+    let schema = output.schema(Dialect::JsonSchema).context("the schema")?.to_string();
+    let is_list = matches!(seen, Field::List(_)) && !schema::is_list(output);
+    Ok((RawValue::from_string(schema)?, is_list))
+}
+
+/// The documents that were run, in an order that depends only on their ids. A sample therefore stays
+/// the same from one page to the next.
+fn random_ids(pairs: &[Pair]) -> Vec<String> {
+    let mut ids: Vec<_> =
+        pairs.iter().filter(|it| it.was_run()).map(|it| it.line.id.clone()).collect();
+    ids.sort_by_cached_key(|id| text::digest(id));
+    if pairs.len() > MOST_DOCUMENTS {
+        ids.truncate(RANDOM_DOCUMENTS);
+    }
+    ids
+}
+
+fn earlier(label: &Label) -> Result<EarlierLabel> {
+    let line = serde_json::to_string(label)?;
+    Ok(EarlierLabel { id: label.id.clone(), line, picked: label.sample.is_some() })
 }

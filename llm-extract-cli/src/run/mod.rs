@@ -1,19 +1,22 @@
 //! `run`: asks a model for a value from each document.
 
+mod journal;
 mod printer;
-mod sheet;
+mod watch;
 
-use std::sync::mpsc::{Receiver, channel};
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
+use journal::JournalIds;
 use llm_extract::{Batch, BatchResult, Document, LlmOutput};
 use printer::Printer;
 use serde_json::Value;
-use sheet::Sheet;
 
 use crate::flags::Extraction;
 use crate::input::{Content, Inputs};
 use crate::lines::Line;
+use crate::sheet::{Layout, Sheet};
 use crate::{Status, text};
 
 /// Ask a model for a value from each document
@@ -29,6 +32,9 @@ pub struct Args {
     /// How results are printed
     #[arg(long, default_value = "jsonl")]
     format: Format,
+    /// Run only the first N documents
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
     #[command(flatten)]
     extraction: Extraction,
     #[command(flatten)]
@@ -42,77 +48,113 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let output = args.extraction.task.output()?;
-    let documents = args.inputs.list()?;
+    let Extraction { task, batch, .. } = &args.extraction;
+    let output = task.output()?;
+    let mut documents = args.inputs.list()?;
+    documents.truncate(args.limit.map_or(usize::MAX, NonZeroUsize::get));
     let extractor = args.extraction.extractor()?;
-    let sheet = matches!(args.format, Format::Csv).then(|| Sheet::new(&output)).transpose()?;
-    let printer = Printer::new(documents.iter().map(|document| document.id.clone()), sheet);
+    let sheet =
+        matches!(args.format, Format::Csv).then(|| Sheet::new(Some(&output), Layout::Nested));
+    let run = Run {
+        args,
+        ids: JournalIds::new(batch.journal.as_deref(), &documents),
+        printer: Mutex::new(Printer::new(&mut documents, sheet.transpose()?)),
+    };
 
-    let (report, unreadable) = channel();
-    let documents = documents.into_iter().filter_map(move |document| match document.open() {
-        (id, Ok(Content::Text(text))) => Some(Document::new(id, text)),
-        (id, Ok(Content::Scan(bytes))) => Some(Document::new(id, "").pdf(bytes)),
-        (id, Ok(Content::Image { media_type, bytes })) => {
-            Some(Document::new(id, "").image(media_type, bytes))
-        }
-        (id, Err(error)) => {
-            report.send(Line::failed(id, "invalid_request", format!("{error:#}"))).ok();
-            None
-        }
-    });
-    if args.extraction.task.list {
-        drive(extractor.batch_lists_as(&output, documents, |it| it), args, printer, &unreadable)
-    } else if args.extraction.task.long {
-        drive(extractor.batch_long_as(&output, documents, |it| it), args, printer, &unreadable)
+    let documents = documents.into_iter().filter_map(|document| run.open(document));
+    if task.list {
+        run.drive(extractor.batch_lists_as(&output, documents, |it| it))
+    } else if task.long {
+        run.drive(extractor.batch_long_as(&output, documents, |it| it))
     } else {
-        drive(extractor.batch_as(&output, documents), args, printer, &unreadable)
+        run.drive(extractor.batch_as(&output, documents))
     }
 }
 
-fn drive<T: LlmOutput + Into<Value>>(
-    batch: Batch<'_, T>,
-    args: &Args,
-    mut printer: Printer,
-    unreadable: &Receiver<Line>,
-) -> Result<Status> {
-    let batch = args.extraction.batch.apply(batch);
-    let tally = batch.tally();
-    let mut land = |done: Option<BatchResult<T>>| {
-        unreadable.try_iter().chain(done.map(line)).try_for_each(|line| printer.add(line))
-    };
-    let mut stop = None;
-    if let Some(journal) = &args.extraction.batch.journal {
-        let mut results = batch.resume(journal).with_context(|| journal.display().to_string())?;
-        while let Some(done) = results.blocking_next()? {
-            match done {
-                Ok(done) => land(Some(done))?,
-                Err(error) => stop = Some(error.to_string()),
+struct Run<'a> {
+    args: &'a Args,
+    ids: JournalIds,
+    printer: Mutex<Printer>,
+}
+
+impl Run<'_> {
+    /// Reads a document when its turn comes. One that cannot be read gets its line at once.
+    fn open(&self, document: crate::input::Document) -> Option<Document> {
+        let (id, content) = document.open();
+        let (sent_as, mut printer) = (self.ids.in_journal(&id), lock(&self.printer));
+        match content {
+            Ok(Content::Text(text)) => {
+                printer.sent(&id, &text);
+                Some(Document::new(sent_as, text))
+            }
+            Ok(Content::Scan(bytes)) => Some(Document::new(sent_as, "").pdf(bytes)),
+            Ok(Content::Image { media_type, bytes }) => {
+                Some(Document::new(sent_as, "").image(media_type, bytes))
+            }
+            Err(error) => {
+                printer.add(Line::failed(id, "invalid_request", format!("{error:#}")));
+                None
             }
         }
-    } else {
-        let mut results = batch.stream();
-        while let Some(done) = results.blocking_next()? {
-            land(Some(done))?;
-        }
     }
-    land(None)?;
 
-    let summary = tally.summary();
-    let stop = stop.or(summary.stopped.clone());
-    let (failed, count) = printer.finish(stop.as_deref())?;
-    text::note(&format!("{} of {count} documents gave a value", count - failed));
-    text::note(&format!("Of those that were read: {summary}"));
-    if let Some(stop) = stop {
-        text::note(&format!("error: {stop}"));
+    fn drive<T: LlmOutput + Into<Value>>(&self, batch: Batch<'_, T>) -> Result<Status> {
+        let batch = self.args.extraction.batch.apply(batch);
+        let (tally, mut doubted) = (batch.tally(), 0);
+        let mut land = |done: BatchResult<T>| {
+            doubted += usize::from(done.result.as_ref().is_err_and(|it| it.code() == "doubted"));
+            let mut printer = lock(&self.printer);
+            printer.add(self.line(done));
+            printer.flush()
+        };
+        let stop = watch::during(&self.printer, &tally, || {
+            let Some(journal) = &self.args.extraction.batch.journal else {
+                let mut results = batch.stream();
+                while let Some(done) = results.blocking_next()? {
+                    land(done)?;
+                }
+                return Ok(None);
+            };
+            let mut results =
+                batch.resume(journal).with_context(|| journal.display().to_string())?;
+            while let Some(done) = results.blocking_next()? {
+                match done {
+                    Ok(done) => land(done)?,
+                    Err(error) => return Ok(Some(format!("{error:#}"))),
+                }
+            }
+            Ok(None)
+        })?;
+
+        let summary = tally.summary();
+        let stop = stop.or(summary.stopped.clone());
+        let mut printer = lock(&self.printer);
+        printer.finish(stop.as_deref())?;
+        let (count, failed) = (printer.count, printer.failed);
+        text::note(&format!("{} of {count} documents gave a value", count - failed));
+        text::note(&format!("Of those that were read: {summary}"));
+        if doubted > 0 {
+            text::note(&format!(
+                "error: {doubted} of the values may be wrong or incomplete, as their `doubts` say. \
+                Check them with `review`, or accept them with `--keep-doubts`"
+            ));
+        }
+        if let Some(stop) = &stop {
+            text::note(&format!("error: {stop}"));
+        }
+        Ok(if failed + doubted > 0 || stop.is_some() { Status::Failed } else { Status::Done })
     }
-    Ok(if failed > 0 { Status::Failed } else { Status::Done })
+
+    fn line<T: LlmOutput + Into<Value>>(&self, done: BatchResult<T>) -> Line {
+        let (calls, id) = (done.ledger().calls(), self.ids.as_typed(done.id));
+        let line = match done.result {
+            Ok(found) => Line::extracted(id, found),
+            Err(failure) => Line::from_failure::<T>(id, failure),
+        };
+        Line { calls, ..line }
+    }
 }
 
-fn line<T: Into<Value>>(done: BatchResult<T>) -> Line {
-    let calls = done.ledger().calls();
-    let line = match done.result {
-        Ok(found) => Line::found(done.id, found.value.into(), &found.grounding, &found.doubts),
-        Err(failure) => Line::failed(done.id, failure.code(), failure.to_string()),
-    };
-    Line { calls, ..line }
+fn lock(printer: &Mutex<Printer>) -> MutexGuard<'_, Printer> {
+    printer.lock().unwrap_or_else(PoisonError::into_inner)
 }

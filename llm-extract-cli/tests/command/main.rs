@@ -1,8 +1,12 @@
 //! The command, run as a user runs it.
 
+mod export;
+mod init;
 mod inputs;
 mod parse;
 mod review;
 mod run;
 mod score;
 mod support;
+mod tables;
+mod unattended;

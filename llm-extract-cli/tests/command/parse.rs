@@ -44,7 +44,7 @@ fn a_source_gives_spans_and_doubts() {
     let desk = Desk::new();
     desk.write("s", ORDER).write("r", r#"{"item": "bolt", "quantity": 2}"#);
     let ran = desk.write("t", "\u{feff}Order\r\n2 bolt").run("parse --schema s --source t r");
-    let expected = r#"{"id":"r","value":{"item":"bolt","quantity":2},"spans":{"item":[8,12]},"doubts":[],"calls":0}"#;
+    let expected = r#"{"id":"r","value":{"item":"bolt","quantity":2},"spans":{"item":[8,12]},"pages":{"item":1},"confidence":{},"doubts":[],"repairs":[],"calls":0}"#;
     assert_eq!(ran.lines(), [expected.parse::<serde_json::Value>().unwrap()]);
     let ran = desk.write("t", "2 nuts").run("parse --schema s --source t r");
     assert_eq!((ran.status, &ran.lines()[0]["doubts"][0]["code"]), (0, &json!("not_in_text")));

@@ -1,40 +1,74 @@
-//! `review`.
+//! The data that `review` puts in its page. The page's behaviour is tested in `tests/page`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::Desk;
+use crate::support::{Desk, Ran};
+
+/// The chosen keys of each document in the page.
+fn items(ran: &Ran, keys: &[&str]) -> Value {
+    let (_, data) = ran.out.split_once(r#"type="application/json">"#).expect(&ran.err);
+    let data: Value = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();
+    let items = data["items"].as_array().unwrap().iter();
+    items.map(|item| keys.iter().map(|key| item[key].clone()).collect::<Value>()).collect()
+}
 
 #[test]
-fn failures_and_doubts_come_first_and_nothing_is_left_out() {
+fn the_least_sure_come_first_and_nothing_is_left_out() {
     let desk = Desk::new();
     desk.write_lines(
         "r",
         json!([
             {"id": "clear", "value": 1},
+            {"id": "./lower", "value": 1, "confidence": {"": 0.5}},
             {"id": "doubted", "value": 1, "doubts": [{"path": "", "code": "changed"}]},
             {"id": "failed", "error": {"code": "syntax"}},
             {"id": "lost", "value": 1},
         ]),
     );
-    desk.write("clear", "a").write("doubted", "a").write("failed", "a").write("new", "a");
-    let page = desk.run("review r clear doubted failed new").out;
-    let ids: Vec<_> = page.split("<bdi>").skip(1).map(|it| it.split('<').next().unwrap()).collect();
-    assert_eq!(ids, ["failed", "new", "doubted", "clear", "lost"]);
-    assert!(page.contains("no input has this id") && page.contains("no line for it"), "{page}");
+    for name in ["clear", "lower", "doubted", "failed", "new"] {
+        desk.write(name, "a");
+    }
+    let ran = desk.run("review r clear lower doubted failed new");
+    let expected = json!([
+        ["failed", "failed"],
+        ["doubted", "doubted"],
+        ["./lower", "clear"],
+        ["clear", "clear"],
+        ["lost", "failed"],
+        ["new", "not-run"],
+    ]);
+    assert_eq!(items(&ran, &["id", "state"]), expected);
+    assert!(
+        ran.err.contains("lost: The document is not shown: no input has this id"),
+        "{}",
+        ran.err
+    );
 }
 
 #[test]
-fn spans_may_overlap_and_markup_stays_text() {
+fn a_span_that_does_not_fit_means_that_the_text_has_changed() {
     let desk = Desk::new();
-    let result = |end| json!([{"id": "<i>", "value": {"<a>": "<script>", "b": "é"}, "spans": {"<a>": [2, 13], "b": [11, end]}}]);
-    desk.write_lines("t.jsonl", json!([{"id": "<i>", "text": "a <script> é</pre>"}]));
-    let page = desk.write_lines("r", result(13)).run("review r t.jsonl").out;
-    assert!(page.contains(r#"<mark class="s0 ">&lt;script&gt; </mark>"#), "{page}");
-    assert!(page.contains(r#"<mark class="s0 s1 ">é</mark>&lt;/pre&gt;"#), "{page}");
-    assert!(["<script", "<i>", "<a>", "://"].iter().all(|it| !page.contains(it)), "{page}");
-
-    for end in [12, 99, 3] {
-        let page = desk.write_lines("r", result(end)).run("review r t.jsonl").out;
-        assert!(page.contains("do not fit this text") && !page.contains("<mark"), "{page}");
+    let result = |end| json!([{"id": "t", "value": {"b": "é"}, "spans": {"b": [5, end]}}]);
+    let review =
+        |end| items(&desk.write_lines("r", result(end)).run("review r t"), &["state", "draft"]);
+    desk.write("t", "🧾 é");
+    assert_eq!(
+        review(7),
+        json!([["clear", {"value": {"b": "é"}, "notes": {".b": {"span": [3, 4]}}}]])
+    );
+    for end in [6, 99, 3] {
+        assert_eq!(review(end), json!([["changed", {"value": {"b": "é"}, "notes": {".b": {}}}]]));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_page_is_readable_by_its_owner_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let desk = Desk::new();
+    desk.write_lines("r", json!([{"id": "t", "value": 1}])).write("t", "1");
+    let page = std::fs::File::create(desk.path("page")).unwrap();
+    page.set_permissions(std::fs::Permissions::from_mode(0o644)).unwrap();
+    assert!(desk.command("review r t").stdout(page).status().unwrap().success());
+    assert_eq!(desk.path("page").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }

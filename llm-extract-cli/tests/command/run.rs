@@ -25,7 +25,8 @@ fn each_document_has_a_line_in_order_and_one_failure_stops_no_other() {
     let ran = desk().run(&format!("{RUN} in absent.txt"));
     let lines = ran.lines();
     let first = json!({"id": "in/a.txt", "value": {"item": "bolts", "quantity": 2},
-        "spans": {"item": [2, 7]}, "doubts": [], "calls": 1});
+        "spans": {"item": [2, 7]}, "pages": {"item": 1}, "confidence": {}, "doubts": [], "repairs": [], "calls": 1,
+        "text_sha256": "f9feafe265d26023701675da81a97d30267e93e418beabd8f5def06151242a44"});
     assert_eq!((ran.status, &lines[0]), (1, &first));
     let outcomes: Vec<_> =
         lines.iter().map(|it| json!([it["id"], it["error"]["code"], it["calls"]])).collect();
@@ -85,6 +86,11 @@ fn a_wrong_call_sends_nothing() {
         (&*format!("{RUN} in in/a.txt"), "the id \"in/a.txt\" is repeated"),
         (&format!("{RUN} --list --long in"), "cannot be used with"),
         (&format!("{RUN} --provider-batch in"), "--journal"),
+        (&format!("{RUN} --instructions prompt.txt in"), "--instructions-file"),
+        (&format!("{RUN} --instructions s in"), "--instructions-file"),
+        (&format!("{RUN} --max-cost 1 in"), "--prices"),
+        (&format!("{RUN} --prices 1,5,2 in"), "two prices"),
+        (&format!("{RUN} --timeout 0 in"), "more than 0"),
         ("run --schema s --model openai/m in", "OPENAI_API_KEY"),
         ("run --schema in/a.txt --model llamacpp/m in", "in/a.txt"),
     ] {
@@ -109,7 +115,7 @@ fn csv_has_a_row_for_each_item_and_a_formula_stays_text() {
     let rows: Vec<_> = out.lines().collect();
     assert_eq!(
         rows[..3],
-        ["id,quantity,item,doubts,error", "'=a,2,\"'=SUM(A1,B1)\",,", "'=a,3,bolts,,"]
+        ["\u{feff}id,quantity,item,doubts,error", "'=a,2,\"'=SUM(A1,B1)\",,", "'=a,3,bolts,,"]
     );
     assert!(rows[3].starts_with("'=a,1,pins,") && rows[3].contains("(not_in_text)"), "{out}");
     assert!(rows[4] == "b,,,," && rows[5].contains("invalid_request"), "{out}");

@@ -1,5 +1,6 @@
 //! A folder to work in, and a model on a loopback server.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,6 +10,9 @@ use axum::{Json, Router, routing};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
+
+/// The model never answers a document with this text.
+pub const NEVER_ANSWERED: &str = "slow";
 
 pub struct Desk {
     folder: TempDir,
@@ -43,6 +47,9 @@ impl Desk {
             let turn = turn.as_str().map_or_else(|| turn.to_string(), str::to_owned);
             let document = turn.rsplit_once("<document>\n").map_or(&*turn, |(_, rest)| rest);
             let document = document.trim_end_matches("\n</document>");
+            if document == NEVER_ANSWERED {
+                std::future::pending::<()>().await;
+            }
             let Some(value) = answer(body["model"].as_str().unwrap(), document) else {
                 return (StatusCode::UNAUTHORIZED, Json(json!({"error": {"message": "bad key"}})));
             };
@@ -72,14 +79,22 @@ impl Desk {
         )
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
     /// Standard input is the file `stdin`, if one was written.
-    pub fn run(&self, arguments: &str) -> Ran {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_llm-extract"));
         command.args(arguments.split(' ')).current_dir(&self.folder).env_clear();
         command.envs(self.server.iter().map(|(_, url)| ("LLAMACPP_BASE_URL", url)));
-        let stdin = std::fs::File::open(self.folder.path().join("stdin"));
-        let output =
-            command.stdin(stdin.map_or_else(|_| Stdio::null(), Stdio::from)).output().unwrap();
+        let stdin = std::fs::File::open(self.path("stdin"));
+        command.stdin(stdin.map_or_else(|_| Stdio::null(), Stdio::from));
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        let output = self.command(arguments).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
         Ran { status: output.status.code().unwrap(), out, err }
     }

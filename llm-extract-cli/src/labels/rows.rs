@@ -1,0 +1,153 @@
+//! Reads labels from a table, in the form that `export` writes.
+//!
+//! A column is a field, such as `total` or `address.city`. Columns such as `lines[].amount` are the
+//! fields of a list, and each row with the same id adds an item to it.
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use indexmap::IndexMap;
+use llm_extract::{Finish, OutputType, Parser, RepairKind};
+use serde_json::Value;
+
+use super::Label;
+use crate::sheet;
+use crate::table::{self, Row, Table};
+
+const MOST_LEVELS: usize = 32;
+
+/// A column that holds a field.
+struct Column<'a> {
+    index: usize,
+    /// The path of the list that the field is in, if it is in one.
+    list: Option<&'a str>,
+    /// The field's path, in the value or in the list's item.
+    path: &'a str,
+    /// Whether each of its cells is JSON, such as a number.
+    is_json: bool,
+}
+
+pub fn labels(table: &Table, output: Option<&OutputType>) -> Result<Vec<Label>> {
+    let [id, text, sample, doubts, error] = sheet::RESERVED.map(|name| table.column(name));
+    let own @ [id, text, sample, _, error] = [id?, text?, sample?, doubts?, error?];
+    let fields = (0..table.header.len()).filter(|index| !own.contains(&Some(*index)));
+    let columns = fields.filter_map(|index| column(table, index, output.is_none()).transpose());
+    let columns: Vec<_> = columns.collect::<Result<_>>()?;
+    ensure!(!columns.is_empty(), "it has no column for a field");
+
+    let mut labels = IndexMap::<_, Label>::new();
+    for row in &table.rows {
+        table.check(row, false)?;
+        let line = row.line;
+        let own_cell = |column: Option<usize>| cell(row, column?);
+        let id = own_cell(id).with_context(|| format!("line {line} has no id"))?.trim();
+        ensure!(
+            own_cell(error).is_none(),
+            "line {line} has an `error`: correct the row and clear that cell, or delete it"
+        );
+        let is_new = !labels.contains_key(id);
+        let label = labels.entry(id).or_insert_with(|| Label {
+            id: id.to_owned(),
+            text: own_cell(text).map(str::to_owned),
+            sample: own_cell(sample).map(|sample| sample.trim().to_lowercase()),
+            ..Label::default()
+        });
+        add_row(&mut label.value, row, &columns, is_new).with_context(|| format!("line {line}"))?;
+    }
+    let typed = labels.into_values().map(|label| {
+        let Some(output) = output else { return Ok(label) };
+        let value =
+            with_types(label.value, output).with_context(|| format!("the label {:?}", label.id))?;
+        Ok(Label { value, ..label })
+    });
+    typed.collect()
+}
+
+fn column(table: &Table, index: usize, guess_types: bool) -> Result<Option<Column<'_>>> {
+    let name = &*table.header[index];
+    let mut cells = table.rows.iter().filter_map(|row| cell(row, index));
+    if name.is_empty() {
+        ensure!(cells.next().is_none(), "column {} has values, but no name", index + 1);
+        return Ok(None);
+    }
+    table.column(name)?;
+    ensure!(name.matches('.').count() < MOST_LEVELS, "`{name}` is over {MOST_LEVELS} levels deep");
+    let path = if name == "value" { "" } else { name.strip_prefix("value.").unwrap_or(name) };
+    let (list, path) =
+        path.split_once("[]").map_or((None, path), |(list, rest)| (Some(list), rest));
+    let is_json = (guess_types || name == "value") && cells.all(|cell| as_json(cell).is_some());
+    Ok(Some(Column { index, list, path, is_json }))
+}
+
+/// A cell that is not blank, without the apostrophe that `export` puts before a formula.
+fn cell(row: &Row, column: usize) -> Option<&str> {
+    let cell = row.cells.get(column).filter(|cell| !table::is_blank(cell))?;
+    Some(cell.strip_prefix('\'').filter(|rest| sheet::is_formula(rest)).unwrap_or(cell))
+}
+
+/// A cell as a number, a boolean, a list or an object. Spreadsheets write `TRUE` for `true`.
+fn as_json(cell: &str) -> Option<Value> {
+    let json = serde_json::from_str(cell).ok().filter(|json: &Value| !json.is_string());
+    json.or_else(|| cell.trim().to_lowercase().parse::<bool>().ok().map(Value::from))
+}
+
+fn add_row(value: &mut Value, row: &Row, columns: &[Column], is_new: bool) -> Result<()> {
+    let mut items = IndexMap::<_, (Value, bool)>::new();
+    for column in columns {
+        let json = |cell: &str| {
+            as_json(cell).filter(|_| column.is_json).unwrap_or_else(|| cell.trim().into())
+        };
+        let cell = cell(row, column.index).map(json).unwrap_or_default();
+        if let Some(list) = column.list {
+            let (item, is_filled) = items.entry(list).or_default();
+            *is_filled |= !cell.is_null();
+            *place(item, column.path)? = cell;
+        } else if is_new {
+            *place(value, column.path)? = cell;
+        } else if !cell.is_null() && *place(value, column.path)? != cell {
+            let path = column.path;
+            bail!(
+                "an earlier row has the same id and another `{path}`. For a list's rows, name the column `[].{path}`"
+            );
+        }
+    }
+    ensure!(is_new || !items.is_empty(), "an earlier row has the same id");
+    for (path, (item, is_filled)) in items {
+        let list = place(value, path)?;
+        if list.is_null() {
+            *list = Value::Array(Vec::new());
+        }
+        let list =
+            list.as_array_mut().with_context(|| format!("`{path}` is both a field and a list"))?;
+        list.extend(is_filled.then_some(item));
+    }
+    Ok(())
+}
+
+/// The part of a value at a path such as `address.city`, which is made if it is not there.
+fn place<'a>(value: &'a mut Value, path: &str) -> Result<&'a mut Value> {
+    path.split('.').filter(|key| !key.is_empty()).try_fold(value, |value, key| {
+        ensure!(
+            value.is_null() || value.is_object(),
+            "`{path}` is inside a field that has a value"
+        );
+        Ok(&mut value[key])
+    })
+}
+
+/// Reads the cells' text as the schema's types, in the way that a model's reply is read.
+fn with_types(value: Value, output: &OutputType) -> Result<Value> {
+    let parse = |value: &Value| {
+        let reply = value.to_string();
+        let parsed = Parser::new().keep_doubts(true).parse_as(output, &reply, Finish::Stop);
+        let parsed = parsed.map_err(|failure| anyhow!("{failure:#}"))?;
+        if let Some(repair) = parsed.repairs.iter().find(|it| it.kind == RepairKind::UnknownKey) {
+            let key = reply.get(repair.span.clone()).unwrap_or_default();
+            bail!("the schema has no field for the column {key}: rename or delete it");
+        }
+        Ok(parsed.value)
+    };
+    match &value {
+        // With `--list`, the schema describes one item.
+        Value::Array(items) if !crate::schema::is_list(output) => items.iter().map(parse).collect(),
+        _ => parse(&value),
+    }
+}

@@ -1,0 +1,153 @@
+//! One document with its result, as the page's script takes it.
+
+use std::collections::BTreeMap;
+
+use anyhow::anyhow;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::html::Pictures;
+use super::notes::{self, Note, Offsets};
+use crate::input::{Content, Document};
+use crate::labels::Label;
+use crate::lines::Line;
+use crate::text;
+
+const CHANGED: &str = "The document's text has changed since the run. The values may no longer be \
+    right, and their places are not shown. Run it again, or check every field.";
+const LABEL_OUTDATED: &str = "These values are from an earlier label, whose text differs from the \
+    document's. That label is saved as it was, unless you confirm this one.";
+
+/// A result, and the document and the earlier label that have its id.
+pub struct Pair<'a> {
+    pub line: Line,
+    pub document: Option<Document>,
+    pub label: Option<&'a Label>,
+}
+
+impl Pair<'_> {
+    /// False for a document that was past `--limit`, or that a stopped run never reached.
+    pub fn was_run(&self) -> bool {
+        !self.line.error.as_ref().is_some_and(|it| matches!(&*it.code, "no_result" | "not_run"))
+    }
+
+    /// Sorts failures first, then doubts, and each kind by its lowest confidence. What was not run
+    /// or is already labelled comes last.
+    pub fn sureness(&self) -> f64 {
+        let Line { error, doubts, confidence, .. } = &self.line;
+        let rank = match (self.label, error) {
+            (Some(_), _) => 8.0,
+            _ if !self.was_run() => 6.0,
+            (_, Some(_)) => 0.0,
+            _ if doubts.is_empty() => 4.0,
+            _ => 2.0,
+        };
+        rank + confidence.values().copied().fold(1.0, f64::min)
+    }
+}
+
+/// `page/types.d.ts` describes each field.
+#[derive(Serialize)]
+pub struct Item {
+    pub id: String,
+    pub digest: String,
+    text: Option<String>,
+    state: State,
+    notices: Vec<String>,
+    draft: Draft,
+    pictures: Vec<(usize, String)>,
+    words: Vec<Word>,
+}
+
+type Word = (usize, usize, usize, f32, f32, f32, f32);
+
+#[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum State {
+    Failed,
+    NotRun,
+    Changed,
+    Doubted,
+    Clear,
+    Labelled,
+}
+
+#[derive(Serialize)]
+struct Draft {
+    value: Value,
+    notes: BTreeMap<String, Note>,
+}
+
+impl Item {
+    pub fn new(pair: Pair, schema_digest: &str, _pictures: &mut Pictures) -> Self {
+        let was_run = pair.was_run();
+        let Pair { line, document, label } = pair;
+        let mut notices = Vec::from_iter(line.error.as_ref().map(|error| error.message.clone()));
+        let mut warn = |words: String| {
+            text::note(&format!("warning: {}: {words}", line.id));
+            notices.push(words);
+        };
+
+        let content = document.map_or_else(
+            || Err(anyhow!("no input has this id: give `review` the inputs that `run` was given")),
+            |document| document.open().1,
+        );
+        let text = match content {
+            Ok(Content::Text(text)) => Some(text),
+            Ok(_) => Some(String::new()),
+            Err(error) => {
+                warn(format!("The document is not shown: {error:#}."));
+                None
+            }
+        };
+        let has_changed = text.as_deref().is_some_and(|text| has_changed(&line, text));
+        let offsets = Offsets::new(text.as_deref().filter(|_| !has_changed).unwrap_or_default());
+
+        let given = line.value.as_ref().or_else(|| line.error.as_ref()?.draft.as_ref());
+        let value = label.map(|label| &label.value).or(given).cloned().unwrap_or_default();
+        // The run's notes describe the run's value, and not a label that differs from it.
+        let is_as_given = given.is_none_or(|given| *given == value);
+        let notes = if is_as_given { notes::of(&line, &offsets) } else { BTreeMap::new() };
+
+        let state = match label {
+            Some(label)
+                if text.is_some()
+                    && label.text.as_ref().is_none_or(|it| Some(it) == text.as_ref()) =>
+            {
+                State::Labelled
+            }
+            Some(_) => {
+                warn(LABEL_OUTDATED.to_owned());
+                State::Changed
+            }
+            None if has_changed => {
+                warn(CHANGED.to_owned());
+                State::Changed
+            }
+            None if !was_run => State::NotRun,
+            None if line.error.is_some() || text.is_none() => State::Failed,
+            None if line.doubts.is_empty() => State::Clear,
+            None => State::Doubted,
+        };
+        let digest = text::digest(
+            &json!([schema_digest, line.id, text, value, label.is_some()]).to_string(),
+        );
+        let (pictures, words) = Default::default();
+        Self {
+            id: line.id,
+            digest,
+            text,
+            state,
+            notices,
+            draft: Draft { value, notes },
+            pictures,
+            words,
+        }
+    }
+}
+
+/// A result that another program wrote may have no digest. Its spans must then at least fit.
+fn has_changed(line: &Line, text: &str) -> bool {
+    line.text_sha256.as_ref().is_some_and(|digest| *digest != text::digest(text))
+        || line.spans.values().any(|&[start, end]| text.get(start..end).is_none())
+}

@@ -1,0 +1,59 @@
+//! The user's own table, as documents.
+
+use serde_json::{Value, json};
+
+use crate::support::Desk;
+
+/// For each row, its id, the text that was sent or the error's message, and its carried columns.
+fn rows(name: &str, table: impl AsRef<[u8]>, flags: &str) -> Value {
+    let desk = Desk::with_model(|_, document| Some(json!({"text": document})));
+    desk.write("s", r#"{"type": "object", "properties": {"text": {"type": "string"}}}"#);
+    let ran =
+        desk.write(name, table).run(&format!("run --schema s --model llamacpp/m {name}{flags}"));
+    let row = |line: &Value| {
+        let text = line.pointer("/value/text").or(line.pointer("/error/message"));
+        json!([line["id"], text, line["columns"]])
+    };
+    ran.lines().iter().map(row).collect()
+}
+
+#[test]
+fn named_columns_are_sent_and_the_rest_are_carried() {
+    let flags = " --id-column ticket --text-column subject --text-column body";
+    let expected = json!([["7", "Subject: Refund\n\nBody: 40 EUR", {"Customer": "Acme"}]]);
+    assert_eq!(
+        rows("t.csv", "Ticket,Subject,Body,Customer\n7,Refund,40 EUR,Acme", flags),
+        expected
+    );
+
+    let line = r#"{"ticket": 7, "subject": "Refund", "body": null, "tier": 2}"#;
+    assert_eq!(rows("t.jsonl", line, flags), json!([["7", "subject: Refund", {"tier": 2}]]));
+    let unnamed = json!([["t.csv:3", "a", {"n": "1", "column 3": "2"}]]);
+    assert_eq!(rows("t.csv", "body,n,n\n\na,1,2", " --text-column body"), unnamed);
+}
+
+#[test]
+fn a_bad_row_fails_alone() {
+    let cut = rows("t.csv", "id,text,kind\n1,40 EUR, not 400 EUR,\n2,b,c", "");
+    assert_eq!(cut[0][1], "line 2 has more cells than the header: put its text in quotes");
+    let bad_byte = rows("t.csv", b"id,text\n1,\xa35\n2,b", "");
+    assert!(bad_byte[0][1].as_str().unwrap().starts_with("line 2 is not UTF-8"), "{bad_byte}");
+    assert_eq!([&cut[1][1], &bad_byte[1][1]], ["b", "b"]);
+}
+
+#[test]
+fn a_quote_among_tabs_may_be_plain_text() {
+    let expected = json!([["1", "\"Great\" product", null], ["2", "b", null]]);
+    assert_eq!(rows("t.tsv", "id\ttext\n1\t\"Great\" product\n2\tb\n", ""), expected);
+}
+
+#[test]
+fn a_file_with_neither_column_is_one_document_unless_columns_were_named() {
+    assert_eq!(rows("t.csv", "team,cups\nBlues,1", "").as_array().unwrap().len(), 1);
+    assert!(rows("t.csv", "team,cups\nBlues,1", "")[0][1].as_str().unwrap().contains("Blues"));
+    let refused = rows("t.csv", "team,cups\nBlues,1", " --text-column body");
+    assert!(
+        refused[0][1].as_str().unwrap().starts_with("it has no header with `body`"),
+        "{refused}"
+    );
+}
