@@ -1,6 +1,6 @@
 //! The words for a type that a provider would refuse, built without allocation.
 
-use super::{Dialect, Limit};
+use super::{Counted, Dialect, Limit};
 
 const CAPACITY: usize = 600;
 
@@ -57,6 +57,11 @@ pub(crate) enum Problem<'a> {
 
 impl Problem<'_> {
     pub const fn message(&self, dialect: Option<Dialect>, path: &str) -> Message {
+        self.advice(dialect, path, false)
+    }
+
+    /// The message, with a way out in the words of a JSON Schema if `is_loaded`, and else in Rust's.
+    pub const fn advice(&self, dialect: Option<Dialect>, path: &str, is_loaded: bool) -> Message {
         let mut message = Message::EMPTY;
         if let Some(dialect) = dialect {
             message.push(dialect.profile().name).push(": ");
@@ -96,6 +101,17 @@ impl Problem<'_> {
                 "use an enum such as `Keep`, `Clear` and `Set(T)`",
             ),
             Self::DuplicateKey => (" is the wire name of two fields", "rename one of them"),
+        };
+        let way_out = match self {
+            _ if !is_loaded => way_out,
+            Self::Over(Limit(Counted::Depth, _), _) => {
+                "move the properties of a level into its parent"
+            }
+            Self::Over(..) => "split the schema over several extractions",
+            Self::AlwaysRecursive => "take the property out of `required`, or make it an array",
+            Self::FreeForm => "give it a `type`, and give an object its `properties`",
+            Self::OpenObject => "set `additionalProperties` to false",
+            _ => way_out,
         };
         message.push("`").push(path).push("`").push(what).push("; ").push(way_out);
         message

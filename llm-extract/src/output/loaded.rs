@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use jsonschema::Validator;
 use serde_json::Value;
 
 use super::{Expected, Output};
 use crate::read::{Node, Outline, Reader, Typed, read_valid};
 use crate::report::Rejection;
-use crate::schema::{Described, Kind};
+use crate::schema::{Described, Kind, Validator};
 
 /// One value of the schema.
 pub(super) struct One(pub Loaded);

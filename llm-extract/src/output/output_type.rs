@@ -37,11 +37,12 @@ pub struct OutputType<T = Value> {
 
 #[cfg(feature = "json-schema")]
 impl OutputType {
-    /// Loads a JSON Schema of draft 7 or 2020-12. A value read with it is valid under that schema.
+    /// Loads a JSON Schema of any draft from 4 to 2020-12, or of OpenAPI. A value that is read with it
+    /// is valid under that schema. Keys that are no keywords are listed in [`remarks`](Self::remarks).
     ///
     /// # Errors
     ///
-    /// If it is no valid schema, has a keyword that would not be enforced, refers to another
+    /// If it is no valid schema, has a misspelt keyword, refers to another
     /// document, or is past a limit of size or depth. The error names the keyword and its place.
     pub fn from_json(schema: &str) -> Result<Self, SchemaError> {
         use super::loaded::{Loaded, Many, One};
@@ -103,7 +104,14 @@ impl<T> OutputType<T> {
         self.one.expected().described().name()
     }
 
-    /// As [`schema`](crate::schema()). In [`Dialect::JsonSchema`], a loaded schema is as it was written.
+    /// What was ignored in a loaded JSON Schema, such as a key that is no keyword, in words for its
+    /// author. A derived type has none.
+    pub fn remarks(&self) -> &[String] {
+        &self.one.expected().described().remarks
+    }
+
+    /// As [`schema`](crate::schema()). In [`Dialect::JsonSchema`], a loaded schema is as it was written,
+    /// unless it asks for quotes.
     ///
     /// # Errors
     ///

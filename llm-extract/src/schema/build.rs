@@ -38,7 +38,7 @@ pub(super) struct Builder {
     definitions: Vec<(String, Type)>,
     /// How many flattened types are being built.
     merging: usize,
-    defect: Option<String>,
+    pub defect: Option<String>,
 }
 
 impl Builder {
@@ -52,6 +52,7 @@ impl Builder {
             dialect,
             wrapped: false,
             asks_for_quotes: false,
+            is_loaded: false,
             defect,
         }
     }
@@ -209,7 +210,7 @@ impl Builder {
     }
 
     /// The objects that `ty` may be, each with what is said of it.
-    pub fn objects(&mut self, ty: Type, name: &str) -> Vec<Type> {
+    fn objects(&mut self, ty: Type, name: &str) -> Vec<Type> {
         let open = |rest| Kind::Object(Object { rest: Some(rest), ..Object::default() }).into();
         if ty.marks.is_quoted {
             self.refuse(Problem::NotAnObject, &format!("{}.{name}", self.name));
@@ -297,7 +298,7 @@ impl Builder {
 }
 
 /// Each object of `left` joined with each of `right`.
-pub(super) fn product(left: &[Type], right: &[Type]) -> Vec<Type> {
+fn product(left: &[Type], right: &[Type]) -> Vec<Type> {
     let join = |a: &Type, b: &Type| {
         let mut joined = a.clone();
         if let (Kind::Object(object), Kind::Object(more)) = (&mut joined.kind, &b.kind) {

@@ -24,6 +24,8 @@ pub(crate) struct Described {
     pub has_quotes: bool,
     /// The JSON Schema that it was loaded from, which may say more than `document` can.
     pub(super) written: Option<Tree>,
+    /// What was ignored in that schema.
+    pub remarks: Vec<String>,
     /// The strings and numbers in its examples, which a model may copy for want of an answer.
     pub example_values: HashSet<String>,
     /// Whether a business rule is on a type that `try_from` or `with` consumes, so that the rule
@@ -81,6 +83,7 @@ impl Described {
             has_quotes: grounded.iter().any(|(_, marks)| marks.is_quoted),
             grounded,
             written: None,
+            remarks: Vec::new(),
             has_converted_rules: false,
             shape: None,
             bad_example: OnceLock::new(),
@@ -114,6 +117,7 @@ impl Described {
             has_checks: self.has_checks,
             has_converted_rules: self.has_converted_rules,
             shape: self.shape,
+            remarks: self.remarks.clone(),
             ..Self::new(document, self.grounded.clone())
         }
     }

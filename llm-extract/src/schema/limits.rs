@@ -45,9 +45,8 @@ struct Tally<'a> {
 
 impl Tally<'_> {
     fn refuse(&self, problem: Problem<'_>, path: &str) -> Result<(), SchemaError> {
-        Err(SchemaError::new(
-            problem.message(Some(self.document.dialect), path).as_str().to_owned(),
-        ))
+        let Document { dialect, is_loaded, .. } = *self.document;
+        Err(SchemaError::new(problem.advice(Some(dialect), path, is_loaded).as_str().to_owned()))
     }
 
     fn update(&mut self, counted: Counted, path: &str, new: impl Fn(usize) -> usize) {

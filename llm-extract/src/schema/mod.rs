@@ -1,6 +1,6 @@
 //! A type's shape as JSON Schema in each dialect, and as compact notation for a prompt.
 //!
-//! `build` and `import` make a [`Document`], `lower` fits it to a dialect, and `emit`, `notation`
+//! `build`, `import` and `loaded` make a [`Document`], `lower` fits it to a dialect, and `emit`, `notation`
 //! and `reshape` write from it. `violations` checks a value against it.
 
 mod annotate;
@@ -37,7 +37,7 @@ pub(crate) use cache::{Described, described};
 pub(crate) use compare::Difference;
 pub(crate) use emit::parts;
 #[cfg(feature = "json-schema")]
-pub(crate) use loaded::{Loaded, Tag, load};
+pub(crate) use loaded::{Loaded, Tag, Validator, load};
 pub(crate) use lower::Form;
 #[cfg(feature = "runtime")]
 pub(crate) use merge::{Holds, Slot};
@@ -101,7 +101,6 @@ impl SchemaError {
         Self { message, keyword: None, place: None }
     }
 
-    #[cfg(feature = "json-schema")]
     fn at(keyword: Option<&str>, place: String, why: &str) -> Self {
         use crate::text::excerpt;
         let what = keyword.map_or("the schema".to_owned(), |it| format!("`{}`", excerpt(it, 60)));

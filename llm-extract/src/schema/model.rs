@@ -20,6 +20,8 @@ pub(crate) struct Document {
     pub(super) wrapped: bool,
     /// Whether each quoted type is inside its object of `quote` and `value`.
     pub(super) asks_for_quotes: bool,
+    /// Whether it came from a JSON Schema, so that advice is given in that language.
+    pub(super) is_loaded: bool,
     /// Why no dialect can express it.
     pub(super) defect: Option<String>,
 }
@@ -32,8 +34,15 @@ pub(crate) struct Type {
     pub examples: Vec<Tree>,
     /// Those of a nullable type are on the type inside it.
     pub marks: Marks,
+    pub given: Given,
+}
+
+/// What a JSON Schema says of a type, where a derived type has code.
+#[derive(Clone, Default)]
+pub(crate) struct Given {
+    pub default: Option<serde_json::Value>,
     #[cfg(feature = "json-schema")]
-    pub given: super::loaded::Given,
+    pub tag: Option<std::sync::Arc<super::loaded::Tag>>,
 }
 
 #[derive(Clone)]
@@ -102,8 +111,7 @@ impl From<Kind> for Type {
             constraints: Vec::new(),
             examples: Vec::new(),
             marks: Marks::NONE,
-            #[cfg(feature = "json-schema")]
-            given: Default::default(),
+            given: Given::default(),
         }
     }
 }
@@ -142,6 +150,13 @@ impl Type {
             Kind::Nullable(ref mut inner) => inner,
             _ => self,
         }
+    }
+
+    pub fn format(&self) -> Option<&str> {
+        self.constraints.iter().find_map(|constraint| match &constraint.keyword {
+            Some((keyword, Tree::Text(format))) if keyword == "format" => Some(format.as_str()),
+            _ => None,
+        })
     }
 
     pub fn mark(&mut self, marks: Marks) {
@@ -220,10 +235,7 @@ impl Type {
 impl Document {
     /// The `format` of the type itself, such as `date`.
     pub fn format(&self) -> Option<&str> {
-        self.root.constraints.iter().find_map(|constraint| match &constraint.keyword {
-            Some((keyword, Tree::Text(format))) if keyword == "format" => Some(format.as_str()),
-            _ => None,
-        })
+        self.root.format()
     }
 
     /// The type's name, or the schema's `title`.

@@ -8,7 +8,7 @@ use crate::shape::{Bound, Format, Rule};
 
 impl Rule {
     /// The rule that a schema's keyword states, if we can check it.
-    pub(super) fn of_keyword(keyword: &str, value: &Tree) -> Option<Self> {
+    pub(crate) fn of_keyword(keyword: &str, value: &Tree) -> Option<Self> {
         Some(match (keyword, value) {
             ("minimum", Tree::Number(n)) => Self::Min(Bound::parse(n)?),
             ("maximum", Tree::Number(n)) => Self::Max(Bound::parse(n)?),
@@ -16,10 +16,10 @@ impl Rule {
             ("exclusiveMaximum", Tree::Number(n)) => Self::Below(Bound::parse(n)?),
             ("multipleOf", Tree::Number(n)) => Self::MultipleOf(Bound::parse(n)?),
             ("minLength" | "minItems" | "minProperties", Tree::Number(n)) => {
-                Self::MinLength(n.parse().ok()?)
+                Self::MinLength(n.parse::<f64>().ok()? as u64)
             }
             ("maxLength" | "maxItems" | "maxProperties", Tree::Number(n)) => {
-                Self::MaxLength(n.parse().ok()?)
+                Self::MaxLength(n.parse::<f64>().ok()? as u64)
             }
             ("uniqueItems", Tree::Bool(true)) => Self::Unique,
             ("pattern", Tree::Text(pattern)) => Self::Pattern(pattern.clone()),
@@ -32,7 +32,7 @@ impl Rule {
         })
     }
 
-    pub(super) fn holds(&self, value: &Tree) -> bool {
+    pub(crate) fn holds(&self, value: &Tree) -> bool {
         let length = |of_text: fn(&str) -> usize| match value {
             Tree::Text(text) => Some(of_text(text) as u64),
             Tree::List(items) => Some(items.len() as u64),
@@ -86,7 +86,7 @@ impl Rule {
     }
 
     /// The code of the issue when the rule is broken.
-    pub(super) fn code(&self) -> &'static str {
+    pub(crate) fn code(&self) -> &'static str {
         match self {
             Self::MinLength(_) | Self::MaxLength(_) | Self::MinSize(_) | Self::MaxSize(_) => {
                 "length"

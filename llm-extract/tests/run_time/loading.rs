@@ -3,8 +3,9 @@
 use llm_extract::{Dialect, Finish, OutputType, Parser};
 use serde_json::{Map, Value, json};
 
-use crate::load;
+use crate::{assert_outcomes, load};
 
+const DRAFT_4: &str = "http://json-schema.org/draft-04/schema#";
 const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
 
 #[test]
@@ -34,6 +35,30 @@ fn each_keyword_is_enforced() {
         (json!({"format": "int32"}), "2147483647", "2147483648"),
         (json!({"maximum": 1}), "1", "1.00000000000000000001"),
         (json!({"items": [{"type": "null"}], "additionalItems": false}), "[null]", "[null, 1]"),
+        (json!({"pattern": "^\\${[\\w-.]{2}}$"}), r#""${a-}""#, r#""${a/}""#),
+        (json!({"$ref": "#/defs/title", "defs": {"title": {"type": "null"}}}), "null", "1"),
+        (json!({"$schema": DRAFT_4, "minimum": 3, "exclusiveMinimum": true}), "4", "3"),
+        (json!({"$schema": DRAFT_4, "maximum": 3, "exclusiveMaximum": false}), "3", "4"),
+        (json!({"$schema": DRAFT_4, "const": 1, "required": [], "title": 7}), "1", "2"),
+        (json!({"$schema": DRAFT_7, "prefixItems": [{"type": "null"}]}), "[null]", "[1]"),
+        (json!({"$schema": DRAFT_7, "items": {"$ref": "#", "maxItems": 1}}), "[[1]]", "[[1, 2]]"),
+        (json!({"properties": {"a": {"required": true}}}), r#"{"a": 1}"#, "{}"),
+        (json!({"type": "string", "enum": ["a"], "nullable": true}), "null", r#""b""#),
+        (
+            json!({"$recursiveAnchor": true, "type": "array", "items": {"$recursiveRef": "#"}}),
+            "[[]]",
+            "[1]",
+        ),
+        (
+            json!({"$ref": "#/components/schemas/Pet", "components": {"schemas": {"Pet": {"type": "null"}}}}),
+            "null",
+            "1",
+        ),
+        (
+            json!({"id": "a b", "items": {"id": "item", "$ref": "#/definitions/a"}, "definitions": {"a": {"id": "item", "type": "null"}}}),
+            "[null]",
+            "[1]",
+        ),
         (json!({"$schema": DRAFT_7, "format": "duration"}), r#""P1D""#, r#""a day""#),
         (json!({"$schema": DRAFT_7, "dependencies": {"a": false}}), "{}", r#"{"a": 1}"#),
         (
@@ -55,11 +80,12 @@ fn each_keyword_is_enforced() {
 fn what_would_not_be_enforced_is_refused_with_its_place() {
     for (schema, keyword, place) in [
         (json!({"properties": {"a/b": {"maxlength": 3}}}), "maxlength", "#/properties/a~1b"),
-        (json!({"items": {"type": "string", "nullable": true}}), "nullable", "#/items"),
         (json!({"anyOf": [{"$dynamicRef": "#a"}]}), "$dynamicRef", "#/anyOf/0"),
-        (json!({"$schema": "http://json-schema.org/draft-04/schema#"}), "$schema", "#"),
-        (json!({"$schema": DRAFT_7, "prefixItems": [{}]}), "prefixItems", "#"),
-        (json!({"$schema": DRAFT_7, "items": {"$ref": "#", "maxItems": 1}}), "maxItems", "#/items"),
+        (json!({"items": {"type": "string", "x-Grounded": true}}), "x-Grounded", "#/items"),
+        (json!({"type": "object", "requried": ["a"]}), "requried", "#"),
+        (json!({"type": "array", "min_items": 1}), "min_items", "#"),
+        (json!({"x-grounded": true, "x-scale": 12}), "x-scale", "#"),
+        (json!({"patternProperties": {"(": {}}}), "patternProperties", "#"),
         (json!({"items": {"$ref": "https://example.invalid/a.json"}}), "$ref", "#/items"),
         (json!({"$ref": "line.json"}), "$ref", "#"),
         (json!({"$ref": "#/$defs/absent"}), "$ref", "#"),
@@ -70,7 +96,11 @@ fn what_would_not_be_enforced_is_refused_with_its_place() {
         (json!({"contains": {"x-grounded": true}}), "x-grounded", "#/contains"),
         (json!({"$ref": "#"}), "$ref", "#"),
         (json!({"anyOf": [{"type": "null"}, {"$ref": "#"}]}), "$ref", "#/anyOf/1"),
-        (json!({"$defs": {"a": {"not": {"$ref": "#/$defs/a"}}}}), "$ref", "#/$defs/a/not"),
+        (
+            json!({"$ref": "#/$defs/a", "$defs": {"a": {"not": {"$ref": "#/$defs/a"}}}}),
+            "$ref",
+            "#/$defs/a/not",
+        ),
     ] {
         let error = OutputType::from_value(&schema).expect_err(&schema.to_string());
         assert_eq!((error.keyword(), error.place()), (Some(keyword), Some(place)), "{error}");
@@ -87,6 +117,70 @@ fn what_would_not_be_enforced_is_refused_with_its_place() {
         let error = OutputType::from_json(schema).unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
+}
+
+#[test]
+fn a_common_mistake_is_told_what_to_write() {
+    let vendor = json!({"vendor": {"type": "string"}});
+    for (schema, advice) in [
+        (json!({"properties": {"due": {"type": "date"}}}), r#""type": "string", "format": "date""#),
+        (json!({"type": ["int", "null"]}), r#"write "type": "integer""#),
+        (json!({"vendor": "string"}), "fields go under `properties`"),
+        (json!({"vendor": "Acme", "total": 7}), "fields go under `properties`"),
+        (json!({"properties": {"vendor": "string"}}), r#"write {"type": "string"}"#),
+        (json!({"properties": {"required": ["a"]}}), "goes beside `properties`"),
+        (json!({"name": "bill", "parameters": {"properties": vendor}}), "`parameters` at #"),
+        (json!({"properties": vendor, "required": ["total"]}), "\"total\" is required, but is not"),
+        (
+            json!({"items": {"properties": vendor, "required": ["vender"]}}),
+            "did you mean \"vendor\"?",
+        ),
+        (json!({"type": "string", "maxlength": 3}), "write `maxLength`"),
+    ] {
+        let error = OutputType::from_value(&schema).expect_err(&schema.to_string()).to_string();
+        assert!(error.contains(advice), "{error}");
+    }
+    let error = load(r#"{"properties": {"a": {}}}"#).schema(Dialect::OpenAi).unwrap_err();
+    assert!(error.to_string().ends_with("give it a `type`, and give an object its `properties`"));
+}
+
+#[test]
+fn an_unknown_key_is_a_remark() {
+    let ty = load(
+        r#"{"$schema": "https://example.invalid/own", "self": {"vendor": "a"}, "x-own": 1, "properties": {
+            "a": {"type": "string", "hidden": true, "note": "b", "format": "color"},
+            "b": {"type": "integer", "hidden": false, "format": "int32"}},
+            "definitions": {"unused": {"maxlength": 1, "$ref": "elsewhere.json"}}}"#,
+    );
+    let expected = [
+        "`self` is no keyword, and is ignored (at #)",
+        "`note` is no keyword, and is ignored (at #/properties/a)",
+        "the format \"color\" is not checked (at #/properties/a)",
+        "`hidden` is no keyword, and is ignored (at #/properties/a, and 1 more)",
+    ];
+    assert_eq!(ty.remarks(), expected);
+}
+
+#[test]
+fn openapi_zod_and_pydantic_are_read_as_they_mean() {
+    let parser = Parser::new();
+    let openapi = r##"{"properties": {"a": {"allOf": [{"$ref": "#/$defs/a"}], "nullable": true}},
+        "required": ["a"], "$defs": {"a": {"type": "integer", "minimum": 0, "exclusiveMinimum": true}}}"##;
+    let cases =
+        [("{a: null}", r#"{"a": null}"#), ("{a: '1'}", r#"{"a": 1}"#), ("{a: 0}", "!a range")];
+    assert_outcomes(&parser, openapi, &cases);
+
+    let zod = r#"{"properties": {"a": {"anyOf": [{"not": {}}, {"type": "string"}]}}}"#;
+    assert_outcomes(&parser, zod, &[("{a: 'b'}", r#"{"a": "b"}"#), ("{}", "{}")]);
+    assert!(load(zod).schema(Dialect::OpenAi).is_ok());
+
+    let opens =
+        r#""properties": {"opens": {"type": "string", "format": "time", "title": "Opens"}}"#;
+    let (local, zoned) = (r#"{"opens": "09:30:00"}"#, r#"{"opens": "09:30:00Z"}"#);
+    let cases = [(local, local), (zoned, zoned), ("{opens: 'at nine'}", "!opens invalid")];
+    assert_outcomes(&parser, &format!(r#"{{"title": "Shop", {opens}}}"#), &cases);
+    let standard = format!(r#"{{"$schema": "{DRAFT_7}", {opens}}}"#);
+    assert_outcomes(&parser, &standard, &[(local, "!opens invalid"), (zoned, zoned)]);
 }
 
 /// A schema of `count` definitions, each made by `link` of a reference to the next.

@@ -20,12 +20,13 @@ use crate::json::Kind as Token;
 use crate::read::coerce::envelope::is_about_answer;
 use crate::read::types::maps::entries;
 use crate::read::types::maps::read_entries;
-use crate::schema::{Document, Kind, Type};
+use crate::schema::{Document, Kind, Type, Validator};
 
 /// One reading of a reply.
 #[derive(Clone, Copy)]
 struct Pass<'d> {
     document: &'d Document,
+    validator: &'d Validator,
     /// Whether it checks each rule where it applies and fills nothing in, to find what is wrong.
     is_careful: bool,
 }
@@ -56,7 +57,9 @@ impl<'d> Pass<'d> {
         let value = self.shaped(reader, ty, node)?;
         // A union's rules may be all that tells its choices apart.
         if self.is_careful || !reader.trials.is_empty() {
-            verdict::check_rules(reader, ty, node, &value);
+            for (code, words) in self.validator.broken(ty, &value) {
+                reader.report(|reader| reader.issue(code, node, words));
+            }
         }
         Some(value)
     }
@@ -71,11 +74,10 @@ impl<'d> Pass<'d> {
             Kind::Integer => scalar::integer(reader, node),
             Kind::Number => self.number(reader, ty, node),
             Kind::Text => {
-                if reader.notes.are_for_grounding && ty.given.checks.iter().any(|it| it.is_format())
-                {
+                if reader.notes.are_for_grounding && ty.format().is_some() {
                     reader.notes.add_role(node.index(), Role::Foreign);
                 }
-                let is_date = ty.given.checks.iter().any(|check| check.is_date());
+                let is_date = ty.format() == Some("date");
                 let dotted = is_date.then(|| dotted_date(reader, node)).flatten();
                 dotted.or_else(|| String::read(reader, node)).map(Value::String)
             }

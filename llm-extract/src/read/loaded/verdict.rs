@@ -1,13 +1,13 @@
 //! Gives a value only if the validator takes it, and otherwise says what is wrong.
 
-use jsonschema::{ValidationError, Validator};
+use jsonschema::ValidationError;
 use serde_json::Value;
 
 use super::Pass;
 use crate::json::Kind as Token;
 use crate::read::{Codec, Node, Reader, Step};
 use crate::report::{Issue, Path, Segment};
-use crate::schema::{Described, Type};
+use crate::schema::{Described, Validator};
 use crate::text::excerpt;
 
 /// The validator explains a failure under each choice of each union. In a recursive schema, that is
@@ -23,9 +23,10 @@ pub(crate) fn read_valid(
     is_list: bool,
 ) -> Option<Value> {
     let document = &described.document;
-    let is_valid = |value: &Value| subjects(value, is_list).iter().all(|it| validator.is_valid(it));
+    let is_valid =
+        |value: &Value| subjects(value, is_list).iter().all(|it| validator.whole.is_valid(it));
     let read = |reader: &mut Reader<'_>, is_careful| {
-        Pass { document, is_careful }.read(reader, document.root(), node)
+        Pass { document, validator, is_careful }.read(reader, document.root(), node)
     };
     // A strict value is the reply as it stands, which it cannot be if there are quotes to take out.
     let (start, is_strict) = (reader.mark(), reader.options.strict && !described.has_quotes);
@@ -48,7 +49,7 @@ pub(crate) fn read_valid(
     // Without the defaults it may be valid: one may break the schema's own rules.
     let value = first.filter(|_| is_strict).unwrap_or(second);
     for (index, subject) in
-        subjects(&value, is_list).iter().enumerate().filter(|(_, it)| !validator.is_valid(it))
+        subjects(&value, is_list).iter().enumerate().filter(|(_, it)| !validator.whole.is_valid(it))
     {
         let (step, at) = match is_list {
             true => (Step::Index(index), child(reader, node, &Segment::Index(index))),
@@ -57,7 +58,7 @@ pub(crate) fn read_valid(
         reader.under(step, |reader| {
             let before = reader.issues.count();
             if !document.is_recursive() || depth(subject) <= DEEPEST_EXPLAINED {
-                for error in validator.iter_errors(subject) {
+                for error in validator.whole.iter_errors(subject) {
                     reader.report(|reader| issue(reader, at, subject, &error));
                 }
             }
@@ -72,18 +73,6 @@ pub(crate) fn read_valid(
         }
     }
     is_sound(reader).then_some(value)
-}
-
-/// Reports each rule of `ty` that `value` breaks.
-pub(super) fn check_rules(reader: &mut Reader<'_>, ty: &Type, node: Node, value: &Value) {
-    let mut broken: Vec<_> = ty.given.checks.iter().filter(|check| !check.holds(value)).collect();
-    // A pattern beside a format mostly says the same, at length.
-    if broken.iter().any(|check| check.is_format()) {
-        broken.retain(|check| check.code != "regex");
-    }
-    for check in broken {
-        reader.report(|reader| reader.issue(check.code, node, check.words.as_str()));
-    }
 }
 
 fn subjects(value: &Value, is_list: bool) -> &[Value] {

@@ -1,44 +1,30 @@
 //! A JSON Schema that is known only at run time.
 //!
-//! `survey` refuses what could not be enforced, `validator` compiles the check that has the last
-//! word, and `convert` makes the same [`Document`] that a derived type has.
+//! `lint` refuses what is likely a mistake, `validator` compiles the check that has the last word,
+//! and `import` makes the same [`Document`] that a derived type has.
 
-mod check;
-mod convert;
-mod growth;
-mod keywords;
-mod object;
-mod references;
-mod survey;
+mod lint;
+mod near;
+mod pattern;
+mod standard;
 mod tags;
-mod typed;
 mod validator;
 
-use std::sync::Arc;
-
-pub(crate) use check::Check;
-use jsonschema::{Draft, Validator};
-use serde_json::Value;
-use survey::Survey;
+use jsonschema::uri;
 pub(crate) use tags::Tag;
+pub(crate) use validator::Validator;
 
+use super::build::Builder;
+use super::import::keywords::GROUNDED;
+use super::import::survey::{Id, Survey};
+use super::import::{Converter, MOST_BYTES, defined_name, is_never, marks};
 use super::model::{Document, Kind, Type};
 use super::{Described, SchemaError};
 use crate::json::Tree;
 use crate::shape::Marks;
 
-const MOST_BYTES: usize = 4 << 20;
-/// With each reference written out.
-const MOST_SCHEMAS: usize = 100_000;
-const MOST_DEPTH: usize = 128;
-
-/// What a schema says of a type that a derived type says in its code.
-#[derive(Clone, Default)]
-pub(crate) struct Given {
-    pub default: Option<Value>,
-    pub checks: Vec<Arc<Check>>,
-    pub tag: Option<Arc<Tag>>,
-}
+/// The longest URI that an `$id` or a `$ref` may come to. Each is kept in full.
+const LONGEST_URI: usize = 1024;
 
 pub(crate) struct Loaded {
     pub one: Described,
@@ -54,25 +40,41 @@ pub(crate) fn load(json: &str) -> Result<Loaded, SchemaError> {
     }
     let not_json =
         |why: String| SchemaError::new(format!("the schema cannot be read as JSON: {why}"));
-    let mut value: Value =
-        serde_json::from_str(json).map_err(|error| not_json(error.to_string()))?;
-    // A `Value` has lost the order of its keys.
+    // serde_json names the line of an error, but its `Value` loses the order of keys.
+    serde_json::from_str::<serde_json::Value>(json).map_err(|error| not_json(error.to_string()))?;
     let tree = Tree::parse(json).ok_or_else(|| not_json("it is nested too deeply".to_owned()))?;
-    let survey = match value["$schema"].as_str().and_then(keywords::draft) {
-        Some(draft) => Survey::new(&tree, draft)?,
-        // Pydantic names no draft, and wrote draft 7 before its version 2.
-        None => Survey::new(&tree, Draft::Draft202012)
-            .or_else(|error| Survey::new(&tree, Draft::Draft7).map_err(|_| error))?,
-    };
-    survey.encode_references(&mut value);
-    let validator = validator::compile(value, survey.draft)?;
-    let mut document = convert::convert(&survey)?;
+    let survey = Survey::new(&tree, join)?;
+    let remarks = lint::check(&survey)?;
+    let mut document = convert(&survey)?;
+    let validator = Validator::new(&survey)?;
     tags::find_tags(&mut document);
     let list =
         Document { root: Kind::List(Box::new(document.root.clone())).into(), ..document.clone() };
-    let mut one = describe(document);
-    one.written = Some(tree);
-    Ok(Loaded { one, list: describe(list), validator })
+    let (mut one, list) = (describe(document), describe(list));
+    (one.written, one.remarks) = (Some(tree), remarks);
+    Ok(Loaded { one, list, validator })
+}
+
+fn join(base: &str, relative: &str) -> Option<String> {
+    let joined = uri::resolve_against(&uri::from_str(base).ok()?.borrow(), relative).ok()?;
+    (joined.as_str().len() <= LONGEST_URI).then(|| joined.as_str().to_owned())
+}
+
+fn convert(survey: &Survey<'_>) -> Result<Document, SchemaError> {
+    let (mut converter, mut builder) = (Converter::new(survey, None), Builder::default());
+    let root = converter.ty(&mut builder, &[0])?;
+    if is_never(&root) {
+        return Err(survey.refuse_whole(0, "no value is valid under it"));
+    }
+    let is_lost = |id: &Id| marks(survey, *id).is_grounded() && !converter.marked.contains(id);
+    if let Some(id) = survey.used().find(is_lost) {
+        return Err(survey.refuse(id, GROUNDED, "it has no effect there; put it on a property"));
+    }
+    let target = survey.all[0].target;
+    let title = [Some(0), target].into_iter().flatten().find_map(|id| survey.text(id, "title"));
+    let name = title.or(target.and_then(|id| defined_name(survey, id)));
+    let name = name.filter(|name| !name.is_empty()).unwrap_or("value");
+    Ok(Document { is_loaded: true, ..builder.finish(name, root) })
 }
 
 impl Document {

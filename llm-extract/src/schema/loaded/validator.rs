@@ -1,11 +1,18 @@
 //! The `jsonschema` crate's validator, which has the last word on what is valid.
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use jsonschema::{Draft, ValidationOptions, Validator};
+use jsonschema::{Draft, ValidationOptions};
 use serde_json::{Number, Value, json};
 
+use super::{pattern, standard};
+use crate::json::Tree;
 use crate::schema::SchemaError;
+use crate::schema::import::survey::Survey;
+use crate::schema::import::words;
+use crate::schema::model::Type;
+use crate::shape::Rule;
 
 /// schemars' names for the ranges of Rust's integers.
 const INTEGERS: [(&str, i128, i128); 8] = [
@@ -19,51 +26,103 @@ const INTEGERS: [(&str, i128, i128); 8] = [
     ("uint64", 0, u64::MAX as i128),
 ];
 
-fn base(draft: Draft) -> ValidationOptions<'static> {
-    jsonschema::options().with_draft(draft).offline().should_validate_formats(true)
+pub(crate) struct Validator {
+    pub whole: jsonschema::Validator,
+    /// One for each `pattern` and `format` that has been asked about, by its schema's text.
+    strings: Mutex<HashMap<String, Option<jsonschema::Validator>>>,
 }
 
-/// Checks a text, with `suffix` after it, against a format of draft 2020-12.
-fn as_format(name: &'static str, suffix: &'static str) -> impl Fn(&str) -> bool + Send + Sync {
+impl Validator {
+    /// Also refuses a keyword whose value makes no sense, such as `"minimum": "3"`.
+    pub(super) fn new(survey: &Survey<'_>) -> Result<Self, SchemaError> {
+        let whole = options().build(&standard::write(survey)).map_err(|error| {
+            culprit(survey).unwrap_or_else(|| survey.refuse_whole(0, &error.to_string()))
+        })?;
+        Ok(Self { whole, strings: Mutex::default() })
+    }
+
+    /// The code and the words of each limit of `ty` that `value` breaks. They make better issues
+    /// than the errors of the whole schema, and they tell the choices of a union apart.
+    pub fn broken(&self, ty: &Type, value: &Value) -> Vec<(&'static str, String)> {
+        let limits = ty.constraints.iter().filter_map(|constraint| constraint.keyword.as_ref());
+        let (mut broken, mut tree) = (Vec::new(), None);
+        for (keyword, limit) in limits {
+            let rule = Rule::of_keyword(keyword, limit);
+            let (holds, code) = match (keyword.as_str(), rule) {
+                (
+                    "format" | "pattern",
+                    Some(rule @ (Rule::Email | Rule::Url | Rule::Pattern(_))),
+                ) => (self.fits(keyword, limit, value), rule.code()),
+                ("format", _) => (self.fits(keyword, limit, value), "invalid"),
+                (_, Some(rule)) => {
+                    (rule.holds(tree.get_or_insert_with(|| value.into())), rule.code())
+                }
+                (_, None) => continue,
+            };
+            if !holds {
+                broken.extend(words::of_limit(keyword, limit).map(|words| (keyword, code, words)));
+            }
+        }
+        // A pattern beside a format mostly says the same, at length.
+        let has_format = broken.iter().any(|(keyword, ..)| *keyword == "format");
+        broken.retain(|(keyword, ..)| !has_format || *keyword != "pattern");
+        broken.into_iter().map(|(_, code, words)| (code, words)).collect()
+    }
+
+    /// Patterns and formats are JSON Schema's own, so the validator's crate checks them.
+    fn fits(&self, keyword: &str, limit: &Tree, value: &Value) -> bool {
+        let schema = json!({ keyword: standard::limit(keyword, limit) });
+        let mut strings = self.strings.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = strings.entry(schema.to_string());
+        known.or_insert_with(|| options().build(&schema).ok()).iter().all(|it| it.is_valid(value))
+    }
+}
+
+/// The first keyword that the validator refuses by itself.
+fn culprit(survey: &Survey<'_>) -> Option<SchemaError> {
+    survey.used().find_map(|id| {
+        let patterns = survey.named(id, "patternProperties").into_iter();
+        let patterns = patterns
+            .map(|(it, _)| ("patternProperties".to_owned(), json!({ pattern::escaped(it): true })));
+        standard::rules(survey, id).into_iter().chain(patterns).find_map(|(keyword, value)| {
+            let error = options().build(&json!({ &keyword: value })).err()?;
+            Some(survey.refuse(id, &keyword, &error.to_string()))
+        })
+    })
+}
+
+/// Whether a `format` is that of a number, which says how a program stores it.
+pub(super) fn is_number_format(name: &str) -> bool {
+    INTEGERS.iter().any(|(own, ..)| *own == name)
+        || ["float", "double", "int", "uint"].contains(&name)
+}
+
+fn base() -> ValidationOptions<'static> {
+    jsonschema::options().with_draft(Draft::Draft202012).offline().should_validate_formats(true)
+}
+
+/// Checks that a text is of a standard format once one of `suffixes` is put after it.
+fn as_format(name: &'static str, suffixes: &'static [&str]) -> impl Fn(&str) -> bool + Send + Sync {
     let validator = OnceLock::new();
     move |text| {
-        let build = || base(Draft::Draft202012).build(&json!({ "format": name })).ok();
-        let text = Value::from([text, suffix].concat());
-        validator.get_or_init(build).as_ref().is_some_and(|it| it.is_valid(&text))
+        let validator = validator.get_or_init(|| base().build(&json!({ "format": name })).ok());
+        let mut texts = suffixes.iter().map(|suffix| Value::from([text, suffix].concat()));
+        validator.as_ref().is_some_and(|validator| texts.any(|text| validator.is_valid(&text)))
     }
 }
 
-pub(super) fn options(draft: Draft) -> ValidationOptions<'static> {
-    let mut options = base(draft)
+fn options() -> ValidationOptions<'static> {
+    let options = base()
         // schemars' names for times with no offset.
-        .with_format("partial-date-time", as_format("date-time", "Z"))
-        .with_format("partial-time", as_format("time", "Z"));
-    if draft == Draft::Draft7 {
-        // The draft lacks these, and Zod writes them in it all the same.
-        for name in ["uuid", "duration"] {
-            options = options.with_format(name, as_format(name, ""));
-        }
-    }
+        .with_format("partial-date-time", as_format("date-time", &["Z"]))
+        .with_format("partial-time", as_format("time", &["Z"]))
+        // Ajv's names for times that may have one.
+        .with_format("iso-date-time", as_format("date-time", &["", "Z"]))
+        .with_format("iso-time", as_format("time", &["", "Z"]));
     INTEGERS.into_iter().fold(options, |options, (name, min, max)| {
         options.with_number_format(name, move |number: &Number| {
             let whole = number.as_i128().or(number.as_f64().map(|float| float as i128));
             whole.is_some_and(|whole| (min..=max).contains(&whole))
         })
-    })
-}
-
-/// Also refuses a schema that its draft does not allow, such as `"minimum": "3"`.
-pub(super) fn compile(mut schema: Value, draft: Draft) -> Result<Validator, SchemaError> {
-    // The draft is known, and the crate takes only one spelling of its name.
-    schema.as_object_mut().map(|root| root.remove("$schema"));
-    options(draft).build(&schema).map_err(|error| {
-        let pointer = format!("#{}", error.instance_path().as_str());
-        let is_keyword = |name: &str| super::keywords::holds(name, draft).is_ok();
-        match pointer.rsplit_once('/').filter(|(_, last)| is_keyword(last)) {
-            Some((place, keyword)) => {
-                SchemaError::at(Some(keyword), place.to_owned(), &error.to_string())
-            }
-            None => SchemaError::at(None, pointer, &error.to_string()),
-        }
     })
 }

@@ -3,22 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use super::convert::{Built, Converter, is_never, never, union};
-use super::survey::{Id, Member};
+use super::survey::{Id, Member, texts};
 use crate::json::Tree;
 use crate::schema::build::Builder;
 use crate::schema::model::{Kind, Object, Property, Type};
 
-fn texts(list: Option<&Tree>) -> impl Iterator<Item = &str> {
-    let items = if let Some(Tree::List(items)) = list { items.as_slice() } else { &[] };
-    items
-        .iter()
-        .filter_map(|item| if let Tree::Text(text) = item { Some(text.as_str()) } else { None })
-}
-
 impl<'t> Converter<'_, 't> {
     pub fn object(&mut self, builder: &mut Builder, schemas: &[Id]) -> Built {
         let survey = self.survey;
-        let required = || schemas.iter().flat_map(|&id| texts(survey.get(id, "required")));
+        let required = || schemas.iter().flat_map(|&id| survey.required(id));
         let listed =
             schemas.iter().flat_map(|&id| survey.named(id, "properties")).map(|(name, _)| name);
         let mut seen = HashSet::new();
@@ -131,7 +124,7 @@ impl<'t> Converter<'_, 't> {
                     .named(id, "properties")
                     .into_iter()
                     .for_each(|(name, id)| add(name, Some(id)));
-                texts(survey.get(id, "required")).for_each(|name| add(name, None));
+                survey.required(id).into_iter().for_each(|name| add(name, None));
                 branches.extend(["anyOf", "oneOf"].iter().flat_map(|it| survey.listed(id, it)));
             }
             pending

@@ -1,18 +1,19 @@
 //! The type that the keywords of some subschemas describe together, with no union left among them.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
-use super::check::{Check, in_words};
 use super::convert::{Built, Converter, is_never, never, union};
 use super::survey::{Id, Member};
-use super::validator;
+use super::words;
 use crate::json::{Exact, Tree};
 use crate::schema::build::Builder;
+use crate::schema::constraint::Constraint;
 use crate::schema::model::{Kind, Label, Type};
 
-/// The keywords that a type cannot hold. A model is shown them as they are.
-const UNTYPED: [&str; 12] = [
+/// The keywords that a type cannot hold, such as an `enum` of objects. A model is shown them as they are.
+const UNTYPED: [&str; 14] = [
+    "enum",
+    "const",
     "not",
     "if",
     "then",
@@ -51,7 +52,12 @@ fn identity(value: &Tree) -> String {
 impl<'t> Converter<'_, 't> {
     pub fn typed(&mut self, builder: &mut Builder, schemas: &[Id]) -> Built {
         let survey = self.survey;
-        if schemas.iter().any(|&id| *survey.all[id].tree == Tree::Bool(false)) {
+        // Zod 3 writes `{"not": {}}` for `undefined`.
+        let is_false = |id: Id| {
+            *survey.all[id].tree == Tree::Bool(false)
+                || survey.get(id, "not") == Some(&Tree::Object(Vec::new()))
+        };
+        if schemas.iter().any(|&id| is_false(id)) {
             return Ok(never());
         }
         let names = self.type_names(schemas);
@@ -65,7 +71,8 @@ impl<'t> Converter<'_, 't> {
         let implied = [
             (
                 "object",
-                has(&["properties", "required", "additionalProperties", "patternProperties"]),
+                has(&["properties", "additionalProperties", "patternProperties"])
+                    || schemas.iter().any(|&id| !survey.required(id).is_empty()),
             ),
             ("array", has(&["items", "prefixItems"])),
         ];
@@ -90,8 +97,8 @@ impl<'t> Converter<'_, 't> {
 
     /// The types that every `type` allows, if there is one.
     fn type_names(&self, schemas: &[Id]) -> Option<Vec<&'t str>> {
-        let lists = schemas.iter().filter_map(|&id| self.survey.get(id, "type"));
-        let all = lists.map(Tree::scalars).reduce(|ours, theirs| {
+        let lists = schemas.iter().filter_map(|&id| self.survey.types(id));
+        let all = lists.reduce(|ours, theirs| {
             let shared = |name: &'t str| match name {
                 _ if theirs.contains(&name) => Some(name),
                 "integer" if theirs.contains(&"number") => Some("integer"),
@@ -176,36 +183,31 @@ impl<'t> Converter<'_, 't> {
             return Ok(ty);
         }
         for &id in schemas {
-            let mut untyped = Vec::new();
-            for (keyword, value) in survey.entries(id) {
-                if UNTYPED.contains(&keyword.as_str())
-                    || ["enum", "const"].contains(&keyword.as_str())
-                {
-                    self.spend(id, 0, value.to_string().len())?;
-                    untyped.push((keyword.clone(), value.clone()));
-                }
-                let Some(check) = self.check(id, keyword).filter(|it| it.applies_to(&ty.kind))
-                else {
-                    continue;
+            let limits = survey.limits(id);
+            let has_format = limits.iter().any(|(keyword, value)| {
+                *keyword == "format" && words::of_limit(keyword, value).is_some()
+            });
+            for (keyword, value) in limits {
+                let said = match self.foreign {
+                    _ if !words::applies_to(keyword, &ty.kind) => None,
+                    Some(_) => words::of_foreign_limit(keyword, &value),
+                    None if words::is_noise(keyword, &value, has_format) => Some(String::new()),
+                    None => words::of_limit(keyword, &value),
                 };
-                self.spend(id, 0, check.words.len())?;
-                ty.constraints.push(check.constraint(&ty.kind, self.check(id, "format").is_some()));
-                ty.given.checks.push(check);
+                let Some(words) = said else { continue };
+                self.spend(id, 0, words.len())?;
+                // A dialect counts a map's keys as items, which is not true of an object's.
+                let is_keyword = !matches!(ty.kind, Kind::Object(_) | Kind::Any);
+                let keyword = is_keyword.then(|| (keyword.to_owned(), value));
+                ty.constraints.push(Constraint { keyword, words });
             }
-            ty.constraints.extend(in_words(untyped));
+            // Only a loaded schema has a validator that checks these.
+            let others = survey.entries(id).iter().filter(|_| self.foreign.is_none());
+            let others = others.filter(|(keyword, _)| UNTYPED.contains(&keyword.as_str()));
+            let others: Vec<_> = others.cloned().collect();
+            self.spend(id, 0, others.iter().map(|(_, value)| value.to_string().len()).sum())?;
+            ty.constraints.extend(words::of_others(others));
         }
         Ok(ty)
-    }
-
-    fn check(&mut self, id: Id, keyword: &'t str) -> Option<Arc<Check>> {
-        let survey = self.survey;
-        let new = || {
-            // A format that no draft defines, such as `password`, says nothing that can be checked.
-            let is_known =
-                |name| validator::options(survey.draft).is_known_format(survey.draft, name);
-            let is_rule = keyword != "format" || survey.text(id, keyword).is_some_and(is_known);
-            Check::new(keyword, survey.get(id, keyword)?).filter(|_| is_rule).map(Arc::new)
-        };
-        self.checks.entry((id, keyword)).or_insert_with(new).clone()
     }
 }

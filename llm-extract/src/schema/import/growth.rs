@@ -18,21 +18,10 @@ pub(super) struct Extent {
 impl Survey<'_> {
     pub(super) fn check_growth(&self) -> Result<(), SchemaError> {
         let (mut chains, mut extents) = (vec![None; self.all.len()], vec![None; self.all.len()]);
-        (0..self.all.len()).try_for_each(|id| {
+        self.used().try_for_each(|id| {
             self.chain(id, &mut Vec::new(), &mut chains)?;
             self.extent(id, 1, &mut extents).map(drop)
         })
-    }
-
-    /// Whether each subschema has a bearing on the root. A definition may have none.
-    pub(super) fn used(&self) -> Vec<bool> {
-        let (mut used, mut pending) = (vec![false; self.all.len()], vec![0]);
-        while let Some(id) = pending.pop() {
-            if !std::mem::replace(&mut used[id], true) {
-                pending.extend(self.all[id].applies.iter().map(|(next, _)| next));
-            }
-        }
-        used
     }
 
     /// The most schemas in a row that apply to the same value, from this one on.

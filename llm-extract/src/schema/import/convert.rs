@@ -4,21 +4,19 @@
 //! need no merging of types, and a recursion is the same set of subschemas met again. The model
 //! may allow more than the schema does: the validator refuses the rest.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
 
-use super::check::Check;
 use super::keywords::{self, COMPARE, GROUNDED, Holds, SCALE};
 use super::survey::{Id, Member, Survey};
 use super::{MOST_BYTES, MOST_DEPTH, MOST_SCHEMAS};
 use crate::json::Tree;
 use crate::schema::SchemaError;
 use crate::schema::build::Builder;
-use crate::schema::model::{Document, Kind, Label, Type};
+use crate::schema::model::{Kind, Label, Type};
 use crate::shape::Marks;
 
-pub(super) type Built<T = Type> = Result<T, SchemaError>;
+pub type Built<T = Type> = Result<T, SchemaError>;
 
 /// One demand on a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,40 +27,21 @@ enum Demand {
     Choice(Id, &'static str),
 }
 
-pub(super) struct Converter<'s, 't> {
-    pub survey: &'s Survey<'t>,
-    /// The copies of a definition share their checks, and so compile a regex once.
-    pub checks: HashMap<(Id, &'t str), Option<Arc<Check>>>,
-    /// The subschemas whose `x-grounded` has found its place.
-    honoured: HashSet<Id>,
+pub struct Converter<'s, 't> {
+    pub(super) survey: &'s Survey<'t>,
+    /// For the schema of another crate's type, an id that keeps its definitions apart from those of
+    /// other types in the same document.
+    pub(super) foreign: Option<u64>,
+    /// The subschemas whose marks are on a type.
+    pub marked: HashSet<Id>,
     /// What has been written out so far.
     schemas: usize,
     bytes: usize,
     depth: usize,
 }
 
-pub(super) fn convert(survey: &Survey<'_>) -> Built<Document> {
-    let (checks, honoured) = Default::default();
-    let mut converter = Converter { survey, checks, honoured, schemas: 0, bytes: 0, depth: 0 };
-    let mut builder = Builder::default();
-    let root = converter.ty(&mut builder, &[0])?;
-    if is_never(&root) {
-        return Err(survey.refuse_whole(0, "no value is valid under it"));
-    }
-    let used = survey.used();
-    let is_lost =
-        |&id: &Id| used[id] && marks(survey, id).is_grounded() && !converter.honoured.contains(&id);
-    if let Some(id) = (0..used.len()).find(is_lost) {
-        return Err(survey.refuse(id, GROUNDED, "it has no effect there; put it on a property"));
-    }
-    let target = survey.all[0].target;
-    let title = [Some(0), target].into_iter().flatten().find_map(|id| survey.text(id, "title"));
-    let name = title.or(target.and_then(|id| defined_name(survey, id)));
-    Ok(builder.finish(name.filter(|name| !name.is_empty()).unwrap_or("value"), root))
-}
-
 /// What a subschema's `x-grounded`, `x-scale` and `x-compare` say.
-fn marks(survey: &Survey<'_>, id: Id) -> Marks {
+pub fn marks(survey: &Survey<'_>, id: Id) -> Marks {
     let (is_soft, is_quoted) = match survey.text(id, GROUNDED) {
         Some(how) => (how == "soft", how == "quote"),
         None => (false, false),
@@ -73,7 +52,8 @@ fn marks(survey: &Survey<'_>, id: Id) -> Marks {
     Marks { is_copied, is_quoted, is_soft, decimals: decimals.unwrap_or(0), is_compared }
 }
 
-fn defined_name<'t>(survey: &Survey<'t>, id: Id) -> Option<&'t str> {
+/// A subschema's name under `$defs`.
+pub fn defined_name<'t>(survey: &Survey<'t>, id: Id) -> Option<&'t str> {
     let place = survey.all[id].place.filter(|it| matches!(it.keyword, "$defs" | "definitions"))?;
     if let Member::Name(name) = place.member { Some(name) } else { None }
 }
@@ -83,11 +63,15 @@ pub(super) fn never() -> Type {
     Kind::Union(Vec::new()).into()
 }
 
-pub(super) fn is_never(ty: &Type) -> bool {
+pub fn is_never(ty: &Type) -> bool {
     matches!(&ty.kind, Kind::Union(choices) if choices.is_empty())
 }
 
-impl Converter<'_, '_> {
+impl<'s, 't> Converter<'s, 't> {
+    pub fn new(survey: &'s Survey<'t>, foreign: Option<u64>) -> Self {
+        Self { survey, foreign, marked: HashSet::new(), schemas: 0, bytes: 0, depth: 0 }
+    }
+
     /// The type of a value to which all of `schemas` apply.
     pub fn ty(&mut self, builder: &mut Builder, schemas: &[Id]) -> Built {
         self.with(builder, Vec::new(), schemas)
@@ -138,7 +122,7 @@ impl Converter<'_, '_> {
             demands.extend(own.into_iter().filter(|&demand| seen.insert(demand)));
         }
         let name = all.iter().find_map(|&id| defined_name(survey, id).or(survey.text(id, "title")));
-        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(&demands);
+        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one((self.foreign, &demands));
         let mut error = None;
         let build = |builder: &mut Builder| {
             self.depth += 1;
@@ -152,9 +136,9 @@ impl Converter<'_, '_> {
 
     fn demands_of(&self, id: Id) -> Vec<Demand> {
         let is_own = |(keyword, _): &(String, Tree)| {
-            let holds = keywords::holds(keyword, self.survey.draft);
+            let holds = keywords::holds(keyword);
             !["allOf", "anyOf", "oneOf"].contains(&keyword.as_str())
-                && matches!(holds, Ok(Holds::Rule | Holds::Schemas(_) | Holds::NamedSchemas(_)))
+                && matches!(holds, Some(Holds::Rule | Holds::Schemas(_) | Holds::NamedSchemas(_)))
         };
         let has_own = *self.survey.all[id].tree == Tree::Bool(false)
             || self.survey.entries(id).iter().any(is_own);
@@ -184,9 +168,15 @@ impl Converter<'_, '_> {
     /// Adds what `schemas` say of a type. The first of them has the last word.
     fn annotate(&mut self, mut ty: Type, schemas: &[Id]) -> Built {
         let survey = self.survey;
+        if schemas.iter().any(|&id| survey.is_nullable(id)) {
+            let default = ty.given.default.take();
+            ty = union(vec![ty, Kind::Null.into()]);
+            ty.given.default = default;
+        }
         for &id in schemas.iter().rev() {
             let doc = survey.text(id, "description").unwrap_or_default();
-            let examples = survey.get(id, "examples").map_or(Vec::new(), Tree::children);
+            let examples = survey.get(id, "examples").filter(|it| matches!(it, Tree::List(_)));
+            let examples = examples.map_or(Vec::new(), Tree::children);
             let default = survey.get(id, "default");
             let size =
                 examples.iter().chain(&default).map(|it| it.to_string().len()).sum::<usize>();
@@ -197,7 +187,7 @@ impl Converter<'_, '_> {
                 ty.given.default = Some(default);
             }
             ty.mark(marks(survey, id));
-            self.honoured.insert(id);
+            self.marked.insert(id);
         }
         Ok(ty)
     }
