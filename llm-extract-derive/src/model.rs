@@ -25,7 +25,9 @@ pub struct Item {
     /// What every `#[serde(bound = ...)]` in it asks for.
     pub bounds: Vec<WherePredicate>,
     pub data: Data,
-    pub warnings: Vec<Warning>,
+    pub unchecked: Vec<Unchecked>,
+    /// Whether it has checks that serde would skip, and that schemars would not put in its schema.
+    pub needs_own_reader: bool,
 }
 
 /// What a type and a field can both have.
@@ -41,6 +43,8 @@ pub struct Common {
     pub rules: Vec<Expr>,
     pub doubts: Vec<Expr>,
     pub validations: Vec<Validation>,
+    /// `allow_unchecked`: the `schemars` and `garde` rules that cannot be checked are no error.
+    pub allows_unchecked: bool,
 }
 
 #[derive(Clone)]
@@ -106,7 +110,7 @@ pub struct Field {
     pub common: Common,
     /// Whether the field is never read, and takes its default.
     pub skip: bool,
-    /// Whether it is read but not shown to the model.
+    /// `schemars(skip)`: it is neither shown to the model nor read from its reply.
     pub hidden: bool,
     pub flatten: bool,
     pub default: Option<Fill>,
@@ -206,13 +210,15 @@ pub enum Printer {
     Display(Box<Type>),
 }
 
+/// A `schemars` or `garde` rule that cannot be checked, and so is a compile error.
 #[derive(Clone)]
-pub struct Warning {
+pub struct Unchecked {
     pub span: Span,
     pub message: String,
     pub when: When,
 }
 
+/// When a rule cannot be checked. Some cases depend on traits, which only the compiler can see.
 #[derive(Clone)]
 pub enum When {
     Always,

@@ -16,9 +16,9 @@ pub use validator::{AsRegex, Validate};
 pub use crate::dialect::{check, check_flatten, names as dialects};
 pub use crate::exchange::read_back;
 pub use crate::output::LlmOutput;
-pub use crate::read::validate::{AlwaysSome, Check, Displayed, Presented, Said, measure};
 #[cfg(feature = "validator")]
-pub use crate::read::validate::{Nested, Pattern};
+pub use crate::read::validate::{AlwaysSet, MayBeUnset, Nested, Pattern, RegexIn};
+pub use crate::read::validate::{AlwaysSome, Check, Displayed, Presented, Said, measure};
 pub use crate::read::{
     At, Auto, Checked, Codec, Either, Fallback, Node, Probe, Reader, StandIn, Whole,
     assert_generic, assert_readable, flatten_into, pick,

@@ -8,8 +8,10 @@ use super::{Place, meta};
 use crate::errors::Errors;
 use crate::model::{Common, Grounded};
 
-const ON_TYPES: [&str; 6] = ["check", "crate", "doubt", "example", "partial", "rule"];
-const ON_FIELDS: [&str; 6] = ["compare", "doubt", "example", "grounded", "rule", "wire"];
+const ON_TYPES: [&str; 7] =
+    ["allow_unchecked", "check", "crate", "doubt", "example", "partial", "rule"];
+const ON_FIELDS: [&str; 7] =
+    ["allow_unchecked", "compare", "doubt", "example", "grounded", "rule", "wire"];
 const PROVIDERS: [&str; 4] = ["openai", "anthropic", "gemini", "llamacpp"];
 
 #[derive(Default)]
@@ -39,6 +41,7 @@ pub fn read(
         let flag = |errors: &mut Errors| errors.take(item.require_path_only()).map(Spanned::span);
         match name.as_str() {
             name if !known.contains(&name) => misplaced(&item, name, place, known, errors),
+            "allow_unchecked" => common.allows_unchecked = flag(errors).is_some(),
             "check" => options.checks.extend(providers(&item, errors)),
             "compare" => options.compare = errors.take(meta::value(&item).and_then(meta::code)),
             "doubt" => common.doubts.extend(errors.take(meta::value(&item).and_then(meta::code))),

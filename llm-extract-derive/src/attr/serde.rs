@@ -78,7 +78,8 @@ pub fn item(
             .or(conversion(attrs.type_try_from(), true)),
         bounds,
         data,
-        warnings: Vec::new(),
+        unchecked: Vec::new(),
+        needs_own_reader: false,
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod business;
 mod checks;
+mod defaults;
 mod partial;
 mod read;
 mod shape;
@@ -27,20 +28,20 @@ struct Context<'a> {
 /// `first` is `item` without its `schemars` and `garde` attributes.
 pub fn expand(item: &Item, first: &Item, krate: &Path) -> TokenStream {
     let private = &quote!(#krate::__private);
-    let mut generics = crate::bound::bounded(first, private);
-    let readable = crate::bound::assume_readable(first, &mut generics, private);
+    let mut generics = crate::bound::bounded(item, private);
+    let readable = crate::bound::assume_readable(item, &mut generics, private);
     let mut context =
         Context { item, private, generics, strategies: Strategies::new(private, &item.generics) };
     let (id, shape) = (shape::id(&context), shape::shape(&mut context, first));
     let (read, rules) = (read::read(&mut context), business::rules(&mut context));
+    let validate = defaults::validate(&mut context);
     let partial::Partial { definition, impls, items } = partial::partial(&mut context);
     let (aliases, checks) = (context.strategies.aliases(), checks::checks(item));
 
     let ident = &item.ident;
     let (parameters, arguments, bounds) = context.generics.split_for_impl();
-    let warnings = stated::warnings(&context);
-    // Where serde reads this type, schemars states the other rules, and they are checked as sent.
-    let checked = first.has_checks().then(|| {
+    let errors = stated::errors(&context);
+    let checked = item.needs_own_reader.then(|| {
         let (parameters, arguments, bounds) = item.generics.split_for_impl();
         quote!(impl #parameters __private::Checked for #ident #arguments #bounds {})
     });
@@ -74,6 +75,7 @@ pub fn expand(item: &Item, first: &Item, krate: &Path) -> TokenStream {
                 }
 
                 #rules
+                #validate
                 #items
             }
 
@@ -81,7 +83,7 @@ pub fn expand(item: &Item, first: &Item, krate: &Path) -> TokenStream {
             #impls
             #checks
             #readable
-            #warnings
+            #errors
         };
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{Context, located, own_shape, validation};
+use super::{Context, defaults, located, own_shape, validation};
 use crate::model::{Common, Conversion, Data, Field, Fields, Fill, Style, Variant};
 
 pub fn read(context: &mut Context<'_>) -> TokenStream {
@@ -100,7 +100,7 @@ fn converted(context: &mut Context<'_>, conversion: &Conversion) -> TokenStream 
     })
 }
 
-fn local(field: &Field) -> Ident {
+pub fn local(field: &Field) -> Ident {
     match &field.member {
         syn::Member::Named(name) => {
             format_ident!("__f_{}", name, span = proc_macro2::Span::call_site())
@@ -218,6 +218,7 @@ fn one_field(
     at: TokenStream,
 ) -> TokenStream {
     let (ty, strategy) = (&field.ty, context.strategies.described(field));
+    let (outer, at) = if field.hidden { (at, quote!(__hidden)) } else { (quote!(), at) };
     let inner = if field.is_quoted() { quote!(__at) } else { at.clone() };
     let mut read = match &field.with {
         Some(with) => quote!(__r.field_with::<#strategy, #ty>(#inner, |__json| #with(__json))),
@@ -230,10 +231,11 @@ fn one_field(
     if field.is_quoted() {
         read = quote!(__r.quoted_field(#at).and_then(|__at| #read));
     }
-    match default(context, field).filter(|_| !field.flatten && style != Style::Newtype) {
-        Some(default) => {
-            quote!(if __r.defaulted(#at) { __private::Some::<#ty>(#default) } else { #read })
-        }
-        None => read,
+    if let Some(default) =
+        default(context, field).filter(|_| !field.flatten && style != Style::Newtype)
+    {
+        let validate = defaults::nested(context, field, quote!(#at), quote!(&__default));
+        read = quote!(if __r.defaulted(#at) { let __default: #ty = #default; #validate __private::Some(__default) } else { #read });
     }
+    if field.hidden { quote!({ let __hidden = __r.hidden(#outer); #read }) } else { read }
 }

@@ -1,11 +1,12 @@
-//! What `schemars` and `garde` attributes add: a field's stated rules, and warnings.
+//! What `schemars` and `garde` attributes add: a field's stated rules, and the errors for those
+//! that cannot be checked.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
 use super::Context;
 use super::validation::widened;
-use crate::model::{Field, Limit, Printer, Stated, Warning, When};
+use crate::model::{Field, Limit, Printer, Stated, Unchecked, When};
 
 /// The function that gives a field's rules, if it has any.
 pub fn rules(context: &Context<'_>, field: &Field) -> Option<TokenStream> {
@@ -59,30 +60,19 @@ fn one(Stated { depth, limit }: &Stated) -> TokenStream {
     quote!(__s.rule(#depth, #rule))
 }
 
-/// Stable Rust lets a derive warn only by using something deprecated. The deprecated constant is
-/// the one that is named if the condition is true.
-pub fn warnings(context: &Context<'_>) -> TokenStream {
-    let warning = |Warning { span, message, when }: &Warning| {
-        let condition = match when {
-            When::Always => quote!(true),
-            When::Readable(ty) => context.strategies.all_leaves(ty, &["NATIVE", "FOREIGN"]),
-            When::Foreign(ty) => {
-                let native = context.strategies.all_leaves(ty, &["NATIVE"]);
-                quote!(!(#native))
+/// The errors go beside the impls, so that each use of the type does not give another.
+pub fn errors(context: &Context<'_>) -> TokenStream {
+    let error = |Unchecked { span, message, when }: &Unchecked| {
+        let is_checked = match when {
+            When::Always => return syn::Error::new(*span, message).into_compile_error(),
+            When::Readable(ty) => {
+                let is_readable = context.strategies.all_leaves(ty, &["NATIVE", "FOREIGN"]);
+                quote!(!(#is_readable))
             }
+            When::Foreign(ty) => context.strategies.all_leaves(ty, &["NATIVE"]),
         };
-        let constant = quote_spanned!(*span=> __Ignored::<__IS_IGNORED>::ATTRIBUTE);
-        quote! {
-            const _: () = {
-                const __IS_IGNORED: ::core::primitive::bool = #condition;
-                struct __Ignored<const IS: ::core::primitive::bool>;
-                #[allow(dead_code)]
-                impl __Ignored<true> { #[deprecated(note = #message)] const ATTRIBUTE: () = (); }
-                #[allow(dead_code)]
-                impl __Ignored<false> { const ATTRIBUTE: () = (); }
-                #constant
-            };
-        }
+        let fail = quote_spanned!(*span=> ::core::panic!(#message));
+        quote!(const _: () = { let __is_checked = #is_checked; if !__is_checked { #fail } };)
     };
-    context.item.warnings.iter().map(warning).collect()
+    context.item.unchecked.iter().map(error).collect()
 }

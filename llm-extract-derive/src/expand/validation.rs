@@ -54,9 +54,11 @@ pub fn described(validation: &Validation, siblings: Option<&Fields>) -> Vec<Toke
             vec![quote!(Pattern(::core::convert::Into::into(#pattern)))]
         }
         Check::Regex(Regex::Path(path)) => {
-            vec![
-                quote!(Pattern({ use __private::AsRegex as _; ::core::convert::Into::into((&#path).as_regex().as_str()) })),
-            ]
+            let is_unset = is_unset(path);
+            return vec![quote!(if #is_unset { __private::Rule::UnsetRegex } else {
+                use __private::AsRegex as _;
+                __private::Rule::Pattern(::core::convert::Into::into((&#path).as_regex().as_str()))
+            })];
         }
         Check::Contains(needle) => vec![quote!(Contains(#needle))],
         Check::Lacks(needle) => vec![quote!(Lacks(#needle))],
@@ -72,6 +74,11 @@ pub fn described(validation: &Validation, siblings: Option<&Fields>) -> Vec<Toke
         }
     };
     rules.into_iter().map(|rule| quote!(__private::Rule::#rule)).collect()
+}
+
+/// Whether the regex at `path` is in an empty cell, on which `as_regex` would panic.
+fn is_unset(path: &TokenStream) -> TokenStream {
+    quote!(({ use __private::{AlwaysSet as _, MayBeUnset as _}; (&__private::RegexIn(&#path)).is_unset() }))
 }
 
 /// Whether a field's checks must wait until the other fields are read.
@@ -148,7 +155,11 @@ fn one(
             quote!(#(__r.contains(__at, #subject, #rules, #words);)*)
         }
         Check::Regex(Regex::Path(path)) => {
-            quote!({ use __private::AsRegex as _; __r.regex(__at, #subject, &(&#path).as_regex(), #words); })
+            let is_unset = is_unset(path);
+            quote!(if #is_unset { __r.unset_regex(__at); } else {
+                use __private::AsRegex as _;
+                __r.regex(__at, #subject, &(&#path).as_regex(), #words);
+            })
         }
         Check::Regex(Regex::Pattern(pattern)) => quote!({
             static __REGEX: __private::Pattern = __private::Pattern::new(#pattern);
@@ -205,20 +216,25 @@ fn complain(validation: &Validation, call: TokenStream) -> TokenStream {
     }
 }
 
-/// Gives `value`, after the type's own `schema` functions have seen it.
-pub fn across_fields(item: &Item, value: TokenStream) -> TokenStream {
+/// The calls of the type's own `schema` functions on `value`, which is a reference.
+pub fn on_type(item: &Item, value: TokenStream) -> TokenStream {
     let checks = item.common.validations.iter().filter_map(|validation| {
         let (call, skip_on_field_errors) = match &validation.check {
             Check::Function { function, skip_on_field_errors: skip } => {
-                (quote!((#function)(&__value)), *skip)
+                (quote!((#function)(#value)), *skip)
             }
-            Check::Garde(function) => (quote!(#function(&__value, &())), false),
+            Check::Garde(function) => (quote!(#function(#value, &())), false),
             _ => return None,
         };
         let check = complain(validation, call);
         Some(if skip_on_field_errors { quote!(if __sound { #check }) } else { check })
     });
-    let checks: Vec<_> = checks.collect();
+    checks.collect()
+}
+
+/// Gives `value`, after the type's own `schema` functions have seen it.
+pub fn across_fields(item: &Item, value: TokenStream) -> TokenStream {
+    let checks = on_type(item, quote!(&__value));
     if checks.is_empty() {
         return quote!(__private::Some(#value));
     }
@@ -226,7 +242,7 @@ pub fn across_fields(item: &Item, value: TokenStream) -> TokenStream {
         let __faults = __r.faults();
         let __value: Self = #value;
         let (__at, __sound) = (__private::At::of(__n), __r.faults() == __faults);
-        #(#checks)*
+        #checks
         __private::Some(__value)
     }
 }

@@ -8,6 +8,7 @@ use crate::json::{Cause, Fault, Tape};
 use crate::protocol::Finish;
 use crate::read::Issues;
 use crate::report::{FailureKind, Issue};
+use crate::shape::UNSET_REGEX;
 use crate::text::{excerpt, quoted};
 
 /// Why no answer could be chosen.
@@ -129,6 +130,7 @@ pub(super) fn strict(
 #[cold]
 pub(super) fn mismatch(issues: Issues) -> Failure {
     let failure = match issues.is_ambiguous {
+        _ if issues.has_unset_regex => Failure::new(FailureKind::InvalidRequest, UNSET_REGEX),
         true => Failure::new(FailureKind::Ambiguous, "a key has two different values"),
         false => Failure::new(FailureKind::Mismatch, "the answer does not fit the type"),
     };

@@ -13,12 +13,21 @@ pub(crate) struct Issues {
     pub quiet: bool,
     /// Whether one of them is a key with two values.
     pub is_ambiguous: bool,
+    /// Whether a `regex` rule could not run, because the program has not set its regex.
+    pub has_unset_regex: bool,
 }
 
 impl Issues {
     #[inline]
     pub fn new(most: usize) -> Self {
-        Self { kept: Vec::new(), count: 0, most, quiet: false, is_ambiguous: false }
+        Self {
+            kept: Vec::new(),
+            count: 0,
+            most,
+            quiet: false,
+            is_ambiguous: false,
+            has_unset_regex: false,
+        }
     }
 
     #[inline(always)]
@@ -61,6 +70,7 @@ impl Issues {
     pub fn append(&mut self, mut inner: Self) {
         self.count += inner.count;
         self.is_ambiguous |= inner.is_ambiguous;
+        self.has_unset_regex |= inner.has_unset_regex;
         self.kept.append(&mut inner.kept);
     }
 

@@ -72,6 +72,10 @@ pub trait Codec: Describe {
         draft: Option<&mut Self::Draft>,
     ) -> Option<Self::Draft>;
 
+    /// Runs the `validate` rules on a value that was not read, but came from a default.
+    #[inline]
+    fn validate(_: &mut Reader<'_>, _: &Self::Decoded) {}
+
     /// Runs the business rules, the innermost first.
     #[inline]
     fn rules(_: &Self::Decoded) -> Result<(), Rejection> {

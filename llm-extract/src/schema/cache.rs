@@ -10,7 +10,9 @@ use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
 use crate::dialect::Dialect;
 use crate::json::Tree;
-use crate::shape::{Body, Describe, Details, Marks, Named, Shape, Zero, shape_of};
+use crate::shape::{
+    Body, Describe, Details, Marks, Named, Rule, Shape, UNSET_REGEX, Zero, shape_of,
+};
 
 /// What a model is told of an output type, and what a parse must know of it beforehand.
 pub(crate) struct Described {
@@ -33,6 +35,7 @@ pub(crate) struct Described {
     pub has_converted_rules: bool,
     /// `None` unless the type is a Rust type.
     shape: Option<&'static Shape>,
+    has_unset_regex: bool,
     bad_example: OnceLock<Option<String>>,
     forms: Mutex<Vec<(Form, Arc<Lowered>)>>,
 }
@@ -51,13 +54,25 @@ pub(crate) fn described<T: Describe>() -> &'static Described {
 fn lookup(id: TypeId, shape: &'static Shape) -> &'static Described {
     // A program has a fixed set of types, so leaking one entry for each is bounded.
     static CACHE: RwLock<BTreeMap<TypeId, &Described>> = RwLock::new(BTreeMap::new());
-    if let Some(known) = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
+    let known = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&id).copied();
+    // A description that lacks a regex is built again once the program has set it.
+    if let Some(known) = known.filter(|known| !known.has_unset_regex || has_unset_regex(shape)) {
         return known;
     }
     // Built outside the lock: it runs the user's expressions, which may ask for a schema.
     let new = Described::of_shape(shape);
     let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
+    if cache.get(&id).is_some_and(|known| known.has_unset_regex) {
+        cache.remove(&id);
+    }
     cache.entry(id).or_insert_with(|| Box::leak(Box::new(new)))
+}
+
+fn has_unset_regex(shape: &'static Shape) -> bool {
+    let mut fields = shape.named_types().into_iter().flat_map(Named::fields);
+    fields.any(|field| {
+        Details::of(field.details).rules.iter().any(|it| matches!(it, Rule::UnsetRegex))
+    })
 }
 
 /// The derived type that a shape is, or is a container of.
@@ -86,6 +101,7 @@ impl Described {
             remarks: Vec::new(),
             has_converted_rules: false,
             shape: None,
+            has_unset_regex: false,
             bad_example: OnceLock::new(),
             forms: Mutex::default(),
         }
@@ -105,6 +121,7 @@ impl Described {
             has_checks: types.iter().any(|named| named.has_checks),
             has_converted_rules: types.iter().any(converts_rules),
             shape: Some(shape),
+            has_unset_regex: has_unset_regex(shape),
             ..Self::new(build::build(name(shape), shape, Edition::Current), grounded)
         }
     }
@@ -117,6 +134,7 @@ impl Described {
             has_checks: self.has_checks,
             has_converted_rules: self.has_converted_rules,
             shape: self.shape,
+            has_unset_regex: self.has_unset_regex,
             remarks: self.remarks.clone(),
             ..Self::new(document, self.grounded.clone())
         }
@@ -126,8 +144,12 @@ impl Described {
         self.document.name()
     }
 
-    /// What is wrong with the first `#[llm(example = ...)]` that does not read back, if any does not.
+    /// Why no request for this type can succeed: an `#[llm(example = ...)]` that does not read back,
+    /// or a regex that is not set.
     pub fn bad_example(&self) -> Option<&str> {
+        if self.has_unset_regex {
+            return Some(UNSET_REGEX);
+        }
         let in_type = |named: &'static Named| {
             let all = named.fields().map(|field| field.details).chain([named.details]);
             all.flat_map(|fill| Details::of(fill).examples).find_map(|example| {
@@ -202,6 +224,9 @@ impl Described {
     pub fn schema(&self, dialect: Dialect) -> Result<Schema, SchemaError> {
         let Lowered { document, schema, .. } = &*self.lowered(Form::Lowered(dialect));
         let build = || {
+            if self.has_unset_regex {
+                return Err(SchemaError::new(UNSET_REGEX.to_owned()));
+            }
             // A schema as it was written describes plain values, and so cannot ask for quotes.
             let is_usable = dialect == Dialect::JsonSchema && !self.has_quotes;
             if let Some(written) = self.written.clone().filter(|_| is_usable) {

@@ -42,7 +42,7 @@ impl Constraint {
             Rule::Format(Format::Date) => Some(("format", "date".into())),
             Rule::Format(Format::DateTime) => Some(("format", "date-time".into())),
             Rule::Format(Format::Uuid) => Some(("format", "uuid".into())),
-            Rule::Format(_) => None,
+            Rule::Format(_) | Rule::UnsetRegex => None,
             Rule::Prefix(start) => Some(("pattern", Tree::Text(format!("^{}", literal(start))))),
             Rule::Suffix(end) => Some(("pattern", Tree::Text(format!("{}$", literal(end))))),
             Rule::Email => Some(("format", "email".into())),

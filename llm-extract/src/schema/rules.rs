@@ -97,7 +97,7 @@ impl Rule {
             Self::Unique => "unique",
             Self::Email => "email",
             Self::Url => "url",
-            Self::Pattern(_) => "regex",
+            Self::Pattern(_) | Self::UnsetRegex => "regex",
             Self::Contains(_) | Self::Prefix(_) | Self::Suffix(_) => "contains",
             Self::Format(Format::Ip | Format::Ipv4 | Format::Ipv6) => "ip",
             Self::Format(Format::CreditCard) => "credit_card",

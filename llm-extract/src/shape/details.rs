@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+pub(crate) const UNSET_REGEX: &str =
+    "the regex of a `#[validate(regex(path = ...))]` is not set; set it first, or use a `LazyLock`";
+
 /// The rules and examples of one field or type.
 #[derive(Default)]
 pub struct Details {
@@ -78,6 +81,8 @@ pub enum Rule {
     Url,
     Format(Format),
     Pattern(String),
+    /// A pattern in a `OnceLock` that is still empty.
+    UnsetRegex,
     Contains(&'static str),
     Lacks(&'static str),
     Prefix(&'static str),
@@ -200,6 +205,7 @@ impl Rule {
             Self::Email => "an email address".to_owned(),
             Self::Url => "a URL".to_owned(),
             Self::Pattern(pattern) => format!("a match for the regex {pattern}"),
+            Self::UnsetRegex => "a match for a regex that is not set".to_owned(),
             Self::Contains(needle) => format!("a value that contains {needle:?}"),
             Self::Lacks(needle) => format!("a value that does not contain {needle:?}"),
             Self::SameAs(other) => format!("the same as {other:?}"),

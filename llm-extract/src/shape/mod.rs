@@ -8,6 +8,7 @@ mod stated;
 mod std_types;
 
 pub use depth::{Deepest, Depth, Describe, Link, ShapeAt, Zero, hash, mix, shape_of};
+pub(crate) use details::UNSET_REGEX;
 pub use details::{Bound, Details, Format, Rule};
 pub use flatten::Appetite;
 pub use marks::Marks;
@@ -87,7 +88,7 @@ pub struct Field {
     pub marks: Marks,
     /// Whether `with` reads it. `link` is then what that function takes.
     pub has_function: bool,
-    /// Whether it is read but not shown to the model: `schemars(skip)`.
+    /// `schemars(skip)`: it is neither shown to the model nor read from its reply.
     pub hidden: bool,
 }
 

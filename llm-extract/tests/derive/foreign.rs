@@ -116,7 +116,6 @@ fn a_decimal_keeps_every_digit_or_is_refused() {
 #[test]
 fn schema_of_serves_schemars() {
     #[derive(LlmOutput)]
-    #[expect(dead_code)]
     struct Tree {
         #[validate(range(max = 5))]
         size: u8,

@@ -204,7 +204,7 @@ fn each_instance_of_a_generic_type_has_its_own_bounds() {
 }
 
 #[test]
-fn what_is_skipped_is_not_shown_and_needs_no_schema() {
+fn what_is_skipped_is_neither_shown_nor_read() {
     #[derive(Default, Deserialize)]
     struct Cache(u8);
     #[derive(Debug, PartialEq, LlmOutput)]
@@ -226,8 +226,11 @@ fn what_is_skipped_is_not_shown_and_needs_no_schema() {
         rest: BTreeMap<String, u8>,
     }
     assert!(instructions::<Entry>().ends_with(r#"{"kind": "Known"}"#));
-    let entry = parse_strict::<Entry>(r#"{"kind": "New", "more": 1}"#).unwrap();
-    assert_eq!((entry.kind, entry.rest.len()), (Kind::Unknown, 1));
+    let entry = parse_strict::<Entry>(r#"{"kind": "New", "cache": 7, "more": 1}"#).unwrap();
+    assert_eq!((entry.kind, entry.cache.0, entry.rest.len()), (Kind::Unknown, 0, 0));
+    let mut reply = review();
+    reply["internal"] = json!(1);
+    assert_eq!(parse_strict::<Review>(&reply.to_string()).unwrap().internal, None);
 }
 
 #[test]
@@ -249,11 +252,11 @@ fn with_gives_a_schema_to_a_type_that_has_only_deserialize() {
     assert_eq!(issues::<Order>(&json!({"sku": "ABCD"})), ["sku length"]);
 }
 
-/// Each of these compiled at version 0.1.0. The `ui` test has the warnings that they give now.
+/// The `ui` test has the errors that these give without `allow_unchecked`.
 #[test]
-fn a_rule_that_cannot_be_honoured_does_not_stop_a_type_from_compiling() {
+fn a_rule_that_cannot_be_checked_can_be_allowed() {
     #[derive(Deserialize, JsonSchema, LlmOutput)]
-    #[allow(deprecated)]
+    #[llm(allow_unchecked)]
     #[serde(rename_all = "lowercase")]
     #[schemars(transform = |_: &mut schemars::Schema| {}, !rename_all, deny_unknown_fields)]
     #[garde(context(Limits as limits))]

@@ -127,7 +127,6 @@ fn every_rule_reaches_the_notation() {
 #[test]
 fn rules_beyond_the_validator_crates() {
     #[derive(Debug, LlmOutput)]
-    #[expect(dead_code)]
     struct Extra {
         #[validate(regex(pattern = r"^\d+$"))]
         digits: String,
@@ -154,4 +153,46 @@ fn rules_beyond_the_validator_crates() {
         "child.pair: expected at least 2 items, found []",
     ];
     assert_eq!(failure.issues().iter().map(ToString::to_string).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_derived_value_from_a_default_is_validated() {
+    #[derive(Debug, Default, LlmOutput)]
+    #[validate(schema(function = |it: &Pack| if it.count < 2 { Err("too few") } else { Ok(()) }))]
+    struct Pack {
+        #[validate(range(min = 1))]
+        count: u8,
+    }
+    fn spares() -> Vec<Pack> {
+        vec![Pack { count: 5 }, Pack { count: 1 }]
+    }
+    #[derive(Debug, LlmOutput)]
+    struct Parcel {
+        #[serde(default)]
+        pack: Pack,
+        #[serde(default = "spares")]
+        spares: Vec<Pack>,
+    }
+    let issues = super::stated::issues::<Parcel>(&json!({}));
+    assert_eq!(issues, ["pack.count range", "pack custom", "spares[1] custom"]);
+    let parcel = parse_strict::<Parcel>(r#"{"pack": {"count": 2}, "spares": []}"#).unwrap();
+    assert_eq!((parcel.pack.count, parcel.spares.len()), (2, 0));
+}
+
+#[test]
+fn a_regex_that_is_not_set_is_an_invalid_request_until_it_is() {
+    use llm_extract::{Exchange, ModelInfo};
+    static LATE: std::sync::OnceLock<Regex> = std::sync::OnceLock::new();
+    #[derive(Debug, LlmOutput)]
+    struct Code(#[validate(regex(path = LATE))] String);
+
+    assert_eq!(parse_strict::<Code>("\"a\"").unwrap_err().code(), "invalid_request");
+    let mut exchange = Exchange::<Code>::new(ModelInfo::new("test", "test"), "text");
+    assert!(exchange.next_request().is_none());
+    assert_eq!(exchange.finish().unwrap_err().code(), "invalid_request");
+
+    LATE.set(Regex::new("^a$").unwrap()).unwrap();
+    assert_eq!(parse_strict::<Code>("\"a\"").unwrap().0, "a");
+    assert_eq!(parse_strict::<Code>("\"b\"").unwrap_err().code(), "mismatch");
+    assert!(instructions::<Code>().contains("^a$"));
 }

@@ -1,7 +1,5 @@
 //! What a schema says of rules that it cannot state as keywords.
 
-#![expect(dead_code, reason = "only the schemas are read")]
-
 use llm_extract::{Dialect, LlmOutput, parse_strict, schema};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};

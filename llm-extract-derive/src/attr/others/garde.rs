@@ -3,7 +3,7 @@
 use quote::ToTokens;
 use syn::{Expr, Ident, Member, Type, parse_quote};
 
-use super::{Advice, Entry, Site, USE_CUSTOM, USE_LITERAL, USE_SCHEMA, Warnings};
+use super::{Advice, Entry, Refusals, Subject, USE_CUSTOM, USE_LITERAL, USE_SCHEMA};
 use super::{bounds, format, pattern, text};
 use crate::attr::meta;
 use crate::model::{Check, Item, Limit, Printer, Validation, When};
@@ -25,7 +25,7 @@ fn function(item: &Item, entry: &Entry) -> Option<Check> {
     context(item).is_none().then_some(Check::Garde(function))
 }
 
-pub fn on_type(item: &mut Item, warnings: &mut Warnings) {
+pub fn on_type(item: &mut Item, refusals: &mut Refusals) {
     for entry in Entry::all(&item.common.attrs, "garde") {
         match (entry.name.as_str(), function(item, &entry)) {
             ("context" | "allow_unvalidated" | "transparent", _) => {}
@@ -33,18 +33,18 @@ pub fn on_type(item: &mut Item, warnings: &mut Warnings) {
                 let rule = Validation { name: entry.ident, check, code: None, message: None };
                 item.common.validations.push(rule);
             }
-            _ => warnings.add(&entry, USE_SCHEMA),
+            _ => refusals.add(&entry, USE_SCHEMA),
         }
     }
 }
 
-pub fn on_field(site: &mut Site<'_>) {
-    let entries = Entry::all(&site.field.common.attrs, "garde");
+pub fn on_field(subject: &mut Subject<'_>) {
+    let entries = Entry::all(&subject.field.common.attrs, "garde");
     let has = |name| entries.iter().find(|entry| entry.name == name);
     if let Some(adapter) = has("adapt") {
-        site.warnings.add(adapter, "it redefines the field's rules, so none of them is checked");
+        subject.refusals.add(adapter, "it redefines the field's rules, so none of them is checked");
     } else if has("skip").is_none() {
-        rules(site, entries, Level { depth: 0, is_whole: true, ty: &site.field.ty.clone() });
+        rules(subject, entries, Level { depth: 0, is_whole: true, ty: &subject.field.ty.clone() });
     }
 }
 
@@ -57,39 +57,40 @@ struct Level<'a> {
     ty: &'a Type,
 }
 
-fn rules(site: &mut Site<'_>, entries: Vec<Entry>, level: Level<'_>) {
+fn rules(subject: &mut Subject<'_>, entries: Vec<Entry>, level: Level<'_>) {
     for entry in entries {
-        if let Err(advice) = rule(site, &entry, level) {
-            site.warnings.add(&entry, advice);
+        if let Err(advice) = rule(subject, &entry, level) {
+            subject.refusals.add(&entry, advice);
         }
     }
 }
 
-fn rule(site: &mut Site<'_>, entry: &Entry, level: Level<'_>) -> Result<(), Advice> {
+fn rule(subject: &mut Subject<'_>, entry: &Entry, level: Level<'_>) -> Result<(), Advice> {
     let limits = match entry.name.as_str() {
         "rename" | "code" | "skip" => return Ok(()),
         "dive" => {
             let advice = "serde reads this type, so only the rules in its schema are checked";
-            site.warnings.add_when(entry, advice, When::Foreign(site.field.ty.clone()));
+            subject.refusals.add_when(entry, advice, When::Foreign(subject.field.ty.clone()));
             return Ok(());
         }
-        "custom" if level.is_whole && !uses_locals(site, &entry.arguments) => {
-            let check = function(site.item, entry).filter(|_| !is_in_converted_enum(site.item));
-            site.validation(entry, check.ok_or(USE_CUSTOM)?);
+        "custom" if level.is_whole && !uses_locals(subject, &entry.arguments) => {
+            let check =
+                function(subject.item, entry).filter(|_| !is_in_converted_enum(subject.item));
+            subject.validation(entry, check.ok_or(USE_CUSTOM)?);
             return Ok(());
         }
-        "matches" if level.is_whole => return matches(site, entry),
-        "required" if level.is_whole => return site.required(entry, 0),
-        _ if site.field.with.is_some() => {
+        "matches" if level.is_whole => return matches(subject, entry),
+        "required" if level.is_whole => return subject.required(entry, 0),
+        _ if subject.field.with.is_some() => {
             return Err("a function makes this field from the reply; use `#[validate(...)]`");
         }
         "inner" => {
             let (depth, ty) = inside(level.ty).ok_or(USE_CUSTOM)?;
             let inner = Level { depth: level.depth + depth, is_whole: false, ty };
-            rules(site, entry.inner().ok_or(USE_CUSTOM)?, inner);
+            rules(subject, entry.inner().ok_or(USE_CUSTOM)?, inner);
             return Ok(());
         }
-        "length" | "range" => numbers(site, entry, level.ty)?,
+        "length" | "range" => numbers(subject, entry, level.ty)?,
         "contains" => vec![text("Contains", entry)?],
         "prefix" => vec![text("Prefix", entry)?],
         "suffix" => vec![text("Suffix", entry)?],
@@ -100,7 +101,7 @@ fn rule(site: &mut Site<'_>, entry: &Entry, level: Level<'_>) -> Result<(), Advi
         "if" => return Err(USE_SCHEMA),
         name => vec![format(name).ok_or(USE_CUSTOM)??],
     };
-    limits.into_iter().try_for_each(|limit| site.limit(level.depth, limit))
+    limits.into_iter().try_for_each(|limit| subject.limit(level.depth, limit))
 }
 
 /// Such an enum is only checked as a whole.
@@ -109,9 +110,10 @@ fn is_in_converted_enum(item: &Item) -> bool {
 }
 
 /// garde evaluates a rule's arguments where `self`, each field and the context are in scope.
-fn uses_locals(site: &Site<'_>, code: &impl ToTokens) -> bool {
-    let fields = site.siblings.all.iter().map(|field| field.member.to_token_stream().to_string());
-    let context = context(site.item).unwrap_or_else(|| "ctx".to_owned());
+fn uses_locals(subject: &Subject<'_>, code: &impl ToTokens) -> bool {
+    let fields =
+        subject.siblings.all.iter().map(|field| field.member.to_token_stream().to_string());
+    let context = context(subject.item).unwrap_or_else(|| "ctx".to_owned());
     fields.chain(["self".to_owned(), context]).any(|name| types::names(code, &name))
 }
 
@@ -126,20 +128,21 @@ fn inside(ty: &Type) -> Option<(usize, &Type)> {
     }
 }
 
-fn matches(site: &mut Site<'_>, entry: &Entry) -> Result<(), Advice> {
+fn matches(subject: &mut Subject<'_>, entry: &Entry) -> Result<(), Advice> {
     let other: Ident = syn::parse2(entry.arguments.clone()).or(Err(USE_SCHEMA))?;
-    let ty = site.field.ty.to_token_stream().to_string();
-    let mut siblings = site.siblings.read().filter(|it| it.member == Member::Named(other.clone()));
-    if is_in_converted_enum(site.item)
+    let ty = subject.field.ty.to_token_stream().to_string();
+    let mut siblings =
+        subject.siblings.read().filter(|it| it.member == Member::Named(other.clone()));
+    if is_in_converted_enum(subject.item)
         || !siblings.any(|it| it.ty.to_token_stream().to_string() == ty)
     {
         return Err(USE_SCHEMA);
     }
-    site.validation(entry, Check::MustMatch(other));
+    subject.validation(entry, Check::MustMatch(other));
     Ok(())
 }
 
-fn numbers(site: &Site<'_>, entry: &Entry, ty: &Type) -> Result<Vec<Limit>, Advice> {
+fn numbers(subject: &Subject<'_>, entry: &Entry, ty: &Type) -> Result<Vec<Limit>, Advice> {
     let (modes, arguments): (Vec<_>, Vec<_>) =
         entry.inner().ok_or(USE_CUSTOM)?.into_iter().partition(|it| it.value.is_none());
     let core = types::without_options(ty).0;
@@ -154,7 +157,7 @@ fn numbers(site: &Site<'_>, entry: &Entry, ty: &Type) -> Result<Vec<Limit>, Advi
     let limit = |(rule, value): (&'static str, Expr)| {
         let printer = match &ty {
             _ if types::literal(&value).is_some() => Printer::Serialize,
-            _ if uses_locals(site, &value) => return Err(NEEDS_CONTEXT),
+            _ if uses_locals(subject, &value) => return Err(NEEDS_CONTEXT),
             Some(ty) => Printer::Display(Box::new(ty.clone())),
             None => return Err(USE_LITERAL),
         };

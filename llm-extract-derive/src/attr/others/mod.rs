@@ -1,7 +1,6 @@
 //! Adds `#[schemars(...)]` and `#[garde(...)]` to a type that has passed `valid`.
 //!
-//! Version 0.1.0 ignored them, so nothing here may be an error, or write code that may not compile.
-//! A form is honoured if it is known to be safe, and any other is a warning.
+//! A rule that cannot be checked is a compile error that says what to write in its place.
 
 mod entry;
 mod garde;
@@ -10,74 +9,73 @@ mod schemars;
 pub use schemars::{stand_in, with};
 
 use quote::ToTokens;
-use syn::{Attribute, Expr};
+use syn::Expr;
 
 use self::entry::Entry;
 use super::meta;
-use crate::model::{Check, Data, Field, Fields, Item, Limit, Stated, Validation, Warning, When};
+use crate::model::{Check, Data, Field, Fields, Item, Limit, Stated, Unchecked, Validation, When};
 
 /// The type with those attributes honoured.
 pub fn honour(item: &Item) -> Item {
-    let (mut honoured, mut warnings) = (item.clone(), Warnings::default());
-    schemars::on_type(&mut honoured, &mut warnings);
-    garde::on_type(&mut honoured, &mut warnings);
+    let (mut honoured, mut refusals) = (item.clone(), Refusals::default());
+    schemars::on_type(&mut honoured, &mut refusals);
+    garde::on_type(&mut honoured, &mut refusals);
     let sets: Vec<&mut Fields> = match &mut honoured.data {
         Data::Struct(fields) => vec![fields],
         Data::Enum(_, variants) => {
-            schemars::on_variants(variants, &mut warnings);
+            schemars::on_variants(variants, &mut refusals);
             variants.iter_mut().filter(|v| !v.skip).map(|v| &mut v.fields).collect()
         }
     };
     for fields in sets {
         let siblings = fields.clone();
         for field in fields.all.iter_mut().filter(|field| !field.skip) {
-            let mut own = Warnings::default();
-            let mut site = Site { item, siblings: &siblings, field, warnings: &mut own };
-            schemars::on_field(&mut site);
-            garde::on_field(&mut site);
-            warnings.0.extend(own.0.into_iter().filter(|_| !is_silenced(&field.common.attrs)));
+            let mut own = Refusals::default();
+            let mut subject = Subject { item, siblings: &siblings, field, refusals: &mut own };
+            schemars::on_field(&mut subject);
+            garde::on_field(&mut subject);
+            refusals.0.extend(own.0.into_iter().filter(|_| !field.common.allows_unchecked));
         }
     }
-    honoured.warnings = if is_silenced(&item.common.attrs) { Vec::new() } else { warnings.0 };
+    honoured.needs_own_reader = item.has_checks();
+    honoured.unchecked = if item.common.allows_unchecked { Vec::new() } else { refusals.0 };
     honoured
 }
 
-/// A lint attribute on a type does not reach a derive's output, so it is looked for here.
-fn is_silenced(attrs: &[Attribute]) -> bool {
-    Entry::all(attrs, "allow").iter().any(|lint| lint.name == "deprecated")
-}
-
+/// The rules that were found not to be checkable.
 #[derive(Default)]
-struct Warnings(Vec<Warning>);
+struct Refusals(Vec<Unchecked>);
 
-impl Warnings {
+impl Refusals {
     fn add(&mut self, entry: &Entry, advice: &str) {
         self.add_when(entry, advice, When::Always);
     }
 
     fn add_when(&mut self, entry: &Entry, advice: &str, when: When) {
-        let message = format!("`LlmOutput` ignores this `{}`: {advice}", entry.name);
-        self.0.push(Warning { span: entry.ident.span(), message, when });
+        let message = format!(
+            "`LlmOutput` cannot check this `{}`: {advice}. To leave it unchecked, add `#[llm(allow_unchecked)]`",
+            entry.name
+        );
+        self.0.push(Unchecked { span: entry.ident.span(), message, when });
     }
 }
 
 /// Why a rule is not honoured, and what to write.
 type Advice = &'static str;
 
-const USE_CUSTOM: Advice = "to have it checked, use `#[validate(custom(function = ...))]`";
-const USE_SCHEMA: Advice =
-    "to have it checked, use `#[validate(schema(function = ...))]` on the type";
+const USE_CUSTOM: Advice = "write it as `#[validate(custom(function = ...))]`";
+const USE_SCHEMA: Advice = "write it as `#[validate(schema(function = ...))]` on the type";
 const USE_LITERAL: Advice = "write its value as a literal, or use `#[validate(...)]`";
 
 /// A field whose attributes are being read.
-struct Site<'a> {
+struct Subject<'a> {
     item: &'a Item,
     siblings: &'a Fields,
     field: &'a mut Field,
-    warnings: &'a mut Warnings,
+    refusals: &'a mut Refusals,
 }
 
-impl Site<'_> {
+impl Subject<'_> {
     /// Adds a rule, unless another crate's attribute has given the same.
     fn limit(&mut self, depth: usize, limit: Limit) -> Result<(), Advice> {
         if self.field.flatten || self.item.conversion.is_some() {

@@ -4,10 +4,10 @@ use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Expr, Generics, LitStr, Token, Type, parse_quote};
 
-use super::{Advice, Entry, Site, USE_CUSTOM, USE_LITERAL, USE_SCHEMA, Warnings};
+use super::{Advice, Entry, Refusals, Subject, USE_CUSTOM, USE_LITERAL, USE_SCHEMA};
 use super::{bounds, format, pattern, text};
 use crate::attr::meta;
-use crate::model::{Common, Field, Item, Limit, Printer, Style, Variant, When};
+use crate::model::{Common, Field, Fill, Item, Limit, Printer, Style, Variant, When};
 use crate::{strategy, types};
 
 /// These say nothing of which replies are valid.
@@ -101,23 +101,23 @@ fn annotation(common: &mut Common, entry: &Entry) -> bool {
     true
 }
 
-pub fn on_type(item: &mut Item, warnings: &mut Warnings) {
+pub fn on_type(item: &mut Item, refusals: &mut Refusals) {
     for entry in entries(&item.common.attrs) {
         match entry.name.as_str() {
             _ if annotation(&mut item.common, &entry) => {}
             // It names the type among schemars' definitions, and changes no key.
             "rename" => {}
             "deny_unknown_fields" if item.fields().any(|it| it.flatten && it.is_map()) => {
-                warnings.add(&entry, "a flattened map takes the keys that it would refuse");
+                refusals.add(&entry, "a flattened map takes the keys that it would refuse");
             }
             "deny_unknown_fields" if item.conversion.is_none() => item.deny_unknown = true,
             "extend" if extensions(&entry).is_some_and(|all| all.is_empty()) => {}
-            _ => warnings.add(&entry, otherwise(&entry, USE_SCHEMA)),
+            _ => refusals.add(&entry, otherwise(&entry, USE_SCHEMA)),
         }
     }
 }
 
-pub fn on_variants(variants: &mut [Variant], warnings: &mut Warnings) {
+pub fn on_variants(variants: &mut [Variant], refusals: &mut Refusals) {
     for index in 0..variants.len() {
         let is_last_shown = variants.iter().filter(|v| !v.skip && !v.hidden).count() == 1;
         let variant = &mut variants[index];
@@ -128,33 +128,33 @@ pub fn on_variants(variants: &mut [Variant], warnings: &mut Warnings) {
             match (entry.name.as_str(), literal) {
                 ("title", Some(text)) => title = text,
                 ("description", Some(text)) => description = text,
-                ("title" | "description", None) => warnings.add(&entry, "write it as a literal"),
-                ("example", _) => warnings.add(&entry, "put the example on the type"),
+                ("title" | "description", None) => refusals.add(&entry, "write it as a literal"),
+                ("example", _) => refusals.add(&entry, "put the example on the type"),
                 ("skip" | "skip_deserializing", _) if !is_last_shown => {
                     (variant.hidden, variant.skip) = (variant.other, !variant.other);
                 }
                 ("with", _) if variant.fields.all.iter().any(|field| field.with.is_some()) => {
-                    warnings.add(&entry, "put `#[llm(wire = ...)]` on the variant's field");
+                    refusals.add(&entry, "put `#[llm(wire = ...)]` on the variant's field");
                 }
                 ("extend", _) if extensions(&entry).is_some_and(|all| all.is_empty()) => {}
-                _ => warnings.add(&entry, otherwise(&entry, USE_SCHEMA)),
+                _ => refusals.add(&entry, otherwise(&entry, USE_SCHEMA)),
             }
         }
         variant.doc = format!("{title}\n{description}").trim().to_owned();
     }
 }
 
-pub fn on_field(site: &mut Site<'_>) {
-    let has_default = site.field.default.is_some() || site.item.default.is_some();
-    for entry in entries(&site.field.common.attrs) {
-        let may_be_absent = match site.field.flatten {
-            true => site.field.is_map() || types::option_inner(&site.field.ty).is_some(),
-            false => has_default || site.field.is_optional(),
-        } && !site.field.is_required();
+pub fn on_field(subject: &mut Subject<'_>) {
+    let has_default = subject.field.default.is_some() || subject.item.default.is_some();
+    for entry in entries(&subject.field.common.attrs) {
+        let may_be_absent = match subject.field.flatten {
+            true => subject.field.is_map() || types::option_inner(&subject.field.ty).is_some(),
+            false => has_default || subject.field.is_optional(),
+        } && !subject.field.is_required();
         let outcome = match entry.name.as_str() {
-            _ if annotation(&mut site.field.common, &entry) => Ok(()),
+            _ if annotation(&mut subject.field.common, &entry) => Ok(()),
             "with" => {
-                ignored_with(site, &entry);
+                ignored_with(subject, &entry);
                 Ok(())
             }
             "default" if may_be_absent => Ok(()),
@@ -162,25 +162,31 @@ pub fn on_field(site: &mut Site<'_>) {
             "required" if has_default => Ok(()),
             "skip" | "skip_deserializing"
                 if may_be_absent
-                    && site.siblings.wire_style(site.item.transparent) == Style::Named =>
+                    && subject.siblings.wire_style(subject.item.transparent) == Style::Named =>
             {
-                site.field.hidden = true;
+                // A flattened field has no key to ignore, so it is left out altogether.
+                let field = &mut *subject.field;
+                if std::mem::take(&mut field.flatten) {
+                    field.skip = true;
+                    field.default.get_or_insert(Fill::Trait);
+                }
+                field.hidden = true;
                 Ok(())
             }
             "skip" | "skip_deserializing" => Err(
                 "the field cannot be left out of a reply; add `#[serde(default)]` or `#[serde(skip)]`",
             ),
-            _ => rule(site, &entry, 0),
+            _ => rule(subject, &entry, 0),
         };
         if let Err(advice) = outcome {
-            site.warnings.add(&entry, advice);
+            subject.refusals.add(&entry, advice);
         }
     }
 }
 
 /// A type that describes itself keeps its own schema. That matters only if `with` could add a rule.
-fn ignored_with(site: &mut Site<'_>, entry: &Entry) {
-    let Field { with: function, ty, stand_in, common, .. } = &*site.field;
+fn ignored_with(subject: &mut Subject<'_>, entry: &Entry) {
+    let Field { with: function, ty, stand_in, common, .. } = &*subject.field;
     let is_bare = |leaf: &Type| {
         types::is_primitive(leaf) || ["str", "Value"].iter().any(|name| types::names(leaf, name))
     };
@@ -189,22 +195,22 @@ fn ignored_with(site: &mut Site<'_>, entry: &Entry) {
     {
         let when = if stand_in.is_some() { When::Readable(ty.clone()) } else { When::Always };
         let advice = "the field's type has a schema of its own; put any limits on the field";
-        site.warnings.add_when(entry, advice, when);
+        subject.refusals.add_when(entry, advice, when);
     }
 }
 
-fn rule(site: &mut Site<'_>, entry: &Entry, depth: usize) -> Result<(), Advice> {
+fn rule(subject: &mut Subject<'_>, entry: &Entry, depth: usize) -> Result<(), Advice> {
     let numbers = |rules| {
         let number = |(rule, value)| Limit::Number { rule, value, printer: Printer::Serialize };
         let bounds = bounds(entry.inner().ok_or(USE_CUSTOM)?, rules)?;
         Ok::<_, Advice>(bounds.into_iter().map(number).collect())
     };
     let limits = match entry.name.as_str() {
-        "required" => return site.required(entry, depth),
+        "required" => return subject.required(entry, depth),
         "inner" => {
             for entry in entry.inner().ok_or(USE_CUSTOM)? {
-                if let Err(advice) = rule(site, &entry, depth + 1) {
-                    site.warnings.add(&entry, advice);
+                if let Err(advice) = rule(subject, &entry, depth + 1) {
+                    subject.refusals.add(&entry, advice);
                 }
             }
             Vec::new()
@@ -222,12 +228,12 @@ fn rule(site: &mut Site<'_>, entry: &Entry, depth: usize) -> Result<(), Advice> 
         "extend" => {
             let (limits, advice): (Vec<_>, Vec<_>) =
                 extensions(entry).ok_or(USE_CUSTOM)?.into_iter().partition(Result::is_ok);
-            limits.into_iter().try_for_each(|limit| site.limit(depth, limit?))?;
+            limits.into_iter().try_for_each(|limit| subject.limit(depth, limit?))?;
             return advice.into_iter().try_for_each(|advice| advice.map(drop));
         }
         name => vec![format(name).ok_or(otherwise(entry, USE_CUSTOM))??],
     };
-    limits.into_iter().try_for_each(|limit| site.limit(depth, limit))
+    limits.into_iter().try_for_each(|limit| subject.limit(depth, limit))
 }
 
 /// What each pair of `extend("maximum" = 5, ...)` states. Keys that start with `x-` state nothing.

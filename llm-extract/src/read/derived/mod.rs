@@ -4,5 +4,6 @@ pub(super) mod object;
 #[allow(missing_docs, reason = "only the derive names these")]
 pub(super) mod probe;
 pub(super) mod shared;
+mod unread;
 pub(super) mod untagged;
 pub(super) mod variant;

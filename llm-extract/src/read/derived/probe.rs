@@ -95,6 +95,11 @@ impl<T: Codec> Codec for Auto<T, NATIVE> {
     }
 
     #[inline]
+    fn validate(reader: &mut Reader<'_>, value: &T::Decoded) {
+        T::validate(reader, value);
+    }
+
+    #[inline]
     fn rules(value: &T::Decoded) -> Result<(), Rejection> {
         T::rules(value)
     }

@@ -40,6 +40,10 @@ impl<S: Codec> Codec for Option<S> {
         }
     }
 
+    fn validate(reader: &mut Reader<'_>, value: &Self::Decoded) {
+        value.iter().for_each(|value| S::validate(reader, value));
+    }
+
     fn rules(value: &Self::Decoded) -> Result<(), Rejection> {
         value.iter().try_for_each(S::rules)
     }
@@ -71,6 +75,10 @@ macro_rules! pointers {
                 S::grow(reader, node, draft.map(|draft| &mut **draft)).map(Box::new)
             }
 
+            fn validate(reader: &mut Reader<'_>, value: &Self::Decoded) {
+                S::validate(reader, value);
+            }
+
             fn rules(value: &Self::Decoded) -> Result<(), Rejection> {
                 S::rules(value)
             }
@@ -97,6 +105,10 @@ impl<S: Codec> Codec for Vec<S> {
         draft: Option<&mut Self::Draft>,
     ) -> Option<Self::Draft> {
         reader.grow_list::<S>(node, draft)
+    }
+
+    fn validate(reader: &mut Reader<'_>, value: &Self::Decoded) {
+        validate_items::<S>(reader, value.iter());
     }
 
     fn rules(value: &Self::Decoded) -> Result<(), Rejection> {
@@ -129,6 +141,15 @@ impl Reader<'_> {
     }
 }
 
+fn validate_items<'v, S: Codec>(
+    reader: &mut Reader<'_>,
+    items: impl Iterator<Item = &'v S::Decoded>,
+) {
+    for (index, item) in items.enumerate() {
+        reader.under(Step::Index(index), |reader| S::validate(reader, item));
+    }
+}
+
 #[cold]
 fn not_a_list<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<Vec<S::Decoded>> {
     match reader.lone_item(node, shape_of::<S, Zero>()) {
@@ -152,6 +173,10 @@ macro_rules! lists {
 
             fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut Self::Draft>) -> Option<Self::Draft> {
                 reader.grow_list::<S>(node, draft)
+            }
+
+            fn validate(reader: &mut Reader<'_>, value: &Self::Decoded) {
+                validate_items::<S>(reader, value.iter());
             }
 
             fn rules(value: &Self::Decoded) -> Result<(), Rejection> {

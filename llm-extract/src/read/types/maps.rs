@@ -104,6 +104,13 @@ macro_rules! maps {
                 reader.grow_map::<V>(node, draft)
             }
 
+            fn validate(reader: &mut Reader<'_>, map: &Self::Decoded) {
+                for (key, value) in map {
+                    K::validate(reader, key);
+                    V::validate(reader, value);
+                }
+            }
+
             fn rules(map: &Self::Decoded) -> Result<(), Rejection> {
                 map.iter().try_for_each(|(key, value)| K::rules(key).and_then(|()| V::rules(value)))
             }

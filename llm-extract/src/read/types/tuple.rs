@@ -57,6 +57,10 @@ macro_rules! tuples {
                 reader.whole(node, None, Self::read)
             }
 
+            fn validate(reader: &mut Reader<'_>, value: &Self::Decoded) {
+                $(reader.under(Step::Index($index), |r| $item::validate(r, &value.$index));)*
+            }
+
             fn rules(value: &Self::Decoded) -> Result<(), Rejection> {
                 $($item::rules(&value.$index)?;)*
                 Ok(())

@@ -16,7 +16,7 @@ pub use custom::{Check, Displayed, Said};
 #[cfg(feature = "validator")]
 pub use nested::Nested;
 #[cfg(feature = "validator")]
-pub use pattern::Pattern;
+pub use pattern::{AlwaysSet, MayBeUnset, Pattern, RegexIn};
 pub use required::{AlwaysSome, Presented};
 use subjects::{Contains, Length, Numeric, Text};
 

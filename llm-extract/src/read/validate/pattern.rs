@@ -1,6 +1,9 @@
 //! The `regex` rule.
 
-use std::sync::OnceLock;
+use std::cell::OnceCell;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use regex::Regex;
 
 use super::Words;
 use super::subjects::Text;
@@ -8,7 +11,7 @@ use crate::read::{At, Reader};
 use crate::shape::Rule;
 
 /// A literal regex, compiled on first use.
-pub struct Pattern(&'static str, OnceLock<Option<regex::Regex>>);
+pub struct Pattern(&'static str, OnceLock<Option<Regex>>);
 
 impl Pattern {
     pub const fn new(pattern: &'static str) -> Self {
@@ -16,10 +19,63 @@ impl Pattern {
     }
 }
 
+/// Whatever holds the regex of a `regex(path = ...)`. The derive calls `(&RegexIn(..)).is_unset()`,
+/// so the compiler takes [`MayBeUnset`] for a cell, and [`AlwaysSet`] for anything else.
+pub struct RegexIn<'a, T>(pub &'a T);
+
+pub trait MayBeUnset {
+    fn is_unset(&self) -> bool;
+}
+
+impl<T: MayBeUnset> MayBeUnset for RegexIn<'_, T> {
+    fn is_unset(&self) -> bool {
+        self.0.is_unset()
+    }
+}
+
+pub trait AlwaysSet {
+    fn is_unset(&self) -> bool {
+        false
+    }
+}
+
+impl<T> AlwaysSet for &RegexIn<'_, T> {}
+
+impl MayBeUnset for OnceLock<Regex> {
+    fn is_unset(&self) -> bool {
+        self.get().is_none()
+    }
+}
+
+impl MayBeUnset for OnceCell<Regex> {
+    fn is_unset(&self) -> bool {
+        self.get().is_none()
+    }
+}
+
+impl<T: MayBeUnset> MayBeUnset for Mutex<T> {
+    fn is_unset(&self) -> bool {
+        self.lock().unwrap_or_else(PoisonError::into_inner).is_unset()
+    }
+}
+
+impl<T: MayBeUnset> MayBeUnset for Arc<T> {
+    fn is_unset(&self) -> bool {
+        T::is_unset(self)
+    }
+}
+
 impl Reader<'_> {
+    /// Notes that a rule cannot run, which is the program's fault and not the reply's.
+    #[cold]
+    pub fn unset_regex(&mut self, at: At) {
+        self.issues.has_unset_regex = true;
+        self.require(at, false, Rule::UnsetRegex, ("regex", None));
+    }
+
     pub fn pattern(&mut self, at: At, value: &impl Text, pattern: &Pattern, words: Words) {
         // The derive has checked the syntax, so only a regex past the size limit can fail.
-        match pattern.1.get_or_init(|| regex::Regex::new(pattern.0).ok()) {
+        match pattern.1.get_or_init(|| Regex::new(pattern.0).ok()) {
             Some(regex) => self.regex(at, value, regex, words),
             None => self.require(
                 at,
@@ -30,7 +86,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn regex(&mut self, at: At, value: &impl Text, regex: &regex::Regex, words: Words) {
+    pub fn regex(&mut self, at: At, value: &impl Text, regex: &Regex, words: Words) {
         if value.text().is_some_and(|text| !regex.is_match(text)) {
             self.require(at, false, Rule::Pattern(regex.to_string()), words);
         }

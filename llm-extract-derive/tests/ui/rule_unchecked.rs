@@ -1,5 +1,4 @@
-// A warning is shown here only as an error.
-#![deny(deprecated)]
+#![allow(deprecated)]
 
 use llm_extract::LlmOutput;
 
@@ -22,12 +21,12 @@ struct Invoice {
     paid: u8,
     #[garde(dive)]
     theirs: Theirs,
-    // None of these is warned of.
+    // None of these is an error.
     #[garde(dive)]
     #[schemars(with = "u8", rename = "own")]
     #[serde(rename = "own")]
     ours: Ours,
-    #[allow(deprecated)]
+    #[llm(allow_unchecked)]
     #[garde(phone_number)]
     fax: String,
 }

@@ -1,0 +1,80 @@
+//! `validate`: the checks of a value that came from a default, and so was not checked as it was read.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::read::local;
+use super::{Context, own_shape, validation};
+use crate::model::{Data, Field, Fields};
+use crate::{strategy, types};
+
+pub fn validate(context: &mut Context<'_>) -> TokenStream {
+    let (item, shape) = (context.item, own_shape());
+    let arms: TokenStream = match &item.data {
+        // Such an enum is only checked as a whole.
+        Data::Enum(..) if item.conversion.is_some() => quote!(),
+        Data::Struct(fields) => arm(context, quote!(Self), quote!(#shape.body()), fields),
+        Data::Enum(_, variants) => {
+            let read = variants.iter().filter(|variant| !variant.skip).enumerate();
+            read.map(|(index, variant)| {
+                let (ident, body) = (&variant.ident, quote!(#shape.body().variant(#index)));
+                arm(context, quote!(Self::#ident), body, &variant.fields)
+            })
+            .collect()
+        }
+    };
+    let whole = validation::on_type(item, quote!(__value));
+    if arms.is_empty() && whole.is_empty() {
+        return quote!();
+    }
+    quote! {
+        #[inline]
+        fn validate(__r: &mut __private::Reader<'_>, __value: &Self) {
+            let __faults = __r.faults();
+            match __value { #arms _ => {} }
+            let (__at, __sound) = (__private::At::unread(&__private::Body::Unit, 0), __r.faults() == __faults);
+            #whole
+        }
+    }
+}
+
+/// Validates the derived types inside a field's `value`, if there may be any.
+pub fn nested(
+    context: &mut Context<'_>,
+    field: &Field,
+    at: TokenStream,
+    value: TokenStream,
+) -> TokenStream {
+    let is_plain = strategy::leaves(&field.ty).iter().all(types::is_primitive);
+    if is_plain || field.hidden || field.with.is_some() || context.item.conversion.is_some() {
+        return quote!();
+    }
+    let strategy = context.strategies.of_field(field);
+    quote!(__r.validate_default::<#strategy>(#at, #value);)
+}
+
+fn arm(
+    context: &mut Context<'_>,
+    path: TokenStream,
+    body: TokenStream,
+    all: &Fields,
+) -> TokenStream {
+    let value = |field: &Field| {
+        let local = local(field);
+        quote!(__private::Some(#local))
+    };
+    let mut checks = TokenStream::new();
+    for (index, field) in all.read().enumerate() {
+        let (at, local) = (quote!(__private::At::unread(#body, #index)), local(field));
+        checks.extend(nested(context, field, at.clone(), quote!(#local)));
+        if !field.common.validations.is_empty() || !context.item.common.validations.is_empty() {
+            checks.extend(validation::on_field(context, field, all, at, &value));
+        }
+    }
+    let (members, locals): (Vec<_>, Vec<_>) = all.read().map(|it| (&it.member, local(it))).unzip();
+    if checks.is_empty() {
+        checks
+    } else {
+        quote!(#path { #(#members: #locals,)* .. } => { #checks })
+    }
+}
