@@ -28,66 +28,18 @@ fn outcome<T: LlmOutput>(source: &str, json: &str) -> (&'static str, String) {
     }
 }
 
-/// `⏎` is a line break, and `{308}` is U+0308.
-fn unescaped(cell: &str) -> String {
-    let mut parts = cell.split(['{', '}']);
-    let mut text = parts.next().unwrap().to_owned();
-    while let (Some(code), Some(rest)) = (parts.next(), parts.next()) {
-        text.push(char::from_u32(u32::from_str_radix(code, 16).unwrap()).unwrap());
-        text.push_str(rest);
-    }
-    text.replace('⏎', "\n")
-}
-
-fn cases() -> impl Iterator<Item = Vec<String>> {
-    let lines = include_str!("evidence.txt").lines().filter(|line| !line.starts_with('#'));
-    lines.map(|line| line.split(" ¦ ").map(unescaped).collect())
-}
-
-fn outcome_of(kind: &str, source: &str, value: &str) -> (&'static str, String) {
-    let quoted = json!(value).to_string();
-    match kind {
-        "text" => outcome::<String>(source, &quoted),
-        "number" => outcome::<Decimal>(source, value),
-        "date" => outcome::<NaiveDate>(source, &quoted),
-        "local" => outcome::<NaiveDateTime>(source, &quoted),
-        "instant" => outcome::<DateTime<Utc>>(source, &quoted),
-        "time" => outcome::<NaiveTime>(source, &quoted),
-        _ => panic!("{kind}"),
-    }
-}
-
 #[test]
-fn a_value_is_found_doubted_or_refused() {
-    let mut wrong = Vec::new();
-    for case in cases() {
-        let [kind, source, value, expected, span @ ..] = &case[..] else { panic!("{case:?}") };
-        let (got, printed) = outcome_of(kind, source, value);
-        let from_windows = format!("\u{feff}{}\r\n", source.replace('\n', "\r\n"));
-        let again = outcome_of(kind, &from_windows, value).0;
-        if got != expected || again != got || span.iter().any(|span| *span != printed) {
-            wrong.push(format!("{case:?}: {got} at {printed:?}, and {again} with CRLF and a BOM"));
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
-
-#[test]
-fn any_text_gives_a_span_of_itself_or_a_refusal() {
-    let cases: Vec<_> = cases().collect();
-    let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..3000 {
-        let case = random.choice(&cases).unwrap();
-        let mut source: Vec<_> = case[1].chars().collect();
-        for _ in 0..random.usize(1..4) {
-            let other: Vec<_> = random.choice(&cases).unwrap()[1].chars().collect();
-            let (at, from) = (random.usize(..=source.len()), random.usize(..other.len()));
-            let end = source.len().min(at + random.usize(..2));
-            source.splice(at..end, other.into_iter().skip(from).take(random.usize(1..12)));
-        }
-        let (got, printed) = outcome_of(&case[0], &String::from_iter(source), &case[2]);
-        assert_eq!(got == "refused", printed.is_empty());
-    }
+fn each_type_is_looked_for_in_its_own_way() {
+    let found = |printed: &str| ("found", printed.to_owned());
+    let source = "Paid 1.234,50 EUR on 7. Mai 2014 at 10:17 PM CEST";
+    assert_eq!(outcome::<Decimal>(source, "1234.5"), found("1.234,50"));
+    assert_eq!(outcome::<NaiveDate>(source, r#""2014-05-07""#), found("7. Mai 2014"));
+    assert_eq!(outcome::<String>(source, r#""2014-05-07""#).0, "refused");
+    assert_eq!(outcome::<NaiveTime>(source, r#""22:17:00""#), found("10:17 PM CEST"));
+    let both = found("7. Mai 2014 at 10:17 PM CEST");
+    assert_eq!(outcome::<NaiveDateTime>(source, r#""2014-05-07T22:17:00""#), both);
+    assert_eq!(outcome::<DateTime<Utc>>(source, r#""2014-05-07T20:17:00Z""#), both);
+    assert_eq!(outcome::<DateTime<Utc>>(source, r#""2014-05-07T22:17:00Z""#).0, "refused");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod evidence;
 mod failures;
 mod grounding;
 mod lossless;
+mod grounding_corpus;
 mod manual;
 mod properties;
 mod prose;

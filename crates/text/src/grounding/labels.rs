@@ -17,7 +17,7 @@ pub(super) fn is_given_as_value(text: &str, span: &Range<usize>) -> bool {
         return true;
     }
 
-    let is_padding = |c| is_blank(c) || matches!(c, '*' | '"' | '\'' | '\u{feff}');
+    let is_padding = |c| is_blank(c) || matches!(c, '*' | '"' | '\'');
     let (before, after) = (&text[..span.start], &text[span.end..]);
     let (left, right) = (tail(before, is_padding), head(after, is_padding));
     let (before, after) = (&before[..before.len() - left.len()], &after[right.len()..]);

@@ -1,7 +1,7 @@
 //! Finds values in the text that they were read from.
 //!
 //! `words`, `numbers` and `dates` each index a text and give every place of a value in it.
-//! `placement` then chooses one place for each leaf, for the whole value at once.
+//! `tokens` tells them which digits are only parts of a date or a code. `placement` then chooses one place for each leaf, for the whole value at once.
 
 mod chars;
 mod csv;
@@ -16,6 +16,7 @@ mod place;
 mod placement;
 mod sought;
 mod source;
+mod tokens;
 mod words;
 
 pub use dates::days;

@@ -26,7 +26,7 @@ impl Pages {
 /// The most lines of a header, and of a footer.
 const MARGIN_LINES: usize = 3;
 
-const PAGE: &str = "page pg seite página pagina strona sida";
+pub(super) const PAGE: &str = "page pg seite página pagina strona sida";
 
 /// A line that is not blank.
 struct Line<'a> {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::chars::{lines, plain};
+use super::chars::{is_digit, lines, plain};
 use super::csv::Borders;
 use super::dates::{Dates, Moment};
 use super::labels::is_given_as_value;
@@ -11,7 +11,8 @@ use super::numbers::{Marks, Numbers, is_number};
 use super::pages::margins;
 use super::place::Place;
 use super::sought::SoughtKind;
-use super::words::{Columns, Unmarked, Words};
+use super::tokens::{Kind, Token, Tokens};
+use super::words::{Columns, Unmarked, Words, within_column};
 
 /// What settles how a passage's numbers and dates read: all of the input's passages, and its locale.
 #[derive(Clone, Copy)]
@@ -33,10 +34,16 @@ pub(super) struct Passage {
     columns: OnceLock<Columns>,
     numbers: OnceLock<Numbers>,
     dates: OnceLock<Dates>,
+    tokens: OnceLock<Tokens>,
 }
 
 impl Passage {
     pub fn new(text: Arc<str>, offset: Option<usize>) -> Self {
+        // A byte order mark is no part of the first line. Line breaks of its length keep each offset.
+        let text = match text.strip_prefix('\u{feff}') {
+            Some(rest) => ["\n\n\n", rest].concat().into(),
+            None => text,
+        };
         Self {
             text,
             offset,
@@ -48,6 +55,7 @@ impl Passage {
             columns: OnceLock::new(),
             numbers: OnceLock::new(),
             dates: OnceLock::new(),
+            tokens: OnceLock::new(),
         }
     }
 
@@ -120,13 +128,28 @@ impl Passage {
     }
 
     fn find_words(&self, value: &str) -> Vec<Place> {
-        self.words.get_or_init(|| Words::new(&self.text)).find(&self.text, self.borders(), value)
+        let words = self.words.get_or_init(|| Words::new(&self.text));
+        let places = words.find(&self.text, self.borders(), value).into_iter();
+        let places = places.filter_map(|place| within_column(&self.text, place));
+        if !value.contains(is_digit) || value.contains(char::is_lowercase) {
+            return places.collect();
+        }
+        // `0048 2291` is not the account `0048 2291 7735 06`.
+        let check = |place: Place| {
+            let span = place.span.clone();
+            let is_longer = |it: &&Token| it.kind == Kind::LongNumber && it.span != span;
+            match self.tokens().around(&span).find(is_longer) {
+                Some(token) => place.or_part_of(token.span.clone(), token.meaning()),
+                None => place,
+            }
+        };
+        places.map(check).collect()
     }
 
     fn find_number(&self, number: &str, context: Context<'_>) -> Vec<Place> {
         let marks = context.passages.iter().map(|passage| passage.numbers().marks);
         let marks = marks.fold(Marks::expecting(context.locale.point), Marks::and);
-        self.numbers().find(&self.text, number, marks)
+        self.numbers().find(&self.text, self.tokens(), number, marks)
     }
 
     fn borders(&self) -> &Borders {
@@ -134,7 +157,11 @@ impl Passage {
     }
 
     fn numbers(&self) -> &Numbers {
-        self.numbers.get_or_init(|| Numbers::new(&self.text, self.borders()))
+        self.numbers.get_or_init(|| Numbers::new(&self.text, self.borders(), self.tokens()))
+    }
+
+    fn tokens(&self) -> &Tokens {
+        self.tokens.get_or_init(|| Tokens::new(&self.text, self.dates(), self.borders()))
     }
 
     fn dates(&self) -> &Dates {

@@ -17,7 +17,7 @@ pub(super) enum Fit {
     Loose,
     /// Over several lines of a table's cell, so the span takes in other cells.
     Wrapped,
-    /// A part of something else, as the day is of a date.
+    /// Most likely a part of something else, as a lone Chinese numeral is of a word.
     Fragment,
 }
 

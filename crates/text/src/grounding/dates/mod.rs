@@ -8,6 +8,7 @@ mod named;
 mod numeric;
 mod order;
 mod times;
+mod tokens;
 mod zones;
 
 use std::ops::Range;
@@ -16,7 +17,6 @@ pub(super) use self::calendar::Moment;
 use self::calendar::{Date, Time};
 pub(super) use self::forms::Order;
 use self::forms::Printed;
-pub(super) use self::months::is_beside_month;
 use self::order::Habits;
 use self::zones::Zone;
 use super::chars::is_word;

@@ -1,10 +1,9 @@
 //! The names of the months, from the GNU C library's locales.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::grounding::chars::{head, is_letter, is_mark, tail};
+use crate::grounding::chars::{is_letter, is_mark, tail};
 use crate::grounding::fold::fold_into;
 
 /// For each locale: the names, their short forms, and both as they stand outside a date.
@@ -58,19 +57,4 @@ fn key(word: &str) -> String {
 
 pub(super) fn month(word: &str) -> Option<u32> {
     (word.len() > 2).then(|| MONTHS.get(&key(word)).copied())?
-}
-
-/// Whether the number at `span` looks like the day of a date, as in `05 July` or `7月5日`.
-pub(in crate::grounding) fn is_beside_month(text: &str, span: &Range<usize>) -> bool {
-    let (before, after) = (&text[..span.start], &text[span.end..]);
-    let previous = before.strip_suffix(' ').map(|rest| tail(rest, is_letter));
-    let next =
-        [" ", ". ", "-", "st ", "nd ", "rd ", "th "].iter().find_map(|gap| after.strip_prefix(gap));
-    // In lower case, `may`, `set` and `out` are more often other words.
-    let is_month = |word: &str| {
-        (word.len() > 3 || word.starts_with(char::is_uppercase)) && month(word).is_some()
-    };
-    after.starts_with(['月', '日', '월', '일'])
-        || previous.is_some_and(is_month)
-        || next.is_some_and(|rest| is_month(head(rest, is_letter)))
 }

@@ -53,7 +53,7 @@ pub(super) fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
     let (is_plain, minute, seconds) = if cursor.mark("時时点點시").is_some() {
         let minute = unit(cursor, "分분").or_else(|| cursor.eat('半').then_some(30));
         (true, minute.unwrap_or(0), unit(cursor, "秒초").unwrap_or(0))
-    } else if let Some((mark, minute)) = part(cursor, ":.hH") {
+    } else if let Some((mark, minute)) = part(cursor, ":.hH").or_else(|| french_minutes(cursor)) {
         let seconds = part(cursor, ":").map(|(_, seconds)| seconds);
         if seconds.is_some() && cursor.goes_on(".") {
             cursor.eat('.');
@@ -80,6 +80,14 @@ pub(super) fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
         minutes: (hour * 60 + minute).into(),
         seconds,
         zone: zones::zone(cursor, before.ends_with('T')),
+    })
+}
+
+/// Passes the ` h 30` of `14 h 30`.
+fn french_minutes(cursor: &mut Cursor<'_>) -> Option<(char, u32)> {
+    cursor.attempt(|cursor| {
+        cursor.eat_any(&[" h ", "\u{a0}h\u{a0}"])?;
+        Some(('h', cursor.digits(2..=2).filter(|_| !cursor.goes_on(".,"))?))
     })
 }
 

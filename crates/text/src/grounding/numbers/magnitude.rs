@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::surroundings::{has_currency, starts_with_currency};
 use super::value::Value;
 use super::{Other, han};
-use crate::grounding::chars::{head, is_blank, is_digit, is_letter, is_one_of, is_word, plain};
+use crate::grounding::chars::{
+    head, is_blank, is_digit, is_letter, is_one_of, is_word, plain, tail,
+};
 use crate::grounding::place::Fit;
 
 /// English `billion` is a thousand millions. Its like in other languages is left out.
@@ -61,11 +63,15 @@ pub(super) fn after(text: &str, span: &Range<usize>, value: Value) -> Option<Suf
     let after = &text[span.end..];
     let suffix =
         |value, rest: &str, without| Suffix { value, end: text.len() - rest.len(), without };
-    if let Some((power, rest)) = exponent(after) {
-        return Some(suffix(Some(value.shifted(power)), rest, None));
-    }
-    if let Some((power, rest)) = raised(after).filter(|_| &text[span.clone()] == "10") {
+    if let Some((power, rest)) =
+        raised(after).filter(|_| &text[span.clone()] == "10" && !after.starts_with(['e', 'E']))
+    {
         return Some(suffix(Some(Value::new(1, power)), rest, None));
+    }
+    if let Some((power, rest)) = exponent(after) {
+        // In `6.8 x10^9/L`, the power of ten belongs to the unit, so the result is also 6.8.
+        let is_unit = !after.starts_with(['e', 'E']) && is_per_unit(rest);
+        return Some(suffix(Some(value.shifted(power)), rest, is_unit.then_some(Other::None)));
     }
     if let Some((cents, rest)) = cents(after) {
         return Some(suffix(value.plus(cents), rest, Some(Other::WithFraction)));
@@ -77,8 +83,30 @@ pub(super) fn after(text: &str, span: &Range<usize>, value: Value) -> Option<Suf
     if let Some((sum, power, rest)) = han::after_digits(value, after) {
         return Some(suffix(Some(sum), rest, Some(Other::Scaled(power))));
     }
+    if let Some(rest) = crore(after) {
+        // After cents, `Cr` may as well mark a credit.
+        let has_cents = text[span.clone()].rsplit_once('.').is_some_and(|(_, it)| it.len() == 2);
+        let is_rupees = ["₹", "Rs", "INR"]
+            .iter()
+            .any(|it| tail(&text[..span.start], |c| c != '\n').contains(it));
+        if is_rupees {
+            let without = if has_cents { Other::None } else { Other::Scaled(7) };
+            return Some(suffix(Some(value.shifted(7)), rest, Some(without)));
+        }
+    }
     let (power, rest) = scale(text, span)?;
     Some(suffix(Some(value.shifted(power.into())), rest, Some(Other::Scaled(power))))
+}
+
+fn is_per_unit(rest: &str) -> bool {
+    let rest = rest.strip_prefix(" cells").unwrap_or(rest);
+    rest.strip_prefix(' ').unwrap_or(rest).starts_with('/')
+}
+
+/// What follows ` Cr`, the short form of an Indian crore.
+fn crore(after: &str) -> Option<&str> {
+    let start = after.strip_prefix(' ').unwrap_or(after);
+    is_one_of(head(start, is_word), "cr").then(|| &start[2..])
 }
 
 /// `e-3`, ` × 10^3` or `×10⁻³`.
@@ -90,8 +118,11 @@ fn exponent(after: &str) -> Option<(i32, &str)> {
     raised(rest.strip_prefix(is_blank).unwrap_or(rest).strip_prefix("10")?)
 }
 
-/// `^3` or `⁻³`.
+/// `^3` or `⁻³`. In a unit, laboratories also write `10*9/L` and `10E9/L`.
 fn raised(after: &str) -> Option<(i32, &str)> {
+    if let Some(rest) = after.strip_prefix(['*', 'E', 'e']) {
+        return power(rest).filter(|(_, rest)| is_per_unit(rest));
+    }
     let is_raised = after.starts_with(|c| RAISED.contains(c) || c == '⁻');
     power(after.strip_prefix('^').or(is_raised.then_some(after))?)
 }
@@ -154,6 +185,11 @@ pub(super) fn lone_fractions(text: &str) -> impl Iterator<Item = (Range<usize>, 
         let lead = before.strip_suffix(|c| is_blank(c) || c == '/').unwrap_or(before);
         (!lead.ends_with(is_digit)).then_some((at..text.len() - rest.len(), value?, Fit::Plain))
     })
+}
+
+/// Whether a word multiplies the number before it.
+pub(super) fn is_scale(word: &str) -> bool {
+    SCALES.iter().any(|(_, words)| is_one_of(&word.to_lowercase(), words))
 }
 
 /// ` million` or `k`, as a power of ten.

@@ -1,10 +1,12 @@
 //! Finds a number in any common format: `1,234.50`, `1 234,50`, `(4.5%)`, `$1.2 million`, `3万`.
 
 pub(super) mod han;
+mod in_words;
 mod magnitude;
 mod marks;
 mod notation;
 mod scan;
+pub(super) mod sign;
 pub(super) mod surroundings;
 mod value;
 
@@ -14,9 +16,10 @@ use self::marks::Verdict;
 pub(super) use self::marks::{Marks, Point};
 use self::value::Value;
 pub(super) use self::value::is_number;
-use super::chars::is_digit;
+use super::chars::{head, is_digit};
 use super::csv::Borders;
 use super::place::{Fit, Place};
+use super::tokens::{Kind, Tokens};
 
 /// Every value that a text can be read to hold.
 pub(super) struct Numbers {
@@ -53,21 +56,44 @@ enum Other {
     Scaled(i8),
     /// It is `1` of `1 1/2`.
     WithFraction,
+    /// It is `1,315` of a table's `(1,315)`.
+    Negative,
 }
 
 impl Numbers {
-    pub fn new(text: &str, borders: &Borders) -> Self {
-        let mut numbers = scan::scan(text, borders);
+    pub fn new(text: &str, borders: &Borders, tokens: &Tokens) -> Self {
+        let mut numbers = scan::scan(text, borders, tokens);
         numbers.readings.sort_unstable_by_key(|reading| reading.value);
         numbers
     }
 
     /// `number` is in JSON's syntax, and `marks` are those of the whole document.
-    pub fn find(&self, text: &str, number: &str, marks: Marks) -> Vec<Place> {
+    pub fn find(&self, text: &str, tokens: &Tokens, number: &str, marks: Marks) -> Vec<Place> {
         let Some(value) = Value::parse(number) else { return Vec::new() };
         let first = self.readings.partition_point(|reading| reading.value < value);
         let equal = self.readings[first..].iter().take_while(|reading| reading.value == value);
-        equal.filter_map(|reading| reading.place(text, number, marks)).collect()
+        let places = equal.filter_map(|reading| reading.place(text, number, marks));
+        places.map(|place| check_surroundings(text, tokens, place, number)).collect()
+    }
+}
+
+/// Doubts a number that may be a part of a longer token, or that is only a bound.
+fn check_surroundings(text: &str, tokens: &Tokens, place: Place, number: &str) -> Place {
+    let span = place.span.clone();
+    if place.rival.as_ref().is_some_and(|rival| !rival.yields_to_sibling) {
+        place
+    } else if let Some(token) = tokens.rival_of(&span) {
+        // An item's number is evidence for an item whose text is sought too.
+        let line = head(&text[token.span.end..], |c| c != '\n');
+        let end = token.span.end + if token.kind == Kind::ItemNumber { line.len() } else { 0 };
+        match token.kind {
+            Kind::Damaged => place.or_else(token.span.clone(), token.meaning()),
+            _ => place.or_part_of(token.span.start..end, token.meaning()),
+        }
+    } else if let Some((start, meaning)) = sign::bound(&text[..span.start]) {
+        place.or_part_of(start..span.end, format!("{meaning} {number}"))
+    } else {
+        place
     }
 }
 
@@ -103,6 +129,7 @@ impl Reading {
             Other::None | Other::Spaced | Other::Unspaced => place,
             Other::Cells => place.or_else(whole, "several numbers"),
             Other::Joined | Other::WithFraction => place.or_else(whole, "one number"),
+            Other::Negative => place.or_else(whole, self.value.negated()),
             Other::Scaled(power) => place.or_else(whole, self.value.shifted(power.into())),
         })
     }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::notation::{Group, Spelt, groups, joined, span_of, spelt};
-use super::surroundings::{Sign, bare_point, is_linked, sign, stands_alone};
-use super::{Marks, Numbers, Other, Reading, han, magnitude};
+use super::sign::{Sign, sign};
+use super::surroundings::{bare_point, is_linked, stands_alone};
+use super::{Marks, Numbers, Other, Reading, han, in_words, magnitude};
 use crate::grounding::csv::{Borders, Comma};
-use crate::grounding::dates::is_beside_month;
 use crate::grounding::place::Fit;
+use crate::grounding::tokens::{Kind, Tokens};
 
 /// More groups than this with single spaces between them are a table's row, and not one number.
 const MOST_SPACED: usize = 7;
@@ -15,6 +16,7 @@ const MOST_SPACED: usize = 7;
 struct Scanner<'a> {
     text: &'a str,
     borders: &'a Borders,
+    tokens: &'a Tokens,
     numbers: Numbers,
     /// The end of the last number, if that has digits which are no number: `e-3`, `万2000`.
     suffix: Range<usize>,
@@ -30,10 +32,16 @@ struct Setting {
 
 const PLAIN: Setting = Setting { fit: Fit::Plain, other: Other::None, whole: 0..0 };
 
-pub(super) fn scan(text: &str, borders: &Borders) -> Numbers {
+pub(super) fn scan(text: &str, borders: &Borders, tokens: &Tokens) -> Numbers {
     let numbers = Numbers { readings: Vec::new(), marks: Marks::default() };
-    let (mut scanner, mut run) = (Scanner { text, borders, numbers, suffix: 0..0 }, Vec::new());
+    let (mut scanner, mut run) =
+        (Scanner { text, borders, tokens, numbers, suffix: 0..0 }, Vec::new());
     for mut group in groups(text) {
+        if tokens.rule_out(&group.span) {
+            scanner.run(&run);
+            run.clear();
+            continue;
+        }
         if group.joint == Some(',') && borders.comma_at(group.span.start - 1) == Comma::Border {
             group.joint = None;
         }
@@ -44,10 +52,28 @@ pub(super) fn scan(text: &str, borders: &Borders) -> Numbers {
         run.push(group);
     }
     scanner.run(&run);
+
+    let whole = |span, value, fit| Reading {
+        value,
+        span,
+        fit,
+        assumes: None,
+        other: Other::None,
+        whole: 0..0,
+    };
     for (span, value, fit) in han::numerals(text).chain(magnitude::lone_fractions(text)) {
-        let reading = Reading { value, span, fit, assumes: None, other: Other::None, whole: 0..0 };
-        scanner.keep(reading);
+        if !tokens.rule_out(&span) {
+            scanner.keep(whole(span, value, fit));
+        }
     }
+    for token in tokens.of_kind(Kind::Split) {
+        let mended = text[token.span.clone()].replace(' ', "");
+        if let [None, Some(amount)] = spelt(&groups(&mended).collect::<Vec<_>>()) {
+            scanner.keep(whole(token.span.clone(), amount.value, Fit::Loose));
+        }
+    }
+    let in_words = in_words::numbers(text).filter(|(span, _)| !tokens.rule_out(span));
+    scanner.numbers.readings.extend(in_words.map(|(span, value)| whole(span, value, Fit::Loose)));
     scanner.numbers
 }
 
@@ -99,19 +125,22 @@ impl Scanner<'_> {
         }
     }
 
-    /// Reads groups with no space between them: a number, a list such as `4,5,6`, or a date.
+    /// Reads groups with no space between them: a number, or a list such as `4,5,6`.
     fn part(&mut self, part: &[Group], setting: Setting) {
         let Some(comma) = part[1..].iter().find(|group| group.joint == Some(',')) else {
             if is_number(part) {
                 return self.add(part, setting);
             }
-            return part
-                .chunks(1)
-                .for_each(|group| self.add(group, Setting { fit: Fit::Fragment, ..PLAIN }));
+            // The feet and inches of `5'10"` are numbers. The parts of `2.10.3` are not.
+            if matches!(part, [_, inches] if inches.joint == Some('\'')) {
+                part.chunks(1)
+                    .for_each(|group| self.add(group, Setting { fit: Fit::Loose, ..PLAIN }));
+            }
+            return;
         };
         let whole = span_of(part);
         let (before, after) = (&self.text[..whole.start], &self.text[whole.end..]);
-        let starts_line = before.is_empty() || before.ends_with(['\n', '\u{feff}']);
+        let starts_line = before.is_empty() || before.ends_with('\n');
         let in_row = before.strip_suffix('-').unwrap_or(before).ends_with(',')
             || starts_line
                 && after
@@ -151,11 +180,7 @@ impl Scanner<'_> {
             (span.start, spellings) = (start, [None, joined(groups, group.len).map(fraction)]);
         }
         let is_padded = matches!(groups, [group] if group.has_leading_zero && group.len > 1);
-        if is_linked(text, &span)
-            || matches!(groups, [day] if day.len <= 2) && is_beside_month(text, &span)
-        {
-            fit = Fit::Fragment;
-        } else if is_padded {
+        if is_padded || is_linked(text, &span) {
             fit = fit.max(Fit::Loose);
         }
 
@@ -166,8 +191,8 @@ impl Scanner<'_> {
             if !stands_alone(&text[..span.start], &text[end..]) {
                 return;
             }
-            if !is_unclear && fit != Fit::Fragment && matches!(other, Other::None | Other::Unspaced)
-            {
+            let is_in_token = || self.tokens.rival_of(&span).is_some();
+            if !is_unclear && matches!(other, Other::None | Other::Unspaced) && !is_in_token() {
                 self.numbers.marks.count(text, groups, spelt);
             }
             let assumes =
@@ -200,6 +225,11 @@ impl Scanner<'_> {
         match sign(self.text, &reading.span) {
             Sign::None => self.numbers.readings.push(reading),
             Sign::Minus(span) => self.numbers.readings.push(negative(span)),
+            Sign::LikelyMinus(span) => {
+                let negative = negative(span.clone());
+                let positive = Reading { other: Other::Negative, whole: span, ..reading };
+                self.numbers.readings.extend([negative, positive]);
+            }
             Sign::Either(span) => {
                 let negative = negative(span);
                 self.numbers

@@ -20,7 +20,7 @@ struct Supply {
     /// How many leaves have the value.
     wanted: usize,
     lines: Vec<usize>,
-    /// For each place, whether it stands for itself: it is not the day of a date, or `York` in a
+    /// For each place, whether it stands for itself: it is not a fragment, or `York` in a
     /// `New York` that is sought too. Only such places are ever free.
     is_whole: Vec<bool>,
     whole: usize,

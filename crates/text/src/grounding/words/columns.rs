@@ -5,13 +5,9 @@
 use std::ops::Range;
 
 use super::Words;
-use crate::grounding::chars::{is_digit, lines};
+use super::cells::{self, WIDE, cells_of, has_marked_borders};
 use crate::grounding::csv::Borders;
-use crate::grounding::numbers::surroundings::is_currency;
 use crate::grounding::place::{Fit, Place};
-
-/// A line with more cells than this is data, and does not wrap.
-const MOST_CELLS: usize = 32;
 
 pub(in crate::grounding) struct Columns {
     /// Each run of cells that lie under one another, a cell to a line.
@@ -22,10 +18,10 @@ pub(in crate::grounding) struct Columns {
     cells: Vec<(usize, Cell)>,
 }
 
+/// A cell, with what is known of its row and its column.
 #[derive(Clone)]
 struct Cell {
     span: Range<usize>,
-    /// In characters, or in cells where a tab or a bar parts them.
     columns: Range<usize>,
     has_words: bool,
     /// How many cells its line has, and whether one of them is an amount.
@@ -35,68 +31,23 @@ struct Cell {
     has_above: bool,
 }
 
-/// A number with a fraction, perhaps with a sign or a currency.
-fn is_amount(cell: &str) -> bool {
-    let digits = cell.trim_matches(|c| !is_digit(c));
-    is_figure(cell) && digits.rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2)
-}
-
-fn is_figure(text: &str) -> bool {
-    text.split(|c: char| !c.is_alphabetic()).all(is_currency)
-}
-
-/// The spans of a line's cells, with any spaces around them and with the empty ones.
-fn split(line: &str) -> Vec<Range<usize>> {
-    let border =
-        ["|", "\t", "  "].into_iter().find(|border| line.trim_matches(' ').contains(border));
-    let Some(border) = border else {
-        // Text from a PDF may have a single space between a description and its figures.
-        let figures = line.rsplit(' ').take_while(|word| is_figure(word));
-        let start = line.len().saturating_sub(figures.clone().map(|word| word.len() + 1).sum());
-        let start = if figures.clone().any(is_amount) { start } else { line.len() };
-        return vec![0..start, start..line.len()];
-    };
-    let mut start = 0;
-    let ends = line.match_indices(border).map(|(at, _)| at).chain([line.len()]);
-    ends.map(|end| std::mem::replace(&mut start, end + border.len())..end).collect()
-}
-
-fn cells_of(start: usize, line: &str) -> Vec<Cell> {
-    let (is_counted, mut cells) = (line.contains(['|', '\t']), Vec::new());
-    for (index, span) in split(line).into_iter().enumerate() {
-        let text = line[span.clone()].trim();
-        if text.is_empty() {
-            continue;
-        } else if cells.len() == MOST_CELLS {
-            return Vec::new();
-        }
-        let at = span.end - line[span].trim_start().len();
-        let (column, width) = match is_counted {
-            true => (index, 1),
-            false => (line[..at].chars().count(), text.chars().count()),
-        };
-        cells.push(Cell {
-            span: start + at..start + at + text.len(),
-            columns: column..column + width,
-            has_words: !is_figure(text),
-            row_len: 0,
-            row_has_amount: is_amount(text),
-            below: None,
-            has_above: false,
-        });
-    }
-    let (row_len, row_has_amount) = (cells.len(), cells.iter().any(|cell| cell.row_has_amount));
-    cells.into_iter().map(|cell| Cell { row_len, row_has_amount, ..cell }).collect()
-}
-
 /// Every cell of the text, linked to the one under it.
 fn linked_cells(text: &str) -> Vec<Cell> {
     let mut cells: Vec<Cell> = Vec::new();
     // Two lines are looked at, since a row's figures may stand between the lines of a description.
     let mut above = [0..0, 0..0];
-    for (start, line) in lines(text) {
+    for row in cells::rows(text) {
         let first = cells.len();
-        cells.extend(cells_of(start, line));
+        let (row_len, row_has_amount) = (row.len(), row.iter().any(|cell| cell.is_amount));
+        cells.extend(row.into_iter().map(|cells::Cell { span, columns, has_words, .. }| Cell {
+            span,
+            columns,
+            has_words,
+            row_len,
+            row_has_amount,
+            below: None,
+            has_above: false,
+        }));
         for index in first..cells.len() {
             let Range { start, end } = cells[index].columns;
             let is_open = |other: &usize| cells[*other].has_words && cells[*other].below.is_none();
@@ -139,10 +90,10 @@ impl Columns {
 
     pub fn find(&self, value: &str) -> Vec<Place> {
         let places = self.words.find(&self.text, &self.borders, value);
-        places.into_iter().filter_map(|place| self.in_source(place.span)).collect()
+        places.into_iter().filter_map(|place| self.in_source(place.span, value)).collect()
     }
 
-    fn in_source(&self, span: Range<usize>) -> Option<Place> {
+    fn in_source(&self, span: Range<usize>, value: &str) -> Option<Place> {
         let count = |at: usize| self.cells.partition_point(|&(start, _)| start <= at);
         let cells = &self.cells[count(span.start).checked_sub(1)?..count(span.end - 1)];
         let [(first_at, first), .., (last_at, last)] = cells else { return None };
@@ -157,9 +108,64 @@ impl Columns {
         let place = Place::new(start..end, Fit::Wrapped);
         let fullest = cells.iter().map(|(_, cell)| cell.row_len).max()?;
         let full = cells.iter().filter(|(_, cell)| cell.row_len == fullest).count();
-        Some(match amounts == 0 && full > 1 && fullest > 1 {
+        // An address is joined from its lines with commas, and a sentence runs on in lower case.
+        let is_one_text = value.matches([',', '\n']).count() >= cells.len() - 1
+            || cells[1..].iter().any(|&(at, _)| self.text[at..].starts_with(char::is_lowercase));
+        Some(match amounts == 0 && full > 1 && fullest > 1 && !is_one_text {
             true => place.or_else(start..end, "separate rows"),
             false => place,
         })
     }
+}
+
+/// The longest line that is taken for a row of columns, in bytes.
+const LONGEST_ROW: usize = 400;
+
+/// The line that has the byte `at`, with its start, unless it is too long to be a row.
+fn row_at(text: &str, at: usize) -> Option<(usize, &str)> {
+    let (before, after) = text.as_bytes().split_at(at);
+    let lead = before.iter().rev().take(LONGEST_ROW).take_while(|&&byte| byte != b'\n').count();
+    let rest = after.iter().take(LONGEST_ROW).take_while(|&&byte| byte != b'\n').count();
+    (lead.max(rest) < LONGEST_ROW).then(|| (at - lead, &text[at - lead..at + rest]))
+}
+
+/// Refuses a match that runs from the end of a right column into the next line of a left one. Those
+/// words follow one another in the text, and not on the page.
+pub(in crate::grounding) fn within_column(text: &str, place: Place) -> Option<Place> {
+    let span = place.span.clone();
+    let breaks = [text[span.clone()].find('\n'), text[span.clone()].rfind('\n')];
+    for at in breaks.into_iter().flatten().map(|at| span.start + at) {
+        let (Some(upper), Some(lower)) = (row_at(text, at), row_at(text, at + 1)) else { continue };
+        let is_marked = has_marked_borders(upper.1) && has_marked_borders(lower.1);
+        let (upper, lower) = (cells_of(upper.0, upper.1), cells_of(lower.0, lower.1));
+        let (Some(right), Some(left)) = (upper.last(), lower.first()) else { continue };
+        // A quote of whole rows takes in every column.
+        let is_partial = span.start >= right.span.start || span.end <= left.span.end;
+        if !is_partial || left.columns.end > right.columns.start {
+            continue;
+        }
+        let is_under_right = |pair: &[cells::Cell]| {
+            let (gap, columns) = (pair[1].columns.start - pair[0].columns.end, &pair[1].columns);
+            // The lines of justified prose also end alike, but have no very wide gaps.
+            (is_marked || gap > 2) && columns.start == right.columns.start
+                || gap >= 2 * WIDE
+                    && columns.start < right.columns.end
+                    && right.columns.start < columns.end
+        };
+        if lower.windows(2).any(is_under_right) {
+            return None;
+        }
+        // The right column may have ended, or the line may have wrapped to the margin after a label.
+        if let [first, .., _] = &upper[..]
+            && span.start >= right.span.start
+            && right.columns.start >= first.columns.end + WIDE
+            && first.has_words
+            && text[first.span.clone()].contains(' ')
+            && !text[first.span.clone()].ends_with(':')
+            && !text[left.span.clone()].starts_with(char::is_lowercase)
+        {
+            return Some(place.or_else(span, "text from two columns"));
+        }
+    }
+    Some(place)
 }

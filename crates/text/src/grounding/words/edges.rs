@@ -9,7 +9,7 @@ use crate::grounding::chars::{
     without_tail,
 };
 use crate::grounding::csv::{Borders, Comma};
-use crate::grounding::numbers::{han, surroundings};
+use crate::grounding::numbers::{han, sign, surroundings};
 use crate::grounding::place::{Fit, Place};
 
 /// What turns the meaning of a word that it is joined to by a hyphen.
@@ -141,7 +141,8 @@ fn cuts_number(text: &str, borders: &Borders, at: usize) -> bool {
     })
 }
 
-/// Whether what is before the match changes its meaning: a sign, a point, or a word's first part.
+/// Whether what is before the match changes its meaning: a sign such as `-` or `<`, a point, or a
+/// word's first part.
 fn loses_start(before: &str, found: &str) -> bool {
     let digits = found.len() - without_head(found, |c| !is_digit(c)).len();
     if digits < found.len() && surroundings::is_currency(&found[..digits]) {
@@ -149,7 +150,7 @@ fn loses_start(before: &str, found: &str) -> bool {
         // `2 tablets` is not in `1/2 tablets`, though `2024` is in `03/2024`.
         let is_below = found.contains(is_letter)
             && before.strip_suffix('/').is_some_and(|above| above.ends_with(is_digit));
-        return is_fraction || is_below || surroundings::has_minus(before);
+        return is_fraction || is_below || sign::has_minus(before) || sign::bound(before).is_some();
     }
     if !found.starts_with(is_letter) {
         return false;
@@ -189,6 +190,13 @@ fn links_of(value: &str) -> &'static str {
 
 fn is_linked(before: &str, after: &str, links: &str) -> bool {
     let is_link = |c| links.contains(c);
+    // A code may be broken at a hyphen, as in `INV-2025-⏎00418`.
+    let gap = |c: char| !c.is_alphanumeric();
+    let is_broken = is_link('-')
+        && (is_hyphenation(head(after, gap)) && without_head(after, gap).starts_with(is_digit)
+            || is_hyphenation(tail(before, gap))
+                && tail(without_tail(before, gap), |c| !c.is_whitespace()).contains(is_letter));
     joined_before(before, is_link).is_some_and(|word| !word.ends_with(is_prefix_letter))
         || joined_after(after, is_link).is_some()
+        || is_broken
 }

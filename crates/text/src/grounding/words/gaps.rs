@@ -102,7 +102,8 @@ impl<'a> Wanted<'a> {
                         self.pieces.piece(ours - 1),
                         (source.piece(theirs - 1), source.piece(theirs)),
                     );
-                    let is_long = digits.len() >= LONG_NUMBER;
+                    // A sort code is shorter, but has three groups.
+                    let is_long = digits.len() >= LONG_NUMBER - usize::from(run.len() > 2);
                     is_regrouped |= is_long;
                     joins_digits = true;
                     let dots = || {

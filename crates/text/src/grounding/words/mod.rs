@@ -3,13 +3,14 @@
 //! A text is cut into pieces and the gaps between them. The pieces of a value must be the source's,
 //! letter for letter. Then `gaps` compares what is between them, and `edges` what is around them.
 
+mod cells;
 mod columns;
 mod edges;
 mod gaps;
 mod pieces;
 mod unmarked;
 
-pub(super) use self::columns::Columns;
+pub(super) use self::columns::{Columns, within_column};
 use self::pieces::Pieces;
 pub(super) use self::unmarked::Unmarked;
 use super::csv::Borders;
