@@ -1,6 +1,6 @@
 //! `#[llm(grounded)]`: the exact span of what occurs, and a `mismatch` for what does not.
 
-use llm_extract::{Finish, LlmOutput, Parser, parse};
+use llm_extract::{Finish, Grounding, LlmOutput, Parser, parse};
 use rust_decimal::Decimal;
 
 #[derive(Debug, LlmOutput)]
@@ -164,4 +164,108 @@ fn a_container_is_grounded_by_its_type_and_not_by_how_the_reply_spells_it() {
     assert_eq!(paths.unwrap(), ["due.code", "due.amount"]);
     assert_eq!(read(r#"{"amount": 1200, "code": 7}"#), None);
     assert_eq!(read(r#"{"result": {"amount": 1300, "code": "007"}}"#), None);
+}
+
+#[derive(Debug, LlmOutput)]
+struct Grounded<T> {
+    #[llm(grounded)]
+    it: T,
+}
+
+/// The path and code of each doubt. A reply that has any must fail by default.
+fn doubts<T: LlmOutput>(source: &str, reply: &str) -> Vec<String> {
+    let parser = Parser::new().source(source);
+    let parsed = parser.clone().keep_doubts(true).parse::<T>(reply, Finish::Stop).unwrap();
+    let by_default = parser.parse::<T>(reply, Finish::Stop).err().map(|failure| failure.code());
+    assert_eq!(by_default, parsed.doubts.first().map(|_| "doubted"));
+    parsed.doubts.iter().map(|doubt| format!("{} {}", doubt.path(), doubt.code())).collect()
+}
+
+#[test]
+fn an_item_that_is_repeated_more_often_than_in_the_document_is_doubted() {
+    let amounts = |source| doubts::<Grounded<Vec<u32>>>(source, r#"{"it": [100, 100, 100]}"#);
+    assert_eq!(amounts("Bolts 100"), ["it[1] not_in_text", "it[2] not_in_text"]);
+    assert!(amounts("Bolts 100\nNuts 100\nPins 100").is_empty());
+
+    #[derive(LlmOutput)]
+    #[expect(dead_code)]
+    struct Entry {
+        #[llm(grounded)]
+        day: String,
+        what: String,
+    }
+    let entries = |second: &str| {
+        let reply = format!(
+            r#"[{{"day": "Monday", "what": "tea"}}, {{"day": "Monday", "what": "{second}"}}]"#
+        );
+        doubts::<Vec<Entry>>("Monday: tea and pie", &reply)
+    };
+    assert!(entries("pie").is_empty());
+    assert_eq!(entries("tea"), ["[1] not_in_text"]);
+}
+
+#[test]
+fn an_empty_string_and_a_label_in_a_sentence_are_no_evidence() {
+    assert_eq!(doubts::<Grounded<String>>("Bolts 100", r#"{"it": " "}"#), ["it not_in_text"]);
+
+    #[derive(LlmOutput)]
+    enum Topic {
+        Billing,
+        Other,
+    }
+    let topic = |source| doubts::<Grounded<Topic>>(source, r#"{"it": "Other"}"#);
+    assert_eq!(topic("My other card was billed twice."), ["it two_readings"]);
+    assert!(topic("Topic: other").is_empty());
+}
+
+#[test]
+fn a_locale_settles_what_reads_in_two_ways() {
+    let parse = |parser: Parser, date: &str| {
+        let reply = format!(r#"{{"it": "{date}"}}"#);
+        parser.source("Due 03/04/2024").parse::<Grounded<chrono::NaiveDate>>(&reply, Finish::Stop)
+    };
+    let british = || Parser::new().locale("en-GB");
+    assert!(parse(british(), "2024-04-03").unwrap().doubts.is_empty());
+    assert_eq!(parse(british(), "2024-03-04").unwrap_err().code(), "mismatch");
+
+    let unsettled = parse(Parser::new(), "2024-04-03").unwrap_err();
+    assert!(unsettled.code() == "doubted" && unsettled.to_string().contains("`locale`"));
+
+    let bad = parse(Parser::new().locale("en-UK"), "2024-04-03").unwrap_err();
+    assert!(bad.code() == "invalid_request" && bad.to_string().contains("\"en-UK\""), "{bad}");
+}
+
+#[test]
+fn a_field_has_its_page_also_after_it_was_stored() {
+    let parser = Parser::new().source("Al\n\x0c\x0cBo\x0c");
+    let reply = r#"{"it": ["Al", "Bo"]}"#;
+    let parsed = parser.parse::<Grounded<Vec<String>>>(reply, Finish::Stop).unwrap();
+    let stored: Grounding =
+        serde_json::from_str(&serde_json::to_string(&parsed.grounding).unwrap()).unwrap();
+    for grounding in [parsed.grounding, stored] {
+        assert_eq!(
+            ["it[0]", "it[1]", "it"].map(|path| grounding.page(path)),
+            [Some(1), Some(3), None]
+        );
+    }
+}
+
+#[test]
+fn a_quote_crosses_a_page_and_may_have_no_ellipsis() {
+    #[derive(Debug, LlmOutput)]
+    struct Terms {
+        #[llm(grounded(quote))]
+        renews: bool,
+    }
+    let source = "Cover\x0cThis Agreement shall\nPage 2 of 3\n\x0cnot renew by itself.";
+    let parse = |quote: &str| {
+        let reply = format!(r#"{{"renews": {{"quote": "{quote}", "value": false}}}}"#);
+        Parser::new().source(source).parse::<Terms>(&reply, Finish::Stop)
+    };
+    let parsed = parse("This Agreement shall not renew").unwrap();
+    assert_eq!((parsed.value.renews, parsed.grounding.page("renews")), (false, Some(2)));
+
+    let prompt = parse("This Agreement ... not renew").unwrap_err().repair_prompt().unwrap();
+    assert!(prompt.contains("has an ellipsis"), "{prompt}");
+    assert_eq!(parse("").unwrap_err().code(), "mismatch");
 }
