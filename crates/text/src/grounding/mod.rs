@@ -1,13 +1,15 @@
 //! Finds values in the text that they were read from.
 //!
-//! `words`, `numbers` and `dates` each index a text and give every place of a value in it.
-//! `tokens` tells them which digits are only parts of a date or a code. `placement` then chooses one place for each leaf, for the whole value at once.
+//! A [`Source`] holds the text. `words`, `numbers` and `dates` each index it and give every place of
+//! a value, and `tokens` tells them which digits are only parts of a date or a code. `placement` then
+//! chooses one place for each leaf (each string or number of a value), for the whole value at once.
 
+mod captions;
 mod chars;
 mod csv;
 mod dates;
+mod enum_labels;
 mod fold;
-mod labels;
 mod locale;
 mod numbers;
 mod pages;

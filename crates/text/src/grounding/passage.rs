@@ -5,14 +5,14 @@ use std::sync::{Arc, OnceLock};
 use super::chars::{is_digit, lines, plain};
 use super::csv::Borders;
 use super::dates::{Dates, Moment};
-use super::labels::is_given_as_value;
+use super::enum_labels::is_given_as_value;
 use super::locale::Locale;
 use super::numbers::{Marks, Numbers, is_number};
 use super::pages::margins;
 use super::place::Place;
 use super::sought::SoughtKind;
 use super::tokens::{Kind, Token, Tokens};
-use super::words::{Columns, Unmarked, Words, within_column};
+use super::words::{Columns, Unmarked, Words, within_cell, within_column};
 
 /// What settles how a passage's numbers and dates read: all of the input's passages, and its locale.
 #[derive(Clone, Copy)]
@@ -67,7 +67,10 @@ impl Passage {
         match kind {
             _ if value.is_empty() => Vec::new(),
             SoughtKind::Quote if !value.contains(char::is_alphanumeric) => Vec::new(),
-            SoughtKind::Text => self.find_text(value, context),
+            SoughtKind::Text => {
+                let places = self.find_text(value, context).into_iter();
+                places.map(|place| within_cell(&self.text, place)).collect()
+            }
             SoughtKind::Quote => or(self.find_text(value, context), || {
                 without_outer_punctuation(value)
                     .map_or_else(Vec::new, |it| self.find_text(it, context))

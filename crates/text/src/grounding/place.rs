@@ -9,7 +9,8 @@ pub(super) struct Place {
     pub rival: Option<Box<Rival>>,
 }
 
-/// How well a place stands for its value, the best first.
+/// How closely the printed form matches the value, from best to worst. It ranks places that are all
+/// valid evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     Plain,
@@ -17,6 +18,8 @@ pub(super) enum Fit {
     Loose,
     /// Over several lines of a table's cell, so the span takes in other cells.
     Wrapped,
+    /// A number in words, which digits are preferred to.
+    InWords,
     /// Most likely a part of something else, as a lone Chinese numeral is of a word.
     Fragment,
 }
@@ -27,8 +30,8 @@ pub(super) struct Rival {
     /// The text that reads in two ways. It may be more than the place.
     pub printed: Range<usize>,
     pub meaning: String,
-    /// Whether the rival falls if another leaf takes the rest of `printed`, as a quantity of 2 does
-    /// beside a price of 100 in `2 100.00`.
+    /// Whether this reading is ruled out if another field is found in the rest of `printed`. In
+    /// `2 100.00`, a quantity of 2 shows that the price is 100 and not 2100.
     pub yields_to_sibling: bool,
     /// Whether a locale would choose between the two readings.
     pub is_regional: bool,
@@ -61,7 +64,7 @@ impl Place {
         place
     }
 
-    /// The same place in another text, to which `to` takes each span.
+    /// The same place in another text. `to` converts a span to that text's offsets.
     pub fn moved(mut self, to: impl Fn(&Range<usize>) -> Range<usize>) -> Self {
         self.span = to(&self.span);
         if let Some(rival) = &mut self.rival {

@@ -5,14 +5,15 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::captions::best_captioned;
 use super::locale::Locale;
 use super::passage::{Context, Passage};
 use super::place::{Fit, Place, Rival};
 use super::placement::{self, Leaf};
-use super::sought::{Sought, SoughtKind, Steps};
+use super::sought::{Sought, SoughtKind, Step, Steps};
 use crate::printable::excerpt;
 
-/// What the source says of one sought value.
+/// Whether a value was found, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Evidence {
     /// The value is not in it.
@@ -107,7 +108,17 @@ impl Source {
                 places.push(joined.find(value, *kind));
                 places.len() - 1
             });
-            Leaf { path: path.steps().collect(), value }
+            let path: Vec<_> = path.steps().collect();
+            // The fields of a list's item are kept together by their row, and have no captions.
+            let is_in_list = path.iter().any(|step| matches!(step, Step::Index(_)));
+            if let (Some(Step::Key(name)), false) = (path.last(), is_in_list)
+                && let Some(best) =
+                    best_captioned(name, &places[value], |place| joined.before(place))
+            {
+                places.push(best);
+                return Leaf { path, value: places.len() - 1 };
+            }
+            Leaf { path, value }
         });
         let leaves: Vec<_> = leaves.collect();
         let chosen =
@@ -118,14 +129,14 @@ impl Source {
         taken.sort_unstable();
         taken.dedup();
         let evidence = |place: &Place| {
-            let stands = |rival: &&Rival| {
+            let is_still_possible = |rival: &&Rival| {
                 let from = |at| taken[taken.partition_point(|&(start, _)| start < at)..].first();
                 let has_sibling = from(rival.printed.start)
                     .is_some_and(|&(_, end)| end <= place.span.start)
                     || from(place.span.end).is_some_and(|&(start, _)| start < rival.printed.end);
                 !(rival.yields_to_sibling && has_sibling)
             };
-            let other_reading = place.rival.as_deref().filter(stands).map(|rival| {
+            let other_reading = place.rival.as_deref().filter(is_still_possible).map(|rival| {
                 let (passage, printed) = joined.split(&rival.printed);
                 OtherReading {
                     printed: excerpt(&passage.text[printed], 60),
@@ -170,7 +181,8 @@ impl<'a> Joined<'a> {
         self.starts.iter().flat_map(of).collect()
     }
 
-    /// The places of a value, in order. Those that can give no span count only if there is no other.
+    /// The places of a value, in order. Passages outside the input, such as earlier turns of a
+    /// conversation, give no span, so they are searched only if the input does not have the value.
     fn find(&self, value: &str, kind: SoughtKind) -> Vec<Place> {
         let context = Context { passages: self.passages, locale: self.locale };
         let mut places = Vec::new();
@@ -192,6 +204,12 @@ impl<'a> Joined<'a> {
         places.sort_by_key(|place| (place.span.start, place.rival.is_some(), place.fit));
         places.dedup_by_key(|place| place.span.start);
         places
+    }
+
+    /// The text of a place's passage, up to the place.
+    fn before(&self, place: &Place) -> &'a str {
+        let (passage, span) = self.split(&place.span);
+        &passage.text[..span.start]
     }
 
     /// A span as bytes of the whole input, if its passage is a part of that.

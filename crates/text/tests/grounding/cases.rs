@@ -112,6 +112,18 @@ fn every_place_of_a_value_is_given_in_order() {
 }
 
 #[test]
+fn of_equal_values_a_field_takes_the_one_that_has_its_name() {
+    let text = "Lamp  9.00\nSubtotal 9.00\nSub total ..... 9.00\nTOTAL:  $9.00\nCash paid 9.00";
+    for (name, line) in [("total", 3), ("subtotal", 1), ("subTotal", 2), ("amount_paid", 4)] {
+        let (path, value) = (vec![Step::Key(name)], "9".to_owned());
+        let found =
+            Source::new(text.into()).locate(&[Sought { path, value, kind: SoughtKind::Number }]);
+        let Evidence::Present { span: Some(span), .. } = &found[0] else { panic!("{name}") };
+        assert_eq!(text[..span.start].matches('\n').count(), line, "{name}");
+    }
+}
+
+#[test]
 fn a_doubt_falls_if_another_field_takes_the_rest_of_the_token() {
     let is_doubted = |text: &str, values: &[(&'static str, SoughtKind)]| {
         let sought = |&(value, kind): &(&'static str, _)| Sought {

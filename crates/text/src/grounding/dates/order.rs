@@ -8,7 +8,7 @@ use super::forms::{Order, Printed, Reading};
 use crate::grounding::chars::is_unspaced;
 use crate::grounding::place::{Fit, Place};
 
-/// What the dates of a passage that have one reading say of the others.
+/// What a passage's unambiguous dates show about how it writes dates.
 #[derive(Default)]
 pub(super) struct Habits {
     days: HashSet<Date>,
@@ -18,7 +18,8 @@ pub(super) struct Habits {
     is_east_asian: bool,
 }
 
-/// The readings in the likely century, without the year-first one unless that is wanted or alone.
+/// The readings in the likely century. A year-first reading is left out, unless `year_first` is set or
+/// the date has no other.
 fn likely(printed: &Printed, year_first: bool) -> impl Iterator<Item = &Reading> + Clone {
     let all = printed.readings.iter().filter(|reading| reading.likelier.is_none());
     let year_first = year_first || all.clone().all(|reading| reading.order == Order::YearFirst);
@@ -64,7 +65,7 @@ fn usual_order(separator: char, document: &[&Habits]) -> Option<Order> {
     orders.next().filter(|&first| orders.all(|order| order == first))
 }
 
-/// The place that a printed date is for one of its readings, unless the document rules that out.
+/// A printed date as the place of one of its readings. `None` if the document rules that reading out.
 /// `expected` is the order of the user's locale.
 pub(super) fn place(
     printed: &Printed,

@@ -14,7 +14,8 @@ use crate::grounding::chars::{
 const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
     fourteen fifteen sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
-const SCALES: [(&str, i32); 3] = [("billion", 9), ("million", 6), ("thousand", 3)];
+const SCALES: [(&str, i32); 5] =
+    [("billion", 9), ("crore", 7), ("million", 6), ("lakh", 5), ("thousand", 3)];
 
 /// After these, a number word is a part of an ordinal, a fraction, a decimal or a time.
 const CONTINUATIONS: &str = "first third fourth fifth sixth seventh eighth ninth tenth half thirds \
@@ -165,6 +166,7 @@ pub(super) fn numbers(text: &str) -> impl Iterator<Item = (Range<usize>, Value)>
         let is_part = is_one_of(next, CONTINUATIONS)
             || words.0.starts_with(is_hyphen) && is_one_of(next, "second quarter quarters")
             || is_scale(next)
+            || is_scale(previous) && !text[..at].ends_with('\n')
             || is_one_of(previous, "point half minus");
         // As in `vingt-deux` and `treinta y dos`.
         let is_link = |word| is_one_of(word, "et y");

@@ -10,7 +10,7 @@ use crate::grounding::chars::{
 };
 use crate::grounding::place::Fit;
 
-/// English `billion` is a thousand millions. Its like in other languages is left out.
+/// `billion` is read as in English, as a thousand millions. In French and German it is more.
 const SCALES: [(i8, &str); 6] = [
     (3, "thousand thousands tausend tsd teur mille mila mil duizend tys тыс тысяч тысячи"),
     (5, "lakh lakhs lac"),
@@ -54,7 +54,7 @@ pub(super) struct Suffix {
     /// The value of the number with it. `None` if that has no decimal form, as a third has not.
     pub value: Option<Value>,
     pub end: usize,
-    /// What can be said against the number without it. `None` if that is no reading at all.
+    /// Whether the number without the suffix is a reading too, and with which doubt.
     pub without: Option<Other>,
 }
 

@@ -1,4 +1,4 @@
-//! What a document's plain numbers say of how to read the others, such as `1.250` and `2 100`.
+//! Learns a document's number format from its unambiguous numbers, to settle `1.250` and `2 100`.
 
 use std::ops::Range;
 
@@ -33,7 +33,8 @@ pub(super) enum Verdict {
     Against,
 }
 
-/// An amount or a measure weighs this much, and a bare `12.50`, which may be a time, weighs one.
+/// The weight of an amount or a measure as evidence for its decimal mark. A bare `12.50`, which may be
+/// a time, has a weight of one.
 const FIRM: usize = 2;
 /// One side wins with this many times the weight of the other.
 const MAJORITY: usize = 4;
@@ -45,8 +46,9 @@ const CLOCKS: &str = "am pm uhr uur h hrs";
 pub(in crate::grounding) struct Marks {
     /// The weight of the numbers that have each decimal mark.
     points: [usize; 2],
-    /// Amounts from a thousand up that are not grouped with spaces, and those that surely are.
+    /// How many amounts of a thousand or more are not grouped with spaces.
     unspaced: usize,
+    /// How many certainly are, as `12 050` is.
     spaced: usize,
     /// The decimal mark of the user's locale.
     expected: Option<Point>,
@@ -109,6 +111,17 @@ impl Marks {
         } else {
             Verdict::Open
         }
+    }
+
+    /// Whether the span is like the `4 125.00` of `Gate bolt 4 125.00`. Few who group digits with
+    /// spaces write a decimal point, so that takes a currency, a cell of its own or a like amount.
+    pub(super) fn is_count_and_price(self, text: &str, span: &Range<usize>) -> bool {
+        let is_cell =
+            text[..span.start].ends_with("  ") || text[..span.start].ends_with(['\t', '|']);
+        text[span.clone()].contains('.')
+            && self.spaced == 0
+            && !is_cell
+            && !has_currency(text, span)
     }
 
     pub(super) fn spaces_part_numbers(self) -> bool {

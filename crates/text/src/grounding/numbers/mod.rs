@@ -86,6 +86,7 @@ fn check_surroundings(text: &str, tokens: &Tokens, place: Place, number: &str) -
         // An item's number is evidence for an item whose text is sought too.
         let line = head(&text[token.span.end..], |c| c != '\n');
         let end = token.span.end + if token.kind == Kind::ItemNumber { line.len() } else { 0 };
+        let place = Place { fit: place.fit.max(Fit::Loose), ..place };
         match token.kind {
             Kind::Damaged => place.or_else(token.span.clone(), token.meaning()),
             _ => place.or_part_of(token.span.start..end, token.meaning()),
@@ -123,7 +124,9 @@ impl Reading {
                     false => place.or_part_of(whole, "one number"),
                 }
             }
-            Other::Unspaced if marks.spaces_part_numbers() => {
+            Other::Unspaced
+                if marks.spaces_part_numbers() || marks.is_count_and_price(text, &self.span) =>
+            {
                 place.or_else(whole, "several numbers")
             }
             Other::None | Other::Spaced | Other::Unspaced => place,

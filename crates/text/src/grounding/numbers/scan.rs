@@ -18,11 +18,11 @@ struct Scanner<'a> {
     borders: &'a Borders,
     tokens: &'a Tokens,
     numbers: Numbers,
-    /// The end of the last number, if that has digits which are no number: `e-3`, `万2000`.
+    /// The last number's suffix, such as `e-3` or `万2000`. Its digits are not read again.
     suffix: Range<usize>,
 }
 
-/// What is known of some groups before they are read.
+/// What the neighbouring digits say about a number: its fit, and another way to read it.
 #[derive(Clone)]
 struct Setting {
     fit: Fit,
@@ -73,7 +73,7 @@ pub(super) fn scan(text: &str, borders: &Borders, tokens: &Tokens) -> Numbers {
         }
     }
     let in_words = in_words::numbers(text).filter(|(span, _)| !tokens.rule_out(span));
-    scanner.numbers.readings.extend(in_words.map(|(span, value)| whole(span, value, Fit::Loose)));
+    scanner.numbers.readings.extend(in_words.map(|(span, value)| whole(span, value, Fit::InWords)));
     scanner.numbers
 }
 
@@ -96,7 +96,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// A space may part two numbers or group one, so each stretch between spaces counts.
+    /// A space may separate two numbers or group the digits of one, so both readings are kept.
     fn chain(&mut self, chain: &[Group], spaced: usize) {
         let stretch =
             |start: usize, end: usize| &chain[start..if end == spaced { chain.len() } else { end }];

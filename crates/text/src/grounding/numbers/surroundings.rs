@@ -63,7 +63,9 @@ pub(in crate::grounding) fn bare_point(before: &str) -> Option<usize> {
 /// Markdown's `\$`.
 pub(super) fn without_currency(before: &str) -> &str {
     let rest = before.strip_suffix([' ', '\u{a0}']).unwrap_or(before);
-    let unsigned = rest.strip_suffix(is_currency_sign);
+    let entity =
+        || ["&pound;", "&euro;", "&yen;", "&#36;"].iter().find_map(|it| rest.strip_suffix(it));
+    let unsigned = rest.strip_suffix(is_currency_sign).or_else(entity);
     let rest = match unsigned {
         Some(rest) => rest.strip_suffix('\\').unwrap_or(rest),
         None => rest.strip_suffix('.').filter(|rest| rest.ends_with("Rs")).unwrap_or(rest),

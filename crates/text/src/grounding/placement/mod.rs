@@ -1,8 +1,9 @@
 //! Chooses one place for each leaf of a value: an item's fields together, the items in order, and
 //! no place twice while another is free.
 //!
-//! An item is pinned by its rarest leaf, the anchor. Each place of that is priced by how near the
-//! item's other leaves can be put, and a bounded number of places is tried, so the time is linear.
+//! An item's anchor is its leaf with the fewest places. Each place of the anchor gets a cost, by how
+//! near to it the item's other leaves are, and the cheapest wins. Only a bounded number of places is
+//! tried, so the time is linear.
 
 mod pool;
 mod tree;
@@ -15,7 +16,7 @@ pub(super) use self::tree::Leaf;
 use self::tree::{Item, List};
 use super::place::{Fit, Place};
 
-// The costs of a place. Only their order, and that of their small sums, matters.
+// The costs of a place. The numbers have no unit: they only rank one choice against another.
 const LOOSE: usize = 1;
 const IN_DOUBT: usize = 2;
 /// A place is used again, for a value that is printed less often than it is wanted.
@@ -77,12 +78,13 @@ struct Search {
     is_row: bool,
     /// How many leaves it has.
     len: usize,
-    /// How much a poor fit or a doubt counts. Outside a list, it says more than where a place is.
+    /// What the cost of a poor fit or a doubt is multiplied by. Outside a list there are no rows, so
+    /// the fit matters more than the distance.
     weight: usize,
-    /// Where it would be in order.
+    /// The bytes between the previous item and the next, where it is expected.
     between: Range<usize>,
     tries: usize,
-    /// The least that a like item has cost. A place that is no worse ends the search.
+    /// The lowest cost of an earlier item with as many leaves. A place as good ends the search.
     usual: usize,
 }
 
@@ -93,7 +95,8 @@ impl Chooser<'_> {
 
     /// Places the items in order, from the offset `next`. Gives the offset after the last.
     fn list(&mut self, list: &List, mut next: usize) -> usize {
-        // An item with a value that is printed once bounds those before it.
+        // An item with a value that is printed only once has a known position, and the items before it
+        // must come earlier.
         let pin = |item: &Item| {
             let once =
                 item.leaves.iter().find(|&&leaf| self.pool.is_unique(self.leaves[leaf].value));
@@ -185,7 +188,7 @@ impl Chooser<'_> {
             // A model writes the fields in the document's order more often than not.
             let reversal = if (start < at) == (leaf < anchor) { 0 } else { search.len };
             let cost = self.cost(leaf, index, search, lines == 0) + distance;
-            // If every place is wanted, the items take them in turn.
+            // If the value has exactly as many places as leaves, the items take them in order.
             let rank = match lines > 0 && distance == NEAR && self.pool.is_all_wanted(value) {
                 true => (0, start),
                 false => (lines + reversal, start.abs_diff(at)),
@@ -200,6 +203,7 @@ impl Chooser<'_> {
         let fit = match place.fit {
             Fit::Plain => 0,
             Fit::Loose | Fit::Wrapped => LOOSE,
+            Fit::InWords => 2 * LOOSE,
             Fit::Fragment => LOOSE + IN_DOUBT,
         };
         let doubt = if place.rival.is_some() { IN_DOUBT } else { 0 };
@@ -218,8 +222,8 @@ impl Chooser<'_> {
         self.chosen[leaf] = Some(index);
     }
 
-    /// Deals the places that equal leaves took to those leaves again, in the order of their anchors.
-    /// Where an item has several lines, the nearest place may have been its neighbour's.
+    /// Reassigns the places of equal leaves so that they are in the order of their items. Where an
+    /// item has several lines, the nearest place may have been its neighbour's.
     fn uncross(&mut self, mut placed: Vec<(usize, usize)>) {
         let leaves = self.leaves;
         placed.sort_unstable_by_key(|&(anchor, leaf)| (leaves[leaf].value, anchor, leaf));

@@ -91,7 +91,7 @@ impl<'a> Pool<'a> {
         self.places[value].len() == 1 && self.values[value].wanted == 1
     }
 
-    /// The least for the value that says most about where its item is.
+    /// A sort key that is lowest for the value that best shows where its item is.
     pub fn rarity(&self, value: usize) -> (bool, usize) {
         (self.is_scarce(value), self.places[value].len())
     }
@@ -112,7 +112,7 @@ impl<'a> Pool<'a> {
         free.range(first..).take(3).chain(free.range(..first).rev().take(3)).copied().chain(any)
     }
 
-    /// Takes the place from every value that has it, as `3.5` and `3.50` do.
+    /// Marks a place as used for every value that is found there, such as both `3.5` and `3.50`.
     pub fn take(&mut self, value: usize, index: usize) {
         if !self.values[value].free.remove(&index) {
             return;

@@ -47,14 +47,14 @@ pub(super) fn split(text: &str) -> Vec<Token> {
         };
         let (first, second) = (&text[left.clone()], &text[right.clone()]);
         let is_cents = |digits: &str| digits.len() == 2 && digits.chars().all(is_digit);
+        let is_hundreds =
+            |amount: &str| amount.split_once('.').is_some_and(|(a, b)| a.len() == 3 && is_cents(b));
         let is_split = match (first.strip_suffix(['.', ',']), second.strip_prefix(['.', ','])) {
-            (None, Some(cents)) => is_cents(cents),
+            (None, Some(rest)) => is_cents(rest) || is_hundreds(rest),
             (Some(whole), None) if first.ends_with('.') => is_cents(second) && !whole.contains('.'),
             // In prose, a comma and a space part two numbers.
             (Some(_), None) => {
-                (is_cents(second)
-                    || second.split_once('.').is_some_and(|(a, b)| a.len() == 3 && is_cents(b)))
-                    && starts_cell(&text[..left.start])
+                (is_cents(second) || is_hundreds(second)) && starts_cell(&text[..left.start])
             }
             _ => false,
         };

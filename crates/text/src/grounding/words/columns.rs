@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::Words;
-use super::cells::{self, WIDE, cells_of, has_marked_borders};
+use super::cells;
 use crate::grounding::csv::Borders;
 use crate::grounding::place::{Fit, Place};
 
@@ -116,56 +116,4 @@ impl Columns {
             false => place,
         })
     }
-}
-
-/// The longest line that is taken for a row of columns, in bytes.
-const LONGEST_ROW: usize = 400;
-
-/// The line that has the byte `at`, with its start, unless it is too long to be a row.
-fn row_at(text: &str, at: usize) -> Option<(usize, &str)> {
-    let (before, after) = text.as_bytes().split_at(at);
-    let lead = before.iter().rev().take(LONGEST_ROW).take_while(|&&byte| byte != b'\n').count();
-    let rest = after.iter().take(LONGEST_ROW).take_while(|&&byte| byte != b'\n').count();
-    (lead.max(rest) < LONGEST_ROW).then(|| (at - lead, &text[at - lead..at + rest]))
-}
-
-/// Refuses a match that runs from the end of a right column into the next line of a left one. Those
-/// words follow one another in the text, and not on the page.
-pub(in crate::grounding) fn within_column(text: &str, place: Place) -> Option<Place> {
-    let span = place.span.clone();
-    let breaks = [text[span.clone()].find('\n'), text[span.clone()].rfind('\n')];
-    for at in breaks.into_iter().flatten().map(|at| span.start + at) {
-        let (Some(upper), Some(lower)) = (row_at(text, at), row_at(text, at + 1)) else { continue };
-        let is_marked = has_marked_borders(upper.1) && has_marked_borders(lower.1);
-        let (upper, lower) = (cells_of(upper.0, upper.1), cells_of(lower.0, lower.1));
-        let (Some(right), Some(left)) = (upper.last(), lower.first()) else { continue };
-        // A quote of whole rows takes in every column.
-        let is_partial = span.start >= right.span.start || span.end <= left.span.end;
-        if !is_partial || left.columns.end > right.columns.start {
-            continue;
-        }
-        let is_under_right = |pair: &[cells::Cell]| {
-            let (gap, columns) = (pair[1].columns.start - pair[0].columns.end, &pair[1].columns);
-            // The lines of justified prose also end alike, but have no very wide gaps.
-            (is_marked || gap > 2) && columns.start == right.columns.start
-                || gap >= 2 * WIDE
-                    && columns.start < right.columns.end
-                    && right.columns.start < columns.end
-        };
-        if lower.windows(2).any(is_under_right) {
-            return None;
-        }
-        // The right column may have ended, or the line may have wrapped to the margin after a label.
-        if let [first, .., _] = &upper[..]
-            && span.start >= right.span.start
-            && right.columns.start >= first.columns.end + WIDE
-            && first.has_words
-            && text[first.span.clone()].contains(' ')
-            && !text[first.span.clone()].ends_with(':')
-            && !text[left.span.clone()].starts_with(char::is_lowercase)
-        {
-            return Some(place.or_else(span, "text from two columns"));
-        }
-    }
-    Some(place)
 }

@@ -12,14 +12,14 @@ use crate::grounding::csv::{Borders, Comma};
 use crate::grounding::numbers::{han, sign, surroundings};
 use crate::grounding::place::{Fit, Place};
 
-/// What turns the meaning of a word that it is joined to by a hyphen.
+/// Prefixes that change a word's meaning, as in `non-refundable`.
 const PREFIXES: &str =
     "non un anti ex semi de dis no not nicht niet nie pre post sub vice co pseudo";
 const SUFFIXES: &str = "free less frei vrij";
 /// The French and Italian words that lose a vowel before the next word.
 const ELIDED: &str = "l d j m n s t c qu jusqu un all dall dell nell sull";
 
-/// The place that a match of `value` is, unless it is a part of something else.
+/// A match of `value` as a place. `None` if it is only a part of a word, a code or a number.
 pub(super) fn place(
     text: &str,
     borders: &Borders,

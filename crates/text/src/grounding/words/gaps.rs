@@ -151,7 +151,8 @@ impl<'a> Wanted<'a> {
         Some((span, joins_digits))
     }
 
-    /// Whether `gap` may stand between two groups of digits on one side alone.
+    /// Whether two groups of digits may have `gap` between them in the value and not in the text, or
+    /// the other way round.
     fn may_regroup(&self, gap: &str, (left, right): (&str, &str)) -> bool {
         let is_thousands =
             gap.chars().count() == 1 && gap != "\n" && left.len() <= 3 && right.len() == 3;

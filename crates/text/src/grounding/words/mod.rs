@@ -5,18 +5,20 @@
 
 mod cells;
 mod columns;
+mod crossing;
 mod edges;
 mod gaps;
 mod pieces;
 mod unmarked;
 
-pub(super) use self::columns::{Columns, within_column};
+pub(super) use self::columns::Columns;
+pub(super) use self::crossing::{within_cell, within_column};
 use self::pieces::Pieces;
 pub(super) use self::unmarked::Unmarked;
 use super::csv::Borders;
 use super::place::{Fit, Place};
 
-/// How many bytes of the letters from a piece on are sorted by.
+/// The index sorts the pieces by this many bytes of the letters that start at each.
 const DEPTH: usize = 32;
 
 pub(super) struct Words {
