@@ -53,22 +53,30 @@
 #[path = "private.rs"]
 pub mod __private;
 #[cfg(feature = "runtime")]
+mod batch;
+#[cfg(feature = "runtime")]
 mod chunk;
 #[allow(missing_docs, reason = "only the derive names these")]
 mod dialect;
 mod document;
+#[cfg(feature = "runtime")]
+mod driver;
 mod exchange;
 mod extracted;
 #[cfg(feature = "runtime")]
 mod extractor;
 mod failure;
 mod grounding;
+#[cfg(feature = "runtime")]
+mod jobs;
 mod json;
 mod ledger;
 mod output;
 #[cfg(feature = "runtime")]
 mod owner_only;
 mod parser;
+#[cfg(feature = "runtime")]
+mod plan;
 mod protocol;
 #[cfg(feature = "runtime")]
 pub mod providers;
@@ -79,23 +87,36 @@ mod schema;
 pub mod scoring;
 #[allow(missing_docs, reason = "only the derive names these")]
 mod shape;
+#[cfg(feature = "runtime")]
+mod store;
+#[cfg(feature = "runtime")]
+mod sync;
 mod text;
 
+#[cfg(feature = "runtime")]
+pub use batch::{Batch, BatchResult, Documents, OnChange, Summary, Tally};
 pub use dialect::Dialect;
 pub use document::{Document, IntoDocument};
+#[cfg(feature = "runtime")]
+pub use driver::Verifier;
 pub use exchange::Exchange;
 pub use extracted::Extracted;
 #[cfg(feature = "runtime")]
 pub use extractor::{
-    Batch, BatchResult, Documents, Event, Extract, ExtractList, ExtractLong, Extractor, Feed, Gap,
-    Incomplete, ListEvent, Objection, OnChange, Summary, Tally, Verifier,
+    Estimate, Event, Extract, ExtractList, ExtractLong, Extraction, Extractor, Feed, ListEvent,
 };
 pub use failure::Failure;
 pub use grounding::Grounding;
+#[cfg(feature = "runtime")]
+pub use jobs::OpenJob;
 pub use ledger::{Attempt, Ledger, Outcome, Prices, Split, StepDown};
 pub use llm_extract_derive::LlmOutput;
 pub use output::{AllowedValue, LlmOutput, OutputType, SchemaOf, instructions, schema};
 pub use parser::{Parsed, Parser, Salvaged, StreamParser, parse, parse_strict};
+#[cfg(feature = "runtime")]
+pub use plan::Objection;
+#[cfg(feature = "runtime")]
+pub use plan::chunked::{Gap, Incomplete};
 pub use protocol::{
     Effort, Finish, Message, Mode, ModelError, ModelErrorKind, ModelInfo, Part, Reply, Request,
     Role, Token, Usage,

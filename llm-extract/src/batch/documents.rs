@@ -6,31 +6,24 @@ use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use sha2::{Digest, Sha256};
 
 use crate::document::Document;
-use crate::exchange::Input;
 use crate::protocol::Part;
 
-impl Document {
-    pub(super) fn input(&self) -> Input {
-        Input { attachments: self.0.attachments.clone(), ..Input::new(&self.0.text) }
+/// The SHA-256 of the text, and then of whatever else the document has.
+pub(super) fn digest(document: &Document) -> String {
+    let mut hasher = Sha256::new_with_prefix(&document.0.text);
+    let attachments = document.0.attachments.iter().map(|part| match part {
+        Part::Text(text) => ("text", text.as_bytes()),
+        Part::Image { media_type, data } => (media_type.as_str(), &**data),
+        Part::Pdf(data) => ("pdf", &**data),
+    });
+    let instructions = document.0.instructions.iter().map(|text| ("instructions", text.as_bytes()));
+    for (kind, bytes) in attachments.chain(instructions) {
+        // No text has this byte, so none can pass for a shorter one with an attachment.
+        hasher.update([0xff]);
+        hasher.update(format!("{kind} {} ", bytes.len()));
+        hasher.update(bytes);
     }
-
-    /// The SHA-256 of the text, and then of whatever else it has.
-    pub(super) fn digest(&self) -> String {
-        let mut hasher = Sha256::new_with_prefix(&self.0.text);
-        let attachments = self.0.attachments.iter().map(|part| match part {
-            Part::Text(text) => ("text", text.as_bytes()),
-            Part::Image { media_type, data } => (media_type.as_str(), &**data),
-            Part::Pdf(data) => ("pdf", &**data),
-        });
-        let instructions = self.0.instructions.iter().map(|text| ("instructions", text.as_bytes()));
-        for (kind, bytes) in attachments.chain(instructions) {
-            // No text has this byte, so none can pass for a shorter one with an attachment.
-            hasher.update([0xff]);
-            hasher.update(format!("{kind} {} ", bytes.len()));
-            hasher.update(bytes);
-        }
-        format!("{:x}", hasher.finalize())
-    }
+    format!("{:x}", hasher.finalize())
 }
 
 /// The documents of a batch. Any iterator or collection of [`Document`]s, or of pairs of id and

@@ -1,8 +1,7 @@
 //! The kinds of batch: of values, of lists and of long texts.
 
-use super::worker::Chunker;
 use super::{Batch, Documents};
-use crate::extractor::{ExtractList, ExtractLong, Extractor};
+use crate::extractor::{ExtractList, ExtractLong, Extraction, Extractor, List, Long};
 use crate::output::{LlmOutput, OutputType};
 
 impl Extractor {
@@ -17,7 +16,7 @@ impl Extractor {
         ty: &OutputType<T>,
         documents: impl Into<Documents<'a>>,
     ) -> Batch<'a, T> {
-        Batch::new(self, ty.one.clone(), documents.into(), None)
+        Batch::new(self.extract_as(ty, "").options, documents.into(), Box::new(|options| options))
     }
 
     /// As [`batch`](Self::batch), with [`extract_list`](Self::extract_list) for each document.
@@ -37,11 +36,8 @@ impl Extractor {
         documents: impl Into<Documents<'a>>,
         configure: impl Fn(ExtractList<'a, T>) -> ExtractList<'a, T> + Send + Sync + 'a,
     ) -> Batch<'a, Vec<T>> {
-        let (ty, output) = (ty.clone(), ty.list.clone());
-        let chunker: Box<Chunker<'a, _>> = Box::new(move |extractor, text| {
-            Box::new(configure(extractor.extract_list_as(&ty, text)))
-        });
-        Batch::new(self, output, documents.into(), Some(chunker))
+        let configure = move |options| configure(Extraction { options, way: List }).options;
+        Batch::new(self.extract_list_as(ty, "").options, documents.into(), Box::new(configure))
     }
 
     /// As [`batch`](Self::batch), with [`extract_long`](Self::extract_long) for each document.
@@ -61,10 +57,7 @@ impl Extractor {
         documents: impl Into<Documents<'a>>,
         configure: impl Fn(ExtractLong<'a, T>) -> ExtractLong<'a, T> + Send + Sync + 'a,
     ) -> Batch<'a, T> {
-        let (ty, output) = (ty.clone(), ty.one.clone());
-        let chunker: Box<Chunker<'a, _>> = Box::new(move |extractor, text| {
-            Box::new(configure(extractor.extract_long_as(&ty, text)))
-        });
-        Batch::new(self, output, documents.into(), Some(chunker))
+        let configure = move |options| configure(Extraction { options, way: Long }).options;
+        Batch::new(self.extract_long_as(ty, "").options, documents.into(), Box::new(configure))
     }
 }

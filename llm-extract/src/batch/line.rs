@@ -4,6 +4,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::BatchResult;
 use crate::grounding::Grounding;
+use crate::report::FailureKind;
 
 #[derive(serde::Serialize)]
 struct Error {
@@ -11,11 +12,14 @@ struct Error {
     message: String,
 }
 
-/// As the line that `llm-extract score` reads: `id`, then `value` or `error` with its `code` and
-/// `message`, then `spans`, `doubts` and `calls`. The calls are those of this run.
+/// As the line that `llm-extract score` reads: `id`, `value`, `spans`, `doubts` and `calls`. The
+/// calls are those of this run.
+///
+/// A failure has `error`, with its `code` and `message`. It has a `value` only if it is `doubted`,
+/// and otherwise a `draft` if there is one.
 impl<T: Serialize> Serialize for BatchResult<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut line = serializer.serialize_map(Some(5))?;
+        let (mut line, no_spans) = (serializer.serialize_map(None)?, Grounding::default());
         line.serialize_entry("id", &self.id)?;
         let (grounding, doubts) = match &self.result {
             Ok(extracted) => {
@@ -23,9 +27,11 @@ impl<T: Serialize> Serialize for BatchResult<T> {
                 (&extracted.grounding, &extracted.doubts[..])
             }
             Err(failure) => {
-                let error = Error { code: failure.code(), message: failure.to_string() };
+                let key = if failure.kind() == FailureKind::Doubted { "value" } else { "draft" };
+                failure.tree().map(|tree| line.serialize_entry(key, tree)).transpose()?;
+                let error = Error { code: failure.code(), message: format!("{failure:#}") };
                 line.serialize_entry("error", &error)?;
-                (&Grounding::default(), &[][..])
+                failure.withheld().map_or((&no_spans, &[][..]), |it| (&it.grounding, &it.doubts))
             }
         };
         line.serialize_entry("spans", &grounding.by_name())?;

@@ -1,50 +1,58 @@
 //! Many documents: a few at a time, or all at once through a provider's batch jobs.
 
-mod desk;
-mod document;
-mod jobs;
-mod journal;
-mod kinds;
+mod documents;
+mod doors;
+mod dry_run;
 mod line;
-mod log;
-mod record;
 mod replies;
 mod restore;
 mod run;
 mod start;
 mod stop;
 mod summary;
+mod work;
 mod worker;
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
-pub(super) use desk::{Desk, Found};
-pub use document::Documents;
-use jobs::{Venue, Waiting};
+pub use documents::Documents;
 pub use summary::{Summary, Tally};
-pub(super) use worker::Chunked;
-use worker::{Chunker, Worker};
 
-use super::Extractor;
-use crate::document::Document;
 use crate::extracted::Extracted;
+use crate::extractor::{Extraction, Options, Way};
 use crate::failure::Failure;
+use crate::jobs::{Destination, Waiting};
 use crate::ledger::Ledger;
-use crate::output::{LlmOutput, SharedOutput};
+use crate::output::LlmOutput;
 
-/// Many extractions, from [`Extractor::batch`] or its kin. Start them with
-/// [`stream`](Self::stream), or with [`resume`](Self::resume) to keep a journal.
-#[must_use = "nothing is sent until `stream` or `resume` is read"]
-pub struct Batch<'a, T> {
+/// Many extractions, from [`Extractor::batch`](crate::Extractor::batch) and the methods like it.
+/// Start them with `stream`, or with `resume` to keep a journal.
+///
+/// The options of every [`Extraction`] apply to each of its documents.
+pub type Batch<'a, T> = Extraction<'a, T, Many<'a, T>>;
+
+/// Makes the user's settings for one document.
+type Configure<'a, T> = dyn Fn(Options<'a, T>) -> Options<'a, T> + Send + Sync + 'a;
+
+/// The way of [`Batch`].
+pub struct Many<'a, T> {
     documents: Documents<'a>,
-    worker: Worker<'a, T>,
+    configure: Box<Configure<'a, T>>,
     concurrency: usize,
-    venue: Option<Venue>,
+    on_change: OnChange,
+    destination: Option<Destination>,
     waiting: Waiting,
     tally: Tally,
+}
+
+impl<T: 'static> Way<T> for Many<'_, T> {
+    type Value = T;
+
+    fn view(value: &T) -> &T {
+        value
+    }
 }
 
 /// What came of one document of a [`Batch`].
@@ -57,20 +65,22 @@ pub struct BatchResult<T> {
     pub result: Result<Extracted<T>, Failure>,
     /// Whether it was read from the journal. If so, it has no attempts and no repairs.
     pub resumed: bool,
-    /// Whether it was resumed, and is from another model or prompt than this run's.
+    /// Whether it was resumed, and its type, model, prompt or way of reading may not be this run's.
     pub outdated: bool,
 }
 
-/// What a rerun does with a result that another model, or other instructions or examples, gave.
+/// What a rerun does with a stored result if the type, the way of reading, the model, the prompt or
+/// the checked documents have changed. A document that has itself changed is always extracted again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OnChange {
-    /// Gives it with no call, and with [`BatchResult::outdated`] set.
-    #[default]
+    /// Gives it with no call, and with [`BatchResult::outdated`] set. If today's type and checks do
+    /// not accept it, the document is extracted again.
     Keep,
     /// Extracts the document again.
     Redo,
     /// Stops the batch, with an error that says what changed.
+    #[default]
     Stop,
 }
 
@@ -83,34 +93,34 @@ impl<T> BatchResult<T> {
 
 impl<'a, T: LlmOutput> Batch<'a, T> {
     fn new(
-        extractor: &Extractor,
-        output: SharedOutput<T>,
+        mut options: Options<'a, T>,
         documents: Documents<'a>,
-        chunker: Option<Box<Chunker<'a, T>>>,
+        configure: Box<Configure<'a, T>>,
     ) -> Self {
-        let (extractor, on_change) = (extractor.clone().caching(), OnChange::default());
-        let worker =
-            Worker { extractor, output, chunker, size: Arc::default(), on_change, files: None };
-        Self {
+        options.extractor = options.extractor.caching();
+        let way = Many {
             documents,
-            worker,
+            configure,
             concurrency: 4,
-            venue: None,
+            on_change: OnChange::default(),
+            destination: None,
             waiting: Waiting::default(),
             tally: Tally::new(),
-        }
+        };
+        Self { options, way }
     }
 
     /// Runs up to this many documents at once, 4 by default. If the provider refuses so many
     /// requests, the extractor's limiter holds some back.
     pub fn concurrency(mut self, documents: usize) -> Self {
-        self.concurrency = documents.max(1);
+        self.way.concurrency = documents.max(1);
         self
     }
 
-    /// Sets what becomes of results in the journal that another model or prompt gave.
+    /// Sets what becomes of results in the journal if what they depend on has changed. By
+    /// default the batch stops.
     pub fn on_change(mut self, choice: OnChange) -> Self {
-        self.worker.on_change = choice;
+        self.way.on_change = choice;
         self
     }
 
@@ -121,7 +131,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
     /// It needs [`resume`](Self::resume). The process may exit while a job runs: the next run with
     /// the same journal picks the job up.
     pub fn provider_batch(mut self) -> Self {
-        self.venue = Some(Venue::Provider);
+        self.way.destination = Some(Destination::Provider);
         self
     }
 
@@ -131,32 +141,32 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
     /// It needs [`resume`](Self::resume). While results are missing, the feed ends in an error of
     /// kind `WouldBlock`: run the files, and then the batch again.
     pub fn shards(mut self, folder: impl Into<PathBuf>, requests_per_file: usize) -> Self {
-        self.venue = Some(Venue::Shards(folder.into(), requests_per_file.max(1)));
+        self.way.destination = Some(Destination::Shards(folder.into(), requests_per_file.max(1)));
         self
     }
 
     /// Whether to wait for open jobs, or to end the feed in an error of kind `WouldBlock`. By
     /// default a provider's jobs are waited for, and shards are not.
     pub fn wait_for_jobs(mut self, wait: bool) -> Self {
-        self.waiting.waits = Some(wait);
+        self.way.waiting.waits = Some(wait);
         self
     }
 
     /// Sets the longest time between two looks at a job, 30 seconds by default. A job whose creation
-    /// was interrupted is looked for this long before it is sent again.
+    /// was interrupted is looked for ten times this long before it is sent again.
     pub fn poll_interval(mut self, interval: Duration) -> Self {
-        self.waiting.interval =
+        self.way.waiting.interval =
             interval.clamp(Duration::from_millis(1), Duration::from_secs(86_400));
         self
     }
 
     /// A handle on the batch's totals, to read while it runs or afterwards.
     pub fn tally(&self) -> Tally {
-        self.tally.clone()
+        self.way.tally.clone()
     }
 }
 
-impl<T> fmt::Debug for Batch<'_, T> {
+impl<T> fmt::Debug for Many<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Batch").field("concurrency", &self.concurrency).finish_non_exhaustive()
     }

@@ -1,75 +1,48 @@
-//! Stands between one document's extraction and its models. It answers a request with a stored
-//! reply, or posts it to a batch job, or lets it be sent and keeps the reply.
+//! The replies of one document. A request is answered with a stored reply, or is posted to a batch
+//! job, or is sent and has its reply kept.
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
-use std::task::Poll;
+use std::sync::atomic::Ordering;
 
-use futures_util::FutureExt;
 use sha2::{Digest, Sha256};
 
-use super::jobs::Outbox;
-use super::replies::{Entry, Key, Replies};
-use crate::extractor::call::Answered;
-use crate::extractor::ceiling::Ceilings;
-use crate::extractor::drive::{Role, Route};
-use crate::extractor::lock;
+use super::work::Work;
+use crate::driver::{Answered, Ceilings, Found, Route, Store};
 use crate::failure::Failure;
-use crate::ledger::{Attempt, Ledger, Outcome};
+use crate::ledger::Outcome;
+use crate::plan::{Role, Ticket};
 use crate::protocol::{ModelError, ModelErrorKind, Reply, Request};
-use crate::report::FailureKind;
+use crate::store::replies::{Entry, Key, Owner};
+use crate::sync::lock;
 
 /// How many jobs may leave a request unanswered before its document fails.
 const MAX_UNANSWERED: usize = 3;
 
-/// What the desks of a batch that has a journal share.
-pub(super) struct Store {
-    pub replies: Mutex<Replies>,
-    /// Takes the first model's requests, if they go to batch jobs.
-    pub outbox: Option<Mutex<Outbox>>,
-    /// The batch is stopping. Stored replies are still used, and nothing more is asked.
-    pub is_closed: AtomicBool,
-    /// The entries that made a document fail, among jobs. Such a batch may take many runs, and each
-    /// would pay for the document again if these were dropped before the last.
-    pub spoilt: Mutex<Vec<Key>>,
-}
-
-impl Store {
-    /// Lets the next run ask again for the documents that failed.
-    pub fn end_batch(&self) -> io::Result<()> {
-        let mut replies = lock(&self.replies);
-        lock(&self.spoilt).drain(..).try_for_each(|key| replies.put(key, &Entry::Void))
-    }
-}
-
-pub(in crate::extractor) struct Desk {
-    id: String,
-    store: Option<Arc<Store>>,
-    /// A document of one call is not worth a write for each reply.
-    saves_at_once: bool,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
+pub(super) struct DocumentReplies<'a> {
+    id: &'a str,
+    /// `None` if the batch has no journal.
+    work: Option<&'a Work>,
+    ceilings: &'a Ceilings,
+    /// Whether each reply is written as it arrives. A document of one call is not worth that.
+    pub saves_at_once: bool,
     /// How often each request was made, since the same one may be sent twice.
     repeats: HashMap<[u8; 32], u32>,
-    notes: Vec<Note>,
-    /// What was spent, for a document whose own ledger is lost to a panic.
-    spent: Ledger,
-    requests: usize,
-    in_flight: usize,
-    is_waiting: bool,
-    error: Option<io::Error>,
+    used: Vec<Used>,
+    /// For each question, the index in `used` of its last request.
+    latest: HashMap<Ticket, usize>,
+    /// Why a second opinion could not be had, if asking again may get it.
+    pub missing_opinion: Option<Failure>,
+    /// The first error in reading or writing the work folder.
+    pub error: Option<io::Error>,
 }
 
-/// An entry that the document has used or made.
-struct Note {
+/// An entry that the document has read or made.
+struct Used {
     key: Key,
     /// What a later run should find, if that is not what is stored.
     update: Option<Entry>,
+    /// Whether the reply failed.
     was_bad: bool,
     /// Its request was given up, and a later try must start that afresh.
     is_given_up: bool,
@@ -80,240 +53,173 @@ struct Note {
 pub(super) enum End {
     /// The journal has the value.
     Value,
-    Failed(FailureKind),
-    /// A stop or a panic has ended it, through no fault of its replies.
-    Stopped,
+    /// The replies led to a failure, and would do so again.
+    BadReplies,
+    /// Something else ended it, such as the provider, a check that could not run, or a panic.
+    Interrupted,
 }
 
-#[derive(Default)]
-pub(in crate::extractor) enum Found {
-    /// `is_news` is false if the metrics have counted it.
-    Stored { answered: Box<Answered>, is_news: bool },
-    #[default]
-    ToBeSent,
-}
-
-/// A request's place among the desk's notes.
-#[derive(Clone, Copy, Default)]
-pub(in crate::extractor) struct Place(Option<usize>);
-
-impl Desk {
-    pub(super) fn new(id: &str, store: Option<Arc<Store>>, is_chunked: bool) -> Self {
-        let saves_at_once = is_chunked || store.as_ref().is_some_and(|it| it.outbox.is_some());
-        Self { id: id.to_owned(), store, saves_at_once, state: Mutex::default() }
-    }
-
-    pub fn has_jobs(&self) -> bool {
-        self.store.as_ref().is_some_and(|store| store.outbox.is_some())
-    }
-
-    /// Never ends if the answer must come from a job: see [`until_waiting`](Self::until_waiting).
-    pub async fn look_up(
-        &self,
-        route: &Route,
-        request: &Request,
-        ceilings: &Ceilings,
-    ) -> Result<(Found, Place), Failure> {
-        let found = match &self.store {
-            Some(store) => self.find(store, route, request, ceilings),
-            None => Ok(Some(Ok((Found::ToBeSent, Place(None))))),
-        };
-        {
-            let mut state = lock(&self.state);
-            state.requests += 1;
-            match found {
-                Ok(Some(found)) => {
-                    match &found {
-                        Ok((Found::Stored { answered, .. }, _)) => state.spend(&answered.attempt),
-                        Ok((Found::ToBeSent, _)) => state.in_flight += 1,
-                        Err(_) => {}
-                    }
-                    return found;
-                }
-                Ok(None) => state.is_waiting = true,
-                Err(error) => (state.is_waiting, state.error) = (true, Some(error)),
-            }
-        }
-        std::future::pending().await
-    }
-
-    /// `None` if the document must wait.
-    fn find(
-        &self,
-        store: &Store,
-        route: &Route,
-        request: &Request,
-        ceilings: &Ceilings,
-    ) -> io::Result<Option<Result<(Found, Place), Failure>>> {
-        let outbox = store.outbox.as_ref().filter(|_| route.role == Role::First);
-        let mut digest = Sha256::new();
-        serde_json::to_writer(&mut digest, &(&self.id, route.name(), request))?;
-        let digest = digest.finalize().into();
-        let mut unanswered = Vec::new();
-        loop {
-            let key = lock(&self.state).next_key(digest);
-            let stored = lock(&store.replies).get(key)?;
-            let (answer, is_counted, is_batched, is_news) = match (stored, outbox) {
-                (Some((Entry::Answer { answer, is_counted }, _)), _) => {
-                    (answer, is_counted, false, false)
-                }
-                (Some((Entry::Line(line), is_news)), Some(outbox)) => {
-                    (lock(outbox).read(line.get(), request), false, true, is_news)
-                }
-                (Some((Entry::Absent, is_news)), Some(_)) => {
-                    let message = "the batch job ended with no result for the request";
-                    (
-                        Err(ModelError::new(ModelErrorKind::Unavailable, message)),
-                        false,
-                        true,
-                        is_news,
-                    )
-                }
-                (Some((Entry::Line(_), _)), None) => {
-                    let message = "the journal has a batch job's reply to this document: run it as a provider batch or as shards again, or it would be paid for twice";
-                    return Err(io::Error::other(message));
-                }
-                _ if store.is_closed.load(Ordering::Relaxed) => return Ok(None),
-                (_, Some(outbox)) => return Ok(lock(outbox).post(key, request)?.err().map(Err)),
-                _ if store.outbox.is_some() && ceilings.are_booked_up() => return Ok(None),
-                _ => return Ok(Some(Ok((Found::ToBeSent, self.note(key, None))))),
-            };
-            let update = Entry::Answer { answer: answer.clone(), is_counted: true };
-            let place = self.note(key, (!is_counted).then_some(update));
-            if !is_worth_keeping(&answer) {
-                unanswered.push(place);
-                let may_pass =
-                    answer.as_ref().is_err_and(|it| it.kind == ModelErrorKind::Unavailable);
-                if may_pass && unanswered.len() < MAX_UNANSWERED {
-                    continue;
-                }
-                unanswered.iter().for_each(|place| self.update(*place, |it| it.is_given_up = true));
-            }
-            let prices = outbox.filter(|_| is_batched).map_or(route.prices, |it| lock(it).prices());
-            let mut attempt = route.attempt(request, &answer, prices, ceilings);
-            attempt.is_batched = is_batched;
-            attempt.requests +=
-                unanswered.len().saturating_sub(usize::from(!is_worth_keeping(&answer))) as u32;
-            if is_counted {
-                attempt = attempt.paid_before();
-            }
-            let answered = Box::new(Answered { answer, attempt });
-            return Ok(Some(Ok((Found::Stored { answered, is_news }, place))));
-        }
-    }
-
-    /// Takes what came of a request that was [to be sent](Found::ToBeSent).
-    pub fn receive(&self, place: Place, sent: &Result<Answered, Failure>) {
-        let mut state = lock(&self.state);
-        state.in_flight -= 1;
-        let Ok(Answered { answer, attempt }) = sent else { return };
-        state.spend(attempt);
-        let Some((store, index)) =
-            self.store.as_ref().zip(place.0).filter(|_| is_worth_keeping(answer))
-        else {
-            return;
-        };
-        // Among jobs, a document's ledger is made anew in each round, and only the last is given out.
-        let entry = |is_counted| Entry::Answer { answer: answer.clone(), is_counted };
-        if self.saves_at_once {
-            let saved = lock(&store.replies).put(state.notes[index].key, &entry(!self.has_jobs()));
-            state.error = state.error.take().or(saved.err());
-        }
-        state.notes[index].update = (!self.saves_at_once || self.has_jobs()).then(|| entry(true));
-    }
-
-    pub fn judge(&self, place: Place, outcome: Outcome) {
-        self.update(place, |note| note.was_bad = outcome != Outcome::Value);
+impl<'a> DocumentReplies<'a> {
+    pub fn new(id: &'a str, work: Option<&'a Work>, ceilings: &'a Ceilings) -> Self {
+        let saves_at_once = work.is_some_and(|work| work.outbox.is_some());
+        let (repeats, used, latest, missing_opinion, error) = Default::default();
+        Self { id, work, ceilings, saves_at_once, repeats, used, latest, missing_opinion, error }
     }
 
     /// The chunk sizes that the document first started with, or else `sizes`. Other sizes would
     /// make other requests, for which no reply is stored.
-    pub(super) fn sizes(&self, sizes: [usize; 4]) -> io::Result<[usize; 4]> {
-        let Some(store) = &self.store else { return Ok(sizes) };
-        let key = lock(&self.state).next_key(Sha256::digest(&self.id).into());
+    pub fn sizes(&mut self, sizes: [usize; 4]) -> io::Result<[usize; 4]> {
+        let Some(work) = self.work else { return Ok(sizes) };
+        let keys @ [key, _] = self.next_keys(Sha256::digest(self.id).into());
         self.note(key, None);
-        let mut replies = lock(&store.replies);
-        if let Some((Entry::Sizes(first), _)) = replies.get(key)? {
+        let mut replies = lock(&work.replies);
+        if let Some((Entry::Sizes(first), _)) = replies.get(keys)? {
             return Ok(first);
         }
         replies.put(key, &Entry::Sizes(sizes)).map(|()| sizes)
     }
 
-    /// Runs `extraction` to its end, or until all that is left of it waits for a job.
-    pub(super) async fn until_waiting<R>(
-        &self,
-        mut extraction: impl Future<Output = R> + Unpin,
-    ) -> Option<R> {
-        std::future::poll_fn(|context| {
-            loop {
-                let requests = lock(&self.state).requests;
-                let poll = extraction.poll_unpin(context);
-                let state = lock(&self.state);
-                if poll.is_ready() || !state.is_waiting || state.in_flight > 0 {
-                    return poll.map(Some);
-                }
-                // A long list yields between its chunks, so it is polled until it asks nothing new.
-                if state.requests == requests {
-                    return Poll::Ready(None);
-                }
-            }
-        })
-        .await
-    }
-
-    pub(super) fn take_spent(&self) -> Ledger {
-        std::mem::take(&mut lock(&self.state).spent)
-    }
-
-    pub(super) fn take_error(&self) -> io::Result<()> {
-        lock(&self.state).error.take().map_or(Ok(()), Err)
-    }
-
-    /// Leaves stored what a later run can use.
-    pub(super) fn close(&self, end: End) -> io::Result<()> {
-        let Some(store) = &self.store else { return Ok(()) };
-        let notes = std::mem::take(&mut lock(&self.state).notes);
-        // Bad replies would fail again. If none was bad by itself, it is all of them together.
-        let has_bad = notes.iter().any(|note| note.was_bad);
-        let is_spoilt = |note: &Note| match end {
+    /// Leaves stored what a later run can use, and evicts the rest.
+    pub fn close(self, end: End) -> io::Result<()> {
+        let Some(work) = self.work else { return Ok(()) };
+        // If no reply failed alone, the merged value did, so they are all evicted.
+        let has_bad = self.used.iter().any(|used| used.was_bad);
+        let is_evicted = |used: &Used| match end {
             End::Value => true,
-            End::Stopped | End::Failed(FailureKind::Provider) => note.is_given_up,
-            End::Failed(_) => note.is_given_up || note.was_bad || !has_bad,
+            End::BadReplies => used.is_given_up || used.was_bad || !has_bad,
+            End::Interrupted => used.is_given_up,
         };
-        let is_put_off = self.has_jobs() && matches!(end, End::Failed(_));
-        if is_put_off {
-            lock(&store.spoilt).extend(notes.iter().filter(|it| is_spoilt(it)).map(|it| it.key));
+        let evicts_later = work.outbox.is_some() && !matches!(end, End::Value);
+        let (mut settled, mut replies) = (lock(&work.settled), lock(&work.replies));
+        for used in &self.used {
+            if is_evicted(used) && !evicts_later {
+                replies.put(used.key, &Entry::Void)?;
+                continue;
+            }
+            settled.kept.insert(used.key.short());
+            settled.to_evict.extend(is_evicted(used).then_some(used.key));
+            used.update.iter().try_for_each(|entry| replies.put(used.key, entry))?;
         }
-        let mut replies = lock(&store.replies);
-        notes.iter().try_for_each(|note| match &note.update {
-            _ if is_spoilt(note) && !is_put_off => replies.put(note.key, &Entry::Void),
-            Some(entry) => replies.put(note.key, entry),
-            None => Ok(()),
-        })
+        self.error.map_or(Ok(()), Err)
     }
 
-    fn note(&self, key: Key, update: Option<Entry>) -> Place {
-        let notes = &mut lock(&self.state).notes;
-        notes.push(Note { key, update, was_bad: false, is_given_up: false });
-        Place(Some(notes.len() - 1))
+    fn find(&mut self, work: &Work, route: &Route, request: &Request) -> io::Result<Found> {
+        let outbox = work.outbox.as_ref().filter(|_| route.role() == Role::First);
+        let mut digest = Sha256::new();
+        serde_json::to_writer(&mut digest, &(self.id, route.name(), request))?;
+        let (digest, first_try) = (digest.finalize().into(), self.used.len());
+        loop {
+            let keys @ [key, _] = self.next_keys(digest);
+            let stored = lock(&work.replies).get(keys)?;
+            let (answer, is_counted, is_batched, is_new) = match (stored, outbox) {
+                (Some((Entry::Answer { answer, is_counted }, _)), _) => {
+                    (answer, is_counted, false, false)
+                }
+                (Some((Entry::Line(line), is_new)), Some(outbox)) => {
+                    (lock(outbox).read(line.get(), request), false, true, is_new)
+                }
+                (Some((Entry::Absent, is_new)), Some(_)) => {
+                    let message = "the batch job ended with no result for the request";
+                    (
+                        Err(ModelError::new(ModelErrorKind::Unavailable, message)),
+                        false,
+                        true,
+                        is_new,
+                    )
+                }
+                (Some((Entry::Line(_), _)), None) => {
+                    return Err(io::Error::other(
+                        "the journal has a batch job's reply to this document: run it as a \
+                         provider batch or as shards again, or it would be paid for twice",
+                    ));
+                }
+                _ if work.is_closed.load(Ordering::Relaxed) => return Ok(Found::Later),
+                (_, Some(outbox)) => {
+                    let posted = lock(outbox).post(key, request)?;
+                    return Ok(posted.map_or_else(Found::Refused, |()| Found::Later));
+                }
+                _ if work.outbox.is_some() && self.ceilings.are_booked_up() => {
+                    return Ok(Found::Later);
+                }
+                _ => {
+                    self.note(key, None);
+                    return Ok(Found::Absent);
+                }
+            };
+            let update = Entry::Answer { answer: answer.clone(), is_counted: true };
+            self.note(key, (!is_counted).then_some(update));
+            let tries = self.used.len() - first_try;
+            if !is_worth_keeping(&answer) {
+                let may_pass =
+                    answer.as_ref().is_err_and(|it| it.kind == ModelErrorKind::Unavailable);
+                if may_pass && tries < MAX_UNANSWERED {
+                    continue;
+                }
+                self.used[first_try..].iter_mut().for_each(|used| used.is_given_up = true);
+            }
+            let prices = outbox.filter(|_| is_batched).map_or(route.prices, |it| lock(it).prices());
+            let mut attempt = route.attempt(request, &answer, prices, self.ceilings);
+            attempt.is_batched = is_batched;
+            attempt.requests += tries as u32 - 1;
+            if is_counted {
+                attempt = attempt.paid_before();
+            }
+            return Ok(Found::Stored { answered: Box::new(Answered { answer, attempt }), is_new });
+        }
     }
 
-    fn update(&self, place: Place, change: impl FnOnce(&mut Note)) {
-        place.0.and_then(|index| lock(&self.state).notes.get_mut(index).map(change));
-    }
-}
-
-impl State {
-    fn next_key(&mut self, digest: [u8; 32]) -> Key {
+    /// The key for the next time that the request with this `digest` is made, and the key that a
+    /// work folder of version 1 has for it.
+    fn next_keys(&mut self, digest: [u8; 32]) -> [Key; 2] {
         let repeats = self.repeats.entry(digest).or_default();
         *repeats += 1;
         let digest = Sha256::new_with_prefix(digest).chain_update(repeats.to_be_bytes()).finalize();
-        Key(digest[..16].iter().fold(0, |key, byte| key << 8 | u128::from(*byte)))
+        let plain = Key::of(&digest);
+        [plain.owned_by(Owner::of(self.id)), plain]
     }
 
-    fn spend(&mut self, attempt: &Attempt) {
-        let outcome = Outcome::Failed(FailureKind::InvalidRequest);
-        self.spent.enter_attempt(Attempt { outcome, ..attempt.clone() });
+    fn note(&mut self, key: Key, update: Option<Entry>) {
+        self.used.push(Used { key, update, was_bad: false, is_given_up: false });
+    }
+}
+
+impl Store for DocumentReplies<'_> {
+    fn look_up(&mut self, ticket: Ticket, route: &Route, request: &Request) -> Found {
+        let Some(work) = self.work else { return Found::Absent };
+        let found = self.find(work, route, request).unwrap_or_else(|error| {
+            self.error.get_or_insert(error);
+            Found::Later
+        });
+        if let Found::Stored { .. } | Found::Absent = found {
+            self.latest.insert(ticket, self.used.len() - 1);
+        }
+        found
+    }
+
+    fn keep(&mut self, ticket: Ticket, route: &Route, sent: &Result<Answered, Failure>) {
+        let answer = match sent {
+            Ok(Answered { answer, .. }) if is_worth_keeping(answer) => answer,
+            _ if route.role() != Role::SecondOpinion => return,
+            Ok(Answered { answer, .. }) => {
+                return self.missing_opinion = answer.clone().err().map(Failure::from);
+            }
+            Err(failure) => return self.missing_opinion = Some(failure.without_details()),
+        };
+        let Some((work, &index)) = self.work.zip(self.latest.get(&ticket)) else { return };
+        // With jobs, a document's ledger is made anew in each round, and only the last is given out.
+        let (has_jobs, used) = (work.outbox.is_some(), &mut self.used[index]);
+        let entry = |is_counted| Entry::Answer { answer: answer.clone(), is_counted };
+        if self.saves_at_once {
+            let saved = lock(&work.replies).put(used.key, &entry(!has_jobs));
+            self.error = self.error.take().or(saved.err());
+        }
+        used.update = (!self.saves_at_once || has_jobs).then(|| entry(true));
+    }
+
+    fn judge(&mut self, ticket: Ticket, outcome: Outcome) {
+        if let Some(index) = self.latest.remove(&ticket) {
+            self.used[index].was_bad = outcome != Outcome::Value;
+        }
     }
 }
 

@@ -9,11 +9,13 @@ use futures_util::future::BoxFuture;
 use futures_util::stream::{self, BoxStream, FuturesUnordered};
 use futures_util::{FutureExt, Stream, StreamExt};
 
-use super::jobs::Jobs;
 use super::stop::{Stop, Streak};
 use super::worker::{Landed, Worker};
-use super::{BatchResult, Document, Tally};
+use super::{BatchResult, Tally};
+use crate::document::Document;
+use crate::jobs::Jobs;
 use crate::output::LlmOutput;
+use crate::sync::lock;
 
 type Source<'a> = BoxStream<'a, io::Result<Document>>;
 
@@ -62,14 +64,26 @@ impl<'a, T: LlmOutput> Run<'a, T> {
                     && run.running.is_empty()
                     && run.jobs.is_none()
                     && run.stop.is_none();
+                let is_over = is_over && run.finish();
                 return Some((Ok(done), (!is_over).then_some(run)));
             }
+            run.finish();
             let stop = run.stop.take()?.explained();
-            let is_waiting =
-                matches!(&stop, Stop::Io(it) if it.kind() == io::ErrorKind::WouldBlock);
-            run.tally.edit().stopped = (!is_waiting).then(|| stop.message());
+            run.tally.edit().stopped = (!stop.is_waiting()).then(|| stop.message());
             Some((Err(stop), None))
         })
+    }
+
+    /// Syncs the journal and tidies the work folder. Returns whether the run has ended well.
+    fn finish(&mut self) -> bool {
+        if let Some((journal, work)) = self.worker.journal.as_ref().zip(self.worker.work.as_ref()) {
+            let synced = lock(journal).sync();
+            match synced.and_then(|()| work.tidy(self.stop.is_none())) {
+                Ok(uncounted) => self.tally.edit().add_spending(&uncounted),
+                Err(error) => self.halt(error.into()),
+            }
+        }
+        self.stop.is_none()
     }
 
     async fn next(&mut self) -> Option<BatchResult<T>> {
@@ -123,9 +137,7 @@ impl<'a, T: LlmOutput> Run<'a, T> {
                 self.streak.add(&done, is_suspect && self.jobs.is_none());
                 let mut summary = self.tally.edit();
                 if done.outdated && summary.outdated == 0 {
-                    tracing::warn!(
-                        "the journal has results from another model or prompt, which are kept"
-                    );
+                    tracing::warn!("the journal has outdated results, which are kept");
                 }
                 summary.add(&done);
                 drop(summary);
@@ -143,16 +155,14 @@ impl<'a, T: LlmOutput> Run<'a, T> {
     }
 
     fn halt(&mut self, stop: Stop) {
-        match (&stop, self.jobs.as_ref().and(self.worker.files.as_ref())) {
+        match (&stop, self.jobs.as_ref().and(self.worker.work.as_ref())) {
             // The other documents may have their replies, which should not wait for a rerun.
-            (Stop::Fault { .. }, Some(files)) => {
-                files.store.is_closed.store(true, Ordering::Relaxed)
-            }
+            (Stop::Fault { .. }, Some(work)) => work.is_closed.store(true, Ordering::Relaxed),
             _ => self.source = None,
         }
-        // A result that the journal lacks is the graver news.
+        // A result that the journal lacks matters more than any other stop.
         if self.stop.is_none()
-            || matches!((&self.stop, &stop), (Some(Stop::Fault { .. }), Stop::Io(_)))
+            || matches!(stop, Stop::Io(_)) && self.stop.as_ref().is_some_and(Stop::loses_nothing)
         {
             self.stop = Some(stop);
         }

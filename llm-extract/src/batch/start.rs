@@ -6,20 +6,18 @@ use std::sync::{Arc, Mutex};
 
 use futures_util::{StreamExt, TryStreamExt};
 
-use super::desk::Store;
-use super::jobs::{self, Jobs, Outbox};
-use super::journal::Journal;
-use super::record::sha256;
-use super::replies::{self, Replies};
 use super::run::Run;
 use super::stop::Stop;
-use super::worker::Files;
-use super::{Batch, BatchResult};
-use crate::dialect::Dialect;
-use crate::extractor::Feed;
+use super::work::Work;
+use super::worker::Worker;
+use super::{Batch, BatchResult, Many};
+use crate::extractor::{Feed, Options};
 use crate::failure::Failure;
+use crate::jobs::{self, Jobs};
 use crate::output::LlmOutput;
 use crate::report::FailureKind;
+use crate::store::Journal;
+use crate::store::replies::{self, Replies};
 
 impl<'a, T: LlmOutput> Batch<'a, T> {
     /// Gives each result as it lands. One document's failure does not stop the rest.
@@ -28,8 +26,9 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
     /// or a provider that stays down. The last result is then a failure that says so, and
     /// [`Summary::stopped`](super::Summary::stopped) is set.
     pub fn stream(self) -> Feed<'a, BatchResult<T>> {
-        let Self { documents, worker, concurrency, venue, tally, .. } = self;
-        if venue.is_some() {
+        let Many { documents, configure, concurrency, on_change, destination, tally, .. } =
+            self.way;
+        if destination.is_some() {
             return Feed::new(documents.0.take(1).map(move |document| {
                 let message = "batch jobs need a journal: start the batch with `resume`";
                 let failure = Failure::new(FailureKind::InvalidRequest, message);
@@ -38,6 +37,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
                 stop.into_result()
             }));
         }
+        let worker = Worker::new(self.options, configure, on_change);
         let results = Run::new(worker, documents.0, None, concurrency, tally).results();
         Feed::new(results.map(|result| result.unwrap_or_else(Stop::into_result)))
     }
@@ -45,7 +45,8 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
     /// As [`stream`](Self::stream), and writes each result to a JSON Lines journal as it lands.
     ///
     /// A document for which an earlier run got a value costs no call: the value is read back, and
-    /// is checked again. One that failed, or whose text or type has changed, is extracted again.
+    /// is checked again. One that failed, or whose text has changed, is extracted again. Any
+    /// other change stops the batch, unless [`on_change`](Self::on_change) says otherwise.
     /// Unfinished work is kept in a folder beside the journal, whose name ends in `.work`.
     ///
     /// # Errors
@@ -59,13 +60,10 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         self,
         journal: impl AsRef<Path>,
     ) -> io::Result<Feed<'a, io::Result<BatchResult<T>>>> {
-        let Self { documents, mut worker, concurrency, venue, waiting, tally } = self;
-        let (path, config) = (journal.as_ref(), &worker.extractor.0);
-        let described = worker.output.expected().described();
-        let schema = described.schema(Dialect::JsonSchema).map_err(io::Error::other)?;
-        let schemas = [schema.to_string()].into_iter().chain(described.first_schema());
-        let schemas = schemas.map(|schema| sha256(&schema)).collect();
-        let venue = venue.map(|venue| venue.open(&config.first)).transpose()?;
+        let Many { documents, configure, concurrency, on_change, destination, waiting, tally } =
+            self.way;
+        let (path, config) = (journal.as_ref(), self.options.extractor.0.clone());
+        let backend = destination.map(|it| it.open(&config.routes[0])).transpose()?;
 
         let mut folder = PathBuf::from(path).into_os_string();
         folder.push(".work");
@@ -75,15 +73,20 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
             jobs::remove(&folder.join(replies::FILE))?;
         }
         let journal = Mutex::new(Journal::open(path)?);
-        let open_jobs = jobs::load(&folder, venue.as_ref(), &config.ceilings)?;
-        let outbox = venue.as_ref().map(|venue| Mutex::new(Outbox::new(venue, &folder, config)));
-        let replies = Mutex::new(Replies::open(&folder)?);
-        let (is_closed, spoilt) = Default::default();
-        let store = Arc::new(Store { replies, outbox, is_closed, spoilt });
-        let jobs =
-            venue.map(|venue| Jobs::new(venue, waiting, folder, open_jobs, store.clone(), config));
+        let open_jobs = jobs::load(&folder, backend.as_ref(), &config.ceilings)?;
+        let replies = Arc::new(Mutex::new(Replies::open(&folder)?));
+        let jobs = backend.map(|backend| {
+            let (tally, replies) = (tally.clone(), replies.clone());
+            let report = Box::new(move |jobs| tally.edit().jobs = jobs);
+            Jobs::new(backend, waiting, folder, open_jobs, replies, &config.ceilings, report)
+        });
 
-        worker.files = Some(Files { store, journal, schemas });
+        let options = Options { has_jobs: jobs.is_some(), ..self.options };
+        let mut worker = Worker::new(options, configure, on_change);
+        let outbox = jobs.as_ref().map(|jobs| jobs.outbox.clone());
+        let (is_closed, settled) = Default::default();
+        worker.work = Some(Work { replies, outbox, is_closed, settled });
+        worker.journal = Some(journal);
         let results = Run::new(worker, documents.0, jobs, concurrency, tally).results();
         Ok(Feed::new(results.map_err(Stop::into_error)))
     }

@@ -35,6 +35,16 @@ impl Stop {
         Self::Fault { id, failure }
     }
 
+    /// Whether it only says that jobs are still open.
+    pub fn is_waiting(&self) -> bool {
+        matches!(self, Self::Io(error) if error.kind() == io::ErrorKind::WouldBlock)
+    }
+
+    /// Whether every result that was given out is in the journal.
+    pub fn loses_nothing(&self) -> bool {
+        matches!(self, Self::Fault { .. }) || self.is_waiting()
+    }
+
     pub fn message(&self) -> String {
         match self {
             Self::Fault { failure, .. } => failure.to_string(),
@@ -49,14 +59,16 @@ impl Stop {
         }
     }
 
+    pub fn into_failure(self) -> Failure {
+        match self {
+            Self::Fault { failure, .. } => failure,
+            Self::Io(error) => Failure::new(FailureKind::InvalidRequest, error.to_string()),
+        }
+    }
+
     pub fn into_result<T>(self) -> BatchResult<T> {
-        let (id, failure) = match self {
-            Self::Fault { id, failure } => (id, failure),
-            Self::Io(error) => {
-                (String::new(), Failure::new(FailureKind::InvalidRequest, error.to_string()))
-            }
-        };
-        BatchResult { id, result: Err(failure), resumed: false, outdated: false }
+        let id = if let Self::Fault { id, .. } = &self { id.clone() } else { String::new() };
+        BatchResult { id, result: Err(self.into_failure()), resumed: false, outdated: false }
     }
 }
 

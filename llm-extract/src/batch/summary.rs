@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use serde::Serialize;
 
 use super::BatchResult;
-use crate::extractor::lock;
+use crate::jobs::OpenJob;
 use crate::ledger::{Ledger, write_spending};
 use crate::protocol::Usage;
+use crate::sync::lock;
 
 /// What one run of a batch has done and spent. `Display` gives it on one line.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -27,11 +28,13 @@ pub struct Summary {
     pub doubts: BTreeMap<&'static str, usize>,
     /// The results that were read from the journal.
     pub resumed: usize,
-    /// Those of them that another model or prompt gave.
+    /// Those of them that are [outdated](BatchResult::outdated).
     pub outdated: usize,
     /// The documents that wait for a provider's job or a shard's results.
     pub waiting: usize,
-    /// The calls, with those for documents that a stop left undone.
+    /// The jobs that they wait for.
+    pub jobs: Vec<OpenJob>,
+    /// The calls, with those for documents that a stop left undone or that were edited meanwhile.
     pub calls: usize,
     /// The requests, transport retries and refused ones included.
     pub requests: usize,
@@ -45,7 +48,7 @@ pub struct Summary {
     pub stopped: Option<String>,
 }
 
-/// Counts what a batch does, from [`Batch::tally`](super::Batch::tally). Clones share the counts.
+/// Counts what a batch does, from a [`Batch`](super::Batch)'s `tally`. Clones share the counts.
 #[derive(Clone, Debug)]
 pub struct Tally(Arc<Mutex<Summary>>);
 
@@ -104,12 +107,16 @@ impl fmt::Display for Summary {
             (self.doubted, "with doubts", by_code(&self.doubts)),
             (self.failed, "failed", by_code(&self.failures)),
             (self.resumed, "from the journal", String::new()),
-            (self.outdated, "from another model or prompt", String::new()),
+            (self.outdated, "outdated", String::new()),
             (self.waiting, "waiting", String::new()),
         ] {
             if count > 0 {
                 write!(f, ", {count} {what}{detail}")?;
             }
+        }
+        for OpenJob { id, requests, done } in &self.jobs {
+            let done = done.map_or(String::new(), |done| format!("{done} of "));
+            write!(f, "; job {} ({done}{requests} requests)", crate::text::Printable(id))?;
         }
         let plural = |count| if count == 1 { "" } else { "s" };
         let (calls, requests) = (self.calls, self.requests);

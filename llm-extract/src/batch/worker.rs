@@ -6,53 +6,38 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 
-use super::desk::{Desk, End, Store};
-use super::journal::Journal;
-use super::record::{Record, Setup, Task};
+use super::documents::digest;
+use super::replies::{DocumentReplies, End};
 use super::restore::restore;
 use super::stop::{Stop, stops_all};
-use super::{BatchResult, Document, OnChange};
+use super::work::Work;
+use super::{BatchResult, Configure, OnChange};
+use crate::dialect::Dialect;
+use crate::document::Document;
 use crate::extracted::Extracted;
-use crate::extractor::drive::{Watcher, with_ledger};
-use crate::extractor::long::{Plan, Size};
-use crate::extractor::{Extractor, lock};
+use crate::extractor::{Method, Options};
 use crate::failure::Failure;
-use crate::output::{LlmOutput, SharedOutput};
+use crate::ledger::Ledger;
+use crate::output::LlmOutput;
+use crate::plan::chunked::Size;
+use crate::plan::{Basis, sha256};
 use crate::report::FailureKind;
+use crate::store::replies::Owner;
+use crate::store::{Change, Journal, Record, Subject};
+use crate::sync::lock;
 use crate::text::excerpt;
 
-/// The extraction of a list or a long text, as a batch needs it.
-pub(in crate::extractor) trait Chunked<'a, T>: Send + Sync {
-    fn parts(&mut self) -> (&mut Extractor, &mut Plan);
-
-    /// Applies its own rules to a value that was not read from its chunks.
-    fn judge(&self, value: Extracted<T>) -> Result<Extracted<T>, Failure>;
-
-    fn start(self: Box<Self>) -> BoxFuture<'a, Result<Extracted<T>, Failure>>;
-}
-
-/// Sets up the extraction of one text.
-pub(in crate::extractor) type Chunker<'a, T> =
-    dyn Fn(&Extractor, &str) -> Box<dyn Chunked<'a, T> + 'a> + Send + Sync + 'a;
-
 pub(super) struct Worker<'a, T> {
-    pub extractor: Extractor,
-    pub output: SharedOutput<T>,
-    pub chunker: Option<Box<Chunker<'a, T>>>,
-    /// The chunk sizes that the documents have learnt.
-    pub size: Arc<Mutex<Size>>,
-    pub on_change: OnChange,
-    pub files: Option<Files>,
-}
-
-pub(super) struct Files {
-    // Dropped first, so that it tidies up under the journal's lock.
-    pub store: Arc<Store>,
-    pub journal: Mutex<Journal>,
-    /// The digest of the type's schema, and then any that an earlier release wrote for it.
-    pub schemas: Vec<String>,
+    /// The options that each document starts with.
+    pub options: Options<'a, T>,
+    configure: Box<Configure<'a, T>>,
+    on_change: OnChange,
+    // Dropped before the journal, so that it tidies up under the journal's lock.
+    pub work: Option<Work>,
+    pub journal: Option<Mutex<Journal>>,
+    /// The digest of the type, and that of its JSON Schema, which earlier journals have instead.
+    digests: [String; 2],
 }
 
 pub(super) enum Landed<T> {
@@ -73,156 +58,168 @@ enum Ending<T> {
     Waiting,
 }
 
-impl<T: LlmOutput> Worker<'_, T> {
+impl<'a, T: LlmOutput> Worker<'a, T> {
+    pub fn new(
+        options: Options<'a, T>,
+        configure: Box<Configure<'a, T>>,
+        on_change: OnChange,
+    ) -> Self {
+        let described = options.described();
+        let schema = described.schema(Dialect::JsonSchema).map(|schema| schema.to_string());
+        let digests = [described.fingerprint(), schema.unwrap_or_default()].map(|it| sha256(&it));
+        Self { options, configure, on_change, work: None, journal: None, digests }
+    }
+
     pub async fn work(self: Arc<Self>, document: Document) -> Landed<T> {
-        let store = self.files.as_ref().map(|files| files.store.clone());
-        let desk = Arc::new(Desk::new(&document.0.id, store, self.chunker.is_some()));
-        let digest = self.files.as_ref().map(|_| document.digest()).unwrap_or_default();
-        let schema = self.files.as_ref().map_or("", |files| &files.schemas[0]);
-        let task = Task { id: &document.0.id, document: &digest, schema };
-        let mut setup = None;
-        let ending = AssertUnwindSafe(self.extract(&document, &task, &desk, &mut setup))
-            .catch_unwind()
-            .await;
-        let has_panicked = ending.is_err();
+        let digest = self.journal.as_ref().map(|_| digest(&document)).unwrap_or_default();
+        let subject = Subject { id: document.id(), digest: &digest };
+        let ceilings = &self.options.extractor.0.ceilings;
+        let mut replies = DocumentReplies::new(subject.id, self.work.as_ref(), ceilings);
+        let (mut ledger, mut basis) = (Ledger::default(), None);
+        let extracting = self.extract(&document, subject, &mut replies, &mut ledger, &mut basis);
+        let ending = AssertUnwindSafe(extracting).catch_unwind().await;
+
+        let (id, has_panicked) = (subject.id.to_owned(), ending.is_err());
         let result = match ending {
             Ok(Ok(Ending::Resumed { result, outdated })) => {
-                let done = BatchResult { id: document.0.id, result, resumed: true, outdated };
+                self.work.iter().for_each(|work| lock(&work.settled).resumed.push(Owner::of(&id)));
+                let done = BatchResult { id, result, resumed: true, outdated };
                 return Landed::Done { done, is_suspect: false, unsaved: None };
             }
             Ok(Ok(Ending::Waiting)) => {
-                return desk
-                    .take_error()
-                    .map_or_else(|it| Landed::Stopped(it.into()), |()| Landed::Waiting(document));
+                return match replies.error {
+                    Some(error) => Landed::Stopped(error.into()),
+                    None => Landed::Waiting(document),
+                };
             }
             Ok(Ok(Ending::Extracted(result))) => result,
             Ok(Err(stop)) => return Landed::Stopped(stop),
-            Err(panic) => with_ledger(Err(panicked(&document.0.id, &*panic)), desk.take_spent()),
+            Err(panic) => Err(panicked(&id, &*panic).with_ledger(ledger)),
         };
-        let result = match result {
-            Err(failure) if stops_all(&failure) => {
-                return Landed::Stopped(match desk.close(End::Stopped) {
-                    Ok(()) => Stop::Fault { id: document.0.id, failure },
-                    Err(error) => error.into(),
-                });
+        let done = BatchResult { id, result, resumed: false, outdated: false };
+        let lacks_opinion = replies.missing_opinion.is_some();
+        let done = match (replies.missing_opinion.take().filter(stops_all), done) {
+            (_, BatchResult { id, result: Err(failure), .. }) if stops_all(&failure) => {
+                return stop_at(id, failure, replies);
             }
-            result => result,
+            (Some(fault), done) => {
+                let fault = fault.reworded(|cause| format!("in the second opinion: {cause}"));
+                return stop_at(done.id.clone(), fault.with_ledger(done.ledger().clone()), replies);
+            }
+            (None, done) => done,
         };
 
-        let mut is_suspect = result.as_ref().is_err_and(|failure| match failure.kind() {
-            FailureKind::Provider => true,
+        let mut is_suspect = done.result.as_ref().is_err_and(|failure| match failure.kind() {
+            FailureKind::Provider | FailureKind::CheckError => true,
             // A bad setting, and not an empty, unsupported or oversized document.
             FailureKind::InvalidRequest => {
-                !has_panicked && failure.model_error().is_none() && !document.input().is_empty()
+                let is_empty = crate::exchange::Input::of(&document).is_empty();
+                !has_panicked && failure.model_error().is_none() && !is_empty
             }
             _ => false,
         });
         let mut unsaved = None;
-        if let Some(files) = &self.files {
+        if let Some((journal, work)) = self.journal.as_ref().zip(self.work.as_ref()) {
             // Otherwise a run of documents that always fail would stop every rerun at the same place.
-            is_suspect &= !lock(&files.journal).has_failed_before(&task);
-            let setup = setup.unwrap_or_else(|| Setup::of(&self.extractor.0));
+            is_suspect &= !lock(journal).has_failed_before(subject);
+            let basis = basis.unwrap_or_else(|| self.basis(&self.options));
             let save = || {
-                let record = Record::new(&task, setup, &result)?;
-                lock(&files.journal).append(&record)?;
-                desk.close(match &result {
-                    // The replies were not at fault, so they are kept for the mended code.
-                    _ if has_panicked => End::Stopped,
-                    Err(failure) if !record.has_value() => End::Failed(failure.kind()),
-                    _ => End::Value,
+                let mut record = Record::new(subject, basis, &done.result)?;
+                record.is_provisional = lacks_opinion;
+                lock(journal).append(&record)?;
+                replies.close(match done.result.as_ref().map_err(Failure::kind) {
+                    _ if record.has_value() => End::Value,
+                    _ if has_panicked || lacks_opinion => End::Interrupted,
+                    Err(FailureKind::Provider | FailureKind::CheckError) => End::Interrupted,
+                    _ => End::BadReplies,
                 })?;
-                desk.take_error()
+                lock(&work.settled).extracted.push(Owner::of(subject.id));
+                Ok(())
             };
             unsaved = save().err();
         }
-        let done = BatchResult { id: document.0.id, result, resumed: false, outdated: false };
         Landed::Done { done, is_suspect, unsaved }
+    }
+
+    /// The options for one document. This runs the user's `configure`.
+    pub fn options_for(&self, document: &Document) -> Options<'a, T> {
+        (self.configure)(Options { document: document.clone(), ..self.options.clone() })
+    }
+
+    pub fn basis(&self, options: &Options<'a, T>) -> Basis {
+        options.basis(self.digests[0].clone())
+    }
+
+    /// The line of the journal that this run is to use for `subject`, and whether it is outdated.
+    /// This is the one rule for what a change does.
+    pub fn stored(
+        &self,
+        subject: Subject<'_>,
+        basis: &Basis,
+    ) -> Result<Option<(Record, bool)>, Stop> {
+        let Some(journal) = &self.journal else { return Ok(None) };
+        let records = lock(journal).find(subject)?.into_iter();
+        let records = records.map(|record| (record.change(basis, &self.digests[1]), record));
+        // Of the lines that are equally far from this run, the first is the newest.
+        let nearest = records.min_by_key(|(change, _)| {
+            (matches!(change, Change::Made(_)), *change == Change::Unknown)
+        });
+        Ok(match (nearest, self.on_change) {
+            (None, _) | (Some((Change::Made(_), _)), OnChange::Redo) => None,
+            (Some((Change::Made(changes), _)), OnChange::Stop) => {
+                let message = format!(
+                    "its result in the journal is from {}: keep it or redo it with `on_change`, or \
+                     use a new journal",
+                    changes.join("; and from ")
+                );
+                let failure = Failure::new(FailureKind::InvalidRequest, message);
+                return Err(Stop::Fault { id: subject.id.to_owned(), failure });
+            }
+            (Some((change, record)), _) => Some((record, change != Change::None)),
+        })
     }
 
     /// All that runs the user's code.
     async fn extract(
         &self,
         document: &Document,
-        task: &Task<'_>,
-        desk: &Arc<Desk>,
-        setup: &mut Option<Setup>,
+        subject: Subject<'_>,
+        replies: &mut DocumentReplies<'_>,
+        ledger: &mut Ledger,
+        basis: &mut Option<Basis>,
     ) -> Result<Ending<T>, Stop> {
-        let mut chunked =
-            self.chunker.as_ref().map(|chunker| chunker(&self.extractor, &document.0.text));
-        let extractor = chunked.as_mut().map_or(&self.extractor, |it| it.parts().0).clone();
-        let judge =
-            |chunked: &Option<Box<dyn Chunked<'_, T> + '_>>, value: Extracted<T>| match chunked {
-                Some(chunked) => {
-                    let ledger = value.ledger.clone();
-                    with_ledger(chunked.judge(value), ledger)
-                }
-                None => Ok(value),
-            };
-
-        if let Some(files) = &self.files {
-            let setup = setup.insert(Setup::of(&extractor.0));
-            let mut records = files
-                .schemas
-                .iter()
-                .map(|schema| lock(&files.journal).find(&Task { schema, ..*task }));
-            if let Some(record) = records.find_map(Result::transpose).transpose()? {
-                let change = record.change(setup);
-                if let Some(change) = change.as_ref().filter(|_| self.on_change == OnChange::Stop) {
-                    let message = format!(
-                        "its result in the journal is from {change}: keep it or redo it with `on_change`, or use a new journal"
-                    );
-                    let failure = Failure::new(FailureKind::InvalidRequest, message);
-                    return Err(Stop::Fault { id: document.0.id.clone(), failure });
-                }
-                if change.is_none() || self.on_change == OnChange::Keep {
-                    let restored = restore(&record, document, &extractor.0, &*self.output);
-                    let result = restored.and_then(|value| judge(&chunked, value));
-                    // A value that is no longer valid is extracted again. No call can mend a rejection.
-                    if result.as_ref().err().is_none_or(|it| it.kind() == FailureKind::Rejected) {
-                        return Ok(Ending::Resumed { result, outdated: change.is_some() });
-                    }
-                }
-            }
+        let mut options = self.options_for(document);
+        if self.journal.is_some()
+            && let Some((record, outdated)) =
+                self.stored(subject, basis.insert(self.basis(&options)))?
+            && let Some(result) = restore(&record, &options).await
+        {
+            return Ok(Ending::Resumed { result, outdated });
         }
 
-        let mut extractor = document.0.instructions.iter().fold(extractor, Extractor::instructions);
-        extractor.config().desk = Some(desk.clone());
-        let result = match chunked.take_if(|_| document.0.attachments.is_empty()) {
-            Some(mut chunked) => {
-                let (own, plan) = chunked.parts();
-                *own = extractor;
-                let size = self.plan(plan, desk)?;
-                let result = desk.until_waiting(chunked.start()).await;
-                if let Some(size) = size {
-                    *lock(&self.size) = std::mem::take(&mut lock(&size));
-                }
-                result
-            }
-            None => {
-                let whole = extractor.extract_input(self.output.clone(), document.input());
-                let result = desk.until_waiting(whole.run(Watcher::default()).boxed()).await;
-                result.map(|result| result.and_then(|value| judge(&chunked, value)))
-            }
-        };
+        let shared_size = &self.options.chunking.size;
+        let has_own_size =
+            options.method != Method::Whole && self.work.is_some() && !options.has_jobs;
+        if has_own_size {
+            // Its chunks must not depend on how the others fare, or a rerun would cut it otherwise.
+            let sizes = replies.sizes(lock(shared_size).bounds())?;
+            options.chunking.size = Arc::new(Mutex::new(Size::within(sizes)));
+            replies.saves_at_once = true;
+        }
+        let result = options.run_with(Some(replies), None, ledger).await;
+        if has_own_size {
+            *lock(shared_size) = std::mem::take(&mut lock(&options.chunking.size));
+        }
         Ok(result.map_or(Ending::Waiting, Ending::Extracted))
     }
+}
 
-    /// Sets what the document knows of chunk sizes. Returns that, if the next is to take it over.
-    fn plan(&self, plan: &mut Plan, desk: &Desk) -> io::Result<Option<Arc<Mutex<Size>>>> {
-        if desk.has_jobs() {
-            // One chunk after another would take a round each. Every round must cut the text alike,
-            // though it has more replies than the last.
-            (plan.concurrency, plan.learns) = (usize::MAX, false);
-        } else if self.files.is_none() {
-            plan.size = self.size.clone();
-        } else {
-            // Its chunks must not depend on how the others fare, or a rerun would cut it otherwise.
-            let sizes = desk.sizes(lock(&self.size).bounds())?;
-            plan.size = Arc::new(Mutex::new(Size::within(sizes)));
-            return Ok(Some(plan.size.clone()));
-        }
-        Ok(None)
-    }
+/// Stops the batch at a document, whose replies are kept for the rerun.
+fn stop_at<T>(id: String, failure: Failure, replies: DocumentReplies) -> Landed<T> {
+    Landed::Stopped(match replies.close(End::Interrupted) {
+        Ok(()) => Stop::Fault { id, failure },
+        Err(error) => error.into(),
+    })
 }
 
 fn panicked(id: &str, panic: &(dyn Any + Send)) -> Failure {

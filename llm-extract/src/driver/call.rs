@@ -9,17 +9,18 @@ use tokio::task::JoinSet;
 use tokio::time::Instant;
 use tracing::{Instrument, Span};
 
-use super::ceiling::{Ceilings, Pass, Spend};
-use super::drive::{Progress, Route, Watcher};
+use super::ceiling::{Ceilings, Permit, Spend};
 use super::limiter::Slot;
-use super::lock;
+use super::{Route, Watcher};
 use crate::failure::Failure;
 use crate::ledger::{Attempt, estimate, upper_bound};
+use crate::plan::Progress;
 use crate::protocol::{ModelError, ModelErrorKind, Reply, Request, Usage};
 use crate::providers::{Pacer, Quota, Setback, paced_by};
+use crate::sync::lock;
 
 /// What came of a request, and its line in the ledger.
-pub(super) struct Answered {
+pub(crate) struct Answered {
     pub answer: Result<Reply, ModelError>,
     pub attempt: Attempt,
 }
@@ -37,7 +38,7 @@ pub(super) struct Call {
 
 #[derive(Default)]
 struct State {
-    in_flight: Option<(Pass, Slot)>,
+    in_flight: Option<(Permit, Slot)>,
     lost: u32,
     /// How many requests the model had answered when this call began, or was last refused.
     served: u64,
@@ -52,7 +53,7 @@ impl Call {
         ceilings.check(route.prices)?;
         let bound = if ceilings.count_tokens() { upper_bound(request) } else { Usage::default() };
         let prompt = estimate(request, "");
-        let reserved = if route.info.reserves_output_cap { request.max_output_tokens } else { 0 };
+        let reserved = if route.info().reserves_output_cap { request.max_output_tokens } else { 0 };
         Ok(Arc::new(Self {
             route: route.clone(),
             ceilings: ceilings.clone(),
@@ -65,29 +66,29 @@ impl Call {
 
     pub async fn send(
         self: Arc<Self>,
-        request: &Request,
-        watcher: &Watcher,
+        request: Request,
+        watcher: Option<Watcher>,
         span: Span,
     ) -> Result<Answered, Failure> {
         self.admit().await?;
         let sent_at = Instant::now();
-        let mut on_text = |text: &str| watcher.tell(|| Progress::Text(text.to_owned()));
+        let request = &request;
         let asking = async {
-            match watcher.0 {
-                Some(_) => self.route.model.stream(request, &mut on_text).await,
-                None => self.route.model.generate(request).await,
-            }
+            let Some(watcher) = watcher else { return self.route.model.generate(request).await };
+            let mut on_text = |text: &str| _ = watcher.send(Progress::Text(text.to_owned()));
+            self.route.model.stream(request, &mut on_text).await
         };
         let answer = paced_by(self.clone(), asking).instrument(span).await;
 
         let mut attempt = self.route.attempt(request, &answer, self.route.prices, &self.ceilings);
         attempt.latency = sent_at.elapsed();
         let mut state = lock(&self.state);
-        if let Some((mut pass, slot)) = state.in_flight.take() {
-            pass.spent = Spend::default();
+        if let Some((mut permit, slot)) = state.in_flight.take() {
+            permit.spent = Spend::default();
             if attempt.generated {
                 let usage = attempt.estimate.unwrap_or(attempt.usage);
-                (pass.spent, pass.is_measured) = (Spend::of_call(usage, self.route.prices), true);
+                (permit.spent, permit.is_measured) =
+                    (Spend::of_call(usage, self.route.prices), true);
                 let taken = usage.input_tokens.saturating_add(usage.output_tokens);
                 for rate in self.route.rates.iter().filter(|_| taken > 0) {
                     rate.correct(self.booked_tokens, taken);
@@ -99,41 +100,35 @@ impl Call {
         Ok(Answered { answer, attempt })
     }
 
-    /// As [`send`](Self::send), and goes on while nobody polls it. Otherwise a reader that pauses
-    /// between a batch's results would let answers time out, and keep their share of the limits.
-    pub async fn send_apart(
-        self: Arc<Self>,
-        request: Request,
-        span: Span,
-    ) -> Result<Answered, Failure> {
-        let mut sending =
-            async move { self.send(&request, &Watcher::default(), span).await }.boxed();
-        let Ok(runtime) = Handle::try_current() else { return sending.await };
-        // A model that answers at once needs no task, and a scripted one keeps its order.
-        if let Some(answered) = (&mut sending).now_or_never() {
-            return answered;
-        }
-        // Dropping the set cancels the call.
-        let mut task = JoinSet::new();
-        task.spawn_on(sending, &runtime);
-        match task.join_next().await {
-            Some(Ok(answered)) => answered,
-            Some(Err(error)) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
-            _ => {
-                Err(ModelError::new(ModelErrorKind::Config, "the Tokio runtime has shut down")
-                    .into())
-            }
-        }
-    }
-
     async fn admit(&self) -> Result<(), Failure> {
         let Route { limiter, rates, prices, .. } = &*self.route;
-        let mut pass = self.ceilings.pass(self.most).await?;
+        let mut permit = self.ceilings.permit(self.most).await?;
         let slot = limiter.admit(rates, self.booked_tokens).await?;
         // A request that is dropped or lost from here on may still be generated and billed.
-        pass.spent = Spend::of_call(self.prompt, *prices);
-        lock(&self.state).in_flight = Some((pass, slot));
+        permit.spent = Spend::of_call(self.prompt, *prices);
+        lock(&self.state).in_flight = Some((permit, slot));
         Ok(())
+    }
+}
+
+/// Runs a call on a task of its own, so that it goes on while nobody polls it. Otherwise a reader
+/// that pauses between results would let answers time out, and would keep their share of the
+/// ceilings from any call that it makes meanwhile.
+pub(super) async fn detached(
+    mut sending: BoxFuture<'static, Result<Answered, Failure>>,
+) -> Result<Answered, Failure> {
+    let Ok(runtime) = Handle::try_current() else { return sending.await };
+    // A model that answers at once needs no task, and a scripted one keeps its order.
+    if let Some(answered) = (&mut sending).now_or_never() {
+        return answered;
+    }
+    // Dropping the set cancels the call.
+    let mut task = JoinSet::new();
+    task.spawn_on(sending, &runtime);
+    match task.join_next().await {
+        Some(Ok(answered)) => answered,
+        Some(Err(error)) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+        _ => Err(ModelError::new(ModelErrorKind::Config, "the Tokio runtime has shut down").into()),
     }
 }
 
@@ -146,10 +141,10 @@ impl Pacer for Call {
 
     fn fail(&self, setback: Setback) -> bool {
         let mut state = lock(&self.state);
-        let Some((mut pass, slot)) = state.in_flight.take() else { return false };
+        let Some((mut permit, slot)) = state.in_flight.take() else { return false };
         match setback {
             Setback::Lost => state.lost += 1,
-            _ => pass.spent = Spend::default(),
+            _ => permit.spent = Spend::default(),
         }
         let Setback::Throttled(wait) = setback else { return false };
         let served_before = std::mem::replace(&mut state.served, self.route.limiter.served());

@@ -7,15 +7,15 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
-use super::lock;
-use super::turnstile::{Entry, Turnstile};
+use super::queue::{Entry, Queue};
 use crate::failure::Failure;
 use crate::ledger::Prices;
 use crate::protocol::Usage;
 use crate::report::FailureKind;
+use crate::sync::lock;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Unit {
+pub(crate) enum Unit {
     Calls,
     Tokens,
     Cost,
@@ -23,7 +23,7 @@ pub(super) enum Unit {
 
 /// An amount in every unit.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Spend {
+pub(crate) struct Spend {
     calls: f64,
     tokens: f64,
     cost: f64,
@@ -54,7 +54,7 @@ struct Ceiling {
     unit: Unit,
     limit: f64,
     account: Mutex<Account>,
-    turnstile: Turnstile,
+    queue: Queue,
 }
 
 #[derive(Default)]
@@ -64,7 +64,7 @@ struct Account {
     /// For the requests in batch jobs. A job takes hours, so no call waits for these.
     booked: Reserve,
     /// The most that one call has spent.
-    dearest: Option<f64>,
+    largest_call: Option<f64>,
 }
 
 #[derive(Default)]
@@ -90,12 +90,12 @@ impl Ceiling {
         let mut account = lock(&self.account);
         // A PDF, or a prompt that a gateway adds, can take far more tokens than we reckon with. So
         // the first call goes alone, and shows what a call spends.
-        let is_unknown = self.unit != Unit::Calls && account.dearest.is_none();
+        let is_unknown = self.unit != Unit::Calls && account.largest_call.is_none();
         match (self.has_room(&account), account.in_flight.holders) {
             (false, 0) => Err(self.reached()),
-            (has_room, 1..) if !has_room || is_unknown => Ok(Entry::AfterAChange),
+            (has_room, 1..) if !has_room || is_unknown => Ok(Entry::WhenWoken),
             _ => {
-                let share = most.of(self.unit).max(account.dearest.unwrap_or(0.0));
+                let share = most.of(self.unit).max(account.largest_call.unwrap_or(0.0));
                 account.in_flight.amount += share;
                 account.in_flight.holders += 1;
                 Ok(Entry::Now(share))
@@ -114,14 +114,14 @@ impl Ceiling {
     }
 }
 
-/// Clones only add ceilings at the end, so all reserve in one order and none deadlock.
+/// A clone adds ceilings only at the end, so all clones reserve in the same order and cannot deadlock.
 #[derive(Clone, Default)]
-pub(super) struct Ceilings(Vec<Arc<Ceiling>>);
+pub(crate) struct Ceilings(Vec<Arc<Ceiling>>);
 
 impl Ceilings {
     pub fn add(&mut self, unit: Unit, limit: f64) {
-        let (account, turnstile) = Default::default();
-        self.0.push(Arc::new(Ceiling { unit, limit, account, turnstile }));
+        let (account, queue) = Default::default();
+        self.0.push(Arc::new(Ceiling { unit, limit, account, queue }));
     }
 
     pub fn count_tokens(&self) -> bool {
@@ -130,6 +130,10 @@ impl Ceilings {
 
     /// Fails if no request to a model with these prices can ever be sent.
     pub fn check(&self, prices: Option<Prices>) -> Result<(), Failure> {
+        if prices.is_some_and(|prices| !prices.are_valid()) {
+            let message = "a price is negative or not finite";
+            return Err(Failure::new(FailureKind::InvalidRequest, message));
+        }
         self.0.iter().try_for_each(|ceiling| {
             if ceiling.unit == Unit::Cost && prices.is_none() {
                 let message = "a ceiling on cost needs `prices` for every model";
@@ -141,13 +145,13 @@ impl Ceilings {
     }
 
     /// Waits while the calls in flight may spend all that is left.
-    pub async fn pass(&self, most: Spend) -> Result<Pass, Failure> {
-        let mut pass = Pass { shares: Vec::new(), spent: Spend::default(), is_measured: false };
+    pub(super) async fn permit(&self, most: Spend) -> Result<Permit, Failure> {
+        let mut permit = Permit { shares: Vec::new(), spent: Spend::default(), is_measured: false };
         for ceiling in &self.0 {
-            let share = ceiling.turnstile.pass(|| ceiling.reserve(most)).await?;
-            pass.shares.push((ceiling.clone(), share));
+            let share = ceiling.queue.wait(|| ceiling.reserve(most)).await?;
+            permit.shares.push((ceiling.clone(), share));
         }
-        Ok(pass)
+        Ok(permit)
     }
 
     /// Whether the requests in batch jobs may spend all that is left.
@@ -163,36 +167,36 @@ impl Ceilings {
         for ceiling in &self.0 {
             let (mut account, spent) = (lock(&ceiling.account), spent.of(ceiling.unit));
             account.spent += spent;
-            account.dearest = Some(account.dearest.unwrap_or(0.0).max(spent));
+            account.largest_call = Some(account.largest_call.unwrap_or(0.0).max(spent));
         }
     }
 }
 
-/// Leave to send one request. Dropping it counts what it has `spent`.
-pub(super) struct Pass {
+/// A permit from the ceilings to send one request. Dropping it records what was `spent`.
+pub(super) struct Permit {
     shares: Vec<(Arc<Ceiling>, f64)>,
     pub spent: Spend,
     /// Whether `spent` is that of a whole call, and so says what the next may spend.
     pub is_measured: bool,
 }
 
-impl Drop for Pass {
+impl Drop for Permit {
     fn drop(&mut self) {
         for (ceiling, share) in &self.shares {
             let (mut account, spent) = (lock(&ceiling.account), self.spent.of(ceiling.unit));
             account.in_flight.release(*share);
             account.spent += spent;
             if self.is_measured {
-                account.dearest = Some(account.dearest.unwrap_or(0.0).max(spent));
+                account.largest_call = Some(account.largest_call.unwrap_or(0.0).max(spent));
             }
-            ceiling.turnstile.tell_of_a_change();
+            ceiling.queue.wake();
         }
     }
 }
 
 /// Reserves the most that the requests of one batch job can spend, until it is dropped.
 #[derive(Default)]
-pub(super) struct Booking {
+pub(crate) struct Booking {
     ceilings: Ceilings,
     pub most: Spend,
 }

@@ -1,246 +1,202 @@
-//! Drives an exchange with the extractor's models, under its ceilings.
+//! Runs a plan. It gets each reply that the plan needs, live or from a store, runs the user's
+//! checks, and keeps the ledger.
+
+mod call;
+mod ceiling;
+mod checks;
+mod limiter;
+mod queue;
+mod route;
+mod telemetry;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+pub(crate) use call::Answered;
+use call::Call;
+pub(crate) use ceiling::{Booking, Ceilings, Spend, Unit};
+pub(crate) use checks::Checks;
+pub use checks::Verifier;
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+pub(crate) use limiter::Rate;
+pub(crate) use queue::sleep_until;
+pub(crate) use route::Route;
+pub(crate) use telemetry::Telemetry;
 use tokio::sync::mpsc::UnboundedSender;
+use tracing::Span;
 
-use super::batch::Found;
-use super::call::{Answered, Call};
-use super::ceiling::Ceilings;
-use super::limiter::{Limiter, Rate};
-use super::telemetry::Telemetry;
-use super::verify::{Check, verify};
-use super::{Config, lock, opinion};
-use crate::exchange::{Exchange, Input, Rule, Settings};
 use crate::extracted::Extracted;
 use crate::failure::Failure;
-use crate::ledger::{Attempt, Ledger, Prices};
-use crate::output::{LlmOutput, SharedOutput};
-use crate::parser::Parser;
-use crate::protocol::{Mode, ModelError, ModelInfo, Reply, Request};
-use crate::providers::Model;
+use crate::ledger::{Attempt, Ledger, Outcome};
+use crate::plan::{Ask, Plan, Progress, Step, Steps, Ticket};
+use crate::protocol::Request;
 use crate::report::FailureKind;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
-    First,
-    Fallback,
-    SecondOpinion,
+/// Keeps the replies of one document of a batch, and may have an answer before a model is asked.
+pub(crate) trait Store: Send {
+    fn look_up(&mut self, ticket: Ticket, route: &Route, request: &Request) -> Found;
+
+    /// Takes what came of a request that was [absent](Found::Absent), and so was sent.
+    fn keep(&mut self, ticket: Ticket, route: &Route, sent: &Result<Answered, Failure>);
+
+    /// Takes what the plan made of the last answer for `ticket`.
+    fn judge(&mut self, ticket: Ticket, outcome: Outcome);
 }
 
-/// A model, and what is known of it.
-#[derive(Clone)]
-pub(super) struct Route {
-    pub model: Arc<dyn Model>,
-    pub info: ModelInfo,
-    pub role: Role,
-    pub prices: Option<Prices>,
-    pub limiter: Arc<Limiter>,
-    pub rates: Vec<Arc<Rate>>,
-    /// By the id of an output type.
-    refused_modes: Arc<Mutex<HashMap<u64, Vec<Mode>>>>,
+/// What a [`Store`] has for a request.
+pub(crate) enum Found {
+    /// `is_new` is false if the metrics have counted this answer before.
+    Stored { answered: Box<Answered>, is_new: bool },
+    /// The answer will come in a later round, from a batch job.
+    Later,
+    /// The request can never be sent, for this reason.
+    Refused(Failure),
+    /// The request is to be sent now.
+    Absent,
 }
 
-impl Route {
-    pub fn new(model: impl Model, role: Role) -> Arc<Self> {
-        let (info, model) = (model.info(), Arc::new(model));
-        let (prices, limiter, rates, refused_modes) = Default::default();
-        Arc::new(Self { model, info, role, prices, limiter, rates, refused_modes })
-    }
+/// The stream that is told of an extraction's progress.
+pub(crate) type Watcher = UnboundedSender<Progress>;
 
-    pub fn name(&self) -> String {
-        format!("{}/{}", self.info.provider, self.info.name)
-    }
-
-    /// The ledger's line for an answer of this model.
-    pub fn attempt(
-        &self,
-        request: &Request,
-        answer: &Result<Reply, ModelError>,
-        prices: Option<Prices>,
-        ceilings: &Ceilings,
-    ) -> Attempt {
-        let attempt = Attempt::new(self.name(), request, answer, prices, ceilings.count_tokens());
-        Attempt { is_second_opinion: self.role == Role::SecondOpinion, ..attempt }
-    }
-}
-
-/// What a stream is told as an extraction goes on.
-pub(super) enum Progress {
-    /// A reply is starting, to be read with this parser. It replaces any that was not accepted.
-    Reply(Parser),
-    Text(String),
-    /// The reply gave a chunk's items, this many.
-    Accepted(usize),
-    /// Of the items that were accepted, the first `keep` stand, and this JSON list follows them.
-    Revised {
-        keep: usize,
-        then: String,
-    },
-}
-
-/// Whoever is told of an extraction's progress. By default nobody is.
-#[derive(Default)]
-pub(super) struct Watcher(pub Option<UnboundedSender<Progress>>);
-
-impl Watcher {
-    pub fn tell(&self, progress: impl FnOnce() -> Progress) {
-        if let Some(sender) = &self.0 {
-            // The receiver is dropped only together with this future.
-            let _ = sender.send(progress());
-        }
-    }
-}
-
-/// One question: for the first model, then for each fallback, and then for a second opinion.
-pub(super) struct Job<'a, T> {
-    pub config: &'a Config,
-    pub settings: Arc<Settings>,
-    pub output: SharedOutput<T>,
-    pub input: Input,
-    pub checks: &'a [Box<dyn Check<T> + 'a>],
-    pub rules: &'a [Box<Rule<'a, T>>],
-    pub watcher: &'a Watcher,
+/// What a plan is run with.
+pub(crate) struct Driver<'a> {
+    /// One for each of the plan's candidates, in the same order.
+    pub routes: &'a [Arc<Route>],
+    pub ceilings: &'a Ceilings,
     pub telemetry: &'a Telemetry,
+    pub store: Option<&'a mut dyn Store>,
+    pub watcher: Option<Watcher>,
+    /// The caller owns it, so that what was spent is known even after a panic.
+    pub ledger: &'a mut Ledger,
 }
 
-impl<T: LlmOutput> Job<'_, T> {
-    pub async fn run(self) -> Result<Extracted<T>, Failure> {
-        let mut ledger = Ledger::default();
-        let mut result = take_ledger(self.ask(&self.config.first).await, &mut ledger);
-        for route in self.config.others.iter().filter(|route| route.role == Role::Fallback) {
-            let earlier = match result {
-                Err(failure) if calls_for_fallback(failure.kind()) => failure,
-                _ => break,
+/// A request that has been answered, or could not be sent.
+struct Arrival {
+    ticket: Ticket,
+    /// The index of the route, if the request went to it and was not answered from the store.
+    sent_to: Option<usize>,
+    answered: Result<Answered, Failure>,
+    span: Option<Span>,
+}
+
+#[derive(Default)]
+struct Requests {
+    in_flight: FuturesUnordered<BoxFuture<'static, Arrival>>,
+    /// For each answer that the plan has yet to judge, its index in the ledger and its span.
+    unjudged: HashMap<Ticket, (usize, Option<Span>)>,
+    /// Whether some answer will come only in a later round.
+    is_waiting: bool,
+}
+
+impl Driver<'_> {
+    /// Runs `plan` to its result, which has no ledger. It gives `None` if all that is left waits for
+    /// a batch job.
+    pub async fn run<T: Sync>(
+        mut self,
+        mut plan: Box<dyn Plan<T> + '_>,
+        checks: &Checks<'_, T>,
+    ) -> Option<Result<Extracted<T>, Failure>> {
+        let (mut steps, mut requests) = (Steps::default(), Requests::default());
+        plan.start(&mut steps);
+        loop {
+            let arrival = if let Some(step) = steps.pop() {
+                self.take(step, &mut requests)
+            } else if let Some(value) = plan.unchecked() {
+                let objections = checks.run(value).await;
+                plan.take_objections(objections, &mut steps);
+                None
+            } else if let Some(arrival) = requests.in_flight.next().await {
+                Some(arrival)
+            } else {
+                break;
             };
-            self.telemetry.fallback(&earlier);
-            result = take_ledger(self.ask(route).await, &mut ledger)
-                .map_err(|failure| failure.or_reply_of(earlier));
-        }
-        if let Ok(extracted) = &mut result {
-            // The checks and rules are about the value that is returned, and a stream shows only that.
-            let job = Job { checks: &[], rules: &[], watcher: &Watcher::default(), ..self };
-            for route in job.config.others.iter().filter(|route| route.role == Role::SecondOpinion)
-            {
-                let opinion = take_ledger(job.ask(route).await, &mut ledger);
-                let document = &job.output.expected().described().document;
-                extracted.doubts.extend(opinion::doubts(
-                    document,
-                    &extracted.tree,
-                    &route.name(),
-                    &opinion,
-                ));
+            if let Some(arrival) = arrival {
+                plan.receive(arrival.ticket, self.enter(arrival, &mut requests), &mut steps);
             }
         }
-        with_ledger(result, ledger)
+        (!requests.is_waiting).then(|| plan.finish())
     }
 
-    async fn ask(&self, route: &Arc<Route>) -> Result<Extracted<T>, Failure> {
-        let id = self.output.expected().described().id;
-        // Each round of jobs must make the same requests again, whatever other documents have met.
-        let has_jobs = self.config.desk.as_ref().is_some_and(|desk| desk.has_jobs());
-        let refused =
-            lock(&route.refused_modes).get(&id).filter(|_| !has_jobs).cloned().unwrap_or_default();
-        let known_refusals = refused.len();
-        let exchange = Exchange::with(
-            route.info.clone(),
-            self.settings.clone(),
-            self.output.clone(),
-            self.input.clone(),
-        );
-        let mut exchange =
-            route.prices.into_iter().fold(exchange.avoiding(refused), Exchange::prices);
-
-        while exchange.next_request().is_some() {
-            if let Err(failure) = self.attempt(route, &mut exchange).await {
-                exchange.abort(failure);
+    /// Takes one step of the plan. A request that needs no call has its answer at once.
+    fn take(&mut self, step: Step, requests: &mut Requests) -> Option<Arrival> {
+        match step {
+            Step::Ask(ask) => return self.ask(*ask, requests),
+            Step::Judged { ticket, outcome, is_reask } => {
+                let (index, span) = requests.unjudged.remove(&ticket)?;
+                let attempt = self.ledger.attempt_mut(index)?;
+                attempt.outcome = outcome;
+                span.inspect(|span| self.telemetry.attempt(span, attempt, is_reask));
+                self.store.as_mut()?.judge(ticket, outcome);
             }
-            // An error such as "invalid request" may not be about the schema at all. So a refusal is
-            // remembered only once a weaker mode has given a reply.
-            if exchange.refused_modes().len() > known_refusals && has_reply(exchange.ledger()) {
-                lock(&route.refused_modes).insert(id, exchange.refused_modes().to_vec());
+            Step::SteppedDown(step) => {
+                self.telemetry.step_down(&step);
+                self.ledger.enter_step_down(step);
             }
+            Step::FellBack(after) => self.telemetry.fallback(after),
+            Step::Split(split) => {
+                self.telemetry.split(&split);
+                self.ledger.enter_split(split);
+            }
+            Step::Show(progress) => self.watcher.as_ref()?.send(progress).ok()?,
         }
-        exchange.ledger().step_downs().iter().for_each(|step| self.telemetry.step_down(step));
-        exchange.into_result()
+        None
     }
 
-    /// Fails if the request cannot be sent.
-    async fn attempt(&self, route: &Arc<Route>, exchange: &mut Exchange<T>) -> Result<(), Failure> {
-        let Some(request) = exchange.request() else { return Ok(()) };
-        let (desk, ceilings) = (self.config.desk.as_deref(), &self.config.ceilings);
-        let (found, place) = match desk {
-            Some(desk) => desk.look_up(route, request, ceilings).await?,
-            None => Default::default(),
-        };
-        let start_span = || self.telemetry.request(&route.info, request, self.watcher.0.is_some());
-        let (Answered { answer, attempt }, span) = match found {
-            Found::Stored { answered, is_news } => (*answered, is_news.then(start_span)),
-            Found::ToBeSent => {
-                let mut span = None;
-                let sending = async {
-                    let call = Call::new(route, ceilings, request)?;
-                    let span = span.insert(start_span()).clone();
-                    self.watcher.tell(|| Progress::Reply(exchange.parser_for(request)));
-                    match desk {
-                        Some(_) => call.send_apart(request.clone(), span).await,
-                        None => call.send(request, self.watcher, span).await,
-                    }
-                };
-                let sent = sending.await;
-                desk.inspect(|desk| desk.receive(place, &sent));
-                (sent?, span)
+    fn ask(&mut self, ask: Ask, requests: &mut Requests) -> Option<Arrival> {
+        let Ask { ticket, model, request, parser } = ask;
+        let route = &self.routes[model];
+        let watcher = self.watcher.clone().filter(|_| parser.is_some());
+        let start_span = || self.telemetry.request(route.info(), &request, watcher.is_some());
+        let found = self.store.as_mut().map(|store| store.look_up(ticket, route, &request));
+        let (answered, span) = match found.unwrap_or(Found::Absent) {
+            Found::Stored { answered, is_new } => (Ok(*answered), is_new.then(start_span)),
+            Found::Refused(failure) => (Err(failure), None),
+            Found::Later => {
+                requests.is_waiting = true;
+                return None;
+            }
+            Found::Absent => {
+                let call = Call::new(route, self.ceilings, &request);
+                let span = call.is_ok().then(start_span);
+                if let Some((watcher, parser)) = watcher.as_ref().zip(parser) {
+                    // The receiver is dropped only together with the driver.
+                    let _ = watcher.send(Progress::Reply(Box::new(parser)));
+                }
+                // A batch or a stream is polled only while its reader asks for more.
+                let is_detached = self.store.is_some() || self.watcher.is_some();
+                requests.in_flight.push(Box::pin(async move {
+                    let answered = match call {
+                        Ok(call) => {
+                            let span = span.clone().unwrap_or_else(Span::none);
+                            let sending = call.send(request, watcher, span).boxed();
+                            if is_detached { call::detached(sending).await } else { sending.await }
+                        }
+                        Err(failure) => Err(failure),
+                    };
+                    Arrival { ticket, sent_to: Some(model), answered, span }
+                }));
+                return None;
             }
         };
+        Some(Arrival { ticket, sent_to: None, answered, span })
+    }
+
+    /// Enters an answer in the store and the ledger, and returns what the plan needs of it.
+    fn enter(&mut self, arrival: Arrival, requests: &mut Requests) -> crate::plan::Answer {
+        let Arrival { ticket, sent_to, answered, span } = arrival;
+        if let Some((store, model)) = self.store.as_mut().zip(sent_to) {
+            store.keep(ticket, &self.routes[model], &answered);
+        }
+        let Answered { answer, attempt } = answered?;
         if let Some((span, reply)) = span.as_ref().zip(answer.as_ref().ok()) {
             self.telemetry.reply(span, reply);
         }
-        let is_reask = has_reply(exchange.ledger());
-        if let Some(mut turn) = exchange.judge(answer, attempt) {
-            if let Ok(reading) = turn.reading {
-                turn.reading = verify(reading, self.checks).await;
-            }
-            exchange.settle(turn, self.rules);
-        }
-        if let Some(attempt) = exchange.ledger().attempts().last() {
-            desk.inspect(|desk| desk.judge(place, attempt.outcome));
-            span.inspect(|span| self.telemetry.attempt(span, attempt, is_reask));
-        }
-        Ok(())
-    }
-}
-
-fn has_reply(ledger: &Ledger) -> bool {
-    ledger.attempts().iter().any(|attempt| attempt.generated)
-}
-
-/// The model is down, or has spent its allowance on bad replies.
-fn calls_for_fallback(kind: FailureKind) -> bool {
-    kind == FailureKind::Provider || kind.is_repairable()
-}
-
-/// Moves what a result cost to the end of `ledger`.
-pub(super) fn take_ledger<T>(
-    mut result: Result<Extracted<T>, Failure>,
-    ledger: &mut Ledger,
-) -> Result<Extracted<T>, Failure> {
-    ledger.append(std::mem::take(match &mut result {
-        Ok(extracted) => &mut extracted.ledger,
-        Err(failure) => failure.ledger_mut(),
-    }));
-    result
-}
-
-pub(super) fn with_ledger<T>(
-    result: Result<Extracted<T>, Failure>,
-    ledger: Ledger,
-) -> Result<Extracted<T>, Failure> {
-    match result {
-        Ok(extracted) => Ok(extracted.with_ledger(ledger)),
-        Err(mut failure) => {
-            *failure.ledger_mut() = ledger;
-            Err(failure)
-        }
+        requests.unjudged.insert(ticket, (self.ledger.attempts().len(), span));
+        // This outcome stands only if the user's code panics before the answer is judged.
+        let outcome = Outcome::Failed(FailureKind::InvalidRequest);
+        self.ledger.enter_attempt(Attempt { outcome, ..attempt });
+        Ok(answer)
     }
 }

@@ -8,37 +8,37 @@ use serde_json::{Value, json};
 use tracing::field::Empty;
 use tracing::{Span, info_span};
 
-use super::Config;
 use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::ledger::{Attempt, Outcome, Split, StepDown};
 use crate::protocol::{Finish, Mode, ModelInfo, Part, Reply, Request, Role};
+use crate::report::FailureKind;
 use crate::schema::Described;
 
 /// Reports on one extraction.
-pub(super) struct Telemetry {
+pub(crate) struct Telemetry {
     type_name: SharedString,
     caller: SharedString,
     record_content: bool,
-    pub span: Span,
+    span: Span,
 }
 
 impl Telemetry {
-    pub fn start(config: &Config, described: &Described) -> Self {
+    pub fn start(described: &Described, caller: &Arc<str>, record_content: bool) -> Self {
         let type_name = described.name();
         let span = info_span!(
             "extract",
             "llm_extract.type" = type_name,
-            llm_extract.caller = &*config.caller,
+            llm_extract.caller = &**caller,
             llm_extract.calls = Empty,
             llm_extract.repairs = Empty,
             llm_extract.doubts = Empty,
             "error.type" = Empty,
             otel.status_code = Empty,
         );
-        let caller = config.caller.clone().into();
+        let caller = caller.clone().into();
         let type_name = Arc::<str>::from(type_name).into();
-        Self { type_name, caller, record_content: config.record_content, span }
+        Self { type_name, caller, record_content, span }
     }
 
     /// The client span of OpenTelemetry's GenAI conventions.
@@ -151,7 +151,7 @@ impl Telemetry {
         self.count("llm_extract_step_downs_total", &[("model", model)], 1);
     }
 
-    pub fn fallback(&self, after: &Failure) {
+    pub fn fallback(&self, after: FailureKind) {
         tracing::warn!(parent: &self.span, code = after.code(), "trying the fallback model");
         self.count("llm_extract_fallbacks_total", &[("code", after.code())], 1);
     }

@@ -36,6 +36,11 @@ impl Allowance {
         true
     }
 
+    /// Takes one further call that belongs to no class of failure, if there is one.
+    pub fn spend_of_total(&mut self) -> bool {
+        self.total.checked_sub(1).inspect(|left| self.total = *left).is_some()
+    }
+
     fn left(&mut self, kind: FailureKind) -> Option<&mut u32> {
         self.by_kind.iter_mut().find(|(class, _)| *class == kind).map(|(_, left)| left)
     }

@@ -1,34 +1,71 @@
 //! Notices a model that, asked to mend one thing, drops a value or changes another.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::failure::Failure;
 use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
 use crate::schema::{Difference, Document};
 
+/// The issues that fault a part's shape, and so everything in it. Any other issue with a struct or
+/// a list, such as a sum that is wrong, does not say which of its values the model may change.
+const OF_SHAPE: [&str; 4] = ["type", "variant", "length", "invalid"];
+/// The issues that are mended by giving a value where there was none.
+const OF_KEYS: [&str; 4] = ["missing", "unknown_key", "spelling", "envelope"];
+
 /// The doubts about `value`, given the replies that were refused before it.
 pub(super) fn doubts(document: &Document, bad_replies: &[Failure], value: &Tree) -> Vec<Doubt> {
     let (mut doubts, mut seen) = (Vec::new(), HashSet::new());
     for (failure, draft) in bad_replies.iter().filter_map(|it| Some((it, it.tree()?))) {
-        let faulted: HashSet<_> =
-            failure.issues().iter().map(|issue| issue.path.as_str()).collect();
-        // An issue with `lines[2]` is an issue with `lines[2].price` too.
-        let had_issue = |path: &Path| {
-            (0..=path.0.len())
-                .any(|len| faulted.contains(&*Path(path.0[..len].to_vec()).to_string()))
+        let mut codes = HashMap::<_, Vec<_>>::new();
+        for issue in failure.issues() {
+            codes.entry(issue.path.as_str()).or_default().push(issue.code.as_str());
+        }
+        let codes_at = |path: &Path| codes.get(&*path.to_string()).map_or(&[][..], Vec::as_slice);
+        let lacked_a_key = codes.values().flatten().any(|code| OF_KEYS.contains(code));
+        let was_asked_for = |Difference { ours: now, theirs: before }: &Difference| {
+            let own = codes_at(&before.path);
+            let mut outer = (0..before.path.0.len()).map(|len| Path(before.path.0[..len].to_vec()));
+            match (before.value, now.value) {
+                (_, None) => false,
+                (None, _) if lacked_a_key => true,
+                // The model has moved the decimal point to match the text, whatever the unit is.
+                (Some(old), Some(new)) if own.contains(&"grounded") => !is_rescaled(old, new),
+                _ => {
+                    !own.is_empty()
+                        || outer.any(|path| codes_at(&path).iter().any(|it| OF_SHAPE.contains(it)))
+                }
+            }
         };
-        for Difference { ours: now, theirs: before } in document.differences(value, draft) {
-            let is_doubtful = now.value.is_none() || !had_issue(&before.path);
-            if is_doubtful && seen.insert((now.path.clone(), before.words())) {
-                let message = format!(
-                    "was {}, and became {} when the model was asked again",
-                    before.words(),
-                    now.words()
-                );
-                doubts.push(Doubt::of(DoubtKind::Changed, now.path, message));
+        for difference in document.differences(value, draft) {
+            let Difference { ours: now, theirs: before } = &difference;
+            if !was_asked_for(&difference) && seen.insert((now.path.clone(), before.words())) {
+                doubts.push(doubt(difference));
             }
         }
     }
     doubts
+}
+
+/// The doubts about what a valid `first` answer had and `value` has not. What it adds is welcome.
+pub(super) fn taken_back(document: &Document, first: &Tree, value: &Tree) -> Vec<Doubt> {
+    let differences = document.differences(value, first).into_iter();
+    differences.filter(|it| it.theirs.value.is_some()).map(doubt).collect()
+}
+
+fn doubt(Difference { ours: now, theirs: before }: Difference) -> Doubt {
+    let (before, after) = (before.words(), now.words());
+    let message = format!("was {before}, and became {after} when the model was asked again");
+    Doubt::of(DoubtKind::Changed, now.path, message)
+}
+
+/// Whether two numbers differ only by a power of ten.
+fn is_rescaled(old: &Tree, new: &Tree) -> bool {
+    let digits = |value: &Tree| match value {
+        Tree::Number(it) | Tree::Text(it) if crate::json::is_number(it) => {
+            Some(it.replace('.', "").trim_matches(['0', '-']).to_owned())
+        }
+        _ => None,
+    };
+    digits(old).is_some_and(|old| Some(old) == digits(new))
 }

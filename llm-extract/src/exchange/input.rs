@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::context::Context;
+use crate::document::Document;
 use crate::grounding::Source;
 use crate::protocol::{Message, Part, Role};
 use crate::text::is_blank;
@@ -17,6 +18,10 @@ pub(crate) struct Input {
 }
 
 impl Input {
+    pub fn of(document: &Document) -> Self {
+        Self { attachments: document.0.attachments.clone(), ..Self::new(document.text()) }
+    }
+
     pub fn new(text: &str) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
@@ -42,7 +47,7 @@ impl Input {
     }
 }
 
-/// Writes the setters into an `impl` block whose type has `T`, an `input` field and `settings()`.
+/// Writes the setters into an `impl` block that has `fn input(&mut self) -> &mut Input`.
 macro_rules! input_setters {
     () => {
         /// Adds an image, such as `image/png`. If it is the only input, pass `""` as the text.
@@ -53,13 +58,13 @@ macro_rules! input_setters {
         ) -> Self {
             let image =
                 $crate::protocol::Part::Image { media_type: media_type.into(), data: data.into() };
-            self.input.attachments.push(image);
+            self.input().attachments.push(image);
             self
         }
 
         /// Adds a PDF file. If it is the only input, pass `""` as the text.
         pub fn pdf(mut self, data: impl Into<std::sync::Arc<[u8]>>) -> Self {
-            self.input.attachments.push($crate::protocol::Part::Pdf(data.into()));
+            self.input().attachments.push($crate::protocol::Part::Pdf(data.into()));
             self
         }
 
@@ -68,17 +73,7 @@ macro_rules! input_setters {
             mut self,
             turns: impl IntoIterator<Item = $crate::protocol::Message>,
         ) -> Self {
-            self.input.history.extend(turns);
-            self
-        }
-
-        /// Adds a worked example, which the model sees as an earlier turn and its answer.
-        pub fn example(mut self, document: impl Into<String>, answer: &T) -> Self
-        where
-            T: serde::Serialize,
-        {
-            let example = $crate::exchange::Example::new::<T>(document.into(), answer);
-            self.settings().examples.push(example);
+            self.input().history.extend(turns);
             self
         }
     };

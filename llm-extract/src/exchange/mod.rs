@@ -8,6 +8,7 @@ mod input;
 mod opening;
 mod prompt;
 mod read_back;
+mod remark;
 mod settings;
 mod turn;
 
@@ -23,12 +24,13 @@ pub(crate) use input::{Input, input_setters};
 pub use read_back::read_back;
 pub(crate) use settings::{Settings, setters};
 #[cfg(feature = "runtime")]
-pub(crate) use turn::Rule;
+pub(crate) use turn::Turn;
 
+use crate::document::IntoDocument;
 use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::ledger::{Attempt, Ledger, Prices};
-use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
+use crate::output::{LlmOutput, OutputType, SharedOutput};
 use crate::parser::Against;
 use crate::protocol::{Mode, ModelError, ModelInfo, Reply, Request};
 use crate::report::FailureKind;
@@ -69,6 +71,8 @@ pub struct Exchange<T> {
     repair_turns: usize,
     /// Why each earlier reply was asked for again.
     bad_replies: Vec<Failure>,
+    /// A value that came with a remark, while the model is asked for it once more.
+    remarked: Option<Extracted<T>>,
     sent_at: Option<Instant>,
     ledger: Ledger,
     prices: Option<Prices>,
@@ -83,14 +87,17 @@ enum Stage<T> {
 }
 
 impl<T: LlmOutput> Exchange<T> {
-    /// Starts to extract a `T` from `text`, with the model that `info` describes.
-    pub fn new(info: ModelInfo, text: &str) -> Self {
-        Self::with(info, Arc::default(), Arc::new(Derived), Input::new(text))
+    /// Starts to extract a `T` from a text or a [`Document`](crate::Document), with the model that
+    /// `info` describes.
+    pub fn new(info: ModelInfo, document: impl IntoDocument) -> Self {
+        Self::new_as(&OutputType::derived(), info, document)
     }
 
     /// As [`new`](Self::new), for a type that is known only at run time.
-    pub fn new_as(ty: &OutputType<T>, info: ModelInfo, text: &str) -> Self {
-        Self::with(info, Arc::default(), ty.one.clone(), Input::new(text))
+    pub fn new_as(ty: &OutputType<T>, info: ModelInfo, document: impl IntoDocument) -> Self {
+        let document = document.into_document();
+        let exchange = Self::with(info, Arc::default(), ty.one.clone(), Input::of(&document));
+        document.0.instructions.into_iter().fold(exchange, Self::instructions)
     }
 
     pub(crate) fn with(
@@ -109,6 +116,7 @@ impl<T: LlmOutput> Exchange<T> {
             allowance: Allowance::default(),
             repair_turns: 0,
             bad_replies: Vec::new(),
+            remarked: None,
             sent_at: None,
             ledger: Ledger::default(),
             prices: None,
@@ -118,6 +126,15 @@ impl<T: LlmOutput> Exchange<T> {
 
     setters!();
     input_setters!();
+
+    /// Adds a worked example, which the model sees as an earlier turn and its answer.
+    pub fn example(mut self, document: impl Into<String>, answer: &T) -> Self
+    where
+        T: serde::Serialize,
+    {
+        self.settings().examples.push(Example::new::<T>(document.into(), answer));
+        self
+    }
 
     /// Sets the model's prices, so that the ledger has costs.
     pub fn prices(mut self, prices: Prices) -> Self {
@@ -148,8 +165,9 @@ impl<T: LlmOutput> Exchange<T> {
         let Some(request) = self.request() else { return };
         let mut attempt = Attempt::new(self.model_name(), request, &answer, self.prices, false);
         attempt.latency = self.sent_at.take().map(|at| at.elapsed()).unwrap_or_default();
-        if let Some(turn) = self.judge(answer, attempt) {
-            self.settle(turn, &[]);
+        if let Some(judged) = self.judge(answer) {
+            let outcome = judged.map_or_else(|outcome| outcome, |turn| self.settle(turn));
+            self.ledger.enter_attempt(Attempt { outcome, ..attempt });
         }
     }
 
@@ -168,15 +186,18 @@ impl<T: LlmOutput> Exchange<T> {
     /// As [`finish`](Self::finish), with every doubt kept.
     pub(crate) fn into_result(mut self) -> Result<Extracted<T>, Failure> {
         let failure = match self.stage {
+            // If the second try failed, the first value stands, with its remark.
+            Stage::Done(Err(_)) if let Some(first) = self.remarked.take() => {
+                return Ok(first.with_ledger(self.ledger));
+            }
             Stage::Done(Ok(extracted)) => return Ok(extracted.with_ledger(self.ledger)),
             Stage::Done(Err(failure)) => failure,
             _ => {
                 Failure::new(FailureKind::Provider, "the exchange ended with a request unanswered")
             }
         };
-        let mut failure = self.bad_replies.pop().into_iter().fold(failure, Failure::or_reply_of);
-        *failure.ledger_mut() = self.ledger;
-        Err(failure)
+        let failure = self.bad_replies.pop().into_iter().fold(failure, Failure::or_reply_of);
+        Err(failure.with_ledger(self.ledger))
     }
 
     pub(crate) fn request(&self) -> Option<&Request> {
@@ -190,6 +211,10 @@ impl<T: LlmOutput> Exchange<T> {
         Arc::make_mut(&mut self.settings)
     }
 
+    fn input(&mut self) -> &mut Input {
+        &mut self.input
+    }
+
     fn cap(&self) -> u32 {
         self.settings.cap(&self.info)
     }
@@ -199,7 +224,7 @@ impl<T: LlmOutput> Exchange<T> {
     }
 }
 
-/// What an extractor needs beyond the public methods.
+/// What a plan needs beyond the public methods.
 #[cfg(feature = "runtime")]
 impl<T> Exchange<T> {
     /// Does not try the modes that earlier exchanges found to be refused.
@@ -209,6 +234,10 @@ impl<T> Exchange<T> {
 
     pub(crate) fn refused_modes(&self) -> &[Mode] {
         &self.refused_modes
+    }
+
+    pub(crate) fn take_step_downs(&mut self) -> Vec<crate::ledger::StepDown> {
+        std::mem::take(&mut self.ledger).step_downs().to_vec()
     }
 
     /// Ends the exchange in place of sending its request.

@@ -24,7 +24,7 @@ impl<T: LlmOutput> Exchange<T> {
         let described = self.output.expected().described();
         let examples = settings.examples.iter().filter(|example| example.is_of(described));
         Ok(Request {
-            system: prompt::system(described, settings, &self.info, mode),
+            system: prompt::system(described, settings, &self.info, mode)?,
             messages: prompt::turns(
                 &*self.output,
                 settings,

@@ -3,7 +3,9 @@
 //! What stays the same from call to call comes first, where a cache can hold it. The wording is
 //! short because a small model on a CPU reads slowly.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hasher;
+
+use siphasher::sip::SipHasher13;
 
 use super::context::Context;
 use super::{Input, Settings, example};
@@ -19,17 +21,19 @@ pub(super) fn system(
     settings: &Settings,
     info: &ModelInfo,
     mode: Mode,
-) -> String {
+) -> Result<String, Failure> {
     let schema_is_seen = info.sees_schema && mode.has_schema();
     let format = (!schema_is_seen).then(|| described.prompt(form(info, mode)));
+    let locale = settings.parser().locale_sentence()?;
     let copy = described.grounding_prompt();
     let mut paragraphs = vec![settings.system.as_deref().unwrap_or(SYSTEM)];
     paragraphs.extend(settings.instructions.iter().map(String::as_str));
     paragraphs.extend(format.as_deref());
     paragraphs.extend(copy.as_deref());
+    paragraphs.extend(locale.as_deref());
     paragraphs.extend((mode == Mode::Tool).then_some("Give the answer by calling the tool."));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
-    paragraphs.join("\n\n")
+    Ok(paragraphs.join("\n\n"))
 }
 
 /// The shape in which the answer is asked for, shown in examples, and read.
@@ -90,9 +94,11 @@ fn enclose(name: &str, text: &str) -> String {
     };
     let mut tag = name.to_owned();
     // A text could hold `document-1`, `document-2` and so on, but not a tag with its own hash.
-    let mut hasher = DefaultHasher::new();
+    // Recordings are keyed by the request, so this hash must never change.
+    let mut hasher = SipHasher13::new();
     while is_taken(&tag) {
-        text.hash(&mut hasher);
+        hasher.write(text.as_bytes());
+        hasher.write_u8(0xff);
         tag = format!("{name}-{:08x}", hasher.finish() as u32);
     }
     format!("<{tag}>\n{text}\n</{tag}>")

@@ -26,15 +26,31 @@ pub(crate) struct Settings {
     pub parser: Parser,
     /// `None` leaves it to the parser.
     pub keep_doubts: Option<bool>,
+    /// `None` leaves it to the parser.
+    pub locale: Option<String>,
+    /// Whether the caller is promised every item of each list, so that a remark is not let pass.
+    pub promises_whole_lists: bool,
 }
 
 impl Settings {
     pub fn kept_doubts(&self) -> Kept {
-        if self.keep_doubts.unwrap_or(self.parser.keeps_doubts) {
-            Kept::All
-        } else {
-            Kept::Expected
+        match self.keep_doubts.unwrap_or(self.parser.keeps_doubts) {
+            true => Kept::All,
+            false if self.promises_whole_lists => Kept::AskedFor,
+            false => Kept::Expected,
         }
+    }
+
+    /// The parser for replies.
+    pub fn parser(&self) -> Parser {
+        self.locale.iter().fold(self.parser.clone(), |parser, locale| parser.locale(locale))
+    }
+
+    /// The parser for a value that was stored or merged. The limit on size is for one reply, and
+    /// such a value may be the sum of many.
+    #[cfg(feature = "runtime")]
+    pub fn stored_parser(&self) -> Parser {
+        self.parser().for_stored_json().max_bytes(usize::MAX)
     }
 
     /// The output token cap in force.
@@ -126,6 +142,13 @@ macro_rules! setters {
         /// for, such as `two_readings` or `not_covered`, makes the result a `doubted` failure.
         pub fn keep_doubts(mut self, keep: bool) -> Self {
             self.settings().keep_doubts = Some(keep);
+            self
+        }
+
+        /// Says how the documents write dates and decimals, as a language tag such as `en-GB` or
+        /// `de-DE`. It settles what a document does not settle itself, and the model is told.
+        pub fn locale(mut self, tag: impl Into<String>) -> Self {
+            self.settings().locale = Some(tag.into());
             self
         }
 

@@ -1,26 +1,23 @@
-//! One turn: judges a reply or an error, enters it in the ledger, and decides what comes next.
+//! One turn: judges a reply or an error, and decides what comes next.
 
 use std::collections::HashSet;
 
-use super::{Exchange, Stage, changed, prompt};
+use super::{Exchange, Stage, changed, prompt, remark};
 use crate::extracted::Extracted;
 use crate::failure::Failure;
-use crate::ledger::{Attempt, Outcome};
+use crate::ledger::Outcome;
 use crate::output::LlmOutput;
 use crate::parser::{Against, Parser, Reading};
 use crate::protocol::{Finish, Message, Mode, ModelError, ModelErrorKind, Reply, Request};
-use crate::report::{FailureKind, Rejection};
+use crate::report::FailureKind;
 use crate::text::{excerpt, is_blank};
-
-/// A business rule that is given for one call.
-pub(crate) type Rule<'a, T> = dyn Fn(&T) -> Result<(), Rejection> + Send + Sync + 'a;
 
 /// A reply that has been read and not yet settled. In between, a driver may check it with I/O.
 pub(crate) struct Turn<T> {
     request: Request,
     text: String,
-    is_disowned: bool,
-    attempt: Attempt,
+    /// Whether the provider itself reported the reply as malformed.
+    is_malformed: bool,
     pub reading: Result<Reading<T>, Failure>,
 }
 
@@ -38,16 +35,16 @@ impl<T: LlmOutput> Exchange<T> {
 
     /// The parser for the reply to `request`.
     pub(crate) fn parser_for(&self, request: &Request) -> Parser {
-        let parser = self.settings.parser.clone().form(prompt::form(&self.info, request.mode));
+        let parser = self.settings.parser().form(prompt::form(&self.info, request.mode));
         self.against.iter().cloned().fold(parser, Parser::against)
     }
 
-    /// Reads a reply. An error leaves nothing to check, so it is settled at once.
+    /// Reads the answer to the request that is waiting, if one is. An error leaves nothing to check,
+    /// so it is settled at once, and gives its outcome in place of a turn.
     pub(crate) fn judge(
         &mut self,
         answer: Result<Reply, ModelError>,
-        attempt: Attempt,
-    ) -> Option<Turn<T>> {
+    ) -> Option<Result<Turn<T>, Outcome>> {
         let request = match std::mem::replace(&mut self.stage, Stage::New) {
             Stage::Asking(request) => request,
             not_asking => {
@@ -55,81 +52,93 @@ impl<T: LlmOutput> Exchange<T> {
                 return None;
             }
         };
-        let reply =
-            answer.map_err(|error| self.stage = self.take_error(&request, error, &attempt)).ok()?;
-        let is_disowned =
+        let reply = match answer {
+            Ok(reply) => reply,
+            Err(error) => return Some(Err(self.take_error(&request, error))),
+        };
+        let is_malformed =
             reply.malformed && !matches!(reply.finish, Finish::Length | Finish::Refused);
-        let reading = match is_disowned {
-            true => Err(Failure::new(FailureKind::Syntax, "the provider disowned its generation")),
+        let reading = match is_malformed {
+            true => {
+                Err(Failure::new(FailureKind::Syntax, "the provider reported a malformed reply"))
+            }
             false => self.parser_for(&request).reading(&*self.output, &reply.text, reply.finish),
         };
         let reading = reading.map_err(|failure| self.explain(failure, &reply));
-        Some(Turn { request, text: reply.text, is_disowned, attempt, reading })
+        Some(Ok(Turn { request, text: reply.text, is_malformed, reading }))
     }
 
-    /// Runs the business rules, and then ends the exchange or asks again.
-    pub(crate) fn settle(&mut self, turn: Turn<T>, rules: &[Box<Rule<'_, T>>]) {
-        let Turn { mut request, text, is_disowned, attempt, reading } = turn;
-        let result = reading.and_then(|reading| self.accept(reading, rules));
+    /// Ends the exchange, or asks again.
+    pub(crate) fn settle(&mut self, turn: Turn<T>) -> Outcome {
+        let Turn { request, text, is_malformed, reading } = turn;
+        let result = reading.and_then(|reading| self.accept(reading));
         let outcome = match &result {
             Ok(_) => Outcome::Value,
-            Err(_) if is_disowned => Outcome::Malformed,
+            Err(_) if is_malformed => Outcome::Malformed,
             Err(failure) => Outcome::Failed(failure.kind()),
         };
-        self.ledger.enter_attempt(Attempt { outcome, ..attempt });
-
-        let result = result.map_err(|failure| self.settings.parser.sign(failure, &text));
-        self.stage = match result {
+        self.stage = match result.map_err(|failure| self.settings.parser.sign(failure, &text)) {
             Err(failure) if self.allowance.spend(failure.kind()) => {
-                if let Some(repair) = failure.repair_prompt().filter(|_| !is_disowned) {
-                    // Providers refuse a blank turn.
-                    let said = if is_blank(&text) { "(no text)" } else { &text };
-                    request.messages.extend([Message::assistant(said), Message::user(repair)]);
-                    self.repair_turns += 2;
-                }
+                let repair = failure.repair_prompt().filter(|_| !is_malformed);
                 self.bad_replies.push(failure);
-                Stage::Asking(request)
+                self.ask_again(request, &text, repair)
+            }
+            Ok(extracted)
+                if self.settings.promises_whole_lists
+                    && self.remarked.is_none()
+                    && let Some(prompt) = remark::prompt(&extracted.doubts)
+                    && self.allowance.spend_of_total() =>
+            {
+                self.remarked = Some(extracted);
+                self.ask_again(request, &text, Some(prompt))
             }
             result => {
                 self.bad_replies.clear();
                 Stage::Done(result)
             }
         };
+        outcome
     }
 
-    fn accept(
-        &self,
-        mut reading: Reading<T>,
-        rules: &[Box<Rule<'_, T>>],
-    ) -> Result<Extracted<T>, Failure> {
-        let Reading { value, findings } = &mut reading;
-        if findings.verdict.is_ok() {
-            findings.verdict = rules.iter().try_for_each(|rule| rule(value));
+    /// The request again, with the `reply` and a `repair` prompt if there is one.
+    fn ask_again(&mut self, mut request: Request, reply: &str, repair: Option<String>) -> Stage<T> {
+        if let Some(repair) = repair {
+            // Providers refuse a blank turn.
+            let said = if is_blank(reply) { "(no text)" } else { reply };
+            request.messages.extend([Message::assistant(said), Message::user(repair)]);
+            self.repair_turns += 2;
         }
+        Stage::Asking(request)
+    }
+
+    fn accept(&self, mut reading: Reading<T>) -> Result<Extracted<T>, Failure> {
+        let findings = &mut reading.findings;
         let document = &self.output.expected().described().document;
         findings.doubts.extend(changed::doubts(document, &self.bad_replies, &findings.tree));
+        if let Some(first) = &self.remarked {
+            findings.doubts.extend(changed::taken_back(document, &first.tree, &findings.tree));
+        }
         reading.accept()
     }
 
-    fn take_error(&mut self, request: &Request, error: ModelError, attempt: &Attempt) -> Stage<T> {
-        let attempt = attempt.clone();
+    fn take_error(&mut self, request: &Request, error: ModelError) -> Outcome {
         if error.kind != ModelErrorKind::SchemaRefused || request.mode == Mode::Prompt {
             let failure = Failure::from(error);
-            self.ledger
-                .enter_attempt(Attempt { outcome: Outcome::Failed(failure.kind()), ..attempt });
-            return Stage::Done(Err(failure));
+            let outcome = Outcome::Failed(failure.kind());
+            self.stage = Stage::Done(Err(failure));
+            return outcome;
         }
-        self.ledger.enter_attempt(Attempt { outcome: Outcome::SchemaRefused, ..attempt });
         self.refused_modes.push(request.mode);
         let weaker = self.step_down_from(request.mode, error.to_string());
-        match weaker.and_then(|mode| self.open(mode)) {
+        self.stage = match weaker.and_then(|mode| self.open(mode)) {
             Ok(mut next) => {
                 let opening = request.messages.len() - self.repair_turns;
                 next.messages.extend_from_slice(&request.messages[opening..]);
                 Stage::Asking(next)
             }
             Err(failure) => Stage::Done(Err(failure.with_model_error(error))),
-        }
+        };
+        Outcome::SchemaRefused
     }
 
     /// Adds what the parser cannot know: the cap in force, or the provider's reason to refuse.
@@ -150,17 +159,6 @@ impl<T: LlmOutput> Exchange<T> {
                 })
             }
             _ => failure,
-        }
-    }
-}
-
-#[cfg(feature = "runtime")]
-impl<T: Send + Sync + 'static> Extracted<T> {
-    /// The same, unless one of `rules` refuses it.
-    pub(crate) fn under_rules(self, rules: &[Box<Rule<'_, T>>]) -> Result<Self, Failure> {
-        match rules.iter().try_for_each(|rule| rule(&self.value)) {
-            Ok(()) => Ok(self),
-            Err(rejection) => Err(self.rejected(rejection)),
         }
     }
 }

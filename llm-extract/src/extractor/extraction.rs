@@ -1,67 +1,113 @@
-//! One value from one input.
+//! The one builder that holds a call's options, whichever way it extracts.
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::pin::Pin;
-use std::sync::Arc;
 
-use super::drive::{Job, Watcher};
-use super::telemetry::Telemetry;
-use super::verify::{Check, Cloning, Objection, Verifier};
-use super::{Extractor, blocking};
-use crate::exchange::{Input, Rule, Settings, input_setters, setters};
+use serde::Serialize;
+
+use super::options::{Method, Options};
+use super::{Estimate, Extractor, blocking};
+use crate::document::IntoDocument;
+use crate::driver::Verifier;
+use crate::exchange::{Example, Input, Settings, input_setters, setters};
 use crate::extracted::Extracted;
 use crate::failure::Failure;
-use crate::output::{Derived, LlmOutput, OutputType, SharedOutput};
+use crate::output::{LlmOutput, OutputType};
+use crate::plan::Objection;
 use crate::report::Rejection;
 
-/// One extraction, from [`Extractor::extract`]. Its settings apply to this call only.
+/// An extraction that has not started yet. Its options apply to this call only.
 ///
-/// `.await` it, or end it with [`blocking`](Self::blocking) or [`stream`](Self::stream).
-#[must_use = "nothing is sent until this is awaited"]
-pub struct Extract<'a, T> {
-    extractor: Extractor,
-    output: SharedOutput<T>,
-    input: Input,
-    checks: Vec<Box<dyn Check<T> + 'a>>,
-    rules: Vec<Box<Rule<'a, T>>>,
+/// `W` is the way of extracting. Name the type as [`Extract`], [`ExtractList`](crate::ExtractList),
+/// [`ExtractLong`](crate::ExtractLong) or [`Batch`](crate::Batch).
+#[must_use = "nothing is sent until this is awaited, or its stream is read"]
+pub struct Extraction<'a, T, W> {
+    pub(crate) options: Options<'a, T>,
+    pub(crate) way: W,
 }
 
+/// A way of extracting a `T`.
+pub trait Way<T> {
+    /// The value as checks and examples have it. A list is a slice there.
+    type Value: ?Sized + 'static;
+
+    /// The value in that form.
+    fn view(value: &T) -> &Self::Value;
+}
+
+/// A way that extracts from one document, and so has one result.
+pub trait OneDocument {}
+
+/// A way that gives one value, which a stream shows as it grows.
+pub trait OneValue: OneDocument {}
+
+/// The way of [`Extract`]: the document is read in one call.
+#[derive(Debug)]
+pub struct Whole;
+
+impl<T: 'static> Way<T> for Whole {
+    type Value = T;
+
+    fn view(value: &T) -> &T {
+        value
+    }
+}
+
+impl OneDocument for Whole {}
+impl OneValue for Whole {}
+
+/// The extraction of one value, from [`Extractor::extract`].
+///
+/// `.await` it, or end it with [`blocking`](Extraction::blocking) or `stream`.
+pub type Extract<'a, T> = Extraction<'a, T, Whole>;
+
 impl Extractor {
-    /// Extracts one `T` from `text`.
-    pub fn extract<'a, T: LlmOutput>(&self, text: &str) -> Extract<'a, T> {
-        self.extract_input(Arc::new(Derived), Input::new(text))
+    /// Extracts one `T` from a text or a [`Document`](crate::Document).
+    pub fn extract<'a, T: LlmOutput>(&self, document: impl IntoDocument) -> Extract<'a, T> {
+        self.extract_as(&OutputType::derived(), document)
     }
 
     /// As [`extract`](Self::extract), for a type that is known only at run time.
-    pub fn extract_as<'a, T: LlmOutput>(&self, ty: &OutputType<T>, text: &str) -> Extract<'a, T> {
-        self.extract_input(ty.one.clone(), Input::new(text))
-    }
-
-    pub(super) fn extract_input<'a, T>(
+    pub fn extract_as<'a, T: LlmOutput>(
         &self,
-        output: SharedOutput<T>,
-        input: Input,
+        ty: &OutputType<T>,
+        document: impl IntoDocument,
     ) -> Extract<'a, T> {
-        Extract { extractor: self.clone(), output, input, checks: Vec::new(), rules: Vec::new() }
+        let options = Options::new(self, ty.one.clone(), document.into_document(), Method::Whole);
+        Extraction { options, way: Whole }
     }
 }
 
-impl<'a, T: LlmOutput> Extract<'a, T> {
+impl<'a, T: LlmOutput, W: Way<T>> Extraction<'a, T, W> {
     setters!();
     input_setters!();
 
-    /// Adds a business rule, which runs once the value is valid. It never reaches the model and
-    /// costs no call. [`Failure::into_rejected`] hands back a value that it refuses.
-    pub fn rule(mut self, rule: impl Fn(&T) -> Result<(), Rejection> + Send + Sync + 'a) -> Self {
-        self.rules.push(Box::new(rule));
+    /// Adds a worked example, which the model sees as an earlier turn and its answer.
+    pub fn example(mut self, document: impl Into<String>, answer: &W::Value) -> Self
+    where
+        W::Value: Serialize,
+    {
+        self.settings().examples.push(Example::new::<T>(document.into(), answer));
         self
     }
 
-    /// Adds a check that may do I/O. It runs on each valid value, before the business rules.
+    /// Adds a business rule, which runs once the whole value is valid. It never reaches the model
+    /// and costs no call. [`Failure::into_rejected`] hands back a value that it refuses.
+    pub fn rule(
+        mut self,
+        rule: impl Fn(&W::Value) -> Result<(), Rejection> + Send + Sync + 'a,
+    ) -> Self {
+        let view: fn(&T) -> &W::Value = W::view;
+        self.options.checks.add_rule(move |value| rule(view(value)));
+        self
+    }
+
+    /// Adds a check that may do I/O. It runs on the whole value once that is valid, before the
+    /// business rules.
     ///
-    /// Its error is anything that makes an [`Objection`]. The model is told, and is asked again
-    /// within the allowance of `mismatch`. The closure is cloned for each value.
+    /// Its error is anything that makes an [`Objection`]: an issue, a doubt, a rejection or an
+    /// error. The model is told of an issue, and is asked again within the allowance of `mismatch`.
+    /// The closure is cloned for each value.
     ///
     /// ```
     /// # use llm_extract::{Extractor, Issue, LlmOutput, providers::Scripted};
@@ -85,55 +131,63 @@ impl<'a, T: LlmOutput> Extract<'a, T> {
     pub fn verify<E, F>(mut self, check: F) -> Self
     where
         E: Into<Objection> + 'a,
-        F: AsyncFnOnce(&T) -> Result<(), E> + for<'v> Verifier<'v, T, E> + Clone + Send + Sync + 'a,
+        F: AsyncFnOnce(&W::Value) -> Result<(), E>
+            + for<'v> Verifier<'v, W::Value, E>
+            + Clone
+            + Send
+            + Sync
+            + 'a,
     {
-        self.checks.push(Box::new(Cloning(check, PhantomData)));
+        self.options.checks.add(W::view, check);
         self
     }
 
     /// Names this call in traces and metrics, in place of the extractor's name.
     pub fn caller(mut self, name: &str) -> Self {
-        self.extractor = self.extractor.caller(name);
+        self.options.extractor.config().caller = name.into();
         self
     }
 
+    fn settings(&mut self) -> &mut Settings {
+        self.options.extractor.settings()
+    }
+
+    fn input(&mut self) -> &mut Input {
+        &mut self.options.shared
+    }
+}
+
+impl<T: LlmOutput, W: OneDocument> Extraction<'_, T, W> {
     /// Waits for the result, with no async runtime of yours. Inside one, it fails as
     /// `invalid_request`.
     pub fn blocking(self) -> Result<Extracted<T>, Failure> {
         blocking::block_on(self.into_future())?
     }
 
-    pub(super) async fn run(self, watcher: Watcher) -> Result<Extracted<T>, Failure> {
-        let Self { extractor, output, input, checks, rules } = self;
-        let (config, settings) = (&*extractor.0, extractor.0.settings.clone());
-        let whole = output.clone();
-        let described = whole.expected().described();
-        let telemetry = &Telemetry::start(config, described);
-        let (checks, rules, watcher) = (&checks[..], &rules[..], &watcher);
-        let result =
-            Job { config, settings, output, input, checks, rules, watcher, telemetry }.run().await;
-        let result =
-            result.and_then(|it| it.unless_doubted(config.settings.kept_doubts(), described));
-        telemetry.finish(&result);
-        result
-    }
-
-    fn settings(&mut self) -> &mut Settings {
-        self.extractor.settings()
+    /// What this extraction would take, with no request.
+    ///
+    /// # Errors
+    ///
+    /// The `invalid_request` that it would fail with before any call, as for an empty document.
+    pub fn estimate(self) -> Result<Estimate, Failure> {
+        self.options.estimate(1.0)
     }
 }
 
-impl<'a, T: LlmOutput> IntoFuture for Extract<'a, T> {
+impl<'a, T: LlmOutput, W: OneDocument> IntoFuture for Extraction<'a, T, W> {
     type Output = Result<Extracted<T>, Failure>;
     type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send + 'a>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(self.run(Watcher::default()))
+        Box::pin(self.options.run(None))
     }
 }
 
-impl<T> fmt::Debug for Extract<'_, T> {
+impl<T, W: fmt::Debug> fmt::Debug for Extraction<'_, T, W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Extract").field("extractor", &self.extractor).finish_non_exhaustive()
+        f.debug_struct("Extraction")
+            .field("way", &self.way)
+            .field("extractor", &self.options.extractor)
+            .finish_non_exhaustive()
     }
 }

@@ -12,12 +12,12 @@ use crate::failure::Failure;
 /// A [`Stream`] of events or results, which can also be read without the `futures` crate, or
 /// without a runtime.
 ///
-/// Work goes on only while it is being read. Dropping it cancels the requests in flight.
+/// New requests are sent only while it is being read. Dropping it cancels those in flight.
 #[must_use = "nothing is sent until this is read"]
 pub struct Feed<'a, T>(BoxStream<'a, T>);
 
 impl<'a, T> Feed<'a, T> {
-    pub(super) fn new(stream: impl Stream<Item = T> + Send + 'a) -> Self {
+    pub(crate) fn new(stream: impl Stream<Item = T> + Send + 'a) -> Self {
         Self(stream.fuse().boxed())
     }
 

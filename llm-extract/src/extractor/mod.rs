@@ -1,41 +1,36 @@
-//! Drives exchanges with a model: one text, lists, batches and streams.
+//! The extractor, and the calls that are made on it: one value, a list, a long value, and their
+//! streams.
 
-mod batch;
 mod blocking;
-mod call;
-mod ceiling;
-mod drive;
-mod extract;
+mod estimate;
+mod extraction;
 mod feed;
-mod limiter;
 mod list;
 mod long;
-mod opinion;
+mod options;
 mod pace;
 mod stream;
-mod telemetry;
-mod turnstile;
-mod verify;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use batch::Desk;
-pub use batch::{Batch, BatchResult, Documents, OnChange, Summary, Tally};
-use ceiling::{Ceilings, Unit};
-use drive::{Role, Route};
-pub use extract::Extract;
+pub use estimate::Estimate;
+pub(crate) use extraction::Way;
+pub use extraction::{Extract, Extraction};
 pub use feed::Feed;
-use limiter::Rate;
-pub use list::{ExtractList, Gap, Incomplete};
+pub use list::ExtractList;
+pub(crate) use list::List;
 pub use long::ExtractLong;
+pub(crate) use long::Long;
+pub(crate) use options::{Method, Options};
 use serde::Serialize;
 pub use stream::{Event, ListEvent};
-pub use verify::{Objection, Verifier};
 
+use crate::driver::{Ceilings, Rate, Route, Unit};
 use crate::exchange::{Example, Settings, setters};
 use crate::ledger::Prices;
 use crate::output::LlmOutput;
+use crate::plan::Role;
 use crate::providers::Model;
 
 /// Gets typed values from a model. Clones are cheap, and share the model, its limiter and the ceilings.
@@ -56,17 +51,16 @@ use crate::providers::Model;
 /// ```
 #[derive(Clone)]
 #[must_use]
-pub struct Extractor(Arc<Config>);
+pub struct Extractor(pub(crate) Arc<Config>);
 
 #[derive(Clone)]
-struct Config {
-    first: Arc<Route>,
-    /// The fallbacks and second opinions, in the order in which they were added.
-    others: Vec<Arc<Route>>,
-    settings: Arc<Settings>,
-    ceilings: Ceilings,
-    /// Set while the extractor works on one document of a batch.
-    desk: Option<Arc<Desk>>,
+pub(crate) struct Config {
+    /// The first model, then the fallbacks, then the second opinions.
+    pub routes: Vec<Arc<Route>>,
+    /// The index of the route that was added last.
+    newest_route: usize,
+    pub settings: Arc<Settings>,
+    pub ceilings: Ceilings,
     caller: Arc<str>,
     record_content: bool,
 }
@@ -75,11 +69,10 @@ impl Extractor {
     /// An extractor with the default settings and no ceiling.
     pub fn new(model: impl Model) -> Self {
         Self(Arc::new(Config {
-            first: Route::new(model, Role::First),
-            others: Vec::new(),
+            routes: vec![Route::new(model, Role::First)],
+            newest_route: 0,
             settings: Arc::default(),
             ceilings: Ceilings::default(),
-            desk: None,
             caller: "default".into(),
             record_content: false,
         }))
@@ -99,18 +92,16 @@ impl Extractor {
 
     /// Adds a model to try when those before it are down or have spent their allowance on bad
     /// replies. It starts afresh, with an allowance of its own.
-    pub fn fallback(mut self, model: impl Model) -> Self {
-        self.config().others.push(Route::new(model, Role::Fallback));
-        self
+    pub fn fallback(self, model: impl Model) -> Self {
+        self.with_route(Route::new(model, Role::Fallback))
     }
 
     /// Adds a model that is asked too, once there is a value, and is not shown that value. Each
     /// leaf on which it differs is a `disagreement` doubt, and so is its failure to answer.
     ///
     /// The value is never this model's. Its calls are in the ledger, and under the ceilings.
-    pub fn second_opinion(mut self, model: impl Model) -> Self {
-        self.config().others.push(Route::new(model, Role::SecondOpinion));
-        self
+    pub fn second_opinion(self, model: impl Model) -> Self {
+        self.with_route(Route::new(model, Role::SecondOpinion))
     }
 
     /// Sets the prices of the model that was added last, by [`new`](Self::new),
@@ -167,7 +158,7 @@ impl Extractor {
     }
 
     /// For work of many calls, in which a write to the provider's cache pays for itself.
-    fn caching(mut self) -> Self {
+    pub(crate) fn caching(mut self) -> Self {
         self.settings().cache_prompt.get_or_insert(true);
         self
     }
@@ -177,9 +168,16 @@ impl Extractor {
         self
     }
 
+    fn with_route(mut self, route: Arc<Route>) -> Self {
+        let config = self.config();
+        config.newest_route = config.routes.partition_point(|it| it.role() <= route.role());
+        config.routes.insert(config.newest_route, route);
+        self
+    }
+
     fn last_route(&mut self) -> &mut Route {
         let config = self.config();
-        Arc::make_mut(config.others.last_mut().unwrap_or(&mut config.first))
+        Arc::make_mut(&mut config.routes[config.newest_route])
     }
 
     fn config(&mut self) -> &mut Config {
@@ -195,13 +193,8 @@ impl Extractor {
 impl fmt::Debug for Extractor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Extractor")
-            .field("model", &self.0.first.info)
+            .field("model", self.0.routes[0].info())
             .field("caller", &self.0.caller)
             .finish_non_exhaustive()
     }
-}
-
-/// Ignores poisoning. Each update under these locks is one step, so a panic cannot leave it half made.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

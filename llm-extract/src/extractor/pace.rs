@@ -35,7 +35,7 @@ impl Pace {
     }
 
     /// Whether anything has come since the last call.
-    pub fn take_news(&mut self) -> bool {
+    pub fn take_change(&mut self) -> bool {
         self.shown_at = Instant::now();
         std::mem::take(&mut self.new_bytes) > 0
     }

@@ -1,23 +1,23 @@
 //! Shows a value or a list while the model is still writing it.
 
 use std::collections::{HashSet, VecDeque};
-use std::sync::Arc;
 use std::task::Poll;
 
 use futures_util::stream::poll_fn;
 use tokio::sync::mpsc::unbounded_channel;
 
-use super::drive::{Progress, Watcher};
-use super::list::Key;
+use super::extraction::OneValue;
 use super::pace::Pace;
-use super::{Extract, ExtractList, Feed};
+use super::{ExtractList, Extraction, Feed, Options};
 use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::output::{LlmOutput, SharedOutput};
 use crate::parser::{Parser, StreamParser};
+use crate::plan::Progress;
+use crate::plan::chunked::KeysOf;
 use crate::protocol::Finish;
 
-/// What [`Extract::stream`] gives. Only [`Done`](Self::Done) is checked.
+/// What the stream of one value gives. Only [`Done`](Self::Done) is checked.
 #[derive(Debug)]
 #[non_exhaustive]
 #[allow(clippy::large_enum_variant, reason = "a box would change a released variant")]
@@ -30,7 +30,7 @@ pub enum Event<T: LlmOutput> {
     Done(Result<Extracted<T>, Failure>),
 }
 
-/// What [`ExtractList::stream`] gives. Only [`Done`](Self::Done) is final.
+/// What the stream of a list gives. Only [`Done`](Self::Done) is final.
 #[derive(Debug)]
 #[non_exhaustive]
 #[allow(clippy::large_enum_variant, reason = "a box would change a released variant")]
@@ -47,12 +47,12 @@ pub enum ListEvent<T> {
     Done(Result<Extracted<Vec<T>>, Failure>),
 }
 
-impl<'a, T: LlmOutput> Extract<'a, T> {
+impl<'a, T: LlmOutput, W: OneValue> Extraction<'a, T, W> {
     /// Streams the value as it is written. Give `T` the attribute `#[llm(partial)]` to see it
     /// before it is whole.
     pub fn stream(self) -> Feed<'a, Event<T>> {
-        let view = Partials { parser: None, resets: 0, is_shown: false, pace: Pace::new() };
-        watch(view, |watcher| self.run(watcher))
+        let (output, pace) = (self.options.output.clone(), Pace::new());
+        watch(Partials { output, parser: None, resets: 0, is_shown: false, pace }, self.options)
     }
 }
 
@@ -60,62 +60,62 @@ impl<'a, T: LlmOutput> ExtractList<'a, T> {
     /// Streams each item as it closes. The chunks run one at a time.
     pub fn stream(self) -> Feed<'a, ListEvent<T>> {
         let view = Items {
-            output: self.output.clone(),
+            output: self.options.output.clone(),
             parser: None,
             resets: 0,
             shown: 0,
             taken: 0,
             accepted: 0,
-            unique: self.unique.clone(),
+            unique: self.options.keys.unique.clone(),
             seen: HashSet::new(),
             provisional_keys: Vec::new(),
         };
-        watch(view, |watcher| self.concurrency(1).run(watcher))
+        watch(view, self.concurrency(1).options)
     }
 }
 
 /// Turns an extraction's progress into events.
 trait View: Send {
-    type Value;
+    type Value: LlmOutput;
     type Event: Send;
 
     fn take(&mut self, progress: Progress, events: &mut VecDeque<Self::Event>);
 
-    /// Called once all that has arrived so far is taken.
-    fn caught_up(&mut self, _is_over: bool, _events: &mut VecDeque<Self::Event>) {}
+    /// Called once all progress is taken, before the last event.
+    fn end(&mut self, _events: &mut VecDeque<Self::Event>) {}
 
     fn done(result: Result<Extracted<Self::Value>, Failure>) -> Self::Event;
 }
 
-fn watch<'a, V, F>(mut view: V, run: impl FnOnce(Watcher) -> F) -> Feed<'a, V::Event>
-where
-    V: View + 'a,
-    F: Future<Output = Result<Extracted<V::Value>, Failure>> + Send + 'a,
-{
+fn watch<'a, V: View + 'a>(mut view: V, options: Options<'a, V::Value>) -> Feed<'a, V::Event> {
     let (sender, mut receiver) = unbounded_channel();
-    let mut extraction = Some(Box::pin(run(Watcher(Some(sender)))));
-    let mut events = VecDeque::new();
+    let mut extraction = Some(Box::pin(options.run(Some(sender))));
+    let (mut events, mut result) = (VecDeque::new(), None);
     Feed::new(poll_fn(move |cx| {
-        if let Some(running) = extraction.as_mut().filter(|_| events.is_empty()) {
-            let state = running.as_mut().poll(cx);
-            // Progress is sent only from within the poll above, so the receiver needs no waker.
-            while let Ok(progress) = receiver.try_recv() {
+        while events.is_empty() {
+            if let Ok(progress) = receiver.try_recv() {
                 view.take(progress, &mut events);
-            }
-            view.caught_up(state.is_ready(), &mut events);
-            if let Poll::Ready(result) = state {
+            } else if let Some(result) = result.take() {
+                view.end(&mut events);
                 events.push_back(V::done(result));
-                extraction = None;
+            } else if let Some(running) = &mut extraction {
+                match running.as_mut().poll(cx) {
+                    Poll::Ready(ready) => (extraction, result) = (None, Some(ready)),
+                    Poll::Pending => match receiver.poll_recv(cx) {
+                        Poll::Ready(Some(progress)) => view.take(progress, &mut events),
+                        _ => return Poll::Pending,
+                    },
+                }
+            } else {
+                break;
             }
         }
-        match events.pop_front() {
-            None if extraction.is_some() => Poll::Pending,
-            event => Poll::Ready(event),
-        }
+        Poll::Ready(events.pop_front())
     }))
 }
 
 struct Partials<T: LlmOutput> {
+    output: SharedOutput<T>,
     parser: Option<StreamParser<T>>,
     resets: usize,
     is_shown: bool,
@@ -124,7 +124,7 @@ struct Partials<T: LlmOutput> {
 
 impl<T: LlmOutput> Partials<T> {
     fn show(&mut self, events: &mut VecDeque<Event<T>>) {
-        if self.pace.take_news()
+        if self.pace.take_change()
             && let Some(partial) = self.parser.as_ref().and_then(|parser| parser.partial().cloned())
         {
             events.push_back(Event::Partial(partial));
@@ -141,7 +141,8 @@ impl<T: LlmOutput> View for Partials<T> {
         let is_void = match (progress, &mut self.parser) {
             (Progress::Reply(parser), _) => {
                 self.show(events);
-                (self.parser, self.resets, self.pace) = (Some(parser.stream()), 0, Pace::new());
+                self.parser = Some(parser.stream_of(self.output.clone()));
+                (self.resets, self.pace) = (0, Pace::new());
                 true
             }
             (Progress::Text(text), Some(parser)) => {
@@ -154,13 +155,13 @@ impl<T: LlmOutput> View for Partials<T> {
         if is_void && std::mem::take(&mut self.is_shown) {
             events.push_back(Event::Reset);
         }
-    }
-
-    // One copy serves all the pieces that came together, so a slow reader gets fewer copies.
-    fn caught_up(&mut self, is_over: bool, events: &mut VecDeque<Event<T>>) {
-        if is_over || self.pace.is_due() {
+        if self.pace.is_due() {
             self.show(events);
         }
+    }
+
+    fn end(&mut self, events: &mut VecDeque<Event<T>>) {
+        self.show(events);
     }
 
     fn done(result: Result<Extracted<T>, Failure>) -> Event<T> {
@@ -177,7 +178,7 @@ struct Items<'a, T: LlmOutput> {
     taken: usize,
     /// How many of the items shown belong to finished chunks.
     accepted: usize,
-    unique: Option<Arc<Key<'a, T>>>,
+    unique: Option<KeysOf<'a, Vec<T>>>,
     seen: HashSet<String>,
     provisional_keys: Vec<String>,
 }
@@ -185,14 +186,15 @@ struct Items<'a, T: LlmOutput> {
 impl<T: LlmOutput> Items<'_, T> {
     fn show(&mut self, item: T, events: &mut VecDeque<ListEvent<T>>) {
         self.taken += 1;
-        if let Some(key) = self.unique.as_ref().map(|key| key(&item)) {
+        let items = vec![item];
+        if let Some(key) = self.unique.as_ref().and_then(|keys_of| keys_of(&items).pop()) {
             if !self.seen.insert(key.clone()) {
                 return;
             }
             self.provisional_keys.push(key);
         }
         self.shown += 1;
-        events.push_back(ListEvent::Item(item));
+        events.extend(items.into_iter().map(ListEvent::Item));
     }
 
     fn withdraw(&mut self, events: &mut VecDeque<ListEvent<T>>) {
@@ -213,6 +215,8 @@ impl<T: LlmOutput> View for Items<'_, T> {
     fn take(&mut self, progress: Progress, events: &mut VecDeque<ListEvent<T>>) {
         match progress {
             Progress::Reply(parser) => {
+                // The driver decides which doubts fail the list.
+                let parser = parser.keep_doubts(true);
                 (self.parser, self.resets) = (Some(parser.stream_of(self.output.clone())), 0);
                 self.withdraw(events);
             }

@@ -79,7 +79,7 @@ impl Failure {
     }
 
     pub(crate) fn tree(&self) -> Option<&Tree> {
-        self.0.draft.as_ref().or(self.found().map(|found| &found.tree))
+        self.0.draft.as_ref().or(self.withheld().map(|found| &found.tree))
     }
 
     /// A failure with the same cause, and no reply or ledger.
@@ -90,8 +90,10 @@ impl Failure {
         failure
     }
 
-    pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {
-        &mut self.0.ledger
+    pub(crate) fn with_ledger(mut self, mut ledger: Ledger) -> Self {
+        ledger.count_doubts(self.doubts().len());
+        self.0.ledger = ledger;
+        self
     }
 
     pub(crate) fn into_remains<T: 'static>(self) -> Option<T> {

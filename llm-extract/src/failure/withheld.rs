@@ -16,7 +16,6 @@ pub(crate) enum Kept {
     Expected,
     /// Those that the program asked for. Where a whole list is the promise, a remark may be the
     /// model's way of saying that it left something out.
-    #[allow(dead_code, reason = "only lists use it")]
     AskedFor,
 }
 
@@ -89,16 +88,20 @@ impl Failure {
         self.0.found.as_ref()
     }
 
+    /// As [`found`](Self::found), if the value is whole and only a verdict or a doubt holds it back.
+    pub(crate) fn withheld(&self) -> Option<&Extracted<()>> {
+        self.found().filter(|_| matches!(self.0.kind, FailureKind::Rejected | FailureKind::Doubted))
+    }
+
     /// The value comes boxed, so that this is compiled once and not for each type.
     pub(crate) fn holding(
         mut self,
         mut found: Extracted<()>,
         value: Box<dyn Any + Send + Sync>,
     ) -> Self {
-        self.0.ledger.append(std::mem::take(&mut found.ledger));
-        self.0.ledger.count_doubts(found.doubts.len());
+        let ledger = std::mem::take(&mut found.ledger);
         self.0.found = Some(found);
-        self.with_remains(value)
+        self.with_ledger(ledger).with_remains(value)
     }
 
     fn doubted(found: Extracted<()>, value: Box<dyn Any + Send + Sync>, advice: &str) -> Self {

@@ -9,14 +9,17 @@ use std::time::SystemTime;
 use tokio::time::Instant;
 
 use super::{Job, Jobs};
-use crate::extractor::lock;
 use crate::failure::Failure;
 use crate::protocol::{ModelError, ModelErrorKind};
 use crate::providers::{Search, Status};
+use crate::sync::lock;
 
 /// How many errors in a row stop the batch. Once a job may be running, it is worth more patience.
-const MAX_STRIKES_UNSENT: u32 = 5;
-const MAX_STRIKES_SENT: u32 = 40;
+const MAX_ERRORS_UNSENT: u32 = 5;
+const MAX_ERRORS_SENT: u32 = 40;
+
+/// For how many poll intervals the provider's list must lack a job before the job is sent again.
+const GRACE_LOOKS: u32 = 10;
 
 pub(super) enum Fault {
     Provider(ModelError),
@@ -44,13 +47,13 @@ impl Jobs {
             (Some(_), None) => self.search(&mut job).await,
             (Some(_), Some(id)) => self.fetch(&mut job, &id, &mut is_closed).await,
         };
-        let most = if job.record.id.is_some() { MAX_STRIKES_SENT } else { MAX_STRIKES_UNSENT };
+        let most = if job.record.id.is_some() { MAX_ERRORS_SENT } else { MAX_ERRORS_UNSENT };
         let result = match stepped {
             Ok(()) => Ok(()),
             Err(Fault::Provider(error))
-                if error.kind == ModelErrorKind::Unavailable && job.strikes < most =>
+                if error.kind == ModelErrorKind::Unavailable && job.errors < most =>
             {
-                job.strikes += 1;
+                job.errors += 1;
                 Ok(())
             }
             Err(Fault::Provider(error)) => Err(stop(&job, is_closed, error)),
@@ -64,7 +67,7 @@ impl Jobs {
             return Ok(());
         }
         job.record.tries += 1;
-        let engine = self.site.engine.clone();
+        let engine = self.backend.engine.clone();
         let uploaded = engine.upload(&job.submission()).await;
         let created = match uploaded {
             Ok(input) => {
@@ -105,31 +108,32 @@ impl Jobs {
             requests = job.record.requests,
             "a batch job is running"
         );
-        (job.record.id, job.strikes, job.absent_since) = (Some(id), 0, None);
+        (job.record.id, job.errors, job.absent_since) = (Some(id), 0, None);
         Ok(job.save()?)
     }
 
     async fn search(&mut self, job: &mut Job) -> Result<(), Fault> {
         let others: Vec<_> = self.open.iter().filter_map(|job| job.record.id.clone()).collect();
         let asked_at = Instant::now();
-        let search = self.site.engine.find(&job.submission(), &others).await?;
+        let search = self.backend.engine.find(&job.submission(), &others).await?;
         match search {
             Search::Found(id) => return self.confirm(job, id),
-            Search::Undecided => (job.strikes, job.absent_since) = (0, None),
+            Search::Undecided => (job.errors, job.absent_since) = (0, None),
             // The provider may still be at work on the creation, or its list may lag.
             Search::Absent
-                if asked_at - *job.absent_since.get_or_insert(asked_at) < self.interval => {}
+                if asked_at - *job.absent_since.get_or_insert(asked_at)
+                    < self.interval * GRACE_LOOKS => {}
             Search::Absent => job.withdraw()?,
         }
         Ok(())
     }
 
     async fn fetch(&mut self, job: &mut Job, id: &str, is_closed: &mut bool) -> Result<(), Fault> {
-        let engine = self.site.engine.clone();
+        let engine = self.backend.engine.clone();
         let status = engine.fetch(id, &job.file("results")).await?;
-        job.strikes = 0;
+        job.errors = 0;
         if let Status::Running(done) = status {
-            tracing::debug!(id, done, requests = job.record.requests, "a batch job is running");
+            job.done = done;
             return Ok(());
         }
         self.collect(job, matches!(status, Status::Ended))?;
@@ -170,10 +174,7 @@ impl Jobs {
         if job.record.requests == 1 {
             return Err(error.into());
         }
-        self.store
-            .outbox
-            .iter()
-            .for_each(|outbox| lock(outbox).max_requests = job.record.requests / 2);
+        lock(&self.outbox).max_requests = job.record.requests / 2;
         Ok(())
     }
 }

@@ -7,11 +7,11 @@ use std::io::{self, BufRead, BufReader, ErrorKind};
 use serde_json::value::RawValue;
 
 use super::{Job, Jobs};
-use crate::extractor::batch::log::in_file;
-use crate::extractor::batch::replies::{Entry, Key};
-use crate::extractor::ceiling::Spend;
-use crate::extractor::lock;
+use crate::driver::Spend;
 use crate::protocol::Usage;
+use crate::store::log::in_file;
+use crate::store::replies::{Entry, Key};
+use crate::sync::lock;
 
 /// The best that a request has got so far. Of equal lines, the first stands.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -33,17 +33,17 @@ impl Jobs {
         };
         let mut got: HashMap<_, _> =
             job.keys()?.into_iter().map(|key| (key, Got::Nothing)).collect();
-        let (mut replies, mut strays) = (lock(&self.store.replies), 0_usize);
+        let (mut replies, mut unmatched) = (lock(&self.replies), 0_usize);
         for line in lines.into_iter().flatten() {
             let line = String::from_utf8(line.map_err(|error| in_file(&path, &error))?)
                 .unwrap_or_default();
             let line = line.trim_start_matches('\u{feff}').trim();
-            let glance = self.site.lines.glance(line).and_then(|(id, answer)| {
+            let glance = self.backend.lines.glance(line).and_then(|(id, answer)| {
                 let key = Key::parse(id.strip_suffix(&job.name)?.strip_suffix('-')?)?;
                 Some((key, got.get_mut(&key)?, answer))
             });
             let Some((key, best, answer)) = glance else {
-                strays += usize::from(!line.is_empty());
+                unmatched += usize::from(!line.is_empty());
                 continue;
             };
             let this = if answer.is_ok() { Got::Reply } else { Got::Error };
@@ -52,7 +52,7 @@ impl Jobs {
                 let line = if this == Got::Reply {
                     line.to_owned()
                 } else {
-                    self.site.lines.hide(line.to_owned())
+                    self.backend.lines.hide(line.to_owned())
                 };
                 let entry = RawValue::from_string(line).map_or(Entry::Absent, Entry::Line);
                 replies.put(key, &entry)?;
@@ -60,16 +60,16 @@ impl Jobs {
                 usage.into_iter().for_each(|usage| self.ceilings.charge(self.spend(job, usage)));
             }
         }
-        if strays > 0 {
+        if unmatched > 0 {
             tracing::warn!(
                 job = job.name,
-                strays,
+                unmatched,
                 "some lines of a job's results answer none of its requests"
             );
             // More likely than a provider that answers nothing: another job's file, or another format.
-            if got.values().all(|got| *got == Got::Nothing) && strays > 1 {
+            if got.values().all(|got| *got == Got::Nothing) && unmatched > 1 {
                 let message =
-                    format!("none of its {strays} lines answers a request of {}", job.name);
+                    format!("none of its {unmatched} lines answers a request of {}", job.name);
                 return Err(in_file(&path, &io::Error::new(ErrorKind::InvalidData, message)));
             }
         }
@@ -81,7 +81,7 @@ impl Jobs {
     fn spend(&self, job: &Job, usage: Usage) -> Spend {
         match usage == Usage::default() {
             true => job.booking.most.per_call(),
-            false => Spend::of_call(usage, self.site.prices),
+            false => Spend::of_call(usage, self.backend.prices),
         }
     }
 }

@@ -12,11 +12,12 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::Site;
-use crate::extractor::batch::log::{self, in_file};
-use crate::extractor::batch::replies::Key;
-use crate::extractor::ceiling::{Booking, Ceilings, Spend};
+use super::Backend;
+use crate::driver::{Booking, Ceilings, Spend};
+use crate::owner_only;
 use crate::providers::Submission;
+use crate::store::log::{self, in_file};
+use crate::store::replies::Key;
 
 const VERSION: u32 = 1;
 const PREFIX: &str = "job-";
@@ -25,7 +26,8 @@ const PREFIX: &str = "job-";
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Record {
     version: u32,
-    site: String,
+    #[serde(rename = "site")]
+    backend: String,
     pub requests: usize,
     /// The most that they can spend, as far as a ceiling asked.
     most: Spend,
@@ -37,22 +39,25 @@ pub(super) struct Record {
     pub id: Option<String>,
 }
 
-pub(in crate::extractor::batch) struct Job {
+pub(crate) struct Job {
     pub(super) name: String,
     /// The file of requests.
     pub(super) path: PathBuf,
     pub(super) record: Record,
     pub(super) booking: Booking,
     /// The errors in a row that a wait may mend.
-    pub(super) strikes: u32,
+    pub(super) errors: u32,
+    /// How many of its requests the provider has answered, if it has said.
+    pub(super) done: Option<u64>,
     /// When the provider's list was first seen to lack it.
     pub(super) absent_since: Option<Instant>,
 }
 
 impl Job {
-    pub(super) fn new(folder: &Path, site: &Site, ceilings: &Ceilings) -> Self {
+    pub(super) fn new(folder: &Path, backend: &Backend, ceilings: &Ceilings) -> Self {
         let name = format!("{PREFIX}{:016x}", RandomState::new().hash_one(SystemTime::now()));
-        let record = Record { version: VERSION, site: site.name.clone(), ..Record::default() };
+        let record =
+            Record { version: VERSION, backend: backend.name.clone(), ..Record::default() };
         Self::with(folder, name, record, ceilings)
     }
 
@@ -60,7 +65,7 @@ impl Job {
         let mut booking = Booking::new(ceilings);
         booking.add(record.most);
         let path = folder.join(&name).with_extension("jsonl");
-        Self { name, path, record, booking, strikes: 0, absent_since: None }
+        Self { name, path, record, booking, errors: 0, done: None, absent_since: None }
     }
 
     pub(super) fn file(&self, extension: &str) -> PathBuf {
@@ -95,7 +100,7 @@ impl Job {
         self.record.most = self.booking.most;
         let (part, path) = (self.file("part"), self.file("job"));
         let save = || {
-            let mut file = crate::owner_only::create(&part)?;
+            let mut file = owner_only::create(&part)?;
             file.write_all(&serde_json::to_vec(&self.record)?)?;
             file.sync_all()?;
             fs::rename(&part, &path)
@@ -118,7 +123,7 @@ impl Job {
     }
 }
 
-pub(in crate::extractor::batch) fn remove(path: &Path) -> io::Result<()> {
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(in_file(path, &error)),
         _ => Ok(()),
@@ -126,9 +131,9 @@ pub(in crate::extractor::batch) fn remove(path: &Path) -> io::Result<()> {
 }
 
 /// The jobs that earlier runs left open. The files of those that were never sent are removed.
-pub(in crate::extractor::batch) fn load(
+pub(crate) fn load(
     folder: &Path,
-    site: Option<&Site>,
+    backend: Option<&Backend>,
     ceilings: &Ceilings,
 ) -> io::Result<Vec<Job>> {
     let entries = match fs::read_dir(folder) {
@@ -151,10 +156,10 @@ pub(in crate::extractor::batch) fn load(
             let json = fs::read(&path).map_err(|error| in_file(&path, &error))?;
             let record: Record =
                 log::read(&json, VERSION..=VERSION, "is not a job's record").map_err(invalid)?;
-            if site.is_none_or(|site| site.name != record.site) {
+            if backend.is_none_or(|backend| backend.name != record.backend) {
                 return Err(invalid(format!(
                     "a batch job is open with {}: run the batch that way again to collect it, or delete this file to give it up",
-                    record.site
+                    record.backend
                 )));
             }
             jobs.push(Job::with(folder, name.to_owned(), record, ceilings));

@@ -4,39 +4,38 @@
 //! written to files. Those become jobs, their results are stored, and the next pass begins.
 
 mod advance;
+mod backend;
 mod collect;
 mod job;
 mod outbox;
 mod shards;
 mod spool;
-mod venue;
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use backend::Backend;
+pub(crate) use backend::Destination;
 use job::Job;
-pub(super) use job::{load, remove};
-pub(super) use outbox::Outbox;
+pub(crate) use job::{load, remove};
+pub(crate) use outbox::Outbox;
 use spool::Spool;
 use tokio::time::Instant;
-use venue::Site;
-pub(super) use venue::Venue;
 
-use super::Document;
-use super::desk::Store;
-use crate::extractor::ceiling::Ceilings;
-use crate::extractor::turnstile::sleep_until;
-use crate::extractor::{Config, lock};
+use crate::document::Document;
+use crate::driver::{Ceilings, sleep_until};
 use crate::failure::Failure;
 use crate::report::FailureKind;
+use crate::store::replies::Replies;
+use crate::sync::lock;
 
 /// The wait before the second look at a job. Each is half as long again as the last.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 
 /// The user's settings for open jobs.
-pub(super) struct Waiting {
+pub(crate) struct Waiting {
     pub waits: Option<bool>,
     pub interval: Duration,
 }
@@ -47,8 +46,23 @@ impl Default for Waiting {
     }
 }
 
-pub(super) struct Jobs {
-    site: Site,
+/// A batch job that has been created and has not ended.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct OpenJob {
+    /// The provider's id for the job, or the name of the shard.
+    pub id: String,
+    /// How many requests it has.
+    pub requests: usize,
+    /// How many of them are answered, if the provider tells.
+    pub done: Option<u64>,
+}
+
+/// Is told of the open jobs after each look at them.
+pub(crate) type Report = Box<dyn Fn(Vec<OpenJob>) + Send + Sync>;
+
+pub(crate) struct Jobs {
+    backend: Backend,
     waits: bool,
     interval: Duration,
     folder: PathBuf,
@@ -58,31 +72,37 @@ pub(super) struct Jobs {
     ceilings: Ceilings,
     spool: Option<Spool>,
     round: usize,
-    store: Arc<Store>,
+    replies: Arc<Mutex<Replies>>,
+    pub outbox: Arc<Mutex<Outbox>>,
+    report: Report,
 }
 
 impl Jobs {
     pub fn new(
-        site: Site,
+        backend: Backend,
         waiting: Waiting,
         folder: PathBuf,
         open: Vec<Job>,
-        store: Arc<Store>,
-        config: &Config,
+        replies: Arc<Mutex<Replies>>,
+        ceilings: &Ceilings,
+        report: Report,
     ) -> Self {
-        let (waits, interval) = (waiting.waits.unwrap_or(site.waits_by_default), waiting.interval);
-        let ceilings = config.ceilings.clone();
+        let (waits, interval) =
+            (waiting.waits.unwrap_or(backend.waits_by_default), waiting.interval);
+        let outbox = Arc::new(Mutex::new(Outbox::new(&backend, &folder, ceilings)));
         Self {
-            site,
+            backend,
             waits,
             interval,
             folder,
             open,
             room: usize::MAX,
-            ceilings,
+            ceilings: ceilings.clone(),
             spool: None,
             round: 0,
-            store,
+            replies,
+            outbox,
+            report,
         }
     }
 
@@ -108,22 +128,21 @@ impl Jobs {
     pub async fn run_round(
         &mut self,
     ) -> io::Result<Option<impl Iterator<Item = io::Result<Document>> + Send + use<>>> {
-        let drafts = self.store.outbox.iter().map(|outbox| lock(outbox).end_pass()).next();
-        self.open.extend(drafts.transpose()?.into_iter().flatten());
-        let Some(spool) = self.spool.take() else { return self.store.end_batch().map(|()| None) };
+        self.open.extend(lock(&self.outbox).end_pass()?);
+        let Some(spool) = self.spool.take() else { return Ok(None) };
         if self.open.is_empty() {
             let message =
                 "another batch's jobs may spend all that is left under the extractor's ceiling";
             return Err(io::Error::other(Failure::new(FailureKind::OverBudget, message)));
         }
-        lock(&self.store.replies).begin_news();
+        lock(&self.replies).begin_round();
         let (jobs, mut wait) = (self.open.len(), FIRST_WAIT.min(self.interval));
         loop {
             self.sweep().await?;
             // A job is left alone only once it waits for the provider: to end, or to have room.
             let is_unsettled = |job: &Job| {
                 job.record.id.is_none()
-                    && (job.strikes > 0
+                    && (job.errors > 0
                         || job.absent_since.is_some()
                         || job.record.sent_at.is_none() && self.running() < self.room)
             };
@@ -136,7 +155,7 @@ impl Jobs {
         if self.open.len() == jobs {
             let message = format!(
                 "{} documents wait for {jobs} open jobs with {}: run the batch again when those have ended",
-                spool.documents, self.site.name
+                spool.documents, self.backend.name
             );
             return Err(io::Error::new(ErrorKind::WouldBlock, message));
         }
@@ -146,7 +165,7 @@ impl Jobs {
     }
 
     fn begin_pass(&self) -> io::Result<()> {
-        self.store.outbox.iter().try_for_each(|outbox| lock(outbox).begin_pass(&self.open))
+        lock(&self.outbox).begin_pass(&self.open)
     }
 
     /// Takes each open job one step on.
@@ -159,6 +178,11 @@ impl Jobs {
             self.open.extend(job);
             result?;
         }
+        let created = |job: &Job| {
+            let id = job.record.id.clone()?;
+            Some(OpenJob { id, requests: job.record.requests, done: job.done })
+        };
+        (self.report)(self.open.iter().filter_map(created).collect());
         Ok(())
     }
 

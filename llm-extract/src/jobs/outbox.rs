@@ -1,21 +1,21 @@
 //! Writes a pass's requests to files, each within the provider's limits.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Job, Site};
-use crate::extractor::Config;
-use crate::extractor::batch::log::in_file;
-use crate::extractor::batch::replies::Key;
-use crate::extractor::ceiling::{Ceilings, Spend};
+use super::{Backend, Job};
+use crate::driver::{Ceilings, Spend};
 use crate::failure::Failure;
-use crate::ledger::{Prices, upper_bound};
-use crate::protocol::{ModelError, ModelErrorKind, Reply, Request, Usage};
+use crate::ledger::{Attempt, Prices, upper_bound};
+use crate::owner_only;
+use crate::protocol::{Mode, ModelError, ModelErrorKind, Reply, Request, Usage};
+use crate::store::log::in_file;
+use crate::store::replies::Key;
 
-pub(in crate::extractor::batch) struct Outbox {
-    site: Site,
+pub(crate) struct Outbox {
+    backend: Backend,
     folder: PathBuf,
     ceilings: Ceilings,
     /// Lowered if the provider refuses a file of this many.
@@ -34,12 +34,12 @@ struct Draft {
 }
 
 impl Outbox {
-    pub fn new(site: &Site, folder: &Path, config: &Config) -> Self {
+    pub fn new(backend: &Backend, folder: &Path, ceilings: &Ceilings) -> Self {
         Self {
-            site: site.clone(),
+            backend: backend.clone(),
             folder: folder.to_owned(),
-            ceilings: config.ceilings.clone(),
-            max_requests: site.engine.limits().0,
+            ceilings: ceilings.clone(),
+            max_requests: backend.engine.limits().0,
             pending: HashSet::new(),
             draft: None,
             finished: Vec::new(),
@@ -47,11 +47,18 @@ impl Outbox {
     }
 
     pub fn prices(&self) -> Option<Prices> {
-        self.site.prices
+        self.backend.prices
     }
 
     pub fn read(&self, line: &str, request: &Request) -> Result<Reply, ModelError> {
-        self.site.lines.read(line, request)
+        self.backend.lines.read(line, request)
+    }
+
+    /// The ledger's line for a line of results whose request is no longer known.
+    pub fn bill(&self, line: &str) -> Option<Attempt> {
+        let (model, request) = (self.backend.name.clone(), Request::blank(Mode::Prompt));
+        let (_, answer) = self.backend.lines.glance(line)?;
+        Some(Attempt::new(model, &request, &answer, self.prices(), false))
     }
 
     pub(super) fn begin_pass(&mut self, open: &[Job]) -> io::Result<()> {
@@ -66,12 +73,12 @@ impl Outbox {
         if self.pending.contains(&key.short()) || self.ceilings.are_booked_up() {
             return Ok(Ok(()));
         }
-        if let Err(failure) = self.ceilings.check(self.site.prices) {
+        if let Err(failure) = self.ceilings.check(self.backend.prices) {
             return Ok(Err(failure));
         }
-        let max_bytes = self.site.engine.limits().1;
+        let max_bytes = self.backend.engine.limits().1;
         let draft = self.draft.take().map_or_else(|| self.start_draft(), Ok)?;
-        let written = self.site.lines.write(&format!("{key}-{}", draft.job.name), request);
+        let written = self.backend.lines.write(&format!("{key}-{}", draft.job.name), request);
         let bytes = written.as_ref().map_or(0, |line| line.len() as u64 + 1);
         if bytes <= max_bytes
             && (draft.bytes + bytes > max_bytes || draft.job.record.requests >= self.max_requests)
@@ -98,7 +105,7 @@ impl Outbox {
         draft.job.record.requests += 1;
         let bound =
             if self.ceilings.count_tokens() { upper_bound(request) } else { Usage::default() };
-        draft.job.booking.add(Spend::of_call(bound, self.site.prices));
+        draft.job.booking.add(Spend::of_call(bound, self.backend.prices));
         self.pending.insert(key.short());
         Ok(Ok(()))
     }
@@ -111,9 +118,10 @@ impl Outbox {
     }
 
     fn start_draft(&self) -> io::Result<Draft> {
-        let job = Job::new(&self.folder, &self.site, &self.ceilings);
+        let job = Job::new(&self.folder, &self.backend, &self.ceilings);
         let create = |path: PathBuf| {
-            let file = fs::create_dir_all(&self.folder).and_then(|()| File::create_new(&path));
+            let file = owner_only::create_folder(&self.folder)
+                .and_then(|()| owner_only::file().create_new(true).open(&path));
             file.map(|file| BufWriter::with_capacity(1 << 16, file))
                 .map_err(|it| in_file(&path, &it))
         };

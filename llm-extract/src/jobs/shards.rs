@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
+use crate::owner_only;
 use crate::providers::{Engine, Search, Status, Submission, Work, file_error};
 
 /// vLLM reads a whole file into memory.
@@ -23,7 +24,7 @@ impl Shards {
             let named = |error: io::Error| {
                 io::Error::new(error.kind(), format!("{}: {error}", path.display()))
             };
-            fs::create_dir_all(&path).map_err(named)?;
+            owner_only::create_folder(&path).map_err(named)?;
         }
         Ok(Self { folder: folder.to_owned(), requests_per_file })
     }
@@ -59,7 +60,8 @@ impl Engine for Shards {
 
     fn fetch<'a>(&'a self, id: &'a str, results: &'a Path) -> Work<'a, Status> {
         let written = self.file("results", id);
-        let status = match fs::copy(&written, results) {
+        let copy = |mut file| io::copy(&mut file, &mut owner_only::create(results)?);
+        let status = match fs::File::open(&written).and_then(copy) {
             Ok(_) => Ok(Status::Ended),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Status::Running(None)),
             Err(error) => Err(file_error(&written, &error)),

@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use crate::extractor::batch::Document;
-use crate::extractor::batch::log::in_file;
+use crate::document::Document;
+use crate::owner_only;
+use crate::store::log::in_file;
 
 pub(super) struct Spool {
     file: BufWriter<File>,
@@ -27,11 +28,9 @@ impl Spool {
     /// record, so the next run removes what a kill leaves.
     pub fn create(folder: &Path, round: usize) -> io::Result<Self> {
         let path = folder.join(format!("job-documents-{round}.jsonl"));
-        let open =
-            |()| crate::owner_only::file().read(true).create(true).truncate(true).open(&path);
-        let file = crate::owner_only::create_folder(folder)
-            .and_then(open)
-            .map_err(|it| in_file(&path, &it))?;
+        let open = |()| owner_only::file().read(true).create(true).truncate(true).open(&path);
+        let file =
+            owner_only::create_folder(folder).and_then(open).map_err(|it| in_file(&path, &it))?;
         Ok(Self {
             file: BufWriter::with_capacity(1 << 16, file),
             path: Scratch(path),

@@ -24,5 +24,6 @@ pub(crate) fn estimate(request: &Request, reply: &str) -> Usage {
 #[cfg(feature = "runtime")]
 pub(crate) fn upper_bound(request: &Request) -> Usage {
     let input = estimate(request, "").input_tokens * BYTES_PER_TOKEN;
-    Usage::new(input, request.max_output_tokens.into())
+    let cache_write_tokens = if request.cached_messages.is_some() { input } else { 0 };
+    Usage { cache_write_tokens, ..Usage::new(input, request.max_output_tokens.into()) }
 }

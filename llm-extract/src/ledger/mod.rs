@@ -106,6 +106,11 @@ impl Ledger {
         self.attempts.push(attempt);
     }
 
+    #[cfg(feature = "runtime")]
+    pub(crate) fn attempt_mut(&mut self, index: usize) -> Option<&mut Attempt> {
+        self.attempts.get_mut(index)
+    }
+
     pub(crate) fn enter_step_down(&mut self, step: StepDown) {
         self.step_downs.push(step);
     }
@@ -118,12 +123,6 @@ impl Ledger {
     /// Sets how many doubts the value has, for the summary.
     pub(crate) fn count_doubts(&mut self, doubts: usize) {
         self.doubts = doubts;
-    }
-
-    pub(crate) fn append(&mut self, later: Self) {
-        self.attempts.extend(later.attempts);
-        self.step_downs.extend(later.step_downs);
-        self.splits.extend(later.splits);
     }
 }
 

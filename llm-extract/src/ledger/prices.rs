@@ -12,9 +12,10 @@ pub struct Prices {
 }
 
 impl Prices {
-    /// The prices of input and output tokens. Cached tokens cost as much as input, unless set.
+    /// The prices of input and output tokens. Unless you set them, a read from the cache costs as
+    /// much as input, and a write to it 1.25 times that, which is what providers charge for one.
     pub const fn per_million(input: f64, output: f64) -> Self {
-        Self { input, output, cache_read: input, cache_write: input }
+        Self { input, output, cache_read: input, cache_write: input * 1.25 }
     }
 
     /// Sets the price of a million tokens read from the provider's cache.

@@ -31,7 +31,6 @@ impl Parser {
     }
 
     /// What a model is told about the locale, if one is set.
-    #[allow(dead_code)]
     pub(crate) fn locale_sentence(&self) -> Result<Option<String>, Failure> {
         self.checked_locale()?;
         Ok(self.locale.iter().flatten().next().map(|(tag, locale)| {

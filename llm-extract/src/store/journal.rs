@@ -5,13 +5,20 @@ use std::io;
 use std::path::Path;
 
 use super::log::Log;
-use super::record::{Record, Task};
+use super::record::Record;
 
-pub(super) struct Journal {
+/// The journal's key: a document's id, and the digest of its content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Subject<'a> {
+    pub id: &'a str,
+    pub digest: &'a str,
+}
+
+pub(crate) struct Journal {
     log: Log,
-    /// The hash of each task for which an earlier run has a value, and its line's offset. Sorted.
+    /// The hash of each subject for which an earlier run has a value, and its line's offset. Sorted.
     finished: Vec<(u64, u64)>,
-    /// The hash of each task that failed in a way that may not be its own fault. Sorted.
+    /// The hash of each subject that failed in a way that may not be its own fault. Sorted.
     suspect: Vec<u64>,
     hasher: RandomState,
 }
@@ -21,7 +28,7 @@ impl Journal {
         let (mut finished, mut suspect, hasher) = (Vec::new(), Vec::new(), RandomState::new());
         let log = Log::open(path, |line, offset| {
             let record = Record::read(line)?;
-            let hash = hasher.hash_one(record.task());
+            let hash = hasher.hash_one(record.subject());
             match record.has_value() {
                 true => finished.push((hash, offset)),
                 false => suspect.extend(record.is_suspect().then_some(hash)),
@@ -33,22 +40,27 @@ impl Journal {
         Ok(Self { log, finished, suspect, hasher })
     }
 
-    /// The newest line in which an earlier run got a value for `task`.
-    pub fn find(&self, task: &Task<'_>) -> io::Result<Option<Record>> {
-        let hash = self.hasher.hash_one(task);
+    /// The lines in which earlier runs got a value for `subject`, the newest first.
+    pub fn find(&self, subject: Subject<'_>) -> io::Result<Vec<Record>> {
+        let hash = self.hasher.hash_one(subject);
         let up_to_hash = &self.finished[..self.finished.partition_point(|entry| entry.0 <= hash)];
-        let Some(&(_, offset)) = up_to_hash.last().filter(|entry| entry.0 == hash) else {
-            return Ok(None);
-        };
-        let record = Record::read(&self.log.line_at(offset)?).ok();
-        Ok(record.filter(|record| record.task() == *task))
+        let mut records = Vec::new();
+        for (_, offset) in up_to_hash.iter().rev().take_while(|entry| entry.0 == hash) {
+            let record = Record::read(&self.log.line_at(*offset)?).ok();
+            records.extend(record.filter(|record| record.subject() == subject));
+        }
+        Ok(records)
     }
 
-    pub fn has_failed_before(&self, task: &Task<'_>) -> bool {
-        self.suspect.binary_search(&self.hasher.hash_one(task)).is_ok()
+    pub fn has_failed_before(&self, subject: Subject<'_>) -> bool {
+        self.suspect.binary_search(&self.hasher.hash_one(subject)).is_ok()
     }
 
     pub fn append(&mut self, record: &Record) -> io::Result<()> {
         self.log.append(record).map(drop)
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        self.log.sync()
     }
 }

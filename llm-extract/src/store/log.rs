@@ -7,16 +7,21 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::syncer::Syncer;
+use crate::owner_only;
+
 const BOM: &[u8] = "\u{feff}".as_bytes();
 /// How every line starts, which tells a torn line from a file that is not ours.
 const OPENING: &[u8] = br#"{"version":"#;
 
-pub(super) struct Log {
+pub(crate) struct Log {
     path: PathBuf,
     /// Holds the lock, which the system releases however the process ends.
     file: File,
     /// A write failed, perhaps half way. Another would bury the torn line.
     is_torn: bool,
+    /// Started by the first write.
+    syncer: Option<Syncer>,
 }
 
 impl Log {
@@ -27,8 +32,7 @@ impl Log {
         index: impl FnMut(&[u8], u64) -> Result<(), String>,
     ) -> io::Result<Self> {
         let open = || {
-            let file =
-                File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+            let file = owner_only::file().read(true).create(true).truncate(false).open(path)?;
             // A pipe or a device would be read for ever, or would keep nothing.
             if !file.metadata()?.is_file() {
                 return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));
@@ -39,7 +43,7 @@ impl Log {
                 }
                 TryLockError::Error(error) => error,
             })?;
-            let log = Self { path: path.into(), file, is_torn: false };
+            let log = Self { path: path.into(), file, is_torn: false, syncer: None };
             log.scan(index).map(|()| log)
         };
         open().map_err(|error| in_file(path, &error))
@@ -83,7 +87,7 @@ impl Log {
         read.map(|_| line).map_err(|error| in_file(&self.path, &error))
     }
 
-    /// Returns the new line's offset.
+    /// Returns the new line's offset. The line is on disk within a second.
     pub fn append(&mut self, record: &impl Serialize) -> io::Result<u64> {
         let mut line = serde_json::to_vec(record)?;
         line.push(b'\n');
@@ -95,11 +99,18 @@ impl Log {
                 .and_then(|at| self.file.write_all(&line).map(|()| at)),
         };
         self.is_torn = written.is_err();
-        written.map_err(|error| in_file(&self.path, &error))
+        let synced = written.and_then(|offset| {
+            let syncer = self.syncer.take().map_or_else(|| Syncer::start(&self.file), Ok)?;
+            self.syncer.insert(syncer).note_write().map(|()| offset)
+        });
+        synced.map_err(|error| in_file(&self.path, &error))
     }
 
+    /// Waits until all that was appended is on disk.
     pub fn sync(&self) -> io::Result<()> {
-        self.file.sync_data().map_err(|error| in_file(&self.path, &error))
+        let Some(syncer) = &self.syncer else { return Ok(()) };
+        let synced = syncer.take_error().and_then(|()| self.file.sync_data());
+        synced.map_err(|error| in_file(&self.path, &error))
     }
 }
 
@@ -111,7 +122,7 @@ impl Drop for Log {
 }
 
 /// Reads a record that has one of these `versions`. `otherwise` says what a line is if it is none.
-pub(super) fn read<'a, R: Deserialize<'a>>(
+pub(crate) fn read<'a, R: Deserialize<'a>>(
     line: &'a [u8],
     versions: RangeInclusive<u32>,
     otherwise: &str,
@@ -137,6 +148,6 @@ fn is_torn(line: &[u8]) -> bool {
     (written.starts_with(OPENING) || OPENING.starts_with(written)) && only_zeros_follow && !is_whole
 }
 
-pub(super) fn in_file(path: &Path, error: &io::Error) -> io::Error {
+pub(crate) fn in_file(path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("journal {}: {error}", path.display()))
 }

@@ -2,58 +2,55 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
 
-use super::log;
+use super::{Subject, log};
 use crate::extracted::Extracted;
-use crate::extractor::Config;
-use crate::extractor::drive::Role;
 use crate::failure::Failure;
 use crate::grounding::Grounding;
+use crate::json::Tree;
+use crate::ledger::{Attempt, Ledger, Outcome};
+use crate::plan::Basis;
 use crate::report::{Doubt, FailureKind, Path};
 
-/// Version 2 adds `model`, `prompt_sha256`, `doubts`, and the value that a rule rejected. A build
-/// that reads only version 1 refuses it, and so cannot take a doubted value for a sure one.
-const VERSION: u32 = 2;
+/// Version 2 adds `model`, `prompt_sha256`, `doubts`, and the value that a rule rejected.
+///
+/// In version 3, `schema_sha256` is a digest of the type itself, and no longer of the JSON Schema
+/// that we wrote for it. `model` is the model that answered, and the rest of the [`Basis`] is there.
+const VERSION: u32 = 3;
 
-/// What a result is the result of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Task<'a> {
-    pub id: &'a str,
-    pub document: &'a str,
-    pub schema: &'a str,
-}
-
-/// Who was asked, and in which words.
-pub(super) struct Setup {
-    /// The first model, and then each second opinion.
-    model: String,
-    prompt: String,
-}
-
-impl Setup {
-    pub fn of(config: &Config) -> Self {
-        let opinions = config.others.iter().filter(|route| route.role == Role::SecondOpinion);
-        let models: Vec<_> =
-            [&config.first].into_iter().chain(opinions).map(|it| it.name()).collect();
-        let settings = &config.settings;
-        let examples: Vec<_> =
-            settings.examples.iter().map(|it| (&it.document, it.answer())).collect();
-        let prompt = serde_json::json!([settings.system, settings.instructions, examples]);
-        Self { model: models.join(" + "), prompt: sha256(&prompt.to_string()) }
-    }
+/// How the basis of a stored result differs from that of this run.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Change {
+    None,
+    /// The line is of version 1 or 2, and has another schema's digest. Either the user's type has
+    /// changed, or only the text that we write for it.
+    Unknown,
+    /// The user has changed these things. Each completes "the result is from".
+    Made(Vec<String>),
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record {
+pub(crate) struct Record {
     version: u32,
     id: String,
     document_sha256: String,
     schema_sha256: String,
+    reading: Option<String>,
+    /// The models that gave the value, joined by `, `. Each second opinion follows after ` + `.
     model: Option<String>,
+    /// The model that was asked first, if a fallback gave some of the value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_settings_sha256: Option<String>,
     prompt_sha256: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checked_documents_sha256: Option<String>,
     /// `ok`, or the failure's code.
     status: String,
+    /// Whether a second opinion is still owed, so that a rerun must not take this line as final.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_provisional: bool,
     calls: usize,
     requests: usize,
     input_tokens: u64,
@@ -80,40 +77,52 @@ fn even_null<'de, D: Deserializer<'de>>(
 
 impl Record {
     pub fn new<T>(
-        task: &Task<'_>,
-        setup: Setup,
+        subject: Subject<'_>,
+        basis: Basis,
         result: &Result<Extracted<T>, Failure>,
     ) -> serde_json::Result<Self> {
-        let (ledger, tree, doubts) = match result {
-            Ok(extracted) => (&extracted.ledger, Some(&extracted.tree), &extracted.doubts[..]),
-            Err(failure) => {
-                let is_rejected = failure.kind() == FailureKind::Rejected;
-                (failure.ledger(), failure.tree().filter(|_| is_rejected), failure.doubts())
-            }
-        };
-        let extracted = result.as_ref().ok();
-        let grounding = extracted.map(|it| &it.grounding).filter(|it| it.is_checked());
-        Ok(Self {
+        let ledger = result.as_ref().map_or_else(Failure::ledger, |it| &it.ledger);
+        let answered = models_that_answered(ledger).unwrap_or_else(|| basis.model.clone());
+        let record = Self {
             version: VERSION,
-            id: task.id.into(),
-            document_sha256: task.document.into(),
-            schema_sha256: task.schema.into(),
-            model: Some(setup.model),
-            prompt_sha256: Some(setup.prompt),
+            id: subject.id.into(),
+            document_sha256: subject.digest.into(),
+            schema_sha256: basis.output,
+            reading: Some(basis.reading),
+            first_model: (answered != basis.model).then_some(basis.model),
+            model: Some([vec![answered], basis.second_opinions].concat().join(" + ")),
+            model_settings_sha256: basis.model_settings,
+            prompt_sha256: Some(basis.prompt),
+            checked_documents_sha256: basis.checked_documents,
             status: result.as_ref().map_or_else(Failure::code, |_| "ok").into(),
+            is_provisional: false,
             calls: ledger.calls(),
             requests: ledger.requests(),
             input_tokens: ledger.usage().input_tokens,
             output_tokens: ledger.usage().output_tokens,
             cost: ledger.cost(),
-            repairs: extracted.map_or(0, |extracted| extracted.repairs.len()),
+            repairs: 0,
             splits: ledger.splits().len(),
-            value: tree.map(|tree| RawValue::from_string(tree.to_string())).transpose()?,
-            grounding: grounding.map(|spans| {
-                spans.iter().map(|(path, span)| (path.to_owned(), span.start, span.end)).collect()
-            }),
-            error: result.as_ref().err().map(Failure::to_string),
-            doubts: doubts.to_vec(),
+            value: None,
+            grounding: None,
+            error: result.as_ref().err().map(|failure| format!("{failure:#}")),
+            doubts: Vec::new(),
+        };
+        match result.as_ref().map_err(Failure::withheld) {
+            Ok(extracted) => record.with_value(extracted),
+            Err(Some(withheld)) => record.with_value(withheld),
+            Err(None) => Ok(record),
+        }
+    }
+
+    fn with_value<T>(self, found: &Extracted<T>) -> serde_json::Result<Self> {
+        let spans = found.grounding.iter().map(|(path, at)| (path.to_owned(), at.start, at.end));
+        Ok(Self {
+            repairs: found.repairs.len(),
+            value: Some(RawValue::from_string(found.tree.to_string())?),
+            grounding: found.grounding.is_checked().then(|| spans.collect()),
+            doubts: found.doubts.clone(),
+            ..self
         })
     }
 
@@ -123,12 +132,13 @@ impl Record {
         log::read(line, 1..=VERSION, otherwise)
     }
 
-    pub fn task(&self) -> Task<'_> {
-        Task { id: &self.id, document: &self.document_sha256, schema: &self.schema_sha256 }
+    pub fn subject(&self) -> Subject<'_> {
+        Subject { id: &self.id, digest: &self.document_sha256 }
     }
 
+    /// Whether a rerun can take its value, and need not ask a model.
     pub fn has_value(&self) -> bool {
-        self.value.is_some() && (self.status == "ok" || self.is_rejected())
+        self.value.is_some() && !self.is_provisional
     }
 
     pub fn is_rejected(&self) -> bool {
@@ -137,38 +147,71 @@ impl Record {
 
     /// Whether it is a failure that every document might have had.
     pub fn is_suspect(&self) -> bool {
-        [FailureKind::Provider, FailureKind::InvalidRequest]
-            .iter()
-            .any(|kind| kind.code() == self.status)
+        use FailureKind::{CheckError, InvalidRequest, Provider};
+        [Provider, InvalidRequest, CheckError].iter().any(|kind| kind.code() == self.status)
     }
 
-    /// How its setup differs from `setup`. A line of version 1 does not say what its own was.
-    pub fn change(&self, setup: &Setup) -> Option<String> {
-        match (self.model.as_ref()?, self.prompt_sha256.as_ref()?) {
-            (model, _) if *model != setup.model => {
-                Some(format!("{model}, and not from {}", setup.model))
-            }
-            (_, prompt) => {
-                (*prompt != setup.prompt).then(|| "other instructions or examples".to_owned())
-            }
+    /// How its basis differs from `now`. What a line of an earlier version does not say is taken to
+    /// be the same. Such a line is compared with `json_schema`, the digest of today's JSON Schema.
+    pub fn change(&self, now: &Basis, json_schema: &str) -> Change {
+        let differs = |then: &Option<String>, now: &str| then.as_ref().is_some_and(|it| it != now);
+        let mut changes = Vec::from_iter(self.change_of_models(now));
+        if differs(&self.prompt_sha256, &now.prompt) {
+            changes.push("other instructions, examples or locale".to_owned());
+        }
+        if self.checked_documents_sha256 != now.checked_documents {
+            changes.push("other checked documents".to_owned());
+        }
+        if let Some(then) = self.reading.as_ref().filter(|then| **then != now.reading) {
+            changes.push(format!("reading it {then}, and not {}", now.reading));
+        } else if self.version >= 3 && self.schema_sha256 != now.output {
+            changes.push("another type, or other descriptions or labels in it".to_owned());
+        }
+        match changes.is_empty() {
+            false => Change::Made(changes),
+            true if self.version < 3 && self.schema_sha256 != json_schema => Change::Unknown,
+            true => Change::None,
         }
     }
 
-    pub fn json(&self) -> &str {
-        self.value.as_deref().map_or("null", RawValue::get)
+    fn change_of_models(&self, now: &Basis) -> Option<String> {
+        let then = self.model.as_ref()?;
+        let mut models = then.split(" + ");
+        let answered = models.next()?;
+        let is_still_asked =
+            |model| model == now.model || now.fallbacks.iter().any(|it| it == model);
+        let was_first = self.first_model.as_deref().unwrap_or(answered) == now.model;
+        let is_same =
+            answered == now.model || was_first && answered.split(", ").all(is_still_asked);
+        if !is_same || !models.eq(&now.second_opinions) {
+            let now = [&[now.model.clone()], &now.second_opinions[..]].concat().join(" + ");
+            return Some(format!("{then}, and not from {now}"));
+        }
+        let has_other_settings = was_first && self.model_settings_sha256 != now.model_settings;
+        (self.version >= 3 && has_other_settings).then(|| format!("other settings of {answered}"))
     }
 
-    pub fn grounding(&self) -> Grounding {
+    /// Its value with its spans and doubts.
+    pub fn found(&self) -> Option<Extracted<()>> {
         let spans = self.grounding.iter().flatten();
         let spans = spans.map(|(path, start, end)| (Path::from_text(path), *start..*end));
-        Grounding::new(self.grounding.is_some(), spans.collect())
-    }
-
-    pub fn doubts(&self) -> Vec<Doubt> {
-        self.doubts.clone()
+        Some(Extracted {
+            grounding: Grounding::new(self.grounding.is_some(), spans.collect()),
+            doubts: self.doubts.clone(),
+            ..Extracted::new((), Tree::parse(self.value.as_ref()?.get())?)
+        })
     }
 }
 
-pub(super) fn sha256(text: &str) -> String {
-    format!("{:x}", Sha256::digest(text))
+/// The models whose replies became the value, if there were any.
+fn models_that_answered(ledger: &Ledger) -> Option<String> {
+    let gave_value = |attempt: &&Attempt| {
+        use {FailureKind::Rejected, Outcome::Failed, Outcome::Value};
+        matches!(attempt.outcome, Value | Failed(Rejected)) && !attempt.is_second_opinion
+    };
+    let mut models: Vec<_> =
+        ledger.attempts().iter().filter(gave_value).map(|it| &*it.model).collect();
+    models.sort_unstable();
+    models.dedup();
+    (!models.is_empty()).then(|| models.join(", "))
 }

@@ -4,23 +4,49 @@
 //! and finds their answers here.
 
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
 
 use super::log::{self, Log, in_file};
+use crate::owner_only;
 use crate::protocol::{ModelError, Reply};
 
-pub(super) const FILE: &str = "replies.jsonl";
+pub(crate) const FILE: &str = "replies.jsonl";
 const VERSION: u32 = 1;
 
-/// The first half of a SHA-256, which names one request of one document.
+/// Names one request of one document. Its upper half is the document's [`Owner`], and its lower
+/// half is from a digest of the request. In older files the upper half is from that digest too.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key(pub u128);
+pub(crate) struct Key(u128);
+
+/// A digest of a document's id.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Owner(u64);
+
+impl Owner {
+    pub fn of(id: &str) -> Self {
+        Key::of(&Sha256::digest(id)).owner()
+    }
+}
 
 impl Key {
+    /// The first 16 bytes of a digest.
+    pub fn of(digest: &[u8]) -> Self {
+        Self(digest.iter().take(16).fold(0, |key, byte| key << 8 | u128::from(*byte)))
+    }
+
+    pub fn owned_by(self, Owner(owner): Owner) -> Self {
+        Self(u128::from(owner) << 64 | u128::from(self.short()))
+    }
+
+    pub fn owner(self) -> Owner {
+        Owner((self.0 >> 64) as u64)
+    }
+
     pub fn parse(hex: &str) -> Option<Self> {
         u128::from_str_radix(hex, 16).ok().map(Self)
     }
@@ -39,7 +65,7 @@ impl std::fmt::Display for Key {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Entry {
+pub(crate) enum Entry {
     /// `is_counted` says that a ledger which was given out has it.
     Answer { answer: Result<Reply, ModelError>, is_counted: bool },
     /// A line of a job's results, in the provider's format.
@@ -59,13 +85,13 @@ struct Line<E> {
     entry: E,
 }
 
-pub(super) struct Replies {
+pub(crate) struct Replies {
     path: PathBuf,
     /// Opened by the first write, if there was no file.
     log: Option<Log>,
     offsets: HashMap<u64, u64>,
-    /// The offset of the first entry that [`begin_news`](Self::begin_news) was followed by.
-    news: Option<u64>,
+    /// The offset of the first entry that was put in this round.
+    first_new: Option<u64>,
 }
 
 impl Replies {
@@ -79,16 +105,27 @@ impl Replies {
             Ok(())
         };
         let log = path.exists().then(|| Log::open(&path, index)).transpose()?;
-        Ok(Self { path, log, offsets, news: None })
+        Ok(Self { path, log, offsets, first_new: None })
     }
 
-    /// The entry, and whether it is news.
-    pub fn get(&self, key: Key) -> io::Result<Option<(Entry, bool)>> {
-        let Some((log, &offset)) = self.log.as_ref().zip(self.offsets.get(&key.short())) else {
+    /// The entry under either of two keys that share their lower half, and whether it was put in
+    /// this round.
+    pub fn get(&self, keys: [Key; 2]) -> io::Result<Option<(Entry, bool)>> {
+        let short = keys[0].short();
+        let is_new = self.first_new.zip(self.offsets.get(&short)).is_some_and(|it| it.0 <= *it.1);
+        Ok(self.read(short)?.filter(|(key, _)| keys.contains(key)).map(|it| (it.1, is_new)))
+    }
+
+    /// The [short](Key::short) key of every entry.
+    pub fn short_keys(&self) -> Vec<u64> {
+        self.offsets.keys().copied().collect()
+    }
+
+    pub fn read(&self, short: u64) -> io::Result<Option<(Key, Entry)>> {
+        let Some((log, &offset)) = self.log.as_ref().zip(self.offsets.get(&short)) else {
             return Ok(None);
         };
-        let found = read(&log.line_at(offset)?).ok().filter(|(found, _)| *found == key);
-        Ok(found.map(|(_, entry)| (entry, self.news.is_some_and(|first| offset >= first))))
+        Ok(read(&log.line_at(offset)?).ok())
     }
 
     pub fn put(&mut self, key: Key, entry: &Entry) -> io::Result<()> {
@@ -100,26 +137,46 @@ impl Replies {
             Some(log) => log,
             None => {
                 let folder = self.path.parent().unwrap_or(&self.path);
-                std::fs::create_dir_all(folder).map_err(|error| in_file(folder, &error))?;
+                owner_only::create_folder(folder).map_err(|error| in_file(folder, &error))?;
                 self.log.insert(Log::open(&self.path, |_, _| Ok(()))?)
             }
         };
         let offset = log.append(&Line { version: VERSION, key: key.to_string(), entry })?;
-        self.news.get_or_insert(offset);
+        self.first_new.get_or_insert(offset);
         if !is_void {
             self.offsets.insert(key.short(), offset);
         }
         Ok(())
     }
 
-    /// From now on, only what is put is news. Metrics count a reply when it is news, and not in
+    /// From now on, only what is put is new. The metrics count a reply while it is new, and not in
     /// each later round that reads it again.
-    pub fn begin_news(&mut self) {
-        self.news = None;
+    pub fn begin_round(&mut self) {
+        self.first_new = None;
     }
 
     pub fn sync(&self) -> io::Result<()> {
         self.log.iter().try_for_each(Log::sync)
+    }
+
+    /// Rewrites the file without the entries that are void, since they hold users' data.
+    pub fn compact(&mut self) -> io::Result<()> {
+        let Some(log) = self.log.as_ref().filter(|_| !self.offsets.is_empty()) else {
+            return Ok(());
+        };
+        let (part, mut offsets) = (self.path.with_extension("part"), Vec::new());
+        offsets.extend(self.offsets.values());
+        offsets.sort_unstable();
+        let rewrite = || {
+            let mut file = io::BufWriter::new(owner_only::create(&part)?);
+            offsets.iter().try_for_each(|&offset| file.write_all(&log.line_at(offset)?))?;
+            file.into_inner()?.sync_all()
+        };
+        rewrite().map_err(|error| in_file(&part, &error))?;
+        self.log = None;
+        std::fs::rename(&part, &self.path).map_err(|error| in_file(&part, &error))?;
+        *self = Self::open(self.path.parent().unwrap_or(&self.path))?;
+        Ok(())
     }
 }
 

@@ -7,18 +7,18 @@ mod window;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-pub(super) use rate::Rate;
+pub(crate) use rate::Rate;
 use tokio::time::Instant;
 use window::Window;
 
-use super::lock;
-use super::turnstile::{Entry, Turnstile};
+use super::queue::{Entry, Queue};
 use crate::failure::Failure;
 use crate::providers::Quota;
+use crate::sync::lock;
 
 #[derive(Default)]
 pub(super) struct Limiter {
-    turnstile: Turnstile,
+    queue: Queue,
     state: Mutex<State>,
 }
 
@@ -50,7 +50,7 @@ impl Limiter {
         rates: &[Arc<Rate>],
         tokens: u64,
     ) -> Result<Slot, Failure> {
-        self.turnstile.pass(|| Ok(self.try_admit(rates, tokens))).await
+        self.queue.wait(|| Ok(self.try_admit(rates, tokens))).await
     }
 
     fn try_admit(self: &Arc<Self>, rates: &[Arc<Rate>], tokens: u64) -> Entry<Slot> {
@@ -64,7 +64,7 @@ impl Limiter {
         if let Some(time) = waits.max().filter(|time| *time > now) {
             return Entry::NotBefore(time);
         }
-        let Some(cycle) = state.window.enter() else { return Entry::AfterAChange };
+        let Some(cycle) = state.window.enter() else { return Entry::WhenWoken };
         rates.iter().for_each(|rate| rate.send(now, tokens));
         state.sent = sent;
         Entry::Now(Slot { limiter: self.clone(), sent, sent_at: now, cycle })
@@ -104,6 +104,6 @@ impl Slot {
 impl Drop for Slot {
     fn drop(&mut self) {
         lock(&self.limiter.state).window.leave(self.cycle);
-        self.limiter.turnstile.tell_of_a_change();
+        self.limiter.queue.wake();
     }
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::extractor::lock;
+use crate::sync::lock;
 
 const MINUTE: Duration = Duration::from_secs(60);
 /// A timer wakes late. A request that is late by no more than this does not put off the next.
 const LATENESS: Duration = Duration::from_millis(20);
 
 /// Spaces requests evenly, since a provider may enforce a minute's limit second by second.
-pub(in crate::extractor) struct Rate {
+pub(crate) struct Rate {
     per_minute: f64,
     counts_tokens: bool,
     next: Mutex<Option<Instant>>,

@@ -14,7 +14,7 @@ type At = (usize, usize);
 type Part<'a> = (&'a Placed, Vec<&'a Tree>);
 
 /// The items to drop. The chunks are in order.
-pub(in crate::extractor) fn copies(units: &Units, parts: &[Part]) -> HashSet<At> {
+pub(super) fn copies(units: &Units, parts: &[Part]) -> HashSet<At> {
     let bytes: Vec<_> = parts.iter().map(|(placed, _)| units.bytes(&placed.chunk)).collect();
     let mut owners: HashMap<usize, Vec<At>> = HashMap::new();
     for (part, (placed, _)) in parts.iter().enumerate() {

@@ -50,7 +50,7 @@ fn extent(parts: &[&Placed]) -> Chunk {
 
 /// The rest of a chunk in which the model stopped early. It is known only if every item has its
 /// place, or else asking again could give an item twice.
-pub(in crate::extractor) fn unread_rest(units: &Units, part: &Placed) -> Option<Chunk> {
+pub(super) fn unread_rest(units: &Units, part: &Placed) -> Option<Chunk> {
     let covered =
         Some(Covered::of(units, &[part])).filter(|it| it.unplaced == 0 && it.readings.len() > 1)?;
     let gap = covered.gaps(units, &[part]).pop().filter(|gap| gap.is_last)?;
@@ -58,7 +58,7 @@ pub(in crate::extractor) fn unread_rest(units: &Units, part: &Placed) -> Option<
 }
 
 /// The `not_covered` doubts of the list at `path`. The chunks are in order.
-pub(in crate::extractor) fn doubts(units: &Units, parts: &[&Placed], path: &Path) -> Vec<Doubt> {
+pub(super) fn doubts(units: &Units, parts: &[&Placed], path: &Path) -> Vec<Doubt> {
     // A chunk with too few items to show what they look like is judged with its neighbour.
     let mut has_items = parts.first().is_some_and(|part| part.items.len() > 1);
     let groups = parts.chunk_by(|before, part| {
@@ -84,7 +84,7 @@ pub(in crate::extractor) fn doubts(units: &Units, parts: &[&Placed], path: &Path
 }
 
 /// Whether the model read the text past the cut in place of its chunk. One item may lie across it.
-pub(in crate::extractor) fn is_of_context(units: &Units, part: &Placed) -> bool {
+pub(super) fn is_of_context(units: &Units, part: &Placed) -> bool {
     let cut = units.bytes(&part.chunk).end;
     let is_past = |item: &Item| {
         2 * item.spans.iter().filter(|span| span.start >= cut).count() > item.spans.len()

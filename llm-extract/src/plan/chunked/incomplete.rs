@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::grounding::Grounding;
 use crate::report::{Doubt, FailureKind};
@@ -34,6 +35,18 @@ impl Failure {
     /// The finished items and the missing ranges, if this is the failure of a chunk of a list of
     /// `T`. Clone the [`ledger`](Self::ledger) first if you need it too.
     pub fn into_incomplete<T: 'static>(self) -> Option<Incomplete<T>> {
-        self.into_remains()
+        let Extracted { grounding, doubts, .. } = self.found()?.clone();
+        let (items, gaps) = self.into_remains()?;
+        Some(Incomplete { items, grounding, doubts, gaps })
+    }
+
+    /// Adds the finished part of a list.
+    pub(super) fn with_incomplete<L: Send + Sync + 'static>(
+        self,
+        list: Extracted<L>,
+        gaps: Vec<Gap>,
+    ) -> Self {
+        let (found, items) = list.replace_value(());
+        self.holding(found, Box::new((items, gaps)))
     }
 }

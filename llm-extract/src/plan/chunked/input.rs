@@ -7,17 +7,17 @@ use crate::chunk::{Chunk, Units};
 use crate::exchange::{Context, Input, Task};
 
 /// A chunk with its context.
-pub(in crate::extractor) fn of_chunk(units: &Units, chunk: &Chunk, task: Task) -> Input {
+pub(super) fn of_chunk(whole: &Input, units: &Units, chunk: &Chunk, task: Task) -> Input {
     let context = context(units, chunk, units.bytes(chunk), units.after(chunk), task);
-    Input { context: Some(context), ..Input::new(units.text(chunk)) }
+    Input { text: units.text(chunk).into(), context: Some(context), ..whole.clone() }
 }
 
 /// A chunk whose document runs on past the cut, for a model that took that context for the document.
-pub(in crate::extractor) fn running_on(units: &Units, chunk: &Chunk, task: Task) -> Input {
+pub(super) fn running_on(whole: &Input, units: &Units, chunk: &Chunk, task: Task) -> Input {
     let own = units.bytes(chunk);
     let own = own.start..own.end.max(units.after(chunk).end);
     let context = context(units, chunk, own.clone(), own.end..own.end, task);
-    Input { context: Some(context), ..Input::new(units.passage(&own)) }
+    Input { text: units.passage(&own).into(), context: Some(context), ..whole.clone() }
 }
 
 fn context(

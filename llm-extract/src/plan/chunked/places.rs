@@ -9,7 +9,7 @@ use crate::json::Tree;
 use crate::report::{Path, Segment};
 
 /// The items of one list that one chunk gave.
-pub(in crate::extractor) struct Placed {
+pub(super) struct Placed {
     pub chunk: Chunk,
     pub items: Vec<Item>,
     /// Whether the model may well have stopped early: the chunk is the rest of one in which it
@@ -17,7 +17,7 @@ pub(in crate::extractor) struct Placed {
     pub is_suspect: bool,
 }
 
-pub(in crate::extractor) struct Item {
+pub(super) struct Item {
     /// Where its values were found: in its chunk, or in that chunk's context.
     pub spans: Vec<Range<usize>>,
     /// Whether all of its strings and numbers were.
@@ -61,10 +61,7 @@ impl Item {
 }
 
 /// For each item, the span of each of its strings and numbers, if `source` has it.
-pub(in crate::extractor) fn locate(
-    source: &Source,
-    items: &[&Tree],
-) -> Vec<Vec<Option<Range<usize>>>> {
+pub(super) fn locate(source: &Source, items: &[&Tree]) -> Vec<Vec<Option<Range<usize>>>> {
     let (mut sought, mut counts) = (Vec::new(), Vec::new());
     for (index, item) in items.iter().enumerate() {
         let known = sought.len();

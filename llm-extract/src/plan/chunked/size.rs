@@ -2,7 +2,7 @@
 
 /// What is known of the chunk sizes that fit, in characters. The documents of a batch share one.
 #[derive(Default)]
-pub(in crate::extractor) struct Size {
+pub(crate) struct Size {
     /// What the model can answer within its cap. That depends on how dense the items are.
     answered: Bounds,
     /// What the model can read at all.

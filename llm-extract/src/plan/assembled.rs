@@ -1,0 +1,59 @@
+//! A value that no one reply gave: it was merged from the parts of a text, or read from a journal.
+
+use super::objection::{self, Objection};
+use crate::exchange::Settings;
+use crate::extracted::Extracted;
+use crate::failure::Failure;
+use crate::output::Output;
+use crate::parser::Reading;
+use crate::protocol::Finish;
+use crate::report::{DoubtKind, Rejection, RepairKind};
+
+/// A valid value that has yet to meet the user's checks.
+pub(crate) struct Assembled<T> {
+    pub extracted: Extracted<T>,
+    /// What the type's own business rules said.
+    verdict: Result<(), Rejection>,
+    /// Whether it fitted the type only once it was put in a list, or taken out of one or of a key.
+    pub is_reshaped: bool,
+}
+
+impl<T: Send + Sync + 'static> Assembled<T> {
+    /// Reads the tree of `found` as a `T`. Its spans, which are bytes of `text`, are taken as they
+    /// are, and so are its repairs and doubts.
+    pub fn read(
+        mut found: Extracted<()>,
+        output: &dyn Output<T>,
+        settings: &Settings,
+        text: &str,
+    ) -> Result<Self, Failure> {
+        let json = found.tree.to_string();
+        let Reading { value, findings } =
+            settings.stored_parser().reading(output, &json, Finish::Stop)?;
+        // The user's own doubts are raised again: by this reading, and by the checks after it.
+        found.doubts.retain(|doubt| doubt.kind() != DoubtKind::Custom);
+        found
+            .doubts
+            .extend(findings.doubts.into_iter().filter(|it| it.kind() == DoubtKind::Custom));
+        found.tree = findings.tree;
+        found.grounding.find_pages(text);
+        let is_reshaped = findings.repairs.iter().any(|repair| {
+            use RepairKind::{ItemAsList, ListAsItem, Wrapper};
+            matches!(repair.kind, ItemAsList | ListAsItem | Wrapper)
+        });
+        Ok(Self { extracted: found.replace_value(value).0, verdict: findings.verdict, is_reshaped })
+    }
+
+    /// The result, given what the user's checks said.
+    pub fn conclude(self, objections: Vec<Objection>) -> Result<Extracted<T>, Failure> {
+        let Self { mut extracted, mut verdict, .. } = self;
+        objection::apply(objections, &extracted.tree, &mut extracted.doubts, &mut verdict)?;
+        match verdict {
+            Ok(()) => Ok(extracted),
+            Err(rejection) => {
+                let json = extracted.tree.to_string();
+                Err(extracted.rejected(rejection).with_raw(json))
+            }
+        }
+    }
+}
