@@ -80,7 +80,7 @@ pub struct Variant {
     pub attrs: Vec<Attribute>,
     pub doc: String,
     pub skip: bool,
-    /// Whether it is read but not shown to the model.
+    /// Whether it is left out of the schema but still read, as a `serde(other)` variant can be.
     pub hidden: bool,
     pub other: bool,
     pub untagged: bool,
@@ -202,7 +202,7 @@ pub enum Limit {
     Pattern(Expr),
 }
 
-/// How a bound becomes text. Each crate promises another trait of it.
+/// How a bound becomes text. schemars requires it to be `Serialize`, and garde `Display`.
 #[derive(Clone)]
 pub enum Printer {
     Serialize,

@@ -1,4 +1,5 @@
-//! Picks the type that reads a field: the field's own containers, around a reader for each leaf.
+//! Picks the type that reads a field, which is called its strategy. For `Vec<Url>` it is a `Vec` of
+//! a type that reads `Url` natively or through serde, whichever that type supports.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};

@@ -1,4 +1,4 @@
-//! What can be told of a type from how it is written.
+//! Questions about a type that can be answered from its syntax alone.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;

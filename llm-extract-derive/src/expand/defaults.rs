@@ -63,18 +63,17 @@ fn arm(
         let local = local(field);
         quote!(__private::Some(#local))
     };
-    let mut checks = TokenStream::new();
+    let (mut checks, mut bindings) = (TokenStream::new(), Vec::new());
+    let compares_fields = all.read().any(validation::needs_siblings);
     for (index, field) in all.read().enumerate() {
         let (at, local) = (quote!(__private::At::unread(#body, #index)), local(field));
-        checks.extend(nested(context, field, at.clone(), quote!(#local)));
+        let mut own = nested(context, field, at.clone(), quote!(#local));
         if !field.common.validations.is_empty() || !context.item.common.validations.is_empty() {
-            checks.extend(validation::on_field(context, field, all, at, &value));
+            own.extend(validation::on_field(context, field, all, at, &value));
         }
+        let member = &field.member;
+        bindings.extend((compares_fields || !own.is_empty()).then(|| quote!(#member: #local)));
+        checks.extend(own);
     }
-    let (members, locals): (Vec<_>, Vec<_>) = all.read().map(|it| (&it.member, local(it))).unzip();
-    if checks.is_empty() {
-        checks
-    } else {
-        quote!(#path { #(#members: #locals,)* .. } => { #checks })
-    }
+    if checks.is_empty() { checks } else { quote!(#path { #(#bindings,)* .. } => { #checks }) }
 }

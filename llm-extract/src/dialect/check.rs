@@ -2,7 +2,7 @@
 //!
 //! It counts what `schema::lower` would write, and `schema::limits` counts again at run time. Some
 //! parts cannot be seen here: foreign types, levels past the depth limit, and the copies of an
-//! object that a flattened enum makes. For those it counts too little, never too much.
+//! object that a flattened enum makes. For those it may count too little, but never too much.
 
 use super::message::{Message, Problem};
 use super::{Counted, Dialect, LARGE_ENUM, Recursion};
@@ -10,7 +10,8 @@ use crate::shape::{Body, Enum, Field, Link, Named, Presence, Shape, Tagging};
 
 /// The first reason that `dialect` would refuse `shape`, or an empty message.
 pub const fn check(shape: &'static Shape, dialect: Dialect) -> Message {
-    // The first walk finds the recursive types, and the unions that no `Option` can have.
+    // The first walk finds the recursive types and counts the unions that cannot be avoided. The
+    // rest of the dialect's allowance of unions is then spent on `Option`s.
     let mut survey = Walk::new(dialect);
     survey.root(shape);
     let mut walk = Walk::new(dialect);

@@ -14,7 +14,7 @@ pub(crate) enum Counted {
 
 pub(crate) const LARGE_ENUM: usize = 250;
 
-/// The most of something that one schema may have.
+/// A provider's upper limit on one of the counts.
 pub(crate) struct Limit(pub Counted, pub usize);
 
 impl Counted {

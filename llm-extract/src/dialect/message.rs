@@ -1,4 +1,5 @@
-//! The words for a type that a provider would refuse, built without allocation.
+//! The error message for a type that a provider would refuse. It is built without allocation, so
+//! that a constant can build it at compile time.
 
 use super::{Counted, Dialect, Limit};
 

@@ -1,6 +1,6 @@
 //! What each provider takes of JSON Schema, and the check of a shape against that at compile time.
 //!
-//! All that is particular to one provider is its entry in `profiles`. Other code reads the entry.
+//! Everything that is specific to one provider is in its entry in `profiles`.
 
 mod check;
 mod flatten;

@@ -1,4 +1,4 @@
-//! The dialects, and all that is known of each.
+//! The dialects, and the keywords and limits of each.
 
 use super::keyword::{is_portable, suits_a_grammar};
 use super::{Counted, Keyword, Limit};
@@ -31,7 +31,7 @@ pub mod names {
 
 pub(crate) struct Profile {
     pub name: &'static str,
-    /// Whether maps, tuples and roots are written otherwise than by serde.
+    /// Whether maps become lists of pairs, tuples become objects, and the root is always an object.
     pub is_lowered: bool,
     /// Whether every property is required, so that null stands for a default.
     pub requires_all: bool,
@@ -43,7 +43,7 @@ pub(crate) struct Profile {
     pub states_order: bool,
     pub recursion: Recursion,
     pub limits: &'static [Limit],
-    /// Whether it takes a keyword. One that it does not take is said in the description.
+    /// Whether it takes a keyword. One that it does not take is put in the description instead.
     ///
     /// No provider is sent `maxItems` or `maxLength`: a grammar would end the list or string at
     /// the bound, and the cut value would pass for a whole one.
@@ -72,7 +72,7 @@ impl Dialect {
         }
     }
 
-    /// The most of `counted` that a schema may have, if there is a most.
+    /// The dialect's limit on `counted`, if it has one.
     pub(crate) const fn limit(self, counted: Counted) -> Option<usize> {
         let mut limits = self.profile().limits;
         while let [Limit(kind, most), rest @ ..] = limits {

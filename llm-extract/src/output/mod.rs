@@ -1,4 +1,4 @@
-//! What is asked of a model: the `LlmOutput` trait, and all that hangs on it.
+//! The types that a model can be asked for: the `LlmOutput` trait, and `OutputType` for run time.
 
 mod allowed_value;
 #[cfg(feature = "json-schema")]

@@ -1,4 +1,4 @@
-//! An output with one field held to values that are known only at run time.
+//! An output with one field limited to values that are known only at run time.
 
 use std::sync::Arc;
 

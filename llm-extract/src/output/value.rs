@@ -1,4 +1,4 @@
-//! An output type as a value, so that nothing above this needs to know where it came from.
+//! An output type behind a trait object, so that later code treats derived and loaded types alike.
 
 use std::sync::Arc;
 

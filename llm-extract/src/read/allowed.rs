@@ -1,4 +1,4 @@
-//! Holds one field to values that are known only at run time, whatever type reads it.
+//! Limits one field to values that are known only at run time, whatever type reads it.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use crate::schema::{Form, Label};
 use crate::text::excerpt;
 
 pub(crate) struct Allowed {
-    /// The way to the field. Lists on it are passed through.
+    /// The keys that lead to the field. Where there is a list on the way, every item is checked.
     pub keys: Vec<String>,
     /// Either all are strings, or all are integers.
     pub values: Vec<Label>,

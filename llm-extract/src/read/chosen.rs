@@ -1,7 +1,7 @@
 //! The answer as it was understood: a tree in serde's shape, and the leaves that can be grounded.
 //!
-//! A read leaves a note wherever it takes the tape otherwise than as written, which a clean reply
-//! never needs. The tree is the tape with those notes applied, and is built only on demand.
+//! The reader leaves a note on each token that it coerces, ignores or must find in the document. A
+//! clean reply needs none. The tree is the tape with those notes applied, and is built only on demand.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use crate::grounding::{Sought, SoughtKind};
 use crate::json::{Doc, Kind, Tree};
 use crate::report::{Doubt, Path, Segment};
 
-/// What a read made of one token.
+/// How one token was interpreted.
 pub(crate) enum Note {
     /// A scalar or a key stands for this: `"42"` for `42`, or `Total_Cents` for `totalCents`.
     Means(Tree),
@@ -178,7 +178,7 @@ impl Notes {
     }
 }
 
-/// What holds for a value and for all that is in it.
+/// The notes that apply to a value and to everything inside it.
 #[derive(Clone, Copy, Default)]
 struct Scope {
     grounded: Option<Grounded>,

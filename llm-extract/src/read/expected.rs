@@ -1,4 +1,4 @@
-//! What a shape wants, in words that a small model can act on.
+//! Describes what was expected in an issue, in words that a small model can act on.
 
 use super::{Node, Outline, Reader};
 use crate::json::{Kind, may_be_grouped};

@@ -1,4 +1,5 @@
-//! What the outermost level of a type can look like. It tells an answer from other JSON.
+//! What the outermost level of a type can look like. The parser uses this to tell the answer from
+//! other JSON in a reply.
 
 use super::{Naming, alike};
 use crate::json::{Doc, Kind};

@@ -1,4 +1,4 @@
-//! Puts what attributes say of a field or type on its schema.
+//! Adds a field's or type's doc comment, rules and examples to its schema.
 
 use super::constraint::Constraint;
 use super::model::{Kind, Type};

@@ -209,7 +209,7 @@ impl Builder {
         self.objects(ty, field.name)
     }
 
-    /// The objects that `ty` may be, each with what is said of it.
+    /// The objects that `ty` may be, each with its description and constraints, for flattening.
     fn objects(&mut self, ty: Type, name: &str) -> Vec<Type> {
         let open = |rest| Kind::Object(Object { rest: Some(rest), ..Object::default() }).into();
         if ty.marks.is_quoted {

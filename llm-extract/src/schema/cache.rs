@@ -1,4 +1,4 @@
-//! All that follows from one output type's schema, each part built once.
+//! Builds an output type's schemas and prompt text on first use, and keeps them.
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, HashSet};
@@ -14,9 +14,9 @@ use crate::shape::{
     Body, Describe, Details, Marks, Named, Rule, Shape, UNSET_REGEX, Zero, shape_of,
 };
 
-/// What a model is told of an output type, and what a parse must know of it beforehand.
+/// An output type's schema model, with the facts about it that the parser and the prompt need.
 pub(crate) struct Described {
-    /// Tells it from every other in this process.
+    /// Unique within this process.
     pub id: u64,
     pub document: Document,
     pub has_checks: bool,

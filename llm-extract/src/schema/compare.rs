@@ -45,8 +45,8 @@ fn is_nothing(value: &Tree) -> bool {
     }
 }
 
-/// A text less its letter case, spaces, commas and stops, which two honest copies of one address
-/// need not share. Between two digits they count: `1.5` is not `15`.
+/// A text in lower case and without spaces or punctuation, since two correct copies of an address
+/// may differ in those. They are kept between two digits, so that `1.5` differs from `15`.
 fn plain(text: &str) -> String {
     let is_gap = |c: char| c.is_whitespace() || matches!(c, '.' | ',' | ';' | ':');
     let (mut plain, mut gap) = (String::new(), String::new());
@@ -65,7 +65,7 @@ fn plain(text: &str) -> String {
     plain
 }
 
-/// Equal for two scalars that say the same.
+/// A key that is equal for two scalars with the same meaning.
 fn meaning(value: &Tree, is_numeric: bool) -> String {
     match value {
         Tree::Text(text) if !is_numeric || !is_number(text) => plain(text),
@@ -77,7 +77,7 @@ fn meaning(value: &Tree, is_numeric: bool) -> String {
     }
 }
 
-/// Each scalar of an item with the keys above it. Two items are the more alike the more they share.
+/// Each scalar of an item with the keys above it. Items that share more of these are more alike.
 fn features(item: &Tree, keys: &str, found: &mut Vec<String>) {
     match item {
         _ if is_nothing(item) => {}

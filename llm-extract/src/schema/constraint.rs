@@ -8,7 +8,7 @@ use crate::shape::{Format, Rule};
 #[derive(Clone)]
 pub(crate) struct Constraint {
     pub keyword: Option<(String, Tree)>,
-    /// Empty for what is not worth a model's attention, such as the range of a `u64`.
+    /// The rule in words. It is empty for one that is not worth a model's attention, such as the range of a `u64`.
     pub words: String,
 }
 

@@ -23,7 +23,7 @@ impl Form {
         }
     }
 
-    /// Whether maps and tuples are written otherwise than by serde.
+    /// Whether maps are written as lists of pairs, and tuples as objects.
     pub fn is_lowered(self) -> bool {
         self.dialect().profile().is_lowered
     }
@@ -84,7 +84,8 @@ fn fit(ty: &mut Type, dialect: Dialect, spare_unions: &mut usize) {
     }
 }
 
-/// Makes an `Option` required and nullable while the dialect's unions last, and optional after that.
+/// Makes an `Option` required and nullable, which uses up one of the dialect's limited unions. Once
+/// none is left, it makes the `Option` an optional property instead.
 fn spend(property: &mut Property, spare_unions: &mut usize) {
     if !may_be_optional(property) {
         property.required |= matches!(property.ty.kind, Kind::Nullable(_)) && !property.is_patch;

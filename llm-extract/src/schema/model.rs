@@ -8,6 +8,7 @@ use crate::json::Tree;
 use crate::report::{Path, Segment};
 use crate::shape::Marks;
 
+/// A whole schema: its root type, and the definitions that recursive types refer to.
 #[derive(Clone)]
 pub(crate) struct Document {
     pub(super) name: String,
@@ -22,7 +23,7 @@ pub(crate) struct Document {
     pub(super) asks_for_quotes: bool,
     /// Whether it came from a JSON Schema, so that advice is given in that language.
     pub(super) is_loaded: bool,
-    /// Why no dialect can express it.
+    /// An error that holds for every dialect, such as a map whose key is a struct.
     pub(super) defect: Option<String>,
 }
 
@@ -144,7 +145,7 @@ impl Type {
         if self.admits_null() { self } else { Kind::Nullable(Box::new(self)).into() }
     }
 
-    /// The type that docs and rules belong to.
+    /// The type that docs and rules belong to: the one inside a nullable type, and else this one.
     pub fn subject(&mut self) -> &mut Self {
         match self.kind {
             Kind::Nullable(ref mut inner) => inner,
@@ -164,7 +165,7 @@ impl Type {
         subject.marks = subject.marks.and(marks);
     }
 
-    /// Puts `doc` before what is already said.
+    /// Puts `doc` before the description that the type already has.
     pub fn describe(&mut self, doc: &str) {
         let subject = self.subject();
         subject.doc = [doc, &subject.doc].join("\n").trim().to_owned();

@@ -1,6 +1,6 @@
 //! Writes the schema model in a compact notation like TypeScript's, for a prompt.
 //!
-//! Small models echo a raw JSON Schema; they answer this.
+//! Small models tend to repeat a raw JSON Schema back, whereas they fill in this notation.
 
 use super::lower::Form;
 use super::model::{Document, Kind, Object, Type};
@@ -76,7 +76,8 @@ impl Document {
             .map(move |example| format!("for example {:#}", self.lower_value(ty, example)))
     }
 
-    /// All that is said of a type, and of the types inside it that have no line of their own.
+    /// The description, rules and examples of a type, and of the types inside it that have no line
+    /// of their own.
     fn comment(&self, ty: &Type) -> String {
         let words = ty.constraints.iter().map(|constraint| constraint.words.clone());
         let words: Vec<_> = words.chain(self.examples(ty)).collect();

@@ -14,7 +14,7 @@ use crate::text::excerpt;
 
 /// A check stops at this many violations.
 const MOST: usize = 1000;
-/// Each trial reads the whole value again, so their number is fixed. Past it, the schema decides.
+/// Each trial reads the whole value again, so there is a limit. After it, only the schema counts.
 const MOST_TRIALS: usize = 64;
 
 pub(crate) struct Violation {
@@ -25,10 +25,10 @@ pub(crate) struct Violation {
     pub found: Option<String>,
 }
 
-/// Whether the code that reads the value refuses it once this junk is put at this path.
+/// Puts a junk value at a path, and returns whether the type's own `Deserialize` then fails.
 ///
-/// A schema shows no aliases, and only one spelling of a date. Where the code refuses junk it has
-/// its own list of labels or keys, or its own parser, and so what it accepted is right.
+/// That code may accept more than its schema lists, such as an alias or another spelling of a date.
+/// If it refuses junk, it checks that place itself, and so we trust what it accepted there.
 pub(crate) type Trial<'a> = &'a mut dyn FnMut(&Path, &Tree) -> bool;
 
 impl Document {

@@ -52,7 +52,7 @@ impl<S: Describe, D: Depth> Known for Lower<S, D> {
     const SHAPE: Option<&'static Shape> = Some(<S::Description<D> as ShapeAt<D>>::SHAPE);
 }
 
-/// The way from a field to the shape of its type.
+/// A field's reference to the shape of its type.
 pub struct Link {
     pub(crate) get: fn() -> &'static Shape,
     /// The shape for checks at compile time. It is `None` at depth zero.
@@ -79,7 +79,7 @@ pub const fn hash(text: &str) -> u64 {
     state
 }
 
-/// The id of a type with one more argument.
+/// Combines a generic type's id with the id of one of its type arguments.
 pub const fn mix(id: u64, argument: u64) -> u64 {
     (id.rotate_left(23) ^ argument).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }

@@ -1,4 +1,5 @@
-//! What is said of a field or type by expressions, which only run time can evaluate.
+//! The rules and examples of a field or type. They are the user's expressions, so they cannot be
+//! part of the constant shape, and are evaluated at run time.
 
 use std::fmt;
 
@@ -40,7 +41,8 @@ impl Details {
         self.rules.push(rule);
     }
 
-    /// A rule on `subject` of the converted value. `unit` is what its length counts.
+    /// Adds a rule that applies after `try_from` or `with`, and so can only be put in words.
+    /// `subject` names the field that it is about, and `unit` is what a length counts.
     pub fn later(&mut self, subject: &str, unit: &str, rule: Rule) {
         self.later.push(format!("once converted, {subject}{}", rule.words(unit)));
     }
@@ -68,7 +70,7 @@ impl Details {
 pub enum Rule {
     MinLength(u64),
     MaxLength(u64),
-    /// As a length, but a string's is in bytes, as garde counts it.
+    /// Like `MinLength`, except that a string is measured in bytes, as garde does.
     MinSize(u64),
     MaxSize(u64),
     Min(Bound),

@@ -4,17 +4,18 @@ use super::{Body, Field, Shape};
 
 /// Which keys a flattened value takes. One that takes more is read later.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Appetite {
+pub enum KeysTaken {
     OwnKeys,
     /// Another crate's struct. It is shown every free key, since any may be an alias.
     ForeignKeys,
-    /// Its own and all that are left, as a struct with a flattened map does.
+    /// Its own keys and all unclaimed ones, as a struct with a flattened map does.
     OwnAndRest,
-    /// All that are left, as a map does.
+    /// All unclaimed keys, as a map does.
     Rest,
 }
 
-/// How many flattened types deep a map is looked for. A type may flatten itself.
+/// How many levels of flattened types are searched for a map. The limit is needed because a type
+/// may flatten itself.
 const DEPTH: usize = 8;
 
 impl Body {
@@ -22,32 +23,32 @@ impl Body {
     pub fn flatten_order(&'static self) -> Vec<usize> {
         let fields = self.fields();
         let mut order: Vec<_> = (0..fields.len()).filter(|&at| fields[at].is_flatten()).collect();
-        order.sort_by_cached_key(|&at| fields[at].appetite(DEPTH));
+        order.sort_by_cached_key(|&at| fields[at].keys_taken(DEPTH));
         order
     }
 
-    fn appetite(&'static self, depth: usize) -> Appetite {
+    fn keys_taken(&'static self, depth: usize) -> KeysTaken {
         let most = match (self, self.inner()) {
             _ if depth == 0 => None,
-            (_, Some(field)) => return field.appetite(depth - 1),
-            (Self::Enum(body), _) => body.variants.iter().map(|v| v.body.appetite(depth)).max(),
+            (_, Some(field)) => return field.keys_taken(depth - 1),
+            (Self::Enum(body), _) => body.variants.iter().map(|v| v.body.keys_taken(depth)).max(),
             _ => {
                 let flattened = self.fields().iter().filter(|field| field.is_flatten());
-                flattened.map(|field| field.appetite(depth - 1)).max()
+                flattened.map(|field| field.keys_taken(depth - 1)).max()
             }
         };
-        most.map_or(Appetite::OwnKeys, |most| most.min(Appetite::OwnAndRest))
+        most.map_or(KeysTaken::OwnKeys, |most| most.min(KeysTaken::OwnAndRest))
     }
 }
 
 impl Field {
-    fn appetite(&self, depth: usize) -> Appetite {
+    fn keys_taken(&self, depth: usize) -> KeysTaken {
         match self.shape().core() {
             // A function with no `wire` type may be looking for keys of its own.
-            Shape::Any if self.has_function => Appetite::OwnAndRest,
-            Shape::Map { .. } | Shape::Any => Appetite::Rest,
-            Shape::Foreign(foreign) => (foreign.appetite)(),
-            shape => shape.body().appetite(depth),
+            Shape::Any if self.has_function => KeysTaken::OwnAndRest,
+            Shape::Map { .. } | Shape::Any => KeysTaken::Rest,
+            Shape::Foreign(foreign) => (foreign.keys_taken)(),
+            shape => shape.body().keys_taken(depth),
         }
     }
 }

@@ -10,7 +10,7 @@ mod std_types;
 pub use depth::{Deepest, Depth, Describe, Link, ShapeAt, Zero, hash, mix, shape_of};
 pub(crate) use details::UNSET_REGEX;
 pub use details::{Bound, Details, Format, Rule};
-pub use flatten::Appetite;
+pub use flatten::KeysTaken;
 pub use marks::Marks;
 pub use stated::{GetStated, Stated, number_text};
 
@@ -35,7 +35,7 @@ pub enum Shape {
 #[derive(Clone, Copy)]
 pub struct ForeignShape {
     pub(crate) schema: fn(&mut schemars::SchemaGenerator) -> schemars::Schema,
-    pub(crate) appetite: fn() -> Appetite,
+    pub(crate) keys_taken: fn() -> KeysTaken,
 }
 
 /// A derived type.
@@ -130,7 +130,7 @@ pub struct Variant {
     pub doc: &'static str,
     pub untagged: bool,
     pub other: bool,
-    /// Whether it is read but not shown to the model: `schemars(skip)` beside `other`.
+    /// Whether it is left out of the schema but still read: `schemars(skip)` beside `serde(other)`.
     pub hidden: bool,
     pub body: Body,
 }
@@ -187,7 +187,8 @@ impl Variant {
 }
 
 impl Body {
-    /// The one field that a body is written as.
+    /// The only field of a newtype, a transparent struct or a converted type, whose JSON is that
+    /// of the field.
     pub(crate) const fn inner(&self) -> Option<&Field> {
         match self {
             Self::Newtype(field) | Self::Transparent(field) | Self::Converted(field) => Some(field),

@@ -67,7 +67,7 @@ const USE_CUSTOM: Advice = "write it as `#[validate(custom(function = ...))]`";
 const USE_SCHEMA: Advice = "write it as `#[validate(schema(function = ...))]` on the type";
 const USE_LITERAL: Advice = "write its value as a literal, or use `#[validate(...)]`";
 
-/// A field whose attributes are being read.
+/// The field whose attributes are being read, with its surroundings.
 struct Subject<'a> {
     item: &'a Item,
     siblings: &'a Fields,

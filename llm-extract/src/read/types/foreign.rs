@@ -16,7 +16,7 @@ use crate::read::types::value::json_object;
 use crate::read::{At, Codec, Node, Note, Reader, Role, Whole};
 use crate::report::Issue;
 use crate::schema::described;
-use crate::shape::{Appetite, Depth, Describe, ForeignShape, Shape, ShapeAt, Zero, shape_of};
+use crate::shape::{Depth, Describe, ForeignShape, KeysTaken, Shape, ShapeAt, Zero, shape_of};
 use crate::text::excerpt;
 
 /// A type that is read through its `Deserialize` and described by its `JsonSchema`.
@@ -90,14 +90,14 @@ impl<T: ForeignType> Describe for Foreign<T> {
 
 impl<T: ForeignType, D: Depth> ShapeAt<D> for Foreign<T> {
     const SHAPE: &'static Shape =
-        &Shape::Foreign(ForeignShape { schema: T::schema, appetite: appetite::<T> });
+        &Shape::Foreign(ForeignShape { schema: T::schema, keys_taken: keys_taken::<T> });
 }
 
-fn appetite<T: ForeignType>() -> Appetite {
+fn keys_taken<T: ForeignType>() -> KeysTaken {
     match &described::<Foreign<T>>().document {
-        document if document.is_map() => Appetite::Rest,
-        document if T::keys().is_some() || document.keys().is_some() => Appetite::ForeignKeys,
-        _ => Appetite::OwnAndRest,
+        document if document.is_map() => KeysTaken::Rest,
+        document if T::keys().is_some() || document.keys().is_some() => KeysTaken::ForeignKeys,
+        _ => KeysTaken::OwnAndRest,
     }
 }
 

@@ -53,7 +53,7 @@ impl<T, E, F: Fn(&T) -> Result<(), E>> Check<T, E, false> for F {
 }
 
 impl Reader<'_> {
-    /// Reports a function's error. The attribute's `code` and `message` come before the error's.
+    /// Reports a function's error. The attribute's `code` and `message` override the error's own.
     #[cold]
     pub fn custom(
         &mut self,

@@ -18,10 +18,10 @@ use crate::shape::Marks;
 
 pub type Built<T = Type> = Result<T, SchemaError>;
 
-/// One demand on a value.
+/// One condition that a value must meet.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Demand {
-    /// A subschema's keywords, but for those that combine others.
+    /// A subschema's own keywords, apart from `allOf`, `anyOf` and `oneOf`.
     Own(Id),
     /// One of the schemas in its `anyOf` or `oneOf`.
     Choice(Id, &'static str),
@@ -58,7 +58,7 @@ pub fn defined_name<'t>(survey: &Survey<'t>, id: Id) -> Option<&'t str> {
     if let Member::Name(name) = place.member { Some(name) } else { None }
 }
 
-/// The type of no value.
+/// The type that no value has, as for the schema `false`.
 pub(super) fn never() -> Type {
     Kind::Union(Vec::new()).into()
 }
@@ -165,7 +165,7 @@ impl<'s, 't> Converter<'s, 't> {
         self.typed(builder, &own)
     }
 
-    /// Adds what `schemas` say of a type. The first of them has the last word.
+    /// Adds the descriptions, examples, defaults and marks of `schemas`. The first takes precedence.
     fn annotate(&mut self, mut ty: Type, schemas: &[Id]) -> Built {
         let survey = self.survey;
         if schemas.iter().any(|&id| survey.is_nullable(id)) {

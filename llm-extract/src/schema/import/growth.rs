@@ -5,10 +5,10 @@ use super::survey::{Id, Survey};
 use super::{MOST_DEPTH, MOST_SCHEMAS};
 use crate::schema::SchemaError;
 
-/// How many schemas in a row may apply to one value. The stack holds them for each level of a reply.
+/// How many schemas in a row may apply to one value. Each uses stack at each level of a reply.
 const LONGEST_CHAIN: usize = 32;
 
-/// What a schema comes to with each reference written out. A recursion counts as one schema.
+/// The size of a schema with each reference written out. A recursion counts as one schema.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extent {
     schemas: usize,

@@ -1,6 +1,6 @@
 //! A JSON Schema that is known only at run time.
 //!
-//! `lint` refuses what is likely a mistake, `validator` compiles the check that has the last word,
+//! `lint` refuses what is likely a mistake, `validator` compiles the final check of a value,
 //! and `import` makes the same [`Document`] that a derived type has.
 
 mod lint;

@@ -1,4 +1,4 @@
-//! The `jsonschema` crate's validator, which has the last word on what is valid.
+//! The `jsonschema` crate's validator, which makes the final check of each value.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
