@@ -87,6 +87,7 @@ impl Lint<'_, '_> {
     }
 
     fn entry(&mut self, id: Id, key: &str, value: &Tree) -> Result<(), String> {
+        let is_draft_3 = self.survey.text(0, "$schema").is_some_and(|uri| uri.contains("draft-03"));
         let why = match (key, value) {
             ("type", _) => return check_type(value),
             (GROUNDED | COMPARE, Tree::Bool(_)) => return Ok(()),
@@ -109,9 +110,9 @@ impl Lint<'_, '_> {
                 }
                 return Ok(());
             }
-            ("divisibleBy", Tree::Number(_)) => "it belongs to draft 3; write `multipleOf`",
-            ("extends", Tree::Object(_) | Tree::List(_)) => "it belongs to draft 3; write `allOf`",
-            ("disallow", Tree::Text(_) | Tree::List(_)) => "it belongs to draft 3; write `not`",
+            ("divisibleBy" | "extends" | "disallow", _) if is_draft_3 => {
+                "it belongs to draft 3; write `multipleOf`, `allOf` or `not`"
+            }
             ("allOf" | "anyOf" | "oneOf" | "prefixItems", _) if !matches!(value, Tree::List(_)) => {
                 "it holds a list of schemas"
             }
