@@ -45,7 +45,10 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 pub fn load(path: &Path) -> Result<OutputType> {
-    OutputType::from_json(&text::read(path)?).with_context(|| path.display().to_string())
+    let name = path.display().to_string();
+    let output = OutputType::from_json(&text::read(path)?).context(name.clone())?;
+    output.remarks().iter().for_each(|remark| text::note(&format!("note: {name}: {remark}")));
+    Ok(output)
 }
 
 /// Whether the schema's own value is a list.

@@ -31,7 +31,7 @@ pub fn derive_llm_output(input: proc_macro::TokenStream) -> proc_macro::TokenStr
         valid::check(item, &mut errors);
     }
     match (item, errors.finish()) {
-        (Some(item), None) => expand::expand(&attr::honour_others(&item), &item, &krate),
+        (Some(item), None) => expand::expand(&attr::honour_others(&item), &krate),
         (_, error) => fallback::expand(&input, &krate, error),
     }
     .into()

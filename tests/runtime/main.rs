@@ -18,6 +18,7 @@ mod memory;
 mod modes;
 mod over_http;
 mod prompt;
+mod quotes;
 mod released_journal;
 mod review;
 mod run_time_types;

@@ -25,14 +25,13 @@ struct Context<'a> {
     strategies: Strategies<'a>,
 }
 
-/// `first` is `item` without its `schemars` and `garde` attributes.
-pub fn expand(item: &Item, first: &Item, krate: &Path) -> TokenStream {
+pub fn expand(item: &Item, krate: &Path) -> TokenStream {
     let private = &quote!(#krate::__private);
     let mut generics = crate::bound::bounded(item, private);
     let readable = crate::bound::assume_readable(item, &mut generics, private);
     let mut context =
         Context { item, private, generics, strategies: Strategies::new(private, &item.generics) };
-    let (id, shape) = (shape::id(&context), shape::shape(&mut context, first));
+    let (id, shape) = (shape::id(&context), shape::shape(&mut context));
     let (read, rules) = (read::read(&mut context), business::rules(&mut context));
     let validate = defaults::validate(&mut context);
     let partial::Partial { definition, impls, items } = partial::partial(&mut context);

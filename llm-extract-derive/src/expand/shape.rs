@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::{Context, option, own_shape, read, stated, validation};
-use crate::model::{Common, Data, Field, Fields, Fill, Item, Style, Tagging, Variant};
+use crate::model::{Common, Data, Field, Fields, Fill, Style, Tagging, Variant};
 use crate::types;
 
 /// Differs for each type in a program, and for each instance of a generic one.
@@ -26,20 +26,7 @@ pub fn id(context: &Context<'_>) -> TokenStream {
     id
 }
 
-pub fn shape<'a>(context: &mut Context<'a>, first: &'a Item) -> TokenStream {
-    let current = named(context);
-    let item = std::mem::replace(&mut context.item, first);
-    let first = named(context);
-    context.item = item;
-    let differs = first.to_string() != current.to_string();
-    let first = option(
-        differs.then(|| quote!(&__private::Named { #first, first_edition: __private::None })),
-    );
-    quote!(&__private::Shape::Named(__private::Named { #current, first_edition: #first }))
-}
-
-/// The fields of the type's `Named`.
-fn named(context: &mut Context<'_>) -> TokenStream {
+pub fn shape(context: &mut Context<'_>) -> TokenStream {
     let item = context.item;
     let body = match (&item.conversion, &item.data) {
         (Some(conversion), _) => {
@@ -63,14 +50,16 @@ fn named(context: &mut Context<'_>) -> TokenStream {
     let has_rule =
         !item.common.rules.is_empty() || item.fields().any(|field| !field.common.rules.is_empty());
     quote! {
-        id: <Self as __private::Describe>::ID,
+        &__private::Shape::Named(__private::Named {
+            id: <Self as __private::Describe>::ID,
             type_id: ::core::any::TypeId::of::<Self>(),
             name: #name,
             doc: #doc,
             details: #details,
             has_rule: #has_rule,
             has_checks: #has_checks,
-            body: #body
+            body: #body,
+        })
     }
 }
 

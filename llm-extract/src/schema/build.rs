@@ -11,18 +11,8 @@ use crate::shape::{
     Body, Bound, Details, Enum, Field, Named, Presence, Rule, Shape, Tagging, Variant,
 };
 
-/// Which rules a schema is built by.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Edition {
-    #[default]
-    Current,
-    /// Those of version 0.1.0, whose journals hold a digest of the schema.
-    #[cfg_attr(not(feature = "runtime"), allow(dead_code, reason = "only journals ask for it"))]
-    First,
-}
-
-pub(super) fn build(name: &'static str, shape: &'static Shape, edition: Edition) -> Document {
-    let mut builder = Builder { name, edition, ..Builder::default() };
+pub(super) fn build(name: &'static str, shape: &'static Shape) -> Document {
+    let mut builder = Builder { name, ..Builder::default() };
     let root = builder.shape(shape);
     builder.finish(name, root)
 }
@@ -30,7 +20,6 @@ pub(super) fn build(name: &'static str, shape: &'static Shape, edition: Edition)
 #[derive(Clone, Default)]
 pub(super) struct Builder {
     name: &'static str,
-    edition: Edition,
     /// The types being built.
     stack: Vec<u64>,
     /// The id of each definition.
@@ -119,7 +108,6 @@ impl Builder {
     }
 
     fn named(&mut self, named: &'static Named) -> Type {
-        let named = named.first_edition.filter(|_| self.edition == Edition::First).unwrap_or(named);
         let mut ty = self.body(&named.body);
         self.annotate(&mut ty, named.doc, named.details);
         ty
@@ -164,11 +152,7 @@ impl Builder {
 
     fn field(&mut self, field: &Field) -> Type {
         let mut ty = self.shape(field.shape());
-        let is_required = match field.presence {
-            Presence::FlattenValue => self.edition == Edition::Current,
-            presence => matches!(presence, Presence::Value),
-        };
-        if is_required {
+        if matches!(field.presence, Presence::Value | Presence::FlattenValue) {
             ty = ty.subject().clone();
         }
         field.stated.iter().for_each(|stated| state(&mut ty, &stated()));

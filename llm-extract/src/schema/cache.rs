@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
-use super::build::Edition;
 use super::model::plain_name;
 use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
 use crate::dialect::Dialect;
@@ -122,7 +121,7 @@ impl Described {
             has_converted_rules: types.iter().any(converts_rules),
             shape: Some(shape),
             has_unset_regex: has_unset_regex(shape),
-            ..Self::new(build::build(name(shape), shape, Edition::Current), grounded)
+            ..Self::new(build::build(name(shape), shape), grounded)
         }
     }
 
@@ -209,16 +208,6 @@ impl Described {
             }
         };
         self.has_grounded.then(|| groups.into_iter().map(sentence).collect::<Vec<_>>().join("\n"))
-    }
-
-    /// The JSON Schema that version 0.1.0 wrote for this type, if it differs from today's. A journal
-    /// with its digest holds results for this type too.
-    #[cfg(feature = "runtime")]
-    pub fn first_schema(&self) -> Option<String> {
-        let shape = self.shape?;
-        let first = Self::new(build::build(name(shape), shape, Edition::First), Vec::new());
-        let text = |of: &Self| Some(of.schema(Dialect::JsonSchema).ok()?.to_string());
-        text(&first).filter(|first| text(self).as_ref() != Some(first))
     }
 
     pub fn schema(&self, dialect: Dialect) -> Result<Schema, SchemaError> {

@@ -51,9 +51,6 @@ pub struct Named {
     /// Whether it has a rule of either kind, or a grounded field.
     pub has_checks: bool,
     pub body: Body,
-    /// The type without its `schemars` and `garde` attributes, if they change it. That is how
-    /// version 0.1.0 described it.
-    pub first_edition: Option<&'static Named>,
 }
 
 pub enum Body {
