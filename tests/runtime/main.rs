@@ -8,6 +8,7 @@ mod doubts;
 mod exchange;
 mod fallback;
 mod fixtures;
+mod grounding;
 mod journal;
 mod layouts;
 mod lists;
