@@ -13,6 +13,7 @@ pages! {
     readme "../README.md"
     attributes "attributes.md"
     batches "batches.md"
+    checked_documents "guides/checked-documents.md"
     doubts "doubts.md"
     failures "failures.md"
     grounding "grounding.md"

@@ -91,7 +91,10 @@ impl Line {
     }
 
     pub fn extracted<T: Into<Value>>(id: String, found: Extracted<T>) -> Self {
-        Self::found(id, found.value.into(), &found.grounding, &found.doubts, &found.repairs)
+        let confidence = found.confidences().map(|(path, it)| (path.to_owned(), it)).collect();
+        let line =
+            Self::found(id, found.value.into(), &found.grounding, &found.doubts, &found.repairs);
+        Self { confidence, ..line }
     }
 
     /// A `doubted` failure gives the same line as a success: the value, with its doubts.

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod aliases;
+mod calibrate;
 mod export;
 mod fields;
 mod flags;
@@ -49,6 +50,7 @@ subcommands! {
     Review(review),
     Export(export),
     Score(score),
+    Calibrate(calibrate),
     Parse(parse),
     Schema(schema),
 }

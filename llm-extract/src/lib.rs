@@ -70,6 +70,8 @@ mod grounding;
 #[cfg(feature = "runtime")]
 mod jobs;
 mod json;
+#[cfg(feature = "runtime")]
+mod learning;
 mod ledger;
 mod output;
 #[cfg(feature = "runtime")]
@@ -94,7 +96,7 @@ mod sync;
 mod text;
 
 #[cfg(feature = "runtime")]
-pub use batch::{Batch, BatchResult, Documents, OnChange, Summary, Tally};
+pub use batch::{Batch, BatchResult, Calibrate, Documents, OnChange, Summary, Tally};
 pub use dialect::Dialect;
 pub use document::{Document, IntoDocument};
 #[cfg(feature = "runtime")]
@@ -109,6 +111,8 @@ pub use failure::Failure;
 pub use grounding::Grounding;
 #[cfg(feature = "runtime")]
 pub use jobs::OpenJob;
+#[cfg(feature = "runtime")]
+pub use learning::{Calibration, Labelled};
 pub use ledger::{Attempt, Ledger, Outcome, Prices, Split, StepDown};
 pub use llm_extract_derive::LlmOutput;
 pub use output::{AllowedValue, LlmOutput, OutputType, SchemaOf, instructions, schema};

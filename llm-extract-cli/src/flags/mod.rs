@@ -3,6 +3,7 @@
 //! Each group of flags is a file, with a method that applies the group to an extractor or a batch.
 
 mod batch;
+pub mod learning;
 mod model;
 mod prompt;
 mod task;

@@ -13,7 +13,7 @@ use llm_extract::{Batch, BatchResult, Document, LlmOutput};
 use printer::Printer;
 use serde_json::Value;
 
-use crate::flags::Extraction;
+use crate::flags::{Extraction, learning};
 use crate::input::{Content, Inputs};
 use crate::lines::Line;
 use crate::sheet::{Layout, Sheet};
@@ -38,6 +38,8 @@ pub struct Args {
     #[command(flatten)]
     extraction: Extraction,
     #[command(flatten)]
+    learning: learning::Learning,
+    #[command(flatten)]
     inputs: Inputs,
 }
 
@@ -52,7 +54,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let output = task.output()?;
     let mut documents = args.inputs.list()?;
     documents.truncate(args.limit.map_or(usize::MAX, NonZeroUsize::get));
-    let extractor = args.extraction.extractor()?;
+    let extractor = args.learning.apply(args.extraction.extractor()?, &output)?;
     let sheet =
         matches!(args.format, Format::Csv).then(|| Sheet::new(Some(&output), Layout::Nested));
     let run = Run {
@@ -62,13 +64,15 @@ pub fn run(args: &Args) -> Result<Status> {
     };
 
     let documents = documents.into_iter().filter_map(|document| run.open(document));
-    if task.list {
+    let status = if task.list {
         run.drive(extractor.batch_lists_as(&output, documents, |it| it))
     } else if task.long {
         run.drive(extractor.batch_long_as(&output, documents, |it| it))
     } else {
         run.drive(extractor.batch_as(&output, documents))
-    }
+    };
+    extractor.drift().inspect(|drift| text::note(&format!("warning: {drift}")));
+    status
 }
 
 struct Run<'a> {
@@ -100,6 +104,7 @@ impl Run<'_> {
 
     fn drive<T: LlmOutput + Into<Value>>(&self, batch: Batch<'_, T>) -> Result<Status> {
         let batch = self.args.extraction.batch.apply(batch);
+        learning::check(&batch)?;
         let (tally, mut doubted) = (batch.tally(), 0);
         let mut land = |done: BatchResult<T>| {
             doubted += usize::from(done.result.as_ref().is_err_and(|it| it.code() == "doubted"));

@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod calibrate;
 mod export;
 mod init;
 mod inputs;

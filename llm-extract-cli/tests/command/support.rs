@@ -43,7 +43,10 @@ impl Desk {
         let requests = desk.requests.clone();
         let complete = async move |Json(body): Json<Value>| {
             requests.fetch_add(1, Ordering::SeqCst);
-            let turn = &body["messages"][1]["content"];
+            let turns = body["messages"].as_array().unwrap().iter().map(|it| &it["content"]);
+            // The last document is the one that is asked about. Those before it are examples.
+            let is_document = |turn: &&Value| turn.to_string().contains("<document>");
+            let turn = turns.rev().find(is_document).unwrap_or(&body["messages"][1]["content"]);
             let turn = turn.as_str().map_or_else(|| turn.to_string(), str::to_owned);
             let document = turn.rsplit_once("<document>\n").map_or(&*turn, |(_, rest)| rest);
             let document = document.trim_end_matches("\n</document>");

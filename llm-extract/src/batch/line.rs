@@ -12,7 +12,7 @@ struct Error {
     message: String,
 }
 
-/// As the line that `llm-extract score` reads: `id`, `value`, `spans`, `doubts` and `calls`. The
+/// As the line that `llm-extract score` reads: `id`, `value`, `spans`, `doubts`, `confidence` if there is any, and `calls`. The
 /// calls are those of this run.
 ///
 /// A failure has `error`, with its `code` and `message`. It has a `value` only if it is `doubted`,
@@ -36,6 +36,14 @@ impl<T: Serialize> Serialize for BatchResult<T> {
         };
         line.serialize_entry("spans", &grounding.by_name())?;
         line.serialize_entry("doubts", doubts)?;
+        let confidence = self
+            .result
+            .as_ref()
+            .map_or_else(|it| Some(&it.withheld()?.confidence), |it| Some(&it.confidence));
+        confidence
+            .filter(|it| !it.is_empty())
+            .map(|it| line.serialize_entry("confidence", it))
+            .transpose()?;
         line.serialize_entry("calls", &self.ledger().calls())?;
         line.end()
     }

@@ -1,5 +1,6 @@
 //! Many documents: a few at a time, or all at once through a provider's batch jobs.
 
+mod calibrate;
 mod documents;
 mod doors;
 mod dry_run;
@@ -17,6 +18,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use calibrate::Calibrate;
 pub use documents::Documents;
 pub use summary::{Summary, Tally};
 

@@ -175,7 +175,12 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
                 let failure = Failure::new(FailureKind::InvalidRequest, message);
                 return Err(Stop::Fault { id: subject.id.to_owned(), failure });
             }
-            (Some((change, record)), _) => Some((record, change != Change::None)),
+            (Some((Change::None, record)), _) => Some((record, false)),
+            (Some((_, mut record)), _) => {
+                // They may be from other checked documents, so the value is judged again.
+                record.confidence.clear();
+                Some((record, true))
+            }
         })
     }
 

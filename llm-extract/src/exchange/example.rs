@@ -19,9 +19,11 @@ pub(crate) struct Example {
     answer: Result<Tree, String>,
     /// The ids of its type, and of a list of that.
     of: u64,
-    list_of: u64,
+    list_of: Option<u64>,
     /// The strings and numbers that the answer takes from the document.
     pub copied: Vec<String>,
+    /// Whether every document is shown it. Only these can be cached, so they come first.
+    pub is_fixed: bool,
 }
 
 impl Example {
@@ -42,9 +44,16 @@ impl Example {
             document,
             answer,
             of: described::<T>().id,
-            list_of: described::<Vec<T>>().id,
+            list_of: Some(described::<Vec<T>>().id),
             copied,
+            is_fixed: true,
         }
+    }
+
+    /// A checked document that was chosen for the document at hand.
+    #[cfg(feature = "runtime")]
+    pub fn chosen(document: String, answer: Tree, copied: Vec<String>, of: &Described) -> Self {
+        Self { document, answer: Ok(answer), of: of.id, list_of: None, copied, is_fixed: false }
     }
 
     #[cfg(feature = "runtime")]
@@ -54,7 +63,7 @@ impl Example {
 
     /// Whether it is an example of that type, or of its items.
     pub fn is_of(&self, wanted: &Described) -> bool {
-        [self.of, self.list_of].contains(&wanted.id)
+        self.of == wanted.id || self.list_of == Some(wanted.id)
     }
 
     /// The answer as the model should write it, or why it is no valid answer.
@@ -64,7 +73,8 @@ impl Example {
         form: Form,
     ) -> Result<String, String> {
         let (described, answer) = (output.expected().described(), self.answer.clone()?);
-        let answer = if described.id == self.list_of { Tree::List(vec![answer]) } else { answer };
+        let answer =
+            if Some(described.id) == self.list_of { Tree::List(vec![answer]) } else { answer };
         let is_bare = form == Form::Free && described.document.is_bare();
         let text = match described.written(form, answer, &self.document) {
             Tree::Bool(answer) if is_bare => if answer { "yes" } else { "no" }.to_owned(),

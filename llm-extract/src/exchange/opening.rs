@@ -22,7 +22,7 @@ impl<T: LlmOutput> Exchange<T> {
         };
         let settings = &self.settings;
         let described = self.output.expected().described();
-        let examples = settings.examples.iter().filter(|example| example.is_of(described));
+        let examples = settings.examples.iter().filter(|it| it.is_fixed && it.is_of(described));
         Ok(Request {
             system: prompt::system(described, settings, &self.info, mode)?,
             messages: prompt::turns(

@@ -55,8 +55,12 @@ pub(super) fn turns<T: LlmOutput>(
     let described = output.expected().described();
     for (example, number) in settings.examples.iter().zip(1..).filter(|(it, _)| it.is_of(described))
     {
-        let answer =
-            example.written(output, form).map_err(|error| example::invalid(number, &error))?;
+        let answer = match example.written(output, form) {
+            Ok(answer) => answer,
+            Err(error) if example.is_fixed => return Err(example::invalid(number, &error)),
+            // A checked document that cannot be written in this form is no reason to fail another.
+            Err(_) => continue,
+        };
         turns.push(Message::user(enclose("document", &example.document)));
         turns.push(Message::assistant(answer));
     }

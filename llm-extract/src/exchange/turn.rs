@@ -15,7 +15,7 @@ use crate::text::{excerpt, is_blank};
 /// A reply that has been read and not yet settled. In between, a driver may check it with I/O.
 pub(crate) struct Turn<T> {
     request: Request,
-    text: String,
+    reply: Reply,
     /// Whether the provider itself reported the reply as malformed.
     is_malformed: bool,
     pub reading: Result<Reading<T>, Failure>,
@@ -65,13 +65,17 @@ impl<T: LlmOutput> Exchange<T> {
             false => self.parser_for(&request).reading(&*self.output, &reply.text, reply.finish),
         };
         let reading = reading.map_err(|failure| self.explain(failure, &reply));
-        Some(Ok(Turn { request, text: reply.text, is_malformed, reading }))
+        Some(Ok(Turn { request, reply, is_malformed, reading }))
     }
 
     /// Ends the exchange, or asks again.
     pub(crate) fn settle(&mut self, turn: Turn<T>) -> Outcome {
-        let Turn { request, text, is_malformed, reading } = turn;
-        let result = reading.and_then(|reading| self.accept(reading));
+        let Turn { request, reply, is_malformed, reading } = turn;
+        let mut result = reading.and_then(|reading| self.accept(reading));
+        if let (Ok(extracted), false) = (&mut result, reply.tokens.is_empty()) {
+            extracted.reply = Some(Box::new(reply.clone()));
+        }
+        let text = reply.text;
         let outcome = match &result {
             Ok(_) => Outcome::Value,
             Err(_) if is_malformed => Outcome::Malformed,

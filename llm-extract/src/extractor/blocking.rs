@@ -14,7 +14,7 @@ static RUNTIME: LazyLock<io::Result<Runtime>> = LazyLock::new(|| {
     Builder::new_multi_thread().worker_threads(1).thread_name("llm-extract").enable_all().build()
 });
 
-pub(super) fn block_on<F: Future>(future: F) -> Result<F::Output, Failure> {
+pub(crate) fn block_on<F: Future>(future: F) -> Result<F::Output, Failure> {
     if Handle::try_current().is_ok() {
         let message = "a blocking call was made inside an async runtime, which it would stall: \
                        use `.await`, or `Handle::block_on` inside `spawn_blocking`";

@@ -5,6 +5,7 @@ mod blocking;
 mod estimate;
 mod extraction;
 mod feed;
+mod learning;
 mod list;
 mod long;
 mod options;
@@ -14,6 +15,7 @@ mod stream;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use blocking::block_on;
 pub use estimate::Estimate;
 pub(crate) use extraction::Way;
 pub use extraction::{Extract, Extraction};
@@ -61,6 +63,7 @@ pub(crate) struct Config {
     newest_route: usize,
     pub settings: Arc<Settings>,
     pub ceilings: Ceilings,
+    pub learning: learning::Learning,
     caller: Arc<str>,
     record_content: bool,
 }
@@ -73,6 +76,7 @@ impl Extractor {
             newest_route: 0,
             settings: Arc::default(),
             ceilings: Ceilings::default(),
+            learning: learning::Learning::default(),
             caller: "default".into(),
             record_content: false,
         }))
@@ -180,7 +184,7 @@ impl Extractor {
         Arc::make_mut(&mut config.routes[config.newest_route])
     }
 
-    fn config(&mut self) -> &mut Config {
+    pub(crate) fn config(&mut self) -> &mut Config {
         Arc::make_mut(&mut self.0)
     }
 

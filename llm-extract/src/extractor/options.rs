@@ -86,7 +86,8 @@ impl<'a, T: LlmOutput> Options<'a, T> {
             Method::Long => "as a long text",
         };
         let models: Vec<_> = self.extractor.0.routes.iter().map(|it| &it.candidate).collect();
-        Basis::new(output, reading.to_owned(), &models, self.settings(), &self.shared)
+        let basis = Basis::new(output, reading.to_owned(), &models, self.settings(), &self.shared);
+        Basis { checked_documents: self.extractor.0.learning.digest(), ..basis }
     }
 
     pub fn plan(&self) -> Box<dyn Plan<T> + 'a> {
@@ -101,6 +102,9 @@ impl<'a, T: LlmOutput> Options<'a, T> {
         let mut settings = self.extractor.0.settings.clone();
         for instructions in &self.document.0.instructions {
             Arc::make_mut(&mut settings).instructions.push(instructions.clone());
+        }
+        for example in self.nearest_examples() {
+            Arc::make_mut(&mut settings).examples.push(example);
         }
         let (models, output) = (models.into(), self.output.clone());
         let query = Query { models, settings, output, input: self.input() };
@@ -127,6 +131,11 @@ impl<'a, T: LlmOutput> Options<'a, T> {
     ) -> Option<Result<Extracted<T>, Failure>> {
         let config = &*self.extractor.0;
         let telemetry = &Telemetry::start(self.described(), &config.caller, config.record_content);
+        if let Err(failure) = self.check_learning() {
+            let result = Err(failure);
+            telemetry.finish(&result);
+            return Some(result);
+        }
         let (routes, ceilings) = (&config.routes[..], &config.ceilings);
         let store = store.map(|store| store as &mut dyn Store);
         let driver = Driver { routes, ceilings, telemetry, store, watcher, ledger };
@@ -139,7 +148,8 @@ impl<'a, T: LlmOutput> Options<'a, T> {
     }
 
     /// The last step for every value that has passed its checks, new or read from a journal.
-    pub fn conclude(&self, extracted: Extracted<T>) -> Result<Extracted<T>, Failure> {
+    pub fn conclude(&self, mut extracted: Extracted<T>) -> Result<Extracted<T>, Failure> {
+        self.judge(&mut extracted)?;
         extracted.unless_doubted(self.settings().kept_doubts(), self.described())
     }
 }

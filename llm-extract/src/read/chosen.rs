@@ -351,7 +351,7 @@ impl<'a> Walk<'a> {
 }
 
 /// A number with its point moved `decimals` places to the left: `26500` and 2 give `265.00`.
-fn unscaled(number: &str, decimals: u32) -> String {
+pub(crate) fn unscaled(number: &str, decimals: u32) -> String {
     let (number, exponent) = number.split_at(number.find(['e', 'E']).unwrap_or(number.len()));
     let (sign, number) = number.split_at(usize::from(number.starts_with('-')));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));

@@ -24,6 +24,8 @@ use std::fmt::Debug;
 use serde::Serialize;
 
 pub(crate) use allowed::Allowed;
+#[cfg(feature = "runtime")]
+pub(crate) use chosen::unscaled;
 pub(crate) use chosen::{Chosen, Leaf, Note, Notes, Remark, Role};
 pub(crate) use coerce::envelope::is_schema;
 pub(crate) use coerce::naming::{Naming, is_word_of};

@@ -9,6 +9,8 @@ mod cache;
 mod compare;
 mod constraint;
 mod emit;
+#[cfg(feature = "runtime")]
+mod fields;
 mod fingerprint;
 mod formats;
 mod import;
@@ -36,6 +38,8 @@ use serde::{Serialize, Serializer};
 pub(crate) use cache::{Described, described};
 pub(crate) use compare::Difference;
 pub(crate) use emit::parts;
+#[cfg(feature = "runtime")]
+pub(crate) use fields::Field;
 #[cfg(feature = "json-schema")]
 pub(crate) use loaded::{Loaded, Tag, Validator, load};
 pub(crate) use lower::Form;

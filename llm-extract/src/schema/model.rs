@@ -192,7 +192,7 @@ impl Type {
     }
 
     /// The type of the item or the key that `step` names.
-    fn child(&self, step: &Segment) -> Option<&Self> {
+    pub(super) fn child(&self, step: &Segment) -> Option<&Self> {
         let name: &str = match (step, &self.kind) {
             (Segment::Index(index), Kind::Tuple(items)) => return items.get(*index),
             (Segment::Index(_), Kind::List(item)) | (_, Kind::Map(_, item)) => return Some(item),

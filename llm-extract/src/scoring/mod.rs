@@ -27,6 +27,7 @@ use serde_json::Value;
 pub(crate) use self::compare::{Compared, Verdict};
 pub use self::figures::Figures;
 use self::figures::share;
+pub(crate) use self::leaf::Leaf;
 use self::tree::Survey;
 use crate::failure::Failure;
 use crate::report::FailureKind;

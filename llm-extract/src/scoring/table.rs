@@ -10,7 +10,7 @@ use crate::text::excerpt;
 /// The table lists no more mistakes than this. The JSON has them all.
 const MOST_MISTAKES: usize = 50;
 
-pub(crate) fn percent(share: Option<f64>) -> String {
+fn percent(share: Option<f64>) -> String {
     share.map_or_else(|| "-".to_owned(), |share| format!("{:.1}%", share * 100.0))
 }
 

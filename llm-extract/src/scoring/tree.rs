@@ -45,13 +45,13 @@ impl Tree<'_> {
 }
 
 /// The path of an object's key, as doubts write it.
-pub(crate) fn key_of(parent: &str, key: &str) -> String {
+pub(super) fn key_of(parent: &str, key: &str) -> String {
     let key = excerpt(key, 60);
     if parent.is_empty() { key } else { format!("{parent}.{key}") }
 }
 
 /// All of a list's items count as one field.
-pub(crate) fn items_of(field: &str) -> String {
+pub(super) fn items_of(field: &str) -> String {
     format!("{field}[]")
 }
 

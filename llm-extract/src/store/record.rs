@@ -1,5 +1,7 @@
 //! One line of a journal.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
@@ -67,6 +69,8 @@ pub(crate) struct Record {
     error: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     doubts: Vec<Doubt>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub confidence: BTreeMap<String, f64>,
 }
 
 fn even_null<'de, D: Deserializer<'de>>(
@@ -107,6 +111,7 @@ impl Record {
             grounding: None,
             error: result.as_ref().err().map(|failure| format!("{failure:#}")),
             doubts: Vec::new(),
+            confidence: BTreeMap::new(),
         };
         match result.as_ref().map_err(Failure::withheld) {
             Ok(extracted) => record.with_value(extracted),
@@ -122,6 +127,7 @@ impl Record {
             value: Some(RawValue::from_string(found.tree.to_string())?),
             grounding: found.grounding.is_checked().then(|| spans.collect()),
             doubts: found.doubts.clone(),
+            confidence: found.confidence.clone(),
             ..self
         })
     }
@@ -198,6 +204,7 @@ impl Record {
         Some(Extracted {
             grounding: Grounding::new(self.grounding.is_some(), spans.collect()),
             doubts: self.doubts.clone(),
+            confidence: self.confidence.clone(),
             ..Extracted::new((), Tree::parse(self.value.as_ref()?.get())?)
         })
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const LAYERS: &str = "text sync owner_only report json chunk grounding shape dialect schema protocol \
-    ledger document extracted failure read output parser scoring exchange providers plan driver \
+    ledger document extracted failure read output parser scoring learning exchange providers plan driver \
     store jobs extractor batch";
 
 /// What follows each `crate::` in the code of `module` that is not that module or an earlier one.

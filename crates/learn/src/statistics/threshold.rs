@@ -44,18 +44,17 @@ fn search(steps: &[Step], precision: f64, copies: f64) -> Option<f64> {
         let strength = copies * step.evidence.strength(precision);
         strength >= 4.0 || (strength >= 1.0 && step.coverage >= 0.5)
     };
-    let mut shown = None;
+    let mut shown: Option<&Step> = None;
     for step in steps.iter().skip_while(|step| !is_worth_testing(step)) {
         if !step.evidence.shows(precision, copies) {
             break;
         }
-        shown = Some(step.threshold);
-        // No field was less likely than this, so there is no evidence for letting such a field pass.
-        if step.coverage == 1.0 && step.threshold <= 0.5 {
-            break;
+        // Below even odds, a threshold is lowered only for fields that were seen to be that low.
+        if step.threshold >= 0.5 || shown.is_none_or(|last| step.coverage > last.coverage) {
+            shown = Some(step);
         }
     }
-    shown
+    shown.map(|step| step.threshold)
 }
 
 /// The lowest of [`THRESHOLDS`] at which, with 95% confidence, at least `precision` of the fields

@@ -1,0 +1,169 @@
+//! The checked documents as one type sees them, with what is fitted on them.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use llm_extract_learn::Index;
+use llm_extract_learn::confidence::{Content, Document, Judge};
+
+use super::entries::entries;
+use super::labelled::{Checked, Labelled};
+use crate::failure::Failure;
+use crate::json::{Tree, without_padding};
+use crate::output::{LlmOutput, Output};
+use crate::parser::Parser;
+use crate::protocol::Finish;
+use crate::report::FailureKind;
+use crate::text::is_blank;
+
+/// A checked document is judged by a model that is fitted without its tenth of the documents.
+const FOLDS: usize = 10;
+/// A program may make a type for each document, so only the latest types are remembered.
+const MOST_TYPES: usize = 8;
+
+/// Checked documents, with their lessons for each type that has been extracted.
+pub(crate) struct Learner {
+    pub labelled: Labelled,
+    pub digest: String,
+    /// By the id of the type.
+    lessons: Mutex<VecDeque<(u64, Arc<Lessons>)>>,
+}
+
+impl Learner {
+    pub fn new(labelled: Labelled) -> Self {
+        Self { digest: labelled.digest(), labelled, lessons: Mutex::default() }
+    }
+
+    /// The lessons for one type. `parser` reads stored values.
+    pub fn lessons<T: LlmOutput>(
+        &self,
+        output: &dyn Output<T>,
+        parser: &Parser,
+    ) -> Result<Arc<Lessons>, Failure> {
+        let id = output.expected().described().id;
+        let mut known = self.lessons.lock().unwrap_or_else(PoisonError::into_inner);
+        let lessons =
+            known.iter().find(|it| it.0 == id).map(|it| it.1.clone()).unwrap_or_else(|| {
+                let lessons = Arc::new(Lessons::new(&self.labelled, output, parser));
+                if let Some(skipped) = lessons.skipped_in_words() {
+                    tracing::warn!("{skipped}");
+                }
+                known.truncate(MOST_TYPES - 1);
+                known.push_front((id, lessons.clone()));
+                lessons
+            });
+        if lessons.usable.is_empty() {
+            let why = lessons.skipped_in_words().unwrap_or("none was given".to_owned());
+            let message = format!("there is no checked document to learn from: {why}");
+            return Err(Failure::new(FailureKind::InvalidRequest, message));
+        }
+        Ok(lessons)
+    }
+}
+
+/// A checked document that fits the type.
+pub(super) struct Lesson {
+    /// Its value is as the type reads it.
+    pub checked: Checked,
+    /// It is the same for two texts that differ only in their spacing and letter case.
+    pub text_key: u64,
+    /// The first place of each string and number of the value that is in the text.
+    pub found: Vec<(String, Range<usize>)>,
+    document: Document,
+}
+
+pub(crate) struct Lessons {
+    /// In the order of their ids, so that the order of a file's lines makes no difference.
+    pub(super) usable: Vec<Lesson>,
+    /// The id of each document that cannot be used, with the reason.
+    pub skipped: Vec<(String, String)>,
+    /// The strings and numbers that are right for some document whose text does not have them.
+    pub(super) inferred: HashSet<String>,
+    pub(super) index: Index,
+    text_keys: HashSet<u64>,
+    by_id: HashMap<String, usize>,
+    /// One for each fold, and last the one for new documents. Each is fitted when it is first needed.
+    judges: [OnceLock<Judge>; FOLDS + 1],
+}
+
+pub(super) fn text_key(text: &str) -> u64 {
+    llm_extract_learn::hash(
+        &text.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>().join(" "),
+    )
+}
+
+fn fold_of(text_key: u64) -> usize {
+    (text_key % FOLDS as u64) as usize
+}
+
+impl Lessons {
+    fn new<T: LlmOutput>(labelled: &Labelled, output: &dyn Output<T>, parser: &Parser) -> Self {
+        let (mut usable, mut skipped, mut inferred) = (Vec::new(), Vec::new(), HashSet::new());
+        for checked in labelled.by_id() {
+            // The rules' verdict is not asked for: a label may hold facts that they would refuse.
+            let value = match parser.reading(output, &checked.value.to_string(), Finish::Stop) {
+                _ if is_blank(&checked.text) => Err("it has no text".to_owned()),
+                reading => {
+                    reading.map(|it| it.findings.tree).map_err(|failure| failure.to_string())
+                }
+            };
+            let value = match value {
+                Ok(value) => value,
+                Err(why) => {
+                    skipped.push((checked.id.clone(), why));
+                    continue;
+                }
+            };
+            let fields = output.expected().described().document.fields(&value);
+            let (entries, mut found) = (entries(checked.text.clone(), &fields), Vec::new());
+            for (field, entry) in fields.iter().zip(&entries) {
+                if let (Tree::Text(value) | Tree::Number(value), Content::Value { places, .. }) =
+                    (field.value, &entry.content)
+                {
+                    let value = without_padding(value).to_owned();
+                    match places.first() {
+                        Some(place) => found.push((value, place.clone())),
+                        None => _ = inferred.insert(value),
+                    }
+                }
+            }
+            let (text_key, document) =
+                (text_key(&checked.text), Document::new(&checked.text, entries));
+            usable.push(Lesson {
+                checked: Checked { value, ..checked.clone() },
+                text_key,
+                found,
+                document,
+            });
+        }
+        Self {
+            index: Index::new(usable.iter().map(|it| &*it.checked.text)),
+            text_keys: usable.iter().map(|it| it.text_key).collect(),
+            by_id: usable.iter().map(|it| it.checked.id.clone()).zip(0..).collect(),
+            judges: Default::default(),
+            usable,
+            skipped,
+            inferred,
+        }
+    }
+
+    /// A judge that has not seen this document, under its id or its text.
+    pub(super) fn judge_for(&self, id: &str, text: &str) -> &Judge {
+        let by_text = Some(text_key(text)).filter(|key| self.text_keys.contains(key));
+        let key = by_text.or_else(|| Some(self.usable[*self.by_id.get(id)?].text_key));
+        let fold = key.map_or(FOLDS, fold_of);
+        self.judges[fold].get_or_init(|| {
+            let others = self.usable.iter().filter(|it| fold_of(it.text_key) != fold);
+            Judge::fit(&others.map(|it| &it.document).collect::<Vec<_>>())
+        })
+    }
+
+    pub fn skipped_in_words(&self) -> Option<String> {
+        let ((id, why), count) = (self.skipped.first()?, self.skipped.len());
+        let (all, verb) = (count + self.usable.len(), if count == 1 { "was" } else { "were" });
+        Some(format!(
+            "{count} of {all} checked documents {verb} skipped. The first is {id:?}: {why}"
+        ))
+    }
+}
