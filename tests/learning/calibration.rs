@@ -65,7 +65,7 @@ fn a_field_below_the_threshold_is_unsure_and_a_run_with_many_of_them_says_so() {
     }
     assert_eq!(extractor.drift(), None);
     (200..240).for_each(|number| drop(extractor.extract::<Receipt>(text(number)).blocking()));
-    assert!(extractor.drift().unwrap().contains("far from the 4% of the calibration"));
+    assert!(extractor.drift().unwrap().contains("far from the 3% of the calibration"));
 }
 
 #[test]

@@ -109,3 +109,32 @@ fn with_little_to_learn_from_nothing_is_certain() {
         }
     }
 }
+
+#[test]
+fn any_text_with_any_entries_gives_finite_odds() {
+    let mut rng = Rng::with_seed(3);
+    let mut document = |longest| {
+        let pieces = ["a", "É", "7", "1.5", "東", "\u{301}", " ", " ", " ", " ", " ", "-", "\u{c}"];
+        let pieces = &pieces[..rng.usize(10..=pieces.len())];
+        let text: String =
+            (0..rng.usize(..longest)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+        let text = text.replacen(' ', "\n", 2);
+        let entry = |_| {
+            let place = |_| (rng.usize(..=text.len()), rng.usize(..20));
+            let places =
+                (0..3).map(place).map(|(start, length)| start..start + length).collect::<Vec<_>>();
+            let value =
+                Content::Value { hash: rng.u64(1..4), places: places[rng.usize(..=3)..].to_vec() };
+            let content =
+                rng.choice([value.clone(), value, Content::Empty, Content::List]).unwrap();
+            let field = rng.choice(["", "a", "a[]", "a[].b"]).unwrap().to_owned();
+            Entry { field, item: rng.bool().then(|| rng.usize(..2)), content }
+        };
+        Document::new(&text, (0..6).map(entry).collect())
+    };
+    for longest in [3, 30, 300].repeat(10).into_iter().chain([9000]) {
+        let checked = [0; 3].map(|_| document(longest));
+        let odds = Judge::fit(&checked.each_ref()).log_odds(&document(longest));
+        assert!(odds.iter().all(|it| it.is_finite()), "{odds:?}");
+    }
+}

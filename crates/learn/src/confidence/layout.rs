@@ -195,7 +195,9 @@ impl Layout {
         let lines: &[isize] = if word.is_number { &[0, -1, 1] } else { &[0] };
         for &offset in lines {
             let Some(line) = line_at(offset) else { continue };
-            let line = &words[line.start.max(index.saturating_sub(3 * LINE_WORDS))..line.end];
+            // Of a long line, only the words near this one count.
+            let nearby = index.min(line.end).saturating_sub(3 * LINE_WORDS);
+            let line = &words[line.start.max(nearby)..line.end];
             let labels = line.iter().take(4 * LINE_WORDS).filter(|word| !word.is_number);
             let kind = mix(offset as u64, number + 100);
             features.extend(labels.take(LINE_WORDS).map(|label| mix(label.prefix, kind)));
