@@ -46,6 +46,7 @@ fn check<T: LlmOutput + Serialize>(reply: &str) -> cli::Result<ExitCode> {
     match parse::<T>(reply, Finish::Stop) {
         Ok(parsed) => {
             parsed.repairs.iter().for_each(|repair| eprintln!("repair: {repair}"));
+            parsed.doubts.iter().for_each(|doubt| eprintln!("doubt: {doubt}"));
             print(&cli::json(&parsed.value)?)
         }
         Err(failure) => {

@@ -39,8 +39,8 @@ fn run() -> cli::Result {
         .extract::<Queue>(message)
         .blocking()?;
 
-    println!("{:?}", queue.value);
     eprintln!("{}", queue.ledger);
+    println!("{:?}", queue.sure()?);
     Ok(())
 }
 

@@ -53,7 +53,7 @@ async fn run() -> cli::Result {
     }
     eprintln!("{:#}", exchange.ledger());
 
-    let Meeting { place, day, minutes } = exchange.finish()?.value;
+    let Meeting { place, day, minutes } = exchange.finish()?.sure()?;
     println!("place: {place:?}\nday: {day:?}\nminutes: {minutes:?}");
     Ok(())
 }

@@ -12,7 +12,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
-use llm_extract::{Extractor, Failure, LlmOutput, Rejection, providers};
+use llm_extract::{Extracted, Extractor, Failure, LlmOutput, Rejection, providers};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -46,8 +46,8 @@ async fn read_invoice(State(extractor): State<Extractor>, Json(claim): Json<Clai
             format!("the invoice is for {}, and {} was paid", invoice.amount, claim.paid),
         )),
     };
-    match extractor.extract::<Invoice>(&claim.text).rule(within_payment).await {
-        Ok(invoice) => Json(invoice.value).into_response(),
+    match extractor.extract::<Invoice>(&claim.text).rule(within_payment).await.and_then(Extracted::sure) {
+        Ok(invoice) => Json(invoice).into_response(),
         Err(failure) => refuse(&failure),
     }
 }

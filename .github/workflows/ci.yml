@@ -15,7 +15,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # The public API is compared with the last release.
+          fetch-depth: 0 # The last release's programs are compiled too.
       # The tests pin the compiler's messages, so CI pins the compiler.
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: .ci/run

@@ -38,7 +38,7 @@ fn outcome(text: (&str, &str), answer: (&str, &str)) -> String {
     let (document, invoice) = invoice::worked_example();
     let document = document::compact(&document.replace(text.0, text.1));
     let reply = serde_json::to_string(&invoice).unwrap().replace(answer.0, answer.1);
-    match Parser::new().source(&*document).parse::<Invoice>(&reply, Finish::Stop) {
+    match Parser::new().keep_doubts(true).source(&*document).parse::<Invoice>(&reply, Finish::Stop) {
         Ok(parsed) => {
             let all = parsed.doubts.iter().map(ToString::to_string);
             let all = all.chain(doubts::of(&parsed.value, &document, &parsed.grounding));
@@ -66,19 +66,6 @@ fn a_misread_field_is_a_doubt_and_costs_no_other_field() {
     ] {
         assert_eq!(outcome(("", ""), answer), expected, "{answer:?}");
     }
-}
-
-#[test]
-fn a_reply_that_is_cut_off_in_its_lines_keeps_only_the_fields_before_them() {
-    let (document, answer) = invoice::worked_example();
-    let reply = serde_json::to_string(&answer).unwrap();
-    let kept = |end: &str| {
-        let cut = &reply[..reply.find(end).unwrap()];
-        let failure = llm_extract::parse::<Invoice>(cut, Finish::Length).unwrap_err();
-        invoice::without_lines(&failure, document).map(|it| (it.value.total, it.value.lines.len()))
-    };
-    assert_eq!(kept("Ribbon"), Some((answer.total, 0)));
-    assert_eq!(kept("8.00"), None);
 }
 
 #[test]

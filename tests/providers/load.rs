@@ -58,6 +58,6 @@ async fn a_thousand_ledgers_add_up_to_the_servers_count() {
     assert_eq!(requests, servers.iter().map(Server::count).sum::<usize>());
     assert_eq!(calls, generated.load(Ordering::Relaxed));
     assert_eq!(tokens, calls as u64 * (INPUT_TOKENS + OUTPUT_TOKENS));
-    let named = ["mismatch", "ok", "provider", "refused", "syntax", "truncated"];
+    let named = ["doubted", "mismatch", "ok", "provider", "refused", "syntax", "truncated"];
     assert!(codes.keys().all(|code| named.contains(code)) && codes["ok"] > 500, "{codes:?}");
 }

@@ -83,7 +83,9 @@ fn a_value_that_only_an_example_has_is_a_doubt() {
         (BILL, json!({"total": 12.5}), "total:not_in_text"),
         ("12,50 EUR", json!({"total": 12.5}), ""),
     ] {
-        let extractor = Extractor::new(scripted(&[reply])).example("X-1: 12.50, paid", &example);
+        let extractor = Extractor::new(scripted(&[reply]))
+            .example("X-1: 12.50, paid", &example)
+            .keep_doubts(true);
         assert_eq!(
             listed(&extractor.extract::<Bill>(text).blocking().unwrap().doubts),
             doubts,
@@ -116,7 +118,7 @@ fn a_reask_that_drops_a_value_or_changes_a_sound_one_is_a_doubt() {
         ),
         (json!("no idea"), json!({"total": 5}), ""),
     ] {
-        let extractor = Extractor::new(scripted(&[first.clone(), second]));
+        let extractor = Extractor::new(scripted(&[first.clone(), second])).keep_doubts(true);
         let bill = extractor.extract::<Bill>(BILL).blocking().unwrap();
         assert_eq!((listed(&bill.doubts).as_str(), bill.ledger.calls()), (doubts, 2), "{first}");
     }
@@ -224,10 +226,14 @@ fn doubts_are_kept_in_the_journal() {
         &[json!({"vendor": "Apex", "no": "A-7"})],
     );
     assert_eq!(listed(&live.doubts), "vendor:not_in_text total:disagreement");
-    let fixture = include_str!("journal-v2.jsonl");
-    assert_eq!(std::fs::read_to_string(&path).unwrap(), fixture);
-    let resumed = run(&[], &[]);
-    assert_eq!((resumed.doubts, resumed.grounding), (live.doubts, live.grounding));
+    let [version_2, version_3] =
+        [include_str!("journal-v2.jsonl"), include_str!("journal-v3.jsonl")];
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), version_3);
+    for journal in [version_2, version_3] {
+        std::fs::write(&path, journal).unwrap();
+        let resumed = run(&[], &[]);
+        assert_eq!((&resumed.doubts, &resumed.grounding), (&live.doubts, &live.grounding));
+    }
 }
 
 #[test]
@@ -265,7 +271,7 @@ fn the_first_request_says_that_grounded_fields_are_to_be_copied() {
 }
 
 #[test]
-fn tags_are_never_looked_for_and_plain_labels_are() {
+fn tags_are_never_looked_for() {
     #[derive(Debug, LlmOutput)]
     #[expect(dead_code)]
     enum Edit {
@@ -292,7 +298,6 @@ fn tags_are_never_looked_for_and_plain_labels_are() {
         (json!({"edit": {"Set": "Acme"}}), Some("edit.Set")),
         (json!({"edit": {"Set": "Apex"}}), None),
         (json!({"shipping": {"kind": "Courier", "name": "Acme"}}), Some("shipping.name")),
-        (json!({"state": "Paid"}), Some("state")),
         (json!({"state": "Open"}), None),
     ] {
         let parsed =

@@ -255,7 +255,7 @@ fn a_resumed_untagged_value_keeps_the_variant_that_was_chosen_under_a_schema() {
         Area { width: u8, height: u8 },
     }
     let (_folder, path) = journal("");
-    let mut info = ModelInfo::new("test", "strict");
+    let mut info = ModelInfo::new("scripted", "model");
     (info.dialect, info.modes) = (Dialect::OpenAi, vec![Mode::Native]);
     let model = Scripted::new([r#"{"value": {"width": 1, "height": 2}}"#]).with_info(info);
     let mut feed = Extractor::new(model).batch::<Size>([("a", "1 by 2")]).resume(&path).unwrap();

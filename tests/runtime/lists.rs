@@ -135,7 +135,11 @@ async fn a_unit_that_does_not_fit_is_named_and_what_was_finished_can_be_had() {
         let list = answering(1).extract_list_from_units::<Fact>(units).keep_going(keep_going);
         let failure = list.await.unwrap_err();
         let message = failure.to_string();
-        assert!(message.starts_with("truncated: in unit 1 (\"Both F1."), "{message}");
+        assert!(
+            message.starts_with("truncated: in unit 1,") && !message.contains("F1"),
+            "{message}"
+        );
+        assert!(format!("{failure:#}").contains("Both F1."), "{failure:#}");
         assert!(message.contains("raise `max_output_tokens`"), "{message}");
         let incomplete = failure.into_incomplete::<Fact>().unwrap();
         assert_eq!(codes(&incomplete.items), items);

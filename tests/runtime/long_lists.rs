@@ -246,7 +246,12 @@ fn a_chunk_that_is_passed_over_for_one_item_is_a_doubt() {
             };
             Ok(stop(json!(rows).to_string()))
         }));
-        let list = extractor.extract_list::<Row>(&text).chunk_chars(520).blocking().unwrap();
+        let list = extractor
+            .extract_list::<Row>(&text)
+            .chunk_chars(520)
+            .keep_doubts(true)
+            .blocking()
+            .unwrap();
         let codes: Vec<_> = list.doubts.iter().map(|doubt| doubt.code()).collect();
         assert_eq!((list.value.len(), &codes[..]), (46, &["not_covered"][..]), "{passed}");
     }
@@ -261,7 +266,8 @@ fn a_chunk_that_is_passed_over_twice_is_a_doubt() {
         rows.drain(..if is_first { rows.len() - 3 } else { 0 });
         Ok(stop(json!(rows).to_string()))
     }));
-    let list = extractor.extract_list::<Row>(&text).chunk_chars(520).blocking().unwrap();
+    let list =
+        extractor.extract_list::<Row>(&text).chunk_chars(520).keep_doubts(true).blocking().unwrap();
     assert_eq!((cents(&list.value), list.ledger.calls()), (Vec::from_iter(14..60), 6));
     let [doubt] = &list.doubts[..] else { panic!("{:?}", list.doubts) };
     assert!(doubt.to_string().contains("gave those after it instead (not_covered)"), "{doubt}");
@@ -280,7 +286,8 @@ fn rows_that_a_model_never_gives_are_a_doubt_with_their_range() {
             });
             Ok(stop(json!(rows).to_string()))
         }));
-        let list = extractor.extract_list::<Row>(&text).blocking().unwrap();
+        let failure = extractor.extract_list::<Row>(&text).blocking().unwrap_err();
+        let list = failure.into_doubted::<Vec<Row>>().unwrap();
         let [doubt] = &list.doubts[..] else { panic!("{skipped:?}: {:?}", list.doubts) };
         assert_eq!((list.value.len(), doubt.code()), (270, "not_covered"));
         assert!(doubt.message().contains(&format!("{bytes:?}")), "{doubt}");

@@ -83,7 +83,8 @@ fn fields_come_from_any_part_and_lists_are_joined_in_order() {
 fn a_field_with_two_values_costs_one_call_and_is_a_doubt() {
     let text = |rent| lease(["The tenant is Ann Lee.", "The rent is 900.", rent]);
     let (agreed, amended) = (text("The rent is 900."), text("The rent is 950."));
-    let (same, lease) = (read(&agreed).unwrap(), read(&amended).unwrap());
+    let (same, lease) = (read(&agreed).unwrap(), read(&amended).unwrap_err());
+    let lease = lease.into_doubted::<Lease>().unwrap();
     assert_eq!((lease.value.rent, lease.ledger.calls()), (950, same.ledger.calls() + 1));
     assert_eq!(&amended[lease.grounding.span("rent").unwrap()], "950");
     let [doubt] = &lease.doubts[..] else { panic!("{:?}", lease.doubts) };
@@ -97,7 +98,7 @@ fn a_conflict_shows_both_passages_and_asks_for_that_field_alone() {
         [r#"{"item": "bolt", "quantity": 2}"#, r#"{"quantity": 3}"#, r#"{"quantity": 5}"#];
     let model = Scripted::new(replies);
     let long = Extractor::new(model.clone()).extract_long::<Order>("2 bolts\n\n3 more");
-    assert_eq!(long.chunk_chars(1).blocking().unwrap().value.quantity, 5);
+    assert_eq!(long.chunk_chars(1).keep_doubts(true).blocking().unwrap().value.quantity, 5);
     let question = &model.requests()[2];
     assert_eq!(document(question), "2 bolts\n\n3 more");
     let schema = question.schema.as_ref().unwrap().to_string();
@@ -109,7 +110,7 @@ fn a_conflict_that_is_not_settled_picks_nothing() {
     let replies = [GOOD, r#"{"quantity": 3}"#, r#"{"quantity": null}"#];
     let failure = scripted::<Order>("a\nb", &replies).unwrap_err();
     assert_eq!((failure.code(), &*failure.issues()[0].path), ("mismatch", "quantity"));
-    assert!(failure.to_string().contains("(conflict)"), "{failure}");
+    assert!(format!("{failure:#}").contains("(conflict)"), "{failure:#}");
 }
 
 #[test]
@@ -203,7 +204,8 @@ fn a_batch_of_long_texts_resumes_with_its_spans_and_doubts() {
     let text = lease(["The tenant is Ann Lee.", "The rent is 900.", "The rent is 950."]);
     let run = || {
         let batch = Extractor::new(reader())
-            .batch_long::<Lease>([("a", text.clone())], |long| long.chunk_chars(400));
+            .batch_long::<Lease>([("a", text.clone())], |long| long.chunk_chars(400))
+            .keep_doubts(true);
         let mut results = batch.resume(folder.path().join("journal")).unwrap();
         let done = results.blocking_next().unwrap().unwrap().unwrap();
         let Extracted { value, grounding, doubts, .. } = done.result.unwrap();

@@ -4,6 +4,7 @@ mod batches;
 mod blocking;
 mod boundaries;
 mod ceilings;
+mod doubted;
 mod doubts;
 mod exchange;
 mod fallback;
@@ -17,6 +18,7 @@ mod long_values;
 #[cfg(target_os = "linux")]
 mod memory;
 mod modes;
+mod options;
 mod over_http;
 mod prompt;
 mod quotes;

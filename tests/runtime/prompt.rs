@@ -103,10 +103,10 @@ async fn an_invented_value_is_asked_again_and_a_real_one_has_its_span() {
 }
 
 #[tokio::test]
-async fn with_only_an_image_and_a_pdf_grounding_is_not_checked() {
+async fn with_only_an_image_and_a_pdf_a_grounded_value_is_unchecked() {
     let model = Scripted::new([r#"{"code": "F1"}"#]);
     let call = Extractor::new(model.clone()).extract::<Fact>("").image("image/png", [1]).pdf([2]);
-    assert!(!call.await.unwrap().grounding.is_checked());
+    assert_eq!(call.await.unwrap_err().doubts()[0].code(), "unchecked");
     let parts = &model.requests()[0].messages[0].parts;
     assert!(matches!(parts[..], [Part::Image { .. }, Part::Pdf(_), Part::Text(_)]), "{parts:?}");
 }

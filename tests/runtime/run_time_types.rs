@@ -65,7 +65,9 @@ async fn a_journal_is_resumed_until_the_schema_changes() {
     let folder = tempfile::tempdir().unwrap();
     let extractor = Extractor::new(model(|_| Ok(stop(GOOD))));
     for (least, is_resumed) in [(1, false), (1, true), (2, false)] {
-        let batch = extractor.batch_as(&order_type(least), [("a", TEXT)]);
+        let batch = extractor
+            .batch_as(&order_type(least), [("a", TEXT)])
+            .on_change(llm_extract::OnChange::Redo);
         let mut results = batch.resume(folder.path().join("journal")).unwrap();
         let result = results.next().await.unwrap().unwrap();
         assert_eq!(

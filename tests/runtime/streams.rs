@@ -45,7 +45,7 @@ async fn a_re_ask_a_draft_and_a_fallback_are_announced() {
     let draft = format!(r#"{{"title":"x","stars":2}} </think> {good}"#);
     let first = Extractor::new(Scripted::new([bad])).total_allowance(0);
     for (name, extractor) in [
-        ("a re-ask", Extractor::new(Scripted::new([bad, good]))),
+        ("a re-ask", Extractor::new(Scripted::new([bad, good])).keep_doubts(true)),
         ("a draft", Extractor::new(Scripted::new([draft]))),
         ("a fallback", first.fallback(Scripted::new([good]))),
     ] {

@@ -69,6 +69,8 @@ pub struct State {
     /// Sees each request first, and says whether it arrives.
     pub before: Box<Hook>,
     pub is_held: bool,
+    /// How many of the next requests get a 503, and do nothing.
+    pub outages: usize,
     pub files: HashMap<String, String>,
     pub jobs: Vec<Job>,
     /// What the next downloads of results are changed into, from the last to the first.
@@ -104,6 +106,7 @@ impl Service {
             creations: 0,
             before,
             is_held: false,
+            outages: 0,
             files,
             jobs,
             bad_downloads: Vec::new(),
@@ -153,6 +156,10 @@ impl State {
     fn respond(&mut self, request: &Received) -> Response {
         if !(self.before)(request) {
             return Response::nothing(End::Drop);
+        }
+        if let Some(left) = self.outages.checked_sub(1) {
+            self.outages = left;
+            return Response::json(503, "");
         }
         assert!(
             request.headers.values().any(|value| value.ends_with(KEY)),

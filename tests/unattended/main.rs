@@ -1,5 +1,6 @@
 //! Batches that are left alone: stops, limits, reruns, batch jobs, shards and recordings.
 
+mod changes;
 #[path = "../runtime/fixtures.rs"]
 #[allow(dead_code)]
 mod fixtures;
@@ -13,7 +14,9 @@ mod ogx;
 mod recordings;
 mod reruns;
 mod shards;
+mod simulation;
 mod sources;
 mod stops;
 #[path = "../support/mod.rs"]
 mod support;
+mod work_folder;

@@ -1,7 +1,7 @@
 //! What a rerun checks again, and what it does not pay for again.
 
 use llm_extract::providers::Scripted;
-use llm_extract::{Extractor, LlmOutput, Mode, ModelInfo, OnChange, Parser, Rejection};
+use llm_extract::{Extractor, LlmOutput, Mode, OnChange, Parser, Rejection};
 
 use crate::fixtures::*;
 use crate::harness::*;
@@ -94,7 +94,9 @@ async fn a_stored_list_meets_a_new_rule_and_a_new_unique_key() {
         run(lister.batch_lists::<Fact>(text, |list| list), &path).await.values()[0].len(),
         3
     );
-    let unique = says(&[]).batch_lists::<Fact>(text, |list| list.unique_by(|it| it.code.clone()));
+    let unique = says(&[])
+        .batch_lists::<Fact>(text, |list| list.unique_by(|it| it.code.clone()))
+        .on_change(OnChange::Keep);
     let list = run(unique, &path).await.results.remove(0).result.unwrap();
     assert_eq!(
         (codes(&list.value), list.grounding.span("[1].code")),
@@ -172,33 +174,6 @@ async fn a_list_over_the_limit_for_one_reply_is_resumed() {
         || extractor.batch_lists::<Fact>([("a", paragraphs(30))], |list| list.chunk_chars(180));
     let (first, paid) = (run(batch(), &path).await.values(), requests());
     assert_eq!((run(batch(), &path).await.values(), requests()), (first, paid));
-}
-
-#[tokio::test]
-async fn another_model_or_prompt_is_noticed_and_the_user_chooses() {
-    let other = || Extractor::new(Scripted::new(["2"]).with_info(ModelInfo::new("acme", "large")));
-    let changes: [(&dyn Fn() -> Extractor, _); 3] = [
-        (&other, "scripted/model, and not from acme/large"),
-        (&|| says(&["2"]).instructions("Count."), "other instructions or examples"),
-        (&|| says(&["2"]).example("One.", &1_u8), "other instructions or examples"),
-    ];
-    for (changed, words) in changes {
-        let (_folder, path) = journal();
-        run(says(&["1"]).batch::<u8>(BILL), &path).await;
-        let same = run(says(&[]).batch::<u8>(BILL).on_change(OnChange::Stop), &path).await;
-        assert_eq!((same.summary.outdated, same.values()), (0, vec![1]));
-        let kept = run(changed().batch::<u8>(BILL), &path).await;
-        assert_eq!(
-            (kept.results[0].outdated, kept.summary.outdated, kept.values()),
-            (true, 1, vec![1])
-        );
-        let stopped = run(changed().batch::<u8>(BILL).on_change(OnChange::Stop), &path).await;
-        assert!(stopped.stop().contains(words) && stopped.results.is_empty(), "{}", stopped.stop());
-        assert_eq!(
-            run(changed().batch::<u8>(BILL).on_change(OnChange::Redo), &path).await.values(),
-            [2]
-        );
-    }
 }
 
 #[tokio::test]

@@ -15,16 +15,16 @@ use crate::job_service::success;
 use crate::jobs::is_reask;
 use crate::support::wire::{Said, Wire};
 
-fn vllm() -> Extractor {
+pub fn vllm() -> Extractor {
     Extractor::new(HttpModel::builder(Provider::Vllm, "m").build().unwrap())
 }
 
-fn requests(folder: &Path) -> Vec<PathBuf> {
+pub fn requests(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder.join("requests")).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
 /// Writes a shard's results, with the text that `answer` gives for each of its lines.
-fn run_shard(folder: &Path, shard: &Path, mut answer: impl FnMut(&str) -> String) {
+pub fn run_shard(folder: &Path, shard: &Path, mut answer: impl FnMut(&str) -> String) {
     let mut results = BufWriter::new(
         File::create(folder.join("results").join(shard.file_name().unwrap())).unwrap(),
     );

@@ -50,7 +50,7 @@ fn estimate<T: LlmOutput>(
     let options = worker.options_for(document);
     let subject = Subject { id: document.id(), digest: &digest(document) };
     match worker.stored(subject, &worker.basis(&options)).map_err(Stop::into_failure)? {
-        Some((record, _)) if restore::read(&record, &options).is_some() => Ok(Estimate::default()),
+        Some(stored) if restore::read(&stored, &options).is_some() => Ok(Estimate::default()),
         _ => options.estimate(price_factor),
     }
 }

@@ -65,7 +65,7 @@ pub struct BatchResult<T> {
     pub id: String,
     /// Its value or failure.
     pub result: Result<Extracted<T>, Failure>,
-    /// Whether it was read from the journal. If so, it has no attempts and no repairs.
+    /// Whether it was read from the journal. If so, it has no attempts.
     pub resumed: bool,
     /// Whether it was resumed, and its type, model, prompt or way of reading may not be this run's.
     pub outdated: bool,

@@ -15,12 +15,18 @@ use crate::protocol::Finish;
 use crate::report::{Doubt, DoubtKind, FailureKind, Path};
 use crate::store::Record;
 
+/// The line of the journal that a run uses for a document.
+pub(super) struct Stored {
+    pub record: Record,
+    pub is_outdated: bool,
+}
+
 /// The stored result, or `None` if its value is no longer valid and must be extracted again.
 pub(super) async fn restore<T: LlmOutput>(
-    record: &Record,
+    stored: &Stored,
     options: &Options<'_, T>,
 ) -> Option<Result<Extracted<T>, Failure>> {
-    let assembled = read(record, options)?;
+    let assembled = read(stored, options)?;
     let objections = options.checks.run(&assembled.extracted.value).await;
     match assembled.conclude(objections) {
         Ok(extracted) => Some(options.conclude(extracted.with_ledger(Default::default()))),
@@ -31,7 +37,7 @@ pub(super) async fn restore<T: LlmOutput>(
 
 /// The stored value, if today's type accepts it.
 pub(super) fn read<T: LlmOutput>(
-    record: &Record,
+    Stored { record, is_outdated }: &Stored,
     options: &Options<'_, T>,
 ) -> Option<Assembled<T>> {
     let routes = &options.extractor.0.routes;
@@ -43,7 +49,7 @@ pub(super) fn read<T: LlmOutput>(
     let read = |found| {
         Assembled::read(found, &*options.output, options.settings(), options.document.text()).ok()
     };
-    let assembled = read(found).filter(|assembled| !assembled.is_reshaped)?;
+    let assembled = read(found).filter(|assembled| !(*is_outdated && assembled.is_reshaped))?;
     let Some(keys_of) = &options.keys.unique else { return Some(assembled) };
     let (found, items) = assembled.extracted.replace_value(());
     read(first_of_each_key(found, &keys_of(&items)))

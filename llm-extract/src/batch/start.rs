@@ -11,7 +11,8 @@ use super::stop::Stop;
 use super::work::Work;
 use super::worker::Worker;
 use super::{Batch, BatchResult, Many};
-use crate::extractor::{Feed, Options};
+use crate::dialect::Dialect;
+use crate::extractor::{Extractor, Feed};
 use crate::failure::Failure;
 use crate::jobs::{self, Jobs};
 use crate::output::LlmOutput;
@@ -74,14 +75,19 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         }
         let journal = Mutex::new(Journal::open(path)?);
         let open_jobs = jobs::load(&folder, backend.as_ref(), &config.ceilings)?;
-        let replies = Arc::new(Mutex::new(Replies::open(&folder)?));
+        let (mut replies, mut options) = (Replies::open(&folder)?, self.options);
+        replies.version = open_jobs.iter().map(|job| job.version()).fold(replies.version, u32::min);
+        options.has_jobs = backend.is_some();
+        if options.has_jobs && replies.version == 1 {
+            ask_as_version_1(&mut options.extractor);
+        }
+        let replies = Arc::new(Mutex::new(replies));
         let jobs = backend.map(|backend| {
             let (tally, replies) = (tally.clone(), replies.clone());
             let report = Box::new(move |jobs| tally.edit().jobs = jobs);
             Jobs::new(backend, waiting, folder, open_jobs, replies, &config.ceilings, report)
         });
 
-        let options = Options { has_jobs: jobs.is_some(), ..self.options };
         let mut worker = Worker::new(options, configure, on_change);
         let outbox = jobs.as_ref().map(|jobs| jobs.outbox.clone());
         let (is_closed, settled) = Default::default();
@@ -89,5 +95,14 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         worker.journal = Some(journal);
         let results = Run::new(worker, documents.0, jobs, concurrency, tally).results();
         Ok(Feed::new(results.map_err(Stop::into_error)))
+    }
+}
+
+/// Has jobs that were begun in version 1 of the work folder go on with the requests of that
+/// version, so that their replies are found and are not paid for again.
+fn ask_as_version_1(extractor: &mut Extractor) {
+    let info = &mut Arc::make_mut(&mut Arc::make_mut(&mut extractor.0).routes[0]).candidate.info;
+    if info.dialect == Dialect::LlamaCpp {
+        info.dialect = Dialect::LlamaCppAllKeys;
     }
 }

@@ -9,7 +9,7 @@ use futures_util::FutureExt;
 
 use super::documents::digest;
 use super::replies::{DocumentReplies, End};
-use super::restore::restore;
+use super::restore::{Stored, restore};
 use super::stop::{Stop, stops_all};
 use super::work::Work;
 use super::{BatchResult, Configure, OnChange};
@@ -150,13 +150,9 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
         options.basis(self.digests[0].clone())
     }
 
-    /// The line of the journal that this run is to use for `subject`, and whether it is outdated.
+    /// The line of the journal that this run is to use for `subject`.
     /// This is the one rule for what a change does.
-    pub fn stored(
-        &self,
-        subject: Subject<'_>,
-        basis: &Basis,
-    ) -> Result<Option<(Record, bool)>, Stop> {
+    pub fn stored(&self, subject: Subject<'_>, basis: &Basis) -> Result<Option<Stored>, Stop> {
         let Some(journal) = &self.journal else { return Ok(None) };
         let records = lock(journal).find(subject)?.into_iter();
         let records = records.map(|record| (record.change(basis, &self.digests[1]), record));
@@ -175,11 +171,11 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
                 let failure = Failure::new(FailureKind::InvalidRequest, message);
                 return Err(Stop::Fault { id: subject.id.to_owned(), failure });
             }
-            (Some((Change::None, record)), _) => Some((record, false)),
+            (Some((Change::None, record)), _) => Some(Stored { record, is_outdated: false }),
             (Some((_, mut record)), _) => {
                 // They may be from other checked documents, so the value is judged again.
                 record.confidence.clear();
-                Some((record, true))
+                Some(Stored { record, is_outdated: true })
             }
         })
     }
@@ -195,11 +191,10 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
     ) -> Result<Ending<T>, Stop> {
         let mut options = self.options_for(document);
         if self.journal.is_some()
-            && let Some((record, outdated)) =
-                self.stored(subject, basis.insert(self.basis(&options)))?
-            && let Some(result) = restore(&record, &options).await
+            && let Some(stored) = self.stored(subject, basis.insert(self.basis(&options)))?
+            && let Some(result) = restore(&stored, &options).await
         {
-            return Ok(Ending::Resumed { result, outdated });
+            return Ok(Ending::Resumed { result, outdated: stored.is_outdated });
         }
 
         let shared_size = &self.options.chunking.size;

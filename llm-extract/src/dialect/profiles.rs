@@ -20,6 +20,9 @@ pub enum Dialect {
     Gemini,
     /// The grammars of llama.cpp and llguidance.
     LlamaCpp,
+    /// `LlamaCpp` with every key required, which is how version 1 of the work folder asked.
+    #[doc(hidden)]
+    LlamaCppAllKeys,
 }
 
 /// The dialects, under the names that `check(...)` takes.
@@ -69,6 +72,7 @@ impl Dialect {
             Self::Anthropic => &ANTHROPIC,
             Self::Gemini => &GEMINI,
             Self::LlamaCpp => &LLAMA_CPP,
+            Self::LlamaCppAllKeys => &Profile { requires_all: true, ..LLAMA_CPP },
         }
     }
 

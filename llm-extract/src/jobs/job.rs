@@ -17,9 +17,8 @@ use crate::driver::{Booking, Ceilings, Spend};
 use crate::owner_only;
 use crate::providers::Submission;
 use crate::store::log::{self, in_file};
-use crate::store::replies::Key;
+use crate::store::replies::{Key, VERSION};
 
-const VERSION: u32 = 1;
 const PREFIX: &str = "job-";
 
 /// What `NAME.job` holds.
@@ -54,10 +53,9 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub(super) fn new(folder: &Path, backend: &Backend, ceilings: &Ceilings) -> Self {
+    pub(super) fn new(folder: &Path, version: u32, backend: &Backend, ceilings: &Ceilings) -> Self {
         let name = format!("{PREFIX}{:016x}", RandomState::new().hash_one(SystemTime::now()));
-        let record =
-            Record { version: VERSION, backend: backend.name.clone(), ..Record::default() };
+        let record = Record { version, backend: backend.name.clone(), ..Record::default() };
         Self::with(folder, name, record, ceilings)
     }
 
@@ -66,6 +64,11 @@ impl Job {
         booking.add(record.most);
         let path = folder.join(&name).with_extension("jsonl");
         Self { name, path, record, booking, errors: 0, done: None, absent_since: None }
+    }
+
+    /// The version of the work folder that it was written in.
+    pub(crate) fn version(&self) -> u32 {
+        self.record.version
     }
 
     pub(super) fn file(&self, extension: &str) -> PathBuf {
@@ -155,7 +158,7 @@ pub(crate) fn load(
                 |problem| in_file(&path, &io::Error::new(ErrorKind::InvalidData, problem));
             let json = fs::read(&path).map_err(|error| in_file(&path, &error))?;
             let record: Record =
-                log::read(&json, VERSION..=VERSION, "is not a job's record").map_err(invalid)?;
+                log::read(&json, 1..=VERSION, "is not a job's record").map_err(invalid)?;
             if backend.is_none_or(|backend| backend.name != record.backend) {
                 return Err(invalid(format!(
                     "a batch job is open with {}: run the batch that way again to collect it, or delete this file to give it up",

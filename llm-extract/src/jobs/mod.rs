@@ -89,7 +89,8 @@ impl Jobs {
     ) -> Self {
         let (waits, interval) =
             (waiting.waits.unwrap_or(backend.waits_by_default), waiting.interval);
-        let outbox = Arc::new(Mutex::new(Outbox::new(&backend, &folder, ceilings)));
+        let version = lock(&replies).version;
+        let outbox = Arc::new(Mutex::new(Outbox::new(&backend, &folder, version, ceilings)));
         Self {
             backend,
             waits,

@@ -17,6 +17,8 @@ use crate::store::replies::Key;
 pub(crate) struct Outbox {
     backend: Backend,
     folder: PathBuf,
+    /// The version of the work folder.
+    version: u32,
     ceilings: Ceilings,
     /// Lowered if the provider refuses a file of this many.
     pub(super) max_requests: usize,
@@ -34,10 +36,11 @@ struct Draft {
 }
 
 impl Outbox {
-    pub fn new(backend: &Backend, folder: &Path, ceilings: &Ceilings) -> Self {
+    pub fn new(backend: &Backend, folder: &Path, version: u32, ceilings: &Ceilings) -> Self {
         Self {
             backend: backend.clone(),
             folder: folder.to_owned(),
+            version,
             ceilings: ceilings.clone(),
             max_requests: backend.engine.limits().0,
             pending: HashSet::new(),
@@ -118,7 +121,7 @@ impl Outbox {
     }
 
     fn start_draft(&self) -> io::Result<Draft> {
-        let job = Job::new(&self.folder, &self.backend, &self.ceilings);
+        let job = Job::new(&self.folder, self.version, &self.backend, &self.ceilings);
         let create = |path: PathBuf| {
             let file = owner_only::create_folder(&self.folder)
                 .and_then(|()| owner_only::file().create_new(true).open(&path));

@@ -14,7 +14,8 @@ pub(crate) struct Assembled<T> {
     pub extracted: Extracted<T>,
     /// What the type's own business rules said.
     verdict: Result<(), Rejection>,
-    /// Whether it fitted the type only once it was put in a list, or taken out of one or of a key.
+    /// Whether it fitted the type only by changing its kind, as from an item to a list or from a
+    /// number to a text.
     pub is_reshaped: bool,
 }
 
@@ -38,8 +39,8 @@ impl<T: Send + Sync + 'static> Assembled<T> {
         found.tree = findings.tree;
         found.grounding.find_pages(text);
         let is_reshaped = findings.repairs.iter().any(|repair| {
-            use RepairKind::{ItemAsList, ListAsItem, Wrapper};
-            matches!(repair.kind, ItemAsList | ListAsItem | Wrapper)
+            use RepairKind::{ItemAsList, ListAsItem, NumberAsText, Wrapper};
+            matches!(repair.kind, ItemAsList | ListAsItem | NumberAsText | Wrapper)
         });
         Ok(Self { extracted: found.replace_value(value).0, verdict: findings.verdict, is_reshaped })
     }

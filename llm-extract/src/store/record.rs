@@ -12,7 +12,7 @@ use crate::grounding::Grounding;
 use crate::json::Tree;
 use crate::ledger::{Attempt, Ledger, Outcome};
 use crate::plan::Basis;
-use crate::report::{Doubt, FailureKind, Path};
+use crate::report::{Doubt, FailureKind, Path, Repair};
 
 /// Version 2 adds `model`, `prompt_sha256`, `doubts`, and the value that a rule rejected.
 ///
@@ -71,6 +71,9 @@ pub(crate) struct Record {
     doubts: Vec<Doubt>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub confidence: BTreeMap<String, f64>,
+    /// The repairs that `repairs` counts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    repaired: Vec<Repair>,
 }
 
 fn even_null<'de, D: Deserializer<'de>>(
@@ -112,6 +115,7 @@ impl Record {
             error: result.as_ref().err().map(|failure| format!("{failure:#}")),
             doubts: Vec::new(),
             confidence: BTreeMap::new(),
+            repaired: Vec::new(),
         };
         match result.as_ref().map_err(Failure::withheld) {
             Ok(extracted) => record.with_value(extracted),
@@ -128,6 +132,7 @@ impl Record {
             grounding: found.grounding.is_checked().then(|| spans.collect()),
             doubts: found.doubts.clone(),
             confidence: found.confidence.clone(),
+            repaired: found.repairs.clone(),
             ..self
         })
     }
@@ -197,7 +202,7 @@ impl Record {
         (self.version >= 3 && has_other_settings).then(|| format!("other settings of {answered}"))
     }
 
-    /// Its value with its spans and doubts.
+    /// Its value with its spans, doubts and repairs.
     pub fn found(&self) -> Option<Extracted<()>> {
         let spans = self.grounding.iter().flatten();
         let spans = spans.map(|(path, start, end)| (Path::from_text(path), *start..*end));
@@ -205,6 +210,7 @@ impl Record {
             grounding: Grounding::new(self.grounding.is_some(), spans.collect()),
             doubts: self.doubts.clone(),
             confidence: self.confidence.clone(),
+            repairs: self.repaired.clone(),
             ..Extracted::new((), Tree::parse(self.value.as_ref()?.get())?)
         })
     }

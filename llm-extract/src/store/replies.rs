@@ -16,11 +16,14 @@ use crate::owner_only;
 use crate::protocol::{ModelError, Reply};
 
 pub(crate) const FILE: &str = "replies.jsonl";
-const VERSION: u32 = 1;
+/// The version of the work folder. Replies are found by their request, and in version 1 a grammar
+/// was asked for every optional key too.
+pub(crate) const VERSION: u32 = 2;
 
 /// Names one request of one document. Its upper half is the document's [`Owner`], and its lower
-/// half is from a digest of the request. In older files the upper half is from that digest too.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// half is from a digest of the request. In version 1 the upper half is from that digest too.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub(crate) struct Key(u128);
 
 /// A digest of a document's id.
@@ -57,6 +60,20 @@ impl Key {
     }
 }
 
+impl TryFrom<String> for Key {
+    type Error = &'static str;
+
+    fn try_from(hex: String) -> Result<Self, Self::Error> {
+        Self::parse(&hex).ok_or("a key is damaged")
+    }
+}
+
+impl From<Key> for String {
+    fn from(key: Key) -> Self {
+        key.to_string()
+    }
+}
+
 impl std::fmt::Display for Key {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{:032x}", self.0)
@@ -81,12 +98,14 @@ pub(crate) enum Entry {
 #[derive(Serialize, Deserialize)]
 struct Line<E> {
     version: u32,
-    key: String,
+    key: Key,
     entry: E,
 }
 
 pub(crate) struct Replies {
     path: PathBuf,
+    /// The version of the lines that are written. It is the oldest that the file has.
+    pub version: u32,
     /// Opened by the first write, if there was no file.
     log: Option<Log>,
     offsets: HashMap<u64, u64>,
@@ -96,16 +115,18 @@ pub(crate) struct Replies {
 
 impl Replies {
     pub fn open(folder: &Path) -> io::Result<Self> {
-        let (path, mut offsets) = (folder.join(FILE), HashMap::new());
+        let (path, mut offsets, mut version) = (folder.join(FILE), HashMap::new(), VERSION);
         let index = |line: &[u8], offset| {
-            match read(line)? {
-                (key, Entry::Void) => offsets.remove(&key.short()),
-                (key, _) => offsets.insert(key.short(), offset),
+            let line = read(line)?;
+            version = version.min(line.version);
+            match line.entry {
+                Entry::Void => offsets.remove(&line.key.short()),
+                _ => offsets.insert(line.key.short(), offset),
             };
             Ok(())
         };
         let log = path.exists().then(|| Log::open(&path, index)).transpose()?;
-        Ok(Self { path, log, offsets, first_new: None })
+        Ok(Self { path, version, log, offsets, first_new: None })
     }
 
     /// The entry under either of two keys that share their lower half, and whether it was put in
@@ -125,7 +146,7 @@ impl Replies {
         let Some((log, &offset)) = self.log.as_ref().zip(self.offsets.get(&short)) else {
             return Ok(None);
         };
-        Ok(read(&log.line_at(offset)?).ok())
+        Ok(read(&log.line_at(offset)?).ok().map(|line| (line.key, line.entry)))
     }
 
     pub fn put(&mut self, key: Key, entry: &Entry) -> io::Result<()> {
@@ -141,7 +162,7 @@ impl Replies {
                 self.log.insert(Log::open(&self.path, |_, _| Ok(()))?)
             }
         };
-        let offset = log.append(&Line { version: VERSION, key: key.to_string(), entry })?;
+        let offset = log.append(&Line { version: self.version, key, entry })?;
         self.first_new.get_or_insert(offset);
         if !is_void {
             self.offsets.insert(key.short(), offset);
@@ -193,8 +214,6 @@ impl Drop for Replies {
     }
 }
 
-fn read(line: &[u8]) -> Result<(Key, Entry), String> {
-    let otherwise = "is not a stored reply: delete the line to ask for it again";
-    let line: Line<Entry> = log::read(line, VERSION..=VERSION, otherwise)?;
-    Ok((Key::parse(&line.key).ok_or(otherwise)?, line.entry))
+fn read(line: &[u8]) -> Result<Line<Entry>, String> {
+    log::read(line, 1..=VERSION, "is not a stored reply: delete the line to ask for it again")
 }

@@ -1,4 +1,4 @@
-//! The released names that are strings, which `cargo-semver-checks` cannot see. Only add to them.
+//! The released names that are strings, which no compiler checks. Only add to them.
 
 use std::collections::BTreeMap;
 
