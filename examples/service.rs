@@ -46,7 +46,12 @@ async fn read_invoice(State(extractor): State<Extractor>, Json(claim): Json<Clai
             format!("the invoice is for {}, and {} was paid", invoice.amount, claim.paid),
         )),
     };
-    match extractor.extract::<Invoice>(&claim.text).rule(within_payment).await.and_then(Extracted::sure) {
+    match extractor
+        .extract::<Invoice>(&claim.text)
+        .rule(within_payment)
+        .await
+        .and_then(Extracted::sure)
+    {
         Ok(invoice) => Json(invoice).into_response(),
         Err(failure) => refuse(&failure),
     }

@@ -72,7 +72,7 @@ fn shows(document: &str, amount: Decimal) -> bool {
         _amount: Decimal,
     }
     let reply = format!(r#"{{"_amount": "{amount}"}}"#);
-    Parser::new().source(document).parse::<Printed>(&reply, Finish::Stop).is_ok()
+    Parser::new().keep_doubts(true).source(document).parse::<Printed>(&reply, Finish::Stop).is_ok()
 }
 
 /// A sign such as `$` serves many currencies, so it counts only where no code is printed.

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use iso_currency::Currency;
-use llm_extract::{Failure, FailureKind, Finish, LlmOutput, Parsed, Parser, Rejection};
+use llm_extract::{LlmOutput, Rejection};
 use rust_decimal::Decimal;
 use serde::Serialize;
 
@@ -59,13 +59,6 @@ fn is_payable(invoice: &Invoice) -> Result<(), Rejection> {
         true => Err(Rejection::new("credit_note", "the total is negative: nothing is to be paid")),
         false => Ok(()),
     }
-}
-
-/// The fields before the lines, with every check, from a reply that went wrong only after them.
-pub fn without_lines(failure: &Failure, document: &str) -> Option<Parsed<Invoice>> {
-    let is_partial = matches!(failure.kind(), FailureKind::Truncated | FailureKind::Mismatch);
-    let (head, _) = failure.raw().split_once("\"lines\"").filter(|_| is_partial)?;
-    Parser::new().source(document).parse(&format!("{head}\"lines\": []}}"), Finish::Stop).ok()
 }
 
 /// A small model learns more from one worked example than from any description.

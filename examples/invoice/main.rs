@@ -36,30 +36,22 @@ async fn run() -> Result<(), Box<dyn Error>> {
     let extractor = Extractor::new(providers::from_env(&model).map_err(Failure::from)?);
     let (document, answer) = invoice::worked_example();
     eprintln!("Reading the invoice with {model}");
-    let result = extractor.extract::<Invoice>(&text).example(document, &answer).await;
+    // Every doubt is printed below, so none needs to fail the extraction.
+    let extraction =
+        extractor.extract::<Invoice>(&text).example(document, &answer).keep_doubts(true);
+    let found = extraction.await.inspect_err(|failure| {
+        eprintln!("{:#}", failure.ledger());
+        if !failure.raw().is_empty() {
+            eprintln!("last reply: {:.2000}", format!("{:?}", failure.raw()));
+        }
+    })?;
 
-    let (value, grounding, doubts) = match result {
-        Ok(found) => {
-            eprintln!("{:#}\nrepairs: {}", found.ledger, found.repairs.len());
-            found.repairs.iter().for_each(|repair| eprintln!("  {repair}"));
-            (found.value, found.grounding, found.doubts)
-        }
-        Err(failure) => {
-            eprintln!("{:#}", failure.ledger());
-            if !failure.raw().is_empty() {
-                eprintln!("last reply: {:.2000}", format!("{:?}", failure.raw()));
-            }
-            let Some(head) = invoice::without_lines(&failure, &text) else {
-                return Err(failure.into());
-            };
-            eprintln!("doubt: lines, discount, tax: they could not be read ({})", failure.code());
-            (head.value, head.grounding, head.doubts)
-        }
-    };
-    let doubts =
-        doubts.iter().map(ToString::to_string).chain(doubts::of(&value, &text, &grounding));
+    eprintln!("{:#}\nrepairs: {}", found.ledger, found.repairs.len());
+    found.repairs.iter().for_each(|repair| eprintln!("  {repair}"));
+    let own_doubts = doubts::of(&found.value, &text, &found.grounding);
+    let doubts = found.doubts.iter().map(ToString::to_string).chain(own_doubts);
     doubts.for_each(|doubt| eprintln!("doubt: {doubt}"));
-    Ok(writeln!(std::io::stdout(), "{}", cli::json(&value)?)?)
+    Ok(writeln!(std::io::stdout(), "{}", cli::json(&found.value)?)?)
 }
 
 fn arguments() -> Result<(Option<PathBuf>, String), lexopt::Error> {

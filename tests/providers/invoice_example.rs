@@ -38,7 +38,8 @@ fn outcome(text: (&str, &str), answer: (&str, &str)) -> String {
     let (document, invoice) = invoice::worked_example();
     let document = document::compact(&document.replace(text.0, text.1));
     let reply = serde_json::to_string(&invoice).unwrap().replace(answer.0, answer.1);
-    match Parser::new().keep_doubts(true).source(&*document).parse::<Invoice>(&reply, Finish::Stop) {
+    match Parser::new().keep_doubts(true).source(&*document).parse::<Invoice>(&reply, Finish::Stop)
+    {
         Ok(parsed) => {
             let all = parsed.doubts.iter().map(ToString::to_string);
             let all = all.chain(doubts::of(&parsed.value, &document, &parsed.grounding));

@@ -129,7 +129,8 @@ async fn a_batch_result_is_written_as_one_line() {
         #[llm(grounded(soft))]
         item: String,
     }
-    let extractor = Extractor::new(Scripted::new([GOOD, NUT, PROSE, PROSE, PROSE]));
+    let extractor =
+        Extractor::new(Scripted::new([r#"{"item": "bolt"}"#, r#"{"item": "nut"}"#, PROSE, PROSE]));
     let documents = ["a", "b", "c"].map(|id| (id, "A bolt"));
     let mut results = extractor.batch::<Item>(documents).concurrency(1).stream();
     let mut lines = Vec::new();

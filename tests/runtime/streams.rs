@@ -97,7 +97,8 @@ async fn a_screen_that_follows_the_events_across_splits_ends_with_the_list() {
 
 #[tokio::test]
 async fn items_are_given_whatever_form_a_chunks_reply_takes() {
-    let replies = [format!("[{GOOD}] - [ ] done"), GOOD.to_owned(), format!("{GOOD}\n{GOOD}")];
+    let replies =
+        [format!("Here is the JSON: [{GOOD}]"), GOOD.to_owned(), format!("{GOOD}\n{GOOD}")];
     let list = Extractor::new(Scripted::new(replies)).extract_list::<Order>("a\n\nb\n\nc");
     let events = list.chunk_chars(1).stream().map(|event| match event {
         ListEvent::Item(order) => order.item,

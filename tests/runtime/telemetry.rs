@@ -126,7 +126,7 @@ fn no_text_reaches_a_log_or_a_metric_unless_the_user_opts_in() {
             .then(Reply::new("[\"SECRET-cut", Finish::Length))
             .then(stop(r#"[{"SECRET-key": 1}]"#))
             .then_fail(echo(ModelErrorKind::Api));
-        let second = Scripted::new([r#"[{"code": "SECRET-a", "SECRET-key": 1}]"#, "[]"]);
+        let second = Scripted::new([r#"[{"code": "SECRET-a", "SECRET-key": null}]"#, "[]"]);
         let extractor = Extractor::new(first).fallback(second).instructions("SECRET-instructions");
         let (log, counters) = observe(|| {
             let list =

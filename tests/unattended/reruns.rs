@@ -89,7 +89,7 @@ async fn a_stored_value_is_looked_for_once_its_field_is_grounded() {
 #[tokio::test]
 async fn a_stored_list_meets_a_new_rule_and_a_new_unique_key() {
     let ((_folder, path), text) = (journal(), [("a", "F1, F1 and F2")]);
-    let lister = Extractor::new(model(|request| Ok(list_facts(request, 9))));
+    let lister = says(&[r#"[{"code": "F1"}, {"code": "F1"}, {"code": "F2"}]"#]);
     assert_eq!(
         run(lister.batch_lists::<Fact>(text, |list| list), &path).await.values()[0].len(),
         3

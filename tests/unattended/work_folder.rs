@@ -73,7 +73,8 @@ async fn an_open_shard_of_each_version_is_collected_with_no_new_request() {
     for fixture in ["shard-v1", "shard-v2"] {
         let (folder, path) = journal();
         let (work, shards) = (work_folder(&path), folder.path().join("shards"));
-        [&work, &shards.join("results")].map(|it| fs::create_dir_all(it).unwrap());
+        fs::create_dir(&work).unwrap();
+        fs::create_dir_all(shards.join("results")).unwrap();
         fs::write(&path, "").unwrap();
         let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/unattended").join(fixture);
         for file in ["job-1.job", "job-1.keys"] {

@@ -122,7 +122,7 @@ impl Job {
     }
 
     pub(super) fn delete(&self) -> io::Result<()> {
-        ["job", "jsonl", "keys", "results"].iter().try_for_each(|it| remove(&self.file(it)))
+        ["job", "jsonl", "keys", "part", "results"].iter().try_for_each(|it| remove(&self.file(it)))
     }
 }
 
