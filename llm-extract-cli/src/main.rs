@@ -4,6 +4,7 @@
 
 mod aliases;
 mod calibrate;
+mod check;
 mod export;
 mod fields;
 mod flags;
@@ -53,6 +54,7 @@ subcommands! {
     Calibrate(calibrate),
     Parse(parse),
     Schema(schema),
+    Check(check),
 }
 
 /// Extracts checked JSON from documents with a language model.

@@ -44,6 +44,7 @@
 //! | `google` | no | Google's usual credential sources, for Vertex AI |
 //! | `json-schema` | no | `OutputType::from_json`: a type from a JSON Schema |
 //! | `local` | no | A model that runs in the process |
+//! | `metal` | no | `local`, on Apple's GPUs |
 //! | `chrono`, `jiff`, `url`, `uuid` | no | That crate's types as fields |
 
 #![forbid(unsafe_code)]
@@ -54,6 +55,8 @@
 pub mod __private;
 #[cfg(feature = "runtime")]
 mod batch;
+#[cfg(feature = "runtime")]
+mod check;
 #[cfg(feature = "runtime")]
 mod chunk;
 #[allow(missing_docs, reason = "only the derive names these")]
@@ -97,6 +100,8 @@ mod text;
 
 #[cfg(feature = "runtime")]
 pub use batch::{Batch, BatchResult, Calibrate, Documents, OnChange, Summary, Tally};
+#[cfg(feature = "runtime")]
+pub use check::{Finding, ModelCheck, ModelReport};
 pub use dialect::Dialect;
 pub use document::{Document, IntoDocument};
 #[cfg(feature = "runtime")]

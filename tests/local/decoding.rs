@@ -67,3 +67,23 @@ async fn a_seed_repeats_a_sampled_reply() {
     assert_eq!(sample(1).await, sample(1).await);
     assert_ne!(sample(1).await, sample(2).await);
 }
+
+#[tokio::test]
+async fn token_probabilities_cover_the_reply_whatever_the_speed_ups() {
+    let (model, mut request, _file) = tiny();
+    assert_eq!(model.generate(&request).await.unwrap().tokens, []);
+    request.token_probabilities = true;
+    let fast = model.generate(&request).await.unwrap();
+    let plain = model.__speed_ups(false, false, false).generate(&request).await.unwrap();
+
+    let spelled: String = fast.tokens.iter().map(|it| &fast.text[it.range.clone()]).collect();
+    assert_eq!((spelled, fast.tokens.len()), (plain.text, plain.tokens.len()));
+    for (fast, plain) in fast.tokens.iter().zip(&plain.tokens) {
+        assert!((fast.logprob - plain.logprob).abs() < 1e-3, "{fast:?} {plain:?}");
+    }
+    // The grammar forces the opening. A letter is the likeliest of fewer than 100 tokens.
+    assert_eq!(fast.tokens[0].logprob, 0.0);
+    let letters = fast.tokens_in(15..60);
+    assert!(letters.iter().all(|it| it.logprob > -(100_f32.ln())), "{letters:?}");
+    assert!(letters.iter().any(|it| it.logprob < -0.01), "{letters:?}");
+}

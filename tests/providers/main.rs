@@ -2,11 +2,14 @@
 
 mod bodies;
 mod caching;
+mod check;
 mod controls;
 mod credentials;
 mod dropped_input;
 mod environment;
 mod errors;
+#[cfg(feature = "google")]
+mod google;
 mod invoice_example;
 mod llama_cpp;
 mod load;

@@ -43,6 +43,20 @@ async fn openrouter_is_told_not_to_shorten_the_prompt() {
 }
 
 #[tokio::test]
+async fn a_provider_that_would_keep_the_document_is_told_not_to() {
+    for (provider, model, place, value) in [
+        (OpenAi, "gpt-6-luna", "/store", Some(json!(false))),
+        (OpenAi, "llama3.2", "/store", None),
+        (OpenRouter, "a/b", "/provider/data_collection", Some(json!("deny"))),
+        (OpenRouter, "a/b:free", "/provider/data_collection", None),
+    ] {
+        let server = answering(Wire::OpenAi);
+        extract(&extractor(builder(provider, model, &server)), false).await.unwrap();
+        assert_eq!(server.received()[0].json().pointer(place), value.as_ref(), "{model}");
+    }
+}
+
+#[tokio::test]
 async fn ollamas_context_stays_at_the_largest_size_that_has_worked() {
     let server = Server::start(|request, _| match request.json()["options"]["num_ctx"].as_u64() {
         Some(..100_000) => Wire::Ollama.reply(&Said::text(ANSWER), false),

@@ -221,7 +221,7 @@ async fn a_refused_schema_is_not_sent_again() {
 }
 
 #[tokio::test]
-async fn a_disowned_generation_is_resent_unchanged() {
+async fn a_malformed_generation_is_resent_unchanged() {
     for (wire, reason) in
         [(Wire::Anthropic, "schema_enforcement_failed"), (Wire::Gemini, "MALFORMED_FUNCTION_CALL")]
     {

@@ -1,7 +1,7 @@
 //! The extractor, and the calls that are made on it: one value, a list, a long value, and their
 //! streams.
 
-mod blocking;
+pub(crate) mod blocking;
 mod estimate;
 mod extraction;
 mod feed;

@@ -1,9 +1,8 @@
-//! What a batch needs of a provider to run its requests as jobs.
+//! The interface between a batch and a provider's Batch API.
 
 #![cfg_attr(not(feature = "http"), allow(dead_code, reason = "only HTTP providers have jobs"))]
 
 use std::fmt;
-use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +11,7 @@ use futures_util::future::BoxFuture;
 
 use crate::protocol::{ModelError, ModelErrorKind, Reply, Request};
 
-/// A model's way to take requests in bulk, from [`Model::batch_api`](super::Model::batch_api).
+/// A handle to a model's Batch API, from [`Model::batch_api`](super::Model::batch_api).
 #[derive(Clone)]
 pub struct BatchApi {
     pub(crate) lines: Arc<dyn Lines>,
@@ -28,26 +27,27 @@ impl fmt::Debug for BatchApi {
     }
 }
 
-/// How the lines of a job's requests are written, and those of its results are read.
+/// Writes a job's requests as JSON Lines, and reads the lines of its results.
 pub(crate) trait Lines: Send + Sync {
     /// A line of JSON, without its line break.
     fn write(&self, id: &str, request: &Request) -> Result<Vec<u8>, ModelError>;
 
-    /// The id in a line of results, and its answer as far as that can be read with no request.
+    /// The id in a line of results, and its answer, without the checks that need the request.
     fn glance(&self, line: &str) -> Option<(String, Result<Reply, ModelError>)>;
 
-    /// An `Unavailable` error says that the request may be answered in another job.
+    /// The answer in a line of results. After an `Unavailable` error, the request may be sent in
+    /// another job.
     fn read(&self, line: &str, request: &Request) -> Result<Reply, ModelError>;
 
     /// Takes keys out of a line that is to be stored.
     fn hide(&self, line: String) -> String;
 }
 
-/// A file of requests on its way to become a job.
+/// A file of requests, and what is known of the job that runs it.
 pub(crate) struct Submission<'a> {
     /// Every id in the file ends in this.
     pub name: &'a str,
-    /// Differs for each time that the file is sent.
+    /// The label that the job is created with. It differs for each try.
     pub label: String,
     pub path: &'a Path,
     pub requests: usize,
@@ -59,11 +59,11 @@ pub(crate) struct Submission<'a> {
     pub sent_at: u64,
 }
 
-/// Whether a job exists whose creation gave no clear answer.
+/// The result of looking for a job after its creation gave no clear answer.
 pub(crate) enum Search {
     Found(String),
     Absent,
-    /// A job that may be it must end before that is known.
+    /// A running job may be ours. That can be told only once it has ended.
     Undecided,
 }
 
@@ -80,7 +80,7 @@ pub(crate) enum Status {
 
 pub(crate) type Work<'a, T> = BoxFuture<'a, Result<T, ModelError>>;
 
-/// Something that runs files of requests. No method resends a request.
+/// A backend that runs files of requests as jobs. Creating a job is never retried.
 pub(crate) trait Engine: Send + Sync {
     /// The most requests and bytes in one file.
     fn limits(&self) -> (usize, u64);
@@ -113,12 +113,4 @@ pub(crate) trait Engine: Send + Sync {
 
 pub(crate) fn file_error(path: &Path, error: &io::Error) -> ModelError {
     ModelError::new(ModelErrorKind::Config, format!("{}: {error}", path.display()))
-}
-
-/// Creates or empties a file that only its owner can read, since it will hold documents.
-pub(crate) fn create_private(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(true).open(path)
 }

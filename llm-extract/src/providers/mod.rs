@@ -2,8 +2,6 @@
 
 mod batch;
 mod by_name;
-#[cfg(any(feature = "http", feature = "local"))]
-mod cause;
 mod from_fn;
 #[cfg(feature = "http")]
 mod http;
@@ -17,9 +15,7 @@ mod scripted;
 mod wire;
 
 pub use batch::BatchApi;
-pub(crate) use batch::{
-    Engine, Lines, Search, Status, Submission, Work, create_private, file_error,
-};
+pub(crate) use batch::{Engine, Lines, Search, Status, Submission, Work, file_error};
 pub use by_name::from_env;
 pub use from_fn::{FnModel, from_fn};
 #[cfg(feature = "http")]

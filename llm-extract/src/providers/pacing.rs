@@ -1,6 +1,6 @@
-//! How a transport that resends a request stays under the limits of the extractor that called it.
+//! Keeps a transport's retries within the rate limits and ceilings of the extractor that called it.
 //!
-//! The pacer travels with the task, so it also reaches a transport that a user's own model wraps.
+//! The pacer is a task-local, so it also reaches a transport inside a user's own model.
 
 #![cfg_attr(not(feature = "http"), allow(dead_code, reason = "only HTTP resends requests"))]
 
@@ -13,16 +13,16 @@ tokio::task_local! {
     static PACER: Arc<dyn Pacer>;
 }
 
-/// Watches over the requests of one call. It has already let the first one go.
+/// Controls the retries of one call. The first request has already been admitted.
 pub(crate) trait Pacer: Send + Sync {
-    /// Takes what a response's headers say of the limits on requests and on tokens.
+    /// Records the quotas of requests and of tokens from a response's headers.
     fn note(&self, quotas: [Option<Quota>; 2]);
 
-    /// Takes a request that gave no generation. Returns whether the server is answering others
-    /// meanwhile, so that this one has only lost its turn.
+    /// Records a request that gave no generation. Returns true if the server is answering other
+    /// requests meanwhile, in which case this failure uses up no retry.
     fn fail(&self, setback: Setback) -> bool;
 
-    /// Waits for leave to send again. False if a ceiling forbids that.
+    /// Waits until the request may be sent again. Returns false if a ceiling forbids that.
     fn again(&self) -> BoxFuture<'_, bool>;
 }
 
@@ -33,8 +33,9 @@ pub(crate) struct Quota {
     pub resets_in: Duration,
 }
 
+/// How a request failed, as far as the limiter and the budget care.
 pub(crate) enum Setback {
-    /// The server is asked too much, and nothing should be sent for this long.
+    /// A rate limit or an overload. Nothing should be sent for this long.
     Throttled(Duration),
     /// The request timed out, or its response broke off. The provider may bill it.
     Lost,

@@ -179,7 +179,7 @@ impl HttpModelBuilder {
         self
     }
 
-    /// How often a request is resent after a passing fault. The default is 2.
+    /// How often a request is resent after a transient fault. The default is 2.
     pub fn max_retries(mut self, retries: u32) -> Self {
         self.limits.max_retries = retries;
         self

@@ -1,5 +1,6 @@
 //! The HTTP client for one server, and what to say when it cannot be reached.
 
+use std::error::Error;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -9,7 +10,6 @@ use reqwest::{Client, Url};
 
 use super::config;
 use crate::protocol::ModelError;
-use crate::providers::cause::root_cause;
 use crate::providers::wire::{Cut, Fault};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -18,7 +18,7 @@ pub(super) struct Connection {
     pub client: Client,
     /// The scheme, host and port: the part of a URL that holds no secret.
     pub server: String,
-    /// The same of the proxy that the environment names for this server.
+    /// The scheme, host and port of the proxy that the environment names for this server.
     pub proxy: Option<String>,
 }
 
@@ -38,7 +38,7 @@ impl Connection {
         let client = client
             .default_headers(headers)
             .redirect(reqwest::redirect::Policy::none())
-            // Every request is counted, so none may be resent out of our sight.
+            // Every request is counted, so the client must not retry by itself.
             .retry(reqwest::retry::never())
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(timeout)
@@ -50,7 +50,7 @@ impl Connection {
     pub fn fault(&self, error: reqwest::Error) -> Fault {
         let error = error.without_url();
         let (server, cause) = (&self.server, root_cause(&error));
-        let mut fault = Fault::passing(match &self.proxy {
+        let mut fault = Fault::transient(match &self.proxy {
             Some(proxy) if error.is_connect() => format!(
                 "cannot reach {server} through the proxy {proxy} ({cause}): check HTTPS_PROXY, \
                  HTTP_PROXY, ALL_PROXY and NO_PROXY"
@@ -75,13 +75,19 @@ pub(super) fn cannot_set_up(error: reqwest::Error) -> ModelError {
     config(format!("cannot set up the HTTP client: {}", root_cause(&error)))
 }
 
+/// The innermost error's text. The outer ones say only that a request failed.
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    let causes = std::iter::successors(Some(error), |&error| error.source());
+    causes.last().unwrap_or(error).to_string()
+}
+
 /// A proxy would take `localhost` to mean itself.
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host.parse().map_or(host == "localhost", |ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
 }
 
-/// By the same rules as the client's.
+/// The proxy that the client will use for `url`, for error messages.
 fn proxy_for(url: &Url) -> Option<String> {
     let server = url.origin().ascii_serialization().parse().ok().filter(|_| !is_loopback(url))?;
     let proxy = Matcher::from_env().intercept(&server)?;

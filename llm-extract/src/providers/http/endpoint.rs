@@ -1,4 +1,4 @@
-//! Where each API is: its base URL, and the path below it that takes a question.
+//! Where each API is: its base URL, and the path below it that requests go to.
 
 use std::net::Ipv6Addr;
 
@@ -9,8 +9,8 @@ use super::{config, variable};
 use crate::protocol::ModelError;
 use crate::providers::wire::Question;
 
-/// What the program and the environment say of where a provider is.
-pub(super) struct Site {
+/// The settings, from the program or the environment, that locate a provider's API.
+pub(super) struct Endpoint {
     pub preset: Preset,
     pub url: Option<String>,
     /// Whether `url` is from the provider's variable.
@@ -21,7 +21,7 @@ pub(super) struct Site {
     pub has_api_key: bool,
 }
 
-impl Site {
+impl Endpoint {
     /// The URL as it is given, or else the default.
     pub fn url(&self) -> Result<Url, ModelError> {
         let url = self.url.as_deref().or(self.preset.default_url);
@@ -52,22 +52,23 @@ impl Site {
     }
 }
 
-/// A resource's endpoint lacks the API's path. A program's own path, to a gateway, is kept.
-pub(super) fn azure_base(site: &Site) -> Result<Url, ModelError> {
-    let url = site.url()?;
-    let is_whole = url.path().contains("/openai/") || !site.is_variable && url.path() != "/";
+/// Adds `/openai/v1`, which Azure's endpoints lack. A path that the program gave is kept, since it
+/// may lead to a gateway.
+pub(super) fn azure_base(endpoint: &Endpoint) -> Result<Url, ModelError> {
+    let url = endpoint.url()?;
+    let is_whole = url.path().contains("/openai/") || !endpoint.is_variable && url.path() != "/";
     Ok(if is_whole { url } else { join(url, &["openai", "v1"]) })
 }
 
 /// By Ollama's rule for `OLLAMA_HOST`, which may lack the scheme, the host or the port.
-pub(super) fn ollama_base(site: &Site) -> Result<Url, ModelError> {
-    let mut url = match site.url.as_deref().map(|host| host.trim_matches(['"', '\'', ' '])) {
-        None => site.url()?,
-        Some(url) if url.contains("://") || url.contains('@') => site.parse(url)?,
+pub(super) fn ollama_base(endpoint: &Endpoint) -> Result<Url, ModelError> {
+    let mut url = match endpoint.url.as_deref().map(|host| host.trim_matches(['"', '\'', ' '])) {
+        None => endpoint.url()?,
+        Some(url) if url.contains("://") || url.contains('@') => endpoint.parse(url)?,
         Some(address) => {
             let (host, path) = address.split_once('/').unwrap_or((address, ""));
             let has_port = host.rsplit_once(':').is_some_and(|(_, port)| !port.ends_with(']'));
-            site.parse(&match host {
+            endpoint.parse(&match host {
                 "ollama.com" | "ollama.com:443" => format!("https://ollama.com/{path}"),
                 _ if host.parse::<Ipv6Addr>().is_ok() => format!("http://[{host}]:11434/{path}"),
                 _ if host.starts_with(':') => format!("http://127.0.0.1{host}/{path}"),
@@ -93,36 +94,36 @@ const AWS_PARTITIONS: [(&str, &str); 6] = [
     ("eu-isoe-", "cloud.adc-e.uk"),
 ];
 
-pub(super) fn bedrock_base(site: &Site) -> Result<Url, ModelError> {
-    if site.url.is_some() {
-        return site.url();
+pub(super) fn bedrock_base(endpoint: &Endpoint) -> Result<Url, ModelError> {
+    if endpoint.url.is_some() {
+        return endpoint.url();
     }
-    let region = site.region()?;
+    let region = endpoint.region()?;
     let partition = AWS_PARTITIONS.iter().find(|(start, _)| region.starts_with(start));
     let domain = partition.map_or("amazonaws.com", |(_, domain)| domain);
     let fips = variable("AWS_USE_FIPS_ENDPOINT").is_some_and(|it| it.eq_ignore_ascii_case("true"));
     let service = if fips { "bedrock-runtime-fips" } else { "bedrock-runtime" };
-    site.parse(&format!("https://{service}.{region}.{domain}"))
+    endpoint.parse(&format!("https://{service}.{region}.{domain}"))
 }
 
-pub(super) fn vertex_base(site: &Site) -> Result<Url, ModelError> {
-    let location = if site.region.is_some() { site.region()? } else { "global" };
-    let url = match (&site.url, location) {
-        (Some(_), _) => site.url(),
-        (_, "global") => site.parse("https://aiplatform.googleapis.com"),
+pub(super) fn vertex_base(endpoint: &Endpoint) -> Result<Url, ModelError> {
+    let location = if endpoint.region.is_some() { endpoint.region()? } else { "global" };
+    let url = match (&endpoint.url, location) {
+        (Some(_), _) => endpoint.url(),
+        (_, "global") => endpoint.parse("https://aiplatform.googleapis.com"),
         (_, "us" | "eu") => {
-            site.parse(&format!("https://aiplatform.{location}.rep.googleapis.com"))
+            endpoint.parse(&format!("https://aiplatform.{location}.rep.googleapis.com"))
         }
-        _ => site.parse(&format!("https://{location}-aiplatform.googleapis.com")),
+        _ => endpoint.parse(&format!("https://{location}-aiplatform.googleapis.com")),
     }?;
-    match &site.project {
+    match &endpoint.project {
         _ if url.path().contains("/projects/") => Ok(url),
         Some(project) => {
             Ok(join(versioned(url, "v1"), &["projects", project, "locations", location]))
         }
         // A key belongs to a project, so it needs none named.
-        None if site.has_api_key => Ok(versioned(url, "v1")),
-        None => Err(site.lacks("a project", site.preset.project_variables)),
+        None if endpoint.has_api_key => Ok(versioned(url, "v1")),
+        None => Err(endpoint.lacks("a project", endpoint.preset.project_variables)),
     }
 }
 
@@ -222,7 +223,7 @@ mod tests {
             (Vertex, None, Some("eu"), &vertex("aiplatform.eu.rep", "eu")),
             (VertexAnthropic, None, Some("us-east5"), &vertex("us-east5-aiplatform", "us-east5")),
         ] {
-            let site = Site {
+            let endpoint = Endpoint {
                 preset: provider.preset(""),
                 url: url.map(str::to_owned),
                 is_variable: false,
@@ -230,7 +231,7 @@ mod tests {
                 project: Some("p".to_owned()),
                 has_api_key: false,
             };
-            let base = (site.preset.base_url)(&site);
+            let base = (endpoint.preset.base_url)(&endpoint);
             assert_eq!(base.map_or_else(|error| error.message, String::from), expected);
         }
     }

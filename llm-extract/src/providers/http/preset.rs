@@ -3,7 +3,7 @@
 use reqwest::Url;
 
 use super::credentials::{Ambient, Auth};
-use super::endpoint::{self, Site};
+use super::endpoint::{self, Endpoint};
 use crate::dialect::Dialect;
 use crate::protocol::{Mode, ModelError, ModelInfo};
 use crate::providers::wire::{Chat, Format, Question};
@@ -18,13 +18,13 @@ pub(super) struct Preset {
     pub name: &'static str,
     pub format: &'static dyn Format,
     /// For `openai`: the format to use if the base URL leads to another server.
-    pub stand_in_format: Option<&'static dyn Format>,
+    pub unknown_server_format: Option<&'static dyn Format>,
 
     pub default_url: Option<&'static str>,
     pub url_variable: &'static str,
     pub region_variables: &'static [&'static str],
     pub project_variables: &'static [&'static str],
-    pub base_url: fn(&Site) -> Result<Url, ModelError>,
+    pub base_url: fn(&Endpoint) -> Result<Url, ModelError>,
     pub route: fn(Url, &Question<'_>) -> Url,
 
     /// How a key is sent that the program gives.
@@ -63,12 +63,12 @@ pub(super) struct Preset {
 pub(super) const HOSTED: Preset = Preset {
     name: "",
     format: &Chat::Compatible,
-    stand_in_format: None,
+    unknown_server_format: None,
     default_url: None,
     url_variable: "",
     region_variables: &[],
     project_variables: &[],
-    base_url: Site::url,
+    base_url: Endpoint::url,
     route: endpoint::chat,
     auth: Auth::Bearer,
     key_variables: &[],

@@ -72,7 +72,7 @@ impl Provider {
             Self::OpenAi => Preset {
                 name: "openai",
                 format: &Chat::OpenAi,
-                stand_in_format: Some(&Chat::StandIn),
+                unknown_server_format: Some(&Chat::UnknownServer),
                 default_url: Some("https://api.openai.com/v1"),
                 url_variable: "OPENAI_BASE_URL",
                 key_variables: &[("OPENAI_API_KEY", Auth::Bearer)],
@@ -86,7 +86,7 @@ impl Provider {
             Self::OpenAiResponses => Preset {
                 name: "openai-responses",
                 format: &Responses,
-                stand_in_format: Some(&Responses),
+                unknown_server_format: Some(&Responses),
                 route: endpoint::responses,
                 ..Self::OpenAi.preset(model)
             },

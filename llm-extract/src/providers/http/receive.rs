@@ -6,7 +6,7 @@ use reqwest::Response;
 
 use super::connection::Connection;
 use crate::protocol::{Finish, ModelErrorKind, Reply};
-use crate::providers::wire::{Complaint, Cut, Fault, Question, Reading, seconds};
+use crate::providers::wire::{Cut, ErrorBody, Fault, Question, ResponseReader, seconds};
 
 pub(super) type OnText<'a> = &'a mut (dyn FnMut(&str) + Send);
 
@@ -51,7 +51,7 @@ impl Receiver<'_> {
                 shown = text.len();
             }
         };
-        let mut reading = Reading::new(self.question);
+        let mut reading = ResponseReader::new(self.question);
         let outcome = if !response.status().is_success() {
             Err(self.read_error(response).await)
         } else if let Some(encoding) = encoding(&response) {
@@ -71,7 +71,7 @@ impl Receiver<'_> {
     async fn read_stream(
         &self,
         mut response: Response,
-        reading: &mut Reading<'_>,
+        reading: &mut ResponseReader<'_>,
         mut show: impl FnMut(&str),
     ) -> Result<(), Fault> {
         let mut bytes_read = 0;
@@ -103,7 +103,7 @@ impl Receiver<'_> {
         match self.wait(response.chunk()).await? {
             Some(chunk) if bytes_read + chunk.len() > self.max_bytes => {
                 let message = format!("the response is over the cap of {} bytes", self.max_bytes);
-                Err(Fault::lasting(ModelErrorKind::Api, message))
+                Err(Fault::permanent(ModelErrorKind::Api, message))
             }
             chunk => Ok(chunk.map(Vec::from)),
         }
@@ -112,15 +112,15 @@ impl Receiver<'_> {
     async fn read_error(&self, mut response: Response) -> Fault {
         if response.status().is_redirection() {
             let message = "the server redirects, and a key never follows: set the final base URL";
-            return Fault::lasting(ModelErrorKind::Api, message);
+            return Fault::permanent(ModelErrorKind::Api, message);
         }
         // The status stands even if its body is lost.
         let body = self.read_whole(&mut response).await.unwrap_or_default();
-        let mut complaint = Complaint::from_body(response.status().as_u16(), &body);
-        complaint.fallback = self.describe(&response, &body);
-        complaint.label = header(&response, "x-amzn-errortype").map(str::to_owned);
-        complaint.should_retry = header(&response, "x-should-retry").and_then(|v| v.parse().ok());
-        let mut fault = complaint.into_fault(self.question.request.mode);
+        let mut error_body = ErrorBody::from_body(response.status().as_u16(), &body);
+        error_body.fallback = self.describe(&response, &body);
+        error_body.label = header(&response, "x-amzn-errortype").map(str::to_owned);
+        error_body.should_retry = header(&response, "x-should-retry").and_then(|v| v.parse().ok());
+        let mut fault = error_body.into_fault(self.question.request.mode);
         fault.wait = retry_after(&response).or(fault.wait);
         fault
     }

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::connection::Connection;
 use super::credentials::{Auth, Credentials};
-use super::endpoint::Site;
+use super::endpoint::Endpoint;
 use super::preset::{Preset, UNKNOWN_SERVER_CHARS};
 use super::secrets::Secrets;
 use super::transport::Transport;
@@ -34,12 +34,12 @@ impl HttpModelBuilder {
             return Err(config(format!("the API of `{}` has no place for a PDF", preset.name)));
         }
         let key = self.key(&preset);
-        let site = self.site(preset, key.as_ref());
-        let base_url = (preset.base_url)(&site)?;
+        let endpoint = self.endpoint(preset, key.as_ref());
+        let base_url = (preset.base_url)(&endpoint)?;
         let credentials = match &self.token_source {
             Some(source) => Credentials::tokens(source.clone()),
             None if key.is_some() || self.api_key.is_some() => Credentials::Fixed,
-            None => Credentials::without_a_key(&site)?,
+            None => Credentials::without_a_key(&endpoint)?,
         };
         let mut secrets = Secrets::default();
         secrets.add_url(&base_url);
@@ -48,7 +48,7 @@ impl HttpModelBuilder {
 
         // Other servers that speak OpenAI's formats enforce a schema without showing it.
         let is_openai = base_url.host_str().is_some_and(|host| host.ends_with("api.openai.com"));
-        if let Some(format) = preset.stand_in_format.filter(|_| !is_openai) {
+        if let Some(format) = preset.unknown_server_format.filter(|_| !is_openai) {
             (preset.format, preset.sees_schema) = (format, false);
             if !is_openai_model(&self.model) {
                 preset.max_input_chars = UNKNOWN_SERVER_CHARS;
@@ -92,8 +92,8 @@ impl HttpModelBuilder {
         }
     }
 
-    fn site(&self, preset: Preset, key: Option<&(String, Auth)>) -> Site {
-        Site {
+    fn endpoint(&self, preset: Preset, key: Option<&(String, Auth)>) -> Endpoint {
+        Endpoint {
             preset,
             url: setting(&self.base_url, &[preset.url_variable]),
             is_variable: self.base_url.is_none(),

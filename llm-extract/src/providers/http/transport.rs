@@ -1,4 +1,4 @@
-//! Sends a request, and sends it again after a fault that a wait or a small change can mend.
+//! Sends a request, and retries it after a transient fault, an expired token or a refused extra.
 
 use std::time::Duration;
 
@@ -18,7 +18,8 @@ use crate::providers::wire::{Cut, Extra, Fault, Question};
 const MAX_BACKOFF: Duration = Duration::from_secs(8);
 /// A model may reason, or a CPU read a prompt, for minutes before the first event.
 const MIN_IDLE_TIMEOUT: Duration = Duration::from_secs(300);
-/// A throttled request keeps its retries while others are answered, but not for ever.
+/// A throttled request uses up no retries while the server answers others. This bounds how often
+/// it is sent.
 const MAX_THROTTLED_REQUESTS: u32 = 100;
 const MAX_MESSAGE_CHARS: usize = 1000;
 
@@ -59,7 +60,7 @@ pub(super) struct Transport {
     pub limits: Limits,
 }
 
-/// What is known of the requests so far.
+/// The state of one call across its retries.
 #[derive(Default)]
 pub(super) struct Progress {
     pub requests: u32,
@@ -125,8 +126,8 @@ impl Transport {
                 return Err(self.error(fault, progress));
             }
             let setback = self.setback(&fault, delay, progress.status);
-            let has_lost_its_turn = pacer.as_ref().is_some_and(|pacer| pacer.fail(setback));
-            if has_lost_its_turn && progress.requests < MAX_THROTTLED_REQUESTS {
+            let is_crowded_out = pacer.as_ref().is_some_and(|pacer| pacer.fail(setback));
+            if is_crowded_out && progress.requests < MAX_THROTTLED_REQUESTS {
                 delays = backoff.build();
                 delay = backoff.build().next();
             }
@@ -205,7 +206,7 @@ impl Transport {
             }
             Err(_) => "their source timed out".to_owned(),
         };
-        Err(Fault::lasting(ModelErrorKind::Config, format!("cannot get credentials: {cause}")))
+        Err(Fault::permanent(ModelErrorKind::Config, format!("cannot get credentials: {cause}")))
     }
 
     pub fn error(&self, fault: Fault, progress: Progress) -> ModelError {

@@ -12,8 +12,9 @@ use sha2::{Digest, Sha256};
 
 use super::difference::Difference;
 use crate::dialect::Dialect;
+use crate::owner_only;
 use crate::protocol::{Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
-use crate::providers::{config, create_private, file_error};
+use crate::providers::{config, file_error};
 
 /// Version 1 lacks the optional fields, and is read by the same types.
 const VERSION: u32 = 2;
@@ -25,7 +26,7 @@ const DIALECTS: [(&str, Dialect); 5] = [
     ("llamacpp", Dialect::LlamaCpp),
 ];
 
-/// What shapes a model's requests. Its server is left out, since a URL may be a secret.
+/// The parts of a [`ModelInfo`] that decide what requests are made. Its server is left out, since a URL may be a secret.
 #[derive(Serialize, Deserialize)]
 struct Description {
     version: u32,
@@ -75,9 +76,9 @@ impl Answer {
                 ..reply.clone()
             })),
             Err(ModelError { kind, status, .. }) => {
-                let is_lasting =
+                let is_permanent =
                     matches!(kind, Filtered | InputTooLong | SchemaRefused | UnsupportedInput);
-                is_lasting.then_some(Self::Error { kind: *kind, status: *status })
+                is_permanent.then_some(Self::Error { kind: *kind, status: *status })
             }
         }
     }
@@ -198,12 +199,9 @@ impl Folder {
     fn write(&self, path: &Path, content: &impl Serialize) -> Result<(), ModelError> {
         let part = path.with_extension(format!("{:x}.part", RandomState::new().hash_one(path)));
         let write = || {
-            let mut folder = fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-            folder.recursive(true).create(&self.path)?;
+            owner_only::create_folder(&self.path)?;
             let json = serde_json::to_string_pretty(content)? + "\n";
-            create_private(&part)?.write_all(json.as_bytes())?;
+            owner_only::create(&part)?.write_all(json.as_bytes())?;
             fs::rename(&part, path)
         };
         write().map_err(|error| file_error(path, &error))

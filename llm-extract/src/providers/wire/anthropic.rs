@@ -69,7 +69,7 @@ impl Format for Anthropic {
         let response: Response<'_> = decode(body)?;
         check(&response.error, question.mode())?;
         if response.content.is_none() && response.stop_reason.is_none() {
-            return Err(Fault::foreign());
+            return Err(Fault::wrong_format());
         }
         for block in response.content.into_iter().flatten() {
             match block.r#type.as_str() {

@@ -57,7 +57,7 @@ impl Format for Converse {
         let response: Response<'_> = decode(body)?;
         let message = response.output.and_then(|output| output.message);
         if message.is_none() && response.stop_reason.is_none() {
-            return Err(Fault::foreign());
+            return Err(Fault::wrong_format());
         }
         for block in message.into_iter().flat_map(|message| message.content) {
             if let Some(text) = block.text {

@@ -14,7 +14,7 @@ pub(crate) struct Draft {
     calls: Vec<ToolCall>,
     pub logprobs: Logprobs,
     pub refusal: String,
-    /// Kept only where a server may put the answer there.
+    /// Kept only for servers that may put the answer in the reasoning.
     pub reasoning: String,
     pub ending: Option<Ending>,
     pub usage: Usage,
@@ -80,7 +80,8 @@ impl Draft {
         &mut self.calls[at]
     }
 
-    /// Starts a block of text. JSON may run on from the last one, but `1` and `2` are not `12`.
+    /// Starts a block of text. JSON may continue from the last block, so nothing is put between
+    /// them. Bare values get a line break, so that `1` and `2` do not become `12`.
     pub fn push_block(&mut self, text: &str) {
         let is_bare = self.text.len() < 1024 && !self.text.contains(['{', '[', '"']);
         if is_bare && self.text.ends_with(|c: char| !c.is_whitespace()) {
@@ -120,15 +121,16 @@ impl Draft {
         }
     }
 
-    /// Takes the `whole` reply, with which a stream may end. It repeats the pieces, so `12` and
-    /// then `12` is not 1212. If it says something else, there are two answers.
+    /// Takes the `whole` reply, with which some streams end. It repeats the pieces, so it replaces
+    /// them and is not appended. If it contradicts them, the reply is an error.
     pub fn confirm(&mut self, whole: Self, mode: Mode) -> Result<(), Fault> {
         if !whole.refusal.is_empty() {
             self.refusal = whole.refusal;
         } else if whole.has_output() {
             let (pieces, repeated) = (self.answer(mode), whole.answer(mode));
             if !repeated.trim().starts_with(pieces.trim()) {
-                let fault = Fault::garbled("the stream's last message contradicts its pieces");
+                let fault =
+                    Fault::invalid_response("the stream's last message contradicts its pieces");
                 return Err(fault.after_generating(self.usage));
             }
             if repeated.trim() != pieces.trim() {
@@ -142,7 +144,7 @@ impl Draft {
         !(self.text.is_empty() && self.calls.is_empty() && self.refusal.is_empty())
     }
 
-    /// The part of the answer that nothing to come can change.
+    /// The part of the answer that a stream can show, since later events cannot change it.
     pub fn settled(&self, question: &Question<'_>) -> &str {
         match (question.mode(), self.calls.first()) {
             (Mode::Tool, Some(call)) if !call.is_of_another_tool(question) => &call.arguments,
@@ -184,17 +186,17 @@ impl Draft {
         let mut reply = match self.ending {
             _ if !self.refusal.is_empty() => Reply::new(self.refusal, Finish::Refused),
             Some(Ending::Finished(finish)) => Reply::new(answer, finish),
-            Some(Ending::Unlisted(reason)) if cannot_show_its_end(&answer) => {
+            Some(Ending::Unlisted(reason)) if could_be_cut_unnoticed(&answer) => {
                 let message = format!(
                     "the model stopped with the unknown reason `{reason}`, so its answer may be cut short"
                 );
-                return Err(Fault::garbled(message).after_generating(self.usage));
+                return Err(Fault::invalid_response(message).after_generating(self.usage));
             }
             Some(Ending::Malformed) => {
                 Reply { malformed: true, ..Reply::new(answer, Finish::Unknown) }
             }
             Some(Ending::Failed(kind, message)) => {
-                return Err(Fault::lasting(kind, message).after_generating(self.usage));
+                return Err(Fault::permanent(kind, message).after_generating(self.usage));
             }
             // The parser then refuses a value that is still open.
             Some(Ending::Unlisted(_)) | None => Reply::new(answer, Finish::Unknown),
@@ -204,8 +206,9 @@ impl Draft {
     }
 }
 
-/// A bare `12` may be the start of 1234, and two values in a row the start of ten.
-fn cannot_show_its_end(answer: &str) -> bool {
+/// Whether the answer would look whole even if it was cut short. A bare `12` may be the start of
+/// `1234`, and two values in a row may be the first of many.
+fn could_be_cut_unnoticed(answer: &str) -> bool {
     let Some(start) = answer.find(['{', '[']) else { return !answer.trim_start().starts_with('"') };
     let values = serde_json::Deserializer::from_str(&answer[start..]).into_iter::<IgnoredAny>();
     values.take(2).flatten().count() == 2

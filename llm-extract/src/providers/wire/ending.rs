@@ -6,7 +6,7 @@ pub(crate) enum Ending {
     Finished(Finish),
     /// A reason that is in no table, which may or may not mean that the reply is whole.
     Unlisted(String),
-    /// The provider disowns the generation, and advises sending the request again.
+    /// The provider reports the generation as invalid, and advises sending the request again.
     Malformed,
     /// There is no usable answer, for the reason given.
     Failed(ModelErrorKind, String),

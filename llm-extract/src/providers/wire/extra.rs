@@ -1,6 +1,6 @@
-//! The parts of a request that an answer does not depend on, and that some models refuse.
+//! Extras: the optional fields of a request, which some models refuse.
 //!
-//! No list of models stays true for long. So an extra is sent until a model refuses it, and is
+//! A list of which model takes what would soon be out of date. So an extra is sent until a model refuses it, and is
 //! left out from then on.
 
 use std::fmt;
@@ -20,17 +20,20 @@ pub(crate) enum Extra {
     OneCall,
     /// `max_tokens` beside `max_completion_tokens`, for a server that may know only the former.
     OlderCap,
+    /// `store: false`, which a gateway in front of OpenAI may not know.
+    NoStore,
 }
 
 impl Extra {
     /// In the order in which they are matched against an error. A refusal of log-probabilities may
     /// also speak of reasoning, so they come first.
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
         Self::Logprobs,
         Self::Seed,
         Self::Cache,
         Self::OneCall,
         Self::OlderCap,
+        Self::NoStore,
         Self::Effort(Effort::None),
         Self::Effort(Effort::Low),
         Self::Effort(Effort::Medium),
@@ -45,18 +48,19 @@ impl Extra {
     fn is_named_in(self, error: &str) -> bool {
         let has = |words: &[&str]| words.iter().any(|word| error.contains(word));
         // OpenRouter does not say which parameter it is that no upstream takes.
-        let is_unrouted = has(&["no endpoints found that can handle"]);
+        let has_no_upstream = has(&["no endpoints found that can handle"]);
         match self {
-            Self::Logprobs => is_unrouted || has(&["logprob"]),
+            Self::Logprobs => has_no_upstream || has(&["logprob"]),
             // This error names the effort, and refuses the tool.
             Self::Effort(_) if has(&["function tools with"]) => false,
             Self::Effort(_) => {
-                is_unrouted || has(&["effort", "reasoning", "think", "outputconfig"])
+                has_no_upstream || has(&["effort", "reasoning", "think", "outputconfig"])
             }
-            Self::Seed => is_unrouted || has(&["seed"]),
+            Self::Seed => has_no_upstream || has(&["seed"]),
             Self::Cache => has(&["cache", "caching"]),
             Self::OneCall => has(&["parallel_tool_calls"]),
             Self::OlderCap => has(&["max_tokens"]),
+            Self::NoStore => error.split(|c: char| !c.is_alphabetic()).any(|word| word == "store"),
         }
     }
 }
@@ -70,6 +74,7 @@ impl fmt::Display for Extra {
             Self::Cache => f.write_str("cache marks"),
             Self::OneCall => f.write_str("`parallel_tool_calls`"),
             Self::OlderCap => f.write_str("`max_tokens`"),
+            Self::NoStore => f.write_str("`store`"),
         }
     }
 }

@@ -32,7 +32,7 @@ pub(crate) enum Cut {
 }
 
 impl Fault {
-    pub fn lasting(kind: ModelErrorKind, message: impl Into<String>) -> Self {
+    pub fn permanent(kind: ModelErrorKind, message: impl Into<String>) -> Self {
         Self {
             kind,
             message: message.into(),
@@ -46,12 +46,12 @@ impl Fault {
         }
     }
 
-    pub fn passing(message: impl Into<String>) -> Self {
-        Self { retry: true, ..Self::lasting(ModelErrorKind::Unavailable, message) }
+    pub fn transient(message: impl Into<String>) -> Self {
+        Self { retry: true, ..Self::permanent(ModelErrorKind::Unavailable, message) }
     }
 
     pub fn cut(cut: Cut, message: impl Into<String>) -> Self {
-        Self { cut: Some(cut), ..Self::passing(message) }
+        Self { cut: Some(cut), ..Self::transient(message) }
     }
 
     /// Whether the server objects to something in the request's body.
@@ -61,7 +61,8 @@ impl Fault {
             && self.generated.is_none()
     }
 
-    /// A generation is a call, which only the exchange may repeat, since it keeps the budget.
+    /// Marks a fault that came after the model generated. The transport does not retry it: each
+    /// generation is billed, so only the exchange, which keeps the budget, may ask for another.
     pub fn after_generating(self, usage: Usage) -> Self {
         Self { retry: false, generated: Some(Box::new(usage)), ..self }
     }
@@ -75,31 +76,31 @@ impl Fault {
         } else if error.is_eof() {
             Self::cut(Cut::Broke, "the response ended early")
         } else if str::from_utf8(json).is_err() {
-            Self::garbled("the response is not valid UTF-8")
+            Self::invalid_response("the response is not valid UTF-8")
         } else if error.is_syntax() && (complains_of("surrogate") || complains_of("end of hex")) {
             Self::half_a_character()
         } else {
-            Self::foreign()
+            Self::wrong_format()
         }
     }
 
     pub fn compressed(encoding: &str) -> Self {
-        Self::garbled(format!(
+        Self::invalid_response(format!(
             "the response is compressed with {encoding}, which was not asked for: turn off \
              compression in the server or proxy"
         ))
     }
 
     pub(super) fn half_a_character() -> Self {
-        Self::garbled("the response has half of a surrogate pair, so a character is lost")
+        Self::invalid_response("the response has half of a surrogate pair, so a character is lost")
     }
 
-    pub(super) fn foreign() -> Self {
-        Self::garbled("the response is not in this provider's format: check the base URL")
+    pub(super) fn wrong_format() -> Self {
+        Self::invalid_response("the response is not in this provider's format: check the base URL")
     }
 
-    pub(super) fn garbled(message: impl Into<String>) -> Self {
-        Self::lasting(ModelErrorKind::Api, message)
+    pub(super) fn invalid_response(message: impl Into<String>) -> Self {
+        Self::permanent(ModelErrorKind::Api, message)
     }
 
     /// An `error` inside a 200. Its `code` may be the status that it stands for.
@@ -107,24 +108,24 @@ impl Fault {
         let code = &error["code"];
         let code = code.as_u64().or_else(|| code.as_str()?.parse().ok());
         let status = code.and_then(|code| u16::try_from(code).ok()).filter(|code| *code < 600);
-        Complaint::new(status, error.clone()).into_fault(mode)
+        ErrorBody::new(status, error.clone()).into_fault(mode)
     }
 }
 
-/// What a provider says of an error, in any of the providers' layouts.
-pub(crate) struct Complaint {
+/// An error as a provider sends it, in any provider's layout.
+pub(crate) struct ErrorBody {
     status: Option<u16>,
     error: Value,
     request_id: Option<String>,
-    /// Stands in for a missing message.
+    /// The message to use if the error has none.
     pub fallback: String,
     /// The error's type, where that comes apart from the body.
     pub label: Option<String>,
-    /// The server's own word on whether to retry.
+    /// The `x-should-retry` header, which overrides the status.
     pub should_retry: Option<bool>,
 }
 
-impl Complaint {
+impl ErrorBody {
     pub(super) fn new(status: Option<u16>, error: Value) -> Self {
         let fallback = error.to_string();
         Self { status, error, request_id: None, fallback, label: None, should_retry: None }
@@ -142,18 +143,18 @@ impl Complaint {
 
     pub fn into_fault(self, mode: Mode) -> Fault {
         let message = self.message();
-        let lasting = |kind, advice| Fault::lasting(kind, format!("{message}{advice}"));
+        let permanent = |kind, advice| Fault::permanent(kind, format!("{message}{advice}"));
         let generated = |ending, text: &str| Fault {
             generation: Some(Box::new((ending, text.to_owned()))),
-            ..lasting(ModelErrorKind::Api, "")
+            ..permanent(ModelErrorKind::Api, "")
         };
         let fault = match self.meaning() {
             Some(Meaning::BadKey) => {
-                Fault { is_bad_key: true, ..lasting(ModelErrorKind::Api, " (check the API key)") }
+                Fault { is_bad_key: true, ..permanent(ModelErrorKind::Api, " (check the API key)") }
             }
-            Some(Meaning::NoCredit) => lasting(ModelErrorKind::Api, ""),
-            Some(Meaning::Filtered) => lasting(ModelErrorKind::Filtered, ""),
-            Some(Meaning::TooLong) => lasting(ModelErrorKind::InputTooLong, ""),
+            Some(Meaning::NoCredit) => permanent(ModelErrorKind::Api, ""),
+            Some(Meaning::Filtered) => permanent(ModelErrorKind::Filtered, ""),
+            Some(Meaning::TooLong) => permanent(ModelErrorKind::InputTooLong, ""),
             Some(Meaning::CutOff) => generated(Ending::Finished(Finish::Length), ""),
             // Groq quotes what it could not read, which the parser may be able to mend.
             Some(Meaning::BadGeneration) => match self.error["failed_generation"].as_str() {
@@ -163,18 +164,19 @@ impl Complaint {
                 _ => generated(Ending::Malformed, ""),
             },
             Some(Meaning::SchemaRefused) if mode != Mode::Prompt => {
-                lasting(ModelErrorKind::SchemaRefused, "")
+                permanent(ModelErrorKind::SchemaRefused, "")
             }
             Some(Meaning::NeedsResponses) => {
-                lasting(ModelErrorKind::Api, " (use the provider `openai-responses`)")
+                permanent(ModelErrorKind::Api, " (use the provider `openai-responses`)")
             }
             meaning => {
-                let passing = meaning == Some(Meaning::Passing);
-                let kind = if passing { ModelErrorKind::Unavailable } else { ModelErrorKind::Api };
+                let transient = meaning == Some(Meaning::Transient);
+                let kind =
+                    if transient { ModelErrorKind::Unavailable } else { ModelErrorKind::Api };
                 let wait = self.details().find_map(|detail| {
                     seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?)
                 });
-                Fault { retry: self.should_retry.unwrap_or(passing), wait, ..lasting(kind, "") }
+                Fault { retry: self.should_retry.unwrap_or(transient), wait, ..permanent(kind, "") }
             }
         };
         Fault { request_id: self.request_id, ..fault }
@@ -225,7 +227,7 @@ impl Complaint {
     }
 }
 
-/// A hint that is negative or not a number is no hint.
+/// A server's wait in seconds, or `None` if it is negative or not a number.
 pub(crate) fn seconds(number: f64) -> Option<Duration> {
     (number >= 0.0).then(|| Duration::try_from_secs_f64(number).unwrap_or(Duration::MAX))
 }

@@ -86,7 +86,7 @@ impl Frames {
     fn aws_event(&mut self) -> Result<Option<Vec<u8>>, Fault> {
         let unread = &self.buffer[self.start..];
         let Some(prelude) = unread.get(..12) else { return Ok(None) };
-        let prelude = checked(prelude).ok_or_else(Fault::foreign)?;
+        let prelude = checked(prelude).ok_or_else(Fault::wrong_format)?;
         let Some(frame) = unread.get(..number(&prelude[..4])) else { return Ok(None) };
         self.start += frame.len();
         let event = || {
@@ -96,7 +96,7 @@ impl Frames {
             let payload = if payload.is_empty() { b"{}" } else { payload };
             Some([b"{", name.as_bytes(), b":", payload, b"}"].concat())
         };
-        event().map(Some).ok_or_else(|| Fault::passing("an event of the stream is damaged"))
+        event().map(Some).ok_or_else(|| Fault::transient("an event of the stream is damaged"))
     }
 }
 

@@ -67,7 +67,7 @@ impl Format for Gemini {
         read(response, question.mode(), draft)?;
         match has_candidate || draft.ending.is_some() {
             true => Ok(()),
-            false => Err(Fault::passing("the response has no candidates")),
+            false => Err(Fault::transient("the response has no candidates")),
         }
     }
 

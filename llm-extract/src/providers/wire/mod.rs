@@ -29,12 +29,12 @@ pub(super) use converse::Converse;
 use draft::Draft;
 use ending::Ending;
 pub(super) use extra::{Extra, Extras};
-pub(super) use fault::{Complaint, Cut, Fault, seconds};
+pub(super) use fault::{Cut, ErrorBody, Fault, seconds};
 use framing::Framing;
 pub(super) use gemini::Gemini;
 pub(super) use ollama::Ollama;
 pub(super) use question::{Learned, Question};
-pub(super) use reading::Reading;
+pub(super) use reading::ResponseReader;
 pub(super) use responses::Responses;
 
 use crate::protocol::base64::encode as base64;

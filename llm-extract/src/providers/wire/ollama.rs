@@ -61,7 +61,7 @@ impl Format for Ollama {
     ) -> Result<(), Fault> {
         let response: Response<'_> = decode(body)?;
         check(&response.error, question.mode())?;
-        let message = response.message.ok_or_else(Fault::foreign)?;
+        let message = response.message.ok_or_else(Fault::wrong_format)?;
         draft.logprobs.extend(logprobs::read(&response.logprobs));
         draft.text.extend(message.content);
         draft.reasoning.extend(message.thinking);

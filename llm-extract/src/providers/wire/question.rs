@@ -1,4 +1,4 @@
-//! A request, with what the model's settings add to it.
+//! A request together with the model's settings: all that a format needs to write the body.
 
 use std::sync::atomic::AtomicU64;
 
@@ -46,7 +46,7 @@ impl Question<'_> {
         body.into_bytes(self.request.schema.as_ref())
     }
 
-    /// Notes that the model does not take `extra`, and says so the first time.
+    /// Remembers that the model does not take `extra`, and logs a warning the first time.
     pub fn leave_out(&self, extra: Extra) {
         if self.learned.refused.insert(extra) {
             tracing::warn!(model = self.model, "the model does not take {extra}, so none is sent");

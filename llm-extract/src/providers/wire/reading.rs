@@ -8,14 +8,14 @@ use super::surrogates::Surrogates;
 use super::{Cut, Draft, Fault, Question, check, tokens};
 use crate::protocol::Reply;
 
-pub(crate) struct Reading<'a> {
+pub(crate) struct ResponseReader<'a> {
     question: &'a Question<'a>,
     draft: Draft,
     frames: Frames,
     surrogates: Surrogates,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ResponseReader<'a> {
     pub fn new(question: &'a Question<'a>) -> Self {
         let frames = Frames::new(question.format.framing());
         Self { question, draft: Draft::default(), frames, surrogates: Surrogates::default() }
@@ -43,8 +43,8 @@ impl<'a> Reading<'a> {
         self.draft.closed
     }
 
-    /// Ends a stream, whose connection may have `broken`. A reply that has its stop reason
-    /// stands even so, since only its usage can be missing.
+    /// Ends a stream, whose connection may have `broken`. A reply whose stop reason has come is
+    /// kept even then, since only its usage can be missing.
     pub fn end_stream(&mut self, broken: Option<Fault>) -> Result<(), Fault> {
         self.frames.close();
         while !self.is_closed()
@@ -80,7 +80,8 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    /// The reply, given how the reading went. Some errors only report how a generation ended.
+    /// Builds the reply. Some errors become a reply too, since they only say how a generation
+    /// ended, such as at its cap.
     pub fn finish(mut self, outcome: Result<(), Fault>) -> Result<Reply, Fault> {
         match outcome {
             Ok(()) => tokens::check_input(self.question, self.draft.usage)?,

@@ -133,7 +133,7 @@ fn part(part: &Part) -> Value {
     }
 }
 
-/// A message with another phase is a remark on the way to the answer.
+/// A message whose phase is not `final_answer` is commentary, and no part of the answer.
 fn is_commentary(item: &Value) -> bool {
     item["phase"].as_str().is_some_and(|phase| phase != "final_answer")
 }
@@ -163,7 +163,7 @@ fn read(response: &Value, question: &Question<'_>, draft: &mut Draft) -> Result<
     draft.confirm(whole, question.mode())?;
     check(&response["error"], question.mode())?;
     if response["output"].is_null() && response["status"].is_null() {
-        return Err(Fault::foreign());
+        return Err(Fault::wrong_format());
     }
 
     let cap = question.request.max_output_tokens.max(MIN_CAP);

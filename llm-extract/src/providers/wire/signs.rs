@@ -1,6 +1,7 @@
-//! The signs by which a provider's error is sorted. The first row that fits wins.
+//! Classifies a provider's error by its signs: fragments of its code or message, in lower case.
 //!
-//! A sign is a fragment in lower case. Messages change, so each is as short as is safe.
+//! The first row that matches wins. Providers reword their messages, so each sign is as short as it
+//! can be without matching another error.
 
 /// What an error means for the request.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +19,7 @@ pub(super) enum Meaning {
     /// The model is served only by the Responses API.
     NeedsResponses,
     /// The same request may succeed later.
-    Passing,
+    Transient,
 }
 
 /// Where a row's signs are looked for.
@@ -32,7 +33,8 @@ enum Place {
     With(&'static [u16]),
 }
 
-/// The statuses that blame the request. A step down lasts, so a server's fault must not cause one.
+/// The statuses that blame the request. A step down to a weaker mode is remembered, so a fault of
+/// the server must not cause one.
 const REFUSED: Place = Place::With(&[400, 404, 422]);
 /// llama.cpp and Ollama answer a bad request with a 500 too.
 const REFUSED_OR_500: Place = Place::With(&[400, 404, 422, 500]);
@@ -75,7 +77,11 @@ const SIGNS: &[(Meaning, Place, &[&str])] = &[
     // Azure's refusal of a batch job for which its queue has no room.
     (Meaning::TooLong, Place::Labels, &["code=token_limit_exceeded"]),
     // A rate limit's message may speak of tokens or schemas, and still means "wait".
-    (Meaning::Passing, Place::Labels, &["rate_limit", "throttling", "openrouter_in_flight_budget"]),
+    (
+        Meaning::Transient,
+        Place::Labels,
+        &["rate_limit", "throttling", "openrouter_in_flight_budget"],
+    ),
     (
         Meaning::CutOff,
         REFUSED,
@@ -179,7 +185,7 @@ const SIGNS: &[(Meaning, Place, &[&str])] = &[
     (Meaning::NeedsResponses, REFUSED, &["only supported in v1/responses", "not a chat model"]),
     // The types of an error inside a 200 that stand for a 5xx.
     (
-        Meaning::Passing,
+        Meaning::Transient,
         Place::With(&[]),
         &[
             "=server_error",
@@ -209,7 +215,7 @@ pub(super) fn meaning(status: Option<u16>, labels: &str, message: &str) -> Optio
         (Some(401), _) => Some(Meaning::BadKey),
         (Some(413), _) => Some(Meaning::TooLong),
         (_, Some((meaning, ..))) => Some(*meaning),
-        (Some(408 | 409 | 429 | 500..), None) => Some(Meaning::Passing),
+        (Some(408 | 409 | 429 | 500..), None) => Some(Meaning::Transient),
         _ => None,
     }
 }

@@ -3,7 +3,7 @@
 use super::{Fault, Question};
 use crate::protocol::{ModelErrorKind, Part, Request, Usage};
 
-/// A smaller shortfall says more of the server's counting than of its context.
+/// A smaller shortfall more likely comes from how the server counts than from dropped input.
 const MIN_MISSING_TOKENS: u64 = 500;
 /// Vision models take from about 250 to 1,500 tokens for an image of a page.
 const TOKENS_PER_IMAGE: u64 = 1500;
@@ -26,10 +26,11 @@ pub(super) fn check_input(question: &Question<'_>, usage: Usage) -> Result<(), F
          {fewest}, so its context is too small",
         usage.input_tokens
     );
-    Err(Fault::lasting(ModelErrorKind::InputTooLong, message).after_generating(usage))
+    Err(Fault::permanent(ModelErrorKind::InputTooLong, message).after_generating(usage))
 }
 
-/// A token seldom spans two words. A script that has no spaces is counted by its letters.
+/// A lower bound on the text's tokens. It counts words, since a token seldom spans two, and
+/// letters in scripts that have no spaces.
 fn fewest_in(text: &str) -> u64 {
     let tenths = |letter| match letter {
         '\u{3040}'..='\u{9fff}' => 4,
@@ -42,7 +43,7 @@ fn fewest_in(text: &str) -> u64 {
     letters.map(|letters| letters.map(tenths).sum::<u64>().max(10)).sum::<u64>() / 10
 }
 
-/// More tokens than the prompt is likely to have. A digit or a mark is often a token by itself.
+/// An upper estimate of the prompt's tokens. A digit or a mark is often a token by itself.
 pub(super) fn generous(request: &Request) -> u64 {
     let sixths = |byte: u8| match byte {
         b'a'..=b'z' | b' ' => 2,

@@ -14,7 +14,7 @@ use reqwest::header::{AUTHORIZATION, HeaderValue};
 use tokio::sync::Mutex;
 
 use super::config;
-use super::endpoint::Site;
+use super::endpoint::Endpoint;
 use crate::protocol::ModelError;
 
 pub(super) type BoxError = Box<dyn Error + Send + Sync>;
@@ -51,13 +51,13 @@ impl Credentials {
         Self::Tokens { source, current: Mutex::default() }
     }
 
-    /// What stands in when no key is given. Nothing is looked up until the first request.
-    pub fn without_a_key(site: &Site) -> Result<Self, ModelError> {
-        let advice = match site.preset.ambient {
-            None if site.preset.self_hosted => return Ok(Self::Fixed),
+    /// The credentials to use when no key is given. Nothing is looked up until the first request.
+    pub fn without_a_key(endpoint: &Endpoint) -> Result<Self, ModelError> {
+        let advice = match endpoint.preset.ambient {
+            None if endpoint.preset.self_hosted => return Ok(Self::Fixed),
             None => "",
             #[cfg(feature = "aws")]
-            Some(Ambient::Aws) => return Ok(Self::Signed(aws::Signer::new(site.region()?)?)),
+            Some(Ambient::Aws) => return Ok(Self::Signed(aws::Signer::new(endpoint.region()?)?)),
             #[cfg(not(feature = "aws"))]
             Some(Ambient::Aws) => ", or build with the `aws` feature to use AWS's credentials",
             #[cfg(feature = "google")]
@@ -67,14 +67,15 @@ impl Credentials {
                 ", or build with the `google` feature to use Google's credentials"
             }
         };
-        let keys = site.preset.key_variables.iter();
+        let keys = endpoint.preset.key_variables.iter();
         // An API key in the environment is not used while a project is set.
-        let has_project = site.project.is_some() && !site.preset.project_variables.is_empty();
+        let has_project =
+            endpoint.project.is_some() && !endpoint.preset.project_variables.is_empty();
         let usable = keys.filter(|(_, auth)| !has_project || matches!(auth, Auth::Bearer));
         let names: Vec<_> = usable.map(|&(name, _)| name).collect();
         Err(config(format!(
             "`{}` needs a key: set {}{advice}",
-            site.preset.name,
+            endpoint.preset.name,
             names.join(" or ")
         )))
     }

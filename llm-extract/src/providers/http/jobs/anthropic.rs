@@ -26,7 +26,7 @@ impl Anthropic {
 
     fn results_url(&self, id: &str, job: &Value) -> Url {
         let given = job["results_url"].as_str().and_then(|url| self.0.base().join(url).ok());
-        // Behind a gateway, the URL that is given leads past it.
+        // Behind a gateway, the given URL would bypass the gateway.
         given
             .filter(|url| {
                 url.origin() == self.0.base().origin()
@@ -35,15 +35,15 @@ impl Anthropic {
             .unwrap_or_else(|| self.at(&[id, "results"]))
     }
 
-    /// A job takes no label. One of the right age and size may be ours, and only the ids in its
-    /// results can show that.
+    /// Anthropic's jobs cannot be labelled. A job of the right age and size may be ours, but only
+    /// the ids in its results can prove it.
     async fn search(&self, file: &Submission<'_>, others: &[String]) -> Result<Search, ModelError> {
         let (mut after, mut search) = (None::<String>, Search::Absent);
         loop {
             let url =
                 with_query(self.at(&[]), &[("limit", Some("100")), ("after_id", after.as_deref())]);
             let page = self.0.get(url).await?;
-            let jobs = page["data"].as_array().ok_or_else(|| self.0.garbled("list of jobs"))?;
+            let jobs = page["data"].as_array().ok_or_else(|| self.0.missing("list of jobs"))?;
             let is_recent = |job: &&Value| {
                 let created = job["created_at"].as_str().and_then(timestamp);
                 let created =
@@ -82,11 +82,11 @@ impl Anthropic {
                 break;
             }
         }
-        // To take a bad download for another job's results would be to create this job again.
+        // If a bad download were taken for another job's results, this job would be created again.
         let text = String::from_utf8_lossy(&bytes);
         let first = text.trim_start_matches('\u{feff}').trim_start().lines().next();
         let first = first.filter(|line| has_id(line.as_bytes())).map(str::to_owned);
-        first.ok_or_else(|| self.0.garbled("results"))
+        first.ok_or_else(|| self.0.missing("results"))
     }
 
     async fn fetch_results(&self, id: &str, results: &Path) -> Result<Status, ModelError> {

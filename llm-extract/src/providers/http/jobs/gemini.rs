@@ -13,10 +13,11 @@ use serde_json::{Value, json};
 use super::results::total;
 use super::service::{Service, items, with_query};
 use super::upload::Upload;
+use crate::owner_only;
 use crate::protocol::{ModelError, ModelErrorKind};
 use crate::providers::http::endpoint::{join, versioned};
 use crate::providers::http::receive::header;
-use crate::providers::{Engine, Search, Status, Submission, Work, create_private, file_error};
+use crate::providers::{Engine, Search, Status, Submission, Work, file_error};
 
 pub(super) struct Gemini(pub Service);
 
@@ -44,7 +45,7 @@ impl Gemini {
         };
         let started = self.0.send(start).await?;
         let url = header(&started, "x-goog-upload-url").and_then(|url| self.0.own_url(url));
-        let url = url.ok_or_else(|| self.0.garbled("URL to upload to"))?;
+        let url = url.ok_or_else(|| self.0.missing("URL to upload to"))?;
         let finish = || {
             Ok(self
                 .0
@@ -105,7 +106,7 @@ impl Gemini {
             inlined(&raw, &["metadata", "output"]).or_else(|| inlined(&raw, &["response"]));
         let is_whole = inline.as_ref().is_some_and(|list| list.len() as u64 >= done.unwrap_or(1));
         if !is_whole && state.ends_with("SUCCEEDED") {
-            return Err(self.0.garbled("full list of results"));
+            return Err(self.0.missing("full list of results"));
         }
         // Inside JSON's strings a line break is escaped, so these are only layout.
         let lines: String = inline
@@ -113,7 +114,8 @@ impl Gemini {
             .flatten()
             .map(|item| item.get().replace(['\n', '\r'], "") + "\n")
             .collect();
-        let written = create_private(results).and_then(|mut file| file.write_all(lines.as_bytes()));
+        let written =
+            owner_only::create(results).and_then(|mut file| file.write_all(lines.as_bytes()));
         written.map(|()| status).map_err(|error| file_error(results, &error))
     }
 }

@@ -11,7 +11,7 @@ use crate::protocol::{Mode, ModelError, Reply, Request};
 use crate::providers::Lines;
 use crate::providers::http::Shared;
 use crate::providers::http::transport::Progress;
-use crate::providers::wire::{Complaint, Extra, Fault, Reading};
+use crate::providers::wire::{ErrorBody, Extra, Fault, ResponseReader};
 
 #[derive(Clone, Copy)]
 pub(super) enum Envelope {
@@ -73,7 +73,7 @@ struct OpenAiResponse<'a> {
     body: Option<&'a RawValue>,
 }
 
-/// What a line would have been as an HTTP response.
+/// A line of results, converted to the HTTP response that a live call would have got.
 struct Response<'a> {
     status: u16,
     request_id: Option<String>,
@@ -153,14 +153,14 @@ impl JobLines {
             return Err(self
                 .model
                 .transport
-                .error(Fault::passing("the job's line has no response"), progress));
+                .error(Fault::transient("the job's line has no response"), progress));
         };
         let question = self.model.question(request, false, Vec::new());
-        let mut reading = Reading::new(&question);
+        let mut reading = ResponseReader::new(&question);
         let outcome = match response.status {
             200..300 => reading.read_body(response.body.as_bytes()),
             status => {
-                Err(Complaint::from_body(status, response.body.as_bytes()).into_fault(request.mode))
+                Err(ErrorBody::from_body(status, response.body.as_bytes()).into_fault(request.mode))
             }
         };
         let mut fault = match reading.finish(outcome) {
@@ -178,7 +178,7 @@ impl JobLines {
                 tracing::warn!("a batch job has refused {extra}, so the next is sent none");
                 withheld.push(extra);
             }
-            fault = Fault::passing(fault.message);
+            fault = Fault::transient(fault.message);
         }
         (progress.status, progress.request_id) = (Some(response.status), response.request_id);
         Err(self.model.transport.error(fault, progress))

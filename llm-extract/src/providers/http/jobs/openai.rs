@@ -15,7 +15,7 @@ use crate::protocol::ModelError;
 use crate::providers::http::endpoint::join;
 use crate::providers::{Engine, Search, Status, Submission, Work};
 
-/// It follows a CRLF, which no line of JSON holds.
+/// The multipart boundary. It cannot occur in the file, since it follows a CRLF and JSON has none.
 const BOUNDARY: &str = "llm-extract-boundary";
 const LABEL: &str = "llm_extract_job";
 /// How many seconds Azure is given to check an uploaded file.
@@ -69,7 +69,7 @@ impl OpenAi {
             );
             let page = self.service.get(url).await?;
             let jobs =
-                page["data"].as_array().ok_or_else(|| self.service.garbled("list of jobs"))?;
+                page["data"].as_array().ok_or_else(|| self.service.missing("list of jobs"))?;
             let is_ours = |job: &&Value| {
                 job["metadata"][LABEL] == *file.label
                     || file.input.is_some_and(|id| job["input_file_id"] == id)
@@ -108,14 +108,14 @@ impl OpenAi {
                     false => Status::Failed(message),
                 }
             }
-            "" => return Err(self.service.garbled("status")),
+            "" => return Err(self.service.missing("status")),
             _ => return Ok(Status::Running(total(counts, &["completed", "failed"]))),
         };
         let [output, errors] = self.result_files(&job);
         // A job may say that it has ended some time before it names its file.
         let has_replies = total(counts, &["completed"]) > Some(0);
         if has_replies && output.is_none() && matches!(status, Status::Ended) {
-            return Err(self.service.garbled("file of results"));
+            return Err(self.service.missing("file of results"));
         }
         let reported = match (&output, &errors) {
             (None, None) => Some(0),

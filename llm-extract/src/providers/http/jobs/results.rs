@@ -12,8 +12,9 @@ use serde_json::Value;
 
 use super::lines::has_id;
 use super::service::Service;
+use crate::owner_only;
 use crate::protocol::ModelError;
-use crate::providers::{create_private, file_error};
+use crate::providers::file_error;
 
 impl Service {
     /// Writes the files at `urls` to `path`, one after another. `reported` is the number of results
@@ -31,7 +32,7 @@ impl Service {
 
     async fn write_files(&self, urls: &[Url], path: &Path) -> Result<(), ModelError> {
         let in_file = |error| file_error(path, &error);
-        let mut file = create_private(path).map_err(in_file)?;
+        let mut file = owner_only::create(path).map_err(in_file)?;
         for url in urls {
             let mut response = self.start_download(url).await?;
             while let Some(chunk) = self.chunk(&mut response).await? {
@@ -53,7 +54,7 @@ impl Service {
             None if results == 0 => "is empty".to_owned(),
             _ => return Ok(()),
         };
-        Err(self.passing_error(format!("the download of the job's results {problem}")))
+        Err(self.transient_error(format!("the download of the job's results {problem}")))
     }
 }
 

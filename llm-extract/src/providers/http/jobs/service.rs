@@ -12,7 +12,7 @@ use crate::protocol::{Mode, ModelError, ModelErrorKind};
 use crate::providers::http::Shared;
 use crate::providers::http::receive::header;
 use crate::providers::http::transport::Progress;
-use crate::providers::wire::{Complaint, Fault};
+use crate::providers::wire::{ErrorBody, Fault};
 
 /// A transfer is given the usual time-out, and a second more for each of these.
 const MIN_BYTES_PER_SECOND: u64 = 100_000;
@@ -37,7 +37,7 @@ impl Service {
         self.request(Method::POST, url).timeout(timeout).body(Body::wrap(upload))
     }
 
-    /// The path and query of a URL that the server gave, on our own server. A key goes nowhere else.
+    /// A URL that the server gave, moved to the base URL's host so that the key goes nowhere else.
     pub fn own_url(&self, given: &str) -> Option<Url> {
         let (mut own, given) = (self.base(), self.base().join(given).ok()?);
         own.set_path(given.path());
@@ -112,9 +112,9 @@ impl Service {
             let next = next.filter(|url| redirects > 0 && url.origin() == self.0.base_url.origin());
             let Some((url, copy)) = next.zip(copy).filter(|_| status.is_redirection()) else {
                 let body = self.read(response).await.unwrap_or_default();
-                let mut complaint = Complaint::from_body(status.as_u16(), &body);
-                complaint.fallback = status.canonical_reason().unwrap_or("error").to_owned();
-                return Err(complaint.into_fault(Mode::Prompt));
+                let mut error_body = ErrorBody::from_body(status.as_u16(), &body);
+                error_body.fallback = status.canonical_reason().unwrap_or("error").to_owned();
+                return Err(error_body.into_fault(Mode::Prompt));
             };
             (request, redirects) = (copy, redirects - 1);
             *request.url_mut() = url;
@@ -123,14 +123,14 @@ impl Service {
 
     pub async fn json<T: DeserializeOwned>(&self, response: Response) -> Result<T, ModelError> {
         let body = self.read(response).await.map_err(|fault| self.error(fault))?;
-        serde_json::from_slice(&body).map_err(|_| self.garbled("JSON"))
+        serde_json::from_slice(&body).map_err(|_| self.missing("JSON"))
     }
 
     async fn read(&self, mut response: Response) -> Result<Vec<u8>, Fault> {
         let (mut body, cap) = (Vec::new(), self.0.transport.limits.max_response_bytes);
         while let Some(chunk) = self.in_time(response.chunk()).await? {
             if body.len() + chunk.len() > cap {
-                return Err(Fault::lasting(
+                return Err(Fault::permanent(
                     ModelErrorKind::Api,
                     format!("the response is over the cap of {cap} bytes"),
                 ));
@@ -150,8 +150,9 @@ impl Service {
 
     async fn in_time<T>(&self, next: impl Future<Output = reqwest::Result<T>>) -> Result<T, Fault> {
         let transport = &self.0.transport;
-        let silent =
-            |_| Fault::passing(format!("the request to {} timed out", transport.connection.server));
+        let silent = |_| {
+            Fault::transient(format!("the request to {} timed out", transport.connection.server))
+        };
         let outcome = tokio::time::timeout(transport.limits.timeout, next).await.map_err(silent)?;
         outcome.map_err(|error| transport.connection.fault(error))
     }
@@ -162,22 +163,22 @@ impl Service {
             .as_str()
             .filter(|text| !text.is_empty())
             .map(str::to_owned)
-            .ok_or_else(|| self.garbled(what))
+            .ok_or_else(|| self.missing(what))
     }
 
-    /// A success that lacks something. It does not say that nothing was created.
-    pub fn garbled(&self, what: &str) -> ModelError {
-        self.passing_error(format!("the Batch API's response has no {what}"))
+    /// The error for a successful response that lacks `what`. A job may still have been created.
+    pub fn missing(&self, what: &str) -> ModelError {
+        self.transient_error(format!("the Batch API's response has no {what}"))
     }
 
     /// An error after which the same call should be tried again.
-    pub fn passing_error(&self, message: String) -> ModelError {
-        self.error(Fault::passing(message))
+    pub fn transient_error(&self, message: String) -> ModelError {
+        self.error(Fault::transient(message))
     }
 
-    /// The provider's words, fit to be shown.
+    /// A provider's message, shortened and with any key hidden.
     pub fn quote(&self, words: String) -> String {
-        self.passing_error(words).message
+        self.transient_error(words).message
     }
 
     fn error(&self, fault: Fault) -> ModelError {

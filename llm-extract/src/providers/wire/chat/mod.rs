@@ -10,13 +10,13 @@ use super::{Body, Draft, Extra, Fault, Format, PDF, Question, TOOL_DESCRIPTION};
 use super::{data_url, decode, mark_end, role};
 use crate::protocol::{Effort, Message, Mode, Part};
 
-/// The format, by the kind of server that reads it.
+/// The format, with the differences of each kind of server.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Chat {
     /// OpenAI itself, or Azure.
     OpenAi,
     /// An unknown server at `openai`'s base URL. It may be a gateway to OpenAI.
-    StandIn,
+    UnknownServer,
     /// A server that takes the format as most copy it, such as vLLM.
     Compatible,
     OpenRouter,
@@ -37,11 +37,15 @@ impl Format for Chat {
             body.fields["stream_options"] = json!({"include_usage": true});
         }
         if *self == Self::OpenRouter {
-            // It would otherwise route to an upstream that ignores the schema, and drop the middle
-            // of a prompt that does not fit a small context.
-            body.fields["provider"] = json!({"require_parameters": true});
-            body.fields["plugins"] = json!([{"id": "context-compression", "enabled": false}]);
+            set_routing(question.model, &mut body);
         }
+        // OpenAI stores the completions of newer accounts unless it is told not to.
+        let is_openai = match self {
+            Self::OpenAi => !question.is_deployment,
+            Self::UnknownServer => is_openai_model(question.model),
+            _ => false,
+        };
+        body.set(&["store"], (is_openai && question.sends(Extra::NoStore)).then_some(false));
         if *self != Self::DeepSeek {
             body.set(&["seed"], question.seed());
         }
@@ -62,7 +66,7 @@ impl Format for Chat {
         let completion: Completion<'_> = decode(body)?;
         let has_choice = completion.has_choice();
         read(completion, question.mode(), draft)?;
-        if has_choice { Ok(()) } else { Err(Fault::passing("the response has no choices")) }
+        if has_choice { Ok(()) } else { Err(Fault::transient("the response has no choices")) }
     }
 
     fn read_event(
@@ -80,7 +84,7 @@ impl Chat {
     fn set_cap(self, question: &Question<'_>, body: &mut Body) {
         let (newer, older) = match self {
             Self::OpenAi => (true, false),
-            Self::StandIn => {
+            Self::UnknownServer => {
                 (true, !is_openai_model(question.model) && question.sends(Extra::OlderCap))
             }
             _ => (false, true),
@@ -119,7 +123,7 @@ impl Chat {
 
     fn set_caching(self, question: &Question<'_>, body: &mut Body) {
         let (name, mark) = match self {
-            Self::OpenAi | Self::StandIn | Self::OpenRouter
+            Self::OpenAi | Self::UnknownServer | Self::OpenRouter
                 if question.sends_explicit_caching() =>
             {
                 body.fields["prompt_cache_options"] = json!({"mode": "explicit"});
@@ -165,7 +169,19 @@ impl Chat {
     }
 }
 
-/// Such as `gpt-6-luna` or `o3`, and not `gpt-oss`, which others serve.
+/// Turns off three of OpenRouter's defaults.
+fn set_routing(model: &str, body: &mut Body) {
+    // It may route to an upstream that ignores the schema.
+    body.set(&["provider", "require_parameters"], Some(true));
+    // It may route to one that keeps the document and trains on it. Free models are offered on
+    // those terms, so for them the account's own privacy setting decides.
+    body.set(&["provider", "data_collection"], (!model.ends_with(":free")).then_some("deny"));
+    // It may drop the middle of a prompt that does not fit a small context.
+    body.fields["plugins"] = json!([{"id": "context-compression", "enabled": false}]);
+}
+
+/// Whether the name is one of OpenAI's hosted models, such as `gpt-6-luna` or `o3`, and not
+/// `gpt-oss`, which others serve.
 pub(crate) fn is_openai_model(name: &str) -> bool {
     let rest = name.strip_prefix("gpt-").or(name.strip_prefix('o'));
     rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))

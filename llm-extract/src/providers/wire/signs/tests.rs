@@ -1,6 +1,6 @@
 //! An error for every sign. `errors.txt` has them under their meaning, as a status and a body.
 
-use super::super::Complaint;
+use super::super::ErrorBody;
 use super::SIGNS;
 
 /// Each error's meaning, status and body. A body that is not JSON is only a message.
@@ -21,7 +21,7 @@ fn errors() -> Vec<(&'static str, Option<u16>, serde_json::Value)> {
 #[test]
 fn each_error_has_its_meaning() {
     for (expected, status, error) in errors() {
-        let meaning = Complaint::new(status, error.clone()).meaning();
+        let meaning = ErrorBody::new(status, error.clone()).meaning();
         assert_eq!(meaning.map_or("None".into(), |m| format!("{m:?}")), expected, "{error}");
     }
 }
@@ -32,8 +32,8 @@ fn each_sign_has_an_error() {
     for (meaning, _, signs) in SIGNS {
         let alike = errors.iter().filter(|error| error.0 == format!("{meaning:?}"));
         let texts: String = alike
-            .map(|(_, status, error)| Complaint::new(*status, error.clone()))
-            .map(|complaint| complaint.labels() + &complaint.words())
+            .map(|(_, status, error)| ErrorBody::new(*status, error.clone()))
+            .map(|error_body| error_body.labels() + &error_body.words())
             .collect();
         signs.iter().for_each(|sign| assert!(texts.contains(sign), "no error shows `{sign}`"));
     }

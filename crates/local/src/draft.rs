@@ -1,0 +1,31 @@
+//! Drafts the next tokens by prompt lookup. Extraction mostly copies, so the draft is whatever
+//! followed the reply's last tokens at an earlier place in the conversation.
+
+/// A match longer than this predicts the next tokens no better.
+const MAX_MATCH: usize = 8;
+/// On a CPU, a pass of three tokens costs about two passes of one, and each further token little.
+/// So a draft is made only where it is likely to hold, or where the pass is that long anyway.
+const WORTHWHILE: usize = 3;
+/// The engine multiplies this many tokens at once.
+const LANES: usize = 4;
+
+/// A document as a value would quote it: on one line, and so in other tokens than the prompt has.
+pub(crate) fn as_quoted(document: &str) -> String {
+    document.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A draft to follow `tokens`, from them or from `quoted`. The last `unread` share its pass.
+pub(crate) fn guess<'a>(tokens: &'a [u32], quoted: &'a [u32], unread: usize) -> &'a [u32] {
+    let matched = |before: &[u32]| {
+        let pairs = before.iter().rev().zip(tokens.iter().rev());
+        pairs.take(MAX_MATCH).take_while(|(earlier, last)| earlier == last).count()
+    };
+    let cuts = [tokens, quoted].into_iter().flat_map(|it| (1..it.len()).map(|at| it.split_at(at)));
+    match cuts.map(|(before, after)| (matched(before), after)).max_by_key(|cut| cut.0) {
+        Some((matched @ 1.., after)) if matched.max(unread) >= WORTHWHILE => {
+            let length = (unread + 2 * matched - 1).next_multiple_of(LANES) - unread;
+            &after[..length.min(after.len())]
+        }
+        _ => &[],
+    }
+}

@@ -1,0 +1,87 @@
+//! What the model is asked, and what it answers.
+
+/// A conversation for the model to continue.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// The turns so far, each with its text.
+    pub turns: Vec<(Role, String)>,
+    /// What the reply is held to.
+    pub format: Format,
+    /// The most tokens that the reply may have.
+    pub max_tokens: usize,
+    /// With `None` or 0, the likeliest token is always chosen.
+    pub temperature: Option<f64>,
+    /// The seed for sampling.
+    pub seed: Option<u32>,
+    /// Whether to fill in [`Completion::logprobs`].
+    pub logprobs: bool,
+    /// Whether a download or a conversion shows its progress on standard error.
+    pub show_progress: bool,
+    /// Turning one off is of use only to measure it.
+    pub speed_ups: SpeedUps,
+}
+
+/// Who speaks in a turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The system prompt.
+    System,
+    /// The user.
+    User,
+    /// The model.
+    Assistant,
+}
+
+/// What a reply is held to.
+#[derive(Clone, Debug)]
+pub enum Format {
+    /// Any text.
+    Text,
+    /// Any JSON object.
+    Json,
+    /// JSON that fits this JSON Schema, with keys in the schema's order.
+    Schema(String),
+}
+
+/// Ways to save work that do not change which tokens are chosen.
+#[derive(Clone, Copy, Debug)]
+pub struct SpeedUps {
+    /// Tokens that the grammar forces are read together.
+    pub forced: bool,
+    /// A guess at the next tokens is checked in the same pass.
+    pub drafts: bool,
+    /// What a prompt shares with the last conversation is not read again.
+    pub reuse: bool,
+}
+
+impl SpeedUps {
+    /// All of them.
+    pub const ALL: Self = Self { forced: true, drafts: true, reuse: true };
+}
+
+/// What the model generated.
+#[derive(Clone, Debug, Default)]
+pub struct Completion {
+    /// The reply.
+    pub text: String,
+    /// Whether the reply reached its cap or the end of the context before it was finished.
+    pub is_cut_off: bool,
+    /// Each token's bytes and log-probability, if they were asked for.
+    ///
+    /// A probability is among the tokens that the format allows, and before the temperature. So a
+    /// token that the format forces has a log-probability of 0.
+    pub logprobs: Vec<(Vec<u8>, f64)>,
+    /// The tokens that it took.
+    pub usage: Usage,
+}
+
+/// Counts of tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// The whole prompt.
+    pub prompt: usize,
+    /// The start of the prompt that was not read again, since the last request had it too.
+    pub reused: usize,
+    /// The reply.
+    pub output: usize,
+}
