@@ -20,13 +20,14 @@ pub(crate) static ANSWER_WORDS: Phrases = Phrases::new(&[
 #[rustfmt::skip]
 static LEAD_INS: Phrases = Phrases::new(&[
     "here", "below", "following", "follows", "this", "these", "that", "it", "is", "are", "s", "a",
-    "an", "your", "my", "sure", "certainly", "of course", "okay", "ok", "absolutely", "happy to help",
-    "i have", "i ve", "i would", "i d", "i", "would be", "found", "say", "classify", "classified",
-    "go with", "comes to", "works out to", "equals", "falls under", "belongs to", "so", "therefore", "as",
-    "you asked for", "you requested", "you provided", "you go", "for you", "for the", "for this",
-    "of the", "of", "from the", "from this", "from your", "in the", "in json format", "in json",
-    "json format", "requested format", "based on", "according to", "provided", "given", "document",
-    "statement", "message", "ticket", "valid", "formatted", "call",
+    "an", "your", "my", "sure", "certainly", "of course", "okay", "ok", "absolutely",
+    "happy to help", "i can help with that", "i have", "i ve", "i would", "i d", "i think", "i",
+    "would be", "found", "say", "classify", "classified", "go with", "comes to", "works out to",
+    "equals", "falls under", "belongs to", "so", "therefore", "overall", "as", "you asked for",
+    "you requested", "you provided", "you go", "for you", "for the", "for this", "of", "from the",
+    "from this", "from your", "in the", "in json format", "in json", "requested format", "based on",
+    "according to", "provided", "given", "document", "statement", "message", "ticket", "email",
+    "review", "passage", "valid", "formatted", "call",
 ]);
 
 /// How a courtesy starts.

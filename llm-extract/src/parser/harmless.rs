@@ -28,6 +28,7 @@ impl<'a> Harmless<'a> {
     /// Whether a sentence only leads in to the answer. It may give the true `count` of its items.
     pub fn is_lead_in(&self, sentence: &str, count: impl Fn() -> Option<usize>) -> bool {
         let is_count = |word: &str| word.parse().is_ok_and(|number| count() == Some(number));
+        // `the first 10` may be made of a key's word and a count.
         is_lead_in(sentence, |word| is_count(word) || self.is_own(word))
             && !says_shortened(sentence)
     }

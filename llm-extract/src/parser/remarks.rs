@@ -54,16 +54,17 @@ impl Remarks {
             if *kind != RepairKind::Prose {
                 continue;
             }
-            let is_before = skipped.end <= span.start;
+            let (is_before, is_led_in) = (skipped.end <= span.start, remarks.before.is_empty());
             let is_harmless = |sentence: &Range<usize>| {
                 let words = &text[sentence.clone()];
                 // `as requested` may end the sentence that led in to the answer.
                 let ends_lead_in = || {
-                    text[span.end..sentence.start].trim_matches(' ').is_empty()
+                    is_led_in
+                        && text[span.end..sentence.start].trim_matches(' ').is_empty()
                         && from_next_word(words).starts_with(char::is_lowercase)
                 };
                 !starts_with_ellipsis(words)
-                    && Tag::all(words).next().is_none()
+                    && !(words.contains('<') && Tag::all(words).next().is_some())
                     && ((is_before || ends_lead_in()) && harmless.is_lead_in(words, || *count)
                         || is_courtesy(words)
                         || from_next_word(words).is_empty())

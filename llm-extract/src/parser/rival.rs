@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::json::{Tree, is_general_lead_in, ungrouped};
+use crate::json::{Tree, ungrouped};
 use crate::read::is_word_of;
 
 /// How many of the answer's numbers are compared with each figure. It keeps the work linear.
@@ -15,9 +15,12 @@ const MOST_NUMBERS: usize = 64;
 /// A list's numbers do not count, since their sum or their count may well follow it.
 pub(super) fn figure(text: &str, sentences: &[Range<usize>], tree: &Tree) -> Option<Range<usize>> {
     let scalars = tree.scalars().into_iter().map(|scalar| scalar.trim_start_matches('-'));
-    let own: HashSet<_> = scalars.flat_map(figures).map(digits).collect();
+    // The answer may hold an amount in cents.
+    let cents = |figure| (amount(figure) * 100.0).round() as u64;
+    let own = scalars.flat_map(figures).flat_map(|(_, it)| [cents(it), amount(it) as u64]);
+    let own: HashSet<_> = own.collect();
     let others = |sentence: &Range<usize>| {
-        figures(&text[sentence.clone()]).filter(|&figure| !own.contains(&digits(figure)))
+        figures(&text[sentence.clone()]).filter(|(_, figure)| !own.contains(&cents(figure)))
     };
     // Figures that add up to a number of the answer only explain it.
     let sum: f64 = sentences.iter().flat_map(others).map(|(_, figure)| amount(figure)).sum();
@@ -53,10 +56,11 @@ fn figures(text: &str) -> impl Iterator<Item = (&str, &str)> {
 /// Whether `lead` ends as `the total is` does for the key `total`.
 fn is_given_for(key: &str, lead: &str) -> bool {
     let mut words = lead.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.next().is_some_and(|last| {
-        is_word_of(key, last) && lead.trim_end().ends_with([':', '='])
-            || is_general_lead_in(last) && words.next().is_some_and(|word| is_word_of(key, word))
-    })
+    match words.next() {
+        Some(last) if is_word_of(key, last) => lead.trim_end().ends_with([':', '=']),
+        Some("is" | "be") => words.take(2).any(|word| is_word_of(key, word)),
+        _ => false,
+    }
 }
 
 /// The key and the size of each number that is outside all lists.
@@ -66,11 +70,6 @@ fn single_numbers<'t>(key: &'t str, tree: &'t Tree) -> Vec<(&'t str, f64)> {
         Tree::Object(all) => all.iter().flat_map(|(key, it)| single_numbers(key, it)).collect(),
         _ => Vec::new(),
     }
-}
-
-/// The digits that `1,240.00`, `1240` and the `124000` of an amount in cents have in common.
-fn digits((_, figure): (&str, &str)) -> String {
-    figure.replace([',', '.'], "").trim_matches('0').to_owned()
 }
 
 fn amount(figure: &str) -> f64 {

@@ -13,7 +13,11 @@ pub(crate) fn is_placeholder(text: &str, key: &str) -> bool {
     let is_elision = starts_with_ellipsis(text)
         && !text.starts_with("../")
         && (words.is_empty() || words.len() < 60 && words.contains(char::is_numeric));
-    let is_gap = (starts_with_ellipsis(text) || is_bracketed && text.ends_with([')', ']']))
+    let is_afterthought =
+        key.is_empty() && text.len() < 20 && (text.starts_with("and ") || text.starts_with("etc"));
+    let is_gap = (starts_with_ellipsis(text)
+        || is_afterthought
+        || is_bracketed && text.ends_with([')', ']']))
         && says_shortened(words);
     let is_own_name =
         alike(text, key) || is_bracketed && alike(words.trim_end_matches([']', '}']), key);
@@ -44,7 +48,8 @@ pub(super) fn check(reader: &mut Reader<'_>, node: Node, text: &str) {
     let is_suspect = !first.is_ascii_alphanumeric()
         || text.len() == "string".len()
         || key_initial.is_some_and(|initial| (initial ^ first) & !0x20 == 0)
-        || doc.token(at).is(Kind::Escaped);
+        || doc.token(at).is(Kind::Escaped)
+        || node.is(Node::ITEM) && doc.token(at + 1).is(Kind::Close);
     if is_suspect {
         check_closely(reader, node, text);
     }

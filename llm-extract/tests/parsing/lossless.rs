@@ -96,7 +96,14 @@ fn a_placeholder_is_an_issue_unless_the_document_has_it() {
         check_with::<Bill>(&Parser::new().source(format!("No. {text}")), "plain", &[&reply]);
         check_with::<Bill>(&Parser::new().source("No. 7"), "placeholder", &[&reply]);
     }
-    for item in ["...", "... (38 weitere)", "… and so on", "(remaining rows omitted)"] {
+    for item in [
+        "...",
+        "... (38 weitere)",
+        "… and so on",
+        "etc.",
+        "and 38 more",
+        "(remaining rows omitted)",
+    ] {
         check::<Vec<String>>("placeholder", &[&json!(["a", item]).to_string()]);
     }
     for text in ["[REDACTED]", "<div>", "...and then he left", "../notes", "Number 7", "strings"] {

@@ -83,6 +83,7 @@ fn a_remark_quotes_its_words() {
 fn a_value_that_is_only_spoken_of_is_not_the_answer() {
     let forms = [
         "The sender wrote:\n> @\nI cannot confirm it.",
+        "For example, @ would be the output.",
         "The log has \"@\" in it.",
         "```python\nrow = @\nprint(row)\n```",
         "At first I had @, but the scan is too blurred to tell.",
@@ -115,6 +116,7 @@ fn a_rival_figure_is_ambiguous_and_any_other_is_a_remark() {
         "@\nRichtig: 1.475,60 EUR",
         "@\n正しくは1488円です。",
         "@\nCorrection: the total is 95.",
+        "@\nThe total should be $12,400.00.",
     ];
     check::<Invoice>(INVOICE, "ambiguous", &rivals);
     let others = [
