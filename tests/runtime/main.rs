@@ -23,6 +23,7 @@ mod over_http;
 mod prompt;
 mod quotes;
 mod released_journal;
+mod remarks;
 mod review;
 mod run_time_types;
 mod streams;

@@ -63,7 +63,7 @@ fn ground_again<T: LlmOutput>(
 ) -> Option<Extracted<()>> {
     let source = options.described().has_grounded.then(|| options.input().source());
     let Some(source) = source.flatten() else { return Some(found) };
-    let against = Arc::new(Against { source, example_values: HashSet::new() });
+    let against = Arc::new(Against { source, example_values: HashSet::new(), is_searched: true });
     let parser = options.settings().stored_parser().against(against);
     let again =
         parser.reading(&*options.output, &found.tree.to_string(), Finish::Stop).ok()?.findings;

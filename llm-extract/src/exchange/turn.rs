@@ -22,20 +22,21 @@ pub(crate) struct Turn<T> {
 }
 
 impl<T: LlmOutput> Exchange<T> {
-    /// What the answers are to be looked for in, if anything is to be looked for.
+    /// What the answers are checked against.
     pub(super) fn against(&self) -> Option<Against> {
         let described = self.output.expected().described();
         let examples = self.settings.examples.iter().filter(|example| example.is_of(described));
         let example_values: HashSet<_> =
             examples.flat_map(|example| example.copied.clone()).collect();
         let has_examples = !example_values.is_empty() || !described.example_values.is_empty();
-        let source = self.input.source().filter(|_| described.has_grounded || has_examples)?;
-        Some(Against { source, example_values })
+        let is_searched = described.has_grounded || has_examples;
+        Some(Against { source: self.input.source()?, example_values, is_searched })
     }
 
     /// The parser for the reply to `request`.
     pub(crate) fn parser_for(&self, request: &Request) -> Parser {
         let parser = self.settings.parser().form(prompt::form(&self.info, request.mode));
+        let parser = request.schema.iter().fold(parser, |it, schema| it.offering(schema.name()));
         self.against.iter().cloned().fold(parser, Parser::against)
     }
 

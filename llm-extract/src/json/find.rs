@@ -4,20 +4,23 @@
 
 use std::ops::Range;
 
-use super::machine::Machine;
+use super::machine::{Machine, Want};
 use super::marker::{self, Closer, Marker};
 use super::mend::{ascii, is_space};
 use super::quote::Place;
 use super::{Cause, Fault, Kind, Tape};
 
 /// The bytes that may start a bracket or a marker. The last two start `◁` and full-width brackets.
-static NOTABLE: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b"{}[]<`a\xe2\xef".as_slice());
+static NOTABLE: [bool; 256] = byte_set(b"{}[]<`a\xe2\xef");
+
+/// A table of which bytes are among `bytes`.
+pub(crate) const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut table = [false; 256];
     while let [byte, rest @ ..] = bytes {
         (table[*byte as usize], bytes) = (true, rest);
     }
     table
-};
+}
 
 /// An object or list that parsed.
 #[derive(Clone, Debug)]
@@ -136,6 +139,12 @@ impl Finder {
         }
     }
 
+    /// How many tokens there are, less a key whose value has not come yet.
+    pub fn settled_tokens(&self) -> usize {
+        let is_in_entry = matches!(self.machine.want, Want::Colon | Want::Value);
+        self.tape.tokens.len().saturating_sub(usize::from(is_in_entry))
+    }
+
     /// What has arrived of the string value that the text ends in.
     pub fn open_string(&self) -> Option<Range<usize>> {
         let scan = self.machine.string.as_ref().filter(|scan| scan.place != Place::Key)?;
@@ -175,8 +184,13 @@ impl Finder {
 
     /// Reads up to and through the next bracket or marker. Returns whether to go on.
     fn prose(&mut self, text: &str, last: bool) -> bool {
-        let is_notable = |byte: &u8| NOTABLE[usize::from(*byte)];
-        let Some(gap) = text.as_bytes()[self.pos..].iter().position(is_notable) else {
+        let bytes = &text.as_bytes()[self.pos..];
+        let is_notable = |&at: &usize| {
+            let is_plain =
+                || matches!(bytes[at], b'a' | b'`') && !marker::is_possible(&bytes[at..]);
+            NOTABLE[usize::from(bytes[at])] && !is_plain()
+        };
+        let Some(gap) = (0..bytes.len()).find(is_notable) else {
             self.pos = text.len();
             return false;
         };

@@ -54,6 +54,10 @@ pub(crate) fn tokenize(text: &str, max_depth: usize) -> (Tape, Result<(), Fault>
 
 #[inline]
 fn skip_space(bytes: &[u8], mut pos: usize) -> (usize, Option<u8>) {
+    // One space is by far the commonest gap.
+    if bytes.get(pos) == Some(&b' ') {
+        pos += 1;
+    }
     loop {
         match bytes.get(pos) {
             Some(&byte) if byte > b' ' => return (pos, Some(byte)),
@@ -65,7 +69,7 @@ fn skip_space(bytes: &[u8], mut pos: usize) -> (usize, Option<u8>) {
 
 /// Whether a scalar that ends before `at` is surely whole.
 #[inline]
-fn is_delimited(bytes: &[u8], at: usize) -> bool {
+pub(super) fn is_delimited(bytes: &[u8], at: usize) -> bool {
     matches!(bytes.get(at), Some(b',' | b'}' | b']' | b'\n' | b'\r'))
 }
 
@@ -135,7 +139,26 @@ impl Machine {
             if self.is_done() {
                 return Ok(());
             }
+            if self.string.is_none() && self.is_cut(text.as_bytes()) {
+                return Cause::Open.at(self.pos);
+            }
             self.step(text, last, tape)?;
+        }
+    }
+
+    /// Whether the text ends in a short key or number, as a stream's pieces often do. Reading that
+    /// again from its start is cheaper than keeping track of it.
+    fn is_cut(&self, bytes: &[u8]) -> bool {
+        match (&bytes[self.pos..], self.want) {
+            ([], _) => true,
+            (rest, _) if rest.len() > 64 || self.depth == 0 => false,
+            ([b'"', ..], Want::FirstKey | Want::Key) => {
+                plain_end(bytes, self.pos + 1) == bytes.len()
+            }
+            (rest, Want::Value | Want::FirstItem | Want::Item) => {
+                rest.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.'))
+            }
+            _ => false,
         }
     }
 

@@ -106,14 +106,19 @@ pub(super) fn at_start(text: &str) -> Option<Marker> {
 /// The marker at the start of `text`.
 #[inline]
 pub(super) fn marker(text: &str) -> Option<Marker> {
-    let is_possible = match text.as_bytes() {
+    if is_possible(text.as_bytes()) { look_up(text) } else { None }
+}
+
+/// Whether a marker can start with these bytes. It is far cheaper than looking one up.
+#[inline]
+pub(super) fn is_possible(bytes: &[u8]) -> bool {
+    match bytes {
         [b'`', rest @ ..] => matches!(rest, [] | [b'`'] | [b'`', b'`'] | [b'`', b'`', b't', ..]),
         [b'a', rest @ ..] => matches!(rest, [] | [b's'] | [b's', b's', ..]),
         [b'[', rest @ ..] => matches!(rest, [] | [b'/' | b't' | b'T' | b'B', ..]),
         [b'<', rest @ ..] => !matches!(rest, [b'<' | b' ', ..]),
-        _ => text.starts_with('◁'),
-    };
-    if is_possible { look_up(text) } else { None }
+        _ => bytes.starts_with("◁".as_bytes()),
+    }
 }
 
 fn look_up(text: &str) -> Option<Marker> {

@@ -24,7 +24,7 @@ mod wording;
 pub(crate) use call::{Call, calls, is_in_name};
 pub(crate) use escape::decode_into;
 pub(crate) use fault::{Cause, Fault};
-pub(crate) use find::{Broken, Candidate, Finder};
+pub(crate) use find::{Broken, Candidate, Finder, byte_set};
 pub(crate) use leak::leaked_string;
 pub(crate) use machine::tokenize;
 pub(crate) use mend::is_space;

@@ -3,7 +3,12 @@
 /// `text` from its first letter or digit on.
 #[inline]
 pub(crate) fn from_next_word(text: &str) -> &str {
-    text.trim_start_matches(|c: char| !c.is_alphanumeric())
+    let is_start = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
+    let rest = &text[text.as_bytes().iter().position(is_start).unwrap_or(text.len())..];
+    match rest.as_bytes().first() {
+        Some(0x80..) => rest.trim_start_matches(|c: char| !c.is_alphanumeric()),
+        _ => rest,
+    }
 }
 
 /// A list of at most 128 phrases, in lowercase ASCII. They match whole words, in any letter case.
@@ -11,27 +16,32 @@ pub(crate) fn from_next_word(text: &str) -> &str {
 /// A space in a phrase matches any spaces and punctuation, and `#` matches a number.
 pub(crate) struct Phrases {
     phrases: &'static [&'static str],
-    /// For each first letter, one bit for each phrase that starts with it.
-    by_initial: [u128; 32],
+    /// For each first letter and each second letter, one bit for each phrase that has it there.
+    by_letter: [[u128; 32]; 2],
 }
 
-const fn initial(byte: u8) -> usize {
-    if byte.is_ascii_alphabetic() { byte as usize % 32 } else { 0 }
+/// A letter's place in the alphabet, or 0 if there is no letter at `at`.
+const fn letter(text: &str, at: usize) -> usize {
+    let bytes = text.as_bytes();
+    if at < bytes.len() && bytes[at].is_ascii_alphabetic() { bytes[at] as usize % 32 } else { 0 }
 }
 
 impl Phrases {
     pub const fn new(phrases: &'static [&'static str]) -> Self {
-        let (mut by_initial, mut index) = ([0; 32], 0);
+        let (mut by_letter, mut index) = ([[0; 32]; 2], 0);
         while index < phrases.len() {
-            by_initial[initial(phrases[index].as_bytes()[0])] |= 1 << index;
+            by_letter[0][letter(phrases[index], 0)] |= 1 << index;
+            by_letter[1][letter(phrases[index], 1)] |= 1 << index;
             index += 1;
         }
-        Self { phrases, by_initial }
+        Self { phrases, by_letter }
     }
 
     /// What follows the first listed phrase that `text` starts with.
+    #[inline]
     pub fn strip<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let mut candidates = self.by_initial[initial(*text.as_bytes().first()?)];
+        let mut candidates =
+            self.by_letter[0][letter(text, 0)] & self.by_letter[1][letter(text, 1)];
         while candidates != 0 {
             let phrase = self.phrases[candidates.trailing_zeros() as usize];
             if let Some(rest) = strip_phrase(phrase, text) {
@@ -43,22 +53,18 @@ impl Phrases {
     }
 }
 
-#[inline]
 fn strip_phrase<'t>(phrase: &str, text: &'t str) -> Option<&'t str> {
     let mut at = 0;
     for expected in phrase.bytes() {
-        let found = *text.as_bytes().get(at)?;
-        at = match expected {
-            b' ' | b'#' => {
-                let rest = match expected {
-                    b' ' => from_next_word(&text[at..]),
-                    _ => text[at..].trim_start_matches(|c: char| c.is_ascii_digit()),
-                };
-                Some(text.len() - rest.len()).filter(|&end| end > at)?
-            }
-            _ if found | 0x20 == expected => at + 1,
-            _ => return None,
+        if expected >= b'a' {
+            at += (text.as_bytes().get(at)? | 0x20 == expected).then_some(1)?;
+            continue;
+        }
+        let rest = match expected {
+            b'#' => text[at..].trim_start_matches(|c: char| c.is_ascii_digit()),
+            _ => from_next_word(&text[at..]),
         };
+        at = Some(text.len() - rest.len()).filter(|&end| end > at)?;
     }
     Some(&text[at..]).filter(|rest| !rest.starts_with(char::is_alphanumeric))
 }

@@ -3,6 +3,7 @@
 //! A quote is content only as one of a pair, as an apostrophe or as an inch mark. Where the text
 //! around such a quote also reads as JSON's own punctuation, the string has two readings.
 
+use super::machine::is_delimited;
 use super::mend::{ascii, is_space};
 use super::{Cause, Fault};
 
@@ -79,8 +80,8 @@ impl Quotes {
         c: char,
         place: Place,
     ) -> Result<Verdict, Fault> {
-        let ends_line = matches!(text.as_bytes().get(at + 1), Some(b'\n' | b'\r'));
-        if c == self.closer && !self.in_pair && (place != Place::Nested || c == '"' && ends_line) {
+        let is_delimited = c == '"' && is_delimited(text.as_bytes(), at + 1);
+        if c == self.closer && !self.in_pair && (place != Place::Nested || is_delimited) {
             return Ok(Verdict::Closes);
         }
         let after = at + c.len_utf8();

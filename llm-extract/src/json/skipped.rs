@@ -7,7 +7,13 @@ use crate::report::{Repair, RepairKind};
 
 /// `span` of the text, without the spaces at its ends.
 pub(crate) fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
-    let rest = text[span.clone()].trim_start_matches(is_space);
+    let rest = text[span.clone()].trim_ascii_start();
+    let (start, inner) = (span.end - rest.len(), rest.trim_ascii_end());
+    let is_visible = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    if is_visible(inner.as_bytes().first()) && is_visible(inner.as_bytes().last()) {
+        return start..start + inner.len();
+    }
+    let rest = rest.trim_start_matches(is_space);
     let start = span.end - rest.len();
     start..start + rest.trim_end_matches(is_space).len()
 }
@@ -62,7 +68,11 @@ fn log_stretch(text: &str, span: Range<usize>, repairs: &mut Vec<Repair>) {
 }
 
 /// The length of the fence that `text` starts with, and of its label, or 0.
+#[inline]
 pub(crate) fn fence_len(text: &str) -> usize {
+    if !matches!(text.as_bytes().first(), Some(b'`' | b'~')) {
+        return 0;
+    }
     let label = text.trim_start_matches(['`', '~']);
     let rest = label.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
     match text.len() - label.len() {

@@ -110,7 +110,11 @@ impl Tape {
         let by_commas = || 3 * memchr::memchr_iter(b',', text.as_bytes()).count() + 64;
         let room =
             if text.len() < 4096 { text.len() / 7 + 4 } else { by_commas().min(text.len() / 3) };
-        Self { tokens: Vec::with_capacity(room), ..Self::default() }
+        Self::with_room(room)
+    }
+
+    pub fn with_room(tokens: usize) -> Self {
+        Self { tokens: Vec::with_capacity(tokens), ..Self::default() }
     }
 
     /// Logs a repair. A run of one kind is one entry.

@@ -58,6 +58,9 @@ static SHORTENED: Phrases = Phrases::new(&[
 
 /// Whether `text` starts with an ellipsis, perhaps in brackets or in a comment.
 pub(crate) fn starts_with_ellipsis(text: &str) -> bool {
+    if text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) {
+        return false;
+    }
     let text = text.trim_start_matches([' ', '(', '（', '[', '/', '*', '#']);
     text.starts_with("..") || text.starts_with(['…', '⋯', '⋮'])
 }

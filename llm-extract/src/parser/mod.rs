@@ -102,6 +102,8 @@ pub(crate) struct Against {
     pub source: Source,
     /// What the worked examples took from their own documents.
     pub example_values: HashSet<String>,
+    /// Whether values are looked for in it. If not, it only settles placeholders and remarks.
+    pub is_searched: bool,
 }
 
 impl Schema {
@@ -220,11 +222,15 @@ impl Parser {
         self
     }
 
-    /// The text that `#[llm(grounded)]` fields must occur in. Without one they are not checked.
+    /// The document, which `#[llm(grounded)]` fields must occur in. Without one they are not checked.
+    ///
+    /// It also shows whether what looks like a placeholder is real, and whether a value among
+    /// remarks is only the model's own example.
     pub fn source(self, source: impl Into<Arc<str>>) -> Self {
         self.against(Arc::new(Against {
             source: Source::new(source.into()),
             example_values: HashSet::new(),
+            is_searched: true,
         }))
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::harmless::Harmless;
-use crate::json::{Tag, fence_len, is_courtesy, trimmed};
+use crate::json::{Tag, byte_set, fence_len, is_courtesy, trimmed};
 
 /// Markers in square brackets, which only their names tell from a word in brackets.
 #[rustfmt::skip]
@@ -11,6 +11,9 @@ pub(super) const BRACKETED: [&str; 8] = [
     "[OUTPUT]", "[/OUTPUT]", "[ANSWER]", "[/ANSWER]", "[/INST]", "[TOOL_CALLS]", "[ARGS]",
     "[END FINAL RESPONSE]",
 ];
+
+/// The bytes that may start a stop or markup. The last two start full-width stops.
+static MAY_END: [bool; 256] = byte_set(b"\n.!?<[`~\xe3\xef");
 
 /// The length of the fence, known tag or special token that `text` starts with, or 0.
 fn markup_len(text: &str, harmless: &Harmless<'_>) -> usize {
@@ -47,15 +50,14 @@ pub(super) fn sentences<'a>(
     let (text, mut at) = (&text[..span.end], span.start);
     let next = move || {
         let start = Some(at).filter(|&at| at < text.len())?;
-        let may_end = |byte: &u8| b"\n.!?<[`~\xe3\xef".contains(byte);
+        let may_end = |byte: &u8| MAY_END[usize::from(*byte)];
         while let Some(gap) = text.as_bytes()[at..].iter().position(may_end) {
             let (end, rest) = (at + gap, &text[at + gap..]);
             let (stop, markup) = match stop_len(rest) {
                 0 => (0, markup_len(rest, harmless)),
                 stop => (stop, 0),
             };
-            let skipped = rest.len() - rest.trim_start_matches(['`', '~']).len();
-            at = text.ceil_char_boundary(end + (stop + markup).max(skipped).max(1));
+            at = end + (stop + markup).max(1);
             if stop + markup > 0 {
                 return Some(trimmed(text, start..end + stop));
             }

@@ -5,7 +5,7 @@ use super::failures::Objection;
 use super::harmless::Harmless;
 use super::remarks::Remarks;
 use super::target::{Findings, Target};
-use super::{Parser, call, evidence, failures};
+use super::{Against, Parser, call, evidence, failures};
 use crate::failure::Failure;
 use crate::grounding::Grounding;
 use crate::json::{Doc, Finder, Tape, Tree, tokenize};
@@ -91,6 +91,10 @@ impl Parser {
         form != Form::Free && expected.described().document.is_wrapped_in(form)
     }
 
+    fn searched(&self) -> Option<&Against> {
+        self.source.as_deref().filter(|against| against.is_searched)
+    }
+
     /// A reader that notes what grounding needs, if there is something to look for.
     #[inline]
     pub(super) fn reader<'a>(&'a self, doc: Doc<'a>, expected: &dyn Expected) -> Reader<'a> {
@@ -112,7 +116,7 @@ impl Parser {
         expected: &dyn Expected,
         issues: &mut Issues,
     ) -> (Grounding, Vec<Doubt>) {
-        let Some(against) = &self.source else { return Default::default() };
+        let Some(against) = self.searched() else { return Default::default() };
         let source = against.source.clone().locale(self.checked_locale().unwrap_or_default());
         let (grounding, mut doubts) = evidence::weigh(&source, &chosen.leaves, issues);
         let examples = [&expected.described().example_values, &against.example_values];
@@ -143,7 +147,7 @@ impl Parser {
             }
         }
 
-        let (mut grounding, mut doubts) = (Grounding::empty(self.source.is_some()), Vec::new());
+        let (mut grounding, mut doubts) = (Grounding::empty(self.searched().is_some()), Vec::new());
         let (mut notes, mut tree) = (Some(notes), None);
         let is_remarked = !remarks.is_empty() || notes.as_ref().is_some_and(Notes::have_remarks);
         if let Some(notes) = notes

@@ -6,13 +6,16 @@ use std::panic::AssertUnwindSafe;
 use super::context::Context;
 use super::{Parsed, Parser, Reading};
 use crate::failure::Failure;
-use crate::json::{Doc, Finder, Kind};
+use crate::json::{Doc, Finder, Kind, Tape};
 use crate::output::{LlmOutput, SharedOutput, expected};
 use crate::protocol::Finish;
 use crate::read::{LONGEST_KEY, Node, Outline, Progress, Reader, is_schema};
 use crate::schema::VALUE;
 
-/// Parses a reply as it arrives. Each byte is read once, however small the pieces.
+/// Room for a short reply, so that its first pieces cause no reallocation.
+const USUAL_BYTES: usize = 2048;
+
+/// Parses a reply as it arrives, in time that is linear however small the pieces are.
 ///
 /// What it shows before [`finish`](Self::finish) is provisional: not validated as a whole, and
 /// perhaps a draft that the model goes on to discard.
@@ -32,6 +35,8 @@ pub struct StreamParser<T: LlmOutput> {
     /// The value that `progress` is about.
     following: Option<Place>,
     progress: Progress,
+    /// The open value and its tokens after the last piece. A piece that adds none shows nothing new.
+    settled: Option<(Place, usize)>,
     shown: Option<Shown<T::Partial>>,
     resets: usize,
 }
@@ -84,12 +89,13 @@ impl<T: LlmOutput> StreamParser<T> {
             outline,
             wrapped: parser.is_wrapped(output.expected()),
             output: AssertUnwindSafe(output),
-            text: String::new(),
-            finder: parser.finder(""),
+            text: String::with_capacity(USUAL_BYTES),
+            finder: Finder::new(parser.limits.depth, Tape::with_room(USUAL_BYTES / 7)),
             followed: 0,
             discards: 0,
             following: None,
             progress: Progress::default(),
+            settled: None,
             shown: None,
             resets: 0,
             parser,
@@ -111,7 +117,10 @@ impl<T: LlmOutput> StreamParser<T> {
             self.followed += 1;
             self.follow(found.root);
         }
-        if let Some(root) = self.finder.open_root() {
+        let Some(root) = self.finder.open_root() else { return };
+        let settled =
+            (Place::of(self.finder.tape.doc(&self.text), root), self.finder.settled_tokens());
+        if self.settled.replace(settled) != Some(settled) || self.finder.open_string().is_some() {
             self.follow(root);
         }
     }

@@ -5,9 +5,15 @@ use super::{Node, Reader, alike};
 use crate::json::{Doc, Kind, from_next_word, says_shortened, starts_with_ellipsis};
 use crate::report::Issue;
 
+/// The most bytes in a placeholder. A longer text that speaks of omissions is data.
+const LONGEST: usize = 200;
+
 /// Whether a string only shows where a value would go. `key` is its key, or empty for an item.
 pub(crate) fn is_placeholder(text: &str, key: &str) -> bool {
     let text = text.trim();
+    if text.len() > LONGEST {
+        return false;
+    }
     let (words, is_bracketed) = (from_next_word(text), text.starts_with(['(', '[', '{']));
     // A quotation may start with an ellipsis too, so this one must stand alone or count something.
     let is_elision = starts_with_ellipsis(text)
@@ -39,15 +45,20 @@ fn angled(text: &str) -> Option<&str> {
 
 /// Reports the string at `node` if it is a placeholder or holds a NUL, unless the document has it.
 ///
-/// This runs for every string of every reply, so a look at its first byte comes first.
+/// This runs for every string of every reply, so a look at its first and last bytes comes first.
 #[inline]
 pub(super) fn check(reader: &mut Reader<'_>, node: Node, text: &str) {
     let (doc, at) = (reader.doc, node.index());
-    let Some(&first) = text.as_bytes().first() else { return };
-    let key_initial = doc.text.as_bytes().get(doc.token(at.wrapping_sub(1)).start());
+    let (Some(&first), Some(&last)) = (text.as_bytes().first(), text.as_bytes().last()) else {
+        return;
+    };
+    let ends_as = |name: &[u8]| {
+        let is = |own: Option<&u8>, byte: u8| own.is_some_and(|own| (own ^ byte) & !0x20 == 0);
+        is(name.first(), first) && is(name.last(), last)
+    };
     let is_suspect = !first.is_ascii_alphanumeric()
-        || text.len() == "string".len()
-        || key_initial.is_some_and(|initial| (initial ^ first) & !0x20 == 0)
+        || ends_as(b"string")
+        || ends_as(doc.bytes(doc.token(at.wrapping_sub(1))))
         || doc.token(at).is(Kind::Escaped)
         || node.is(Node::ITEM) && doc.token(at + 1).is(Kind::Close);
     if is_suspect {
@@ -60,7 +71,7 @@ fn check_closely(reader: &mut Reader<'_>, node: Node, text: &str) {
     if reader.options.strict || reader.options.is_stored {
         return;
     }
-    let has_nul = text.contains('\0');
+    let has_nul = memchr::memchr(0, text.as_bytes()).is_some();
     // With a document to ask, any name in angle brackets must be in it.
     let is_suspect = has_nul
         || !node.is(Node::KEY) && is_placeholder(text, field_name(reader.doc, node))

@@ -20,7 +20,10 @@ pub(crate) fn name_words(name: &str) -> impl Iterator<Item = &str> {
 
 /// Whether two names are alike, or one is the other with a plural's `s`.
 fn alike_or_plural(a: &str, b: &str) -> bool {
-    alike(a.trim_end_matches(['s', 'S']), b.trim_end_matches(['s', 'S']))
+    fn singular(name: &str) -> &str {
+        name.strip_suffix(['s', 'S']).unwrap_or(name)
+    }
+    alike(a, b) || alike(singular(a), singular(b))
 }
 
 /// Whether `word` is `name` or one of its words, in the singular or the plural.

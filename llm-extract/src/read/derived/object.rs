@@ -1,6 +1,6 @@
 //! Matches an object's keys to a struct's fields.
 
-use crate::json::Kind;
+use crate::json::{Doc, Kind};
 use crate::read::coerce::envelope::is_about_answer;
 use crate::read::coerce::spelling::{Candidate, Index, Match, find};
 use crate::read::derived::shared::close_shared;
@@ -92,6 +92,39 @@ pub(crate) fn named(
     own.map(|(index, field)| (index, field.name, field.aliases))
 }
 
+/// The usual case: the keys are the fields' exact names, in the fields' order.
+///
+/// Once it is inlined in a type's reader, the names are constants and need no call to compare.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn match_in_order<const N: usize>(
+    doc: Doc<'_>,
+    node: Node,
+    fields: &[Field],
+    slots: &mut [Node; N],
+) -> bool {
+    let mut key = node.index() + 1;
+    for (field, slot) in fields.iter().zip(slots) {
+        let token = doc.token(key);
+        if token.is(Kind::Text) && doc.bytes(token) == field.name.as_bytes() {
+            *slot = Node::new(key + 1);
+            key = doc.after(key + 1);
+        }
+    }
+    doc.token(key).is(Kind::Close)
+}
+
+/// The next most usual: each key is a field's exact name, once, in any order.
+fn match_exact_keys(doc: Doc<'_>, node: Node, fields: &[Field], slots: &mut [Node]) -> bool {
+    slots.fill(Node::ABSENT);
+    doc.keys(node.index()).all(|key| {
+        let token = doc.token(key);
+        let index = fields.iter().position(|field| field.name.as_bytes() == doc.bytes(token));
+        let slot = index.and_then(|index| slots.get_mut(index));
+        let slot = slot.filter(|slot| slot.is_absent() && token.is(Kind::Text));
+        slot.map(|slot| *slot = Node::new(key + 1)).is_some()
+    })
+}
+
 /// Whether an object has keys, and none of them is one of the fields in `slots`.
 pub(crate) fn is_other_object(unknown: &[usize], slots: &[Node]) -> bool {
     !unknown.is_empty() && !slots.is_empty() && slots.iter().all(|slot| slot.is_absent())
@@ -99,11 +132,15 @@ pub(crate) fn is_other_object(unknown: &[usize], slots: &[Node]) -> bool {
 
 impl Reader<'_> {
     /// Finds the values of a struct's or tuple's fields. `None` if `node` is something else.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open<const N: usize>(&mut self, node: Node, body: &'static Body) -> Option<Opened<N>> {
         let mut slots = [Node::ABSENT; N];
         let state = match body {
-            Body::Object(object) if self.match_plain_keys(node, object, &mut slots) => {
+            Body::Object(object)
+                if self.is_plain_object(node, object)
+                    && (match_in_order(self.doc, node, object.fields, &mut slots)
+                        || match_exact_keys(self.doc, node, object.fields, &mut slots)) =>
+            {
                 State { sound: true, claims: None }
             }
             Body::Object(object) => self.match_keys(node, body, object, &mut slots)?,
@@ -188,34 +225,13 @@ impl Reader<'_> {
         is_left_out || at.node.is_absent()
     }
 
-    /// The usual case: each key is a field's exact name, once.
-    fn match_plain_keys(&self, node: Node, object: &Object, slots: &mut [Node]) -> bool {
-        if self.kind(node) != Kind::Object
-            || object.has_flatten
-            || node.is(Node::SHARED)
-            || self.trials.named.is_some()
-        {
-            return false;
-        }
-        let (doc, fields) = (self.doc, object.fields);
-        let (mut key, mut next) = (node.index() + 1, 0);
-        loop {
-            let token = doc.token(key);
-            if !token.is(Kind::Text) {
-                return token.is(Kind::Close);
-            }
-            let name = doc.bytes(token);
-            let is_named = |field: &Field| field.name.as_bytes() == name;
-            if !fields.get(next).is_some_and(is_named) {
-                let Some(index) = fields.iter().position(is_named) else { return false };
-                next = index;
-            }
-            match slots.get_mut(next) {
-                Some(slot) if slot.is_absent() => *slot = Node::new(key + 1),
-                _ => return false,
-            }
-            (key, next) = (doc.after(key + 1), next + 1);
-        }
+    /// Whether `node` is an object whose keys are all for `object`'s own fields to take.
+    #[inline]
+    fn is_plain_object(&self, node: Node, object: &Object) -> bool {
+        self.doc.token(node.index()).is(Kind::Object)
+            && !object.has_flatten
+            && !node.is(Node::SHARED)
+            && self.trials.named.is_none()
     }
 
     #[cold]

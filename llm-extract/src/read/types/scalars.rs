@@ -221,6 +221,11 @@ impl Codec for String {
     #[inline]
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
         match reader.kind(node) {
+            Kind::Text => {
+                let text = reader.doc.raw(node.index());
+                placeholder::check(reader, node, text);
+                Some(text.to_owned())
+            }
             kind if kind.is_text() => {
                 let text = reader.doc.string(node.index());
                 placeholder::check(reader, node, &text);

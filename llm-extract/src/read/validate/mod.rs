@@ -30,7 +30,7 @@ use crate::shape::Rule;
 pub type Words = (&'static str, Option<&'static str>);
 
 impl Reader<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn length(&mut self, at: At, value: &impl Length, rule: Rule, words: Words) {
         let holds = match rule {
             Rule::MinLength(min) => value.count(min).is_none_or(|len| len >= min),
