@@ -2,10 +2,11 @@
 
 pub(crate) use llm_extract_text::printable::*;
 
-/// An excerpt on one line, in quotation marks.
+/// An excerpt on one line, in quotation marks unless it starts with its own.
 pub(crate) fn quoted(text: &str, max: usize) -> String {
     let start = &text[..text.floor_char_boundary(8 * max)];
-    format!("\"{}\"", excerpt(&start.split_whitespace().collect::<Vec<_>>().join(" "), max))
+    let line = excerpt(&start.split_whitespace().collect::<Vec<_>>().join(" "), max);
+    if line.starts_with('"') { line } else { format!("\"{line}\"") }
 }
 
 /// An empty file saved with a byte order mark is as blank as one saved without.
