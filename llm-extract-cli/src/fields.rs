@@ -31,6 +31,8 @@ pub enum Kind {
     Choice(Vec<String>),
 }
 
+pub const DATE: Kind = Kind::Format("date");
+
 /// The keywords that a field needs, in the order in which they are easiest to read.
 #[derive(Default, Serialize)]
 pub struct Schema {
@@ -65,7 +67,7 @@ impl Field {
                 Value::Null => Self::Unknown,
                 Value::Bool(_) => scalar(Kind::Boolean),
                 Value::Number(_) => scalar(Kind::Number),
-                Value::String(_) => scalar(Kind::Text),
+                Value::String(_) => scalar(DATE),
                 Value::Array(_) => Self::List(Box::default()),
                 Value::Object(_) => Self::Object(IndexMap::new()),
             };
@@ -75,6 +77,11 @@ impl Field {
             | (Self::Scalar { kind: Kind::Boolean, .. }, Value::Bool(_))
             | (Self::Scalar { kind: Kind::Number, .. }, Value::Number(_))
             | (Self::Scalar { kind: Kind::Text, .. }, Value::String(_)) => {}
+            (Self::Scalar { kind: kind @ DATE, .. }, Value::String(text)) => {
+                if text.replace(|c: char| c.is_ascii_digit(), "0") != "0000-00-00" {
+                    *kind = Kind::Text;
+                }
+            }
             (Self::List(item), Value::Array(items)) => items.iter().for_each(|it| item.widen(it)),
             (Self::Object(fields), Value::Object(values)) => {
                 for (name, value) in values {

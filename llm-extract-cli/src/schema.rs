@@ -44,6 +44,7 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(Status::Done)
 }
 
+/// Reads a schema, and says which of its keys are ignored.
 pub fn load(path: &Path) -> Result<OutputType> {
     let name = path.display().to_string();
     let output = OutputType::from_json(&text::read(path)?).context(name.clone())?;

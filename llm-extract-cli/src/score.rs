@@ -1,6 +1,6 @@
 //! `score`: results against labels, field by field.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use llm_extract::scoring::{Answer, Comparison, Score};
@@ -39,14 +39,15 @@ struct Report {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let labels = labels::read(&args.labels, None)?;
+    let results = lines::read(&args.results)?;
+    let labels = labels::read_like(&args.labels, results.iter().flat_map(|line| &line.value))?;
     ensure!(!labels.is_empty(), "{} has no labels", args.labels.display());
-    let score_of = |results: &Path| -> Result<Score> {
-        let answers: Vec<_> = lines::read(results)?.into_iter().map(answer).collect();
+    let score_of = |results: Vec<Line>| -> Result<Score> {
+        let answers: Vec<_> = results.into_iter().map(answer).collect();
         Ok(Score::new(labels.iter().map(|label| (&*label.id, &label.value)), &answers)?)
     };
-    let score = score_of(&args.results)?;
-    let other = args.against.as_deref().map(score_of).transpose()?;
+    let score = score_of(results)?;
+    let other = args.against.as_deref().map(|other| score_of(lines::read(other)?)).transpose()?;
     let report = Report { against: other.map(|other| score.against(&other)), score };
     text::print(&match &report.against {
         _ if args.json => serde_json::to_string_pretty(&report)?,

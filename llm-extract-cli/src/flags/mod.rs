@@ -25,7 +25,21 @@ pub struct Extraction {
 
 impl Extraction {
     pub fn extractor(&self) -> Result<Extractor> {
-        let extractor = self.task.apply(self.models.extractor()?);
+        self.apply(self.models.extractor(true)?)
+    }
+
+    /// An extractor that will send nothing, and so needs no key.
+    pub fn extractor_for_estimates(&self) -> Result<Extractor> {
+        let extractor = self.models.extractor(true).or_else(|error| {
+            let extractor = self.models.extractor(false)?;
+            crate::text::note(&format!("note: before a real run: {error:#}"));
+            anyhow::Ok(extractor)
+        });
+        self.apply(extractor?)
+    }
+
+    fn apply(&self, extractor: Extractor) -> Result<Extractor> {
+        let extractor = self.task.apply(extractor);
         self.prompt.apply(extractor)
     }
 }

@@ -53,9 +53,9 @@ impl Models {
         )
     }
 
-    pub fn extractor(&self) -> Result<Extractor> {
+    pub fn extractor(&self, needs_keys: bool) -> Result<Extractor> {
         // Prices and rates belong to the model that was added last.
-        let mut extractor = Extractor::new(self.connect(self.name()?)?);
+        let mut extractor = Extractor::new(self.connect(self.name()?, needs_keys)?);
         if let Some(prices) = self.prices {
             extractor = extractor.prices(prices);
         }
@@ -66,7 +66,7 @@ impl Models {
             extractor = extractor.tokens_per_minute(tokens.get());
         }
         if let Some(name) = &self.second_opinion {
-            extractor = extractor.second_opinion(self.connect(name)?);
+            extractor = extractor.second_opinion(self.connect(name, needs_keys)?);
         }
         if let Some(prices) = self.second_opinion_prices {
             extractor = extractor.prices(prices);
@@ -81,13 +81,16 @@ impl Models {
         Ok(extractor)
     }
 
-    fn connect(&self, name: &str) -> Result<Box<dyn Model>> {
+    fn connect(&self, name: &str, needs_key: bool) -> Result<Box<dyn Model>> {
         let is_remote =
             |&(provider, model): &(&str, &str)| provider != "local" && !model.is_empty();
         let Some((provider, model)) = name.trim().split_once('/').filter(is_remote) else {
             return Ok(Box::new(providers::from_env(name)?));
         };
         let mut builder = HttpModel::builder(provider.parse()?, model);
+        if !needs_key {
+            builder = builder.api_key("");
+        }
         if let Some(timeout) = self.timeout {
             builder = builder.timeout(timeout);
         }

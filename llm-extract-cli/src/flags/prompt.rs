@@ -16,6 +16,9 @@ pub struct Prompt {
     /// A file that holds those words
     #[arg(long, value_name = "FILE", conflicts_with = "instructions")]
     instructions_file: Option<PathBuf>,
+    /// How the documents write dates and decimals, such as en-GB
+    #[arg(long, value_name = "TAG")]
+    locale: Option<String>,
     /// The most tokens in one reply
     #[arg(long, value_name = "N")]
     max_output_tokens: Option<u32>,
@@ -33,6 +36,9 @@ impl Prompt {
         }
         if let Some(file) = &self.instructions_file {
             extractor = extractor.instructions(text::read(file)?.trim());
+        }
+        if let Some(tag) = &self.locale {
+            extractor = extractor.locale(tag);
         }
         if let Some(tokens) = self.max_output_tokens {
             extractor = extractor.max_output_tokens(tokens);

@@ -26,7 +26,7 @@ pub fn fields(labels: &[Label]) -> Result<Field> {
     Ok(root)
 }
 
-/// Turns text into dates or choices where the values allow it, and grounds what is copied.
+/// Turns text into choices where the values allow it, and grounds what is copied.
 fn refine(field: &mut Field, mut samples: Vec<Sample>) -> Result<()> {
     samples.retain(|(value, _)| !value.is_null());
     match field {
@@ -47,9 +47,6 @@ fn refine(field: &mut Field, mut samples: Vec<Sample>) -> Result<()> {
             }
         }
         Field::Scalar { kind, is_grounded } => {
-            if *kind == Kind::Text && are_dates(&samples)? {
-                *kind = Kind::Format("date");
-            }
             let copied = are_copied(kind, &samples)?;
             let labels: BTreeSet<_> = samples.iter().filter_map(|(it, _)| it.as_str()).collect();
             let are_few = labels.len() > 1 && labels.len() * USES_OF_A_CHOICE <= samples.len();
@@ -62,14 +59,9 @@ fn refine(field: &mut Field, mut samples: Vec<Sample>) -> Result<()> {
     Ok(())
 }
 
-fn are_dates(samples: &[Sample]) -> Result<bool> {
-    let (date, parser) = (scalar_type(&Kind::Format("date"), false)?, Parser::new());
-    Ok(samples.iter().all(|(value, _)| parser.parse_strict_as(&date, &as_reply(value)).is_ok()))
-}
-
 /// Whether most values are found in their documents. It is `None` if the labels have no text.
 fn are_copied(kind: &Kind, samples: &[Sample]) -> Result<Option<bool>> {
-    let output = scalar_type(kind, true)?;
+    let output = grounded_type(kind)?;
     let with_text = samples.iter().filter_map(|&(value, text)| Some((value, text?)));
     let found: Vec<bool> = (with_text.step_by(samples.len().div_ceil(VALUES_SOUGHT).max(1)))
         .map(|(value, text)| {
@@ -82,8 +74,8 @@ fn are_copied(kind: &Kind, samples: &[Sample]) -> Result<Option<bool>> {
 }
 
 /// An object whose one key, `field`, holds this kind of value.
-fn scalar_type(kind: &Kind, is_grounded: bool) -> Result<OutputType> {
-    let field = Field::Scalar { kind: kind.clone(), is_grounded };
+fn grounded_type(kind: &Kind) -> Result<OutputType> {
+    let field = Field::Scalar { kind: kind.clone(), is_grounded: true };
     let object = Field::Object([("field".to_owned(), field)].into());
     Ok(OutputType::from_json(&serde_json::to_string(&object.schema())?)?)
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::fields::{Field, Kind};
+use crate::fields::{DATE, Field, Kind};
 
 const MOST_LEVELS: usize = 16;
 
@@ -59,7 +59,7 @@ fn kind_named(name: &str) -> Result<Kind> {
         "number" => Kind::Number,
         "integer" | "int" => Kind::Integer,
         "boolean" | "bool" => Kind::Boolean,
-        "date" => Kind::Format("date"),
+        "date" => DATE,
         "email" => Kind::Format("email"),
         _ => bail!(
             "`{name}` is not a type: write text, number, integer, boolean, date or email, \

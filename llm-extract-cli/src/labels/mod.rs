@@ -1,5 +1,6 @@
 //! Files of checked documents: JSON Lines, or a table with a column for each field.
 
+mod like_results;
 mod rows;
 
 use std::collections::HashSet;
@@ -10,6 +11,7 @@ use llm_extract::OutputType;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::fields::Field;
 use crate::{lines, table, text};
 
 #[derive(Default, Deserialize, Serialize)]
@@ -31,7 +33,7 @@ pub struct Label {
 /// A table's cells are all text. `output` says which types they stand for.
 pub fn read(path: &Path, output: Option<&OutputType>) -> Result<Vec<Label>> {
     let file = path.display();
-    if matches!(&*text::extension(path), "csv" | "tsv") {
+    if is_table(path) {
         let from_table = || {
             let table = table::from_delimited(&table::decode(text::bytes(path)?), &["id"])?;
             rows::labels(&table.context("it has no header with the column `id`")?, output)
@@ -50,4 +52,24 @@ pub fn read(path: &Path, output: Option<&OutputType>) -> Result<Vec<Label>> {
             line.and_then(&mut check).with_context(|| format!("{file}, line {number}"))
         })
         .collect()
+}
+
+/// Reads labels for scoring, where the results' values stand in for a schema.
+pub fn read_like<'a>(
+    path: &Path,
+    results: impl IntoIterator<Item = &'a Value>,
+) -> Result<Vec<Label>> {
+    let mut labels = read(path, None)?;
+    if is_table(path) {
+        let fields = Field::holding(results);
+        for Label { id, value, .. } in &mut labels {
+            like_results::fit(value, &fields)
+                .with_context(|| format!("{}, the label {id:?}", path.display()))?;
+        }
+    }
+    Ok(labels)
+}
+
+fn is_table(path: &Path) -> bool {
+    matches!(&*text::extension(path), "csv" | "tsv")
 }

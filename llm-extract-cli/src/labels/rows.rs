@@ -3,6 +3,8 @@
 //! A column is a field, such as `total` or `address.city`. Columns such as `lines[].amount` are the
 //! fields of a list, and each row with the same id adds an item to it.
 
+use std::ops::RangeInclusive;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use indexmap::IndexMap;
 use llm_extract::{Finish, OutputType, Parser, RepairKind};
@@ -70,11 +72,27 @@ fn column(table: &Table, index: usize, guess_types: bool) -> Result<Option<Colum
     }
     table.column(name)?;
     ensure!(name.matches('.').count() < MOST_LEVELS, "`{name}` is over {MOST_LEVELS} levels deep");
+    refuse_mixed_decimals(cells.clone()).with_context(|| format!("the column `{name}`"))?;
     let path = if name == "value" { "" } else { name.strip_prefix("value.").unwrap_or(name) };
     let (list, path) =
         path.split_once("[]").map_or((None, path), |(list, rest)| (Some(list), rest));
     let is_json = (guess_types || name == "value") && cells.all(|cell| as_json(cell).is_some());
     Ok(Some(Column { index, list, path, is_json }))
+}
+
+/// Beside `12,50`, the point in `1.250` may mark thousands, though it would be read as a decimal one.
+fn refuse_mixed_decimals<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+    let with_ending = |mark: char, digits: RangeInclusive<usize>| {
+        cells.clone().map(str::trim).find(|cell| {
+            let is_number = cell.chars().all(|c| c.is_ascii_digit() || "-.,".contains(c));
+            let end = cell.rsplit_once(mark).map_or("", |(_, end)| end);
+            is_number && digits.contains(&end.len()) && !end.contains(['.', ','])
+        })
+    };
+    if let Some((comma, point)) = with_ending(',', 1..=2).zip(with_ending('.', 3..=3)) {
+        bail!("beside {comma}, {point} has two readings: write it with no thousands separator");
+    }
+    Ok(())
 }
 
 /// A cell that is not blank, without the apostrophe that `export` puts before a formula.

@@ -1,5 +1,6 @@
 //! `run`: asks a model for a value from each document.
 
+mod dry_run;
 mod journal;
 mod printer;
 mod watch;
@@ -32,6 +33,9 @@ pub struct Args {
     /// How results are printed
     #[arg(long, default_value = "jsonl")]
     format: Format,
+    /// Send nothing. Print how each document would be read, and the estimated calls, tokens and cost
+    #[arg(long)]
+    dry_run: bool,
     /// Run only the first N documents
     #[arg(long, value_name = "N")]
     limit: Option<NonZeroUsize>,
@@ -87,13 +91,11 @@ impl Run<'_> {
         let (id, content) = document.open();
         let (sent_as, mut printer) = (self.ids.in_journal(&id), lock(&self.printer));
         match content {
-            Ok(Content::Text(text)) => {
-                printer.sent(&id, &text);
-                Some(Document::new(sent_as, text))
-            }
-            Ok(Content::Scan(bytes)) => Some(Document::new(sent_as, "").pdf(bytes)),
-            Ok(Content::Image { media_type, bytes }) => {
-                Some(Document::new(sent_as, "").image(media_type, bytes))
+            Ok(content) => {
+                if let Content::Text(text) = &content {
+                    printer.sent(&id, text);
+                }
+                Some(sent(sent_as, content))
             }
             Err(error) => {
                 printer.add(Line::failed(id, "invalid_request", format!("{error:#}")));
@@ -157,6 +159,14 @@ impl Run<'_> {
             Err(failure) => Line::from_failure::<T>(id, failure),
         };
         Line { calls, ..line }
+    }
+}
+
+fn sent(id: &str, content: Content) -> Document {
+    match content {
+        Content::Text(text) => Document::new(id, text),
+        Content::Scan(bytes) => Document::new(id, "").pdf(bytes),
+        Content::Image { media_type, bytes } => Document::new(id, "").image(media_type, bytes),
     }
 }
 

@@ -17,7 +17,8 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// The status with which a shell reports a program that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
 
-/// Runs `work`. If the user interrupts it, prints every result that was paid for, and exits.
+/// Runs `work`, and reports on the batch jobs that it waits for. If the user interrupts it,
+/// prints every result that was paid for, and exits.
 pub fn during<T>(
     printer: &Mutex<Printer>,
     tally: &Tally,
@@ -36,7 +37,17 @@ pub fn during<T>(
     std::thread::scope(|scope| {
         let (_working, finished) = channel::<()>();
         scope.spawn(move || {
+            let mut reported = Vec::new();
             while finished.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                let jobs = tally.summary().jobs;
+                for job in jobs.iter().filter(|job| !reported.contains(*job)) {
+                    let done = job.done.map_or_else(String::new, |done| format!("{done} done of "));
+                    lock(printer).note(&format!(
+                        "waiting for the batch job {}: {done}{} requests",
+                        job.id, job.requests
+                    ));
+                }
+                reported = jobs;
                 if is_interrupted.load(Ordering::SeqCst) {
                     let mut printer = lock(printer);
                     printer.finish(Some("it was interrupted")).ok();

@@ -60,12 +60,15 @@ impl Desk {
                 json!({"message": {"content": value.to_string()}, "finish_reason": "stop"});
             (StatusCode::OK, Json(json!({"choices": [choice]})))
         };
+        desk.serving(Router::new().route("/v1/chat/completions", routing::post(complete)))
+    }
+
+    pub fn serving(self, routes: Router) -> Self {
         let runtime = Runtime::new().unwrap();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
-        let routes = Router::new().route("/v1/chat/completions", routing::post(complete));
         runtime.spawn(axum::serve(listener, routes).into_future());
-        Self { server: Some((runtime, url)), ..desk }
+        Self { server: Some((runtime, url)), ..self }
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Self {
@@ -90,7 +93,9 @@ impl Desk {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_llm-extract"));
         command.args(arguments.split(' ')).current_dir(&self.folder).env_clear();
-        command.envs(self.server.iter().map(|(_, url)| ("LLAMACPP_BASE_URL", url)));
+        if let Some((_, url)) = &self.server {
+            command.envs([("LLAMACPP_BASE_URL", url), ("OPENAI_BASE_URL", url)]);
+        }
         let stdin = std::fs::File::open(self.path("stdin"));
         command.stdin(stdin.map_or_else(|_| Stdio::null(), Stdio::from));
         command

@@ -1,8 +1,8 @@
-//! The user's own table, as documents.
+//! The user's own table, as documents and as labels.
 
 use serde_json::{Value, json};
 
-use crate::support::Desk;
+use crate::support::{Desk, Ran};
 
 /// For each row, its id, the text that was sent or the error's message, and its carried columns.
 fn rows(name: &str, table: impl AsRef<[u8]>, flags: &str) -> Value {
@@ -56,4 +56,40 @@ fn a_file_with_neither_column_is_one_document_unless_columns_were_named() {
         refused[0][1].as_str().unwrap().starts_with("it has no header with `body`"),
         "{refused}"
     );
+}
+
+fn scored(labels: &str) -> Ran {
+    let lines = json!([{"item": "Tea", "amount": 4.5}, {"item": "=x", "amount": -1250}]);
+    let value = json!({"day": "2024-03-04", "shop": {"name": "Kiwi"}, "lines": lines});
+    let desk = Desk::new();
+    desk.write_lines("r", json!([{"id": "a", "value": value}]));
+    let labels = if labels.is_empty() { desk.run("export r").out } else { labels.to_owned() };
+    desk.write("l.csv", labels).run("score r l.csv --json")
+}
+
+const HEADER: &str = "ID;Day;Shop.Name;Lines[].Item;Lines[].Amount";
+
+#[test]
+fn an_export_or_a_typed_table_serves_as_labels() {
+    for labels in ["", &format!("{HEADER}\na;4 March 2024;Kiwi;Tea;4,50\na;;;=x;-1250")] {
+        let ran = scored(labels);
+        let overall = &serde_json::from_str::<Value>(&ran.out).expect(&ran.err)["overall"];
+        assert_eq!(
+            json!([overall["right"], overall["wrong"], overall["missing"]]),
+            json!([6, 0, 0])
+        );
+    }
+}
+
+#[test]
+fn a_cell_that_would_be_misread_as_a_label_is_refused() {
+    for (rows, words) in [
+        ("a;45355;Kiwi;Tea;4.5", "`day`: 45355 is not a date"),
+        ("a;;Kiwi;Tea;(4.50)", "`amount`: \"(4.50)\" is not a plain number"),
+        ("a;;Kiwi;Tea;4,50\na;;;Milk;1.250", "1.250 has two readings"),
+        ("a;;Kiwi;Tea;4\na;;Lidl;Milk;1", "line 3: an earlier row has the same id"),
+    ] {
+        let ran = scored(&format!("{HEADER}\n{rows}"));
+        assert!(ran.status == 2 && ran.err.contains(words), "{}", ran.err);
+    }
 }

@@ -1,7 +1,10 @@
 //! A run's limits, its exit status, and what is left of it when it is stopped.
 
+use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use axum::body::Bytes;
+use axum::{Json, Router};
 use serde_json::{Value, json};
 
 use crate::support::{Desk, NEVER_ANSWERED};
@@ -31,6 +34,33 @@ fn a_doubted_value_is_printed_and_fails_the_run_unless_doubts_are_kept() {
     let found = json!([line["value"], doubt.unwrap()["code"], line["repairs"][0]["kind"]]);
     assert_eq!(found, json!([{"day": "2024-04-03"}, "two_readings", "unknown_key"]));
     assert!(failed.err.contains("--keep-doubts"), "{}", failed.err);
+}
+
+#[test]
+fn a_locale_settles_a_date_with_two_readings() {
+    assert_eq!(desk(&["03/04/2024"]).run(&format!("{RUN} --locale en-GB in")).status, 0);
+}
+
+#[test]
+fn a_dry_run_sends_nothing_needs_no_key_and_counts_what_is_left() {
+    let desk = desk(&["2024-04-03"; 3]);
+    let calls = |flags: &str| {
+        let out = desk.run(&format!("{flags} --dry-run absent in")).out;
+        assert!(out.contains("absent would fail") && out.contains("in/2 (text"), "{out}");
+        let total: Vec<_> =
+            out.lines().last().unwrap().split_whitespace().map(str::to_owned).collect();
+        (total[0].clone(), total[3].parse::<f64>().is_ok_and(|cost| cost > 0.0))
+    };
+    assert_eq!(calls("run --schema s --model openai/m --prices 3,15"), ("3".to_owned(), true));
+    desk.run(&format!("{RUN} --journal j in/0"));
+    assert_eq!(calls(&format!("{RUN} --journal j")), ("2".to_owned(), false));
+    assert_eq!(desk.requests(), 1);
+}
+
+#[test]
+fn a_server_that_does_not_answer_in_time_fails_its_document() {
+    let ran = desk(&[NEVER_ANSWERED]).run(&format!("{RUN} --timeout 0.05 in"));
+    assert_eq!(codes(&ran.lines()), json!(["provider"]));
 }
 
 #[test]
@@ -81,6 +111,18 @@ fn an_interrupted_run_prints_all_that_was_paid_for() {
         serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap);
     assert_eq!(codes(&lines.collect::<Vec<_>>()), json!(["not_run", null, null, "not_run"]));
     assert_eq!(output.status.code(), Some(130));
+}
+
+#[test]
+fn a_batch_job_that_is_awaited_shows_its_id_and_progress() {
+    let job = json!({"id": "job-7", "status": "in_progress", "request_counts": {"total": 2, "completed": 1, "failed": 0}});
+    let desk = desk(&["a", "b"]).serving(Router::new().fallback(async move |_: Bytes| Json(job)));
+    let mut command = desk.command("run --schema s --model openai/m --journal j --provider-batch in");
+    let mut child = command.env("OPENAI_API_KEY", "test").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let progress = notes.find(|note| note.contains("done"));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(progress.unwrap(), "waiting for the batch job job-7: 1 done of 2 requests");
 }
 
 #[test]

@@ -114,6 +114,16 @@ test("a failed document starts from its draft", async (t) => {
   assert.deepEqual((await bench.save()).labels[0].value, { vendor: "Café", date: null, status: "due", total: 1, lines: [] });
 });
 
+test("one key does not make an empty label of a document that has no draft", async (t) => {
+  const failed = { id: "failed", error: { code: "provider" } };
+  const bench = await reviewOf(t, [failed, CLEAR]);
+  await bench.review("results in.jsonl");
+  await bench.press("Enter");
+  assert.equal(await bench.text("#count"), "0 of 2 confirmed");
+  await bench.press("a Enter");
+  assert.equal(await bench.text("#count"), "1 of 2 confirmed");
+});
+
 test("anything can be undone and redone, across documents", async (t) => {
   const bench = await reviewOf(t, [CLEAR, DOUBTED]);
   await bench.retype("7");

@@ -27,7 +27,7 @@ const COMMANDS = {
   accept: () => review.accept(),
   edit: () => review.edit(),
   apply: () => review.apply(/** @type {HTMLTextAreaElement} */ (byId("editor")).value),
-  cancel: () => review.cancel(),
+  cancel,
   take,
   clear: () => review.clear(),
   addRow: () => review.addRow(),
@@ -81,6 +81,11 @@ function take() {
   if (review.entry.kind !== "field") review.message = "Choose a field first.";
   else if (selected && selected[0] < selected[1]) review.take(selected);
   else review.pick(review.draft.notes[review.entry.key]?.span?.[0] ?? 0);
+  getSelection()?.removeAllRanges();
+}
+
+function cancel() {
+  review.cancel();
   getSelection()?.removeAllRanges();
 }
 
@@ -171,18 +176,16 @@ function offerSelection() {
  * @param {KeyboardEvent} event
  * @returns {(() => void) | undefined}
  */
-function actionFor({ key, ctrlKey, metaKey, altKey, shiftKey, repeat, isComposing, target }) {
+function actionFor({ key, ctrlKey, metaKey, altKey, shiftKey, isComposing, target }) {
   if (altKey || isComposing || document.querySelector("dialog[open]")) return undefined;
   if (target instanceof HTMLButtonElement && (key === "Enter" || key === " ")) return undefined;
-  // A key that is held down must not confirm documents that nobody has seen.
-  if (repeat && key === "Enter") return () => undefined;
   if (key === "Escape") return COMMANDS.cancel;
 
   const modifiers = ctrlKey || metaKey ? `Control+${shiftKey ? "Shift+" : ""}` : "";
   const command = KEYS[modifiers + (key.length === 1 ? key.toLowerCase() : key)];
   const { editing, picker } = review;
   if (editing) return key === "Enter" && !shiftKey ? COMMANDS.apply : undefined;
-  if (picker && (command === "confirm" || command === "take")) return take;
+  if (command === "confirm" && !byId("offer").hidden) return take;
   if (picker && /^(Arrow|Home|End)/.test(key)) return () => picker.move(key, shiftKey);
   return command && COMMANDS[command];
 }
@@ -191,6 +194,7 @@ addEventListener("keydown", (event) => {
   const action = actionFor(event);
   if (!action) return;
   event.preventDefault();
+  // A key that is held down must not confirm documents that nobody has seen.
   if (!event.repeat || event.key !== "Enter") perform(action);
 });
 

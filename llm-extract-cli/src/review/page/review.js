@@ -99,6 +99,10 @@ export class Review {
       this.message = "A document that could not be read cannot be a label. Press → to skip it.";
       return;
     }
+    if (this.item.draft.value === null && !this.work.draft && !this.work.confirmed) {
+      this.message = "Nothing is filled in. If the document has no values, accept a field first.";
+      return;
+    }
     if (this.problems.size > 0) {
       const [[key, problem]] = this.problems;
       this.choose(this.entries.findIndex((entry) => entry.key === key));
@@ -247,6 +251,7 @@ export class Review {
    * @param {boolean} confirmed A correction reopens a confirmed document.
    */
   #change(draft, steps, confirmed = false) {
+    if (this.work.confirmed && !confirmed) this.message = "Press Enter to confirm this document again.";
     this.store.change(this.store.place.current, { confirmed, draft });
     this.#layOut();
     this.#chooseKey(keyOf(steps));
