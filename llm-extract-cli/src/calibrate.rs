@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use llm_extract::{Batch, LlmOutput};
 
 use crate::flags::{Extraction, learning};
-use crate::{Status, text};
+use crate::{Status, dry_run, text};
 
 /// Find the confidence at which a precision can be promised, from checked documents
 #[derive(clap::Args)]
@@ -48,25 +48,27 @@ fn share(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: &Args) -> Result<Status> {
     let (task, output) = (&args.extraction.task, args.extraction.task.output()?);
     let labelled = learning::labelled(&args.labels, &output)?;
-    let documents = labelled.sample();
-    let progress = ProgressBar::new(documents.len() as u64);
+    let mut documents = labelled.sample();
+    documents.truncate(args.extraction.batch.limit());
+    let ids: Vec<_> = documents.iter().map(|document| document.id().to_owned()).collect();
     let extractor = args.budget.apply(args.extraction.extractor()?.learn_from(labelled));
     if task.list {
-        calibrate(args, extractor.batch_lists_as(&output, documents, |it| it), &progress)
+        calibrate(args, extractor.batch_lists_as(&output, documents, |it| it), ids)
     } else if task.long {
-        calibrate(args, extractor.batch_long_as(&output, documents, |it| it), &progress)
+        calibrate(args, extractor.batch_long_as(&output, documents, |it| it), ids)
     } else {
-        calibrate(args, extractor.batch_as(&output, documents), &progress)
+        calibrate(args, extractor.batch_as(&output, documents), ids)
     }
 }
 
-fn calibrate<T: LlmOutput>(
-    args: &Args,
-    batch: Batch<'_, T>,
-    progress: &ProgressBar,
-) -> Result<Status> {
+fn calibrate<T: LlmOutput>(args: &Args, batch: Batch<'_, T>, ids: Vec<String>) -> Result<Status> {
     let batch = args.extraction.batch.apply(batch);
     learning::check(&batch)?;
+    if args.extraction.batch.dry_run {
+        let opened = ids.into_iter().map(|id| (id, Ok("text".to_owned())));
+        return dry_run::print(&args.extraction, batch, opened);
+    }
+    let progress = &ProgressBar::new(ids.len() as u64);
     let (tally, journal) = (&batch.tally(), &args.extraction.batch.journal);
     let calibrate =
         journal.iter().fold(batch.calibrate(args.precision), |it, path| it.journal(path));
@@ -83,7 +85,7 @@ fn calibrate<T: LlmOutput>(
         calibrate.blocking()
     });
     progress.finish_and_clear();
-    text::note(&format!("{}\n", tally.summary()));
+    text::note(&tally.summary().to_string());
     let calibration = match result {
         Ok(calibration) => calibration,
         Err(failure) => {
@@ -91,7 +93,7 @@ fn calibrate<T: LlmOutput>(
             return Ok(Status::Failed);
         }
     };
-    text::note(&calibration.to_string());
+    calibration.to_string().lines().for_each(text::note);
     if calibration.threshold().is_none() {
         return Ok(Status::Failed);
     }

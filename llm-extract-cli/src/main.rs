@@ -5,6 +5,7 @@
 mod aliases;
 mod calibrate;
 mod check;
+mod dry_run;
 mod export;
 mod fields;
 mod flags;

@@ -8,6 +8,12 @@ use llm_extract::{Batch, LlmOutput, OnChange};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Many documents")]
 pub struct Batching {
+    /// Send nothing. Print how each document would be read, and the estimated calls, tokens and cost
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Take only the first N documents
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
     /// Keep each result in this file, so that a rerun pays only for what is left
     #[arg(long, value_name = "FILE")]
     pub journal: Option<PathBuf>,
@@ -30,7 +36,12 @@ enum Change {
 }
 
 impl Batching {
-    /// Applies all but the journal, which is given when the batch is started.
+    /// How many documents are taken.
+    pub fn limit(&self) -> usize {
+        self.limit.map_or(usize::MAX, NonZeroUsize::get)
+    }
+
+    /// Applies the flags that are settings of a batch. The journal is given when it is started.
     pub fn apply<'a, T: LlmOutput>(&self, batch: Batch<'a, T>) -> Batch<'a, T> {
         let batch = batch.concurrency(self.concurrency.get()).on_change(match self.on_change {
             Change::Stop => OnChange::Stop,

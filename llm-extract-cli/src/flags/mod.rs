@@ -25,20 +25,15 @@ pub struct Extraction {
 
 impl Extraction {
     pub fn extractor(&self) -> Result<Extractor> {
-        self.apply(self.models.extractor(true)?)
-    }
-
-    /// An extractor that will send nothing, and so needs no key.
-    pub fn extractor_for_estimates(&self) -> Result<Extractor> {
-        let extractor = self.models.extractor(true).or_else(|error| {
-            let extractor = self.models.extractor(false)?;
-            crate::text::note(&format!("note: before a real run: {error:#}"));
-            anyhow::Ok(extractor)
-        });
-        self.apply(extractor?)
-    }
-
-    fn apply(&self, extractor: Extractor) -> Result<Extractor> {
+        let extractor = match self.models.extractor(true) {
+            // A dry run sends nothing, so it can do without a key.
+            Err(error) if self.batch.dry_run => {
+                let keyless = self.models.extractor(false)?;
+                crate::text::note(&format!("note: before a real run: {error:#}"));
+                keyless
+            }
+            extractor => extractor?,
+        };
         let extractor = self.task.apply(extractor);
         self.prompt.apply(extractor)
     }

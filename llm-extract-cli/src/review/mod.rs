@@ -160,5 +160,6 @@ fn random_ids(pairs: &[Pair]) -> Vec<String> {
 
 fn earlier(label: &Label) -> Result<EarlierLabel> {
     let line = serde_json::to_string(label)?;
-    Ok(EarlierLabel { id: label.id.clone(), line, picked: label.sample.is_some() })
+    let picked = label.sample.as_ref().is_some_and(|it| !it.trim().eq_ignore_ascii_case("random"));
+    Ok(EarlierLabel { id: label.id.clone(), line, picked })
 }

@@ -1,19 +1,19 @@
 //! `run`: asks a model for a value from each document.
 
-mod dry_run;
 mod journal;
 mod printer;
 mod watch;
 
-use std::num::NonZeroUsize;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use journal::JournalIds;
 use llm_extract::{Batch, BatchResult, Document, LlmOutput};
 use printer::Printer;
 use serde_json::Value;
 
+use crate::dry_run::{self, Opened};
 use crate::flags::{Extraction, learning};
 use crate::input::{Content, Inputs};
 use crate::lines::Line;
@@ -33,12 +33,6 @@ pub struct Args {
     /// How results are printed
     #[arg(long, default_value = "jsonl")]
     format: Format,
-    /// Send nothing. Print how each document would be read, and the estimated calls, tokens and cost
-    #[arg(long)]
-    dry_run: bool,
-    /// Run only the first N documents
-    #[arg(long, value_name = "N")]
-    limit: Option<NonZeroUsize>,
     #[command(flatten)]
     extraction: Extraction,
     #[command(flatten)]
@@ -57,11 +51,13 @@ pub fn run(args: &Args) -> Result<Status> {
     let Extraction { task, batch, .. } = &args.extraction;
     let output = task.output()?;
     let mut documents = args.inputs.list()?;
-    documents.truncate(args.limit.map_or(usize::MAX, NonZeroUsize::get));
+    documents.truncate(batch.limit());
     let extractor = args.learning.apply(args.extraction.extractor()?, &output)?;
     let sheet =
         matches!(args.format, Format::Csv).then(|| Sheet::new(Some(&output), Layout::Nested));
+    let (report, opened) = channel();
     let run = Run {
+        report: batch.dry_run.then_some(report),
         args,
         ids: JournalIds::new(batch.journal.as_deref(), &documents),
         printer: Mutex::new(Printer::new(&mut documents, sheet.transpose()?)),
@@ -69,11 +65,11 @@ pub fn run(args: &Args) -> Result<Status> {
 
     let documents = documents.into_iter().filter_map(|document| run.open(document));
     let status = if task.list {
-        run.drive(extractor.batch_lists_as(&output, documents, |it| it))
+        run.drive(extractor.batch_lists_as(&output, documents, |it| it), &opened)
     } else if task.long {
-        run.drive(extractor.batch_long_as(&output, documents, |it| it))
+        run.drive(extractor.batch_long_as(&output, documents, |it| it), &opened)
     } else {
-        run.drive(extractor.batch_as(&output, documents))
+        run.drive(extractor.batch_as(&output, documents), &opened)
     };
     extractor.drift().inspect(|drift| text::note(&format!("warning: {drift}")));
     status
@@ -82,6 +78,8 @@ pub fn run(args: &Args) -> Result<Status> {
 struct Run<'a> {
     args: &'a Args,
     ids: JournalIds,
+    /// In a dry run, it is told of each document that is opened.
+    report: Option<Sender<Opened>>,
     printer: Mutex<Printer>,
 }
 
@@ -89,6 +87,10 @@ impl Run<'_> {
     /// Reads a document when its turn comes. One that cannot be read gets its line at once.
     fn open(&self, document: crate::input::Document) -> Option<Document> {
         let (id, content) = document.open();
+        if let Some(report) = &self.report {
+            let read_as = content.as_ref().map(read_as).map_err(|error| anyhow!("{error:#}"));
+            report.send((id.clone(), read_as)).ok();
+        }
         let (sent_as, mut printer) = (self.ids.in_journal(&id), lock(&self.printer));
         match content {
             Ok(content) => {
@@ -104,9 +106,16 @@ impl Run<'_> {
         }
     }
 
-    fn drive<T: LlmOutput + Into<Value>>(&self, batch: Batch<'_, T>) -> Result<Status> {
+    fn drive<T: LlmOutput + Into<Value>>(
+        &self,
+        batch: Batch<'_, T>,
+        opened: &Receiver<Opened>,
+    ) -> Result<Status> {
         let batch = self.args.extraction.batch.apply(batch);
         learning::check(&batch)?;
+        if self.report.is_some() {
+            return dry_run::print(&self.args.extraction, batch, opened.try_iter());
+        }
         let (tally, mut doubted) = (batch.tally(), 0);
         let mut land = |done: BatchResult<T>| {
             doubted += usize::from(done.result.as_ref().is_err_and(|it| it.code() == "doubted"));
@@ -160,6 +169,10 @@ impl Run<'_> {
         };
         Line { calls, ..line }
     }
+}
+
+fn read_as(content: &Content) -> String {
+    if matches!(content, Content::Text(_)) { "text" } else { "picture" }.to_owned()
 }
 
 fn sent(id: &str, content: Content) -> Document {

@@ -117,8 +117,14 @@ fn an_interrupted_run_prints_all_that_was_paid_for() {
 fn a_batch_job_that_is_awaited_shows_its_id_and_progress() {
     let job = json!({"id": "job-7", "status": "in_progress", "request_counts": {"total": 2, "completed": 1, "failed": 0}});
     let desk = desk(&["a", "b"]).serving(Router::new().fallback(async move |_: Bytes| Json(job)));
-    let mut command = desk.command("run --schema s --model openai/m --journal j --provider-batch in");
-    let mut child = command.env("OPENAI_API_KEY", "test").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut command =
+        desk.command("run --schema s --model openai/m --journal j --provider-batch in");
+    let mut child = command
+        .env("OPENAI_API_KEY", "test")
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     let progress = notes.find(|note| note.contains("done"));
     child.kill().and_then(|()| child.wait()).unwrap();

@@ -1,59 +1,22 @@
-//! `run --dry-run`: a table of what each document would take, with no request.
-
-use std::sync::mpsc::{Receiver, channel};
+//! `--dry-run`: a table of what each document would take, with no request.
 
 use anyhow::{Context, Result};
-use llm_extract::{Batch, Estimate, Extractor, LlmOutput, OutputType};
+use llm_extract::{Batch, Estimate, LlmOutput};
 
-use super::Args;
-use super::journal::JournalIds;
-use crate::input::Document;
+use crate::flags::Extraction;
 use crate::{Status, text};
 
 /// A document's id, with how it would be read or why it cannot be.
-type Opened = (String, Result<String>);
+pub type Opened = (String, Result<String>);
 
-pub fn run(
-    args: &Args,
-    extractor: &Extractor,
-    output: &OutputType,
-    documents: Vec<Document>,
-) -> Result<Status> {
-    let ids = JournalIds::new(args.extraction.batch.journal.as_deref(), &documents);
-    let (report, opened) = channel();
-    let documents = documents.into_iter().filter_map(move |document| {
-        let (id, content) = document.open();
-        let (read_as, document) = match content {
-            Ok(content) => (Ok(read_as(&content)), Some(super::sent(ids.in_journal(&id), content))),
-            Err(error) => (Err(error), None),
-        };
-        report.send((id, read_as)).ok();
-        document
-    });
-    let task = &args.extraction.task;
-    if task.list {
-        print(args, extractor.batch_lists_as(output, documents, |it| it), &opened)
-    } else if task.long {
-        print(args, extractor.batch_long_as(output, documents, |it| it), &opened)
-    } else {
-        print(args, extractor.batch_as(output, documents), &opened)
-    }
-}
-
-fn read_as(content: &crate::input::Content) -> String {
-    match content {
-        crate::input::Content::Text(_) => "text".to_owned(),
-        _ => "picture".to_owned(),
-    }
-}
-
-fn print<T: LlmOutput>(
-    args: &Args,
+/// `opened` has every document in order, also those that could not be read and are not in the batch.
+/// It is read once the batch has taken its documents.
+pub fn print<T: LlmOutput>(
+    flags: &Extraction,
     batch: Batch<'_, T>,
-    opened: &Receiver<Opened>,
+    opened: impl Iterator<Item = Opened>,
 ) -> Result<Status> {
-    let batching = &args.extraction.batch;
-    let feed = batching.apply(batch).estimate(batching.journal.as_deref());
+    let feed = batch.estimate(flags.batch.journal.as_deref());
     let (mut feed, mut estimates) = (feed.context("the journal cannot be read")?, Vec::new());
     while let Some((_, estimate)) = feed.blocking_next()? {
         estimates.push(estimate);
@@ -63,7 +26,7 @@ fn print<T: LlmOutput>(
     let mut estimates = estimates.into_iter();
     let (mut total, mut count, mut failed) = (Estimate::default(), 0, 0);
     print_row(["calls", "tokens in", "tokens out", "cost"].map(str::to_owned), "document")?;
-    for (id, read_as) in opened.try_iter() {
+    for (id, read_as) in opened {
         count += 1;
         match read_as
             .and_then(|read_as| Ok((read_as, estimates.next().context("it has no estimate")??)))
