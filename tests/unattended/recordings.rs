@@ -113,6 +113,39 @@ async fn other_body_fields_are_a_miss() {
     replaying("openai/x", folder.path()).extract::<Order>(TEXT).await.unwrap();
 }
 
+#[tokio::test]
+async fn version_1_of_a_self_hosted_model_is_asked_as_it_was_recorded() {
+    use llm_extract::{Dialect, ModelInfo};
+    let model = |dialect, replies: &[&str]| {
+        let mut info = ModelInfo::new("llamacpp", "x");
+        (info.dialect, info.modes) = (dialect, vec![llm_extract::Mode::Native]);
+        Scripted::new(replies.to_vec()).with_info(info)
+    };
+    let ask = async |model: Recorded, text| {
+        Extractor::new(model).extract::<Note>(text).await.map(|found| found.value.text)
+    };
+    #[derive(llm_extract::LlmOutput)]
+    struct Note {
+        text: Option<String>,
+    }
+    let (folder, reply) = (TempDir::new().unwrap(), r#"{"text": null}"#);
+    ask(Recorded::new(model(Dialect::LlamaCppAllKeys, &[reply]), folder.path()), "a")
+        .await
+        .unwrap();
+    for path in fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let text = fs::read_to_string(&path).unwrap().replace("llamacpp_all_keys", "llamacpp");
+        fs::write(path, text.replace(r#""version": 2"#, r#""version": 1"#)).unwrap();
+    }
+    // The script's one reply goes to the new document, which also rewrites the model's file.
+    let recording = Recorded::new(model(Dialect::LlamaCpp, &[reply]), folder.path());
+    let replay = || Recorded::replay("llamacpp/x", folder.path()).unwrap();
+    assert_eq!(ask(replay(), "a").await.unwrap(), None);
+    for text in ["a", "b"] {
+        assert_eq!(ask(recording.clone(), text).await.unwrap(), None);
+    }
+    assert_eq!(ask(replay(), "a").await.unwrap(), None);
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn only_the_owner_can_read_a_recording() {

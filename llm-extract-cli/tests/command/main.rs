@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod calibrate;
+mod check;
 mod export;
 mod init;
 mod inputs;

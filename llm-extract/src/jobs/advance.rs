@@ -86,7 +86,7 @@ impl Jobs {
         if job.record.sent_at.is_some() && !matches!(error.status, Some(300..=407 | 410..=499)) {
             return Err(error.into());
         }
-        engine.tidy(&job.submission()).await;
+        engine.clean_up(&job.submission()).await;
         job.withdraw()?;
         match error.kind {
             kind if (kind == ModelErrorKind::InputTooLong
@@ -141,7 +141,7 @@ impl Jobs {
             |message| ModelError { requests: 0, ..ModelError::new(ModelErrorKind::Api, message) };
         let problem = match status {
             Status::QueueIsFull(message) => {
-                engine.tidy(&job.submission()).await;
+                engine.clean_up(&job.submission()).await;
                 job.withdraw()?;
                 self.room = self.running().max(1);
                 return if self.running() > 0 {
@@ -158,7 +158,7 @@ impl Jobs {
         };
         *is_closed = true;
         job.delete()?;
-        engine.tidy(&job.submission()).await;
+        engine.clean_up(&job.submission()).await;
         self.room = self.room.saturating_add(1);
         problem.map_or(Ok(()), |problem| Err(error(problem).into()))
     }

@@ -38,11 +38,11 @@ impl Jobs {
             let line = String::from_utf8(line.map_err(|error| in_file(&path, &error))?)
                 .unwrap_or_default();
             let line = line.trim_start_matches('\u{feff}').trim();
-            let glance = self.backend.lines.glance(line).and_then(|(id, answer)| {
+            let peek = self.backend.lines.peek(line).and_then(|(id, answer)| {
                 let key = Key::parse(id.strip_suffix(&job.name)?.strip_suffix('-')?)?;
                 Some((key, got.get_mut(&key)?, answer))
             });
-            let Some((key, best, answer)) = glance else {
+            let Some((key, best, answer)) = peek else {
                 unmatched += usize::from(!line.is_empty());
                 continue;
             };

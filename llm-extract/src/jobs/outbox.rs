@@ -60,7 +60,7 @@ impl Outbox {
     /// The ledger's line for a line of results whose request is no longer known.
     pub fn bill(&self, line: &str) -> Option<Attempt> {
         let (model, request) = (self.backend.name.clone(), Request::blank(Mode::Prompt));
-        let (_, answer) = self.backend.lines.glance(line)?;
+        let (_, answer) = self.backend.lines.peek(line)?;
         Some(Attempt::new(model, &request, &answer, self.prices(), false))
     }
 

@@ -70,7 +70,7 @@ impl Engine for Shards {
     }
 
     /// So `requests` always lists what is still to be run.
-    fn tidy<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
+    fn clean_up<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
         let _ = fs::remove_file(self.file("requests", file.name));
         std::future::ready(()).boxed()
     }

@@ -33,7 +33,7 @@ pub(crate) trait Lines: Send + Sync {
     fn write(&self, id: &str, request: &Request) -> Result<Vec<u8>, ModelError>;
 
     /// The id in a line of results, and its answer, without the checks that need the request.
-    fn glance(&self, line: &str) -> Option<(String, Result<Reply, ModelError>)>;
+    fn peek(&self, line: &str) -> Option<(String, Result<Reply, ModelError>)>;
 
     /// The answer in a line of results. After an `Unavailable` error, the request may be sent in
     /// another job.
@@ -106,7 +106,7 @@ pub(crate) trait Engine: Send + Sync {
 
     /// Deletes the job's input at the provider, and its results too if it has an id. Call it only
     /// once the results are stored. What cannot be deleted is logged as a warning.
-    fn tidy<'a>(&'a self, _file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
+    fn clean_up<'a>(&'a self, _file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
         Box::pin(async {})
     }
 }

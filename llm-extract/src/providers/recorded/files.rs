@@ -18,15 +18,17 @@ use crate::providers::{config, file_error};
 
 /// Version 1 lacks the optional fields, and is read by the same types.
 const VERSION: u32 = 2;
-const DIALECTS: [(&str, Dialect); 5] = [
+const DIALECTS: [(&str, Dialect); 6] = [
     ("json_schema", Dialect::JsonSchema),
     ("openai", Dialect::OpenAi),
     ("anthropic", Dialect::Anthropic),
     ("gemini", Dialect::Gemini),
     ("llamacpp", Dialect::LlamaCpp),
+    ("llamacpp_all_keys", Dialect::LlamaCppAllKeys),
 ];
 
-/// The parts of a [`ModelInfo`] that decide what requests are made. Its server is left out, since a URL may be a secret.
+/// The parts of a [`ModelInfo`] that decide what requests are made. Its server is left out, since
+/// a URL may be a secret.
 #[derive(Serialize, Deserialize)]
 struct Description {
     version: u32,
@@ -117,7 +119,12 @@ impl Folder {
         let path = file(folder, "model", &(model, ()));
         let lacks = || config(format!("{} has no recording of `{model}`", folder.display()));
         let stored: Description = read(&path)?.ok_or_else(lacks)?;
-        let dialect = DIALECTS.iter().find(|(name, _)| *name == stored.dialect);
+        let dialect = match (stored.version, stored.dialect.as_str()) {
+            // The requests in such a recording have schemas that require every key.
+            (1, "llamacpp") => "llamacpp_all_keys",
+            (_, name) => name,
+        };
+        let dialect = DIALECTS.iter().find(|(name, _)| *name == dialect);
         Ok(ModelInfo {
             dialect: dialect
                 .ok_or_else(|| config(format!("{}: an unknown dialect", path.display())))?

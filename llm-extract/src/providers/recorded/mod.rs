@@ -10,6 +10,7 @@ use std::sync::Arc;
 use files::{Answer, Folder};
 
 use super::{Model, ReplyFuture, config};
+use crate::dialect::Dialect;
 use crate::protocol::{ModelError, ModelInfo, Reply, Request};
 
 /// Stores a model's replies in a folder, one file for each distinct request, and replays them.
@@ -43,8 +44,15 @@ pub struct Recorded {
 impl Recorded {
     /// Replays what `folder` has, and asks `model` for the rest and stores it.
     pub fn new(model: impl Model, folder: impl Into<PathBuf>) -> Self {
-        let info = model.info();
-        let folder = Folder::new(folder.into(), &info);
+        let (mut info, path) = (model.info(), folder.into());
+        // Replies that were recorded with every key required are found only by the same requests.
+        let stored = Folder::read_info(&path, &format!("{}/{}", info.provider, info.name));
+        if info.dialect == Dialect::LlamaCpp
+            && stored.is_ok_and(|stored| stored.dialect == Dialect::LlamaCppAllKeys)
+        {
+            info.dialect = Dialect::LlamaCppAllKeys;
+        }
+        let folder = Folder::new(path, &info);
         Self { model: Some(Arc::new(model)), info, folder }
     }
 

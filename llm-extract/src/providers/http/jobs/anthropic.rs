@@ -125,7 +125,7 @@ impl Engine for Anthropic {
         self.fetch_results(id, results).boxed()
     }
 
-    fn tidy<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
+    fn clean_up<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
         Box::pin(async move {
             if let Some(id) = file.id {
                 self.0.delete(self.at(&[id])).await;

@@ -168,7 +168,7 @@ impl Engine for Gemini {
         self.fetch_results(id, results).boxed()
     }
 
-    fn tidy<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
+    fn clean_up<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
         Box::pin(async move {
             for name in file.input.into_iter().chain(file.id) {
                 self.0.delete(self.at(name)).await;

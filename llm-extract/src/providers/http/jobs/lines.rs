@@ -216,7 +216,7 @@ impl Lines for JobLines {
         Ok([opening.as_bytes(), &body, b"}"].concat())
     }
 
-    fn glance(&self, line: &str) -> Option<(String, Result<Reply, ModelError>)> {
+    fn peek(&self, line: &str) -> Option<(String, Result<Reply, ModelError>)> {
         let line: Line<'_> = serde_json::from_str(line).ok()?;
         Some((line.id()?.to_owned(), self.answer(Some(line), &Request::blank(Mode::Prompt))))
     }

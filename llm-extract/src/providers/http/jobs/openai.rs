@@ -180,7 +180,7 @@ impl Engine for OpenAi {
         self.fetch_results(id, results).boxed()
     }
 
-    fn tidy<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
+    fn clean_up<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
         self.delete_files(file).boxed()
     }
 }
