@@ -28,6 +28,10 @@ impl Document {
 }
 
 fn wrap(ty: &mut Type, quoted_definitions: &[bool]) {
+    if let (Kind::Union(choices), true) = (&mut ty.kind, ty.marks.is_quoted) {
+        // One value has one quote, even if the choice that it takes asks for a quote too.
+        choices.iter_mut().for_each(|choice| choice.subject().marks.is_quoted = false);
+    }
     ty.children_mut().into_iter().for_each(|child| wrap(child, quoted_definitions));
     if matches!(ty.kind, Kind::Reference(index) if quoted_definitions[index]) {
         ty.marks.is_quoted = false;
