@@ -54,6 +54,5 @@ pub fn load(path: &Path) -> Result<OutputType> {
 
 /// Whether the schema's own value is a list.
 pub fn is_list(output: &OutputType) -> bool {
-    let schema = output.schema(Dialect::JsonSchema).map(serde_json::to_value);
-    matches!(schema, Ok(Ok(schema)) if schema["type"] == "array")
+    serde_json::to_value(output.value_schema()).is_ok_and(|schema| schema["type"] == "array")
 }

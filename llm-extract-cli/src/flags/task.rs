@@ -8,7 +8,8 @@ use llm_extract::{Extractor, OutputType};
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to extract")]
 pub struct Task {
-    /// A JSON Schema. "x-grounded": true or "soft" on a property looks for its value in the text
+    /// A JSON Schema. "x-grounded": true or "soft" on a property looks for its value in the text, and
+    /// "quote" asks for the words that show it
     #[arg(long, value_name = "FILE")]
     pub schema: PathBuf,
     /// Give a list from a text of any length. The schema describes one item

@@ -10,9 +10,9 @@ use std::collections::{HashMap, HashSet};
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use item::{Item, Pair};
-use llm_extract::{Dialect, OutputType};
+use llm_extract::OutputType;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -141,7 +141,7 @@ fn page_schema(output: Option<&OutputType>, pairs: &[Pair]) -> Result<(Box<RawVa
         let seen = if seen == Field::Unknown { Field::holding(drafts) } else { seen };
         return Ok((to_raw_value(&seen.schema())?, false));
     };
-    let schema = output.schema(Dialect::JsonSchema).context("the schema")?.to_string();
+    let schema = output.value_schema().to_string();
     let is_list = matches!(seen, Field::List(_)) && !schema::is_list(output);
     Ok((RawValue::from_string(schema)?, is_list))
 }

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 pub use csv::is_formula;
 use indexmap::{IndexMap, IndexSet};
-use llm_extract::{Dialect, OutputType};
+use llm_extract::OutputType;
 pub use rows::Layout;
 use rows::Row;
 use serde::Deserialize;
@@ -41,7 +41,7 @@ impl Sheet {
     pub fn new(output: Option<&OutputType>, layout: Layout) -> Result<Self> {
         let mut fields = IndexSet::new();
         if let Some(output) = output {
-            let schema = output.schema(Dialect::JsonSchema)?.to_string();
+            let schema = output.value_schema().to_string();
             serde_json::from_str::<Outline>(&schema).unwrap_or_default().columns(
                 "",
                 &layout,
@@ -116,12 +116,17 @@ impl Sheet {
 struct Outline {
     properties: IndexMap<String, Outline>,
     items: Option<Box<Outline>>,
+    #[serde(rename = "anyOf")]
+    choices: Vec<Outline>,
 }
 
 impl Outline {
     fn columns(&self, path: &str, layout: &Layout, to: &mut IndexSet<String>) {
         let is_open = path.is_empty() || matches!(layout, Layout::Flat { .. });
+        let has_parts = |choice: &&Self| choice.items.is_some() || !choice.properties.is_empty();
+        let mut choices = self.choices.iter().filter(has_parts).peekable();
         match &self.items {
+            _ if choices.peek().is_some() => choices.for_each(|it| it.columns(path, layout, to)),
             Some(items) if path.is_empty() => items.columns("", layout, to),
             Some(items) if layout.list() == path => items.columns(&format!("{path}[]"), layout, to),
             _ if is_open && !self.properties.is_empty() => (self.properties.iter())

@@ -121,6 +121,15 @@ impl<T> OutputType<T> {
         self.one.expected().described().schema(dialect)
     }
 
+    /// The schema of the values that are returned, for a form or a table that shows them. It is not for
+    /// a model, since a quoted field has only its plain type here.
+    ///
+    /// It is of draft 2020-12, with each `allOf` merged and each `$ref` written out, unless that is
+    /// recursive. Rules such as `not` and `if` are only in its descriptions.
+    pub fn value_schema(&self) -> Schema {
+        self.one.expected().described().value_schema()
+    }
+
     /// As [`instructions`](crate::instructions).
     pub fn instructions(&self) -> String {
         super::schemas::instructions_for(self.one.expected().described())

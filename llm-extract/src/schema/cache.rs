@@ -227,6 +227,11 @@ impl Described {
         schema.get_or_init(build).clone()
     }
 
+    /// The schema of the plain values that are returned, whatever form they are asked for in.
+    pub fn value_schema(&self) -> Schema {
+        self.named(emit::emit(&self.document), Dialect::JsonSchema)
+    }
+
     fn named(&self, schema: Tree, dialect: Dialect) -> Schema {
         Schema(Arc::new((plain_name(self.name()).chars().take(64).collect(), schema, dialect)))
     }

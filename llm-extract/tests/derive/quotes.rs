@@ -69,6 +69,7 @@ fn the_quote_is_asked_for_before_the_value() {
             assert!(sent.contains(expected), "{dialect:?}: {sent}");
         }
     }
+    assert_eq!(json!(loaded.value_schema())["properties"]["renews"]["type"], "boolean");
     for prompt in [instructions::<Contract>(), loaded.instructions()] {
         assert!(
             prompt.find("\"quote\": string").unwrap() < prompt.find("\"value\": boolean").unwrap()

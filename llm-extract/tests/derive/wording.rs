@@ -63,6 +63,7 @@ fn required_takes_an_alias_and_skip_turns_rules_off() {
         #[validate(required)]
         note: Note,
         #[validate(skip, range(min = 1))]
+        #[expect(dead_code, reason = "only its issues are read")]
         count: u8,
     }
     assert_eq!(described::<Form>()["properties"]["note"], json!({"type": "string"}));

@@ -80,6 +80,10 @@ fn nearly_all_real_schemas_are_taken() {
     let files: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
     let is_taken = |file: &&std::path::PathBuf| {
         let loaded = OutputType::from_json(&std::fs::read_to_string(file).unwrap());
+        // A dialect may refuse it, but what is sent must be a valid schema.
+        for sent in loaded.iter().flat_map(|ty| ty.schema(llm_extract::Dialect::Gemini)) {
+            assert!(jsonschema::meta::is_valid(&serde_json::json!(sent)), "{}", file.display());
+        }
         loaded.inspect_err(|error| println!("{}: {error}", file.display())).is_ok()
     };
     let taken = files.iter().filter(is_taken).count();
