@@ -20,6 +20,7 @@ mod run;
 mod schema;
 mod score;
 mod sheet;
+mod show_text;
 mod table;
 mod text;
 
@@ -53,6 +54,7 @@ subcommands! {
     Export(export),
     Score(score),
     Calibrate(calibrate),
+    Text(show_text),
     Parse(parse),
     Schema(schema),
     Check(check),

@@ -60,7 +60,7 @@ pub fn run(args: &Args) -> Result<Status> {
         parser = parser.locale(tag);
     }
     let id = args.reply.display().to_string();
-    // Not `text::decode`: a line ending inside a string is part of the value.
+    // Not `text::read`: a line ending inside a string is part of the value.
     let Ok(reply) = String::from_utf8(text::bytes(&args.reply).with_context(|| id.clone())?) else {
         let line = Line::failed(id, "invalid_request", "the reply is not UTF-8 text".to_owned());
         text::print(&serde_json::to_string(&line)?)?;

@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use llm_extract::files;
 
 /// A file's bytes. `-` is standard input.
 pub fn bytes(path: &Path) -> Result<Vec<u8>> {
@@ -15,19 +16,13 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     read.map(|_| bytes).context("it cannot be read")
 }
 
-/// The same text whether or not it was saved with a byte order mark, and with any line ending.
-pub fn decode(bytes: Vec<u8>) -> Result<String> {
-    match String::from_utf8(bytes) {
-        // UTF-16 without a byte order mark is valid UTF-8, with a zero after each letter.
-        Ok(text) if !text.contains('\0') => {
-            Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
-        }
-        _ => bail!("it is not UTF-8 text: save it as UTF-8"),
-    }
-}
-
+/// A file's text: the same with or without a byte order mark, and with any line ending.
 pub fn read(path: &Path) -> Result<String> {
-    bytes(path).and_then(decode).with_context(|| path.display().to_string())
+    let text = bytes(path).and_then(|bytes| {
+        let text = files::decode(&bytes, &files::Options::new());
+        text.ok().context("it is not UTF-8 text: save it as UTF-8")
+    });
+    text.with_context(|| path.display().to_string())
 }
 
 /// Escapes what could drive a terminal, or reorder a line unseen. JSON stays the same JSON.

@@ -43,6 +43,7 @@
 //! | `aws` | no | Signed requests to Bedrock, with AWS's usual credential sources |
 //! | `google` | no | Google's usual credential sources, for Vertex AI |
 //! | `json-schema` | no | `OutputType::from_json`: a type from a JSON Schema |
+//! | `files` | no | `Document::open`: PDFs, scans, Office files, mail and web pages |
 //! | `local` | no | A model that runs in the process |
 //! | `metal` | no | `local`, on Apple's GPUs |
 //! | `chrono`, `jiff`, `url`, `uuid` | no | That crate's types as fields |
@@ -69,6 +70,8 @@ mod extracted;
 #[cfg(feature = "runtime")]
 mod extractor;
 mod failure;
+#[cfg(feature = "files")]
+pub mod files;
 mod grounding;
 #[cfg(feature = "runtime")]
 mod jobs;

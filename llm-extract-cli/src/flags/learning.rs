@@ -32,6 +32,11 @@ pub struct Budget {
 }
 
 impl Learning {
+    /// The files that these flags name, which are not documents.
+    pub fn own_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.examples.clone().into_iter().chain(self.calibration.clone())
+    }
+
     pub fn apply(&self, extractor: Extractor, output: &OutputType) -> Result<Extractor> {
         let Some(examples) = &self.examples else { return Ok(extractor) };
         let extractor = self.budget.apply(extractor.learn_from(labelled(examples, output)?));

@@ -8,6 +8,8 @@ mod model;
 mod prompt;
 mod task;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use llm_extract::Extractor;
 
@@ -24,6 +26,13 @@ pub struct Extraction {
 }
 
 impl Extraction {
+    /// The files that these flags name, which are not documents.
+    pub fn own_files(&self) -> Vec<PathBuf> {
+        let work = self.batch.journal.as_ref().map(|journal| journal.with_added_extension("work"));
+        let named = [&self.batch.journal, &work, &self.prompt.instructions_file];
+        named.into_iter().flatten().chain([&self.task.schema]).cloned().collect()
+    }
+
     pub fn extractor(&self) -> Result<Extractor> {
         let extractor = match self.models.extractor(true) {
             // A dry run sends nothing, so it can do without a key.

@@ -15,7 +15,7 @@ pub struct Prompt {
     instructions: Option<String>,
     /// A file that holds those words
     #[arg(long, value_name = "FILE", conflicts_with = "instructions")]
-    instructions_file: Option<PathBuf>,
+    pub instructions_file: Option<PathBuf>,
     /// How the documents write dates and decimals, such as en-GB
     #[arg(long, value_name = "TAG")]
     locale: Option<String>,

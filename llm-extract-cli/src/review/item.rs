@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::html::Pictures;
 use super::notes::{self, Note, Offsets};
-use crate::input::{Content, Document};
+use crate::input::Document;
 use crate::labels::Label;
 use crate::lines::Line;
 use crate::text;
@@ -93,8 +93,7 @@ impl Item {
             |document| document.open().1,
         );
         let text = match content {
-            Ok(Content::Text(text)) => Some(text),
-            Ok(_) => Some(String::new()),
+            Ok(content) => Some(content.text().to_owned()),
             Err(error) => {
                 warn(format!("The document is not shown: {error:#}."));
                 None

@@ -74,7 +74,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let output = args.schema.as_deref().map(schema::load).transpose()?;
     let labels = args.labels.as_deref().map(|path| labels::read(path, output.as_ref()));
     let labels = labels.transpose()?.unwrap_or_default();
-    let mut pairs = pairs(lines::read(&args.results)?, args.inputs.list()?, &labels);
+    let own = [Some(args.results.clone()), args.schema.clone(), args.labels.clone()];
+    let documents = args.inputs.list(own.into_iter().flatten())?;
+    let mut pairs = pairs(lines::read(&args.results)?, documents, &labels);
     ensure!(!pairs.is_empty(), "there is nothing to review");
     let (schema, is_list) = page_schema(output.as_ref(), &pairs)?;
 

@@ -4,18 +4,21 @@ mod journal;
 mod printer;
 mod watch;
 
+use std::collections::BTreeSet;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, anyhow};
+use futures_util::stream::poll_fn;
 use journal::JournalIds;
-use llm_extract::{Batch, BatchResult, Document, LlmOutput};
+use llm_extract::files::{Method, Page};
+use llm_extract::{Batch, BatchResult, Document, Documents, LlmOutput};
 use printer::Printer;
 use serde_json::Value;
 
 use crate::dry_run::{self, Opened};
 use crate::flags::{Extraction, learning};
-use crate::input::{Content, Inputs};
+use crate::input::{Content, Inputs, reading};
 use crate::lines::Line;
 use crate::sheet::{Layout, Sheet};
 use crate::{Status, text};
@@ -50,7 +53,8 @@ enum Format {
 pub fn run(args: &Args) -> Result<Status> {
     let Extraction { task, batch, .. } = &args.extraction;
     let output = task.output()?;
-    let mut documents = args.inputs.list()?;
+    let own = args.extraction.own_files().into_iter().chain(args.learning.own_files());
+    let mut documents = args.inputs.list(own)?;
     documents.truncate(batch.limit());
     let extractor = args.learning.apply(args.extraction.extractor()?, &output)?;
     let sheet =
@@ -63,14 +67,20 @@ pub fn run(args: &Args) -> Result<Status> {
         printer: Mutex::new(Printer::new(&mut documents, sheet.transpose()?)),
     };
 
-    let documents = documents.into_iter().filter_map(|document| run.open(document));
-    let status = if task.list {
-        run.drive(extractor.batch_lists_as(&output, documents, |it| it), &opened)
-    } else if task.long {
-        run.drive(extractor.batch_long_as(&output, documents, |it| it), &opened)
-    } else {
-        run.drive(extractor.batch_as(&output, documents), &opened)
-    };
+    let status = std::thread::scope(|scope| {
+        // OCR takes seconds, so files are read on another thread while replies keep arriving.
+        let (sender, mut receiver) = tokio::sync::mpsc::channel(1);
+        let mut read = documents.into_iter().filter_map(|document| run.open(document));
+        scope.spawn(move || read.try_for_each(|it| sender.blocking_send(it)).is_ok());
+        let documents = Documents::from_stream(poll_fn(move |it| receiver.poll_recv(it)));
+        if task.list {
+            run.drive(extractor.batch_lists_as(&output, documents, |it| it), &opened)
+        } else if task.long {
+            run.drive(extractor.batch_long_as(&output, documents, |it| it), &opened)
+        } else {
+            run.drive(extractor.batch_as(&output, documents), &opened)
+        }
+    });
     extractor.drift().inspect(|drift| text::note(&format!("warning: {drift}")));
     status
 }
@@ -91,16 +101,15 @@ impl Run<'_> {
             let read_as = content.as_ref().map(read_as).map_err(|error| anyhow!("{error:#}"));
             report.send((id.clone(), read_as)).ok();
         }
-        let (sent_as, mut printer) = (self.ids.in_journal(&id), lock(&self.printer));
-        match content {
-            Ok(content) => {
-                if let Content::Text(text) = &content {
-                    printer.sent(&id, text);
-                }
-                Some(sent(sent_as, content))
+        let document = content.and_then(|content| content.into_document(self.ids.in_journal(&id)));
+        let mut printer = lock(&self.printer);
+        match document {
+            Ok(document) => {
+                printer.sent(&id, document.text());
+                Some(document)
             }
             Err(error) => {
-                printer.add(Line::failed(id, "invalid_request", format!("{error:#}")));
+                printer.add(Line::failed(id, reading::code(&error), format!("{error:#}")));
                 None
             }
         }
@@ -172,15 +181,9 @@ impl Run<'_> {
 }
 
 fn read_as(content: &Content) -> String {
-    if matches!(content, Content::Text(_)) { "text" } else { "picture" }.to_owned()
-}
-
-fn sent(id: &str, content: Content) -> Document {
-    match content {
-        Content::Text(text) => Document::new(id, text),
-        Content::Scan(bytes) => Document::new(id, "").pdf(bytes),
-        Content::Image { media_type, bytes } => Document::new(id, "").image(media_type, bytes),
-    }
+    let Content::File(file) = content else { return Method::Text.to_string() };
+    let methods: BTreeSet<Method> = file.pages().iter().map(Page::method).collect();
+    methods.iter().map(Method::to_string).collect::<Vec<_>>().join(" and ")
 }
 
 fn lock(printer: &Mutex<Printer>) -> MutexGuard<'_, Printer> {

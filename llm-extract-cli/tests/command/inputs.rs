@@ -64,60 +64,36 @@ fn what_cannot_be_read_names_its_cause() {
     }
 }
 
-/// A page for each content stream, which may draw the image `/Scan` and the form `/Cell`.
-fn pdf(contents: &[&str]) -> String {
-    let stream = |keys: &str, bytes: &str| {
-        format!("<< {keys} /Length {} >>\nstream\n{bytes}\nendstream", bytes.len())
-    };
-    let kids: String = (0..contents.len()).map(|at| format!("{} 0 R ", 6 + 2 * at)).collect();
-    let resources = "/Resources << /Font << /F 3 0 R >> /XObject << /Scan 4 0 R /Cell 5 0 R >> >>";
-    let mut objects = vec![
-        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
-        format!("<< /Type /Pages /Count {} /Kids [{kids}] >>", contents.len()),
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".to_owned(),
-        stream(
-            "/Subtype /Image /Width 1 /Height 1 /BitsPerComponent 8 /ColorSpace /DeviceGray",
-            "0",
-        ),
-        stream(
-            &format!("/Subtype /Form /BBox [0 0 50 20] {resources}"),
-            "BT /F 10 Tf (9.50) Tj ET",
-        ),
-    ];
-    for content in contents {
-        let keys = format!("/Contents {} 0 R {resources}", objects.len() + 2);
-        objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {keys} >>"));
-        objects.push(stream("", content));
+#[test]
+fn a_file_is_sent_as_the_text_that_the_text_command_prints() {
+    let page = "<table><tr><th>Item<th>Out<th>In<tr><td>Pay<td><td>250.00</table>";
+    let table = "| Item | Out | In     |\n| Pay  |     | 250.00 |";
+    assert_eq!(read("a.html", page), [format!("a.html={table}")]);
+    let ran = Desk::new().write("a.html", page).run("text a.html");
+    assert_eq!((ran.status, ran.out), (0, format!("{table}\n")));
+}
+
+#[test]
+fn a_text_that_is_not_utf8_needs_its_encoding_named() {
+    let desk = Desk::new();
+    let ran = desk.write("a.txt", b"\xa35\x1b").run("text a.txt");
+    assert!(ran.status == 1 && ran.err.contains("--encoding"), "{}", ran.err);
+    assert_eq!(desk.run("text --encoding windows-1252 a.txt").out, "£5\\u001b\n");
+    assert_eq!(desk.run("text --encoding klingon a.txt").status, 2);
+}
+
+#[test]
+fn a_folder_is_read_without_what_is_no_document_and_past_a_file_that_is_too_large() {
+    let desk = Desk::with_model(|_, _| Some(json!({})));
+    std::fs::create_dir(desk.path("in")).unwrap();
+    desk.write("in/a.txt", "a").write("in/Thumbs.db", "\0").write("in/~$a.docx", "\0");
+    desk.write("in/s.json", r#"{"type": "object", "properties": {"a": {"type": "string"}}}"#);
+    std::fs::File::create(desk.path("in/film.mp4")).unwrap().set_len(600_000_000).unwrap();
+    for skipped in [3, 4] {
+        let ran = desk.run("run --schema in/s.json --journal in/j.jsonl --model llamacpp/m in");
+        let codes: Vec<_> = ran.lines().iter().map(|it| it["error"]["code"].clone()).collect();
+        assert_eq!(codes, [json!(null), json!("too_large")], "{}", ran.err);
+        let count = ran.err.split("skipped ").nth(1).unwrap()[..1].parse::<u32>().unwrap();
+        assert!(count >= skipped, "{}", ran.err);
     }
-    let objects = (1..).zip(objects).map(|(id, object)| format!("{id} 0 obj\n{object}\nendobj\n"));
-    format!("%PDF-1.5\n{}trailer\n<< /Root 1 0 R >>\n%%EOF", objects.collect::<String>())
-}
-
-const BY_COLUMNS: &str = "BT /F 10 Tf 50 700 Td (Copy paper) Tj 0 -12 Td (Toner) Tj ET \
-    BT /F 10 Tf 200 700 Td (4) Tj 0 -12 Td (2) Tj ET";
-
-#[test]
-fn a_pdfs_rows_stay_whole_in_whatever_order_or_direction_they_were_drawn() {
-    let on_its_side = format!("0 1 -1 0 800 0 cm {BY_COLUMNS}");
-    let rows = "Copy paper  4\nToner  2";
-    assert_eq!(
-        read("a.pdf", pdf(&[BY_COLUMNS, &on_its_side])),
-        [format!("a.pdf={rows}\n\n{rows}")]
-    );
-}
-
-#[test]
-fn text_in_a_form_or_after_a_next_line_operator_keeps_its_place() {
-    let page = "BT /F 10 Tf 12 TL 50 700 Td (Tea) Tj (Total) ' ET 1 0 0 1 200 688 cm /Cell Do";
-    assert_eq!(read("a.pdf", pdf(&[page])), ["a.pdf=Tea\nTotal  9.50"]);
-}
-
-#[test]
-fn a_scanned_page_is_never_left_out_and_an_image_is_attached() {
-    let stamped = "/Scan Do BT /F 10 Tf 50 20 Td (Page 2) Tj ET";
-    for pages in [&["/Scan Do"][..], &[BY_COLUMNS, "/Scan Do"], &[BY_COLUMNS, stamped]] {
-        let found = read("a.pdf", pdf(pages));
-        assert!(found[0].starts_with("a.pdf!") && found[0].contains("PDF"), "{found:?}");
-    }
-    assert!(read("a.jpg", b"\x89PNG\r\n")[0].contains("data:image/png;base64,iVBORw0K"));
 }

@@ -11,7 +11,8 @@ use crate::protocol::Part;
 /// The SHA-256 of the text, and then of whatever else the document has.
 pub(super) fn digest(document: &Document) -> String {
     let mut hasher = Sha256::new_with_prefix(&document.0.text);
-    let attachments = document.0.attachments.iter().map(|part| match part {
+    let attachments = document.0.attachments.iter().chain(&document.0.pictures.images);
+    let attachments = attachments.map(|part| match part {
         Part::Text(text) => ("text", text.as_bytes()),
         Part::Image { media_type, data } => (media_type.as_str(), &**data),
         Part::Pdf(data) => ("pdf", &**data),

@@ -113,8 +113,10 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
             FailureKind::Provider | FailureKind::CheckError => true,
             // A bad setting, and not an empty, unsupported or oversized document.
             FailureKind::InvalidRequest => {
-                let is_empty = crate::exchange::Input::of(&document).is_empty();
-                !has_panicked && failure.model_error().is_none() && !is_empty
+                let is_at_fault = crate::exchange::Input::of(&document).is_empty()
+                    || document.0.unreadable.is_some()
+                    || document.0.pictures.unread_page.is_some();
+                !has_panicked && failure.model_error().is_none() && !is_at_fault
             }
             _ => false,
         });

@@ -3,15 +3,20 @@
 use std::sync::Arc;
 
 use super::context::Context;
-use crate::document::Document;
+use crate::document::{Document, Pictures, Unreadable};
+use crate::failure::Failure;
 use crate::grounding::Source;
-use crate::protocol::{Message, Part, Role};
+use crate::protocol::{Message, ModelInfo, Part, Role};
+use crate::report::FailureKind;
 use crate::text::is_blank;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Input {
     pub text: Arc<str>,
     pub attachments: Vec<Part>,
+    /// A file's pictures, until it is known whether the model is shown them.
+    pub pictures: Pictures,
+    pub unreadable: Option<Unreadable>,
     pub history: Vec<Message>,
     /// Set if `text` is only a part of the input.
     pub context: Option<Context>,
@@ -19,7 +24,29 @@ pub(crate) struct Input {
 
 impl Input {
     pub fn of(document: &Document) -> Self {
-        Self { attachments: document.0.attachments.clone(), ..Self::new(document.text()) }
+        Self {
+            attachments: document.0.attachments.clone(),
+            pictures: document.0.pictures.clone(),
+            unreadable: document.0.unreadable.clone(),
+            ..Self::new(document.text())
+        }
+    }
+
+    /// Attaches the pictures that `model` is to see. It fails if the model cannot read the file.
+    pub fn prepare_for(&mut self, model: &ModelInfo) -> Result<(), Failure> {
+        if let Some(cause) = &self.unreadable {
+            return Err(cause.into());
+        }
+        let images = self.pictures.take_for(model, &self.text);
+        let images = images.map_err(|reason| Failure::new(FailureKind::InvalidRequest, reason))?;
+        self.attachments.splice(0..0, images);
+        Ok(())
+    }
+
+    /// Whether a part of it has no text, so that it cannot be cut.
+    #[cfg(feature = "runtime")]
+    pub fn needs_sight(&self) -> bool {
+        !self.attachments.is_empty() || self.pictures.unread_page.is_some()
     }
 
     pub fn new(text: &str) -> Self {
@@ -34,7 +61,8 @@ impl Input {
     pub fn source(&self) -> Option<Source> {
         let turns = self.history.iter().rev().filter(|turn| turn.role == Role::User);
         let mut parts = turns.clone().flat_map(|turn| &turn.parts).chain(&self.attachments);
-        let has_attachment = parts.any(|part| !matches!(part, Part::Text(_)));
+        let has_attachment =
+            parts.any(|part| !matches!(part, Part::Text(_))) || !self.pictures.images.is_empty();
         let earlier = turns.map(|turn| (turn.text().into(), None));
         let whole = [(self.text.clone(), 0)];
         let passages = self.context.as_ref().map_or(&whole[..], |context| &context.passages);
@@ -43,7 +71,11 @@ impl Input {
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.has_text() && self.attachments.is_empty() && self.history.is_empty()
+        !self.has_text()
+            && self.attachments.is_empty()
+            && self.history.is_empty()
+            && self.pictures.images.is_empty()
+            && self.unreadable.is_none()
     }
 }
 

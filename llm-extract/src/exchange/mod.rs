@@ -26,7 +26,7 @@ pub(crate) use settings::{Settings, setters};
 #[cfg(feature = "runtime")]
 pub(crate) use turn::Turn;
 
-use crate::document::IntoDocument;
+use crate::document::{IntoDocument, SIGHT_ADVICE};
 use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::ledger::{Attempt, Ledger, Prices};
@@ -147,9 +147,10 @@ impl<T: LlmOutput> Exchange<T> {
     pub fn next_request(&mut self) -> Option<&Request> {
         if let Stage::New = self.stage {
             self.allowance = self.settings.allowance.clone();
+            let prepared = self.input.prepare_for(&self.info);
             self.against = self.against().map(Arc::new);
             let mode = self.settings.mode.or(self.info.modes.first().copied());
-            self.stage = match self.open(mode.unwrap_or(Mode::Prompt)) {
+            self.stage = match prepared.and_then(|()| self.open(mode.unwrap_or(Mode::Prompt))) {
                 Ok(request) => Stage::Asking(request),
                 Err(failure) => Stage::Done(Err(failure)),
             };
@@ -191,6 +192,15 @@ impl<T: LlmOutput> Exchange<T> {
                 return Ok(first.with_ledger(self.ledger));
             }
             Stage::Done(Ok(extracted)) => return Ok(extracted.with_ledger(self.ledger)),
+            // Only the server knows whether such a model can see, and its refusal may not say.
+            Stage::Done(Err(failure))
+                if self.input.pictures.unread_page.is_some()
+                    && self.info.sees_images.is_none()
+                    && failure.model_error().is_some() =>
+            {
+                failure
+                    .reworded(|cause| format!("{cause}. If the model cannot see, {SIGHT_ADVICE}"))
+            }
             Stage::Done(Err(failure)) => failure,
             _ => {
                 Failure::new(FailureKind::Provider, "the exchange ended with a request unanswered")

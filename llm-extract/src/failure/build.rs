@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::{Details, Failure};
+use crate::document::Unreadable;
 use crate::json::Tree;
 use crate::ledger::Ledger;
 use crate::protocol::{ModelError, ModelErrorKind};
@@ -117,5 +118,12 @@ impl From<ModelError> for Failure {
                 " (send less, lower `max_output_tokens`, or use a model with a larger context)";
         }
         failure.with_model_error(error)
+    }
+}
+
+impl From<&Unreadable> for Failure {
+    fn from(Unreadable { is_too_large, message }: &Unreadable) -> Self {
+        let kind = if *is_too_large { FailureKind::TooLarge } else { FailureKind::InvalidRequest };
+        Self::new(kind, message)
     }
 }

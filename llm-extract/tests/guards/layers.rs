@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 const LAYERS: &str = "text sync owner_only report json chunk grounding shape dialect schema protocol \
     ledger document extracted failure read output parser scoring learning exchange providers plan driver \
-    store jobs extractor batch check";
+    store jobs extractor batch check files";
 
 /// What follows each `crate::` in the code of `module` that is not that module or an earlier one.
 /// `depth` is how many `super::` lead from the file to the crate's root.

@@ -67,7 +67,7 @@ impl Chunking {
 
     fn units(&self, input: &Input) -> Arc<Units> {
         // An attachment cannot be cut, and neither can a conversation that is itself the input.
-        if !input.attachments.is_empty() || !input.has_text() && !input.is_empty() {
+        if input.needs_sight() || !input.has_text() && !input.is_empty() {
             return Arc::new(Units::from_units([&input.text]));
         }
         self.units.clone().unwrap_or_else(|| Arc::new(Units::from_text(&input.text)))

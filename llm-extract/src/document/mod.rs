@@ -1,8 +1,13 @@
 //! What a value is extracted from.
 
+mod pictures;
+
 use std::fmt;
 use std::sync::Arc;
 
+#[cfg(feature = "files")]
+pub(crate) use pictures::MOST_PICTURES;
+pub(crate) use pictures::{Pictures, SIGHT_ADVICE};
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::Part;
@@ -21,6 +26,18 @@ pub(crate) struct Contents {
     pub text: String,
     pub attachments: Vec<Part>,
     pub instructions: Vec<String>,
+    pub pictures: Pictures,
+    pub unreadable: Option<Unreadable>,
+    #[cfg(feature = "files")]
+    #[serde(skip)]
+    pub file: Option<Arc<llm_extract_files::File>>,
+}
+
+/// Why a file of a batch could not be read. It becomes that document's failure.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Unreadable {
+    pub is_too_large: bool,
+    pub message: String,
 }
 
 impl Document {

@@ -1,0 +1,84 @@
+//! A number as Excel shows it, by the format of its cell.
+
+use std::collections::HashMap;
+use std::io::{Cursor, Read};
+
+use encoding_rs::UTF_16LE;
+use ssfmt::{DateSystem, FormatOptions};
+
+/// The code of a format that a workbook names only by its number.
+pub fn built_in(id: u32) -> Option<&'static str> {
+    match id {
+        // These follow the settings of whoever opens the file, so they have no order of their own.
+        14 | 27..=31 | 34..=36 | 50..=58 => Some("yyyy-mm-dd"),
+        22 => Some("yyyy-mm-dd hh:mm"),
+        _ => ssfmt::format_code_from_id(id),
+    }
+}
+
+pub fn shown(number: f64, code: Option<&str>, counts_from_1904: bool) -> String {
+    let date_system = if counts_from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
+    let options = FormatOptions { date_system, ..FormatOptions::default() };
+    let code = code.filter(|code| !code.eq_ignore_ascii_case("general") && *code != "@");
+    let text = code.and_then(|code| ssfmt::format(number, code, &options).ok()).unwrap_or_default();
+    let text = text.trim();
+    let has_sign = text.contains(|it: char| it.is_alphabetic() || "-−(<▲△".contains(it));
+    match text {
+        // With no format, it gets all of the 15 digits that a spreadsheet keeps, and no exponent.
+        "" => format!("{number:.14e}").parse().unwrap_or(number).to_string(),
+        // Some formats show that a number is negative only by its colour.
+        _ if number < 0.0 && !has_sign && text.contains(|it| matches!(it, '1'..='9')) => {
+            format!("-{text}")
+        }
+        _ => text.to_owned(),
+    }
+}
+
+/// The formats of an `.xls` file. `office_oxide` keeps them to itself, and shows times, leading
+/// zeros and halves otherwise than Excel does.
+#[derive(Default)]
+pub struct XlsFormats {
+    codes: HashMap<u16, String>,
+    /// The format of each style.
+    styles: Vec<u16>,
+    counts_from_1904: bool,
+}
+
+impl XlsFormats {
+    /// Reads the records at the start of the workbook (MS-XLS). `None` before Excel 97.
+    pub fn read(file: &[u8]) -> Option<Self> {
+        const END: u16 = 0x000a;
+        const DATE_SYSTEM: u16 = 0x0022;
+        const STYLE: u16 = 0x00e0;
+        const FORMAT: u16 = 0x041e;
+        let mut file = cfb::CompoundFile::open(Cursor::new(file)).ok()?;
+        let (mut stream, mut formats) = (file.open_stream("/Workbook").ok()?, Self::default());
+        loop {
+            let mut header = [0; 4];
+            stream.read_exact(&mut header).ok()?;
+            let mut data = vec![0; u16::from_le_bytes([header[2], header[3]]).into()];
+            stream.read_exact(&mut data).ok()?;
+            match (u16::from_le_bytes([header[0], header[1]]), &data[..]) {
+                (END, _) => return Some(formats),
+                (DATE_SYSTEM, [flag, ..]) => formats.counts_from_1904 = *flag == 1,
+                (STYLE, [_, _, low, high, ..]) => {
+                    formats.styles.push(u16::from_le_bytes([*low, *high]));
+                }
+                (FORMAT, [low, high, _, _, is_wide, code @ ..]) => {
+                    let code = match is_wide & 1 {
+                        1 => UTF_16LE.decode_without_bom_handling(code).0.into_owned(),
+                        _ => code.iter().copied().map(char::from).collect(),
+                    };
+                    formats.codes.insert(u16::from_le_bytes([*low, *high]), code);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn shown(&self, number: f64, style: u16) -> String {
+        let id = self.styles.get(usize::from(style)).copied().unwrap_or(0);
+        let code = self.codes.get(&id).map(String::as_str).or_else(|| built_in(id.into()));
+        shown(number, code, self.counts_from_1904)
+    }
+}

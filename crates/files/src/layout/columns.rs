@@ -1,0 +1,214 @@
+//! Works out a table's columns, and which column each cell is in.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::rules::Rules;
+use super::word::{Cell, Extent, Line, Word};
+
+/// More columns than this are scattered labels, as on a map, and not a table.
+const MOST_COLUMNS: usize = 100;
+
+pub struct Grid<'a> {
+    /// From left to right. They do not overlap.
+    pub columns: Vec<Extent>,
+    pub lines: &'a [Line],
+    /// For each line, its cells with their columns.
+    pub cells: Vec<Vec<(usize, Cell)>>,
+}
+
+/// Which of the sorted `items` overlap `extent`.
+pub fn overlapped<T>(items: &[T], of: impl Fn(&T) -> Extent, extent: Extent) -> Range<usize> {
+    let first = items.partition_point(|item| of(item).right <= extent.left);
+    first..first + items[first..].partition_point(|item| of(item).left < extent.right)
+}
+
+fn under(columns: &[Extent], extent: Extent) -> Range<usize> {
+    overlapped(columns, |column| *column, extent)
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(lines: &'a [Line], rules: &Rules) -> Self {
+        let grid = Self::with_columns(lines, outline(lines));
+        match grid.merged_columns(rules) {
+            Some(columns) => Self::with_columns(lines, columns),
+            None => grid,
+        }
+    }
+
+    pub fn with_columns(lines: &'a [Line], columns: Vec<Extent>) -> Self {
+        let place = |line: &Line| {
+            let cells = line.cells.iter().flat_map(|cell| split(cell, &columns));
+            cells.map(|cell| (column_of(&cell, &columns), cell)).collect()
+        };
+        let cells = if columns.len() < 2 { Vec::new() } else { lines.iter().map(place).collect() };
+        Self { columns, lines, cells }
+    }
+
+    /// Whether this is more of a table with the given columns, some of which may be empty here.
+    pub fn fits(&self, earlier: &[Extent]) -> bool {
+        let places: Vec<_> = self.columns.iter().map(|column| under(earlier, *column)).collect();
+        let is_aligned = |(own, place): (&Extent, &Range<usize>)| {
+            let (other, slack) = (earlier[place.start], self.lines[0].size);
+            let is_inside = own.left > other.left - slack && own.right < other.right + slack;
+            is_inside
+                || (own.left - other.left).abs() < slack
+                || (own.right - other.right).abs() < slack
+        };
+        places.len() >= 2
+            && places.iter().all(|place| place.len() == 1)
+            && places.windows(2).all(|pair| pair[0] != pair[1])
+            && self.columns.iter().zip(&places).all(is_aligned)
+            && self.lines.iter().any(Line::has_number)
+    }
+
+    /// The columns, after joining those that are one. A heading does not overlap its values if it
+    /// is aligned in another way than they are. `None` if there is nothing to join.
+    fn merged_columns(&self, rules: &Rules) -> Option<Vec<Extent>> {
+        let mut members = vec![Vec::new(); self.columns.len()];
+        for (line, cells) in self.cells.iter().enumerate() {
+            cells.iter().for_each(|(column, cell)| members[*column].push((line, cell)));
+        }
+        let heads = |heading: usize, values: usize| {
+            let (Some(last), Some(first)) = (members[heading].last(), members[values].first())
+            else {
+                return false;
+            };
+            let (left, right) = (heading.min(values), heading.max(values));
+            let y = first.1.baseline - 0.3 * first.1.size;
+            last.0 < first.0
+                && last.0 < 4
+                && !members[heading].iter().any(|(_, cell)| is_amount(cell))
+                && !rules.part_sideways(self.columns[left].right, self.columns[right].left, y)
+        };
+        // Whether each column is joined to the one on its right.
+        let mut joins = vec![false; self.columns.len()];
+        let mut is_taken = joins.clone();
+        // A column of numbers that does not show how it is aligned is taken to be like the others.
+        let of_numbers =
+            |cells: &[(usize, &Cell)]| cells.first().is_some_and(|it| it.1.is_number());
+        let shown = members.iter().filter(|it| of_numbers(it)).filter_map(|it| is_flush_right(it));
+        let usually_right = shown.map(|is_right| if is_right { 1 } else { -1 }).sum::<i32>() >= 0;
+        let is_right = |cells| is_flush_right(cells).unwrap_or(usually_right && of_numbers(cells));
+        // Values that are flush right have their heading to the left, and so they choose first.
+        for (flush_right_only, side) in [(true, -1), (false, 1), (false, -1)] {
+            for values in 0..self.columns.len() {
+                let heading = values.checked_add_signed(side).filter(|&it| it < members.len());
+                let Some(heading) = heading.filter(|&it| !is_taken[it] && !is_taken[values]) else {
+                    continue;
+                };
+                if heads(heading, values) && (!flush_right_only || is_right(&members[values])) {
+                    (is_taken[heading], is_taken[values]) = (true, true);
+                    joins[heading.min(values)] = true;
+                }
+            }
+        }
+        // Two columns are also one if a value reaches into both, and no line has a cell in each.
+        let values = self.cells.iter().skip(1).filter(|cells| cells.len() > 1).flatten();
+        let spans = values.map(|(_, cell)| under(&self.columns, cell.extent));
+        let bridged: BTreeSet<usize> =
+            spans.filter(|it| it.len() == 2).map(|it| it.start).collect();
+        for left in bridged {
+            let is_in = |line: &[(usize, Cell)], column| line.iter().any(|(it, _)| *it == column);
+            joins[left] |=
+                !self.cells.iter().any(|line| is_in(line, left) && is_in(line, left + 1))
+                    && !(left > 0 && joins[left - 1]);
+        }
+        let mut merged: Vec<Extent> = Vec::new();
+        for (at, column) in self.columns.iter().enumerate() {
+            match merged.last_mut() {
+                Some(last) if joins[at - 1] => *last = last.union(*column),
+                _ => merged.push(*column),
+            }
+        }
+        joins.contains(&true).then_some(merged)
+    }
+}
+
+/// A number that cannot be a heading, as a year can.
+fn is_amount(cell: &Cell) -> bool {
+    let is_year =
+        |word: &Word| word.text.parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
+    cell.is_number()
+        && !cell.words.iter().any(is_year)
+        && !cell.words[0].text.starts_with(char::is_alphabetic)
+}
+
+/// `None` if the cells are too alike in width to tell.
+fn is_flush_right(cells: &[(usize, &Cell)]) -> Option<bool> {
+    let spread = |edge: fn(Extent) -> f64| {
+        let edges = cells.iter().map(|(_, cell)| edge(cell.extent));
+        edges.clone().fold(f64::MIN, f64::max) - edges.fold(f64::MAX, f64::min)
+    };
+    let lead = spread(|it| it.left) - spread(|it| it.right);
+    (lead.abs() > 0.3 * cells.first()?.1.size).then_some(lead > 0.0)
+}
+
+/// The stretches that the cells cover. The fullest lines and the narrowest cells go first, so a
+/// cell that spans columns finds them there already, and does not join them.
+fn outline(lines: &[Line]) -> Vec<Extent> {
+    let rows = lines.iter().filter(|line| line.cells.len() > 1);
+    let mut cells: Vec<_> =
+        rows.flat_map(|row| (0..row.cells.len()).map(move |at| (&row.cells, at))).collect();
+    cells.sort_by(|(a, i), (b, j)| {
+        let by_width = a[*i].extent.width().total_cmp(&b[*j].extent.width());
+        Reverse(a.len()).cmp(&Reverse(b.len())).then(by_width)
+    });
+    let mut columns: Vec<Extent> = Vec::new();
+    for (row, at) in cells {
+        let extent = row[at].extent;
+        let place = under(&columns, extent);
+        match place.len() {
+            0 if columns.len() == MOST_COLUMNS => return Vec::new(),
+            0 => columns.insert(place.start, extent),
+            1 => {
+                let column = columns[place.start].union(extent);
+                columns[place.start] = column;
+                // Two cells of one line are in two columns, even if a heading spans them both.
+                if let Some(next) = row.get(at + 1).filter(|it| under(&columns, it.extent) == place)
+                {
+                    columns[place.start].right = extent.right;
+                    let right = column.right.max(next.extent.right);
+                    columns.insert(place.end, Extent { left: next.extent.left, right });
+                }
+            }
+            _ => {}
+        }
+    }
+    columns
+}
+
+/// Parts a cell where it runs from one column into the next with a gap between its words.
+fn split(cell: &Cell, columns: &[Extent]) -> Vec<Cell> {
+    if under(columns, cell.extent).len() < 2 {
+        return vec![cell.clone()];
+    }
+    let place = |word: &Word| under(columns, Extent { left: word.left(), right: word.right() });
+    let mut parts = vec![Cell::new(cell.words[0].clone())];
+    for pair in cell.words.windows(2) {
+        let (a, b) = (place(&pair[0]), place(&pair[1]));
+        let is_gap = pair[1].left() - pair[0].right() > 0.36 * cell.size || pair[1].is_number();
+        match parts.last_mut() {
+            Some(part) if !(is_gap && !b.is_empty() && a.end <= b.start) => {
+                part.push(pair[1].clone())
+            }
+            _ => parts.push(Cell::new(pair[1].clone())),
+        }
+    }
+    // A heading on end has its words in a frame of their own, and is never parted.
+    if parts[0].extent.left == cell.extent.left { parts } else { vec![cell.clone()] }
+}
+
+/// A cell that spans columns goes into the first, unless it is flush with the last.
+fn column_of(cell: &Cell, columns: &[Extent]) -> usize {
+    let (place, extent) = (under(columns, cell.extent), cell.extent);
+    if place.is_empty() {
+        let (before, after) = (place.start.saturating_sub(1), place.start.min(columns.len() - 1));
+        let is_nearer = extent.left - columns[before].right < columns[after].left - extent.right;
+        return if is_nearer { before } else { after };
+    }
+    let from_left = (extent.left - columns[place.start].left).abs();
+    let from_right = (extent.right - columns[place.end - 1].right).abs();
+    if from_right < 0.5 * cell.size && from_right < from_left { place.end - 1 } else { place.start }
+}

@@ -1,0 +1,64 @@
+//! The straight lines on a page, which part cells and rows where spacing alone does not.
+
+use hayro::kurbo::{Affine, Line};
+
+/// A rule's place across its own direction, and where it starts and ends.
+struct Rule {
+    at: f64,
+    from: f64,
+    to: f64,
+}
+
+pub struct Rules {
+    vertical: Vec<Rule>,
+    horizontal: Vec<Rule>,
+}
+
+impl Rules {
+    /// The rules as they lie when text at `angle` is turned upright.
+    pub fn new(lines: &[Line], angle: f64) -> Self {
+        let (mut vertical, mut horizontal) = (Vec::new(), Vec::new());
+        for line in lines {
+            let Line { p0: a, p1: b } = Affine::rotate(-angle) * *line;
+            let (width, height) = ((a.x - b.x).abs(), (a.y - b.y).abs());
+            if width < 0.05 * height {
+                vertical.push(Rule { at: a.x.midpoint(b.x), from: a.y.min(b.y), to: a.y.max(b.y) });
+            } else if height < 0.05 * width {
+                let (from, to) = (a.x.min(b.x), a.x.max(b.x));
+                horizontal.push(Rule { at: a.y.midpoint(b.y), from, to });
+            }
+        }
+        Self { vertical: joined(vertical), horizontal: joined(horizontal) }
+    }
+
+    /// Whether a rule stands between `left` and `right`, at the height `y`.
+    pub fn part_sideways(&self, left: f64, right: f64, y: f64) -> bool {
+        any_between(&self.vertical, left, right, y)
+    }
+
+    /// Whether a rule lies between `top` and `bottom`, where they cross `x`.
+    pub fn part_downwards(&self, top: f64, bottom: f64, x: f64) -> bool {
+        any_between(&self.horizontal, top, bottom, x)
+    }
+}
+
+/// Sorts the rules, and joins those that continue one another, as the borders of cells do.
+fn joined(mut rules: Vec<Rule>) -> Vec<Rule> {
+    rules.iter_mut().for_each(|rule| rule.at = (rule.at * 4.0).round() / 4.0);
+    rules.sort_by(|a, b| a.at.total_cmp(&b.at).then(a.from.total_cmp(&b.from)));
+    rules.dedup_by(|next, kept| {
+        let continues = next.at == kept.at && next.from <= kept.to + 1.0;
+        if continues {
+            kept.to = kept.to.max(next.to);
+        }
+        continues
+    });
+    rules
+}
+
+fn any_between(rules: &[Rule], low: f64, high: f64, across: f64) -> bool {
+    let first = rules.partition_point(|rule| rule.at < low);
+    // More rules than this in one gap are a drawing, and searching them all would be slow.
+    let mut between = rules[first..].iter().take_while(|rule| rule.at <= high).take(200);
+    between.any(|rule| (rule.from..=rule.to).contains(&across))
+}
