@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::{BatchApi, Model, ReplyFuture, config};
-use crate::protocol::{ModelError, ModelInfo, Request};
+use super::{Model, config};
+use crate::protocol::ModelError;
 
 /// The model called `provider/model`, with its key and base URL from the environment.
 ///
@@ -15,14 +15,13 @@ use crate::protocol::{ModelError, ModelInfo, Request};
 ///
 /// [`ModelErrorKind::Config`](crate::ModelErrorKind::Config), naming the provider, variable or feature that is missing.
 pub fn from_env(name: &str) -> Result<impl Model + fmt::Debug + use<>, ModelError> {
-    let model = match name.trim().split_once('/') {
+    match name.trim().split_once('/') {
         Some(("local", source)) if !source.is_empty() => embedded(source),
         Some((provider, model)) if !model.is_empty() => remote(provider, model),
         _ => Err(config(format!(
             "`{name}` does not name a model: write `provider/model`, such as `ollama/llama3.2`"
         ))),
-    };
-    model.map(Chosen)
+    }
 }
 
 #[cfg(feature = "local")]
@@ -46,36 +45,4 @@ fn remote(provider: &str, model: &str) -> Result<Box<dyn Model>, ModelError> {
 #[cfg(not(feature = "http"))]
 fn remote(provider: &str, _: &str) -> Result<Box<dyn Model>, ModelError> {
     Err(config(format!("the provider `{provider}` needs the `http` feature of llm-extract")))
-}
-
-/// Gives the result a `Debug`, which `unwrap_err` and `#[derive(Debug)]` ask for.
-struct Chosen(Box<dyn Model>);
-
-impl fmt::Debug for Chosen {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let info = self.info();
-        write!(f, "Model({}/{})", info.provider, info.name.escape_debug())
-    }
-}
-
-impl Model for Chosen {
-    fn info(&self) -> ModelInfo {
-        self.0.info()
-    }
-
-    fn generate<'a>(&'a self, request: &'a Request) -> ReplyFuture<'a> {
-        self.0.generate(request)
-    }
-
-    fn stream<'a>(
-        &'a self,
-        request: &'a Request,
-        on_text: &'a mut (dyn FnMut(&str) + Send),
-    ) -> ReplyFuture<'a> {
-        self.0.stream(request, on_text)
-    }
-
-    fn batch_api(&self) -> Option<BatchApi> {
-        self.0.batch_api()
-    }
 }

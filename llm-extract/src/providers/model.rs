@@ -1,5 +1,6 @@
 //! The trait that an extractor calls.
 
+use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -32,10 +33,17 @@ pub trait Model: Send + Sync + 'static {
         })
     }
 
-    /// How it takes requests in bulk, if it can. A model that wraps another may pass this on, and
-    /// is then bypassed by a [provider batch](crate::Batch::provider_batch).
+    /// The model's Batch API, if it has one. A model that wraps another may return the inner one's,
+    /// and a [provider batch](crate::Batch::provider_batch) then bypasses the wrapper.
     fn batch_api(&self) -> Option<BatchApi> {
         None
+    }
+}
+
+impl fmt::Debug for dyn Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let info = self.info();
+        write!(f, "Model({}/{})", info.provider, info.name.escape_debug())
     }
 }
 

@@ -47,6 +47,7 @@ pub enum Provider {
 }
 
 const GOOGLE_KEY: Auth = Auth::Header("x-goog-api-key");
+pub(super) const GOOGLE_TOKEN: (&str, Auth) = ("CLOUDSDK_AUTH_ACCESS_TOKEN", Auth::Bearer);
 const GEMINI_INPUT_CHARS: usize = 2_000_000;
 
 impl Provider {
@@ -174,10 +175,7 @@ impl Provider {
                 project_variables: &["GOOGLE_CLOUD_PROJECT"],
                 base_url: endpoint::vertex_base,
                 route: endpoint::vertex_gemini,
-                key_variables: &[
-                    ("CLOUDSDK_AUTH_ACCESS_TOKEN", Auth::Bearer),
-                    ("GOOGLE_API_KEY", GOOGLE_KEY),
-                ],
+                key_variables: &[GOOGLE_TOKEN, ("GOOGLE_API_KEY", GOOGLE_KEY)],
                 ambient: Some(Ambient::Google),
                 header_variables: &[("GOOGLE_CLOUD_QUOTA_PROJECT", "x-goog-user-project")],
                 ..Self::Gemini.preset(model)
@@ -190,7 +188,7 @@ impl Provider {
                 project_variables: &["ANTHROPIC_VERTEX_PROJECT_ID", "GOOGLE_CLOUD_PROJECT"],
                 base_url: endpoint::vertex_base,
                 route: endpoint::vertex_claude,
-                key_variables: &[("CLOUDSDK_AUTH_ACCESS_TOKEN", Auth::Bearer)],
+                key_variables: &[GOOGLE_TOKEN],
                 ambient: Some(Ambient::Google),
                 header_variables: &[("GOOGLE_CLOUD_QUOTA_PROJECT", "x-goog-user-project")],
                 header_list_variable: Some("ANTHROPIC_CUSTOM_HEADERS"),

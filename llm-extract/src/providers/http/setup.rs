@@ -7,9 +7,10 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::connection::Connection;
-use super::credentials::{Auth, Credentials};
+use super::credentials::{Ambient, Auth, Credentials};
 use super::endpoint::Endpoint;
 use super::preset::{Preset, UNKNOWN_SERVER_CHARS};
+use super::provider::GOOGLE_TOKEN;
 use super::secrets::Secrets;
 use super::transport::Transport;
 use super::{HttpModel, HttpModelBuilder, Shared, config, variable};
@@ -32,6 +33,13 @@ impl HttpModelBuilder {
         preset.may_drop_input = self.checks_input_tokens.unwrap_or(preset.may_drop_input);
         if self.takes_pdfs == Some(true) && !preset.format.carries_pdfs() {
             return Err(config(format!("the API of `{}` has no place for a PDF", preset.name)));
+        }
+        // With a project set, Google's own SDK ignores an API key in the environment, since that
+        // key is most likely for the Gemini API.
+        if matches!(preset.ambient, Some(Ambient::Google))
+            && setting(&self.project, preset.project_variables).is_some()
+        {
+            preset.key_variables = &[GOOGLE_TOKEN];
         }
         let key = self.key(&preset);
         let endpoint = self.endpoint(preset, key.as_ref());
@@ -81,13 +89,7 @@ impl HttpModelBuilder {
             Some("") => None,
             Some(key) => Some((key.to_owned(), preset.auth)),
             None => {
-                // With a project set, Google's own SDK ignores an API key in the environment,
-                // since that key is most likely for the Gemini API.
-                let has_project = !preset.project_variables.is_empty()
-                    && setting(&self.project, preset.project_variables).is_some();
-                let keys = preset.key_variables.iter();
-                keys.filter(|(_, auth)| !has_project || matches!(auth, Auth::Bearer))
-                    .find_map(|&(name, auth)| Some((variable(name)?, auth)))
+                preset.key_variables.iter().find_map(|&(name, auth)| Some((variable(name)?, auth)))
             }
         }
     }

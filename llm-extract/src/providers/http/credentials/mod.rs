@@ -67,12 +67,7 @@ impl Credentials {
                 ", or build with the `google` feature to use Google's credentials"
             }
         };
-        let keys = endpoint.preset.key_variables.iter();
-        // An API key in the environment is not used while a project is set.
-        let has_project =
-            endpoint.project.is_some() && !endpoint.preset.project_variables.is_empty();
-        let usable = keys.filter(|(_, auth)| !has_project || matches!(auth, Auth::Bearer));
-        let names: Vec<_> = usable.map(|&(name, _)| name).collect();
+        let names: Vec<_> = endpoint.preset.key_variables.iter().map(|&(name, _)| name).collect();
         Err(config(format!(
             "`{}` needs a key: set {}{advice}",
             endpoint.preset.name,
