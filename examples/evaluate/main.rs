@@ -193,16 +193,13 @@ impl Study<'_> {
             curve.extend(score.overall.auroc.map(|auroc| (size, auroc)));
         }
 
+        print_reliability(&shown.answers, &after);
         println!("\nWith examples, against none: {}", after.against(&before));
         for (name, extractor) in [("without", &without_examples), ("with", &with_examples)] {
             let best = extractor.calibrate_as(ty, 0.99).await?.best_precision();
-            let coverage = match best {
-                Some(best) => extractor.calibrate_as(ty, best).await?.coverage(),
-                None => None,
-            };
-            let (best, coverage) = (percent(best), percent(coverage));
+            let calibration = extractor.calibrate_as(ty, best.unwrap_or(0.5)).await?;
             println!(
-                "The best precision that can be shown {name} examples is {best}, at a coverage of {coverage}."
+                "\nThe best that can be shown {name} examples:\n\n```text\n{calibration}\n```"
             );
         }
         Ok(curve)
@@ -250,6 +247,27 @@ impl Study<'_> {
             run.usage.output_tokens / count,
         );
         Ok(score)
+    }
+}
+
+/// How often the fields in each band of confidence are right. Empty fields and lists count too.
+fn print_reliability(answers: &[Answer], score: &Score) {
+    // A missing item counts against its list.
+    let wrong = score.mistakes.iter().map(|it| (&*it.id, it.path.split("[]").next().unwrap_or("")));
+    let wrong: BTreeSet<_> = wrong.collect();
+    println!("\n| Confidence | Fields | Mean | Right |\n|---|---|---|---|");
+    for [low, high] in [[0.0, 0.5], [0.5, 0.9], [0.9, 0.99], [0.99, 1.0]] {
+        let (mut count, mut sum, mut right) = (0.0, 0.0, 0.0);
+        for answer in answers {
+            for (path, confidence) in
+                answer.confidence.iter().filter(|it| (low..high).contains(it.1))
+            {
+                (count, sum) = (count + 1.0, sum + confidence);
+                right += f64::from(!wrong.contains(&(&*answer.id, path.as_str())));
+            }
+        }
+        let [mean, right] = [sum, right].map(|it| percent((count > 0.0).then(|| it / count)));
+        println!("| {low} to {high} | {count} | {mean} | {right} |");
     }
 }
 

@@ -1,6 +1,6 @@
 //! The examples that a document is shown.
 
-use llm_extract::{Document, Extractor, Finish, Labelled, Reply, Request};
+use llm_extract::{Document, Extractor, Finish, Labelled, OutputType, Reply, Request};
 use serde_json::json;
 
 use crate::shop::*;
@@ -88,6 +88,18 @@ fn a_value_that_is_copied_from_an_example_is_caught() {
     let doubted = failure.into_doubted::<Receipt>().unwrap();
     assert_eq!(doubted.doubts[0].path(), "shop");
     assert!(doubted.confidence("shop").unwrap() < 0.2);
+}
+
+#[test]
+fn a_label_of_an_enum_is_no_copy_even_if_an_example_has_the_word() {
+    let schema = r#"{"properties": {"topic": {"enum": ["refund", "fraud"]}}, "type": "object"}"#;
+    let mut labelled = Labelled::new();
+    labelled.add("a", "I want a refund", &json!({"topic": "refund"})).unwrap();
+    let (model, _) = replying("sorter", |_| Reply::new(r#"{"topic": "refund"}"#, Finish::Stop));
+    let extractor = Extractor::new(model).learn_from(labelled);
+    let call =
+        extractor.extract_as(&OutputType::from_json(schema).unwrap(), "Give me my money back");
+    assert_eq!(call.blocking().unwrap().doubts, []);
 }
 
 #[test]

@@ -25,6 +25,17 @@ fn a_precision_needs_as_many_documents_as_the_binomial_says() {
     assert_eq!((threshold(&[], 0.9), best_precision(&[])), (None, None));
 }
 
+#[test]
+fn a_precision_is_found_whether_the_errors_are_where_the_confidence_expects_them_or_not() {
+    let run = |is_wrong: fn(usize) -> bool| {
+        let confidence = |number| if number < 40 { 0.95 } else { 0.7 };
+        let field = |number| Judged { confidence: confidence(number), is_right: !is_wrong(number) };
+        threshold(&(0..150).map(|number| vec![field(number)]).collect::<Vec<_>>(), 0.9)
+    };
+    assert_eq!(run(|number| number >= 100), Some(0.8));
+    assert_eq!(run(|number| number % 30 == 0), Some(0.5));
+}
+
 /// A kind of document, and of the errors that a model makes in it.
 #[derive(Clone, Copy, Debug)]
 struct World {

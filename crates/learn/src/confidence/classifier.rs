@@ -6,6 +6,8 @@ use super::regression::{Regression, SMALLEST_SLOPE, shuffled};
 
 /// The rarest values beyond this number are treated as if they had not been seen.
 const MOST_CLASSES: usize = 200;
+/// About the most different features that the texts will have.
+const VOCABULARY: usize = 30_000;
 const PASSES: usize = 6;
 const RATE: f32 = 2.0;
 
@@ -30,8 +32,8 @@ impl Classifier {
         let unseen = ((samples.len() - recurring) as f64 + 0.5) / (samples.len() + 1) as f64;
 
         let classes: HashMap<_, _> = counts.iter().map(|it| it.0).zip(0..).collect();
-        let features = samples.iter().map(|(features, _)| features.len()).sum();
-        let regression = Regression::new(features, classes.len());
+        let features = samples.iter().map(|(features, _)| features.len()).sum::<usize>();
+        let regression = Regression::new(features.min(VOCABULARY), classes.len());
         let mut classifier = Self { regression, classes, unseen };
         for (features, value) in shuffled(samples.len(), PASSES).map(|number| &samples[number]) {
             let Some(&class) = classifier.classes.get(value) else { continue };

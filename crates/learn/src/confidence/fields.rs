@@ -96,17 +96,17 @@ pub(super) fn fit(checked: &[&Document]) -> (BTreeMap<String, Field>, Tagger) {
 
 /// Gives each sample the spans of one more field.
 fn add_spans(samples: &mut [Sample<'_>], checked: &[&Document], labels: &Labels) {
-    let mut of_each = vec![Some(Vec::new()); samples.len()];
-    for &(number, entry) in labels {
-        let (document, all) = (checked[number], &mut of_each[number]);
-        match (&document.spans[entry][..], all.as_mut()) {
-            // It is somewhere in the text, so the text cannot show where the field is not.
-            ([], _) if value_of(document, entry) != EMPTY => *all = None,
-            (spans, Some(all)) => all.extend_from_slice(spans),
-            (_, None) => {}
-        }
+    let mut of_each = vec![(Vec::new(), 0, 0); samples.len()];
+    for &(number, entry) in labels.iter().filter(|it| value_of(checked[it.0], it.1) != EMPTY) {
+        let (spans, (all, filled, lost)) = (&checked[number].spans[entry], &mut of_each[number]);
+        all.extend_from_slice(spans);
+        (*filled, *lost) = (*filled + 1, *lost + usize::from(spans.is_empty()));
     }
-    samples.iter_mut().zip(of_each).for_each(|(sample, spans)| sample.spans.push(spans));
+    // A label that was not found is probably in the text all the same. So unless it is one of many
+    // in a list, the text cannot show where the field is not.
+    for (sample, (spans, filled, lost)) in samples.iter_mut().zip(of_each) {
+        sample.spans.push((5 * lost <= filled).then_some(spans));
+    }
 }
 
 fn classify(checked: &[&Document], labels: &Labels) -> Classifier {

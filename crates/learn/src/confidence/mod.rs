@@ -51,6 +51,8 @@ struct Reading<'a> {
     /// For each of those, the expected number of its spans that start before each word and that the
     /// answer does not have.
     unclaimed: Vec<Vec<f64>>,
+    /// For each, how many values the answer has in places where the tagger expects none.
+    misplaced: Vec<f64>,
     /// The spans that earlier items of a list have taken, by field.
     taken: HashSet<(usize, Range<usize>)>,
     /// The features of each passage that a classifier has read.
@@ -62,11 +64,17 @@ impl<'a> Reading<'a> {
         let tagged = judge.tagger.tag(&answer.layout);
         let starts = |spans: &Spans| spans.chances.iter().map(|roles| roles[0]).collect::<Vec<_>>();
         let mut unclaimed: Vec<_> = tagged.iter().map(starts).collect();
+        let mut misplaced = vec![0.0; tagged.len()];
         for (entry, spans) in answer.entries.iter().zip(&answer.spans) {
             if let Some(Method::Tagged(column)) =
                 judge.fields.get(&entry.field).map(|it| &it.method)
             {
-                spans.iter().for_each(|span| unclaimed[*column][span.clone()].fill(0.0));
+                let words = spans.iter().flat_map(Range::clone);
+                let claimed: f64 =
+                    words.map(|it| std::mem::take(&mut unclaimed[*column][it])).sum();
+                if matches!(entry.content, Content::Value { .. }) {
+                    misplaced[*column] += (1.0 - claimed.min(1.0)).powi(4);
+                }
             }
         }
         for starts in &mut unclaimed {
@@ -74,7 +82,7 @@ impl<'a> Reading<'a> {
             (1..starts.len()).for_each(|word| starts[word] += starts[word - 1]);
         }
         let (taken, passages) = Default::default();
-        Self { fields: &judge.fields, answer, tagged, unclaimed, taken, passages }
+        Self { fields: &judge.fields, answer, tagged, unclaimed, misplaced, taken, passages }
     }
 
     fn signs(&mut self, number: usize) -> Signs {
@@ -134,27 +142,30 @@ impl<'a> Reading<'a> {
             })
         };
         let within = self.fields.iter().filter(|(name, _)| is_within(name)).map(|(_, field)| field);
-        let missing = within.clone().filter_map(|field| {
-            let Method::Tagged(column) = field.method else { return None };
-            let unclaimed = &self.unclaimed[column];
-            Some(match field.is_repeated {
-                true => (unclaimed[passage.end] - unclaimed[passage.start]).max(0.0),
-                false => -self.tagged[column].log_chance_of_none(),
-            })
-        });
-        let missing: Vec<_> = missing.collect();
-        let mean = missing.iter().sum::<f64>() / missing.len() as f64;
-        match entry.content {
-            _ if within.count() == 0 => Signs::AlwaysEmpty,
-            _ if missing.is_empty() => Signs::Unknown,
-            Content::List if self.has_items(number) => Signs::WholeList { missing: mean },
-            _ => Signs::Empty { chance: (-mean).exp() },
+        // The mean number of spans that are missing, over the fields, by how often each is filled.
+        let (mut sum, mut labels) = (0.0, 0.0);
+        for field in within.clone() {
+            let Method::Tagged(column) = field.method else { continue };
+            let unclaimed =
+                self.unclaimed[column][passage.end] - self.unclaimed[column][passage.start];
+            let missing = match (field.is_repeated, entry.item) {
+                (false, _) => -self.tagged[column].log_chance_of_none(),
+                (true, Some(_)) => unclaimed,
+                // An item with a wrong value leaves its true place unclaimed, and is not missing.
+                (true, None) => (unclaimed - self.misplaced[column]).max(0.05 * unclaimed),
+            };
+            (sum, labels) =
+                (sum + missing.max(0.0) * field.found as f64, labels + field.found as f64);
         }
-    }
-
-    fn has_items(&self, list: usize) -> bool {
-        let entries = &self.answer.entries;
-        let rest = entries.get(list + 1).and_then(|it| it.field.strip_prefix(&entries[list].field));
-        rest.is_some_and(|rest| rest.starts_with('['))
+        let mean = sum / labels;
+        let is_list = |(name, _): (&String, _)| {
+            is_within(name) && name[entry.field.len()..].starts_with("[]")
+        };
+        match () {
+            () if within.count() == 0 => Signs::AlwaysEmpty,
+            () if labels == 0.0 => Signs::Unknown,
+            () if self.fields.iter().any(is_list) => Signs::WholeList { missing: mean },
+            () => Signs::Empty { chance: (-mean).exp() },
+        }
     }
 }

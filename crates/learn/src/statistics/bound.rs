@@ -9,9 +9,6 @@ use std::collections::BTreeMap;
 
 use super::Passed;
 
-/// The chance of showing a precision that does not hold.
-const RISK: f64 = 0.05;
-
 /// The documents that have a field that passes.
 pub(super) struct Evidence {
     /// How many documents there are with each count of fields and of wrong ones.
@@ -34,14 +31,13 @@ impl Evidence {
         Self { documents, most, total: Passed::total(passed) }
     }
 
-    /// The size of the evidence, as a multiple of the least that could show `precision`. It does
-    /// not depend on which fields are wrong.
-    pub fn strength(&self, precision: f64) -> f64 {
-        self.winnings(1.0, precision, |_| 0) / -RISK.ln()
+    /// What the gambler would win if no field were wrong. It measures the size of the evidence.
+    pub fn most_winnings(&self, precision: f64) -> f64 {
+        self.winnings(1.0, precision, |_| 0)
     }
 
-    /// Whether `copies` times these documents would show `precision`.
-    pub fn shows(&self, precision: f64, copies: f64) -> bool {
+    /// Whether `copies` times these documents would show `precision`, with this risk of being wrong.
+    pub fn shows(&self, precision: f64, copies: f64, risk: f64) -> bool {
         // What the limit on a document leaves out must not hide a precision that is plainly lower.
         if self.total.wrong as f64 >= (1.0 - precision) * self.total.fields as f64 {
             return false;
@@ -49,16 +45,16 @@ impl Evidence {
         if self.most == 1 {
             let count = |wrong| self.documents.get(&Passed { fields: 1, wrong }).copied();
             let [right, wrong] = [0, 1].map(|it| (count(it).unwrap_or(0) as f64 * copies).round());
-            return binomial_tail(wrong, right + wrong, 1.0 - precision) <= RISK;
+            return binomial_tail(wrong, right + wrong, 1.0 - precision) <= risk;
         }
         // The stake is the one that would survive the most documents that are wholly wrong.
         let survived = |stake: f64| {
-            (copies * self.winnings(stake, precision, |_| 0) + RISK.ln()) / -(1.0 - stake).ln()
+            (copies * self.winnings(stake, precision, |_| 0) + risk.ln()) / -(1.0 - stake).ln()
         };
         let stakes = (1..50).map(|step| f64::from(step) / 50.0).map(|it| (survived(it), it));
         let best = stakes.filter(|it| it.0 > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
         let stake = best.map_or(1.0, |it| it.1);
-        copies * self.winnings(stake, precision, |it| it.wrong) >= -RISK.ln()
+        copies * self.winnings(stake, precision, |it| it.wrong) >= -risk.ln()
     }
 
     /// The logarithm of the gambler's wealth. A wholly wrong document loses the whole stake.

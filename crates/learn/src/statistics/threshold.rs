@@ -6,6 +6,11 @@
 use super::bound::Evidence;
 use super::{Judged, Passed};
 
+/// The chance of showing a precision that does not hold.
+const RISK: f64 = 0.05;
+/// The part of it that a second search may take.
+const LAX_RISK: f64 = 0.01;
+
 /// The thresholds that are tested, in order.
 pub const THRESHOLDS: [f64; 18] = [
     0.999, 0.998, 0.995, 0.99, 0.985, 0.98, 0.97, 0.96, 0.95, 0.93, 0.9, 0.85, 0.8, 0.7, 0.5, 0.3,
@@ -36,25 +41,35 @@ fn steps(documents: &[Vec<Judged>]) -> Vec<Step> {
     THRESHOLDS.map(step).into()
 }
 
+/// A threshold that too few fields pass would fail for lack of evidence, and end the search. So the
+/// start is chosen. It depends on how many fields pass, and never on which are wrong.
 fn search(steps: &[Step], precision: f64, copies: f64) -> Option<f64> {
-    // A threshold that too few fields pass would fail for lack of evidence, and end the search. So
-    // it starts where a few errors can be borne, or else where half of the fields pass. The start
-    // depends on how many fields pass, and never on which are wrong.
-    let is_worth_testing = |step: &Step| {
-        let strength = copies * step.evidence.strength(precision);
-        strength >= 4.0 || (strength >= 1.0 && step.coverage >= 0.5)
+    let strength =
+        |step: &Step, risk: f64| copies * step.evidence.most_winnings(precision) / -risk.ln();
+    // It is where some errors can be borne, or else where the confidence itself expects the precision.
+    let strict = |risk| {
+        steps.iter().position(|step| {
+            strength(step, risk) >= if step.threshold <= precision { 1.0 } else { 3.0 }
+        })
     };
-    let mut shown: Option<&Step> = None;
-    for step in steps.iter().skip_while(|step| !is_worth_testing(step)) {
-        if !step.evidence.shows(precision, copies) {
-            break;
-        }
+    // The model may be better than its confidences say. With documents to spare, a part of the risk
+    // goes to a second search, from where nearly all fields pass.
+    let lax = steps.iter().position(|step| step.coverage >= 0.9);
+    let lax = lax
+        .filter(|&lax| strength(&steps[lax], RISK) >= 2.0 && Some(lax) > strict(RISK - LAX_RISK));
+    let risk = if lax.is_some() { RISK - LAX_RISK } else { RISK };
+    let lowest_shown = |(start, risk): (Option<usize>, f64)| {
+        let shown =
+            steps[start?..].iter().take_while(|it| it.evidence.shows(precision, copies, risk));
         // Below even odds, a threshold is lowered only for fields that were seen to be that low.
-        if step.threshold >= 0.5 || shown.is_none_or(|last| step.coverage > last.coverage) {
-            shown = Some(step);
-        }
-    }
-    shown.map(|step| step.threshold)
+        shown.reduce(
+            |last, it| if it.threshold >= 0.5 || it.coverage > last.coverage { it } else { last },
+        )
+    };
+    [(lax, LAX_RISK), (strict(risk), risk)]
+        .into_iter()
+        .find_map(lowest_shown)
+        .map(|it| it.threshold)
 }
 
 /// The lowest of [`THRESHOLDS`] at which, with 95% confidence, at least `precision` of the fields
