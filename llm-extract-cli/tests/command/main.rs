@@ -5,6 +5,7 @@ mod check;
 mod export;
 mod init;
 mod inputs;
+mod library;
 mod parse;
 mod review;
 mod run;

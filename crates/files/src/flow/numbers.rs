@@ -21,17 +21,21 @@ pub fn shown(number: f64, code: Option<&str>, counts_from_1904: bool) -> String 
     let options = FormatOptions { date_system, ..FormatOptions::default() };
     let code = code.filter(|code| !code.eq_ignore_ascii_case("general") && *code != "@");
     let text = code.and_then(|code| ssfmt::format(number, code, &options).ok()).unwrap_or_default();
-    let text = text.trim();
-    let has_sign = text.contains(|it: char| it.is_alphabetic() || "-−(<▲△".contains(it));
-    match text {
+    match text.trim() {
         // With no format, it gets all of the 15 digits that a spreadsheet keeps, and no exponent.
         "" => format!("{number:.14e}").parse().unwrap_or(number).to_string(),
-        // Some formats show that a number is negative only by its colour.
-        _ if number < 0.0 && !has_sign && text.contains(|it| matches!(it, '1'..='9')) => {
-            format!("-{text}")
-        }
-        _ => text.to_owned(),
+        text => with_sign(number, text),
     }
+}
+
+/// Adds the minus, where a format shows that a number is negative only by its colour.
+pub fn with_sign(number: f64, shown: &str) -> String {
+    let has_sign = shown.contains(['-', '−', '(', '<', '▲', '△'])
+        || shown.ends_with("CR")
+        || shown.ends_with("DR");
+    let is_zero = !shown.contains(|it| matches!(it, '1'..='9'));
+    let sign = if number < 0.0 && !has_sign && !is_zero { "-" } else { "" };
+    format!("{sign}{shown}")
 }
 
 /// The formats of an `.xls` file. `office_oxide` keeps them to itself, and shows times, leading

@@ -7,7 +7,7 @@ use roxmltree::{Document, Node};
 use zip::ZipArchive;
 
 use super::sheets::{self, Budget, Sheet, Workbook};
-use super::{Block, grid, office};
+use super::{Block, grid, numbers, office};
 use crate::error::{Error, Result};
 use crate::limits::{self, INFLATED_BYTES, INFLATED_PART_BYTES, MARKUP_DEPTH};
 
@@ -324,6 +324,7 @@ impl<'a> Walker<'a> {
         // A program that writes only a cell's value leaves out what is shown.
         let stored = ["string-value", "date-value", "time-value", "boolean-value", "value"];
         let stored = || stored.iter().find_map(|it| attribute(cell, it)).unwrap_or("").to_owned();
-        Ok(if lines.is_empty() { stored() } else { lines.join("\n") })
+        let number = attribute(cell, "value").and_then(|it| it.parse().ok()).unwrap_or(0.0);
+        Ok(if lines.is_empty() { stored() } else { numbers::with_sign(number, &lines.join("\n")) })
     }
 }
