@@ -27,3 +27,8 @@ pages! {
     run_time_schemas "run-time-schemas.md"
     schemas "schemas.md"
 }
+
+#[cfg(feature = "files")]
+pages! {
+    files "files.md"
+}

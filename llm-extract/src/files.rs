@@ -70,7 +70,11 @@ fn document(id: impl ToString, file: File) -> Result<Document, Unreadable> {
 
 /// Draws the pictures. If they are too many for a request, only those with no text are kept.
 fn pictures(file: &File) -> Result<Pictures, Unreadable> {
-    let is_unread = |page: &Page| page.method() == Method::Picture;
+    // If the file has no text at all, as a photo may not, its pictures are all that there is.
+    let has_text = !file.text().trim().is_empty();
+    let is_unread = |page: &Page| {
+        page.method() == Method::Picture || (!has_text && page.pictures(PICTURE_SIDE).len() > 0)
+    };
     let count = |pages: &[&Page]| pages.iter().map(|it| it.pictures(PICTURE_SIDE).len()).sum();
     let mut pages: Vec<&Page> = file.pages().iter().collect();
     if MOST_PICTURES < count(&pages) {

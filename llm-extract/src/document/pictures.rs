@@ -30,7 +30,7 @@ impl Pictures {
         let images = std::mem::take(&mut self.images);
         match (self.unread_page, model.sees_images) {
             (Some(page), Some(false)) => Err(format!(
-                "page {page} is a picture that OCR did not read, and the model cannot see: \
+                "page {page} is a picture in which OCR read no text, and the model cannot see: \
                 {SIGHT_ADVICE}"
             )),
             (Some(_), _) => Ok(images),

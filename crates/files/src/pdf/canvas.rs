@@ -1,7 +1,6 @@
 //! Collects what a page draws: its words, its rules, and the places that may hold more text.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use hayro::hayro_interpret::font::GlyphRun;
 use hayro::hayro_interpret::{
@@ -13,7 +12,7 @@ use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Affine, BezPath, Line, PathEl, PathSeg, Rect, Shape};
 
 use super::glyphs::Words;
-use super::{fields, ticks};
+use super::{fields, render, ticks};
 use crate::error::{Error, Result};
 use crate::layout::Word;
 use crate::picture;
@@ -38,8 +37,9 @@ pub struct Canvas {
     pub images: Vec<Placed>,
     /// Small filled curves, which may be letters that were turned into outlines.
     pub outlines: Vec<Rect>,
-    /// Whether a font did not load, or a pattern was painted, so that text may be missing.
+    /// Whether a font did not load, so that its text is missing.
     pub has_lost_font: bool,
+    /// Whether something is painted with a pattern, which may be a scan.
     pub has_pattern: bool,
 }
 
@@ -58,19 +58,12 @@ impl Canvas {
     pub fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Result<Self> {
         let bounds = super::size(page).to_rect();
         let transform = page.initial_transform(true).to_kurbo();
-        let has_lost_font = Arc::new(AtomicBool::new(false));
+        let (settings, has_lost_font) =
+            render::watching(|it| matches!(it, InterpreterWarning::UnsupportedFont));
         let mut collector = Collector::default();
         collector.canvas.page = bounds;
         let mut draw = |render_content| {
-            let flag = has_lost_font.clone();
-            let warning_sink = Arc::new(move |warning| {
-                flag.fetch_or(
-                    matches!(warning, InterpreterWarning::UnsupportedFont),
-                    Ordering::Relaxed,
-                );
-            });
-            let settings =
-                InterpreterSettings { warning_sink, render_content, ..Default::default() };
+            let settings = InterpreterSettings { render_content, ..settings.clone() };
             let mut context = Context::new(transform, bounds, cache, page.xref(), settings);
             collector.clips.clear();
             interpret_page(page, &mut context, &mut collector);

@@ -95,7 +95,8 @@ fn is_ticked(button: &Dict<'_>, value: Option<String>) -> bool {
     let is_on = |state: &String| !state.is_empty() && state != "Off";
     match (value, looks) {
         (Some(value), Some(looks)) if is_on(&value) && looks.contains_key(&value) => true,
-        (value, _) => state.or(value).as_ref().is_some_and(is_on),
+        (_, Some(_)) => state.as_ref().is_some_and(is_on),
+        (value, None) => state.or(value).as_ref().is_some_and(is_on),
     }
 }
 

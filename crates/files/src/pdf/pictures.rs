@@ -1,6 +1,6 @@
 //! Decides what on a page needs OCR, and adds what OCR reads there to the page's own words.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Affine, Rect};
@@ -16,7 +16,7 @@ use crate::scan::{self, Outcome, Role};
 /// Pictures that cover less of a page than this are logos and the like.
 const LOGO_SHARE: f64 = 0.025;
 /// A page with fewer letters than this has a page number or a stamp, but no text of its own.
-const FEW_LETTERS: usize = 100;
+const FEW_LETTERS: usize = 400;
 
 pub struct PageRead {
     pub marks: Marks,
@@ -93,7 +93,7 @@ impl<'a> Ocr<'a> {
             };
             regions.bounds.iter().any(|it| it.contains(middle)) && !own.iter().any(is_same)
         };
-        let draw = || Ok(render::draw(page, whole, scale).into());
+        let draw = || render::draw(page, whole, scale).map(Into::into);
         scan::recognise(draw, regions.role, to_page, is_new, self.options)
     }
 }
@@ -106,13 +106,20 @@ fn adopt_text_layer(canvas: &mut Canvas) -> bool {
     let pictures = canvas.images.iter().map(|it| it.bounds).chain(canvas.outlines.iter().copied());
     let Some(covered) = pictures.reduce(|all, it| all.union(it)) else { return false };
     layer.retain(|word| is_over(word, covered));
-    if layer.len() < 4 || layer.iter().filter(|word| !is_legible(word)).count() * 10 > layer.len() {
+    if layer.is_empty() || layer.iter().filter(|word| !is_legible(word)).count() * 10 > layer.len()
+    {
         return false;
     }
     layout::straighten(&mut layer);
     let text = layer.iter().fold(layer[0].bounds, |all, word| all.union(word.bounds));
-    canvas.images.retain(|image| !image.bounds.overlaps(text));
-    canvas.outlines.clear();
+    // A line or two are a stamp, and say nothing of the rest of the scan.
+    let across = Affine::rotate(-layer[0].angle);
+    let lines: HashSet<i64> =
+        layer.iter().map(|it| ((across * it.origin).y / layer[0].size) as i64).collect();
+    if lines.len() > 2 {
+        canvas.images.retain(|image| !image.bounds.overlaps(text));
+        canvas.outlines.clear();
+    }
     let mut marks = Marks { words: std::mem::take(&mut canvas.words), rules: Vec::new() };
     merge(&mut marks, Marks { words: layer, rules: Vec::new() });
     canvas.words = marks.words;

@@ -19,6 +19,13 @@ pub fn is_blank(image: &GrayImage) -> bool {
     image.iter().filter(|shade| shade.abs_diff(paper) > 40).nth(30).is_none()
 }
 
+/// Whether most of the picture is of one light shade, as a sheet of paper is and a photo is not.
+pub fn is_paper(image: &GrayImage) -> bool {
+    let ((paper, _), sample) = (shades(image), image.iter().step_by(37));
+    paper > 120
+        && sample.clone().filter(|shade| shade.abs_diff(paper) < 50).count() * 3 > sample.len() * 2
+}
+
 /// The picture, turned clockwise, straightened, and enlarged if it is small. Beside it comes the
 /// transform that takes its pixels back to those of `image`.
 pub fn upright(image: &GrayImage, quarter_turns: u32) -> (GrayImage, Affine) {

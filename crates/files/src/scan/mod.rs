@@ -20,6 +20,8 @@ use crate::reader::Reader;
 pub const LONGEST_SIDE: u32 = 5000;
 /// Tesseract's confidence, out of 100, above which a word is seldom wrong.
 const CONFIDENT: f64 = 80.0;
+/// The mean confidence below which a picture's words are mostly noise.
+const LEGIBLE: f64 = 60.0;
 
 /// What a picture is to its document, which decides how hard it is searched for text.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +83,11 @@ pub fn read_embedded(reader: &mut Reader<'_>, bytes: Vec<u8>) -> Result<()> {
     if width < 48 || height < 12 {
         return Ok(());
     }
-    let role = if width * height < 80_000 { Role::Logo } else { Role::Figure };
+    let role = match () {
+        () if width * height < 80_000 => Role::Logo,
+        () if width.min(height) < 1000 => Role::Figure,
+        () => Role::Page,
+    };
     let outcome = recognise(|| Ok(image), role, Affine::IDENTITY, |_| true, reader.options)?;
     let picture = Picture::Frame { file: Arc::new(bytes), directory: None };
     reader.note(outcome.method, outcome.is_shown.then_some(picture));
@@ -109,6 +115,7 @@ pub fn recognise(
     if clean::is_blank(&image) {
         return Ok(Outcome::without_words(Method::Text, false));
     }
+    let is_paper = clean::is_paper(&image);
     let Some(mut best) = best_reading(image, role, options)? else {
         return match options.method {
             Some(Method::Ocr) => Err(Error::new(
@@ -120,9 +127,9 @@ pub fn recognise(
     };
     best.transform(to_page);
     best.words.retain(|(word, _)| wanted(word));
-    let is_legible = best.confidence() > if role == Role::Page { 55.0 } else { CONFIDENT };
-    // Many words that make no sense are handwriting, or a language that was not named.
-    if role == Role::Page && !is_legible && best.words.len() >= 15 {
+    let is_legible = best.confidence() > LEGIBLE;
+    // On paper, many words that make no sense are handwriting, or a language that was not named.
+    if role == Role::Page && is_paper && !is_legible && best.words.len() >= 15 {
         return Ok(unread);
     }
     best.words.retain(|(word, confidence)| {
@@ -151,7 +158,7 @@ fn best_reading(image: GrayImage, role: Role, options: &Options) -> Result<Optio
         };
         let mut found = Recognised { words, rules };
         let unsure = found.words.iter().filter(|(word, it)| word.text.len() > 2 && *it < 50.0);
-        if is_rows && role != Role::Logo && found.confidence() > 55.0 && unsure.count() >= 3 {
+        if is_rows && role != Role::Logo && found.confidence() > LEGIBLE && unsure.count() >= 3 {
             let others = tesseract::words(&upright, Segmentation::Scattered, options)?;
             mend::take_surer(&mut found.words, others.unwrap_or_default());
         }
@@ -163,7 +170,7 @@ fn best_reading(image: GrayImage, role: Role, options: &Options) -> Result<Optio
     if role != Role::Page || best.confidence() > CONFIDENT {
         return Ok(Some(best));
     }
-    let turns = match best.confidence() < 60.0 {
+    let turns = match best.confidence() < LEGIBLE {
         true => tesseract::orientation(&image, options)?.map_or(vec![1, 2, 3], |turn| vec![turn]),
         false => Vec::new(),
     };

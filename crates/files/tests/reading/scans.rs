@@ -85,6 +85,26 @@ fn a_picture_between_paragraphs_is_read_in_its_place() {
 }
 
 #[test]
+fn a_picture_that_cannot_be_decoded_is_not_taken_for_a_blank_page() {
+    let keys = "/Subtype /Image /Width 99 /Height 99 /ColorSpace /DeviceGray /Filter /DCTDecode";
+    let error =
+        read("", pdf_with("", &[&stream(keys, "0")], &["99 0 0 99 9 9 cm /X Do"])).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Damaged);
+}
+
+#[test]
+fn an_invisible_stamp_is_not_taken_for_the_text_of_a_scan() {
+    let keys = "/Subtype /Image /Width 120 /Height 120 /BitsPerComponent 8 /ColorSpace /DeviceGray";
+    let content = format!("3 Tr {}", at(50, 700, "Received on the fifth of May"));
+    let scan = format!("q 200 0 0 200 9 9 cm /X Do Q {content}");
+    let file = pdf_with("", &[&stream(keys, &"0000~~~~".repeat(1800))], &[&scan]);
+    assert_eq!(
+        methods(&File::from_bytes("", file, &without_tesseract()).unwrap()),
+        [Method::Picture]
+    );
+}
+
+#[test]
 fn a_missing_program_or_language_is_named() {
     for (options, named) in [
         (without_tesseract().method(Method::Ocr), "tesseract-ocr"),
