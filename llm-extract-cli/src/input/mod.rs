@@ -19,7 +19,7 @@ use crate::text;
 #[command(next_help_heading = "Inputs")]
 pub struct Inputs {
     /// A PDF, an image, an Office file, a mail, a web page, a text, a folder of them, - for
-    /// standard input, or a .jsonl or .csv table with `id` and `text`
+    /// standard input, or a .jsonl, .csv or .xlsx table with a document in each row
     #[arg(required = true, value_name = "INPUT")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -59,7 +59,7 @@ impl Inputs {
 
     fn in_file(&self, path: &Path, options: &Options) -> Vec<Document> {
         let id = id(path);
-        match self.columns.read(&id, path) {
+        match self.columns.read(&id, path, options) {
             Ok(Some(documents)) => documents,
             Ok(None) => {
                 let origin = Origin::File(path.to_owned(), options.clone());

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use indexmap::IndexMap;
+use llm_extract::files::Options;
 use serde_json::Value;
 
 use super::Document;
-use crate::table::{self, BAD_BYTE, Table};
+use crate::table::{self, BAD_BYTE, Source, Table};
 use crate::{lines, text};
 
 /// The flags that name a table's columns.
@@ -35,44 +36,61 @@ impl Columns {
     }
 
     /// The documents in a file, or `None` if the file is not a table of documents. `file` is its id.
-    pub fn read(&self, file: &str, path: &Path) -> Result<Option<Vec<Document>>> {
-        let documents = match &*text::extension(path) {
-            "jsonl" | "ndjson" => Some(self.json_lines(file, &table::decode(text::bytes(path)?))),
-            "csv" | "tsv" => {
-                let text = table::decode(text::bytes(path)?);
-                self.documents(file, |names| table::from_delimited(&text, names))?
-            }
-            _ => None,
-        };
-        ensure!(documents.as_ref().is_none_or(|it| !it.is_empty()), "the table has no documents");
-        Ok(documents)
-    }
-
-    /// The documents of a CSV file or a workbook. `find` gives the table whose header has some
-    /// names. If no column was named and none is called `id` or `text`, the file is not a table of
-    /// documents, and the result is `None`.
-    fn documents(
+    pub fn read(
         &self,
         file: &str,
-        find: impl Fn(&[&str]) -> Result<Option<Table>>,
+        path: &Path,
+        options: &Options,
     ) -> Result<Option<Vec<Document>>> {
-        let all = [vec![self.id()], self.texts()].concat();
-        let table = match find(&all)? {
-            None if self.id_column.is_none() => find(&self.texts())?,
-            table => table,
+        let documents = if matches!(&*text::extension(path), "jsonl" | "ndjson") {
+            self.json_lines(file, &table::read_text(path, options)?)
+        } else if Source::takes(path) {
+            let source = match Source::open(path, options) {
+                // Reading it as one document says what is wrong, with the right code.
+                Err(_) if !self.are_named() => return Ok(None),
+                source => source?,
+            };
+            let tables = self.tables(&source)?;
+            if tables.is_empty() {
+                return Ok(None);
+            }
+            source.note_other_sheets(file, &tables);
+            let place = |table: &Table| match tables.len() {
+                1 => file.to_owned(),
+                _ => format!("{file}:{}", table.sheet),
+            };
+            let sheets = tables.iter().map(|table| self.rows(&place(table), table));
+            sheets.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect()
+        } else {
+            return Ok(None);
         };
-        if let Some(table) = table {
-            return self.rows(file, &table).map(Some);
+        ensure!(!documents.is_empty(), "the table has no documents");
+        Ok(Some(documents))
+    }
+
+    fn are_named(&self) -> bool {
+        self.id_column.is_some() || !self.text_column.is_empty()
+    }
+
+    /// The tables of documents in a file. If there are none, the file is one document.
+    fn tables(&self, source: &Source) -> Result<Vec<Table>> {
+        let all = [vec![self.id()], self.texts()].concat();
+        let mut tables = source.tables(&all)?;
+        // A workbook is often a document itself, in which `id` or `text` alone means nothing.
+        if matches!(source, Source::Workbook(_)) && !self.are_named() {
+            return Ok(tables);
         }
-        let are_named = self.id_column.is_some() || !self.text_column.is_empty();
-        let wanted = if self.id_column.is_some() { all } else { self.texts() };
+        let needed = if self.id_column.is_some() { all } else { self.texts() };
+        if tables.is_empty() {
+            tables = source.tables(&needed)?;
+        }
         ensure!(
-            !are_named && find(&["id"])?.is_none(),
+            !tables.is_empty() || (!self.are_named() && source.tables(&["id"])?.is_empty()),
             "it has no header with `{}`. Name its columns with `--id-column` and `--text-column`, \
             or give it on standard input, as `-`, to read it as one document",
-            wanted.join("` and `")
+            needed.join("` and `")
         );
-        Ok(None)
+        Ok(tables)
     }
 
     fn rows(&self, file: &str, table: &Table) -> Result<Vec<Document>> {

@@ -8,11 +8,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use llm_extract::OutputType;
+use llm_extract::files::Options;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::fields::Field;
-use crate::{lines, table, text};
+use crate::table::Source;
+use crate::{lines, text};
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Label {
@@ -33,10 +35,13 @@ pub struct Label {
 /// A table's cells are all text. `output` says which types they stand for.
 pub fn read(path: &Path, output: Option<&OutputType>) -> Result<Vec<Label>> {
     let file = path.display();
-    if is_table(path) {
+    if Source::takes(path) {
         let from_table = || {
-            let table = table::from_delimited(&table::decode(text::bytes(path)?), &["id"])?;
-            rows::labels(&table.context("it has no header with the column `id`")?, output)
+            let source = Source::open(path, &Options::new())?;
+            let tables = source.tables(&["id"])?;
+            ensure!(tables.len() < 2, "several of its sheets have an `id` column: keep one");
+            source.note_other_sheets(&file.to_string(), &tables);
+            rows::labels(tables.first().context("it has no header with the column `id`")?, output)
         };
         return from_table().with_context(|| file.to_string());
     }
@@ -60,7 +65,7 @@ pub fn read_like<'a>(
     results: impl IntoIterator<Item = &'a Value>,
 ) -> Result<Vec<Label>> {
     let mut labels = read(path, None)?;
-    if is_table(path) {
+    if Source::takes(path) {
         let fields = Field::holding(results);
         for Label { id, value, .. } in &mut labels {
             like_results::fit(value, &fields)
@@ -68,8 +73,4 @@ pub fn read_like<'a>(
         }
     }
     Ok(labels)
-}
-
-fn is_table(path: &Path) -> bool {
-    matches!(&*text::extension(path), "csv" | "tsv")
 }

@@ -4,10 +4,11 @@ use std::io::Write;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use super::Data;
+use super::pictures::Pictures;
 
 /// The script's modules. Each comes after those that it imports.
 const MODULES: [&str; 15] = [
@@ -27,12 +28,6 @@ const MODULES: [&str; 15] = [
     include_str!("page/queue.js"),
     include_str!("page/main.js"),
 ];
-
-/// The pictures of the documents' pages, as elements that a browser decodes only when they are shown.
-#[derive(Default)]
-pub struct Pictures {
-    elements: Vec<Markup>,
-}
 
 pub fn print(title: &str, data: &Data, pictures: &Pictures) -> Result<()> {
     // With no `<` in it, the data cannot end its element or open another.

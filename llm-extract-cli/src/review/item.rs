@@ -6,9 +6,9 @@ use anyhow::anyhow;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::html::Pictures;
 use super::notes::{self, Note, Offsets};
-use crate::input::Document;
+use super::pictures::{Pages, Pictures};
+use crate::input::{Content, Document};
 use crate::labels::Label;
 use crate::lines::Line;
 use crate::text;
@@ -26,18 +26,12 @@ pub struct Pair<'a> {
 }
 
 impl Pair<'_> {
-    /// False for a document that was past `--limit`, or that a stopped run never reached.
-    pub fn was_run(&self) -> bool {
-        !self.line.error.as_ref().is_some_and(|it| matches!(&*it.code, "no_result" | "not_run"))
-    }
-
-    /// Sorts failures first, then doubts, and each kind by its lowest confidence. What was not run
-    /// or is already labelled comes last.
+    /// Sorts failures first, then doubts, and each kind by its lowest confidence. What is already
+    /// labelled comes last.
     pub fn sureness(&self) -> f64 {
         let Line { error, doubts, confidence, .. } = &self.line;
         let rank = match (self.label, error) {
-            (Some(_), _) => 8.0,
-            _ if !self.was_run() => 6.0,
+            (Some(_), _) => 6.0,
             (_, Some(_)) => 0.0,
             _ if doubts.is_empty() => 4.0,
             _ => 2.0,
@@ -55,17 +49,14 @@ pub struct Item {
     state: State,
     notices: Vec<String>,
     draft: Draft,
-    pictures: Vec<(usize, String)>,
-    words: Vec<Word>,
+    #[serde(flatten)]
+    pages: Pages,
 }
-
-type Word = (usize, usize, usize, f32, f32, f32, f32);
 
 #[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
 enum State {
     Failed,
-    NotRun,
     Changed,
     Doubted,
     Clear,
@@ -79,8 +70,7 @@ struct Draft {
 }
 
 impl Item {
-    pub fn new(pair: Pair, schema_digest: &str, _pictures: &mut Pictures) -> Self {
-        let was_run = pair.was_run();
+    pub fn new(pair: Pair, schema_digest: &str, pictures: &mut Pictures) -> Self {
         let Pair { line, document, label } = pair;
         let mut notices = Vec::from_iter(line.error.as_ref().map(|error| error.message.clone()));
         let mut warn = |words: String| {
@@ -92,7 +82,7 @@ impl Item {
             || Err(anyhow!("no input has this id: give `review` the inputs that `run` was given")),
             |document| document.open().1,
         );
-        let text = match content {
+        let text = match &content {
             Ok(content) => Some(content.text().to_owned()),
             Err(error) => {
                 warn(format!("The document is not shown: {error:#}."));
@@ -100,13 +90,21 @@ impl Item {
             }
         };
         let has_changed = text.as_deref().is_some_and(|text| has_changed(&line, text));
-        let offsets = Offsets::new(text.as_deref().filter(|_| !has_changed).unwrap_or_default());
+        let offsets = Offsets::new(text.as_deref().unwrap_or_default());
+        let pages = match &content {
+            Ok(Content::File(file)) => pictures.add(file, &line, &offsets),
+            _ => Pages::default(),
+        };
 
         let given = line.value.as_ref().or_else(|| line.error.as_ref()?.draft.as_ref());
         let value = label.map(|label| &label.value).or(given).cloned().unwrap_or_default();
         // The run's notes describe the run's value, and not a label that differs from it.
         let is_as_given = given.is_none_or(|given| *given == value);
-        let notes = if is_as_given { notes::of(&line, &offsets) } else { BTreeMap::new() };
+        let notes = if is_as_given {
+            notes::of(&line, Some(&offsets).filter(|_| !has_changed))
+        } else {
+            BTreeMap::new()
+        };
 
         let state = match label {
             Some(label)
@@ -123,7 +121,6 @@ impl Item {
                 warn(CHANGED.to_owned());
                 State::Changed
             }
-            None if !was_run => State::NotRun,
             None if line.error.is_some() || text.is_none() => State::Failed,
             None if line.doubts.is_empty() => State::Clear,
             None => State::Doubted,
@@ -131,17 +128,7 @@ impl Item {
         let digest = text::digest(
             &json!([schema_digest, line.id, text, value, label.is_some()]).to_string(),
         );
-        let (pictures, words) = Default::default();
-        Self {
-            id: line.id,
-            digest,
-            text,
-            state,
-            notices,
-            draft: Draft { value, notes },
-            pictures,
-            words,
-        }
+        Self { id: line.id, digest, text, state, notices, draft: Draft { value, notes }, pages }
     }
 }
 

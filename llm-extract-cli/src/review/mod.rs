@@ -5,14 +5,17 @@
 mod html;
 mod item;
 mod notes;
+mod pictures;
 
 use std::collections::{HashMap, HashSet};
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use indexmap::IndexMap;
 use item::{Item, Pair};
 use llm_extract::OutputType;
+use pictures::{MOST_MEGABYTES, Pictures};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -76,12 +79,12 @@ pub fn run(args: &Args) -> Result<Status> {
     let labels = labels.transpose()?.unwrap_or_default();
     let own = [Some(args.results.clone()), args.schema.clone(), args.labels.clone()];
     let documents = args.inputs.list(own.into_iter().flatten())?;
-    let mut pairs = pairs(lines::read(&args.results)?, documents, &labels);
-    ensure!(!pairs.is_empty(), "there is nothing to review");
+    let (mut pairs, not_run) = pairs(lines::read(&args.results)?, documents, &labels);
+    ensure!(!pairs.is_empty(), "no document has a result");
     let (schema, is_list) = page_schema(output.as_ref(), &pairs)?;
 
     pairs.sort_by(|a, b| a.sureness().total_cmp(&b.sureness()));
-    let (count, mut notices) = (pairs.len(), Vec::new());
+    let (count, mut notices) = (pairs.len(), Vec::from_iter(about_not_run(&not_run)));
     let random = random_ids(&pairs);
     if count > MOST_DOCUMENTS {
         let kept: HashSet<_> = random.iter().collect();
@@ -92,12 +95,19 @@ pub fn run(args: &Args) -> Result<Status> {
             {RANDOM_DOCUMENTS} at random. For the next ones, save, and run `review` with `--labels`."
         ));
     }
-    notices.iter().for_each(|notice| text::note(&format!("note: {notice}")));
 
     let schema_digest = text::digest(schema.get());
-    let mut pictures = html::Pictures::default();
+    let mut pictures = Pictures::default();
     let items: Vec<_> =
         pairs.into_iter().map(|pair| Item::new(pair, &schema_digest, &mut pictures)).collect();
+    if pictures.is_full() {
+        notices.push(format!(
+            "Pictures stop at {MOST_MEGABYTES} MB, so the surest documents show only their text. \
+            For their pictures, save, and run `review` with `--labels`."
+        ));
+    }
+    notices.iter().for_each(|notice| text::note(&format!("note: {notice}")));
+
     let indexes: HashMap<_, _> = items.iter().zip(0..).map(|(it, at)| (&it.id, at)).collect();
     let data = Data {
         digest: text::digest(&items.iter().map(|item| &*item.digest).collect::<String>()),
@@ -113,24 +123,34 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(Status::Done)
 }
 
-/// Joins each result to its document. A result with no document is kept, and so is the reverse.
-fn pairs(results: Vec<Line>, documents: Vec<Document>, labels: &[Label]) -> Vec<Pair<'_>> {
+/// Joins each result to its document, if there is one. It also returns the ids of the documents that
+/// were not run, such as those past `--limit`.
+fn pairs(
+    results: Vec<Line>,
+    documents: Vec<Document>,
+    labels: &[Label],
+) -> (Vec<Pair<'_>>, Vec<String>) {
     let labels: HashMap<_, _> = labels.iter().map(|label| (&label.id, label)).collect();
     let aliases = Aliases::new(documents.iter().map(|document| document.id.clone()));
-    let ids: Vec<_> = documents.iter().map(|document| document.id.clone()).collect();
-    let mut documents: HashMap<_, _> = ids.iter().map(String::as_str).zip(documents).collect();
-    let pair = |line: Line, document| Pair { label: labels.get(&line.id).copied(), line, document };
+    let mut documents: IndexMap<_, _> =
+        documents.into_iter().map(|it| (it.id.clone(), it)).collect();
+    let was_run = |line: &Line| line.error.as_ref().is_none_or(|error| error.code != "not_run");
+    let pairs = results.into_iter().filter(was_run).map(|line| Pair {
+        document: aliases.of(&line.id).and_then(|id| documents.swap_remove(id)),
+        label: labels.get(&line.id).copied(),
+        line,
+    });
+    (pairs.collect(), documents.into_keys().collect())
+}
 
-    let mut pairs = Vec::new();
-    for line in results {
-        let document = aliases.of(&line.id).and_then(|id| documents.remove(id));
-        pairs.push(pair(line, document));
-    }
-    for document in ids.iter().filter_map(|id| documents.remove(&**id)) {
-        let message = "the results have no line for it".to_owned();
-        pairs.push(pair(Line::failed(document.id.clone(), "no_result", message), Some(document)));
-    }
-    pairs
+fn about_not_run(ids: &[String]) -> Option<String> {
+    Some(match ids {
+        [] => return None,
+        [id] => format!("The input {id} has no result, and is not shown."),
+        [id, ..] => {
+            format!("{} inputs, such as {id}, have no result, and are not shown.", ids.len())
+        }
+    })
 }
 
 /// The schema, and whether it describes one item of each value, as it does after `run --list`.
@@ -148,11 +168,10 @@ fn page_schema(output: Option<&OutputType>, pairs: &[Pair]) -> Result<(Box<RawVa
     Ok((RawValue::from_string(schema)?, is_list))
 }
 
-/// The documents that were run, in an order that depends only on their ids. A sample therefore stays
+/// The documents, in an order that depends only on their ids. A sample therefore stays
 /// the same from one page to the next.
 fn random_ids(pairs: &[Pair]) -> Vec<String> {
-    let mut ids: Vec<_> =
-        pairs.iter().filter(|it| it.was_run()).map(|it| it.line.id.clone()).collect();
+    let mut ids: Vec<_> = pairs.iter().map(|it| it.line.id.clone()).collect();
     ids.sort_by_cached_key(|id| text::digest(id));
     if pairs.len() > MOST_DOCUMENTS {
         ids.truncate(RANDOM_DOCUMENTS);

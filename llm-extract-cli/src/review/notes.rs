@@ -16,15 +16,16 @@ pub struct Note {
     confidence: Option<f64>,
 }
 
-/// The notes, by keys such as `.lines[2].amount`. The whole value's key is empty.
-pub fn of(line: &Line, offsets: &Offsets) -> BTreeMap<String, Note> {
+/// The notes, by keys such as `.lines[2].amount`. The whole value's key is empty. Without
+/// `offsets` they have no spans.
+pub fn of(line: &Line, offsets: Option<&Offsets>) -> BTreeMap<String, Note> {
     let key = |path: &str| match path.is_empty() || path.starts_with('[') {
         true => path.to_owned(),
         false => format!(".{path}"),
     };
     let mut notes = BTreeMap::<_, Note>::new();
     for (path, &span) in &line.spans {
-        notes.entry(key(path)).or_default().span = offsets.in_utf16(span);
+        notes.entry(key(path)).or_default().span = offsets.and_then(|it| it.in_utf16(span));
     }
     for (path, &confidence) in &line.confidence {
         notes.entry(key(path)).or_default().confidence = Some(confidence);

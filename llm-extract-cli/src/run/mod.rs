@@ -97,11 +97,12 @@ impl Run<'_> {
     /// Reads a document when its turn comes. One that cannot be read gets its line at once.
     fn open(&self, document: crate::input::Document) -> Option<Document> {
         let (id, content) = document.open();
-        if let Some(report) = &self.report {
-            let read_as = content.as_ref().map(read_as).map_err(|error| anyhow!("{error:#}"));
-            report.send((id.clone(), read_as)).ok();
-        }
+        let how = content.as_ref().map(read_as).unwrap_or_default();
         let document = content.and_then(|content| content.into_document(self.ids.in_journal(&id)));
+        if let Some(report) = &self.report {
+            let how = document.as_ref().map(|_| how).map_err(|error| anyhow!("{error:#}"));
+            report.send((id.clone(), how)).ok();
+        }
         let mut printer = lock(&self.printer);
         match document {
             Ok(document) => {
@@ -180,6 +181,7 @@ impl Run<'_> {
     }
 }
 
+/// How a document is read, such as `text` or `text and OCR`.
 fn read_as(content: &Content) -> String {
     let Content::File(file) = content else { return Method::Text.to_string() };
     let methods: BTreeSet<Method> = file.pages().iter().map(Page::method).collect();

@@ -1,9 +1,10 @@
 //! Rows under a header, from a CSV file or a workbook.
 
 mod delimited;
+mod source;
 
 use anyhow::{Result, bail, ensure};
-pub use delimited::read as from_delimited;
+pub use source::{Source, read_text};
 
 /// A header is looked for in so many rows. What stands above it is a title.
 const HEADER_ROWS: usize = 20;
@@ -12,12 +13,14 @@ const HEADER_ROWS: usize = 20;
 pub const BAD_BYTE: char = '\0';
 
 pub struct Table {
+    /// The name of its sheet, if it is in a workbook.
+    pub sheet: String,
     pub header: Vec<String>,
     pub rows: Vec<Row>,
 }
 
 pub struct Row {
-    /// The line of the file on which the row starts, from 1.
+    /// The line of the file on which the row starts, or its number in a sheet, from 1.
     pub line: usize,
     pub cells: Vec<String>,
 }
@@ -27,7 +30,11 @@ impl Table {
     fn new(header: Vec<String>, rows: impl Iterator<Item = Row>) -> Self {
         let is_data = |row: &Row| row.cells != header && !row.cells.iter().all(|it| is_blank(it));
         let rows = rows.filter(is_data).collect();
-        Self { header: header.iter().map(|name| name.trim().to_owned()).collect(), rows }
+        Self {
+            sheet: String::new(),
+            header: header.iter().map(|name| name.trim().to_owned()).collect(),
+            rows,
+        }
     }
 
     /// The column with this name, in any letter case.
@@ -45,7 +52,9 @@ impl Table {
     /// column is one that is never blank, since then nothing can have moved.
     pub fn check(&self, Row { line, cells }: &Row, is_last_filled: bool) -> Result<()> {
         if cells.iter().any(|cell| cell.contains(BAD_BYTE)) {
-            bail!("line {line} is not UTF-8 text: save the file as UTF-8, or give `--encoding`");
+            bail!(
+                "line {line} is not UTF-8 text: save the file as UTF-8, or for an input give `--encoding`"
+            );
         }
         let mut extra = cells.iter().skip(self.header.len());
         ensure!(
@@ -54,16 +63,6 @@ impl Table {
         );
         Ok(())
     }
-}
-
-/// A table's text, with [`BAD_BYTE`] for what is not UTF-8, so that only those rows are lost.
-pub fn decode(bytes: Vec<u8>) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend((!chunk.invalid().is_empty()).then_some(BAD_BYTE));
-    }
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn is_named(cell: &str, name: &str) -> bool {

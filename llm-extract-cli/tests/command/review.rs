@@ -35,9 +35,9 @@ fn the_least_sure_come_first_and_nothing_is_left_out() {
         ["./lower", "clear"],
         ["clear", "clear"],
         ["lost", "failed"],
-        ["new", "not-run"],
     ]);
     assert_eq!(items(&ran, &["id", "state"]), expected);
+    assert!(ran.out.contains("The input new has no result"));
     assert!(
         ran.err.contains("lost: The document is not shown: no input has this id"),
         "{}",

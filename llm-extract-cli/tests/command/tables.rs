@@ -93,3 +93,49 @@ fn a_cell_that_would_be_misread_as_a_label_is_refused() {
         assert!(ran.status == 2 && ran.err.contains(words), "{}", ran.err);
     }
 }
+
+fn workbook(sheets: &[(&str, &[&[&str]])]) -> Vec<u8> {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    for (name, rows) in sheets {
+        let sheet = workbook.add_worksheet().set_name(*name).unwrap();
+        sheet.write_row_matrix(0, 0, rows.iter().map(|row| row.iter().copied())).unwrap();
+    }
+    workbook.save_to_buffer().unwrap()
+}
+
+#[test]
+fn a_workbook_is_a_table_once_its_columns_are_named() {
+    let may: &[&[&str]] = &[&["Tickets"], &[], &["Body", "Customer"], &["a\nb", "Acme"], &["c"]];
+    let book = workbook(&[("May", may), ("Notes", &[&["none"]]), ("June", &[&["Body"], &["d"]])]);
+    let expected = json!([
+        ["t.xlsx:May:4", "a\nb", {"Customer": "Acme"}],
+        ["t.xlsx:May:5", "c", {"Customer": ""}],
+        ["t.xlsx:June:2", "d", null],
+    ]);
+    assert_eq!(rows("t.xlsx", &book, " --text-column body"), expected);
+    let whole = rows("t.xlsx", &book, "");
+    assert!(whole[1].is_null() && whole[0][1].as_str().unwrap().contains("Acme"), "{whole}");
+}
+
+#[test]
+fn a_table_may_have_another_encoding() {
+    let utf16: Vec<u8> =
+        "\u{feff}id\ttext\r\n1\t£5".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(rows("t.csv", utf16, ""), json!([["1", "£5", null]]));
+    assert_eq!(
+        rows("t.csv", b"id,text\n1,\xa35", " --encoding windows-1252"),
+        json!([["1", "£5", null]])
+    );
+}
+
+#[test]
+fn a_tables_cells_are_read_as_the_schemas_types() {
+    let desk = Desk::new();
+    desk.write("s", desk.run("init code,total:number,paid:boolean").out).write("a", "007 4.50");
+    desk.write_lines("r", json!([{"id": "a", "error": {"code": "syntax"}}]));
+    let review = |table| desk.write("l.csv", table).run("review --schema s --labels l.csv r a");
+    let ran = review("id,Code,total,paid\na,007,4.50,TRUE");
+    assert!(ran.out.contains(r#""value":{"code":"007","paid":true,"total":4.5}"#), "{}", ran.err);
+    let ran = review("id,code,total,paid,remarks\na,007,4.50,,fine");
+    assert!(ran.status == 2 && ran.err.contains("remarks"), "{}", ran.err);
+}

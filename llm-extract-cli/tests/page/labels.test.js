@@ -99,6 +99,8 @@ test("the saved file is read back by run and by score, and an edited document is
   await bench.press("Enter");
   await bench.save();
   assert.match(await bench.run("score results labels.jsonl --json"), /"overall": \{\s+"right": 8,\s+"wrong": 1,/);
+  await bench.run(`${run} --examples labels.jsonl b.txt`);
+  assert.match(requests[1], /total\\": ?1234\.5/);
   assert.match(await bench.run(`${run} labels.jsonl`), /^\{"id":"a.txt","value"/);
 
   await bench.write("a.txt", TEXT.replace("Cups", "Mugs"));

@@ -26,7 +26,9 @@ export class Evidence {
     this.#pages = new Map(
       item.pictures.map(([number, id]) => {
         const image = element("img", "");
-        Object.assign(image, byId(id).dataset, { alt: `Page ${number}`, draggable: false });
+        Object.assign(image, { src: byId(id).dataset.source, alt: `Page ${number}`, draggable: false });
+        // A picture has no size until it is decoded.
+        image.addEventListener("load", () => this.#revealBox());
         return [number, element("figure", "", image)];
       }),
     );
@@ -59,6 +61,10 @@ export class Evidence {
       Object.assign(box.style, { left, top, width, height });
       this.#pages.get(page)?.append(box);
     }
+    this.#revealBox();
+  }
+
+  #revealBox() {
     const first = this.#pictures.querySelector(".box");
     if (first) reveal(this.#pictures, first.getBoundingClientRect());
   }

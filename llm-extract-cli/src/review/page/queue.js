@@ -8,7 +8,6 @@ import { randomSample } from "./labels.js";
 
 const STATE_NAMES = {
   failed: "Failed",
-  "not-run": "Not run",
   changed: "Text changed",
   doubted: "Has doubts",
   clear: "No doubt",

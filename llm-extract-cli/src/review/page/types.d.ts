@@ -83,7 +83,7 @@ export interface Item {
   digest: string;
   /** Null if the document could not be read. */
   text: string | null;
-  state: "failed" | "not-run" | "changed" | "doubted" | "clear" | "labelled";
+  state: "failed" | "changed" | "doubted" | "clear" | "labelled";
   notices: string[];
   draft: Draft;
   /** The page's number, and the id of the element that holds its picture. */
