@@ -1,11 +1,11 @@
 //! The types of the four kinds of document.
-#![allow(dead_code, reason = "the values are scored as JSON")]
 
 use llm_extract::LlmOutput;
 use rust_decimal::Decimal;
+use serde::Serialize;
 
 /// A shop's receipt.
-#[derive(LlmOutput)]
+#[derive(Serialize, LlmOutput)]
 pub struct Receipt {
     /// The registered name of the business, without its registration number.
     #[llm(grounded(soft))]
@@ -19,6 +19,20 @@ pub struct Receipt {
     /// The final amount to pay, after tax and rounding. Not the cash given.
     #[llm(grounded(soft))]
     total: Decimal,
+}
+
+/// The worked example in the benchmark of the embedded model. It is model-written.
+pub fn receipts() -> Vec<(&'static str, Receipt)> {
+    let text = "KIWI MART\nKIWI RETAIL CO. LTD (40211-X)\n8, MILL ROAD,\n4100 PORT ELM.\n\
+        TEL 555-0142\n14-06-21 09:12  BILL 3391\nTEA  2  7.46\nSUBTOTAL  7.46\nTAX  0.45\n\
+        ROUNDING  -0.01\nTOTAL  7.90\nCASH  10.00\nCHANGE  2.10";
+    let receipt = Receipt {
+        company: "KIWI RETAIL CO. LTD".into(),
+        address: "8, MILL ROAD, 4100 PORT ELM.".into(),
+        date: "14-06-21".into(),
+        total: Decimal::new(790, 2),
+    };
+    vec![(text, receipt)]
 }
 
 /// A restaurant's receipt.

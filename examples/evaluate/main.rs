@@ -3,6 +3,7 @@
 #[path = "../cli/mod.rs"]
 mod cli;
 mod data;
+#[allow(dead_code, reason = "the values are scored as JSON")]
 mod kinds;
 mod plot;
 mod simulated;

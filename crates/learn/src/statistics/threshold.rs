@@ -44,14 +44,16 @@ fn steps(documents: &[Vec<Judged>]) -> Vec<Step> {
 /// A threshold that too few fields pass would fail for lack of evidence, and end the search. So the
 /// start is chosen. It depends on how many fields pass, and never on which are wrong.
 fn search(steps: &[Step], precision: f64, copies: f64) -> Option<f64> {
+    // The size of the evidence, as a multiple of the least that could show the precision.
     let strength =
         |step: &Step, risk: f64| copies * step.evidence.most_winnings(precision) / -risk.ln();
-    // It is where some errors can be borne, or else where the confidence itself expects the precision.
-    let strict = |risk| {
-        steps.iter().position(|step| {
-            strength(step, risk) >= if step.threshold <= precision { 1.0 } else { 3.0 }
-        })
+    // It is where some errors can be borne, or else where the confidence itself expects the
+    // precision. The fewer fields pass, the more there is to gain by starting later.
+    let needed = |step: &Step| match step.threshold <= precision {
+        true => 1.0,
+        false => (4.0 * (1.0 - step.coverage)).max(1.5),
     };
+    let strict = |risk| steps.iter().position(|step| strength(step, risk) >= needed(step));
     // The model may be better than its confidences say. With documents to spare, a part of the risk
     // goes to a second search, from where nearly all fields pass.
     let lax = steps.iter().position(|step| step.coverage >= 0.9);
