@@ -59,7 +59,7 @@ pub fn hash(text: &str) -> u64 {
 /// One hash from two.
 #[inline(always)]
 pub(crate) fn mix(first: u64, second: u64) -> u64 {
-    let mixed = (first ^ (second << 23 | second >> 41)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed = (first ^ second.rotate_left(23)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     mixed ^ (mixed >> 29)
 }
 
