@@ -1,7 +1,6 @@
 //! Works out a table's columns, and which column each cell is in.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::rules::Rules;
@@ -31,10 +30,10 @@ fn under(columns: &[Extent], extent: Extent) -> Range<usize> {
 impl<'a> Grid<'a> {
     pub fn new(lines: &'a [Line], rules: &Rules) -> Self {
         let grid = Self::with_columns(lines, outline(lines));
-        match grid.merged_columns(rules) {
-            Some(columns) => Self::with_columns(lines, columns),
-            None => grid,
-        }
+        let joins = grid.bridged();
+        let grid = grid.joining(&joins);
+        let joins = grid.parted_from_headings(rules);
+        grid.joining(&joins)
     }
 
     pub fn with_columns(lines: &'a [Line], columns: Vec<Extent>) -> Self {
@@ -63,9 +62,49 @@ impl<'a> Grid<'a> {
             && self.lines.iter().any(Line::has_number)
     }
 
-    /// The columns, after joining those that are one. A heading does not overlap its values if it
-    /// is aligned in another way than they are. `None` if there is nothing to join.
-    fn merged_columns(&self, rules: &Rules) -> Option<Vec<Extent>> {
+    /// `joins` says of each column whether it is one with the column on its right.
+    fn joining(self, joins: &[bool]) -> Self {
+        if !joins.contains(&true) {
+            return self;
+        }
+        let mut columns: Vec<Extent> = Vec::new();
+        for (at, column) in self.columns.iter().enumerate() {
+            match columns.last_mut() {
+                Some(last) if joins[at - 1] => *last = last.union(*column),
+                _ => columns.push(*column),
+            }
+        }
+        Self::with_columns(self.lines, columns)
+    }
+
+    /// Two columns are one if a cell of the body reaches into both, and no line has a cell in each.
+    fn bridged(&self) -> Vec<bool> {
+        let mut joins = vec![false; self.columns.len()];
+        let mut has_numbers = joins.clone();
+        self.cells
+            .iter()
+            .flatten()
+            .for_each(|(column, cell)| has_numbers[*column] |= cell.is_number());
+        for line in self.cells.iter().skip(1) {
+            for (column, cell) in line {
+                let place = under(&self.columns, cell.extent);
+                // A line of its own may be a note that runs across two columns of amounts.
+                if place.len() == 2 && (line.len() > 1 || !has_numbers[*column]) {
+                    joins[place.start] = true;
+                }
+            }
+        }
+        for pair in self.cells.iter().flat_map(|line| line.windows(2)) {
+            joins[pair[0].0] &= pair[1].0 != pair[0].0 + 1;
+        }
+        // Of three in a row, the outer two may have cells in one line.
+        (1..joins.len()).for_each(|at| joins[at] &= !joins[at - 1]);
+        joins
+    }
+
+    /// A heading that is aligned in another way than its values may not overlap them, and so it has
+    /// a column of its own. This finds the values that go with it.
+    fn parted_from_headings(&self, rules: &Rules) -> Vec<bool> {
         let mut members = vec![Vec::new(); self.columns.len()];
         for (line, cells) in self.cells.iter().enumerate() {
             cells.iter().for_each(|(column, cell)| members[*column].push((line, cell)));
@@ -82,7 +121,6 @@ impl<'a> Grid<'a> {
                 && !members[heading].iter().any(|(_, cell)| is_amount(cell))
                 && !rules.part_sideways(self.columns[left].right, self.columns[right].left, y)
         };
-        // Whether each column is joined to the one on its right.
         let mut joins = vec![false; self.columns.len()];
         let mut is_taken = joins.clone();
         // A column of numbers that does not show how it is aligned is taken to be like the others.
@@ -104,25 +142,7 @@ impl<'a> Grid<'a> {
                 }
             }
         }
-        // Two columns are also one if a value reaches into both, and no line has a cell in each.
-        let values = self.cells.iter().skip(1).filter(|cells| cells.len() > 1).flatten();
-        let spans = values.map(|(_, cell)| under(&self.columns, cell.extent));
-        let bridged: BTreeSet<usize> =
-            spans.filter(|it| it.len() == 2).map(|it| it.start).collect();
-        for left in bridged {
-            let is_in = |line: &[(usize, Cell)], column| line.iter().any(|(it, _)| *it == column);
-            joins[left] |=
-                !self.cells.iter().any(|line| is_in(line, left) && is_in(line, left + 1))
-                    && !(left > 0 && joins[left - 1]);
-        }
-        let mut merged: Vec<Extent> = Vec::new();
-        for (at, column) in self.columns.iter().enumerate() {
-            match merged.last_mut() {
-                Some(last) if joins[at - 1] => *last = last.union(*column),
-                _ => merged.push(*column),
-            }
-        }
-        joins.contains(&true).then_some(merged)
+        joins
     }
 }
 

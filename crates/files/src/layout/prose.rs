@@ -161,5 +161,6 @@ fn is_two_columns(lines: &[Line], gutter: f64) -> bool {
     // Prose beside something else, such as a table or a side bar, keeps to baselines of its own.
     let is_independent = shared * 2 < left.cells.len().min(right.cells.len());
     (left.is_prose(2) && right.is_prose(1))
+        || left.run_ons().min(right.run_ons()) >= 5
         || (is_independent && together < 2 && (left.is_prose(6) || right.is_prose(6)))
 }

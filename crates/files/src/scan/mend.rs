@@ -71,7 +71,9 @@ fn mark_raised_end(word: &mut Word, letters: &[Range<u32>]) {
         return;
     };
     let height = digit.len() as u32;
-    if last.end + height / 4 < digit.end && last.len() as u32 > height / 3 {
+    // If there are more marks than letters, the raised one was not read at all.
+    let is_read = letters.len() <= word.text.chars().count();
+    if is_read && last.end + height / 4 < digit.end && last.len() as u32 > height / 3 {
         word.text.insert(word.text.len() - 1, '^');
     }
 }

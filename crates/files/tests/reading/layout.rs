@@ -30,6 +30,14 @@ fn a_heading_finds_its_values_though_they_are_aligned_in_another_way() {
 }
 
 #[test]
+fn a_centred_heading_belongs_to_the_text_that_reaches_under_it() {
+    let table = rows(&[50, 190, 400], 100, 0, &["Code|Description|Amount"])
+        + &rows(&[50, 100, 340], 120, 20, &["K1|Salary|11.56", "K2|Toner|8.31", "K3|Lamp|4.00"])
+        + &at(100, 172, "with a brass shade and a cord");
+    assert_eq!(page(&table)[..2], ["Code Description Amount", "K1 Salary 11.56"]);
+}
+
+#[test]
 fn a_table_keeps_its_columns_on_a_page_where_one_is_empty() {
     let xs = [50, 200, 300];
     let first = rows(&xs, 100, 12, &["Item|Debit|Credit", "Rent|25.00|", "Pay||30.00"]);
