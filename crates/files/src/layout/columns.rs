@@ -208,7 +208,11 @@ fn split(cell: &Cell, columns: &[Extent]) -> Vec<Cell> {
     let mut parts = vec![Cell::new(cell.words[0].clone())];
     for pair in cell.words.windows(2) {
         let (a, b) = (place(&pair[0]), place(&pair[1]));
-        let is_gap = pair[1].left() - pair[0].right() > 0.36 * cell.size || pair[1].is_number();
+        // A plain space parts only two numbers, or a label from a number that is flush right.
+        let is_flush = |column: &Extent| (column.right - pair[1].right()).abs() < 0.2 * cell.size;
+        let is_value =
+            pair[1].is_number() && (pair[0].is_number() || columns[b.clone()].iter().any(is_flush));
+        let is_gap = is_value || pair[1].left() - pair[0].right() > 0.36 * cell.size;
         match parts.last_mut() {
             Some(part) if !(is_gap && !b.is_empty() && a.end <= b.start) => {
                 part.push(pair[1].clone())
