@@ -129,7 +129,7 @@ impl crate::batch::Documents<'static> {
                 })
             });
             // The batch has ended if nothing receives.
-            documents.try_for_each(|document| sender.blocking_send(document)).ok();
+            documents.all(|document| sender.blocking_send(document).is_ok())
         });
         Self::from_stream(futures_util::stream::poll_fn(move |it| receiver.poll_recv(it)))
     }

@@ -71,7 +71,7 @@ pub fn run(args: &Args) -> Result<Status> {
         // OCR takes seconds, so files are read on another thread while replies keep arriving.
         let (sender, mut receiver) = tokio::sync::mpsc::channel(1);
         let mut read = documents.into_iter().filter_map(|document| run.open(document));
-        scope.spawn(move || read.try_for_each(|it| sender.blocking_send(it)).is_ok());
+        scope.spawn(move || read.all(|it| sender.blocking_send(it).is_ok()));
         let documents = Documents::from_stream(poll_fn(move |it| receiver.poll_recv(it)));
         if task.list {
             run.drive(extractor.batch_lists_as(&output, documents, |it| it), &opened)
