@@ -17,6 +17,7 @@ pages! {
     doubts "doubts.md"
     guide_batch "guides/batch.md"
     guide_first_extraction "guides/first-extraction.md"
+    guide_long_contract "guides/long-contract.md"
     guide_own_client "guides/own-client.md"
     guide_review_queue "guides/review-queue.md"
     failures "failures.md"

@@ -55,7 +55,11 @@ pub fn run(args: &Args) -> Result<Status> {
     if task.list {
         calibrate(args, extractor.batch_lists_as(&output, documents, |it| it), ids)
     } else if task.long {
-        calibrate(args, extractor.batch_long_as(&output, documents, |it| it), ids)
+        calibrate(
+            args,
+            extractor.batch_long_as(&output, documents, |it| task.apply_to_long(it)),
+            ids,
+        )
     } else {
         calibrate(args, extractor.batch_as(&output, documents), ids)
     }

@@ -98,3 +98,11 @@ pub async fn dawdle(times: usize) {
         tokio::task::yield_now().await;
     }
 }
+
+/// The text between the tags with this `name`, in the turn that has the document.
+pub fn block(request: &Request, name: &str) -> String {
+    let mut turns = request.messages.iter().rev().map(|turn| turn.text());
+    let turn = turns.find(|turn| turn.contains("<document")).expect("a document");
+    let rest = turn.split_once(&format!("<{name}>\n")).map_or("", |it| it.1);
+    rest.split(&format!("\n</{name}>")).next().unwrap().to_owned()
+}

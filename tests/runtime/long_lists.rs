@@ -36,12 +36,6 @@ fn turn(request: &Request) -> String {
     request.messages[0].text()
 }
 
-fn block(request: &Request, name: &str) -> String {
-    let turn = turn(request);
-    let rest = turn.split_once(&format!("<{name}>\n")).map_or("", |it| it.1);
-    rest.split(&format!("\n</{name}>")).next().unwrap().to_owned()
-}
-
 /// What is on the screen when a list's stream ends.
 fn streamed(list: ExtractList<Row>) -> Vec<Row> {
     let (mut events, mut screen) = (list.stream(), Vec::new());
@@ -56,12 +50,14 @@ fn streamed(list: ExtractList<Row>) -> Vec<Row> {
 }
 
 /// Gives the first `most` rows of its document. If there are more, it ends with `finish`.
+fn first_rows(request: &Request, most: usize, finish: Finish) -> Reply {
+    let rows = rows_in(&document(request));
+    let finish = if rows.len() > most { finish } else { Finish::Stop };
+    Reply::new(json!(rows[..most.min(rows.len())]).to_string(), finish)
+}
+
 fn reader(most: usize, finish: Finish) -> Extractor {
-    Extractor::new(model(move |request| {
-        let rows = rows_in(&document(request));
-        let finish = if rows.len() > most { finish } else { Finish::Stop };
-        Ok(Reply::new(json!(rows[..most.min(rows.len())]).to_string(), finish))
-    }))
+    Extractor::new(model(move |request| Ok(first_rows(request, most, finish))))
 }
 
 fn requests(text: &str, chunk_chars: usize) -> Vec<Request> {
@@ -308,11 +304,19 @@ fn a_list_of_only_some_rows_has_no_doubt_and_no_further_call() {
 #[test]
 fn the_size_that_fits_is_learnt() {
     let rows = 12_000;
-    let list = reader(100, Finish::Length).extract_list::<Row>(&table(rows)).blocking().unwrap();
+    let sent = Arc::new(Mutex::new(0));
+    let counter = sent.clone();
+    let extractor = Extractor::new(model(move |request| {
+        *counter.lock().unwrap() += request.system.len() + turn(request).len();
+        Ok(first_rows(request, 100, Finish::Length))
+    }));
+    let list = extractor.extract_list::<Row>(&table(rows)).blocking().unwrap();
     assert_eq!(cents(&list.value), Vec::from_iter(0..rows));
     let (calls, splits) = (list.ledger.calls(), list.ledger.splits().len());
-    println!("{} bytes: {calls} calls, {splits} cut off", table(rows).len());
-    assert!(calls * 2 <= rows / 100 * 3 && splits < 10, "{calls} calls, {splits} cut off");
+    let (size, sent) = (table(rows).len(), *sent.lock().unwrap());
+    println!("{size} bytes: {calls} calls, {splits} cut off, {sent} bytes sent");
+    assert!(calls * 5 <= rows / 100 * 6 && splits < 10, "{calls} calls, {splits} cut off");
+    assert!(sent <= 2 * size, "{sent} bytes sent");
 }
 
 #[test]
@@ -334,5 +338,26 @@ fn a_model_that_is_always_cut_off_stops_the_list_after_a_few_calls() {
         let failure = list.concurrency(concurrency).blocking().unwrap_err();
         let calls = failure.ledger().calls();
         assert!(failure.code() == "truncated" && calls <= 15 * concurrency, "{calls} calls");
+    }
+}
+
+#[test]
+fn an_item_that_a_cut_parts_is_given_by_the_chunk_in_which_it_begins() {
+    // All of these lines start alike, so nothing says which two belong together.
+    let item = |n| format!("[10:02] Ann: order {n} please\n[10:03] Bob: that is {}\n", n + 500);
+    let text: String = (100..160).map(item).collect();
+    let extractor = Extractor::new(model(|request| {
+        let (turn, chunk) = (request.messages[0].text(), document(request));
+        let seen = format!("{chunk}\n{}", turn.split_once("<context-after>").unwrap_or_default().1);
+        let order = |(at, _)| {
+            let number = |lead| seen[at..].split_once(lead).unwrap().1[..3].to_owned();
+            format!("[{}, {}]", number("order "), number("that is "))
+        };
+        let orders: Vec<_> = chunk.match_indices("Ann:").map(order).collect();
+        Ok(stop(format!("[{}]", orders.join(", "))))
+    }));
+    for chars in [1, 90, 333, 1_000] {
+        let list = extractor.extract_list::<(u32, u32)>(&text).chunk_chars(chars).blocking();
+        assert_eq!(list.unwrap().value, Vec::from_iter((100..160).map(|n| (n, n + 500))));
     }
 }

@@ -173,7 +173,7 @@ fn structs_and_maps_are_merged_by_key_and_sets_hold_each_value_once() {
         r#"{"order": {"item": "bolt"}, "totals": {"a": 1}, "tags": ["x"], "note": ""}"#,
         r#"{"order": null, "spare": {"item": null, "quantity": null}, "pages": null}"#,
         "{}",
-        r#"{"order": {"quantity": 2}, "totals": {"a": 1, "b": 2}, "tags": ["y", "x"]}"#,
+        r#"{"order": {"item": "bolt", "quantity": 2}, "totals": {"a": 1, "b": 2}, "tags": ["y", "x"]}"#,
     ];
     let expected = Report {
         order: order(),

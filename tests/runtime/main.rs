@@ -2,8 +2,9 @@
 
 mod batches;
 mod blocking;
-mod boundaries;
+mod carried_state;
 mod ceilings;
+mod contracts;
 mod doubted;
 mod doubts;
 mod exchange;
@@ -11,8 +12,8 @@ mod fallback;
 mod fixtures;
 mod grounding;
 mod journal;
-mod layouts;
 mod lists;
+mod long_items;
 mod long_lists;
 mod long_values;
 #[cfg(target_os = "linux")]

@@ -76,7 +76,10 @@ pub fn run(args: &Args) -> Result<Status> {
         if task.list {
             run.drive(extractor.batch_lists_as(&output, documents, |it| it), &opened)
         } else if task.long {
-            run.drive(extractor.batch_long_as(&output, documents, |it| it), &opened)
+            run.drive(
+                extractor.batch_long_as(&output, documents, |it| task.apply_to_long(it)),
+                &opened,
+            )
         } else {
             run.drive(extractor.batch_as(&output, documents), &opened)
         }

@@ -217,7 +217,7 @@ impl Store for DocumentReplies<'_> {
     }
 
     fn judge(&mut self, ticket: Ticket, outcome: Outcome) {
-        if let Some(index) = self.latest.remove(&ticket) {
+        if let Some(&index) = self.latest.get(&ticket) {
             self.used[index].was_bad = outcome != Outcome::Value;
         }
     }

@@ -130,6 +130,9 @@ impl Driver<'_> {
                 span.inspect(|span| self.telemetry.attempt(span, attempt, is_reask));
                 self.store.as_mut()?.judge(ticket, outcome);
             }
+            Step::Blamed(ticket) => {
+                self.store.as_mut()?.judge(ticket, Outcome::Failed(FailureKind::Mismatch));
+            }
             Step::SteppedDown(step) => {
                 self.telemetry.step_down(&step);
                 self.ledger.enter_step_down(step);

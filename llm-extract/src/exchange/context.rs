@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 /// How the names of the tags in a turn start.
-const TAGS: [&str; 4] = ["document", "context-", "already-used", "conflicting-values"];
+const TAGS: [&str; 5] = ["document", "context-", "already-used", "last-item", "conflicting-values"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Context {
     pub task: Task,
-    /// The opening, headings and header before the document, and the text just past it.
+    /// The last item that earlier parts gave for each list, one to a line.
+    pub last_items: String,
+    /// What is quoted from before the document, and the text just past it.
     pub before: String,
     pub after: String,
     /// Where a grounded value may be, each with its offset in the whole text. The first is preferred.
@@ -22,7 +24,9 @@ pub(crate) enum Task {
     Items { already_used: String },
     /// The fields that this part states.
     Fields,
-    /// One field, for which the document's passages gave these values, one to a line.
+    /// The whole value, from passages that were chosen from a longer text.
+    Passages,
+    /// The fields for which the document's passages gave different values, one field to a line.
     Conflict { values: String },
 }
 
@@ -36,7 +40,8 @@ impl Context {
         let mut paragraphs = Vec::new();
         let (rule, request) = match &self.task {
             Task::Items { already_used } => {
-                let lead = "Earlier parts gave these items. Do not repeat them.";
+                let lead = "Earlier parts gave these items, and the document goes on from the \
+                            last. Do not repeat them.";
                 paragraphs.extend(led(lead, "already-used", already_used));
                 if self.before.is_empty() && self.after.is_empty() {
                     return paragraphs;
@@ -49,15 +54,25 @@ impl Context {
             }
             Task::Fields => (
                 "The document is one part of a longer text, and the context only explains or \
-                 completes it. Give null for each field that the document does not state.",
+                 completes it. Give null for each field that the document does not state, and in \
+                 a list only the items that begin in the document.",
                 "Give the fields of this document:",
             ),
+            Task::Passages => {
+                let note =
+                    "The document is passages of a longer text. [...] marks what is left out.";
+                return vec![note.to_owned()];
+            }
             Task::Conflict { values } => {
                 let lead = "The document is passages of one long text, which gave different values \
-                            for a field. Give the value that holds for the text as a whole.";
+                            for these fields. Give the values that hold for the text as a whole.";
                 return Vec::from_iter(led(lead, "conflicting-values", values));
             }
         };
+        let lead = "The document goes on from this item, which the text before it gave. What held \
+                    for it holds until the document says otherwise. If the document has more of \
+                    it, give it again, with only the new entries in its lists.";
+        paragraphs.extend(led(lead, "last-item", &self.last_items));
         paragraphs.push(rule.to_owned());
         paragraphs.extend(led("This comes before the document:", "context-before", &self.before));
         paragraphs.extend(led("This comes after the document:", "context-after", &self.after));

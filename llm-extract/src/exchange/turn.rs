@@ -105,6 +105,15 @@ impl<T: LlmOutput> Exchange<T> {
         outcome
     }
 
+    /// Opens with a `reply` that the model gave before, and asks it to mend that reply's `fault`.
+    #[cfg(feature = "runtime")]
+    pub(crate) fn refuse(&mut self, reply: &str, fault: Failure) {
+        if let Some(request) = self.next_request().cloned() {
+            self.stage = self.ask_again(request, reply, fault.repair_prompt());
+            self.bad_replies.push(fault);
+        }
+    }
+
     /// The request again, with the `reply` and a `repair` prompt if there is one.
     fn ask_again(&mut self, mut request: Request, reply: &str, repair: Option<String>) -> Stage<T> {
         if let Some(repair) = repair {

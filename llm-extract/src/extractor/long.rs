@@ -31,12 +31,12 @@ impl Chunked for Long {}
 pub type ExtractLong<'a, T> = Extraction<'a, T, Long>;
 
 impl Extractor {
-    /// Extracts one `T` from a text of any length. A text that fits one chunk is read as by
-    /// [`extract`](Self::extract).
+    /// Extracts one `T` from a text of any length. A text that fits the model's context
+    /// ([`ModelInfo::max_input_chars`](crate::ModelInfo::max_input_chars)) is read in one call.
     ///
     /// A longer one is read in chunks, with every field optional. Their lists are joined in order,
-    /// and the merged value must pass every check. A field that has two values costs one more call,
-    /// which shows both passages, and gets a `conflict` doubt.
+    /// and the merged value must pass every check. Fields that have two values cost one more call,
+    /// which shows their passages together, and each gets a `conflict` doubt.
     ///
     /// ```
     /// use llm_extract::{Extractor, LlmOutput, providers::Scripted};
@@ -71,15 +71,30 @@ impl Extractor {
     }
 }
 
+impl<T> ExtractLong<'_, T> {
+    /// Reads only the text's first passage and, for each field, the `count` passages that best match
+    /// its name and description. A passage has about 1,200 characters, and is ranked by BM25.
+    ///
+    /// The value comes with a `not_read` doubt that says what was left out. A clause that has none of
+    /// a field's words is not seen, so describe each field in the document's own terms.
+    pub fn best_passages(mut self, count: usize) -> Self {
+        self.options.chunking.best_passages = Some(count.max(1));
+        self
+    }
+}
+
 impl<T, W: Chunked> Extraction<'_, T, W> {
-    /// Sets the most characters in a chunk, 12,000 by default. A longer record goes alone, whole.
+    /// Sets the most characters in a chunk. By default that is what the model takes in one call, and
+    /// for a list at most 12,000. A longer record goes alone, whole.
     pub fn chunk_chars(mut self, chars: usize) -> Self {
-        self.options.chunking.chunk_chars = chars.max(1);
+        self.options.chunking.chunk_chars = Some(chars.max(1));
         self
     }
 
-    /// Runs up to this many chunks at once, 1 by default. Above 1, no chunk is told what others
-    /// found. The items are in order either way.
+    /// Runs up to this many chunks at once, 1 by default. The items are in order either way.
+    ///
+    /// Above 1, no chunk is told where the one before it stopped. So a value that is printed only far
+    /// above its item, such as an account's number, is a `distant` doubt.
     pub fn concurrency(mut self, chunks: usize) -> Self {
         self.options.chunking.concurrency = chunks.max(1);
         self

@@ -10,7 +10,7 @@ use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::ledger::Ledger;
 use crate::output::{LlmOutput, SharedOutput};
-use crate::plan::chunked::{Chunking, Keys, ListPlan, ValuePlan};
+use crate::plan::chunked::{ChunkedPlan, Chunking, Keys};
 use crate::plan::{Basis, Candidate, Plan, Query, Question};
 use crate::schema::Described;
 
@@ -55,7 +55,7 @@ impl<'a, T: LlmOutput> Options<'a, T> {
             shared: Input::default(),
             checks: Checks::default(),
             method,
-            chunking: Chunking::default(),
+            chunking: Chunking::new(method == Method::List),
             keys: Keys { already_used: None, unique: None },
             has_jobs: false,
         }
@@ -83,7 +83,10 @@ impl<'a, T: LlmOutput> Options<'a, T> {
             Method::Whole => "whole",
             Method::List if self.keys.unique.is_some() => "as a list with `unique_by`",
             Method::List => "as a list",
-            Method::Long => "as a long text",
+            Method::Long => match self.chunking.best_passages {
+                Some(count) => &format!("as a long text, by its {count} best passages a field"),
+                None => "as a long text",
+            },
         };
         let models: Vec<_> = self.extractor.0.routes.iter().map(|it| &it.candidate).collect();
         let basis = Basis::new(output, reading.to_owned(), &models, self.settings(), &self.shared);
@@ -110,8 +113,7 @@ impl<'a, T: LlmOutput> Options<'a, T> {
         let query = Query { models, settings, output, input: self.input() };
         match self.method {
             Method::Whole => Box::new(Question::new(query)),
-            Method::List => Box::new(ListPlan::new(query, chunking, self.keys.clone())),
-            Method::Long => Box::new(ValuePlan::new(query, chunking)),
+            _ => Box::new(ChunkedPlan::new(query, chunking, self.keys.clone())),
         }
     }
 

@@ -49,10 +49,13 @@ pub enum ListEvent<T> {
 
 impl<'a, T: LlmOutput, W: OneValue> Extraction<'a, T, W> {
     /// Streams the value as it is written. Give `T` the attribute `#[llm(partial)]` to see it
-    /// before it is whole.
+    /// before it is whole. A text that is read in chunks shows the value that is merged so far.
     pub fn stream(self) -> Feed<'a, Event<T>> {
         let (output, pace) = (self.options.output.clone(), Pace::new());
-        watch(Partials { output, parser: None, resets: 0, is_shown: false, pace }, self.options)
+        watch(
+            Partials { output, parser: None, resets: 0, is_shown: false, is_merged: false, pace },
+            self.options,
+        )
     }
 }
 
@@ -87,7 +90,8 @@ trait View: Send {
     fn done(result: Result<Extracted<Self::Value>, Failure>) -> Self::Event;
 }
 
-fn watch<'a, V: View + 'a>(mut view: V, options: Options<'a, V::Value>) -> Feed<'a, V::Event> {
+fn watch<'a, V: View + 'a>(mut view: V, mut options: Options<'a, V::Value>) -> Feed<'a, V::Event> {
+    options.chunking.is_streamed = true;
     let (sender, mut receiver) = unbounded_channel();
     let mut extraction = Some(Box::pin(options.run(Some(sender))));
     let (mut events, mut result) = (VecDeque::new(), None);
@@ -119,6 +123,8 @@ struct Partials<T: LlmOutput> {
     parser: Option<StreamParser<T>>,
     resets: usize,
     is_shown: bool,
+    /// Whether what is shown was merged from chunks, and is no reply of its own.
+    is_merged: bool,
     pace: Pace,
 }
 
@@ -149,6 +155,13 @@ impl<T: LlmOutput> View for Partials<T> {
                 parser.push(&text);
                 self.pace.add(text.len());
                 std::mem::replace(&mut self.resets, parser.resets()) != parser.resets()
+            }
+            (Progress::Merged(json), _) => {
+                let parser = Parser::new().for_stored_json().max_bytes(usize::MAX);
+                self.parser.insert(parser.stream_of(self.output.clone())).push(&json);
+                self.pace = Pace::new();
+                self.pace.add(json.len());
+                !std::mem::replace(&mut self.is_merged, true)
             }
             _ => false,
         };
@@ -243,9 +256,14 @@ impl<T: LlmOutput> View for Items<'_, T> {
             Progress::Revised { keep, then } => {
                 let parser = Parser::new().for_stored_json().max_bytes(usize::MAX);
                 let Ok(rest) = parser.reading(&*self.output, &then, Finish::Stop) else { return };
-                events.extend((keep < self.shown).then_some(ListEvent::Reset { keep }));
-                events.extend(rest.value.into_iter().map(ListEvent::Item));
+                self.accepted = keep;
+                self.withdraw(events);
+                // With a key, the list is always revised from its start.
+                self.seen.clear();
+                rest.value.into_iter().for_each(|item| self.show(item, events));
+                self.provisional_keys.clear();
             }
+            Progress::Merged(_) => {}
         }
     }
 

@@ -24,6 +24,8 @@ impl Kept {
         match doubt.kind() {
             _ if self == Self::All => true,
             DoubtKind::Disagreement | DoubtKind::Unsure | DoubtKind::Custom => true,
+            // Only a caller who chose to read some passages gets this one.
+            DoubtKind::NotRead => true,
             DoubtKind::Remark => self == Self::Expected,
             _ => described.document.marks_at(doubt.steps()).is_soft,
         }

@@ -60,6 +60,15 @@ impl Tree {
         }
     }
 
+    /// Whether it is, or holds, a list with an item.
+    #[cfg(feature = "runtime")]
+    pub fn has_items(&self) -> bool {
+        match self {
+            Self::List(items) => !items.is_empty(),
+            _ => self.children().into_iter().any(Self::has_items),
+        }
+    }
+
     /// Every string and number in it, the numbers [`without_padding`].
     pub fn scalars(&self) -> Vec<&str> {
         match self {

@@ -15,7 +15,7 @@ use std::fmt::Debug;
 pub use allowed_value::AllowedValue;
 pub use output_type::OutputType;
 #[cfg(feature = "runtime")]
-pub(crate) use part::PartOf;
+pub(crate) use part::{PartOf, TreeOf};
 pub use schemas::{SchemaOf, instructions, schema};
 use serde::Serialize;
 pub(crate) use value::{Derived, Expected, Output, SharedOutput, expected};

@@ -1,25 +1,45 @@
-//! An output as one part of a long text is asked for it: any field may be missing.
+//! The outputs that the parts of a long text are asked for.
 
 use super::{Expected, Output, SharedOutput};
 use crate::read::{Issues, Node, Outline, Reader};
 use crate::report::{Issue, Path, Rejection};
 use crate::schema::Described;
 
-/// It reads as `T` does, and keeps only the tree. What can be judged only of the whole value is left
+/// It reads as `T` does, and keeps only the tree. The user's rules and doubts are about a whole value,
+/// so they wait until the parts are merged.
+pub(crate) struct TreeOf<T>(pub SharedOutput<T>);
+
+impl<T> Output<()> for TreeOf<T> {
+    fn expected(&self) -> &dyn Expected {
+        self.0.expected()
+    }
+
+    fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<()> {
+        let value = self.0.read(reader, node);
+        reader.notes.forget_doubts();
+        value.map(drop)
+    }
+
+    fn rules(&self, (): &()) -> Result<(), Rejection> {
+        Ok(())
+    }
+}
+
+/// A [`TreeOf`] in which any field may be missing. What can be judged only of the whole value is left
 /// for when the parts have been merged.
-pub(crate) struct PartOf<T> {
-    whole: SharedOutput<T>,
+pub(crate) struct PartOf {
+    whole: SharedOutput<()>,
     described: Described,
 }
 
-impl<T> PartOf<T> {
-    /// Asks for all of `whole`, or only for the field at `only` if that is not empty.
-    pub fn new(whole: SharedOutput<T>, only: &Path) -> Self {
+impl PartOf {
+    /// Asks for all of `whole`, or only for the fields at `only` if there are any.
+    pub fn new(whole: SharedOutput<()>, only: &[Path]) -> Self {
         Self { described: whole.expected().described().with_optional_fields(only), whole }
     }
 }
 
-impl<T> Output<()> for PartOf<T> {
+impl Output<()> for PartOf {
     fn expected(&self) -> &dyn Expected {
         self
     }
@@ -27,8 +47,6 @@ impl<T> Output<()> for PartOf<T> {
     fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<()> {
         let earlier = std::mem::replace(&mut reader.issues, Issues::new(usize::MAX));
         self.whole.read(reader, node);
-        // The user's doubts are about a whole value, so they wait until the parts are merged.
-        reader.notes.forget_doubts();
         let found = std::mem::replace(&mut reader.issues, earlier);
         reader.issues.is_ambiguous |= found.is_ambiguous;
         for issue in found.finish().0 {
@@ -55,7 +73,7 @@ fn is_of_the_whole(issue: &Issue, reply: &str) -> bool {
     !issue.path.contains('[') && (is_open || is_null) && !is_slip
 }
 
-impl<T> Expected for PartOf<T> {
+impl Expected for PartOf {
     fn described(&self) -> &Described {
         &self.described
     }

@@ -1,7 +1,7 @@
 //! Extractions as state machines with no I/O. A plan hands out the requests that it needs, takes
 //! their replies, and finishes.
 //!
-//! A [`Question`] is the plan for an input that is read whole. The plans in [`chunked`] put one
+//! A [`Question`] is the plan for an input that is read whole. The plan in [`chunked`] puts one
 //! question for each part of a long text.
 
 mod assembled;

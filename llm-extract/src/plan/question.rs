@@ -9,6 +9,7 @@ use super::{Answer, Ask, Plan, Step, Steps, Ticket, opinion, unfinished};
 use crate::exchange::{Exchange, Input, Settings, Turn};
 use crate::extracted::Extracted;
 use crate::failure::Failure;
+use crate::json::Tree;
 use crate::ledger::Outcome;
 use crate::output::{LlmOutput, SharedOutput};
 use crate::protocol::{Mode, ModelInfo};
@@ -71,6 +72,8 @@ pub(crate) struct Question<T> {
     replies: usize,
     /// A valid reply that waits for the checks.
     turn: Option<Turn<T>>,
+    /// The text of the last reply that was not a second opinion.
+    reply: String,
     /// What the models before this one gave.
     result: Option<Result<Extracted<T>, Failure>>,
 }
@@ -85,14 +88,19 @@ impl<T: LlmOutput> Question<T> {
     /// see its value.
     pub(super) fn for_part(query: Query<T>, is_shown: bool) -> Self {
         let (ticket, exchange, turn, result) = (None, None, None, None);
-        let (is_checked, model, replies) = (false, 0, 0);
-        Self { query, ticket, is_checked, is_shown, model, exchange, replies, turn, result }
+        let (is_checked, model, replies, reply) = (false, 0, 0, String::new());
+        Self { query, ticket, is_checked, is_shown, model, exchange, replies, reply, turn, result }
     }
 
-    /// As [`Plan::start`], and returns the ticket that its requests carry.
-    pub(super) fn begin(&mut self, steps: &mut Steps) -> Ticket {
+    /// As [`Plan::start`], and returns the ticket that its requests carry. If an earlier reply to
+    /// the same question was `refused`, the model is shown that reply and its fault.
+    pub(super) fn begin(&mut self, refused: Option<(&str, Failure)>, steps: &mut Steps) -> Ticket {
         let ticket = *self.ticket.insert(steps.new_ticket());
         self.open(0);
+        if let Some((exchange, (reply, fault))) = self.exchange.as_mut().zip(refused) {
+            exchange.refuse(reply, fault);
+            self.replies = 1;
+        }
         self.advance(steps);
         ticket
     }
@@ -100,6 +108,16 @@ impl<T: LlmOutput> Question<T> {
     /// Takes the result, if the question is over.
     pub(super) fn take_result(&mut self) -> Option<Result<Extracted<T>, Failure>> {
         self.result.take_if(|_| self.exchange.is_none())
+    }
+
+    /// The tree of the [`unchecked`](Plan::unchecked) value.
+    pub(super) fn unchecked_tree(&self) -> Option<&Tree> {
+        Some(&self.turn.as_ref()?.reading.as_ref().ok()?.findings.tree)
+    }
+
+    /// The text of the reply that the result came from.
+    pub(super) fn into_reply(self) -> String {
+        self.reply
     }
 
     fn candidate(&self) -> &Candidate {
@@ -193,11 +211,14 @@ impl<T: LlmOutput> Question<T> {
 
 impl<T: LlmOutput> Plan<T> for Question<T> {
     fn start(&mut self, steps: &mut Steps) {
-        self.begin(steps);
+        self.begin(None, steps);
     }
 
     fn receive(&mut self, _: Ticket, answer: Answer, steps: &mut Steps) {
         let is_checked = self.is_checked && !self.gives_opinion();
+        if let (Ok(Ok(reply)), false) = (&answer, self.gives_opinion()) {
+            self.reply.clone_from(&reply.text);
+        }
         let Some(exchange) = &mut self.exchange else { return };
         let answer = match answer {
             Ok(answer) => answer,

@@ -29,6 +29,8 @@ pub(crate) enum Step {
         outcome: Outcome,
         is_reask: bool,
     },
+    /// The last answer for this ticket was valid by itself, but the merged value failed by it.
+    Blamed(Ticket),
     SteppedDown(StepDown),
     /// A fallback model is tried, after a failure of this kind.
     FellBack(FailureKind),
@@ -48,6 +50,8 @@ pub(crate) enum Progress {
         keep: usize,
         then: String,
     },
+    /// The value that has been merged from the chunks so far, as JSON.
+    Merged(String),
 }
 
 /// The steps that a plan has handed out and its driver has not yet taken, in order.

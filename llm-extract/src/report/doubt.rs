@@ -42,6 +42,8 @@ kinds! {
     Disagreement "disagreement",
     Conflict "conflict",
     NotCovered "not_covered",
+    NotRead "not_read",
+    Distant "distant",
     Remark "remark",
     Unchecked "unchecked",
     Unsure "unsure",

@@ -1,36 +1,48 @@
-//! A type as a part of a long text is asked for it, and the joining of the parts' values.
-//!
-//! Structs and maps are joined key by key, and lists item by item. Anything else, and anything that
-//! has a quote, is one value, which a part gives whole or not at all.
+//! A type as a part of a long text is asked for it, and how the parts' values are to be merged.
 
-use std::collections::HashMap;
-
-use super::model::{Document, Kind, Type};
+use super::model::{Document, Kind, Property, Type};
 use super::{Described, constraint::Constraint};
 use crate::json::Tree;
 use crate::report::{Path, Segment};
 
-/// A list or a single value, with what the parts gave for it.
-pub(crate) struct Slot<'t> {
-    pub path: Path,
-    pub holds: Holds,
-    /// Each with the index of its part. None is null.
-    pub values: Vec<(usize, &'t Tree)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Holds {
+/// How the values that several parts give for one type become one.
+pub(crate) enum Merging<'t> {
+    /// A part gives it whole or not at all. So it is with anything that has a quote.
     Value,
     List,
     Set,
+    ByKey(Keys<'t>),
+}
+
+/// The keys of a struct or a map.
+pub(crate) struct Keys<'t> {
+    pub is_struct: bool,
+    properties: &'t [Property],
+    /// The type of every other key.
+    rest: Option<&'t Type>,
+}
+
+impl<'t> Keys<'t> {
+    /// The keys that the type itself names, in order.
+    pub fn named(&self) -> impl Iterator<Item = &'t str> {
+        self.properties.iter().map(|property| property.name.as_str())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&'t Type> {
+        self.properties.iter().find(|it| it.name == key).map(|it| &it.ty).or(self.rest)
+    }
+
+    pub fn is_required(&self, key: &str) -> bool {
+        self.properties.iter().any(|it| it.name == key && it.required)
+    }
 }
 
 impl Described {
-    /// The same type with every field optional, and with only the field at `only`, if that is not
-    /// empty. It keeps the id, since examples and refused modes of the type are true of it too.
-    pub fn with_optional_fields(&self, only: &Path) -> Self {
+    /// The same type with every field optional, and with only the fields at `only`, if there are
+    /// any. It keeps the id, since examples and refused modes of the type are true of it too.
+    pub fn with_optional_fields(&self, only: &[Path]) -> Self {
         let mut root = self.document.top().clone();
-        loosen(&mut root, &only.0);
+        loosen(&mut root, &only.iter().map(|path| &path.0[..]).collect::<Vec<_>>());
         if !matches!(root.kind, Kind::Object(_) | Kind::Map(..) | Kind::List(_)) {
             root = root.or_null();
         }
@@ -38,7 +50,7 @@ impl Described {
     }
 }
 
-fn loosen(ty: &mut Type, only: &[Segment]) {
+fn loosen(ty: &mut Type, only: &[&[Segment]]) {
     let ty = ty.subject();
     match &mut ty.kind {
         // One quote stands for the whole value, so a part gives all of it or none.
@@ -46,11 +58,17 @@ fn loosen(ty: &mut Type, only: &[Segment]) {
         // A part holds only some of the items.
         Kind::List(_) | Kind::Map(..) => ty.constraints.retain(is_uniqueness),
         Kind::Object(object) => {
-            if let Some(Segment::Key(name)) = only.first() {
-                object.properties.retain(|property| property.name == *name);
+            let inside = |name: &str| {
+                let paths = only.iter().filter_map(|path| path.split_first());
+                let here =
+                    paths.filter(|(step, _)| matches!(step, Segment::Key(key) if key == name));
+                here.map(|(_, rest)| rest).collect::<Vec<_>>()
+            };
+            if only.iter().any(|path| !path.is_empty()) {
+                object.properties.retain(|property| !inside(&property.name).is_empty());
             }
             for property in &mut object.properties {
-                loosen(&mut property.ty, only.get(1..).unwrap_or_default());
+                loosen(&mut property.ty, &inside(&property.name));
                 // An empty list already says that there is nothing.
                 let is_collection = matches!(property.ty.kind, Kind::List(_) | Kind::Map(..));
                 if !is_collection || property.ty.marks.is_quoted {
@@ -68,20 +86,23 @@ fn is_uniqueness(constraint: &Constraint) -> bool {
 }
 
 impl Document {
-    /// Joins the parts' values. `fill` gives the value of each slot that some part has one for, and
-    /// is called in the same order each time.
-    pub fn merge<'t>(
-        &self,
-        parts: &[&'t Tree],
-        fill: &mut dyn FnMut(Slot<'t>) -> Option<Tree>,
-    ) -> Tree {
-        let values = parts.iter().copied().enumerate().collect();
-        merge(self.top(), Path::default(), values, fill)
-            .or_else(|| empty(self.top()))
-            .unwrap_or(Tree::Null)
+    /// The name and the description of each field. The fields of a struct inside the root count one by
+    /// one, and those of a list's items together.
+    pub fn field_descriptions(&self) -> Vec<String> {
+        let (mut found, mut pending) = (Vec::new(), vec![(String::new(), self.top())]);
+        while let Some((name, ty)) = pending.pop() {
+            match ty.merging() {
+                Merging::ByKey(keys) if !keys.properties.is_empty() => {
+                    let inner = keys.properties.iter();
+                    pending.extend(inner.map(|it| (format!("{name} {}", it.name), &it.ty)));
+                }
+                _ => found.push(format!("{name} {}", ty.description())),
+            }
+        }
+        found
     }
 
-    /// Whether two values of the slot at `path` say the same.
+    /// Whether two values of the field at `path` say the same.
     pub fn agree(&self, path: &Path, values: [&Tree; 2]) -> bool {
         let under = |value, segment: &Segment| match segment {
             Segment::Key(key) => Tree::object([(key.clone(), value)]),
@@ -92,63 +113,43 @@ impl Document {
     }
 }
 
-fn merge<'t>(
-    ty: &Type,
-    path: Path,
-    mut values: Vec<(usize, &'t Tree)>,
-    fill: &mut dyn FnMut(Slot<'t>) -> Option<Tree>,
-) -> Option<Tree> {
-    values.retain(|(_, value)| **value != Tree::Null);
-    let all = |is: fn(&Tree) -> bool| values.iter().all(|(_, value)| is(value));
-    let are_objects = all(|value| matches!(value, Tree::Object(_)));
-    let (properties, rest) = match &ty.kind {
-        _ if values.is_empty() => return None,
-        _ if ty.marks.is_quoted => return fill(Slot { path, holds: Holds::Value, values }),
-        Kind::Nullable(inner) => return merge(inner, path, values, fill),
-        Kind::Object(object) if are_objects => (&object.properties[..], object.rest.as_deref()),
-        Kind::Map(_, value) if are_objects => (&[][..], Some(&**value)),
-        Kind::List(_) if all(|value| matches!(value, Tree::List(_))) => {
-            let holds =
-                if ty.constraints.iter().any(is_uniqueness) { Holds::Set } else { Holds::List };
-            return fill(Slot { path, holds, values });
-        }
-        _ => return fill(Slot { path, holds: Holds::Value, values }),
-    };
-    let mut keys: Vec<_> =
-        properties.iter().map(|it| (it.name.as_str(), &it.ty, Vec::new())).collect();
-    let mut indexes: HashMap<_, _> = keys.iter().enumerate().map(|(at, key)| (key.0, at)).collect();
-    for (part, object) in values {
-        let Tree::Object(entries) = object else { continue };
-        for (key, value) in entries {
-            if let Some(ty) = rest.filter(|_| !indexes.contains_key(key.as_str())) {
-                indexes.insert(key, keys.len());
-                keys.push((key, ty, Vec::new()));
+impl Type {
+    pub fn merging(&self) -> Merging<'_> {
+        match &self.kind {
+            _ if self.marks.is_quoted => Merging::Value,
+            Kind::Nullable(inner) => inner.merging(),
+            Kind::Object(object) => {
+                let (properties, rest) = (&object.properties[..], object.rest.as_deref());
+                Merging::ByKey(Keys { is_struct: rest.is_none(), properties, rest })
             }
-            if let Some(&index) = indexes.get(key.as_str()) {
-                keys[index].2.push((part, value));
+            Kind::Map(_, value) => {
+                Merging::ByKey(Keys { is_struct: false, properties: &[], rest: Some(value) })
             }
+            Kind::List(_) if self.constraints.iter().any(is_uniqueness) => Merging::Set,
+            Kind::List(_) => Merging::List,
+            _ => Merging::Value,
         }
     }
-    let (mut entries, mut has_value) = (Vec::new(), false);
-    for (index, (key, ty, values)) in keys.into_iter().enumerate() {
-        let path = Path([&path.0[..], &[Segment::Key(key.to_owned())]].concat());
-        let value = merge(ty, path, values, fill);
-        has_value |= value.is_some();
-        let is_required = properties.get(index).is_some_and(|property| property.required);
-        entries.extend(value.or_else(|| empty(ty).filter(|_| is_required)).map(|it| (key, it)));
-    }
-    has_value.then(|| Tree::object(entries))
-}
 
-/// How a type says that the text has nothing for it, if it can.
-fn empty(ty: &Type) -> Option<Tree> {
-    match &ty.kind {
-        Kind::List(_) => Some(Tree::List(Vec::new())),
-        Kind::Map(..) => Some(Tree::Object(Vec::new())),
-        Kind::Object(object) => {
-            let required = object.properties.iter().filter(|property| property.required);
-            Some(Tree::object(required.filter_map(|it| Some((it.name.clone(), empty(&it.ty)?)))))
+    /// How it says that the text has nothing for it, if it can.
+    pub fn empty(&self) -> Option<Tree> {
+        match &self.kind {
+            Kind::List(_) => Some(Tree::List(Vec::new())),
+            Kind::Map(..) => Some(Tree::Object(Vec::new())),
+            Kind::Object(object) => {
+                let required = object.properties.iter().filter(|property| property.required);
+                Some(Tree::object(
+                    required.filter_map(|it| Some((it.name.clone(), it.ty.empty()?))),
+                ))
+            }
+            _ => self.admits_null().then_some(Tree::Null),
         }
-        _ => ty.admits_null().then_some(Tree::Null),
+    }
+
+    /// Its doc, with the names and docs of all that is inside it.
+    pub fn description(&self) -> String {
+        let inner =
+            self.children().into_iter().map(|(step, ty)| format!(" {step} {}", ty.description()));
+        self.doc.clone() + &inner.collect::<String>()
     }
 }

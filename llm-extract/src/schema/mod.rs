@@ -44,10 +44,12 @@ pub(crate) use fields::Field;
 pub(crate) use loaded::{Loaded, Tag, Validator, load};
 pub(crate) use lower::Form;
 #[cfg(feature = "runtime")]
-pub(crate) use merge::{Holds, Slot};
+pub(crate) use merge::Merging;
+#[cfg(any(feature = "json-schema", feature = "runtime"))]
+pub(crate) use model::Type;
 pub(crate) use model::{Document, KEY, Label, QUOTE, VALUE, item_name};
 #[cfg(feature = "json-schema")]
-pub(crate) use model::{Kind, Object, Property, Type};
+pub(crate) use model::{Kind, Object, Property};
 pub(crate) use stored::with_name;
 pub(crate) use violations::Violation;
 

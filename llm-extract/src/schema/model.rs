@@ -249,7 +249,7 @@ impl Document {
     }
 
     /// The root, or its definition if it is recursive. A schema's root cannot be a reference.
-    pub(super) fn top(&self) -> &Type {
+    pub fn top(&self) -> &Type {
         match self.root.kind {
             Kind::Reference(index) => &self.definitions[index].1,
             _ => &self.root,

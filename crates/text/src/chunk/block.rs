@@ -91,7 +91,12 @@ impl Units {
             let start = &mut self.starts[unit];
             start.is_glued |= start.at <= inner.start || start.at >= inner.end;
         }
-        let head = self.start_of(units.start)..inner.start;
+        // The first row of an HTML table may be its header.
+        let top = pattern::opening(&self.text[outer.clone()], 2_000);
+        let is_table = pattern::opening(top, 6).eq_ignore_ascii_case("<table");
+        let first_row = is_table.then(|| top.to_ascii_lowercase().find("</tr>")).flatten();
+        let end = first_row.map_or(inner.start, |at| outer.start + at + "</tr>".len());
+        let head = self.start_of(units.start)..end;
         self.blocks.push(Block {
             units,
             sign: Sign::Enclosure,
@@ -138,8 +143,7 @@ impl Units {
     fn lists(&self) -> Vec<usize> {
         let (mut lists, mut last, mut run) = (Vec::new(), None, 0);
         for (unit, start) in self.starts.iter().enumerate() {
-            let is_row = self.table_at(start.at).is_some();
-            let kind = if is_row { 0 } else { shape(self.unit(unit)) };
+            let kind = if self.is_row(unit) { 0 } else { shape(self.unit(unit)) };
             let is_alike = last.replace(kind) == Some(kind) && start.strength == Strength::Line;
             run = if is_alike { run + 1 } else { 1 };
             lists.extend((run >= LIST_LINES).then(|| unit + 1 - LIST_LINES));

@@ -58,7 +58,7 @@ fn words(unit: &str) -> HashSet<&str> {
 impl Units {
     /// The stretches of `chunk` that look like the `covered` units, which are in order and gave
     /// `items` items. A list of only some rows leaves gaps all over, and those do not count.
-    /// `is_expected` says that the model is known to stop early, so chance is no excuse.
+    /// `is_expected` says that the model is known to stop early, so even one missed item counts.
     pub fn uncovered(
         &self,
         chunk: &Chunk,
@@ -96,6 +96,22 @@ impl Units {
         gaps.iter().filter_map(stretch).collect()
     }
 
+    /// Where a run of units like the `covered` ones ends, if one starts near the start of `rest`.
+    /// A few other lines, such as a page's footer, do not end it.
+    pub fn end_of_run(&self, covered: &[usize], rest: &Chunk) -> Option<usize> {
+        const OTHER_UNITS: usize = 20;
+        let likeness = Likeness::of(covered.iter().map(|&unit| self.unit(unit)), 1);
+        let mut end = None;
+        for unit in rest.clone() {
+            if likeness.holds(self.unit(unit)) {
+                end = Some(unit + 1);
+            } else if unit >= end.unwrap_or(rest.start) + OTHER_UNITS {
+                break;
+            }
+        }
+        end
+    }
+
     /// `gap` with the rest of its first and last records, as far as those gave no item.
     fn with_records(&self, gap: Chunk, covered: &[usize], chunk: &Chunk) -> Chunk {
         let next = covered.partition_point(|&unit| unit < gap.start);
@@ -108,7 +124,7 @@ impl Units {
     }
 }
 
-/// Whether under one in 20 of the ways to order so many given and missed rows puts the missed last.
+/// True if chance would put all the missed rows last less than 5% of the time.
 fn is_unlikely(given: usize, missed: usize) -> bool {
     let steps = 1..=given.min(missed).min(4);
     steps.fold(1, |ways: usize, step| ways.saturating_mul(given.max(missed) + step) / step) > 20

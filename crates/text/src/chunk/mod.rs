@@ -2,21 +2,21 @@
 //!
 //! The text is first a row of units: sentences, rows and the members of JSON or markup. Units that
 //! belong together, such as a heading and its body, form blocks. A cut parts as few blocks as it
-//! can, and the first lines of those that it does part become the next chunk's context.
+//! can. The next chunk is shown where the last one stopped, and the earlier lines that may still hold.
 
 mod block;
 mod boundary;
 mod context;
 mod enclosure;
 mod heading;
+mod landmarks;
 mod layout;
 mod likeness;
 mod pattern;
 mod sentence;
-mod table;
 mod unbroken;
 mod units;
 
-pub use context::united;
+pub use context::{LastItem, united};
 pub use likeness::Stretch;
 pub use units::{Chunk, Units};

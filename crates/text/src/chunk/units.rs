@@ -6,9 +6,8 @@ use std::ops::Range;
 use super::block::Block;
 use super::boundary::{self, Boundary, Strength};
 use super::enclosure::Enclosures;
+use super::landmarks::{Kind, Landmarks, Role};
 use super::sentence::LIKELY;
-use super::table::{self, Table};
-use crate::printable::excerpt;
 
 /// A run of units, by index.
 pub type Chunk = Range<usize>;
@@ -18,7 +17,7 @@ pub struct Units {
     pub(super) text: String,
     pub(super) starts: Vec<Boundary>,
     pub(super) blocks: Vec<Block>,
-    tables: Vec<Table>,
+    pub(super) landmarks: Landmarks,
     /// Whether the units are the caller's own, rather than sentences and rows.
     pub is_given: bool,
 }
@@ -28,15 +27,13 @@ impl Units {
     pub fn from_text(text: &str) -> Self {
         let Enclosures { pairs, members } = Enclosures::find(text);
         let starts = boundary::find(text, &members);
-        let mut tables = table::delimited(text, &starts);
-        tables.extend(pairs.iter().filter_map(|pair| table::in_html(text, pair)));
-        tables.sort_by_key(|table| table.body.start);
-        let mut units =
-            Self { text: text.to_owned(), starts, blocks: Vec::new(), tables, is_given: false };
-        for table in units.tables.iter().filter(|table| !table.header.is_empty()) {
-            let first = units.starts.partition_point(|start| start.at <= table.header.start);
-            let last = units.starts.partition_point(|start| start.at < table.body.start);
-            units.starts.iter_mut().take(last + 1).skip(first).for_each(|it| it.is_glued = true);
+        let mut units = Self::new(text.to_owned(), starts, false);
+        // A header alone is not worth a call, so it stays with the rows below it.
+        for unit in 1..units.len().saturating_sub(2) {
+            let is_row = |unit| units.kind(unit).role == Role::Row;
+            let is_table =
+                units.kind(unit - 1).role == Role::Header && (unit..unit + 3).all(is_row);
+            units.starts[unit].is_glued |= is_table;
         }
         units.find_blocks(&pairs);
         units
@@ -52,8 +49,15 @@ impl Units {
             starts.push(Boundary::new(text.len(), Strength::Line, 0));
             text.push_str(unit.as_ref());
         }
-        let tables = table::delimited(&text, &starts);
-        Self { text, starts, blocks: Vec::new(), tables, is_given: true }
+        Self::new(text, starts, true)
+    }
+
+    fn new(text: String, starts: Vec<Boundary>, is_given: bool) -> Self {
+        let (blocks, landmarks) = Default::default();
+        let units = Self { text, starts, blocks, landmarks, is_given };
+        let opens_paragraph = |unit: usize| units.starts[unit].strength > Strength::Line;
+        let texts = (0..units.len()).map(|unit| (units.unit(unit), opens_paragraph(unit)));
+        Self { landmarks: Landmarks::new(texts), ..units }
     }
 
     /// How many units there are.
@@ -70,17 +74,6 @@ impl Units {
     /// A chunk's text, without the line breaks at its end.
     pub fn text(&self, chunk: &Chunk) -> &str {
         self.text[self.bytes(chunk)].trim_end_matches(['\r', '\n'])
-    }
-
-    /// Says where `chunk` is, in the caller's terms.
-    pub fn name(&self, chunk: &Chunk) -> String {
-        let (bytes, opening) = (self.bytes(chunk), excerpt(self.text(chunk).trim(), 40));
-        match (self.is_given, chunk.len()) {
-            (true, 1) => format!("unit {} (\"{opening}\")", chunk.start),
-            (true, _) => format!("units {chunk:?}"),
-            (false, 1) => format!("the sentence or row at bytes {bytes:?} (\"{opening}\")"),
-            (false, _) => format!("bytes {bytes:?}"),
-        }
     }
 
     /// The first chunk of `rest`. It passes a limit only to end a record or reach a likely boundary.
@@ -118,8 +111,8 @@ impl Units {
         first..end
     }
 
-    /// Where to cut `chunk` in two. Of the surest boundaries that part the least, it is the
-    /// strongest in the middle half, or else the nearest to the middle.
+    /// Where to cut `chunk` in two. It prefers a boundary that keeps blocks whole, then one that is
+    /// certain, then the strongest one in the middle half, and then the nearest to the middle.
     pub fn middle(&self, chunk: &Chunk) -> Option<usize> {
         let bytes = self.bytes(chunk);
         let middle = bytes.start + bytes.len() / 2;
@@ -156,9 +149,13 @@ impl Units {
         self.newly_parted(unit, rest).is_some_and(|block| block.is_record)
     }
 
-    pub(super) fn table_at(&self, byte: usize) -> Option<&Table> {
-        let started = self.tables.partition_point(|table| table.body.start <= byte);
-        self.tables[..started].last().filter(|table| byte < table.body.end)
+    pub(super) fn kind(&self, unit: usize) -> Kind {
+        self.landmarks.kinds[unit]
+    }
+
+    /// Whether `unit` is a line of cells.
+    pub fn is_row(&self, unit: usize) -> bool {
+        self.landmarks.kinds.get(unit).is_some_and(|kind| kind.has_cells())
     }
 
     /// The unit that holds `byte`.

@@ -1,91 +1,145 @@
-//! Asks about a field for which two parts of a long text gave different values.
+//! Asks about the fields for which the parts of a long text gave different values.
 
 use std::ops::Range;
 
-use super::input;
-use super::merged::{Merged, Part, Reading};
-use super::places::Placed;
-use crate::chunk::{Units, united};
-use crate::exchange::{Input, Task};
-use crate::json::Tree;
-use crate::report::{Doubt, DoubtKind, Path, Segment};
-use crate::schema::Document;
+use super::node::Node;
+use super::part::{Part, Prompt};
+use super::search::Passages;
+use super::text::Text;
+use crate::chunk::{Chunk, united};
+use crate::exchange::Task;
+use crate::report::{Doubt, DoubtKind, Path};
+use crate::schema::Type;
 use crate::text::excerpt;
 
 /// The most values that a doubt names.
 const NAMED: usize = 5;
+/// The most conflicts in one call, so that its reply is not cut off.
+const PER_CALL: usize = 150;
+/// The most text that is shown around a value, and the size of the passages that are ranked.
+const PASSAGE_BYTES: usize = 1_000;
+/// The most chunks that are searched for one value.
+const SEARCHED_CHUNKS: usize = 100;
 
-pub(super) struct Conflict<'a> {
-    units: &'a Units,
-    path: &'a Path,
-    /// Each with where it is in the text, if it is there as it was given.
-    readings: Vec<(Reading<'a>, Option<Range<usize>>)>,
+/// A conflict's path and its values. If a part is corrected, its conflict may be a new one.
+pub(super) type ConflictKey = (Path, String);
+
+pub(super) struct Conflict {
+    pub key: ConflictKey,
+    /// The field's description.
+    description: String,
+    readings: Vec<Reading>,
 }
 
-impl<'a> Conflict<'a> {
-    /// `None` if there are not two readings.
-    pub fn new(units: &'a Units, path: &'a Path, readings: &[Reading<'a>]) -> Option<Self> {
-        let place = |&(part, value): &Reading<'a>| {
-            let grounded = part.spans.iter().find(|(found, _)| found.0.starts_with(&path.0));
-            let span = grounded.map(|(_, span)| span.clone()).or_else(|| {
-                Placed::new(units, part.chunk.clone(), &[value]).items.pop()?.spans.pop()
-            });
-            ((part, value), span)
+struct Reading {
+    json: String,
+    /// Where the value or its quote is, if it is in the text.
+    places: Vec<Range<usize>>,
+    /// The chunks that gave it.
+    chunks: Vec<Chunk>,
+}
+
+impl Conflict {
+    /// Each of the `readings` has the nodes that give one value, the best first.
+    pub fn new(ty: &Type, path: &Path, readings: &[Vec<&Node>], parts: &[Part]) -> Self {
+        let reading = |nodes: &Vec<&Node>| {
+            let parts = nodes.iter().filter_map(|node| parts.get(node.origin.part as usize));
+            let chunks =
+                parts.map(|part| part.prompt.chunk.clone()).take(SEARCHED_CHUNKS).collect();
+            Reading { json: format!("{:#}", nodes[0].tree()), places: nodes[0].places(), chunks }
         };
-        (readings.len() > 1).then(|| Self {
-            units,
-            path,
-            readings: readings.iter().map(place).collect(),
-        })
+        let readings: Vec<_> = readings.iter().map(reading).collect();
+        let values: Vec<_> = readings.iter().map(|it| excerpt(&it.json, 500)).collect();
+        Self { key: (path.clone(), values.join(" or ")), description: ty.description(), readings }
     }
 
-    /// The passages of all readings, in the text's order and in about `chars` characters together.
-    pub fn input(&self, chars: usize) -> Input {
-        let share = chars / self.readings.len();
-        let passage = |((part, _), span): &(Reading, Option<Range<usize>>)| match span {
-            Some(span) => self.units.around(span, share),
-            None => self.units.first_chunk(&part.chunk, share.max(1), usize::MAX),
-        };
-        let bytes = self.readings.iter().map(|reading| self.units.bytes(&passage(reading)));
-        let values: Vec<_> =
-            self.readings.iter().map(|((_, value), _)| format!("{value:#}")).collect();
-        let task = Task::Conflict { values: values.join("\n") };
-        input::of_passages(self.units, &united(bytes.collect()), task)
-    }
-
-    /// The value that `answer` gives, with a doubt. Without one nothing is picked.
-    pub fn settle(
-        &self,
-        document: &Document,
-        answer: Option<&Part>,
-        merged: &mut Merged,
-    ) -> Option<Tree> {
-        let step = |tree: &'_ Tree, segment: &Segment| match segment {
-            Segment::Key(key) => tree.get(key).cloned(),
-            _ => None,
-        };
-        let value = answer.and_then(|part| {
-            self.path.0.iter().try_fold(part.tree.clone(), |it, key| step(&it, key))
+    /// `answer` is what the model gave when it was asked.
+    pub fn doubt(&self, text: &Text, answer: Option<&Node>) -> Doubt {
+        let named = self.readings.iter().take(NAMED).map(|Reading { json, places, chunks }| {
+            let bytes = places.first().cloned().or_else(|| Some(text.bytes(chunks.first()?)));
+            format!("{} (bytes {:?})", excerpt(json, 80), text.in_input(&bytes.unwrap_or_default()))
         });
-        let value = value.filter(|value| !document.agree(self.path, [value, &Tree::Null]));
-        let chosen = answer.zip(value.as_ref()).map(|(part, value)| {
-            let mut readings = self.readings.iter().map(|(reading, _)| *reading);
-            let known = readings.find(|reading| document.agree(self.path, [reading.1, value]));
-            merged.value(self.path, known.unwrap_or((part, value)))
-        });
-
-        let shown = |value: &Tree| excerpt(&format!("{value:#}"), 80);
-        let named = self.readings.iter().take(NAMED).map(|((part, value), span)| {
-            let bytes = span.clone().unwrap_or_else(|| self.units.bytes(&part.chunk));
-            format!("{} (bytes {bytes:?})", shown(value))
-        });
+        let named = named.collect::<Vec<_>>().join(" and ");
         let more = if self.readings.len() > NAMED { " and more" } else { "" };
-        let outcome = chosen.as_ref().map_or("nothing".to_owned(), shown);
+        let outcome =
+            answer.map_or("nothing".to_owned(), |it| excerpt(&format!("{:#}", it.tree()), 80));
         let message = format!(
-            "parts of the text gave {}{more}; shown them together, the model gave {outcome}",
-            named.collect::<Vec<_>>().join(" and ")
+            "parts of the text gave {named}{more}; asked which holds, the model gave {outcome}"
         );
-        merged.doubts.push(Doubt::of(DoubtKind::Conflict, self.path.clone(), message));
-        chosen
+        Doubt::of(DoubtKind::Conflict, self.key.0.clone(), message)
     }
+
+    /// The passages that show its readings, in about `share` bytes for each.
+    fn passages(&self, text: &Text, share: usize) -> Vec<Range<usize>> {
+        let of = |reading: &Reading| match reading.places.len() {
+            0 => self.likely_passages(text, &reading.chunks, share),
+            count => {
+                let around = |place| text.around(place, (share / count).min(PASSAGE_BYTES));
+                reading.places.iter().map(around).collect()
+            }
+        };
+        self.readings.iter().flat_map(of).map(|chunk| text.bytes(&chunk)).collect()
+    }
+
+    /// For a value that is not printed, such as a `bool`: the chunks that gave it, or if they are too
+    /// long, their passages that best match the field.
+    fn likely_passages(&self, text: &Text, chunks: &[Chunk], share: usize) -> Vec<Chunk> {
+        let size = |chunk: &Chunk| text.bytes(chunk).len();
+        if chunks.iter().map(size).sum::<usize>() <= share {
+            return chunks.to_vec();
+        }
+        let passages = Passages::cut(text, chunks, PASSAGE_BYTES.min(share / 4).max(1));
+        let name = self.key.0.to_string();
+        let named = passages.matching(&name);
+        let described = passages.matching(&format!("{name} {}", self.description));
+        let Some(best) = named.first() else {
+            // With no word of the field's name to go by, only a whole chunk is sure to hold it.
+            let holds =
+                |chunk: &&Chunk| described.first().is_none_or(|it| chunk.contains(&it.start));
+            return chunks.iter().find(holds).cloned().into_iter().collect();
+        };
+        let mut room = share;
+        let fits = |it: &Chunk| room.checked_sub(size(it)).inspect(|left| room = *left).is_some();
+        described.into_iter().take_while(fits).chain([best.clone()]).collect()
+    }
+}
+
+/// The calls that settle the `conflicts`, as few as fit `max_bytes` of text each.
+pub(super) fn calls(
+    text: &Text,
+    conflicts: &[Conflict],
+    max_bytes: usize,
+) -> Vec<(Vec<ConflictKey>, Prompt)> {
+    let readings: usize = conflicts.iter().map(|it| it.readings.len()).sum();
+    let (mut calls, mut group, mut shown) = (Vec::new(), Vec::new(), Vec::new());
+    for conflict in conflicts {
+        // A value with no place needs much text, and others can do with the line that they are on.
+        let is_placed = conflict.readings.iter().all(|it| !it.places.is_empty());
+        let share = max_bytes / if is_placed { readings } else { conflict.readings.len() };
+        let passages = conflict.passages(text, share);
+        let together = united([&shown[..], &passages].concat());
+        let size = |passages: &[Range<usize>]| passages.iter().map(Range::len).sum::<usize>();
+        let is_full = size(&together) > max_bytes.max(size(&shown)) || group.len() == PER_CALL;
+        if is_full && !group.is_empty() {
+            calls.push(call(
+                std::mem::take(&mut group),
+                std::mem::replace(&mut shown, united(passages)),
+            ));
+        } else {
+            shown = together;
+        }
+        group.push(conflict.key.clone());
+    }
+    calls.extend((!group.is_empty()).then(|| call(group, shown)));
+    calls
+}
+
+fn call(keys: Vec<ConflictKey>, passages: Vec<Range<usize>>) -> (Vec<ConflictKey>, Prompt) {
+    let line = |(path, values): &ConflictKey| match path.0.is_empty() {
+        true => values.clone(),
+        false => format!("{path}: {values}"),
+    };
+    let values = keys.iter().map(line).collect::<Vec<_>>().join("\n");
+    let only = keys.iter().map(|(path, _)| path.clone()).filter(|it| !it.0.is_empty()).collect();
+    (keys, Prompt { only, ..Prompt::of_passages(passages, Task::Conflict { values }) })
 }

@@ -1,10 +1,27 @@
 //! Notices text that looks like the items around it, and gave none.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
-use super::places::{Item, Placed};
-use crate::chunk::{Chunk, Stretch, Units};
+use super::join::is_name;
+use super::node::Node;
+use super::part::Part;
+use super::text::Text;
+use crate::chunk::{Chunk, Stretch};
 use crate::report::{Doubt, DoubtKind, Path};
+
+/// The items that one chunk gave for one list.
+struct Given<'a> {
+    chunk: Chunk,
+    items: &'a [Node],
+    part: &'a Part,
+}
+
+impl<'a> Given<'a> {
+    fn new(part: &'a Part, path: &Path) -> Self {
+        Self { chunk: part.prompt.chunk.clone(), items: part.items(path), part }
+    }
+}
 
 /// The units that some chunks' items were found in.
 #[derive(Default)]
@@ -13,81 +30,124 @@ struct Covered {
     items: usize,
     /// Items with no place of their own. They may be from any unit that seems not to be covered.
     unplaced: usize,
-    /// What was found of each item. If that is always the same, the places are only a guess.
+    /// The words that each item was found as. If all have the same, their places are only a guess.
     readings: HashSet<String>,
 }
 
 impl Covered {
-    fn of(units: &Units, parts: &[&Placed]) -> Self {
+    /// `completed` has the places, in order, of the items that were read again across a cut.
+    fn of(text: &Text, group: &[Given], completed: &[Range<usize>]) -> Self {
         let (mut covered, mut used) = (Self::default(), HashSet::new());
-        let whole = units.bytes(&extent(parts));
-        for item in parts.iter().flat_map(|part| &part.items) {
-            let spans = || item.spans.iter().filter(|span| whole.contains(&span.start));
-            let own = spans().filter(|span| used.insert(span.start)).count();
+        let whole = text.bytes(&extent(group));
+        let units = |it: &Range<usize>| text.around(it, 0);
+        for item in group.iter().flat_map(|given| given.items) {
+            let mut places = item.places();
+            places.retain(|place| whole.contains(&place.start));
+            let own = places.iter().filter(|place| used.insert(place.start)).count();
             covered.items += 1;
             covered.unplaced += usize::from(own == 0);
-            covered.readings.insert(spans().map(|span| units.passage(span)).collect());
-            covered
-                .units
-                .extend(spans().flat_map(|it| units.unit_at(it.start)..=units.unit_at(it.end - 1)));
+            covered.readings.insert(places.iter().map(|place| text.passage(place)).collect());
+            covered.units.extend(places.iter().flat_map(units));
         }
+        let [first, end] =
+            [whole.start, whole.end].map(|at| completed.partition_point(|it| it.start < at));
+        covered.units.extend(completed[first..end].iter().flat_map(units));
         covered.units.sort_unstable();
         covered.units.dedup();
         covered
     }
 
-    fn gaps(&self, units: &Units, parts: &[&Placed]) -> Vec<Stretch> {
-        let is_expected = parts.iter().any(|part| part.is_suspect);
-        let mut gaps = units.uncovered(&extent(parts), &self.units, self.items, is_expected);
+    fn gaps(&self, text: &Text, group: &[Given], path: &Path) -> Vec<Stretch> {
+        let is_expected = group.iter().any(|given| given.part.is_suspect);
+        let mut gaps = text.uncovered(&extent(group), &self.units, self.items, is_expected);
         gaps.retain(|gap| self.unplaced * 10 <= self.items && gap.items > self.unplaced);
+        if gaps.is_empty() || path.0.is_empty() {
+            return gaps;
+        }
+        // The rows may have gone to another list of the same value, as credits do beside debits.
+        let places = group.iter().flat_map(|given| given.part.value.places());
+        let taken: HashSet<_> = places.map(|place| text.unit_at(place.start)).collect();
+        gaps.retain(|gap| {
+            gap.units.clone().filter(|unit| taken.contains(unit)).count() < gap.items
+        });
+        // A list of names has each once, however often the text mentions it.
+        let is_mention = |gap: &Stretch, item: &Node| {
+            let places = item.places();
+            let start =
+                text.text(&(gap.units.start..gap.units.end.min(gap.units.start + places.len())));
+            !places.is_empty()
+                && is_name(text, item)
+                && places.iter().all(|it| start.contains(text.passage(it)))
+        };
+        let items = || group.iter().flat_map(|given| given.items);
+        gaps.retain(|gap| !items().any(|item| is_mention(gap, item)));
         gaps
     }
 }
 
-fn extent(parts: &[&Placed]) -> Chunk {
-    parts.first().zip(parts.last()).map_or(0..0, |(first, last)| first.chunk.start..last.chunk.end)
+fn extent(group: &[Given]) -> Chunk {
+    group.first().zip(group.last()).map_or(0..0, |(first, last)| first.chunk.start..last.chunk.end)
 }
 
-/// The rest of a chunk in which the model stopped early. It is known only if every item has its
-/// place, or else asking again could give an item twice.
-pub(super) fn unread_rest(units: &Units, part: &Placed) -> Option<Chunk> {
-    let covered =
-        Some(Covered::of(units, &[part])).filter(|it| it.unplaced == 0 && it.readings.len() > 1)?;
-    let gap = covered.gaps(units, &[part]).pop().filter(|gap| gap.is_last)?;
-    Some(gap.units.start..part.chunk.end)
+/// The rest of a chunk in which the model ended the list at `path` early. It is known only if every
+/// item has its place, or else asking again could give an item twice.
+pub(super) fn unread_rest(text: &Text, part: &Part, path: &Path) -> Option<Chunk> {
+    let group = [Given::new(part, path)];
+    let covered = Covered::of(text, &group, &[]);
+    let gaps = covered.gaps(text, &group, path);
+    let is_sure = covered.unplaced == 0 && covered.readings.len() > 1;
+    gaps.last()
+        .filter(|gap| is_sure && gap.is_last)
+        .map(|gap| gap.units.start..part.prompt.chunk.end)
 }
 
-/// The `not_covered` doubts of the list at `path`. The chunks are in order.
-pub(super) fn doubts(units: &Units, parts: &[&Placed], path: &Path) -> Vec<Doubt> {
+/// The `not_covered` doubts of the list at `path`. The `parts` are in the text's order.
+pub(super) fn doubts(
+    text: &Text,
+    parts: &[&Part],
+    path: &Path,
+    mut completed: Vec<Range<usize>>,
+) -> Vec<Doubt> {
+    completed.sort_by_key(|place| place.start);
+    // A map may hold many lists, each in a small part of the text.
+    let has_list = |part: &&Part| part.value.at(path).is_some();
+    let first = parts.iter().position(has_list).unwrap_or(0).saturating_sub(1);
+    let end = parts.iter().rposition(has_list).map_or(0, |last| parts.len().min(last + 2));
+    let mut all: Vec<Given> = Vec::new();
+    for part in parts[first..end].iter().filter(|part| part.prompt.asks_for(path)) {
+        // If the model stopped early, a later call has read the rest of its chunk.
+        if let Some(Given { chunk, .. }) = all.last_mut() {
+            chunk.end = chunk.end.min(part.prompt.chunk.start);
+        }
+        all.push(Given::new(part, path));
+    }
     // A chunk with too few items to show what they look like is judged with its neighbour.
-    let mut has_items = parts.first().is_some_and(|part| part.items.len() > 1);
-    let groups = parts.chunk_by(|before, part| {
-        let is_full = part.items.len() > 1;
-        let is_joined = before.chunk.end == part.chunk.start && !(is_full && has_items);
+    let mut has_items = all.first().is_some_and(|given| given.items.len() > 1);
+    let groups = all.chunk_by(|before, given| {
+        let is_full = given.items.len() > 1;
+        let is_joined = before.chunk.end == given.chunk.start && !(is_full && has_items);
         has_items = is_full || (has_items && is_joined);
         is_joined
     });
-    let gaps = groups.flat_map(|group| Covered::of(units, group).gaps(units, group));
-    let doubt = |gap: Stretch| {
-        let message = format!(
-            "no item came from {}, which looks like the items around it",
-            units.name(&gap.units)
-        );
-        Doubt::of(DoubtKind::NotCovered, path.clone(), message)
+    let gaps =
+        groups.flat_map(|group| Covered::of(text, group, &completed).gaps(text, group, path));
+    let gaps =
+        gaps.map(|gap| format!("{}, which looks like the items around it", text.name(&gap.units)));
+    let misread = all.iter().filter(|given| is_of_context(text, &given.chunk, given.items));
+    let misread = misread
+        .map(|it| format!("{}: the model gave those after it instead", text.name(&it.chunk)));
+    let doubt = |place| {
+        Doubt::of(DoubtKind::NotCovered, path.clone(), format!("no item came from {place}"))
     };
-    let misread = parts.iter().filter(|part| is_of_context(units, part)).map(|part| {
-        let name = units.name(&part.chunk);
-        let message = format!("no item came from {name}: the model gave those after it instead");
-        Doubt::of(DoubtKind::NotCovered, path.clone(), message)
-    });
-    gaps.map(doubt).chain(misread).collect()
+    gaps.chain(misread).map(doubt).collect()
 }
 
 /// Whether the model read the text past the cut in place of its chunk. One item may lie across it.
-pub(super) fn is_of_context(units: &Units, part: &Placed) -> bool {
-    let cut = units.bytes(&part.chunk).end;
-    let is_past = |item: &Item| {
-        2 * item.spans.iter().filter(|span| span.start >= cut).count() > item.spans.len()
+pub(super) fn is_of_context(text: &Text, chunk: &Chunk, items: &[Node]) -> bool {
+    let cut = text.bytes(chunk).end;
+    let is_past = |item: &Node| {
+        let places = item.places();
+        2 * places.iter().filter(|place| place.start >= cut).count() > places.len()
     };
-    part.items.len() > 1 && part.items.iter().all(is_past)
+    items.len() > 1 && items.iter().all(is_past)
 }

@@ -1,40 +1,59 @@
-//! The plans for a text that is read in chunks: a list, and one long value.
+//! The plan for a text that is read in chunks. A list is a long value whose root is a list.
+//!
+//! `walk` cuts the text, and `calls` asks about each chunk, with what `earlier` knows of the chunks
+//! before it. `places` finds each reply's values in the text. `merge` makes one value of them: `join`
+//! and `seam` mend a list where it was cut, `coverage` notices what it lacks, and `conflict` asks
+//! about a field with two values. `blame` traces an issue with the result back to its replies.
 
+mod blame;
+mod calls;
 mod conflict;
-mod copies;
 mod coverage;
-mod gathered;
+mod earlier;
 mod incomplete;
-mod input;
-mod list;
-mod merged;
+mod join;
+mod merge;
+mod node;
+mod part;
 mod places;
+mod plan;
+mod seam;
+mod search;
 mod size;
-mod value;
+mod text;
 mod walk;
 
 use std::sync::{Arc, Mutex};
 
-pub(crate) use gathered::first_of_each_key;
 pub use incomplete::{Gap, Incomplete};
-pub(crate) use list::ListPlan;
+pub(crate) use plan::{ChunkedPlan, first_of_each_key};
 pub(crate) use size::Size;
-pub(crate) use value::ValuePlan;
+use text::Text;
 
-use super::{Assembled, Objection, unfinished};
+use super::{Candidate, Role};
 use crate::chunk::Units;
 use crate::exchange::Input;
-use crate::extracted::Extracted;
-use crate::failure::Failure;
+use crate::schema::Document;
 
-/// The user's settings for how a text is cut and worked through.
+/// The default size of a list's chunks. Its reply grows with the chunk, so this is far below what
+/// most models can read.
+const LIST_CHUNK_CHARS: usize = 12_000;
+
+/// How a text is cut and worked through.
 #[derive(Clone)]
 pub(crate) struct Chunking {
-    pub chunk_chars: usize,
+    /// Whether the caller asked for a list of items, and not for one value.
+    pub is_list: bool,
+    /// Whether a stream shows the value as it grows.
+    pub is_streamed: bool,
+    /// `None` leaves it to the model.
+    pub chunk_chars: Option<usize>,
     pub concurrency: usize,
     pub keep_going: bool,
     pub tokens_per_unit: Option<u32>,
     pub already_used: usize,
+    /// How many passages are read for each field, if not all of the text is.
+    pub best_passages: Option<usize>,
     /// The user's own units, in place of those that are found in the text.
     pub units: Option<Arc<Units>>,
     /// The sizes that are known to fit. The documents of a batch share them.
@@ -43,34 +62,51 @@ pub(crate) struct Chunking {
     pub learns: bool,
 }
 
-impl Default for Chunking {
-    fn default() -> Self {
+impl Chunking {
+    pub fn new(is_list: bool) -> Self {
         Self {
-            chunk_chars: 12_000,
+            is_list,
+            is_streamed: false,
+            chunk_chars: None,
             concurrency: 1,
             keep_going: false,
             tokens_per_unit: None,
             already_used: 20,
+            best_passages: None,
             units: None,
             size: Arc::default(),
             learns: true,
         }
     }
-}
 
-impl Chunking {
     /// Has every chunk asked for at once, and cut alike on every run. Batch jobs need that, since
     /// one chunk after another would take a round each.
     pub fn all_at_once(&mut self) {
         (self.concurrency, self.learns) = (usize::MAX, false);
     }
 
-    fn units(&self, input: &Input) -> Arc<Units> {
+    /// Whether no chunk is told what another gave. A caller who reads on past failures and wants no
+    /// items repeated gets that too, so that a rerun makes the same requests for the good chunks.
+    fn reads_chunks_apart(&self) -> bool {
+        self.concurrency > 1 || (self.keep_going && self.already_used == 0)
+    }
+
+    /// The most characters in a chunk. A second opinion reads every chunk too, so it must fit both.
+    fn max_chars(&self, models: &[Candidate]) -> usize {
+        let readers = models.iter().filter(|model| model.role != Role::Fallback);
+        let fits = readers.map(|model| model.info.max_input_chars);
+        let most = if self.is_list { LIST_CHUNK_CHARS } else { usize::MAX };
+        self.chunk_chars.unwrap_or_else(|| fits.fold(most, usize::min).max(1))
+    }
+
+    fn text(&self, input: &Input, document: &Document) -> Text {
         // An attachment cannot be cut, and neither can a conversation that is itself the input.
         if input.needs_sight() || !input.has_text() && !input.is_empty() {
-            return Arc::new(Units::from_units([&input.text]));
+            return Text::all_of(Arc::new(Units::from_units([&input.text])));
         }
-        self.units.clone().unwrap_or_else(|| Arc::new(Units::from_text(&input.text)))
+        let units = self.units.clone().unwrap_or_else(|| Arc::new(Units::from_text(&input.text)));
+        let chosen = self.best_passages.map(|count| search::best_passages(&units, document, count));
+        Text::passages_of(units, chosen.unwrap_or_default())
     }
 }
 
@@ -88,39 +124,5 @@ pub(crate) struct Keys<'a, T> {
 impl<T> Clone for Keys<'_, T> {
     fn clone(&self) -> Self {
         Self { already_used: self.already_used.clone(), unique: self.unique.clone() }
-    }
-}
-
-/// How far a chunked plan is with the value as a whole.
-enum Ending<T> {
-    Reading,
-    Unchecked(Assembled<T>),
-    Done(Result<Extracted<T>, Failure>),
-}
-
-impl<T: Send + Sync + 'static> Ending<T> {
-    fn of(assembled: Result<Assembled<T>, Failure>) -> Self {
-        assembled.map_or_else(|failure| Self::Done(Err(failure)), Self::Unchecked)
-    }
-
-    fn unchecked(&self) -> Option<&T> {
-        match self {
-            Self::Unchecked(assembled) => Some(&assembled.extracted.value),
-            _ => None,
-        }
-    }
-
-    fn take_objections(&mut self, objections: Vec<Objection>) {
-        *self = match std::mem::replace(self, Self::Reading) {
-            Self::Unchecked(assembled) => Self::Done(assembled.conclude(objections)),
-            other => other,
-        };
-    }
-
-    fn finish(self) -> Result<Extracted<T>, Failure> {
-        match self {
-            Self::Done(result) => result,
-            _ => Err(unfinished()),
-        }
     }
 }

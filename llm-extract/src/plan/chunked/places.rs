@@ -1,96 +1,230 @@
-//! Finds where a chunk's items are in the text, grounded or not.
+//! Finds where a reply's values are in the text, grounded or not, and which of them the model can
+//! only have taken from the context.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::chunk::{Chunk, Units};
+use super::node::{Node, Value};
+use super::part::Prompt;
+use super::text::Text;
 use crate::grounding::{Evidence, Sought, SoughtKind, Source};
 use crate::json::Tree;
-use crate::report::{Path, Segment};
+use crate::report::{Doubt, DoubtKind, Path, Segment};
+use crate::schema::Described;
+use crate::text::excerpt;
 
-/// The items of one list that one chunk gave.
-pub(super) struct Placed {
-    pub chunk: Chunk,
-    pub items: Vec<Item>,
-    /// Whether the model may well have stopped early: the chunk is the rest of one in which it
-    /// did, or it gave as many items as it has stopped after.
-    pub is_suspect: bool,
+/// How far below the start of an item its other values are still taken to be its own.
+const RECORD_BYTES: usize = 1_000;
+
+type Place = Option<Range<usize>>;
+
+/// Sets the `place` and `is_borrowed` of each leaf of a chunk's `value`. If the chunk was read
+/// blind, it also doubts each value whose only evidence is in distant context.
+pub(super) fn mark(value: &mut Node, text: &Text, prompt: &Prompt, described: &Described) {
+    let own = text.bytes(&prompt.chunk);
+    let source = |passages: &[&[Range<usize>]]| {
+        Source::of(passages.concat().iter().map(|it| (text.passage(it).into(), Some(it.start))))
+    };
+    let to_end = own.start..own.end.max(prompt.after.end).max(prompt.document[0].end);
+    let (own_only, to_end) = (std::slice::from_ref(&own), std::slice::from_ref(&to_end));
+    let (distant, near) = prompt.before.split_at(prompt.before.len().saturating_sub(1));
+    let finder = Finder {
+        described,
+        has_ditto_row: has_ditto_row(text.passage(&own)),
+        all: source(&[to_end, &prompt.before]),
+        up_to_cut: source(&[own_only, &prompt.before]),
+        own_only: source(&[own_only]),
+        close_and_distant: prompt.is_blind.then(|| (source(&[to_end, near]), source(&[distant]))),
+        own: own.clone(),
+    };
+    finder.mark(value, &mut Path::default());
 }
 
-pub(super) struct Item {
-    /// Where its values were found: in its chunk, or in that chunk's context.
-    pub spans: Vec<Range<usize>>,
-    /// Whether all of its strings and numbers were.
-    pub is_all_found: bool,
+/// Whether a line has only ditto marks or empty cells, so that it repeats the row above without
+/// printing any of its values.
+pub(super) fn has_ditto_row(text: &str) -> bool {
+    let is_mark = |c: char| "\"'“”„″〃,;|".contains(c);
+    let is_ditto = |line: &str| line.chars().all(|c| is_mark(c) || c.is_whitespace());
+    text.lines().any(|line| line.contains(is_mark) && is_ditto(line))
 }
 
-impl Placed {
-    pub fn new(units: &Units, chunk: Chunk, trees: &[&Tree]) -> Self {
-        let (own, before) = (units.bytes(&chunk), units.before(&chunk));
-        let up_to = |end: usize| {
-            let passages = std::iter::once(own.start..end).chain(before.iter().cloned());
-            let source = Source::of(passages.map(|it| (units.passage(&it).into(), Some(it.start))));
-            locate(&source, trees).into_iter().map(Item::new).collect::<Vec<_>>()
-        };
-        // The chunk and what follows it are one passage here, since an item may lie across the cut.
-        let mut items = up_to(own.end.max(units.after(&chunk).end));
+/// How a leaf is looked for, if it can be.
+pub(super) fn sought(leaf: &Node) -> Option<(&str, SoughtKind)> {
+    match leaf.scalar()? {
+        Tree::Number(number) => Some((number, SoughtKind::Number)),
+        Tree::Text(text) if !leaf.is_blank() => Some((text.trim(), SoughtKind::TextOrDate)),
+        _ => None,
+    }
+}
+
+/// The starts of the places that only one of the `items` has. A place that several share, such as
+/// that of an account's number, is the start of none of them.
+pub(super) fn unshared(items: &[Node]) -> HashSet<usize> {
+    let mut owners: HashMap<usize, Option<usize>> = HashMap::new();
+    for (index, item) in items.iter().enumerate() {
+        for place in item.places() {
+            let owner = owners.entry(place.start).or_insert(Some(index));
+            *owner = owner.filter(|&owner| owner == index);
+        }
+    }
+    owners.into_iter().filter_map(|(start, owner)| owner.map(|_| start)).collect()
+}
+
+struct Finder<'a> {
+    described: &'a Described,
+    own: Range<usize>,
+    has_ditto_row: bool,
+    /// The chunk with all of its context, with what is before it, and alone.
+    all: Source,
+    up_to_cut: Source,
+    own_only: Source,
+    /// For a blind chunk: the text that runs on unbroken to both sides, and the other context.
+    close_and_distant: Option<(Source, Source)>,
+}
+
+impl Finder<'_> {
+    /// Marks each list by itself, and each other value as a list of one.
+    fn mark(&self, node: &mut Node, path: &mut Path) {
+        let is_quoted = self.is_quoted(path);
+        match &mut node.value {
+            Value::Object(entries) if !is_quoted => {
+                for (key, entry) in entries {
+                    path.0.push(Segment::Key(key.clone()));
+                    self.mark(entry, path);
+                    path.0.pop();
+                }
+            }
+            Value::List(items) if !is_quoted => self.mark_items(items, path, true),
+            _ => self.mark_items(std::slice::from_mut(node), path, false),
+        }
+    }
+
+    fn is_quoted(&self, path: &Path) -> bool {
+        self.described.has_quotes && self.described.document.marks_at(path).is_quoted
+    }
+
+    fn mark_items(&self, items: &mut [Node], path: &Path, is_list: bool) {
+        let mut places = self.locate(&self.all, items, path, is_list);
         // A like item past the cut may fit as well. One that has a place to itself here is from here.
-        if items.iter().flat_map(|item| &item.spans).any(|span| span.start >= own.end) {
-            let mut used = HashSet::new();
-            for (item, here) in items.iter_mut().zip(up_to(own.end)) {
-                let starts = here.spans.iter().map(|span| span.start).filter(|at| own.contains(at));
-                let starts: HashSet<_> = starts.collect();
-                if !starts.is_empty()
-                    && used.is_disjoint(&starts)
-                    && here.spans.len() >= item.spans.len()
+        if places.iter().flatten().flatten().any(|place| place.start >= self.own.end) {
+            let (mut used, count) = (HashSet::new(), |it: &[Place]| it.iter().flatten().count());
+            let before_cut = self.locate(&self.up_to_cut, items, path, is_list);
+            for (places, here) in places.iter_mut().zip(before_cut) {
+                let starts = here.iter().flatten().map(|place| place.start);
+                let starts: HashSet<_> = starts.filter(|at| self.own.contains(at)).collect();
+                if !starts.is_empty() && used.is_disjoint(&starts) && count(&here) >= count(places)
                 {
-                    *item = here;
+                    *places = here;
                 }
                 used.extend(starts);
             }
         }
-        Self { chunk, items, is_suspect: false }
-    }
-}
-
-impl Item {
-    fn new(spans: Vec<Option<Range<usize>>>) -> Self {
-        let is_all_found = spans.iter().all(Option::is_some);
-        Self { is_all_found, spans: spans.into_iter().flatten().collect() }
-    }
-}
-
-/// For each item, the span of each of its strings and numbers, if `source` has it.
-pub(super) fn locate(source: &Source, items: &[&Tree]) -> Vec<Vec<Option<Range<usize>>>> {
-    let (mut sought, mut counts) = (Vec::new(), Vec::new());
-    for (index, item) in items.iter().enumerate() {
-        let known = sought.len();
-        leaves(item, &mut Path(vec![Segment::Index(index)]), &mut sought);
-        counts.push(sought.len() - known);
-    }
-    let mut spans = source.locate(&sought).into_iter().map(|evidence| match evidence {
-        Evidence::Present { span, .. } => span,
-        Evidence::Absent => None,
-    });
-    counts.into_iter().map(|count| spans.by_ref().take(count).collect()).collect()
-}
-
-fn leaves(tree: &Tree, path: &mut Path, sought: &mut Vec<Sought>) {
-    let mut under = |segment, child| {
-        path.0.push(segment);
-        leaves(child, path, sought);
-        path.0.pop();
-    };
-    let (value, kind) = match tree {
-        Tree::List(items) => {
-            return items.iter().enumerate().for_each(|(at, it)| under(Segment::Index(at), it));
+        for (item, places) in items.iter_mut().zip(places) {
+            let mut places = places.into_iter();
+            item.visit_mut(&mut |node| node.place = places.next().flatten());
         }
-        Tree::Object(entries) => {
-            return entries.iter().for_each(|(key, it)| under(Segment::Key(key.clone()), it));
+        self.mark_borrowed(items);
+        if let Some((close, distant)) = &self.close_and_distant {
+            doubt_distant(items, close, distant);
         }
-        Tree::Number(number) => (number.as_str(), SoughtKind::Number),
-        Tree::Text(text) if !text.trim().is_empty() => (text.trim(), SoughtKind::TextOrDate),
-        _ => return,
+    }
+
+    /// For each item, the place of each of its nodes. A quoted value is where its quote is.
+    fn locate(
+        &self,
+        source: &Source,
+        items: &[Node],
+        path: &Path,
+        is_list: bool,
+    ) -> Vec<Vec<Place>> {
+        let (mut places, mut wanted, mut slots) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, item) in items.iter().enumerate() {
+            let (mut of_item, mut path) = (Vec::new(), path.clone());
+            path.0.extend(is_list.then_some(Segment::Index(index)));
+            let mut quote: Option<(usize, Place)> = None;
+            item.walk(&mut path, &mut |path, node| {
+                let span = node.spans.first().map(|(_, span)| span.clone());
+                quote = quote.take().filter(|(depth, _)| path.0.len() > *depth);
+                if quote.is_none() && self.is_quoted(path) {
+                    quote = Some((path.0.len(), span.clone()));
+                }
+                if let Some((value, kind)) = sought(node).filter(|_| quote.is_none()) {
+                    slots.push((index, of_item.len()));
+                    wanted.push(Sought { path: path.clone(), value: value.to_owned(), kind });
+                }
+                of_item.push(quote.as_ref().map_or(span, |(_, place)| place.clone()));
+            });
+            places.push(of_item);
+        }
+        for ((item, node), evidence) in slots.into_iter().zip(source.locate(&wanted)) {
+            if let Evidence::Present { span: Some(span), .. } = evidence {
+                places[item][node] = Some(span);
+            }
+        }
+        places
+    }
+
+    /// Where rows repeat, the place that a value was given is only a guess. So a value is borrowed
+    /// only if the chunk does not print it as often as the reply has it.
+    fn mark_borrowed(&self, items: &mut [Node]) {
+        let is_outside =
+            |leaf: &Node| leaf.place.as_ref().is_some_and(|it| !self.own.contains(&it.start));
+        let mut uses: HashMap<_, usize> = HashMap::new();
+        for value in items.iter().flat_map(Node::leaves).filter_map(sought) {
+            *uses.entry(value).or_default() += 1;
+        }
+        let mut printed = HashMap::new();
+        let mut borrowed = Vec::new();
+        for item in &*items {
+            let leaves = item.leaves();
+            let mut counts = Vec::new();
+            for leaf in leaves.iter().filter(|leaf| is_outside(leaf)) {
+                counts.push(sought(leaf).map_or((0, 1), |value| {
+                    let count = || self.own_only.spans(value.0, value.1).len();
+                    (*printed.entry(value).or_insert_with(count), uses[&value])
+                }));
+            }
+            // The chunk may print a value more often by chance, so that counts only if it has all.
+            let has_all = counts.iter().all(|(printed, _)| *printed > 0);
+            let has_room = |(printed, used)| printed == used || (printed > used && has_all);
+            borrowed.extend(counts.into_iter().map(|it| !has_room(it) && !self.has_ditto_row));
+        }
+        let mut borrowed = borrowed.into_iter();
+        for item in items {
+            item.visit_mut(&mut |node| {
+                if node.scalar().is_some() && !node.is_blank() && is_outside(node) {
+                    node.is_borrowed = borrowed.next().unwrap_or(false);
+                }
+            });
+        }
+    }
+}
+
+/// Doubts each value that the `distant` context has, and that the `close` text has only further
+/// down than the value's item, if at all.
+fn doubt_distant(items: &mut [Node], close: &Source, distant: &Source) {
+    let (unshared, mut known) = (unshared(items), HashMap::new());
+    let mut evidence = |value: &str, kind| {
+        let find = || {
+            let far = distant.spans(value, kind).pop()?;
+            Some((far, close.spans(value, kind).first().map(|span| span.start)))
+        };
+        known.entry((value.to_owned(), kind)).or_insert_with(find).clone()
     };
-    sought.push(Sought { path: path.clone(), value: value.to_owned(), kind });
+    for item in items {
+        let own = item.places().into_iter().map(|it| it.start).filter(|it| unshared.contains(it));
+        let end = own.max().map_or(usize::MAX, |start| start + RECORD_BYTES);
+        item.visit_mut(&mut |leaf| {
+            let Some((value, kind)) = sought(leaf) else { return };
+            let Some((far, first_close)) = evidence(value, kind) else { return };
+            if first_close.is_none_or(|start| start > end) {
+                let message = format!(
+                    "\"{}\" is only in distant context, at bytes {far:?}, and the text in between \
+                     may have changed it; chunks that are read one at a time carry such a value",
+                    excerpt(value, 60)
+                );
+                leaf.doubts.push(Doubt::of(DoubtKind::Distant, Path::default(), message));
+            }
+        });
+    }
 }

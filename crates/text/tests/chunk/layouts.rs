@@ -1,10 +1,8 @@
 //! No layout loses an item at a cut, whatever the size of the chunks.
 
 use fastrand::Rng;
-use llm_extract::providers::Scripted;
-use llm_extract::{Extractor, Finish, Reply};
 
-use crate::fixtures::*;
+use crate::{chunks, found};
 
 /// A document is `top`, then its items with `between` them, then `bottom`.
 struct Layout {
@@ -182,24 +180,6 @@ fn fill(template: &str, number: usize, random: &mut Rng) -> String {
     template.chars().map(piece).collect()
 }
 
-/// The model gives the index of each item that it is shown whole, and is cut off above `most`.
-fn read(
-    items: &[String],
-    text: &str,
-    chunk_chars: usize,
-    most: usize,
-) -> Result<Vec<usize>, String> {
-    let items = items.to_vec();
-    let extractor = Extractor::new(model(move |request| {
-        let chunk = document(request).replace('\r', "");
-        let seen: Vec<_> = (0..items.len()).filter(|&n| chunk.contains(items[n].trim())).collect();
-        let finish = if seen.len() > most { Finish::Length } else { Finish::Stop };
-        Ok(Reply::new(format!("{seen:?}"), finish))
-    }));
-    let list = extractor.extract_list::<usize>(text).chunk_chars(chunk_chars).blocking();
-    list.map(|list| list.value).map_err(|failure| failure.to_string())
-}
-
 #[test]
 fn every_item_is_read_whole_once_and_in_order() {
     let mut random = Rng::with_seed(13);
@@ -214,36 +194,14 @@ fn every_item_is_read_whole_once_and_in_order() {
                 text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
             }
             let chars = [1, random.usize(1..300), random.usize(300..3_000), 12_000][round];
-            let read = read(&items, &text, chars, random.usize(1..9));
-            if read != Ok((0..count).collect()) {
-                let lost =
-                    read.map(|read| (0..count).filter(|n| !read.contains(n)).collect::<Vec<_>>());
+            let read = found(&items, &text, chars, random.usize(1..9), |it| it.replace('\r', ""));
+            if read != Vec::from_iter(0..count) {
+                let lost: Vec<_> = (0..count).filter(|n| !read.contains(n)).collect();
                 faults.push(format!("{name}, {count} items in chunks of {chars}: lost {lost:?}"));
             }
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
-}
-
-#[test]
-fn an_item_that_a_cut_parts_is_given_by_the_chunk_in_which_it_begins() {
-    // All of these lines start alike, so nothing says which two belong together.
-    let item = |n| format!("[10:02] Ann: order {n} please\n[10:03] Bob: that is {}\n", n + 500);
-    let text: String = (100..160).map(item).collect();
-    let extractor = Extractor::new(model(|request| {
-        let (turn, chunk) = (request.messages[0].text(), document(request));
-        let seen = format!("{chunk}\n{}", turn.split_once("<context-after>").unwrap_or_default().1);
-        let order = |(at, _)| {
-            let number = |lead| seen[at..].split_once(lead).unwrap().1[..3].to_owned();
-            format!("[{}, {}]", number("order "), number("that is "))
-        };
-        let orders: Vec<_> = chunk.match_indices("Ann:").map(order).collect();
-        Ok(stop(format!("[{}]", orders.join(", "))))
-    }));
-    for chars in [1, 90, 333, 1_000] {
-        let list = extractor.extract_list::<(u32, u32)>(&text).chunk_chars(chars).blocking();
-        assert_eq!(list.unwrap().value, Vec::from_iter((100..160).map(|n| (n, n + 500))));
-    }
 }
 
 #[test]
@@ -259,9 +217,6 @@ fn scraps_of_every_layout_are_sent_whole_once_and_in_order() {
             text += if from < to { &item[from..to] } else { &item };
             text += random.choice(["", " ", "\n", "\r\n\r\n", "\r"]).unwrap();
         }
-        let model = Scripted::new(["[7]"; 300]);
-        let list = Extractor::new(model.clone()).extract_list::<u8>(&text);
-        list.chunk_chars(random.usize(1..400)).blocking().unwrap();
-        assert_eq!(ink(&model.requests().iter().map(document).collect::<String>()), ink(&text));
+        assert_eq!(ink(&chunks(&text, random.usize(1..400), |_| true).concat()), ink(&text));
     }
 }

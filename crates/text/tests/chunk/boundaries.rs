@@ -1,26 +1,11 @@
 //! Where a text may be cut, and where it is cut first.
 
-use std::sync::{Arc, Mutex};
+use llm_extract_text::chunk::Units;
 
-use llm_extract::{Extractor, Finish, Reply};
-
-use crate::fixtures::*;
-
-/// The chunks that are sent, when the reply is cut off for each that `fits` refuses.
-fn sent(text: &str, chunk_chars: usize, fits: fn(&str) -> bool) -> Vec<String> {
-    let sent = Arc::new(Mutex::new(Vec::new()));
-    let log = sent.clone();
-    let extractor = Extractor::new(model(move |request| {
-        let chunk = document(request);
-        log.lock().unwrap().push(chunk.trim().to_owned());
-        Ok(Reply::new("[]", if fits(&chunk) { Finish::Stop } else { Finish::Length }))
-    }));
-    let _ = extractor.extract_list::<Fact>(text).chunk_chars(chunk_chars).blocking();
-    sent.lock().unwrap().clone()
-}
+use crate::{chunks, found};
 
 fn units(text: &str) -> Vec<String> {
-    sent(text, 1, |_| true)
+    chunks(text, 1, |_| true)
 }
 
 #[test]
@@ -66,8 +51,13 @@ fn a_chunk_is_halved_at_the_strongest_boundary_near_its_middle() {
         ("a row, not a distant heading", "T\n\na,b\nc,d\ne,f\n¦g,h\ni,j\nk,l\nm,n"),
         ("a paragraph stays whole", "Hi.\n\n¦One is here. Two is here. Six is here."),
     ] {
-        let sent = sent(&marked.replace('¦', ""), 1_000, |_| false);
-        assert_eq!(sent[1], marked.split('¦').next().unwrap().trim(), "{name}");
+        let units = Units::from_text(&marked.replace('¦', ""));
+        let first_half = 0..units.middle(&(0..units.len())).unwrap();
+        assert_eq!(
+            units.text(&first_half).trim(),
+            marked.split('¦').next().unwrap().trim(),
+            "{name}"
+        );
     }
 }
 
@@ -90,21 +80,14 @@ fn wrapped(text: &str, width: usize) -> String {
     lines.join("\n")
 }
 
-/// The model finds a unit only if all of it is in the chunk, and is cut off above five.
+/// A unit is found only if all of it is in one chunk, and a chunk with more than five is halved.
 #[track_caller]
 fn assert_none_is_lost(units: &[String], text: &str) {
     let flat = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let known: Vec<_> = units.iter().map(|unit| flat(unit)).collect();
-    let extractor = Extractor::new(model(move |request| {
-        let chunk = flat(&document(request));
-        let seen: Vec<_> = (0..known.len()).filter(|&n| chunk.contains(&known[n])).collect();
-        let finish = if seen.len() > 5 { Finish::Length } else { Finish::Stop };
-        Ok(Reply::new(format!("{seen:?}"), finish))
-    }));
     for chars in [12_000, 333] {
-        let list = extractor.extract_list::<usize>(text).chunk_chars(chars).blocking();
-        let found = list.map(|list| list.value).map_err(|failure| failure.to_string());
-        assert_eq!(found, Ok((0..units.len()).collect()), "in chunks of {chars}: {text}");
+        let found = found(&known, text, chars, 5, flat);
+        assert_eq!(found, Vec::from_iter(0..units.len()), "in chunks of {chars}: {text}");
     }
 }
 
@@ -195,8 +178,7 @@ fn sentences_on_one_line_are_split_however_they_end() {
 }
 
 #[test]
-fn one_huge_sentence_fails_as_truncated_and_is_not_cut() {
-    let extractor = Extractor::new(model(|_| Ok(Reply::new("[", Finish::Length))));
+fn one_huge_sentence_is_not_cut() {
     for part in [
         "item #",
         "Dr. Smith #",
@@ -208,8 +190,7 @@ fn one_huge_sentence_fails_as_truncated_and_is_not_cut() {
     ] {
         let sentence = format!("We saw {} and left.", repeated(part).join(", "));
         for text in [wrapped(&sentence, 72), sentence] {
-            let failure = extractor.extract_list::<Fact>(&text).blocking().unwrap_err();
-            assert_eq!((failure.code(), failure.ledger().calls()), ("truncated", 1), "{text}");
+            assert_eq!(Units::from_text(&text).len(), 1, "{text}");
         }
     }
 }
@@ -225,7 +206,7 @@ fn chunks_hold_the_whole_text_once_and_in_order() {
     for _ in 0..300 {
         let text: String =
             (0..random.usize(..60)).map(|_| random.choice(pieces).unwrap()).collect();
-        let sent = sent(&text, random.usize(1..80), |_| true);
+        let sent = chunks(&text, random.usize(1..80), |_| true);
         assert_eq!(ink(&sent.concat()), ink(&text), "{text:?}");
     }
 }

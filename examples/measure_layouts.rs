@@ -1,0 +1,90 @@
+//! Counts the items that a real model gets right, wrong and missing in three layouts whose rows take
+//! a value from further up. It prints a table in Markdown.
+//!
+//! `measure_layouts PROVIDER/MODEL REPLIES_FOLDER`. The folder lets a run go on where it stopped.
+
+#[path = "../tests/support/statement.rs"]
+mod statement;
+
+use std::error::Error;
+
+use llm_extract::providers::{self, Recorded};
+use llm_extract::{Extractor, LlmOutput};
+use serde::Serialize;
+use serde_json::json;
+
+const ROWS: usize = 150;
+/// Small enough that each text is cut several times.
+const CHUNK_CHARS: usize = 900;
+
+#[derive(LlmOutput, Serialize)]
+struct AccountRow {
+    /// The number of the account that the row is listed under.
+    account: Option<String>,
+    /// The row's description.
+    name: String,
+    amount: f64,
+}
+
+#[derive(LlmOutput, Serialize)]
+struct LedgerRow {
+    /// The row's item.
+    name: String,
+    debit: Option<f64>,
+    credit: Option<f64>,
+}
+
+#[derive(LlmOutput, Serialize)]
+struct DatedRow {
+    /// As YYYY-MM-DD. A blank date is that of the row above.
+    date: Option<String>,
+    /// The row's description.
+    name: String,
+    amount: f64,
+}
+
+async fn measure<T: LlmOutput + Serialize>(extractor: &Extractor, name: &str, text: &str) {
+    let mut missing = statement::items(text);
+    let text = &text[..missing.split_off(ROWS)[0].0];
+    let list = extractor.extract_list::<T>(text).chunk_chars(CHUNK_CHARS).keep_going(true);
+    let (items, doubts, ledger) = match list.await {
+        Ok(list) => (list.value, list.doubts.len(), list.ledger),
+        Err(failure) => {
+            eprintln!("{name}: {failure}");
+            let (doubts, ledger) = (failure.doubts().len(), failure.ledger().clone());
+            (failure.into_incomplete().map_or_else(Vec::new, |it| it.items), doubts, ledger)
+        }
+    };
+    // A wrong item stands for no row, so its row counts as missing too.
+    for item in items.iter().map(|item| json!(item)) {
+        let fields = item.as_object().into_iter().flatten();
+        let row =
+            missing.iter().position(|(_, row)| fields.clone().all(|(key, it)| row[key] == *it));
+        row.inspect(|&row| drop(missing.remove(row)));
+    }
+    let (right, calls, tokens) =
+        (ROWS - missing.len(), ledger.calls(), ledger.usage().input_tokens);
+    let (wrong, missing) = (items.len() - right, missing.len());
+    println!("| {name} | {right} | {wrong} | {missing} | {doubts} | {calls} | {tokens} |");
+}
+
+#[tokio::main]
+async fn main() -> Result<(), Box<dyn Error>> {
+    let [_, model, replies] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: measure_layouts PROVIDER/MODEL REPLIES_FOLDER".into());
+    };
+    let model = Recorded::new(providers::from_env(model)?, replies);
+    let extractor = Extractor::new(model).keep_doubts(true);
+
+    println!(
+        "| Layout | Right | Wrong | Missing | Doubts | Calls | Input tokens |\n|{}",
+        "---|".repeat(7)
+    );
+    let text = include_str!("../tests/runtime/layouts/two_accounts_titled.txt");
+    measure::<AccountRow>(&extractor, "Two accounts", text).await;
+    let text = include_str!("../tests/runtime/layouts/two_tables_touching.txt");
+    measure::<LedgerRow>(&extractor, "Two orders of columns", text).await;
+    let text = include_str!("../tests/runtime/layouts/date_once_csv.txt");
+    measure::<DatedRow>(&extractor, "A date printed once", text).await;
+    Ok(())
+}

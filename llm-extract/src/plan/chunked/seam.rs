@@ -1,0 +1,202 @@
+//! Looks at a joined list wherever two chunks meet, for an item that the cut has left unfinished and
+//! for a value that did not get across it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::earlier::{shortened, whereabouts};
+use super::join::is_part_of;
+use super::node::Node;
+use super::part::{Part, Prompt};
+use super::text::Text;
+use crate::chunk::Chunk;
+use crate::exchange::Task;
+use crate::report::{Doubt, DoubtKind, Path, Segment};
+
+/// How many items before a cut show which fields the items usually have.
+const USUAL_ITEMS: usize = 10;
+/// How far past the cut an empty field is looked for, and the longest item that is read again.
+const FIELD_BYTES: usize = 8_000;
+const ITEM_BYTES: usize = 200_000;
+
+/// Names an unfinished item by its list and the unit that it starts in.
+pub(super) type ItemKey = (Path, usize);
+
+pub(super) struct Seams<'a> {
+    pub text: &'a Text,
+    pub parts: &'a [Part],
+    pub path: &'a Path,
+    pub task: &'a Task,
+    /// For each item that was read again, the part that came of it, if one did.
+    pub completions: &'a HashMap<ItemKey, Option<usize>>,
+}
+
+/// The text in which an item may go on.
+struct Rest {
+    units: Chunk,
+    /// Whether that text looks like the entries of a list in the item. If not, a field is empty.
+    has_entries: bool,
+}
+
+impl Seams<'_> {
+    /// Mends and doubts the `items`. Each one that should be read again is added to `unfinished`.
+    pub fn check(&self, items: Vec<Node>, unfinished: &mut Vec<(ItemKey, Prompt)>) -> Vec<Node> {
+        let (mut done, mut items) = (Vec::<Node>::new(), items.into_iter().peekable());
+        while let Some(item) = items.next() {
+            let cut = self.chunks(&item).map(|chunk| chunk.end).max().unwrap_or(usize::MAX);
+            done.push(item);
+            let is_past = |next: &Node| self.chunks(next).all(|chunk| chunk.start >= cut);
+            if cut >= self.text.len() || !items.peek().is_none_or(is_past) {
+                continue;
+            }
+            let recent = done.len().saturating_sub(USUAL_ITEMS);
+            let recent = &mut done[recent..];
+            unfinished.extend(self.complete(recent, items.peek(), cut));
+            let Some(last) = recent.last() else { continue };
+            // The next chunk may have given the end of an item that has now been read whole.
+            let is_end = |next: &Node| {
+                let end = last.places().iter().map(|place| place.end).max().unwrap_or(0);
+                self.is_completion(last)
+                    && is_part_of(next, last)
+                    && next.places().iter().all(|it| it.end <= end)
+            };
+            items.next_if(is_end);
+            if let Some(next) = items.peek_mut() {
+                self.doubt_lost_values(recent, next);
+            }
+        }
+        done
+    }
+
+    /// The places of the items that were read again.
+    pub fn completed_places(&self, items: &[Node]) -> Vec<Range<usize>> {
+        items.iter().filter(|item| self.is_completion(item)).flat_map(Node::places).collect()
+    }
+
+    fn is_completion(&self, item: &Node) -> bool {
+        self.prompt(item).is_some_and(|prompt| {
+            let part = self.completions.get(&(self.path.clone(), prompt.chunk.start));
+            part == Some(&Some(item.origin.part as usize))
+        })
+    }
+
+    fn prompt(&self, node: &Node) -> Option<&Prompt> {
+        self.parts.get(node.origin.part as usize).map(|part| &part.prompt)
+    }
+
+    fn chunks<'s>(&'s self, item: &'s Node) -> impl Iterator<Item = &'s Chunk> {
+        let nodes = item.inner_items().into_iter().chain([item]);
+        nodes.filter_map(|node| self.prompt(node)).map(|prompt| &prompt.chunk)
+    }
+
+    /// If the last of the `recent` items is unfinished, this gives the call that reads it whole, or
+    /// puts in its place what that call gave.
+    fn complete(
+        &self,
+        recent: &mut [Node],
+        next: Option<&Node>,
+        cut: usize,
+    ) -> Option<(ItemKey, Prompt)> {
+        let rest = self.rest(recent, next, cut)?;
+        let (last, text) = (recent.len() - 1, self.text);
+        let earliest = text.bytes(&self.prompt(&recent[last])?.chunk).start;
+        let start = whereabouts(&recent[last.saturating_sub(1)..], earliest).start?;
+        let chunk = text.unit_at(start)..rest.units.end;
+        let key = (self.path.clone(), chunk.start);
+        let answer = match self.completions.get(&key) {
+            None if text.bytes(&chunk).len() <= ITEM_BYTES => {
+                return Some((key, self.prompt_for(chunk, &recent[..last])));
+            }
+            answer => answer.copied().flatten(),
+        };
+        let items = answer.map_or(&[][..], |part| self.parts[part].items(self.path));
+        let is_whole = |it: &&Node| {
+            is_part_of(&recent[last], it)
+                && it.inner_items().len() >= recent[last].inner_items().len()
+        };
+        let whole = items.iter().find(is_whole);
+        if let Some(whole) = whole {
+            recent[last] = whole.clone();
+        }
+        if let Some(rest) =
+            self.rest(recent, next, cut).filter(|it| it.has_entries || answer.is_none())
+        {
+            let message = format!("it may go on in {}, which gave nothing", text.name(&rest.units));
+            recent[last].doubts.push(Doubt::of(DoubtKind::NotCovered, Path::default(), message));
+        }
+        None
+    }
+
+    fn prompt_for(&self, chunk: Chunk, earlier: &[Node]) -> Prompt {
+        // The call needs the earlier item's values, but not all of the text since that item.
+        let mut last = whereabouts(earlier, 0);
+        last.start = None;
+        let mut prompt = Prompt::of_chunk(self.text, chunk, self.task.clone(), &[last]);
+        prompt.last_items = earlier.last().map(|it| shortened(it).to_string()).unwrap_or_default();
+        prompt.only.extend(Some(self.path.clone()).filter(|path| !path.0.is_empty()));
+        prompt
+    }
+
+    /// Where the last of the `recent` items may go on, between the `cut` and the `next` item.
+    fn rest(&self, recent: &[Node], next: Option<&Node>, cut: usize) -> Option<Rest> {
+        let ((item, earlier), text) = (recent.split_last()?, self.text);
+        let unit_of = |place: &Range<usize>| text.unit_at(place.start);
+        let start = cut.max(item.places().iter().map(unit_of).max()? + 1);
+        let next_start =
+            |next: &Node| next.places().iter().map(unit_of).filter(|it| *it >= cut).min();
+        let end = next.map_or(Some(text.len()), next_start).filter(|end| *end > start)?;
+
+        let entries = recent.iter().rev().take(2).flat_map(Node::inner_items);
+        let mut entries: Vec<_> = entries.flat_map(Node::places).map(|it| unit_of(&it)).collect();
+        // A list that is on the same line as its item's fields does not go on below.
+        let fields = recent.iter().flat_map(Node::fields).filter_map(|leaf| leaf.place.as_ref());
+        let fields: Vec<_> = fields.map(unit_of).collect();
+        entries.retain(|unit| !fields.contains(unit));
+        entries.sort_unstable();
+        entries.dedup();
+        if let Some(end) = text.end_of_run(&entries, &(start..end)) {
+            return Some(Rest { units: start..end, has_entries: true });
+        }
+        let is_all_shown = self.prompt(item)?.after.end
+            >= text.bytes(&(start..end)).start + text.text(&(start..end)).trim_end().len();
+        let lacks_a_field = !usual_keys(earlier).iter().all(|key| has(item, key));
+        let reach = text.unit_at(text.bytes(&(start..end)).start + FIELD_BYTES) + 1;
+        (lacks_a_field && !is_all_shown)
+            .then_some(Rest { units: start..end.min(reach), has_entries: false })
+    }
+
+    /// A chunk that was read blind may not have been shown the date or the header that its first item
+    /// needs. That item then lacks a field that the `recent` ones have.
+    fn doubt_lost_values(&self, recent: &[Node], next: &mut Node) {
+        let Some((prompt, last)) = self.prompt(next).filter(|it| it.is_blind).zip(recent.last())
+        else {
+            return;
+        };
+        let is_shown = |place: &Range<usize>| {
+            place.start >= prompt.document[0].start
+                || prompt.before.iter().any(|passage| passage.contains(&place.start))
+        };
+        let usual = usual_keys(recent);
+        for (key, field) in last.entries().iter().filter(|(key, _)| has(last, key)) {
+            if !has(next, key) && (usual.contains(&&**key) || !field.places().iter().all(is_shown))
+            {
+                let message = "is empty in the first item of a chunk, though the item before has it, \
+                               so it may be printed further up; chunks that are read one at a time \
+                               carry such a value";
+                let path = Path(vec![Segment::Key(key.clone())]);
+                next.doubts.push(Doubt::of(DoubtKind::Distant, path, message));
+            }
+        }
+    }
+}
+
+fn has(item: &Node, key: &str) -> bool {
+    item.get(key).is_some_and(|field| !field.leaves().is_empty())
+}
+
+/// The keys that all of the `items` have a value for, if they are enough to tell.
+fn usual_keys(items: &[Node]) -> Vec<&str> {
+    let first = items.first().filter(|_| items.len() > 2);
+    let keys = first.into_iter().flat_map(Node::entries).map(|(key, _)| key.as_str());
+    keys.filter(|key| items.iter().all(|item| has(item, key))).collect()
+}
