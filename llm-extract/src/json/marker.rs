@@ -1,6 +1,8 @@
 //! The markers around what must not be searched for an answer: a model's reasoning, and the
 //! arguments of a call in its own markup.
 
+use std::sync::LazyLock;
+
 use super::Tag;
 
 /// The reasoning blocks that are not a pair of tags with a telling name. Letter case is ignored.
@@ -35,6 +37,7 @@ const DETAILS: &str = "details";
 const AT_START: [(&str, &str); 2] =
     [("thinking...", "...done thinking."), ("here is my thought process:", "here is my response:")];
 
+#[derive(Clone, Copy)]
 pub(super) enum Marker {
     Opens {
         len: usize,
@@ -121,7 +124,8 @@ pub(super) fn is_possible(bytes: &[u8]) -> bool {
     }
 }
 
-fn look_up(text: &str) -> Option<Marker> {
+/// Every marker that is a fixed text.
+static LITERALS: LazyLock<Vec<(&str, Marker)>> = LazyLock::new(|| {
     let openers =
         BLOCKS.map(|(opener, closer)| (opener, Marker::Opens { len: opener.len(), closer }));
     let closers = BLOCKS.into_iter().filter_map(|(_, closer)| match closer {
@@ -131,7 +135,13 @@ fn look_up(text: &str) -> Option<Marker> {
         _ => None,
     });
     let finals = FINAL_CHANNELS.map(|channel| (channel, Marker::Final { len: channel.len() }));
-    for (literal, marker) in openers.into_iter().chain(closers).chain(finals) {
+    openers.into_iter().chain(closers).chain(finals).collect()
+});
+
+fn look_up(text: &str) -> Option<Marker> {
+    let second = text.as_bytes().get(1).map(u8::to_ascii_lowercase);
+    let may_match = |literal: &str| second.is_none_or(|byte| byte == literal.as_bytes()[1]);
+    for &(literal, marker) in LITERALS.iter().filter(|(literal, _)| may_match(literal)) {
         match starts_with(text, literal) {
             Some(false) => {}
             Some(true) => return Some(marker),

@@ -16,22 +16,29 @@ pub(crate) fn from_next_word(text: &str) -> &str {
 /// A space in a phrase matches any spaces and punctuation, and `#` matches a number.
 pub(crate) struct Phrases {
     phrases: &'static [&'static str],
-    /// For each first letter and each second letter, one bit for each phrase that has it there.
-    by_letter: [[u128; 32]; 2],
+    /// For each of the first three places and each letter, one bit for each phrase that has it there.
+    by_letter: [[u128; 32]; 3],
 }
 
-/// A letter's place in the alphabet, or 0 if there is no letter at `at`.
-const fn letter(text: &str, at: usize) -> usize {
-    let bytes = text.as_bytes();
-    if at < bytes.len() && bytes[at].is_ascii_alphabetic() { bytes[at] as usize % 32 } else { 0 }
+/// The places in the alphabet of the first three letters of a word. They are 0 past its end.
+#[inline]
+const fn letters(text: &str) -> [usize; 3] {
+    let (bytes, mut letters, mut at) = (text.as_bytes(), [0; 3], 0);
+    while at < 3 && at < bytes.len() && bytes[at].is_ascii_alphabetic() {
+        letters[at] = bytes[at] as usize % 32;
+        at += 1;
+    }
+    letters
 }
 
 impl Phrases {
     pub const fn new(phrases: &'static [&'static str]) -> Self {
-        let (mut by_letter, mut index) = ([[0; 32]; 2], 0);
+        let (mut by_letter, mut index) = ([[0; 32]; 3], 0);
         while index < phrases.len() {
-            by_letter[0][letter(phrases[index], 0)] |= 1 << index;
-            by_letter[1][letter(phrases[index], 1)] |= 1 << index;
+            let [first, second, third] = letters(phrases[index]);
+            by_letter[0][first] |= 1 << index;
+            by_letter[1][second] |= 1 << index;
+            by_letter[2][third] |= 1 << index;
             index += 1;
         }
         Self { phrases, by_letter }
@@ -40,8 +47,9 @@ impl Phrases {
     /// What follows the first listed phrase that `text` starts with.
     #[inline]
     pub fn strip<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let [first, second, third] = letters(text);
         let mut candidates =
-            self.by_letter[0][letter(text, 0)] & self.by_letter[1][letter(text, 1)];
+            self.by_letter[0][first] & self.by_letter[1][second] & self.by_letter[2][third];
         while candidates != 0 {
             let phrase = self.phrases[candidates.trailing_zeros() as usize];
             if let Some(rest) = strip_phrase(phrase, text) {

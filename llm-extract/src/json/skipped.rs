@@ -51,8 +51,10 @@ fn log_stretch(text: &str, span: Range<usize>, repairs: &mut Vec<Repair>) {
     }
     let all = trimmed(text, span.clone());
     let first = all.start..all.start + fence_len(&text[all.clone()]);
-    let unlabelled = text[first.end..all.end].trim_end_matches(|c: char| c.is_ascii_alphanumeric());
-    let last = first.end + unlabelled.trim_end_matches(['`', '~']).len();
+    let rest = text.as_bytes()[first.end..all.end].iter().rev();
+    let label = rest.clone().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    let last =
+        all.end - label - rest.skip(label).take_while(|byte| matches!(byte, b'`' | b'~')).count();
     let last = if fence_len(&text[last..all.end]) > 0 { last..all.end } else { all.end..all.end };
     let prose = trimmed(text, first.end..last.start);
     for (kind, span) in [

@@ -1,6 +1,6 @@
 //! The words that are harmless around an answer of one type: the general ones, and its own names.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use crate::json::{is_lead_in, says_shortened};
 use crate::output::Expected;
@@ -27,17 +27,19 @@ impl<'a> Harmless<'a> {
 
     /// Whether a sentence only leads in to the answer. It may give the true `count` of its items.
     pub fn is_lead_in(&self, sentence: &str, count: impl Fn() -> Option<usize>) -> bool {
-        let is_count = |word: &str| word.parse().is_ok_and(|number| count() == Some(number));
-        // `the first 10` may be made of a key's word and a count.
-        is_lead_in(sentence, |word| is_count(word) || self.is_own(word))
-            && !says_shortened(sentence)
-    }
-
-    /// Whether a word is in the name of the type, or of one of its keys.
-    fn is_own(&self, word: &str) -> bool {
-        let is_in = |name: &&str| is_word_of(name, word);
-        is_in(&self.expected.name())
-            || self.naming().type_names.iter().any(is_in)
-            || self.outlines().iter().any(|outline| outline.keys.iter().any(is_in))
+        let is_other = |word: &str| {
+            word.parse().is_ok_and(|number| count() == Some(number))
+                || self.naming().type_names.iter().any(|name| is_word_of(name, word))
+                || self.outlines().iter().flat_map(|it| &it.keys).any(|key| is_word_of(key, word))
+        };
+        let has_others = Cell::new(false);
+        let is_known = |word: &str| {
+            is_word_of(self.expected.name(), word) || {
+                has_others.set(true);
+                is_other(word)
+            }
+        };
+        // The key `first_name` and a count would make up `the first 10`.
+        is_lead_in(sentence, is_known) && !(has_others.get() && says_shortened(sentence))
     }
 }
