@@ -75,15 +75,17 @@ pub(crate) struct Finder {
     pub tape: Tape,
     pub values: Vec<Candidate>,
     pub broken: Vec<Broken>,
-    /// Brackets that failed before any key or string, and so may be prose, as `[0, 1)` is. The
-    /// first of three kinds is kept: with a number in it, with an open string, and at a line's edge.
+    /// Brackets that failed before any key or string, and so may be prose, as `[0, 1)` is. Three are
+    /// kept: the first with a number in it, the first with an open string, and the first that starts
+    /// or ends a line.
     pub doubtful: [Option<Broken>; 3],
     pub reasoning: Vec<Range<usize>>,
     /// Each element such as `<parameter=city>Oslo</parameter>`. JSON in one is not among `values`.
     pub arguments: Vec<Range<usize>>,
-    /// Whether the channel of the answer has begun. A second one is a rival, and discards nothing.
+    /// Whether the marker of the final answer has come. A second marker does not turn the text
+    /// before it into reasoning, so two final answers stay two.
     is_final: bool,
-    /// How often all that had been found turned out to be reasoning.
+    /// How often a closing marker has shown that everything before it was reasoning.
     pub discards: usize,
     /// How many `[` and `{` of the prose are open.
     unclosed: [usize; 2],
@@ -291,7 +293,7 @@ impl Finder {
         true
     }
 
-    /// Files a parse that failed, and sets where to go on.
+    /// Records a value that failed to parse, and sets where the search goes on.
     fn abandon(&mut self, text: &str, start: usize, root: usize, fault: Fault) {
         let doc = self.tape.doc(text);
         let kinds = || (root..doc.tokens.len()).map(|at| doc.kind(at));

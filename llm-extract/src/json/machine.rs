@@ -35,7 +35,8 @@ pub(super) struct Machine {
     /// Where the last comma is.
     pub comma: usize,
     pub string: Option<Scan>,
-    /// For a list's token, and for headings or notes, the tape's length at the first such comment.
+    /// Where each list's first heading and first note came, as a length of the tape. The key is the
+    /// list's token, and whether the comment is a heading.
     pub comments: BTreeMap<(usize, bool), usize>,
 }
 

@@ -92,8 +92,8 @@ pub(super) struct Search<'a, 't> {
 }
 
 impl<'a> Search<'a, '_> {
-    /// The answer. `repairs` comes with those of the whole tape, and is left with those that this
-    /// answer took. `sequence` holds a tape if one is built.
+    /// Chooses the answer. `repairs` starts as those of all the reply's values, and ends as those of
+    /// the answer and of the text around it. `sequence` owns the tape of a list made of several values.
     pub fn choose(
         &self,
         repairs: &mut Vec<Repair>,
@@ -179,7 +179,7 @@ impl<'a> Search<'a, '_> {
         Answer::Tape { tape: sequence.insert(tape.list_of(tokens, span)), root: 0 }
     }
 
-    /// Logs all that is around an answer which is not on the tape.
+    /// Logs the text around an answer that is not one of the JSON values that were found.
     fn logged(
         &self,
         answer: Answer<'a>,
@@ -208,7 +208,7 @@ impl<'a> Search<'a, '_> {
         }
     }
 
-    /// The string of JSON in prose that holds no other JSON.
+    /// A quoted string that holds JSON, if the reply has no other JSON.
     fn encoded(&self, prose: &str) -> Option<Answer<'a>> {
         let span = prose.find('"')?..prose.rfind('"')? + 1;
         let is_alone = self.finder.values.is_empty() && self.finder.broken.is_empty();

@@ -19,8 +19,8 @@ const MOST_TAGS: usize = 8;
 /// The most characters that may just finish the value's sentence, as a verb does in some languages.
 const SENTENCE_END: usize = 12;
 
-/// Refuses the value at `span` if its place shows that it is only spoken of. Without a remark
-/// around it, there is nobody to speak of it.
+/// Refuses the value at `span` if its place shows that it is only spoken of. Except in code,
+/// that takes some remark around it.
 #[inline]
 pub(super) fn check(
     text: &str,

@@ -3,7 +3,7 @@
 use crate::json::{Candidate, Doc, Kind, is_general_lead_in, is_space};
 use crate::read::is_placeholder;
 
-/// A way in which JSON is only spoken of.
+/// A form in which JSON occurs in prose without being an answer.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mention {
     /// As in `not even {}`.
@@ -12,7 +12,7 @@ pub(super) enum Mention {
     Citation,
     /// A list that touches a word, as in `Card[]` or `Final["a"]`.
     Attached,
-    /// As in `- [ ] task` or `print(data["items"])`. It cannot be an answer that was misplaced.
+    /// As in `- [ ] task` or `print(data["items"])`. It can never be a rival of the answer.
     Notation,
 }
 

@@ -6,7 +6,6 @@ mod bare;
 mod call;
 mod candidates;
 mod context;
-mod evidence;
 mod failures;
 mod harmless;
 mod locale;

@@ -5,13 +5,13 @@ use super::failures::Objection;
 use super::harmless::Harmless;
 use super::remarks::Remarks;
 use super::target::{Findings, Target};
-use super::{Against, Parser, call, evidence, failures};
+use super::{Against, Parser, call, failures};
 use crate::failure::Failure;
 use crate::grounding::Grounding;
 use crate::json::{Doc, Finder, Tape, Tree, tokenize};
 use crate::output::Expected;
 use crate::protocol::Finish;
-use crate::read::{Chosen, Issues, Notes, Reader};
+use crate::read::{Chosen, Issues, Notes, Reader, evidence};
 use crate::report::{Doubt, FailureKind, Path, Repair};
 use crate::schema::Form;
 
@@ -80,6 +80,7 @@ impl Parser {
         }
     }
 
+    /// Adds the reply to a failure, and the limit on how many of its issues are shown.
     #[cold]
     pub(crate) fn sign(&self, failure: Failure, text: &str) -> Failure {
         failure.with_raw(text).showing_issues(self.limits.issues_shown)

@@ -30,7 +30,7 @@ pub struct StreamParser<T: LlmOutput> {
     finder: Finder,
     /// How many of the finder's values have been followed to their end.
     followed: usize,
-    /// The finder's count of fresh starts, as last seen.
+    /// The finder's count of discarded reasoning, as last seen.
     discards: usize,
     /// The value that `progress` is about.
     following: Option<Place>,
@@ -61,7 +61,7 @@ struct Shown<P> {
     next_item: usize,
     /// Whether it is an answer, and not a template or a citation. This is worked out only when a
     /// second value follows it.
-    is_earnest: Option<bool>,
+    is_answer: Option<bool>,
 }
 
 impl<T: LlmOutput> Default for StreamParser<T> {
@@ -181,12 +181,13 @@ impl<T: LlmOutput> StreamParser<T> {
         }
     }
 
-    /// Whether an answer before `root` stands. Any later one is a mention, a repeat or a failure.
+    /// Whether an earlier value is being shown as the answer. A later one is then not followed: it
+    /// is a mention or a repeat, or will make the reply fail.
     fn is_answered_before(&mut self, root: usize) -> bool {
         let Some(shown) = self.shown.as_mut().filter(|shown| shown.place.token < root) else {
             return false;
         };
-        *shown.is_earnest.get_or_insert_with(|| {
+        *shown.is_answer.get_or_insert_with(|| {
             let (doc, values) = (self.finder.tape.doc(&self.text), &self.finder.values);
             let earlier = &values[..values.partition_point(|it| it.root <= shown.place.token)];
             earlier.last().map(|found| Context::new(doc, found)).is_some_and(|context| {
@@ -221,12 +222,8 @@ impl<T: LlmOutput> StreamParser<T> {
             reader.progress.open_string.as_ref().map_or(0, |open| open.end);
         std::mem::swap(&mut reader.progress, &mut self.progress);
         if let Some(partial) = new {
-            let old = self.shown.replace(Shown {
-                place,
-                partial,
-                next_item: token + 1,
-                is_earnest: None,
-            });
+            let old =
+                self.shown.replace(Shown { place, partial, next_item: token + 1, is_answer: None });
             self.resets += usize::from(old.is_some_and(|old| old.place != place));
         }
     }

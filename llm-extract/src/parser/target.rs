@@ -41,13 +41,13 @@ impl<T> Target for Slot<'_, T> {
     }
 }
 
-/// A valid value, on which the verdict of the business rules has not yet been acted.
+/// A valid value, with what was learnt of it. A business rule may still have refused it.
 pub(crate) struct Reading<T> {
     pub value: T,
     pub findings: Findings,
 }
 
-/// All that a parse learns of a valid value.
+/// The repairs, spans, doubts and verdict that come with a valid value.
 pub(crate) struct Findings {
     pub repairs: Vec<Repair>,
     pub grounding: Grounding,
@@ -58,7 +58,7 @@ pub(crate) struct Findings {
 }
 
 impl<T: Send + Sync + 'static> Reading<T> {
-    /// Has `run` fill a place for a `T`.
+    /// Calls `run` with a target, and takes the `T` that was read into it.
     #[inline]
     pub(super) fn new(
         output: &dyn Output<T>,

@@ -4,6 +4,7 @@ mod allowed;
 mod chosen;
 mod coerce;
 mod derived;
+pub(crate) mod evidence;
 mod expected;
 mod issues;
 #[cfg(feature = "json-schema")]

@@ -1,4 +1,4 @@
-//! Objects that are about the answer and are not the answer: a tool call, and an echoed schema.
+//! Recognises two objects that must not be read as the answer: a tool call and an echoed schema.
 
 use crate::json::{Doc, Kind};
 use crate::read::{Node, Outline, Wanted, alike};

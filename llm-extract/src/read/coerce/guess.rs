@@ -24,7 +24,7 @@ const FIELD_DEPTH: usize = 16;
 const JSON_TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
 
 impl Reader<'_> {
-    /// Reads a value that is not of `shape` as it stands, or reports it.
+    /// Tries the coercions on a value that does not fit `shape`, and reports it if none applies.
     #[cold]
     pub fn reshape<T>(
         &mut self,
@@ -129,8 +129,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether an object is one key around the answer. Nothing in a scalar shows that it is the
-    /// answer, so its key must: `{"category": "billing"}` is read, and `{"avoid": "billing"}` is not.
+    /// Whether an object is one key around the answer. A bare value has no keys of its own to
+    /// check, so the wrapper's key must name an answer: `{"category": "billing"}` is read, and `{"avoid": "billing"}` is not.
     pub(crate) fn is_wrapper(&self, node: Node, outline: &Outline) -> bool {
         let Some(key) = self.doc.only_child(node.index()) else { return false };
         let (name, naming) = (self.doc.string(key), &outline.naming);

@@ -10,7 +10,7 @@ use crate::report::{Doubt, DoubtKind, Issue, Path, Segment};
 use crate::text::{excerpt, is_blank};
 
 /// Finds the grounded leaves. One that is absent is an issue, unless asking again would not help.
-pub(super) fn weigh(
+pub(crate) fn weigh(
     source: &Source,
     leaves: &[Leaf],
     issues: &mut Issues,
@@ -136,7 +136,7 @@ fn shown(sought: &Sought) -> String {
 
 /// A model that finds nothing for a field tends to give the example's value. So a leaf that is not
 /// grounded is looked for all the same, if an example has it.
-pub(super) fn copied_examples(
+pub(crate) fn copied_examples(
     source: &Source,
     leaves: &[Leaf],
     examples: [&HashSet<String>; 2],
