@@ -15,6 +15,9 @@ use crate::read::{Outline, alike};
 /// The most words that a bare answer is looked for in.
 const MOST_WORDS: usize = 800;
 
+/// How far a mention's sentence is followed, in bytes. It keeps the search linear.
+const NEAR: usize = 1000;
+
 /// The most words in a label.
 const LABEL_WORDS: usize = 6;
 
@@ -109,7 +112,8 @@ fn closer_of(c: char) -> Option<char> {
 /// Whether the mention at `span` is given as a value, and is not just a word of a sentence.
 fn is_stated(text: &str, span: Range<usize>, harmless: &Harmless<'_>) -> bool {
     const STOPS: [&str; 5] = ["\n", ". ", "! ", "? ", "。"];
-    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let before = &text[text.floor_char_boundary(span.start.saturating_sub(NEAR))..span.start];
+    let after = &text[span.end..text.floor_char_boundary(span.end + NEAR)];
     let start = STOPS.iter().filter_map(|stop| Some(before.rfind(stop)? + stop.len())).max();
     let end = STOPS.iter().filter_map(|stop| Some(after.find(stop)? + stop.trim().len())).min();
     let (mut lead, mut tail) =

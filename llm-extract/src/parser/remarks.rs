@@ -60,11 +60,12 @@ impl Remarks {
                 // `as requested` may end the sentence that led in to the answer.
                 let ends_lead_in = || {
                     is_led_in
-                        && text[span.end..sentence.start].trim_matches(' ').is_empty()
+                        && text[span.end..sentence.start].trim_end_matches(' ').is_empty()
                         && from_next_word(words).starts_with(char::is_lowercase)
                 };
-                !starts_with_ellipsis(words)
-                    && !(words.contains('<') && Tag::all(words).next().is_some())
+                let has_tag = words.contains('<') && Tag::all(words).next().is_some();
+                !has_tag
+                    && !starts_with_ellipsis(words)
                     && ((is_before || ends_lead_in()) && harmless.is_lead_in(words, || *count)
                         || is_courtesy(words)
                         || from_next_word(words).is_empty())

@@ -36,7 +36,8 @@ fn files(path: &Path) -> Vec<PathBuf> {
 fn modules_depend_one_way() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut found = Vec::new();
-    for file in files(&root) {
+    let is_source = |file: &std::path::PathBuf| file.extension().is_some_and(|it| it == "rs");
+    for file in files(&root).into_iter().filter(is_source) {
         let path = file.strip_prefix(&root).unwrap().with_extension("");
         let names: Vec<_> = path.iter().map(|name| name.to_str().unwrap()).collect();
         if !matches!(names[0], "lib" | "private") {
