@@ -1,4 +1,4 @@
-//! Turns a language model's reply into a typed value that a program can trust, or a named failure.
+//! Turns a language model's reply into a typed, checked value, or a named failure.
 //!
 //! [`#[derive(LlmOutput)]`](derive@LlmOutput) gives a type its schema, parser, validation and
 //! repair prompt. [`parse`] mends what has one reading, and never guesses:
@@ -16,7 +16,7 @@
 //! }
 //!
 //! let reply = "Sure! {'number': 'A-17', 'totalCents': '4200',}";
-//! assert_eq!(parse::<Invoice>(reply, Finish::Stop)?.value.total_cents, 4200);
+//! assert_eq!(parse::<Invoice>(reply, Finish::Stop)?.sure()?.total_cents, 4200);
 //!
 //! let cut_off = r#"{"number": "A-17", "total_cents": 42"#;
 //! assert_eq!(parse::<Invoice>(cut_off, Finish::Unknown).unwrap_err().code(), "truncated");
@@ -26,7 +26,8 @@
 //! | To | Use |
 //! |---|---|
 //! | Call a model, and ask again within a budget | `Extractor`, with `providers::from_env` |
-//! | Do the same with your own client | [`Exchange`] |
+//! | Learn from checked documents, and know which values to trust | `Extractor::learn_from`, `Extractor::calibrate` |
+//! | Call a model through your own client | [`Exchange`] |
 //! | Use a schema or labels that are known only at run time | [`OutputType`] |
 //! | Only get a schema or a prompt | [`schema()`], [`instructions`] |
 //! | Only read a reply | [`parse`], [`parse_strict`], [`Parser`], [`StreamParser`] |

@@ -92,3 +92,10 @@ async fn an_open_shard_of_each_version_is_collected_with_no_new_request() {
         assert_eq!((&*parcel.item, parcel.note, requests(&shards).len()), ("bolt", None, 0));
     }
 }
+
+#[tokio::test]
+async fn a_job_has_no_more_requests_than_the_user_allows() {
+    let (service, (_folder, path)) = (echoing(), journal());
+    let batch = as_jobs(service.extractor().batch::<usize>(numbers(5))).requests_per_job(2);
+    assert_eq!((run(batch, &path).await.values(), service.sizes()), (up_to(5), vec![2, 2, 1]));
+}

@@ -25,7 +25,7 @@ pub use summary::{Summary, Tally};
 use crate::extracted::Extracted;
 use crate::extractor::{Extraction, Options, Way};
 use crate::failure::Failure;
-use crate::jobs::{Destination, Waiting};
+use crate::jobs::{Destination, JobSettings};
 use crate::ledger::Ledger;
 use crate::output::LlmOutput;
 
@@ -45,7 +45,7 @@ pub struct Many<'a, T> {
     concurrency: usize,
     on_change: OnChange,
     destination: Option<Destination>,
-    waiting: Waiting,
+    job_settings: JobSettings,
     tally: Tally,
 }
 
@@ -106,7 +106,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
             concurrency: 4,
             on_change: OnChange::default(),
             destination: None,
-            waiting: Waiting::default(),
+            job_settings: JobSettings::default(),
             tally: Tally::new(),
         };
         Self { options, way }
@@ -147,17 +147,24 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         self
     }
 
+    /// Puts at most this many requests in one job, as for an account with a small queue. By default
+    /// a job is as large as the provider allows.
+    pub fn requests_per_job(mut self, requests: usize) -> Self {
+        self.way.job_settings.max_requests = requests.max(1);
+        self
+    }
+
     /// Whether to wait for open jobs, or to end the feed in an error of kind `WouldBlock`. By
     /// default a provider's jobs are waited for, and shards are not.
     pub fn wait_for_jobs(mut self, wait: bool) -> Self {
-        self.way.waiting.waits = Some(wait);
+        self.way.job_settings.waits = Some(wait);
         self
     }
 
     /// Sets the longest time between two looks at a job, 30 seconds by default. A job whose creation
     /// was interrupted is looked for ten times this long before it is sent again.
     pub fn poll_interval(mut self, interval: Duration) -> Self {
-        self.way.waiting.interval =
+        self.way.job_settings.interval =
             interval.clamp(Duration::from_millis(1), Duration::from_secs(86_400));
         self
     }

@@ -61,7 +61,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         self,
         journal: impl AsRef<Path>,
     ) -> io::Result<Feed<'a, io::Result<BatchResult<T>>>> {
-        let Many { documents, configure, concurrency, on_change, destination, waiting, tally } =
+        let Many { documents, configure, concurrency, on_change, destination, job_settings, tally } =
             self.way;
         let (path, config) = (journal.as_ref(), self.options.extractor.0.clone());
         let backend = destination.map(|it| it.open(&config.routes[0])).transpose()?;
@@ -85,7 +85,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         let jobs = backend.map(|backend| {
             let (tally, replies) = (tally.clone(), replies.clone());
             let report = Box::new(move |jobs| tally.edit().jobs = jobs);
-            Jobs::new(backend, waiting, folder, open_jobs, replies, &config.ceilings, report)
+            Jobs::new(backend, job_settings, folder, open_jobs, replies, &config.ceilings, report)
         });
 
         let mut worker = Worker::new(options, configure, on_change);

@@ -34,15 +34,16 @@ use crate::sync::lock;
 /// The wait before the second look at a job. Each is half as long again as the last.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 
-/// The user's settings for open jobs.
-pub(crate) struct Waiting {
+/// The user's settings for jobs.
+pub(crate) struct JobSettings {
+    pub max_requests: usize,
     pub waits: Option<bool>,
     pub interval: Duration,
 }
 
-impl Default for Waiting {
+impl Default for JobSettings {
     fn default() -> Self {
-        Self { waits: None, interval: Duration::from_secs(30) }
+        Self { max_requests: usize::MAX, waits: None, interval: Duration::from_secs(30) }
     }
 }
 
@@ -80,7 +81,7 @@ pub(crate) struct Jobs {
 impl Jobs {
     pub fn new(
         backend: Backend,
-        waiting: Waiting,
+        job_settings: JobSettings,
         folder: PathBuf,
         open: Vec<Job>,
         replies: Arc<Mutex<Replies>>,
@@ -88,9 +89,10 @@ impl Jobs {
         report: Report,
     ) -> Self {
         let (waits, interval) =
-            (waiting.waits.unwrap_or(backend.waits_by_default), waiting.interval);
+            (job_settings.waits.unwrap_or(backend.waits_by_default), job_settings.interval);
         let version = lock(&replies).version;
-        let outbox = Arc::new(Mutex::new(Outbox::new(&backend, &folder, version, ceilings)));
+        let mut outbox = Outbox::new(&backend, &folder, version, ceilings);
+        outbox.max_requests = outbox.max_requests.min(job_settings.max_requests);
         Self {
             backend,
             waits,
@@ -102,7 +104,7 @@ impl Jobs {
             spool: None,
             round: 0,
             replies,
-            outbox,
+            outbox: Arc::new(Mutex::new(outbox)),
             report,
         }
     }
