@@ -92,6 +92,7 @@ impl Doubt {
     }
 
     /// The same doubt at the path that `to` makes of this one's, if it makes one.
+    #[cfg(feature = "runtime")]
     pub(crate) fn moved(self, to: impl FnOnce(Path) -> Option<Path>) -> Option<Self> {
         Some(Self { path: to(self.path.into_path())?.into(), ..self })
     }

@@ -70,6 +70,7 @@ impl ShownPath {
         &self.path
     }
 
+    #[cfg(feature = "runtime")]
     pub fn into_path(self) -> Path {
         self.path
     }

@@ -195,7 +195,8 @@ impl Record {
         let is_same =
             answered == now.model || was_first && answered.split(", ").all(is_still_asked);
         if !is_same || !models.eq(&now.second_opinions) {
-            let now = [std::slice::from_ref(&now.model), &now.second_opinions[..]].concat().join(" + ");
+            let now =
+                [std::slice::from_ref(&now.model), &now.second_opinions[..]].concat().join(" + ");
             return Some(format!("{then}, and not from {now}"));
         }
         let has_other_settings = was_first && self.model_settings_sha256 != now.model_settings;
