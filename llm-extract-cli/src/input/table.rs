@@ -122,7 +122,8 @@ impl Columns {
             };
             for (column, (name, cell)) in table.header.iter().zip(&row.cells).enumerate() {
                 let is_used = id_column == Some(column) || texts.contains(&column);
-                if !is_used && !(name.is_empty() && table::is_blank(cell)) {
+                let is_padding = name.is_empty() && table::is_blank(cell);
+                if !is_used && !is_padding {
                     let is_free = !name.is_empty() && !document.columns.contains_key(name);
                     let name =
                         if is_free { name.clone() } else { format!("column {}", column + 1) };

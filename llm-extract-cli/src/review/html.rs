@@ -61,7 +61,7 @@ pub fn print(title: &str, data: &Data, pictures: &Pictures) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{}", page.into_string())?)
 }
 
-/// Joins the modules into one. That works because each `import` is one line, and no two modules
+/// Joins the modules into one. That works because each `import` is on one line, and no two modules
 /// declare the same name.
 fn script() -> String {
     let lines = MODULES.iter().flat_map(|module| module.lines());

@@ -112,7 +112,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let data = Data {
         digest: text::digest(&items.iter().map(|item| &*item.digest).collect::<String>()),
         random_order: random.iter().filter_map(|id| indexes.get(id).copied()).collect(),
-        is_whole_run: items.len() == count,
+        is_whole_run: items.len() == count && not_run.is_empty(),
         earlier: labels.iter().map(earlier).collect::<Result<_>>()?,
         schema,
         is_list,

@@ -127,6 +127,7 @@ impl Run<'_> {
         let batch = self.args.extraction.batch.apply(batch);
         learning::check(&batch)?;
         if self.report.is_some() {
+            lock(&self.printer).hide_progress();
             return dry_run::print(&self.args.extraction, batch, opened.try_iter());
         }
         let (tally, mut doubted) = (batch.tally(), 0);

@@ -63,7 +63,7 @@ impl Printer {
     /// Prints all that is left. A run that stopped still has a line for each document, so that its
     /// output cannot pass for that of a whole run.
     pub fn finish(&mut self, stop: Option<&str>) -> Result<()> {
-        self.progress.finish_and_clear();
+        self.hide_progress();
         let message = format!("the run stopped before it: {}", stop.unwrap_or("no cause is known"));
         for (id, _) in &self.due {
             let not_run = || Line::failed(id.clone(), "not_run", message.clone());
@@ -71,6 +71,10 @@ impl Printer {
         }
         self.flush()?;
         self.sheet.take().map_or(Ok(()), Sheet::print_csv)
+    }
+
+    pub fn hide_progress(&self) {
+        self.progress.finish_and_clear();
     }
 
     /// Writes a line to standard error, above the progress bar.

@@ -8,7 +8,11 @@ import { Bench, jsonLines } from "./support.js";
 
 test("the least sure come first, with their reasons, confidences and evidence", async (t) => {
   const bench = await reviewOf(t, [CLEAR, DOUBTED, FAILED]);
-  assert.deepEqual(await bench.page.locator("#queue li").allTextContents(), ["failed", "doubted", "clear"]);
+  assert.deepEqual(await bench.page.locator("#queue li").allTextContents(), [
+    "failed",
+    "doubted",
+    "clear",
+  ]);
   await bench.press("ArrowRight");
   const names = await bench.page.locator(".entry .name").allTextContents();
   assert.deepEqual(names.slice(0, 4), ["total", "vendor", "date", "status"]);
@@ -23,10 +27,15 @@ test("the least sure come first, with their reasons, confidences and evidence", 
 test("a right document takes one key, and only confirmed documents are saved", async (t) => {
   const bench = await reviewOf(t, [CLEAR, DOUBTED]);
   await bench.press("Enter");
-  assert.deepEqual([await bench.text("#id"), await bench.text("#count")], ["clear", "1 of 2 confirmed"]);
+  assert.deepEqual(
+    [await bench.text("#id"), await bench.text("#count")],
+    ["clear", "1 of 2 confirmed"],
+  );
   await bench.press("a a a");
   assert.equal(await bench.page.locator(".entry.accepted").count(), 3);
-  assert.deepEqual((await bench.save()).labels, [{ id: "doubted", text: TEXT, value: VALUE, sample: "picked" }]);
+  assert.deepEqual((await bench.save()).labels, [
+    { id: "doubted", text: TEXT, value: VALUE, sample: "picked" },
+  ]);
 });
 
 test("a key that is held down confirms one document", async (t) => {
@@ -44,7 +53,13 @@ test("values are typed, chosen, selected and cleared with the keyboard alone", a
   await bench.press("ArrowDown t Shift+End Enter ArrowDown");
   await bench.retype("2024-03-15");
   await bench.press("ArrowDown e ArrowDown Enter ArrowDown x Enter");
-  const value = { vendor: "Café Müller GmbH", date: "2024-03-15", status: "due", total: 1234.5, lines: VALUE.lines };
+  const value = {
+    vendor: "Café Müller GmbH",
+    date: "2024-03-15",
+    status: "due",
+    total: 1234.5,
+    lines: VALUE.lines,
+  };
   assert.deepEqual((await bench.save()).labels[0].value, value);
 });
 
@@ -102,7 +117,10 @@ test("rows are added and removed, and evidence stays with its row", async (t) =>
   assert.equal(await bench.page.locator("#current").getAttribute("data-path"), "lines[1].amount");
   await bench.retype("2");
   await bench.press("Enter");
-  assert.deepEqual((await bench.save()).labels[0].value.lines, [VALUE.lines[1], { item: "Lids", amount: 2 }]);
+  assert.deepEqual((await bench.save()).labels[0].value.lines, [
+    VALUE.lines[1],
+    { item: "Lids", amount: 2 },
+  ]);
 });
 
 test("a failed document starts from its draft", async (t) => {
@@ -111,7 +129,13 @@ test("a failed document starts from its draft", async (t) => {
   assert.match(await bench.text("#current"), /total\s+-1\s+It must be at least 0/);
   await bench.retype("1");
   await bench.press("Enter");
-  assert.deepEqual((await bench.save()).labels[0].value, { vendor: "Café", date: null, status: "due", total: 1, lines: [] });
+  assert.deepEqual((await bench.save()).labels[0].value, {
+    vendor: "Café",
+    date: null,
+    status: "due",
+    total: 1,
+    lines: [],
+  });
 });
 
 test("one key does not make an empty label of a document that has no draft", async (t) => {
@@ -128,7 +152,10 @@ test("anything can be undone and redone, across documents", async (t) => {
   const bench = await reviewOf(t, [CLEAR, DOUBTED]);
   await bench.retype("7");
   await bench.press("Enter u");
-  assert.deepEqual([await bench.text("#id"), await bench.text("#count")], ["doubted", "0 of 2 confirmed"]);
+  assert.deepEqual(
+    [await bench.text("#id"), await bench.text("#count")],
+    ["doubted", "0 of 2 confirmed"],
+  );
   await bench.press("Control+z");
   assert.equal(await bench.field("total").locator(".value").innerText(), "2000");
   await bench.press("y y");
@@ -141,10 +168,16 @@ test("corrections, progress and the place survive a reload", async (t) => {
   await bench.press("Enter");
   await bench.retype("Kiwi");
   await bench.page.reload();
-  assert.deepEqual([await bench.text("#id"), await bench.text("#count")], ["clear", "1 of 2 confirmed"]);
+  assert.deepEqual(
+    [await bench.text("#id"), await bench.text("#count")],
+    ["clear", "1 of 2 confirmed"],
+  );
   await bench.press("Enter");
   const values = (await bench.save()).labels.map((label) => label.value);
-  assert.deepEqual(values, [{ ...VALUE, total: 7 }, { ...VALUE, vendor: "Kiwi" }]);
+  assert.deepEqual(values, [
+    { ...VALUE, total: 7 },
+    { ...VALUE, vendor: "Kiwi" },
+  ]);
 });
 
 test("a list's schema may describe one item, and a tag switches between alternatives", async (t) => {

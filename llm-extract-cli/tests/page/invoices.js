@@ -22,7 +22,8 @@ export const SCHEMA = {
   },
 };
 
-export const TEXT = "🧾 Café Müller GmbH\n14 March 2024\nBeans 1.200,00\nCups 34,50\nTOTAL 1.234,50 EUR\nCASH 2.000";
+export const TEXT =
+  "🧾 Café Müller GmbH\n14 March 2024\nBeans 1.200,00\nCups 34,50\nTOTAL 1.234,50 EUR\nCASH 2.000";
 
 export const VALUE = {
   vendor: "Café Müller",
@@ -53,7 +54,11 @@ export const DOUBTED = {
 };
 export const FAILED = {
   id: "failed",
-  error: { code: "mismatch", message: "mismatch: total is negative", draft: { vendor: "Café", status: "due", total: -1 } },
+  error: {
+    code: "mismatch",
+    message: "mismatch: total is negative",
+    draft: { vendor: "Café", status: "due", total: -1 },
+  },
 };
 
 /**

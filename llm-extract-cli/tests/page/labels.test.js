@@ -13,7 +13,10 @@ import { Bench, jsonLines } from "./support.js";
 
 /** @param {number} count */
 function manyResults(count) {
-  return Array.from({ length: count }, (_, index) => ({ ...(index % 10 ? CLEAR : DOUBTED), id: `d${index}` }));
+  return Array.from({ length: count }, (_, index) => ({
+    ...(index % 10 ? CLEAR : DOUBTED),
+    id: `d${index}`,
+  }));
 }
 
 test("a dealt sample is saved without the mark, up to the first document that was skipped", async (t) => {
@@ -23,9 +26,19 @@ test("a dealt sample is saved without the mark, up to the first document that wa
   await bench.press("Enter Enter ArrowRight Enter");
   assert.match(await bench.text("#skipped"), /first 2 documents/);
   const marks = new Map((await bench.save()).labels.map((label) => [label.id, label.sample]));
-  assert.deepEqual(marks, new Map([[dealt[0], undefined], [dealt[1], undefined], [dealt[3], "picked"]]));
+  assert.deepEqual(
+    marks,
+    new Map([
+      [dealt[0], undefined],
+      [dealt[1], undefined],
+      [dealt[3], "picked"],
+    ]),
+  );
   await bench.press("Enter");
-  assert.deepEqual((await bench.save()).labels.map((label) => label.sample), Array(4).fill(undefined));
+  assert.deepEqual(
+    (await bench.save()).labels.map((label) => label.sample),
+    Array(4).fill(undefined),
+  );
 });
 
 test("earlier labels are carried in, with their marks and their own keys", async (t) => {
@@ -38,21 +51,29 @@ test("earlier labels are carried in, with their marks and their own keys", async
   await bench.review("--schema schema --labels earlier.jsonl results in.jsonl");
   assert.equal(await bench.text("#count"), "1 of 3 confirmed");
   await bench.press("Enter");
-  assert.deepEqual((await bench.save()).labels, [...earlier, { id: "clear", text: TEXT, value: VALUE, sample: "picked" }]);
+  assert.deepEqual((await bench.save()).labels, [
+    ...earlier,
+    { id: "clear", text: TEXT, value: VALUE, sample: "picked" },
+  ]);
 });
 
 test("markup in a document, a key, a value and an id stays text", async (t) => {
   const markup = `</script><!--<script>document.title="ran"</script><img src=x onerror="document.title='ran'">&amp;`;
   const value = { [markup]: markup };
   const bench = await Bench.with(t, {
-    "<b>": jsonLines([{ id: markup, value, doubts: [{ path: "", code: "remark", message: markup }] }]),
+    "<b>": jsonLines([
+      { id: markup, value, doubts: [{ path: "", code: "remark", message: markup }] },
+    ]),
     "in.jsonl": jsonLines([{ id: markup, text: markup }]),
   });
   await bench.review("<b> in.jsonl");
   for (const selector of ["#id", "#queue li", "#text", "#notices", ".name", ".value"]) {
     assert.equal(await bench.page.locator(selector).textContent(), markup, selector);
   }
-  assert.deepEqual([await bench.page.title(), await bench.page.locator("img").count()], ["Review of <b>", 0]);
+  assert.deepEqual(
+    [await bench.page.title(), await bench.page.locator("img").count()],
+    ["Review of <b>", 0],
+  );
   await bench.press("Enter");
   assert.deepEqual((await bench.save()).labels, [{ id: markup, text: markup, value }]);
 });
@@ -64,7 +85,10 @@ test("a large number keeps its digits, and any key is only a key", async (t) => 
   await bench.retype("b");
   await bench.page.reload();
   await bench.press("Enter");
-  assert.equal((await bench.save()).text, `{"id":"a","text":"text","value":${value.replace('"a"', '"b"')}}\n`);
+  assert.equal(
+    (await bench.save()).text,
+    `{"id":"a","text":"text","value":${value.replace('"a"', '"b"')}}\n`,
+  );
 });
 
 test("a run beyond the limit gives a full page, which says how to reach the rest", async (t) => {
@@ -81,13 +105,20 @@ test("the saved file is read back by run and by score, and an edited document is
   const server = createServer((request, response) => {
     void bodyOf(request).then((body) => {
       requests.push(body);
-      const choice = { message: { content: JSON.stringify({ ...VALUE, total: 34.5 }) }, finish_reason: "stop" };
+      const choice = {
+        message: { content: JSON.stringify({ ...VALUE, total: 34.5 }) },
+        finish_reason: "stop",
+      };
       response.end(JSON.stringify({ choices: [choice] }));
     });
   }).listen(0, "127.0.0.1");
   t.after(() => server.close());
   await once(server, "listening");
-  const bench = await Bench.with(t, { schema: JSON.stringify(SCHEMA), "a.txt": TEXT, "b.txt": `${TEXT}\nThanks` });
+  const bench = await Bench.with(t, {
+    schema: JSON.stringify(SCHEMA),
+    "a.txt": TEXT,
+    "b.txt": `${TEXT}\nThanks`,
+  });
   const { port } = /** @type {AddressInfo} */ (server.address());
   bench.environment.LLAMACPP_BASE_URL = `http://127.0.0.1:${port}/v1`;
 
@@ -98,7 +129,10 @@ test("the saved file is read back by run and by score, and an edited document is
   await bench.retype("1234.5");
   await bench.press("Enter");
   await bench.save();
-  assert.match(await bench.run("score results labels.jsonl --json"), /"overall": \{\s+"right": 8,\s+"wrong": 1,/);
+  assert.match(
+    await bench.run("score results labels.jsonl --json"),
+    /"overall": \{\s+"right": 8,\s+"wrong": 1,/,
+  );
   await bench.run(`${run} --examples labels.jsonl b.txt`);
   assert.match(requests[1], /total\\": ?1234\.5/);
   assert.match(await bench.run(`${run} labels.jsonl`), /^\{"id":"a.txt","value"/);

@@ -31,11 +31,16 @@ test("a field's words are boxed on their page, which is scrolled into view", asy
   await bench.page.waitForFunction(() => document.getElementById("pictures")?.scrollTop);
 
   const [box, page, pane] = await Promise.all(
-    [".box", "img[alt='Page 2']", "#pictures"].map((selector) => bench.page.locator(selector).boundingBox()),
+    [".box", "img[alt='Page 2']", "#pictures"].map((selector) =>
+      bench.page.locator(selector).boundingBox(),
+    ),
   );
   assert.ok(box && page && pane);
   const shares = [(box.x - page.x) / page.width, (box.y + box.height - page.y) / page.height];
-  assert.deepEqual(shares.map((share) => share.toFixed(2)), ["0.50", "0.75"]);
+  assert.deepEqual(
+    shares.map((share) => share.toFixed(2)),
+    ["0.50", "0.75"],
+  );
   assert.ok(box.y > pane.y && box.y < pane.y + pane.height);
   assert.deepEqual(await bench.lit(), ["7.90"]);
 });

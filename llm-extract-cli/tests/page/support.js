@@ -17,12 +17,15 @@ import { chromium } from "playwright-core";
 /** @import { Page } from "playwright-core" */
 /** @typedef {{ id: string, text: string, value: Record<string, unknown>, sample?: string }} Label */
 
-const COMMAND = env.LLM_EXTRACT ?? fileURLToPath(import.meta.resolve("../../../target/debug/llm-extract"));
+const COMMAND =
+  env.LLM_EXTRACT ?? fileURLToPath(import.meta.resolve("../../../target/debug/llm-extract"));
 
 const browsers = ["chromium", "google-chrome"].flatMap((name) =>
   (env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)),
 );
-const browser = await chromium.launch({ executablePath: env.CHROMIUM ?? browsers.find(existsSync) });
+const browser = await chromium.launch({
+  executablePath: env.CHROMIUM ?? browsers.find(existsSync),
+});
 after(() => browser.close());
 
 /** @param {unknown[]} values */
@@ -65,7 +68,10 @@ export class Bench {
     const faults = [];
     bench.page.on("pageerror", (error) => faults.push(error.message));
     bench.page.on("console", (message) => faults.push(message.text()));
-    bench.page.on("request", (request) => request.url().endsWith("/review.html") || faults.push(request.url()));
+    bench.page.on(
+      "request",
+      (request) => request.url().endsWith("/review.html") || faults.push(request.url()),
+    );
     test.after(async () => {
       await context.close();
       await rm(bench.folder, { recursive: true });
@@ -85,7 +91,11 @@ export class Bench {
 
   /** @param {string} words The command's arguments. */
   async run(words) {
-    const options = { cwd: this.folder, env: { PATH: env.PATH, ...this.environment }, maxBuffer: Infinity };
+    const options = {
+      cwd: this.folder,
+      env: { PATH: env.PATH, ...this.environment },
+      maxBuffer: Infinity,
+    };
     return (await promisify(execFile)(COMMAND, words.split(" "), options)).stdout;
   }
 
@@ -137,6 +147,12 @@ export class Bench {
     const text = await readFile(file, "utf8");
     /** @type {(line: string) => Label} */
     const parse = JSON.parse;
-    return { text, labels: text.trimEnd().split("\n").map((line) => parse(line)) };
+    return {
+      text,
+      labels: text
+        .trimEnd()
+        .split("\n")
+        .map((line) => parse(line)),
+    };
   }
 }

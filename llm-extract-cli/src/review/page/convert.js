@@ -84,7 +84,11 @@ function fromWrittenNumber(text) {
  * @returns {Converted}
  */
 function fromWrittenDate(text) {
-  const words = text.toLowerCase().replace(/(?<=\d)(st|nd|rd|th)/, "").match(/\d+|\p{L}+/gu) ?? [];
+  const words =
+    text
+      .toLowerCase()
+      .replace(/(?<=\d)(st|nd|rd|th)/, "")
+      .match(/\d+|\p{L}+/gu) ?? [];
   const year = words.find((word) => /^\d{4}$/.test(word));
   const [first = "", second = "", ...more] = words.filter((word) => word !== year);
   /** @type {(month: string, day: string) => string} */

@@ -49,7 +49,10 @@ export function entriesOf(schemas, draft) {
     const own = steps.length === 0 && parts.length > 0 && kind === "group" ? [] : [entry];
     return {
       entries: [...own, ...parts.flatMap((part) => part.entries)],
-      sureness: parts.reduce((low, part) => Math.min(low, part.sureness), surenessOf(draft.notes[key])),
+      sureness: parts.reduce(
+        (low, part) => Math.min(low, part.sureness),
+        surenessOf(draft.notes[key]),
+      ),
     };
   };
   return block(schemas.root, draft.value, [], false).entries;

@@ -26,7 +26,11 @@ export class Evidence {
     this.#pages = new Map(
       item.pictures.map(([number, id]) => {
         const image = element("img", "");
-        Object.assign(image, { src: byId(id).dataset.source, alt: `Page ${number}`, draggable: false });
+        Object.assign(image, {
+          src: byId(id).dataset.source,
+          alt: `Page ${number}`,
+          draggable: false,
+        });
         // A picture has no size until it is decoded.
         image.addEventListener("load", () => this.#revealBox());
         return [number, element("figure", "", image)];
@@ -75,10 +79,16 @@ export class Evidence {
    * @returns {Span[]}
    */
   occurrences(words) {
-    const escaped = words.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+    const escaped = words
+      .trim()
+      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+      .replace(/\s+/g, "\\s+");
     if (escaped === "" || escaped.length > 1000) return [];
     const pattern = new RegExp(`(?<![\\p{L}\\d])${escaped}(?![\\p{L}1-9])`, "giu");
-    return Array.from(this.#node.data.matchAll(pattern), (hit) => [hit.index, hit.index + hit[0].length]);
+    return Array.from(this.#node.data.matchAll(pattern), (hit) => [
+      hit.index,
+      hit.index + hit[0].length,
+    ]);
   }
 
   /**

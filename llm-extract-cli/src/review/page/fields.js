@@ -17,7 +17,8 @@ export function drawFields(review) {
   const end = Math.min(start + ENTRIES_AT_ONCE, entries.length);
   const lines = entries.slice(start, end).map((_, offset) => entryLine(review, start + offset));
   if (start > 0) lines.unshift(jumpLine(start - 1, `${counted(start, "line")} above`));
-  if (end < entries.length) lines.push(jumpLine(end, `${counted(entries.length - end, "line")} below`));
+  if (end < entries.length)
+    lines.push(jumpLine(end, `${counted(entries.length - end, "line")} below`));
   byId("fields").replaceChildren(...lines);
 
   const current = byId("current");
@@ -100,9 +101,17 @@ function editorFor(review, entry, text) {
   if (choices && editor instanceof HTMLSelectElement) {
     editor.append(...choices.map((choice) => new Option(asText(choice), JSON.stringify(choice))));
     editor.size = Math.max(2, Math.min(choices.length, 8));
-    editor.selectedIndex = Math.max(0, choices.findIndex((choice) => isSame(choice, entry.value)));
+    editor.selectedIndex = Math.max(
+      0,
+      choices.findIndex((choice) => isSame(choice, entry.value)),
+    );
   }
-  return Object.assign(editor, { id: "editor", ariaLabel: entry.name, spellcheck: false, dir: "auto" });
+  return Object.assign(editor, {
+    id: "editor",
+    ariaLabel: entry.name,
+    spellcheck: false,
+    dir: "auto",
+  });
 }
 
 /**
@@ -111,7 +120,10 @@ function editorFor(review, entry, text) {
  */
 function actionsFor({ kind, steps }, isEditing) {
   if (isEditing) {
-    const buttons = [commandButton("apply", "Apply", "↵"), commandButton("cancel", "Cancel", "Esc")];
+    const buttons = [
+      commandButton("apply", "Apply", "↵"),
+      commandButton("cancel", "Cancel", "Esc"),
+    ];
     return element("div", "actions", ...buttons);
   }
   const isInRow = steps.some((step) => typeof step === "number");

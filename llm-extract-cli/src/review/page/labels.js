@@ -6,7 +6,7 @@
  * The indexes of the documents that are an unbiased sample of the run.
  *
  * A dealt sample counts up to its first document that is not confirmed, because a person who skips
- * the hard ones leaves an easy sample. If the whole run is confirmed, nothing was picked at all.
+ * the hard ones leaves an easy sample. If every input is confirmed, nothing was picked at all.
  * @param {Store} store
  */
 export function randomSample({ data, works, place }) {

@@ -118,10 +118,12 @@ function perform(action) {
 }
 
 /**
- * Leaving the editor applies what was typed. If that is refused, the editor stays.
+ * Leaving the editor applies what was typed, and the editor stays if that is refused. Leaving a list
+ * of choices chooses nothing.
  * @param {() => void} action
  */
 function afterEditor(action) {
+  if (document.getElementById("editor") instanceof HTMLSelectElement) review.cancel();
   if (review.editing) COMMANDS.apply();
   if (!review.editing) action();
 }
@@ -158,7 +160,10 @@ function drawEvidence() {
   const span = editing?.span ?? draft.notes[entry.key]?.span;
   evidence.show(item);
   const alike = span || entry.kind !== "field" ? [] : evidence.occurrences(asText(entry.value));
-  evidence.mark("other-fields", Object.values(draft.notes).flatMap((note) => (note.span ? [note.span] : [])));
+  evidence.mark(
+    "other-fields",
+    Object.values(draft.notes).flatMap((note) => (note.span ? [note.span] : [])),
+  );
   evidence.mark("same-text", alike);
   evidence.mark("evidence", span && !picker ? [span] : []);
   evidence.mark("picking", picker ? [picker.span] : []);
@@ -203,7 +208,9 @@ addEventListener("keydown", (event) => {
  * @param {string} name
  */
 function clickedData({ target }, name) {
-  return target instanceof Element ? target.closest(`[data-${name}]`)?.getAttribute(`data-${name}`) : null;
+  return target instanceof Element
+    ? target.closest(`[data-${name}]`)?.getAttribute(`data-${name}`)
+    : null;
 }
 
 addEventListener("click", (event) => {
@@ -213,7 +220,8 @@ addEventListener("click", (event) => {
   if (command === "apply" || command === "cancel" || command === "take") perform(COMMANDS[command]);
   else if (command) perform(() => afterEditor(COMMANDS[command]));
   else if (item) perform(() => afterEditor(() => review.open(Number(item))));
-  else if (entry && Number(entry) !== review.cursor) perform(() => afterEditor(() => review.choose(Number(entry))));
+  else if (entry && Number(entry) !== review.cursor)
+    perform(() => afterEditor(() => review.choose(Number(entry))));
   else if (event.target instanceof HTMLOptionElement) perform(COMMANDS.apply);
   else if (isOnValue && !review.editing) perform(COMMANDS.edit);
 });
@@ -234,7 +242,10 @@ byId("sample").addEventListener("submit", (event) => {
   perform(() => review.deal(sampleSize.valueAsNumber));
 });
 byId("forget").addEventListener("click", () => {
-  if (!confirm("Remove all corrections to these documents from this browser? That cannot be undone.")) return;
+  if (
+    !confirm("Remove all corrections to these documents from this browser? That cannot be undone.")
+  )
+    return;
   review.store.forget();
   location.reload();
 });

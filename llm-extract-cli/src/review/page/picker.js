@@ -19,7 +19,10 @@ export class Picker {
       }
       start += content.length + 1;
     }
-    this.head = Math.max(0, this.words.findIndex(({ span }) => span[1] > offset));
+    this.head = Math.max(
+      0,
+      this.words.findIndex(({ span }) => span[1] > offset),
+    );
     this.anchor = this.head;
   }
 

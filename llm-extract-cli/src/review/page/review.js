@@ -3,7 +3,7 @@
 import { fromSelected, fromTyped } from "./convert.js";
 import { accepted, corrected, spliced } from "./edits.js";
 import { entriesOf, surenessOf } from "./entries.js";
-import { asText, keyOf, parseJson, partAt } from "./json.js";
+import { asText, keyOf, parseJson, partAt, typeOf } from "./json.js";
 import { Picker } from "./picker.js";
 import { partSchema, Schemas } from "./schema.js";
 import { Store } from "./store.js";
@@ -60,7 +60,8 @@ export class Review {
    * @param {number} index
    */
   open(index) {
-    if (this.store.place.isRandom && !this.queue.includes(index)) this.store.move({ isRandom: false });
+    if (this.store.place.isRandom && !this.queue.includes(index))
+      this.store.move({ isRandom: false });
     this.store.move({ current: index });
     this.#layOut();
     const sureness = this.entries.map(({ key }) =>
@@ -110,12 +111,17 @@ export class Review {
       return;
     }
     // The run's own value need not be stored, which leaves the browser room for many documents.
-    const isAsGiven = !this.work.draft && asText(this.draft.value) === asText(this.item.draft.value);
-    store.change(store.place.current, { confirmed: true, draft: isAsGiven ? undefined : this.draft });
+    const isAsGiven =
+      !this.work.draft && asText(this.draft.value) === asText(this.item.draft.value);
+    store.change(store.place.current, {
+      confirmed: true,
+      draft: isAsGiven ? undefined : this.draft,
+    });
     const position = queue.indexOf(store.place.current);
     const rest = [...queue.slice(position), ...queue.slice(0, position)];
     const next = rest.find((index) => !store.works[index].confirmed);
-    this.message = next === undefined ? "All are confirmed. Press S to save." : `Confirmed ${this.item.id}`;
+    this.message =
+      next === undefined ? "All are confirmed. Press S to save." : `Confirmed ${this.item.id}`;
     this.open(next ?? store.place.current);
   }
 
@@ -140,10 +146,10 @@ export class Review {
 
   /** @param {string} text What is in the editor. For a choice, that is its JSON. */
   apply(text) {
-    const { schema, value } = this.entry;
+    const { schema } = this.entry;
     const converted = this.schemas.choices(schema)
       ? { value: /** @type {Json} */ (parseJson(text)) }
-      : fromTyped(this.schemas.shape(schema, value), text);
+      : fromTyped(this.#shapeOfEntry(), text);
     this.#offer(converted, text, this.editing?.span);
   }
 
@@ -158,9 +164,12 @@ export class Review {
     const selected = this.item.text?.slice(start, end) ?? "";
     const text = selected.trim();
     const from = start + selected.indexOf(text);
-    const { schema, value } = this.entry;
-    const choice = this.schemas.choices(schema)?.find((it) => asText(it).toLowerCase() === text.toLowerCase());
-    const converted = choice === undefined ? fromSelected(this.schemas.shape(schema, value), text) : { value: choice };
+    const { schema } = this.entry;
+    const choice = this.schemas
+      .choices(schema)
+      ?.find((it) => asText(it).toLowerCase() === text.toLowerCase());
+    const converted =
+      choice === undefined ? fromSelected(this.#shapeOfEntry(), text) : { value: choice };
     this.#offer(converted, text, [from, from + text.length]);
   }
 
@@ -178,7 +187,8 @@ export class Review {
   /** Adds a blank row at the end of the chosen list, or after the chosen row. */
   addRow() {
     const { kind, steps, value } = this.entry;
-    const row = kind === "list" ? [...steps, Array.isArray(value) ? value.length - 1 : -1] : this.#row();
+    const row =
+      kind === "list" ? [...steps, Array.isArray(value) ? value.length - 1 : -1] : this.#row();
     if (!row) return;
     const [list, index] = [row.slice(0, -1), Number(row.at(-1)) + 1];
     const blank = this.schemas.completed(partSchema(this.#shapeAt(list), index), null);
@@ -225,10 +235,19 @@ export class Review {
       this.clear();
       return;
     }
-    const refusal = "refusal" in converted ? converted.refusal : this.schemas.problems(schema, converted.value).at(0)?.message;
+    const refusal =
+      "refusal" in converted
+        ? converted.refusal
+        : this.schemas.problems(schema, converted.value).at(0)?.message;
     this.cancel();
     if (refusal) this.editing = { text, refusal, span };
     else this.#change(corrected(this.draft, steps, value, span), steps);
+  }
+
+  /** Where the schema names no type, a correction keeps that of the value. */
+  #shapeOfEntry() {
+    const { schema, value } = this.entry;
+    return { type: value === null ? [] : typeOf(value), ...this.schemas.shape(schema, value) };
   }
 
   /** The way to the innermost row that holds the chosen entry. */
@@ -241,7 +260,8 @@ export class Review {
 
   /** @param {Steps} steps */
   #shapeAt(steps) {
-    const schema = this.entries.find(({ key }) => key === keyOf(steps))?.schema ?? this.schemas.root;
+    const schema =
+      this.entries.find(({ key }) => key === keyOf(steps))?.schema ?? this.schemas.root;
     return this.schemas.shape(schema, partAt(this.draft.value, steps));
   }
 
@@ -251,7 +271,8 @@ export class Review {
    * @param {boolean} confirmed A correction reopens a confirmed document.
    */
   #change(draft, steps, confirmed = false) {
-    if (this.work.confirmed && !confirmed) this.message = "Press Enter to confirm this document again.";
+    if (this.work.confirmed && !confirmed)
+      this.message = "Press Enter to confirm this document again.";
     this.store.change(this.store.place.current, { confirmed, draft });
     this.#layOut();
     this.#chooseKey(keyOf(steps));

@@ -56,7 +56,9 @@ export class Schemas {
     const parts = [...($ref ? [this.#target($ref)] : []), ...allOf];
     const factors = [
       ...parts.map((part) => this.alternatives(part)),
-      ...[anyOf, oneOf].flatMap((list) => (list ? [list.flatMap((it) => this.alternatives(it))] : [])),
+      ...[anyOf, oneOf].flatMap((list) =>
+        list ? [list.flatMap((it) => this.alternatives(it))] : [],
+      ),
     ];
     return factors.reduce(
       (sofar, factor) => sofar.flatMap((first) => factor.map((second) => merged(first, second))),

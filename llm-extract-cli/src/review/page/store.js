@@ -21,7 +21,12 @@ export class Store {
     this.data = data;
     this.works = this.readWorks();
     /** @type {Place} */
-    this.place = this.#read(data.digest, { current: 0, dealt: 0, isRandom: false, isUnsaved: false });
+    this.place = this.#read(data.digest, {
+      current: 0,
+      dealt: 0,
+      isRandom: false,
+      isUnsaved: false,
+    });
   }
 
   /** @returns {Work[]} */
