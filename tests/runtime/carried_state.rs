@@ -163,6 +163,7 @@ fn generated(layout: usize, random: &mut Rng) -> String {
 
 #[test]
 fn every_item_comes_whole_once_and_in_order_or_the_list_is_doubted() {
+    // Set `ROUNDS` for a longer search.
     let rounds = std::env::var("ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
     let mut faults = Vec::new();
     for (layout, round) in (0..7).flat_map(|layout| (0..rounds).map(move |it| (layout, it))) {
@@ -211,4 +212,21 @@ fn a_chunk_is_always_told_the_last_item_even_if_its_text_may_repeat_it() {
     let second = &model.requests()[1];
     assert_eq!(block(second, "last-item"), r#"{"name":"ALDI","amount":3.5}"#);
     assert_eq!([block(second, "context-before"), block(second, "already-used")], ["ALDI 3.50", ""]);
+}
+
+#[test]
+fn rows_that_repeat_have_their_own_spans_and_a_model_that_stops_among_them_is_noticed() {
+    let text = format!("Name,Hours\n{}", "Alice Moreau,8.00\n,8.00\n".repeat(30));
+    let spans = list(&text, 12_000, 1).unwrap().grounding;
+    for (index, (at, _)) in text.match_indices("8.00").enumerate() {
+        assert_eq!(spans.span(&format!("[{index}].amount")), Some(at..at + 4));
+    }
+    let stops = Extractor::new(model(|request| {
+        let items = answer(request).as_array().unwrap().iter().take(25).cloned().collect::<Value>();
+        Ok(stop(items.to_string()))
+    }));
+    match stops.extract_list::<Entry>(&text).blocking() {
+        Ok(list) => assert_eq!(difference(&text, &list.value), None),
+        Err(failure) => assert_eq!(failure.doubts()[0].code(), "not_covered"),
+    }
 }

@@ -54,6 +54,11 @@ impl Covered {
         covered.units.extend(completed[first..end].iter().flat_map(units));
         covered.units.sort_unstable();
         covered.units.dedup();
+        // Where rows repeat, two items may have been put on one row while the other's stays bare.
+        if covered.readings.len() < covered.items {
+            let crowded = covered.items.saturating_sub(covered.units.len());
+            covered.unplaced = covered.unplaced.max(crowded);
+        }
         covered
     }
 

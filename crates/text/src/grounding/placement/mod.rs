@@ -56,6 +56,7 @@ pub(super) fn choose<'a>(
             between: start..usize::MAX,
             tries: TRIES / leaves.len(),
             usual: 0,
+            carried: Vec::new(),
         };
         let anchor = chooser.item(object, &search).map_or(0, |(anchor, _)| anchor);
         chooser.uncross(object.iter().map(|&leaf| (anchor, leaf)).collect());
@@ -86,6 +87,9 @@ struct Search {
     tries: usize,
     /// The lowest cost of an earlier item with as many leaves. A place as good ends the search.
     usual: usize,
+    /// The leaves whose value is printed once for several items, and holds from the item before. They
+    /// do not draw the item to the next row that prints it.
+    carried: Vec<usize>,
 }
 
 impl Chooser<'_> {
@@ -109,10 +113,21 @@ impl Chooser<'_> {
 
         let (mut usual, mut placed) = (HashMap::new(), Vec::new());
         let tries = TRIES / self.leaves.len();
+        let mut previous: Option<&[usize]> = None;
         for (Item { leaves, lists }, limit) in list.iter().zip(limits) {
             let between = next..if limit < next { usize::MAX } else { limit };
             let least = usual.get(&leaves.len()).copied();
+            let is_carried = |leaf: &usize| {
+                let value = self.leaves[*leaf].value;
+                self.pool.is_scarce(value)
+                    && previous.map_or(self.places[value][0].span.start < next, |previous| {
+                        previous.iter().any(|&it| self.leaves[it].value == value)
+                    })
+            };
+            let carried = leaves.iter().copied().filter(is_carried).collect();
+            previous = Some(leaves);
             let search = Search {
+                carried,
                 is_row: leaves.len() > 1,
                 weight: if leaves.len() > 1 { 1 } else { 2 },
                 len: leaves.len(),
@@ -148,7 +163,8 @@ impl Chooser<'_> {
         for (tried, index) in self.pool.from(value(anchor), search.between.start, tries).enumerate()
         {
             let at = self.places(anchor)[index].span.start;
-            let near = others().map(|leaf| self.nearest(leaf, (anchor, index), search).0);
+            let own = others().filter(|leaf| !search.carried.contains(leaf));
+            let near = own.map(|leaf| self.nearest(leaf, (anchor, index), search).0);
             let cost = self.cost(anchor, index, search, false) + near.sum::<usize>();
             let order = if tried == 0 && search.between.contains(&at) { 0 } else { OUT_OF_TURN };
             if best.is_none_or(|(least, ..)| cost + order < least) {
