@@ -73,8 +73,10 @@ fn a_remark_costs_one_call_only_where_a_whole_list_is_the_promise() {
             );
         }
     }
-    let unanswered = says(&[&remarked]).extract_list::<Fact>(text).blocking().unwrap_err();
-    assert_eq!(unanswered.doubts()[0].code(), "remark");
+    let invalid = says(&[&remarked, PROSE, PROSE]).extract_list::<Fact>(text).blocking();
+    assert_eq!(invalid.unwrap_err().doubts()[0].code(), "remark");
+    let unanswered = says(&[&remarked]).extract_list::<Fact>(text).blocking();
+    assert_eq!(summary(&unanswered), ("provider", 1));
 }
 
 #[test]

@@ -215,3 +215,47 @@ fn a_batch_of_long_texts_resumes_with_its_spans_and_doubts() {
     assert_eq!((first.0, second.0, first.1.2.len()), (false, true, 1));
     assert_eq!(first.1, second.1);
 }
+
+#[test]
+fn equal_payments_are_all_kept_however_their_amounts_are_written() {
+    #[derive(Debug, LlmOutput)]
+    struct Account {
+        payments: Vec<BTreeMap<String, serde_json::Value>>,
+    }
+    let text =
+        ["In May", "In June", "In July"].map(|month| format!("{month} we paid Acme 900.00."));
+    for amount in [json!(900.0), json!("900.00"), json!("900.00 EUR")] {
+        let reply = json!({"payments": [{"payee": "Acme", "amount": amount}]}).to_string();
+        let extractor = Extractor::new(Scripted::new([&reply; 3])).keep_doubts(true);
+        let account =
+            extractor.extract_long::<Account>(text.join("\n\n")).chunk_chars(1).blocking();
+        assert_eq!(account.unwrap().value.payments.len(), 3, "{amount}");
+    }
+}
+
+#[test]
+fn a_types_rule_waits_for_the_rest_of_a_list_that_ended_early() {
+    #[derive(Debug, LlmOutput)]
+    #[llm(rule = is_whole)]
+    struct Register {
+        facts: Vec<Fact>,
+    }
+    fn is_whole(register: &Register) -> Result<(), Rejection> {
+        (register.facts.len() == 60).then_some(()).ok_or(Rejection::new("short", "Too few"))
+    }
+    let model =
+        model(|request| Ok(stop(format!(r#"{{"facts": {}}}"#, list_facts(request, 40).text))));
+    let text: String = (0..60).map(|n| format!("2026-01-05,F{n},open\n")).collect();
+    let register = Extractor::new(model).extract_long::<Register>(&text).blocking().unwrap();
+    assert_eq!((register.value.facts.len(), register.ledger.calls()), (60, 2));
+}
+
+#[test]
+fn a_second_opinion_that_fills_an_empty_text_is_a_doubt() {
+    let empty = r#"{"item": "", "quantity": 2}"#;
+    let extractor =
+        Extractor::new(Scripted::new([empty; 2])).second_opinion(Scripted::new([empty, GOOD]));
+    let order = extractor.extract_long::<Order>("2\n\n2 bolts").chunk_chars(1).blocking().unwrap();
+    let doubts: Vec<_> = order.doubts.iter().map(|doubt| (doubt.path(), doubt.code())).collect();
+    assert_eq!(doubts, [("item", "disagreement")]);
+}

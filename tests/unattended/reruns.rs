@@ -200,3 +200,61 @@ async fn a_rule_that_panics_fails_its_document_alone_and_its_reply_is_kept() {
     let stored = run(extractor.batch::<panicking::Bill>(numbers(4)), &path).await;
     assert_eq!((stored.summary.failed, requests()), (1, 4));
 }
+
+#[tokio::test]
+async fn a_rerun_does_not_pay_again_for_a_chunk_that_was_mended_or_split() {
+    let (_folder, path) = journal();
+    let batch = |extractor: Extractor| {
+        extractor.batch_lists::<Fact>([("a", paragraphs(9))], |list| list.chunk_chars(180))
+    };
+    let (flawed, _) = counted(|request| {
+        let (document, is_reask) = (document(request), request.messages.len() > 1);
+        let is_bad = document.contains("F8") || document.contains("F3") && !is_reask;
+        Ok(if is_bad { stop(PROSE) } else { list_facts(request, 2) })
+    });
+    let first = run(batch(flawed), &path).await;
+    assert_eq!(
+        (first.codes(), first.results[0].ledger().splits().is_empty()),
+        (vec!["no_value"], false)
+    );
+    let (sound, requests) = counted(|request| Ok(list_facts(request, 9)));
+    assert_eq!((run(batch(sound), &path).await.values()[0].len(), requests()), (9, 1));
+}
+
+#[derive(Debug, LlmOutput)]
+struct Visit {
+    #[llm(grounded)]
+    day: chrono::NaiveDate,
+}
+
+#[tokio::test]
+async fn an_old_line_gets_todays_doubts_and_a_locale_settles_them() {
+    let ((_folder, path), visit) = (journal(), [("a", "On 03/04/2024.")]);
+    run(says(&[r#"{"day": "2024-04-03"}"#]).batch::<Visit>(visit), &path).await;
+    let british = says(&[]).locale("en-GB").batch::<Visit>(visit).on_change(OnChange::Keep);
+    assert_eq!(run(british, &path).await.values()[0].day.to_string(), "2024-04-03");
+
+    let mut line: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    (line["version"], line["doubts"], line["status"]) =
+        (1.into(), serde_json::json!([]), "ok".into());
+    std::fs::write(&path, format!("{line}\n")).unwrap();
+    assert_eq!(run(says(&[]).batch::<Visit>(visit), &path).await.codes(), ["doubted"]);
+}
+
+#[tokio::test]
+async fn a_reading_that_only_the_whole_text_rules_out_is_not_paid_for_again() {
+    let text = format!("On 03/04/2024.\n\n{}\n\nOn 25/04/2024.", paragraphs(60));
+    let (extractor, requests) = counted(|request| {
+        let days = [("03/04", "2024-03-04"), ("25/04", "2024-04-25")].into_iter();
+        let days = days.filter(|day| document(request).contains(day.0));
+        Ok(stop(
+            serde_json::Value::from_iter(days.map(|day| serde_json::json!({"day": day.1})))
+                .to_string(),
+        ))
+    });
+    let (_folder, path) = journal();
+    let batch = || extractor.batch_lists::<Visit>([("a", &text)], |list| list.chunk_chars(1_000));
+    let (first, paid) = (run(batch(), &path).await.codes(), requests());
+    assert_eq!((run(batch(), &path).await.codes(), requests()), (first, paid));
+}

@@ -1,7 +1,7 @@
 //! The replies of one document. A request is answered with a stored reply, or is posted to a batch
 //! job, or is sent and has its reply kept.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::sync::atomic::Ordering;
 
@@ -10,7 +10,6 @@ use sha2::{Digest, Sha256};
 use super::work::Work;
 use crate::driver::{Answered, Ceilings, Found, Route, Store};
 use crate::failure::Failure;
-use crate::ledger::Outcome;
 use crate::plan::{Role, Ticket};
 use crate::protocol::{ModelError, ModelErrorKind, Reply, Request};
 use crate::store::replies::{Entry, Key, Owner};
@@ -31,6 +30,8 @@ pub(super) struct DocumentReplies<'a> {
     used: Vec<Used>,
     /// For each question, the index in `used` of its last request.
     latest: HashMap<Ticket, usize>,
+    /// The questions that have failed.
+    failed: HashSet<Ticket>,
     /// Why a second opinion could not be had, if asking again may get it.
     pub missing_opinion: Option<Failure>,
     /// The first error in reading or writing the work folder.
@@ -42,8 +43,8 @@ struct Used {
     key: Key,
     /// What a later run should find, if that is not what is stored.
     update: Option<Entry>,
-    /// Whether the reply failed.
-    was_bad: bool,
+    /// The question that it answers, if it is a reply.
+    ticket: Option<Ticket>,
     /// Its request was given up, and a later try must start that afresh.
     is_given_up: bool,
 }
@@ -62,8 +63,19 @@ pub(super) enum End {
 impl<'a> DocumentReplies<'a> {
     pub fn new(id: &'a str, work: Option<&'a Work>, ceilings: &'a Ceilings) -> Self {
         let saves_at_once = work.is_some_and(|work| work.outbox.is_some());
-        let (repeats, used, latest, missing_opinion, error) = Default::default();
-        Self { id, work, ceilings, saves_at_once, repeats, used, latest, missing_opinion, error }
+        let (repeats, used, latest, failed, missing_opinion, error) = Default::default();
+        Self {
+            id,
+            work,
+            ceilings,
+            saves_at_once,
+            repeats,
+            used,
+            latest,
+            failed,
+            missing_opinion,
+            error,
+        }
     }
 
     /// The chunk sizes that the document first started with, or else `sizes`. Other sizes would
@@ -82,11 +94,13 @@ impl<'a> DocumentReplies<'a> {
     /// Leaves stored what a later run can use, and evicts the rest.
     pub fn close(self, end: End) -> io::Result<()> {
         let Some(work) = self.work else { return Ok(()) };
-        // If no reply failed alone, the merged value did, so they are all evicted.
-        let has_bad = self.used.iter().any(|used| used.was_bad);
+        // If no question failed alone, the merged value did, so all replies are evicted.
+        let has_failed = |used: &Used| {
+            self.failed.is_empty() || used.ticket.is_some_and(|it| self.failed.contains(&it))
+        };
         let is_evicted = |used: &Used| match end {
             End::Value => true,
-            End::BadReplies => used.is_given_up || used.was_bad || !has_bad,
+            End::BadReplies => used.is_given_up || has_failed(used),
             End::Interrupted => used.is_given_up,
         };
         let evicts_later = work.outbox.is_some() && !matches!(end, End::Value);
@@ -179,7 +193,7 @@ impl<'a> DocumentReplies<'a> {
     }
 
     fn note(&mut self, key: Key, update: Option<Entry>) {
-        self.used.push(Used { key, update, was_bad: false, is_given_up: false });
+        self.used.push(Used { key, update, ticket: None, is_given_up: false });
     }
 }
 
@@ -191,7 +205,9 @@ impl Store for DocumentReplies<'_> {
             Found::Later
         });
         if let Found::Stored { .. } | Found::Absent = found {
-            self.latest.insert(ticket, self.used.len() - 1);
+            let index = self.used.len() - 1;
+            self.used[index].ticket = Some(ticket);
+            self.latest.insert(ticket, index);
         }
         found
     }
@@ -216,10 +232,11 @@ impl Store for DocumentReplies<'_> {
         used.update = (!self.saves_at_once || has_jobs).then(|| entry(true));
     }
 
-    fn judge(&mut self, ticket: Ticket, outcome: Outcome) {
-        if let Some(&index) = self.latest.get(&ticket) {
-            self.used[index].was_bad = outcome != Outcome::Value;
-        }
+    fn judge(&mut self, ticket: Ticket, has_failed: bool) {
+        match has_failed {
+            true => self.failed.insert(ticket),
+            false => self.failed.remove(&ticket),
+        };
     }
 }
 

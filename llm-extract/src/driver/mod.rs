@@ -41,8 +41,8 @@ pub(crate) trait Store: Send {
     /// Takes what came of a request that was [absent](Found::Absent), and so was sent.
     fn keep(&mut self, ticket: Ticket, route: &Route, sent: &Result<Answered, Failure>);
 
-    /// Takes what the plan made of the last answer for `ticket`.
-    fn judge(&mut self, ticket: Ticket, outcome: Outcome);
+    /// Takes whether the question with this `ticket` stands as failed, by its latest answer.
+    fn judge(&mut self, ticket: Ticket, has_failed: bool);
 }
 
 /// What a [`Store`] has for a request.
@@ -128,11 +128,10 @@ impl Driver<'_> {
                 let attempt = self.ledger.attempt_mut(index)?;
                 attempt.outcome = outcome;
                 span.inspect(|span| self.telemetry.attempt(span, attempt, is_reask));
-                self.store.as_mut()?.judge(ticket, outcome);
+                self.store.as_mut()?.judge(ticket, outcome != Outcome::Value);
             }
-            Step::Blamed(ticket) => {
-                self.store.as_mut()?.judge(ticket, Outcome::Failed(FailureKind::Mismatch));
-            }
+            Step::Blamed(ticket) => self.store.as_mut()?.judge(ticket, true),
+            Step::Excused(ticket) => self.store.as_mut()?.judge(ticket, false),
             Step::SteppedDown(step) => {
                 self.telemetry.step_down(&step);
                 self.ledger.enter_step_down(step);

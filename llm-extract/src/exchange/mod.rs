@@ -187,8 +187,11 @@ impl<T: LlmOutput> Exchange<T> {
     /// As [`finish`](Self::finish), with every doubt kept.
     pub(crate) fn into_result(mut self) -> Result<Extracted<T>, Failure> {
         let failure = match self.stage {
-            // If the second try failed, the first value stands, with its remark.
-            Stage::Done(Err(_)) if let Some(first) = self.remarked.take() => {
+            // If the second reply was invalid, the first value stands, with its remark.
+            Stage::Done(Err(failure))
+                if failure.kind().is_repairable()
+                    && let Some(first) = self.remarked.take() =>
+            {
                 return Ok(first.with_ledger(self.ledger));
             }
             Stage::Done(Ok(extracted)) => return Ok(extracted.with_ledger(self.ledger)),

@@ -92,7 +92,7 @@ pub(super) fn apply(
     }
     let Some(mut issues) = found else { return Ok(()) };
     for issue in &mut issues {
-        if let Some(part) = part_at(value, &issue.path, &mut Path::default()) {
+        if let Some(part) = part_at(value, &Path::from_text(&issue.path)) {
             issue.found = excerpt(&format!("{part:#}"), 60);
         }
     }
@@ -100,18 +100,10 @@ pub(super) fn apply(
     Err(failure.with_issues(issues, 0).with_draft(Some(value.clone())))
 }
 
-/// The part of `tree` whose path reads as `wanted`. `tree` itself is at `here`.
-fn part_at<'t>(tree: &'t Tree, wanted: &str, here: &mut Path) -> Option<&'t Tree> {
-    if wanted.strip_prefix(&here.to_string())?.is_empty() {
-        return Some(tree);
-    }
-    tree.children().into_iter().enumerate().find_map(|(index, child)| {
-        here.0.push(match tree {
-            Tree::Object(entries) => Segment::Key(entries[index].0.clone()),
-            _ => Segment::Index(index),
-        });
-        let part = part_at(child, wanted, here);
-        here.0.pop();
-        part
+fn part_at<'t>(tree: &'t Tree, path: &Path) -> Option<&'t Tree> {
+    path.0.iter().try_fold(tree, |tree, step| match (tree, step) {
+        (Tree::List(items), Segment::Index(index)) => items.get(*index),
+        (_, Segment::Field(name)) => tree.get(name),
+        _ => None,
     })
 }

@@ -115,6 +115,13 @@ impl<T: LlmOutput> Question<T> {
         Some(&self.turn.as_ref()?.reading.as_ref().ok()?.findings.tree)
     }
 
+    /// Accepts the [`unchecked`](Plan::unchecked) value, whatever the type's own rules said of it.
+    pub(super) fn accept_unchecked(&mut self, steps: &mut Steps) {
+        let Some(mut turn) = self.turn.take() else { return };
+        turn.reading.iter_mut().for_each(|reading| reading.findings.verdict = Ok(()));
+        self.settle(turn, steps);
+    }
+
     /// The text of the reply that the result came from.
     pub(super) fn into_reply(self) -> String {
         self.reply

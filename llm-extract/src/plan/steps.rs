@@ -31,6 +31,8 @@ pub(crate) enum Step {
     },
     /// The last answer for this ticket was valid by itself, but the merged value failed by it.
     Blamed(Ticket),
+    /// The last answer for this ticket failed, but the plan has found a way on, by splitting its chunk.
+    Excused(Ticket),
     SteppedDown(StepDown),
     /// A fallback model is tried, after a failure of this kind.
     FellBack(FailureKind),

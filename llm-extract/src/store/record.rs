@@ -152,6 +152,11 @@ impl Record {
         self.value.is_some() && !self.is_provisional
     }
 
+    /// Whether it is of a version that knew every kind of doubt.
+    pub fn has_all_doubts(&self) -> bool {
+        self.version >= 3
+    }
+
     pub fn is_rejected(&self) -> bool {
         self.status == FailureKind::Rejected.code()
     }

@@ -1,4 +1,4 @@
-//! The cases of `replies-3.jsonl` that come with a document, each with a model-labelled outcome.
+//! The cases of the third corpus and the third blind set that come with a document, each with a model-labelled outcome.
 
 use std::collections::HashMap;
 
@@ -62,7 +62,8 @@ fn fault(case: &Case, source: &str) -> Option<String> {
 
 #[test]
 fn no_value_or_span_is_wrong_and_no_sound_one_is_refused() {
-    let lines = include_str!("replies-3.jsonl").lines();
+    let lines =
+        concat!(include_str!("replies-3.jsonl"), include_str!("blind-replies-3.jsonl")).lines();
     let mut cases: Vec<Case> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
     cases.retain(|case| case.source.is_some());
     let described =

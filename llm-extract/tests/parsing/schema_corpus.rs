@@ -1,4 +1,4 @@
-//! The replies of `replies-3.jsonl`, each with its own JSON Schema and a model-labelled outcome.
+//! The replies of the third corpus and the third blind set, each with its own JSON Schema and a model-labelled outcome.
 //!
 //! The cases that come with a document are about grounding, and have a runner of their own.
 
@@ -40,7 +40,8 @@ fn fault(case: &Case) -> Option<String> {
 
 #[test]
 fn no_reply_gives_a_wrong_value_or_is_wrongly_refused() {
-    let lines = include_str!("replies-3.jsonl").lines();
+    let lines =
+        concat!(include_str!("replies-3.jsonl"), include_str!("blind-replies-3.jsonl")).lines();
     let cases = lines.map(|line| serde_json::from_str::<Case>(line).unwrap());
     let cases: Vec<_> = cases.filter(|case| case.source.is_none()).collect();
     let faults: Vec<_> =

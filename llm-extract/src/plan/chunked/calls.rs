@@ -200,7 +200,8 @@ impl Calls<'_> {
         match (purpose, part) {
             (Purpose::Read(path), Ok(part)) => self.take_chunk(part, path, steps),
             (Purpose::Read(path), Err(failure)) => {
-                self.follows_gap |= self.walk.fail(Stretch { units: chunk, path }, failure, steps);
+                self.follows_gap |=
+                    self.walk.fail(Stretch { units: chunk, path }, ticket, failure, steps);
             }
             (Purpose::Correct(index), Ok(part)) => self.replies.parts[index] = part,
             (Purpose::Correct(_), Err(failure)) => self.stop(failure),

@@ -150,6 +150,12 @@ fn combine(earlier: Node, later: Node) -> Node {
 }
 
 fn add_lists(kept: &mut Node, other: Node, is_other_first: bool) {
+    // A second opinion may have a value where this one has none.
+    if other.is_blank() || matches!(other.value, Value::Object(_)) {
+        let new: Vec<_> =
+            other.doubts.iter().filter(|it| !kept.doubts.contains(it)).cloned().collect();
+        kept.doubts.extend(new);
+    }
     let (Value::Object(entries), Value::Object(others)) = (&mut kept.value, other.value) else {
         return;
     };
@@ -164,6 +170,7 @@ fn add_lists(kept: &mut Node, other: Node, is_other_first: bool) {
             let mut lists = vec![std::mem::take(ours), other.items().to_vec()];
             lists.rotate_left(usize::from(is_other_first));
             *ours = join(lists);
+            entry.doubts.extend(other.doubts);
         } else {
             add_lists(entry, other, is_other_first);
         }
@@ -197,6 +204,14 @@ pub(super) fn is_name(units: &Units, item: &Node) -> bool {
         let unit = units.unit_at(byte);
         units.is_row(unit) && (units.is_row(unit + 1) || units.is_row(unit.wrapping_sub(1)))
     };
-    !item.leaves().iter().any(|leaf| matches!(leaf.scalar(), Some(Tree::Number(_))))
+    // An amount or a date may be written as a text.
+    let is_figure = |leaf: &&Node| match leaf.scalar() {
+        Some(Tree::Text(text)) => {
+            let digits = text.matches(char::is_numeric).count();
+            digits > 0 && digits >= text.matches(char::is_alphabetic).count()
+        }
+        scalar => matches!(scalar, Some(Tree::Number(_))),
+    };
+    !item.leaves().iter().any(is_figure)
         && !item.places().iter().any(|place| is_in_table(place.start))
 }

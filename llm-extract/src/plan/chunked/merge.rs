@@ -14,7 +14,7 @@ use super::seam::{ItemKey, Seams};
 use super::text::Text;
 use crate::exchange::Task;
 use crate::json::Tree;
-use crate::report::{Doubt, Path};
+use crate::report::{Doubt, DoubtKind, Path};
 use crate::schema::{Document, Merging, Type};
 
 /// The most different values of one field that are kept apart. The first ones and the last are.
@@ -171,6 +171,14 @@ impl<'a> Merger<'a> {
             let Replies { parts, completions, .. } = self.replies;
             let seams = Seams { text: self.text, parts, path, task: self.task, completions };
             items = seams.check(items, &mut self.unfinished);
+            // A reply that gave an item whole may have a remark, or lack its second opinion.
+            let used: HashSet<_> = items.iter().map(|item| item.origin.part as usize).collect();
+            let mut rereads: Vec<_> =
+                completions.values().flatten().filter(|it| used.contains(it)).collect();
+            rereads.sort_unstable();
+            rereads
+                .into_iter()
+                .for_each(|part| self.keep_doubts(&Path::default(), &[&parts[*part].value]));
             let completed = seams.completed_places(&items);
             self.doubts.extend(coverage::doubts(self.text, &self.chunks, path, completed));
         }
@@ -182,7 +190,12 @@ impl<'a> Merger<'a> {
         let agree = |a: &Node, b: &Node| document.agree(path, [&a.tree(), &b.tree()]);
         // An empty text is a part's way of saying that it has none.
         let is_stated = |it: &&Node| !document.agree(path, [&it.tree(), &Tree::Null]);
-        let stated: Vec<_> = values.iter().copied().filter(is_stated).collect();
+        let (stated, unstated): (Vec<_>, Vec<_>) = values.iter().copied().partition(is_stated);
+        let opinions = unstated
+            .iter()
+            .flat_map(|it| &it.doubts)
+            .filter(|it| it.kind() == DoubtKind::Disagreement);
+        self.doubts.extend(opinions.map(|doubt| doubt.clone().under(path)));
         let readings = readings(&stated, agree);
         let chosen = match &readings[..] {
             [] => values.iter().find(|it| !it.is_blank()).or(values.first()).copied()?,
@@ -193,7 +206,9 @@ impl<'a> Merger<'a> {
                 known.unwrap_or(answer)
             }
         };
-        Some(chosen.clone())
+        let mut chosen = chosen.clone();
+        chosen.doubts.retain(|doubt| !stated.is_empty() || doubt.kind() != DoubtKind::Disagreement);
+        Some(chosen)
     }
 
     /// What the model gave when it was shown all of the `readings`, if it has been asked and gave a

@@ -28,7 +28,7 @@ pub(crate) struct ChunkedPlan<'a, T> {
     calls: Calls<'a>,
     unique_keys: Option<TreeKeys<'a>>,
     stage: Stage<T>,
-    /// Whether the user's checks have been put off, since the whole text's reply ended a list early.
+    /// Whether the user's checks have been put off, since a list in the whole text's reply has gaps.
     has_put_off_checks: bool,
     /// For a stream: how many of the chunks it has been told of, and the items that it shows.
     shown: (usize, Vec<Tree>),
@@ -89,12 +89,16 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
             let prompt = Prompt::of_chunk(&calls.text, all.clone(), calls.task(), &[]);
             calls.part(0, ticket, prompt, String::new(), found)
         };
-        // The user's checks are for the whole value, so they wait for the rest of its lists.
-        if let Some(tree) = question.unchecked_tree().filter(|tree| tree.has_items())
-            && !calls.unread(&part(calls, Extracted::new((), tree.clone()))).is_empty()
-        {
-            self.has_put_off_checks = true;
-            question.take_objections(Vec::new(), steps);
+        // Checks and rules are for the whole value, so they wait for the rest of its lists, and for
+        // the doubts about what those lack.
+        if let Some(tree) = question.unchecked_tree().filter(|tree| tree.has_items()) {
+            let part = part(calls, Extracted::new((), tree.clone()));
+            let has_gaps =
+                |list| !coverage::doubts(&calls.text, &[&part], list, Vec::new()).is_empty();
+            if !calls.unread(&part).is_empty() || calls.lists(&part).iter().any(has_gaps) {
+                self.has_put_off_checks = true;
+                question.accept_unchecked(steps);
+            }
         }
         let Some(result) = question.take_result() else { return };
         let Stage::Whole(question, _) = std::mem::replace(&mut self.stage, Stage::InParts) else {
@@ -102,17 +106,12 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
         };
         match result {
             Err(failure) if does_not_fit(&failure) && all.len() > 1 => {
-                calls.walk.fail(Stretch { units: all, path: root }, failure, steps);
+                calls.walk.fail(Stretch { units: all, path: root }, ticket, failure, steps);
             }
-            Ok(extracted) if self.has_put_off_checks || extracted.tree.has_items() => {
-                let (mut found, value) = extracted.replace_value(());
-                let part = Part { reply: question.into_reply(), ..part(calls, found.clone()) };
-                if self.has_put_off_checks || !calls.unread(&part).is_empty() {
-                    return calls.take_chunk(part, root, steps);
-                }
-                let gaps = |list| coverage::doubts(&calls.text, &[&part], &list, Vec::new());
-                found.doubts.extend(calls.lists(&part).into_iter().flat_map(gaps));
-                self.stage = Stage::Done(Ok(found.replace_value(value).0));
+            Ok(extracted) if self.has_put_off_checks => {
+                let found = extracted.replace_value(()).0;
+                let part = Part { reply: question.into_reply(), ..part(calls, found) };
+                calls.take_chunk(part, root, steps);
             }
             result => self.stage = Stage::Done(result),
         }

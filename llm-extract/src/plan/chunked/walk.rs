@@ -7,7 +7,7 @@ use super::{Chunking, Gap};
 use crate::chunk::Chunk;
 use crate::failure::Failure;
 use crate::ledger::Split;
-use crate::plan::{Step, Steps};
+use crate::plan::{Step, Steps, Ticket};
 use crate::protocol::ModelErrorKind;
 use crate::report::{FailureKind, Path};
 use crate::sync::lock;
@@ -88,7 +88,13 @@ impl Walk {
 
     /// Halves a chunk that did not fit, if that can be done. Otherwise it has failed, and this
     /// returns true.
-    pub fn fail(&mut self, stretch: Stretch, failure: Failure, steps: &mut Steps) -> bool {
+    pub fn fail(
+        &mut self,
+        stretch: Stretch,
+        ticket: Ticket,
+        failure: Failure,
+        steps: &mut Steps,
+    ) -> bool {
         let Stretch { units: chunk, path } = stretch;
         if does_not_fit(&failure) {
             match is_too_long(&failure) {
@@ -98,6 +104,7 @@ impl Walk {
             if let Some(middle) = self.text.middle(&chunk) {
                 let bytes = |chunk: &Chunk| self.text.in_input(&self.text.bytes(chunk));
                 let at = bytes(&(middle..chunk.end)).start;
+                steps.push(Step::Excused(ticket));
                 steps.push(Step::Split(Split { chunk: bytes(&chunk), at, cause: failure.kind() }));
                 self.put_back(Stretch { units: middle..chunk.end, path: path.clone() });
                 self.waiting.push(Stretch { units: chunk.start..middle, path });
