@@ -332,7 +332,8 @@ impl State {
             _ => 1,
         };
         let code = if let Creation::Fails(code) = job.creation { code } else { "" };
-        let done = if stage == 0 { 0 } else { job.results.len() };
+        // A result that comes twice is counted once.
+        let done = if stage == 0 { 0 } else { job.results.chunk_by(|a, b| a == b).count() };
         match self.wire() {
             Wire::Anthropic => json!({
                 "id": id, "processing_status": if stage == 0 { "in_progress" } else { "ended" },
