@@ -25,9 +25,9 @@ pub struct File {
 pub struct Page {
     pub(crate) span: Range<usize>,
     pub(crate) method: Method,
-    /// The page as it looks, if it has a fixed look.
+    /// A picture of the whole page, if the format has fixed pages.
     pub(crate) view: Option<Picture>,
-    /// What may hold more than the text says.
+    /// The pictures that may hold information which the text lacks.
     pub(crate) pictures: Vec<Picture>,
 }
 

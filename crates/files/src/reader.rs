@@ -62,7 +62,8 @@ impl<'a> Reader<'a> {
         limits::check_bytes(self.page.span.end, limits::TEXT_BYTES, "its text")
     }
 
-    /// Notes how a part of the page was read. The least certain way describes the page.
+    /// Records how a part of the page was read. The page reports the least reliable method that was
+    /// used on it.
     pub fn note(&mut self, method: Method, picture: Option<Picture>) {
         self.page.method = self.page.method.max(method);
         self.page.pictures.extend(picture);

@@ -41,7 +41,7 @@ pub(crate) fn token() -> Option<String> {
 /// A file that is being written into the cache. Its name is fixed, so the next try finds what a
 /// killed process left. It is locked, so two processes take turns.
 pub(crate) struct Part {
-    /// Open for reading, and for writing at its end.
+    /// Open for reading and for appending.
     pub file: File,
     name: PathBuf,
     target: PathBuf,

@@ -34,7 +34,7 @@ pub(crate) struct Decoder<'a> {
     pub listener: &'a dyn Listener,
     /// The prompt, and the reply so far.
     pub tokens: Vec<u32>,
-    /// The last turn as a value would quote it, which is a further source of drafts.
+    /// The last turn, tokenized as a JSON value would quote it. It is a second source of drafts.
     pub quoted: Vec<u32>,
     pub completion: Completion,
     /// The reply's bytes that are not in its text yet.
@@ -96,7 +96,7 @@ impl Decoder<'_> {
         Ok(finish)
     }
 
-    /// The only token that the grammar's mask would allow.
+    /// The next token, if the grammar allows only one.
     fn forced(&mut self) -> Option<u32> {
         let grammar = self.grammar.as_mut().filter(|_| self.request.speed_ups.forced)?;
         grammar.compute_ff_tokens().first().copied()

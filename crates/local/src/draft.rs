@@ -9,12 +9,14 @@ const WORTHWHILE: usize = 3;
 /// The engine multiplies this many tokens at once.
 const LANES: usize = 4;
 
-/// A document as a value would quote it: on one line, and so in other tokens than the prompt has.
+/// A document as a JSON value would quote it. That is on one line, so its tokens differ from those
+/// in the prompt.
 pub(crate) fn as_quoted(document: &str) -> String {
     document.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// A draft to follow `tokens`, from them or from `quoted`. The last `unread` share its pass.
+/// Guesses the tokens that follow `tokens`, by copying from them or from `quoted`. The last
+/// `unread` of `tokens` will be read in the same pass as the guess.
 pub(crate) fn guess<'a>(tokens: &'a [u32], quoted: &'a [u32], unread: usize) -> &'a [u32] {
     let matched = |before: &[u32]| {
         let pairs = before.iter().rev().zip(tokens.iter().rev());

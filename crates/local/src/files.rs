@@ -61,7 +61,7 @@ fn repository(segments: &[&str]) -> Option<Repository> {
     is_plain.then(|| Repository { id: format!("{owner}/{name}"), revision: revision.to_owned() })
 }
 
-/// Such a name stays one segment of a path or a URL.
+/// Whether the name is safe to use as one segment of a path or a URL.
 fn is_plain_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))
@@ -93,8 +93,9 @@ impl Files<'_> {
 
     /// Whether the model has a `file` that some models lack.
     ///
-    /// `next` is a required file that is fetched after this one. If that is in the cache, the hub
-    /// was asked before and is not asked again, so a model without `file` needs no network either.
+    /// `next` is a required file that is fetched after `file`. If `next` is in the cache, the hub
+    /// was already asked for `file`, and is not asked again. So a model that lacks `file` also
+    /// works offline.
     pub fn has_optional(&self, file: &str, next: &str) -> Result<bool, Error> {
         let was_asked = self.find(next, Fetch::CacheOnly)?.is_some();
         Ok(self.find(file, if was_asked { Fetch::CacheOnly } else { Fetch::Quietly })?.is_some())

@@ -15,8 +15,8 @@ pub(crate) fn compile(factory: &ParserFactory, format: &Format) -> Result<Option
     };
     let schema = match format {
         Format::Text => return Ok(None),
-        // This allows white space. A model that chooses its own keys garbles them if it wants to
-        // indent and may not.
+        // This allows white space. Without it, a model that chooses its own keys garbles them when
+        // it tries to indent.
         Format::Json => json!({"type": "object"}),
         Format::Schema(schema) => {
             let mut schema: Value =

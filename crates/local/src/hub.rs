@@ -171,7 +171,7 @@ async fn receive(
     part: &mut Part,
     shown_as: Option<&String>,
 ) -> Result<()> {
-    // Only a checksum can show that what an earlier try left is the start of this file.
+    // Resume a partial download only if there is a checksum to verify the result with.
     let kept = part.file.stream_position()?;
     if metadata.sha256.is_some() && kept > 0 && Some(kept) < metadata.size {
         request = request.header(RANGE, format!("bytes={kept}-"));
@@ -218,7 +218,7 @@ fn request(
 ) -> Result<RequestBuilder> {
     let client = Client::builder().read_timeout(STALL_TIMEOUT).redirect(policy).build()?;
     let request = client.request(method, url).header("user-agent", "llm-extract");
-    // Sizes and ranges must count the file's own bytes.
+    // Forbid compression, so that sizes and ranges count the file's own bytes.
     let request = request.header("accept-encoding", "identity");
     Ok(token.into_iter().fold(request, RequestBuilder::bearer_auth))
 }
@@ -229,7 +229,8 @@ async fn send(request: RequestBuilder) -> Result<Response> {
     Ok(response.map_err(reqwest::Error::without_url)?)
 }
 
-/// The text, if it is this many hexadecimal digits. A commit becomes part of a path.
+/// The text, if it is this many hexadecimal digits. It is checked because a commit's hash becomes
+/// part of a path.
 fn as_hex(text: &str, digits: usize) -> Option<String> {
     let is_hex = text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     is_hex.then(|| text.to_owned())

@@ -17,7 +17,7 @@ pub struct Request {
     pub logprobs: bool,
     /// Whether a download or a conversion shows its progress on standard error.
     pub show_progress: bool,
-    /// Turning one off is of use only to measure it.
+    /// Which optimisations to use. Turning one off is useful only to measure it.
     pub speed_ups: SpeedUps,
 }
 
@@ -68,8 +68,8 @@ pub struct Completion {
     pub is_cut_off: bool,
     /// Each token's bytes and log-probability, if they were asked for.
     ///
-    /// A probability is among the tokens that the format allows, and before the temperature. So a
-    /// token that the format forces has a log-probability of 0.
+    /// A probability is computed over only the tokens that the format allows, and before the
+    /// temperature is applied. So a token that the format forces has a log-probability of 0.
     pub logprobs: Vec<(Vec<u8>, f64)>,
     /// The tokens that it took.
     pub usage: Usage,

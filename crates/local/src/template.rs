@@ -9,8 +9,8 @@ use crate::error::{Error, unusable};
 use crate::request::{Request, Role};
 use crate::vocabulary::Vocabulary;
 
-/// The template sees each turn's number between two of these, never its text. So every control
-/// token in what it renders is its own.
+/// The template is given each turn's number between two of these, and never its text. So every
+/// control token in the rendered text comes from the template, and none from a document.
 const SLOT: char = '\u{E000}';
 
 pub(crate) struct Template {
@@ -64,7 +64,8 @@ impl Template {
         let context = json!({
             "messages": messages.collect::<Vec<_>>(),
             "add_generation_prompt": true,
-            // The grammar leaves no room to reason, and SmolLM3 and Qwen 3 would set out to.
+            // The grammar leaves no room for reasoning, which SmolLM3 and Qwen 3 would otherwise
+            // begin with.
             "enable_thinking": false,
             "bos_token": self.bos_token,
             "eos_token": self.eos_token,

@@ -16,7 +16,7 @@ struct Control {
 }
 
 pub(crate) struct Vocabulary {
-    /// Has had the control tokens taken out.
+    /// The tokenizer, with its control tokens removed.
     tokenizer: Tokenizer,
     controls: Vec<Control>,
     trie: TokTrie,
@@ -29,7 +29,7 @@ impl Vocabulary {
     pub fn new(mut json: Value, size: usize, end: &str) -> Result<Self> {
         let added = json.get_mut("added_tokens").map(|added| std::mem::replace(added, json!([])));
         let controls = Vec::<Control>::deserialize(added.unwrap_or_default())?;
-        // Either would change a long prompt without a word.
+        // Either setting would silently change a long prompt.
         (json["truncation"], json["padding"]) = (Value::Null, Value::Null);
         let is_byte_level = json["decoder"].to_string().contains("\"ByteLevel\"");
         let tokenizer: Tokenizer = json.to_string().parse()?;

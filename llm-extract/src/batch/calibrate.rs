@@ -98,7 +98,8 @@ impl<T: LlmOutput> Calibrate<'_, T> {
             }
             None => Feed::new(batch.stream().map(Ok)),
         };
-        // The rest are still run, so that a journal has them for the next time.
+        // The remaining documents are still run, so that their results are in the journal next
+        // time.
         let mut missing = None;
         while let Some(done) = results.next().await {
             let done = done.map_err(|error| {

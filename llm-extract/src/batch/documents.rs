@@ -19,7 +19,8 @@ pub(super) fn digest(document: &Document) -> String {
     });
     let instructions = document.0.instructions.iter().map(|text| ("instructions", text.as_bytes()));
     for (kind, bytes) in attachments.chain(instructions) {
-        // No text has this byte, so none can pass for a shorter one with an attachment.
+        // This byte never occurs in UTF-8, so a text cannot hash like a shorter one with an
+        // attachment.
         hasher.update([0xff]);
         hasher.update(format!("{kind} {} ", bytes.len()));
         hasher.update(bytes);

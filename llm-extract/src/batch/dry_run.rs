@@ -21,8 +21,8 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
     /// Gives each document's id with what extracting it would take, and sends no request. A
     /// document whose value is in the `journal` takes no call.
     ///
-    /// A failure is one that the document would have before any call, or one that would stop the
-    /// batch because something has changed.
+    /// A failure means that the document would fail before any call, or that the batch would stop
+    /// because its type, model or prompt has changed.
     ///
     /// # Errors
     ///

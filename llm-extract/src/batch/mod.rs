@@ -38,7 +38,7 @@ pub type Batch<'a, T> = Extraction<'a, T, Many<'a, T>>;
 /// Makes the user's settings for one document.
 type Configure<'a, T> = dyn Fn(Options<'a, T>) -> Options<'a, T> + Send + Sync + 'a;
 
-/// The way of [`Batch`].
+/// Marks an extraction as a [`Batch`], and holds its settings.
 pub struct Many<'a, T> {
     documents: Documents<'a>,
     configure: Box<Configure<'a, T>>,
@@ -57,7 +57,7 @@ impl<T: 'static> Way<T> for Many<'_, T> {
     }
 }
 
-/// What came of one document of a [`Batch`].
+/// The result of one document of a [`Batch`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct BatchResult<T> {
@@ -67,7 +67,8 @@ pub struct BatchResult<T> {
     pub result: Result<Extracted<T>, Failure>,
     /// Whether it was read from the journal. If so, it has no attempts.
     pub resumed: bool,
-    /// Whether it was resumed, and its type, model, prompt or way of reading may not be this run's.
+    /// Whether it was read from the journal, and may have been made with another type, model,
+    /// prompt or way of reading than this run's.
     pub outdated: bool,
 }
 
@@ -76,8 +77,8 @@ pub struct BatchResult<T> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OnChange {
-    /// Gives it with no call, and with [`BatchResult::outdated`] set. If today's type and checks do
-    /// not accept it, the document is extracted again.
+    /// Returns the stored result with no call, and with [`BatchResult::outdated`] set. If the
+    /// current type and checks do not accept it, the document is extracted again.
     Keep,
     /// Extracts the document again.
     Redo,
@@ -119,8 +120,8 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         self
     }
 
-    /// Sets what becomes of results in the journal if what they depend on has changed. By
-    /// default the batch stops.
+    /// Sets what happens to results in the journal if the type, the model, the prompt or anything
+    /// else that they depend on has changed. By default the batch stops.
     pub fn on_change(mut self, choice: OnChange) -> Self {
         self.way.on_change = choice;
         self

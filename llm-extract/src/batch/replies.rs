@@ -23,7 +23,8 @@ pub(super) struct DocumentReplies<'a> {
     /// `None` if the batch has no journal.
     work: Option<&'a Work>,
     ceilings: &'a Ceilings,
-    /// Whether each reply is written as it arrives. A document of one call is not worth that.
+    /// Whether each reply is written to disk as it arrives. That is not worthwhile for a document
+    /// that takes only one call.
     pub saves_at_once: bool,
     /// How often each request was made, since the same one may be sent twice.
     repeats: HashMap<[u8; 32], u32>,
@@ -32,7 +33,7 @@ pub(super) struct DocumentReplies<'a> {
     latest: HashMap<Ticket, usize>,
     /// The questions that have failed.
     failed: HashSet<Ticket>,
-    /// Why a second opinion could not be had, if asking again may get it.
+    /// Why a second opinion failed, if a rerun may still get it.
     pub missing_opinion: Option<Failure>,
     /// The first error in reading or writing the work folder.
     pub error: Option<io::Error>,
@@ -41,18 +42,18 @@ pub(super) struct DocumentReplies<'a> {
 /// An entry that the document has read or made.
 struct Used {
     key: Key,
-    /// What a later run should find, if that is not what is stored.
+    /// The entry to store for later runs, if it differs from the stored one.
     update: Option<Entry>,
     /// The question that it answers, if it is a reply.
     ticket: Option<Ticket>,
-    /// Its request was given up, and a later try must start that afresh.
+    /// The request was abandoned, so a later run must start it afresh.
     is_given_up: bool,
 }
 
 /// How a document's extraction has ended.
 #[derive(Clone, Copy)]
 pub(super) enum End {
-    /// The journal has the value.
+    /// The document has a value, which is in the journal.
     Value,
     /// The replies led to a failure, and would do so again.
     BadReplies,
@@ -78,8 +79,8 @@ impl<'a> DocumentReplies<'a> {
         }
     }
 
-    /// The chunk sizes that the document first started with, or else `sizes`. Other sizes would
-    /// make other requests, for which no reply is stored.
+    /// The chunk sizes that were stored when the document was first started, or else `sizes`. A
+    /// rerun must cut the same chunks, or its requests would not match the stored replies.
     pub fn sizes(&mut self, sizes: [usize; 4]) -> io::Result<[usize; 4]> {
         let Some(work) = self.work else { return Ok(sizes) };
         let keys @ [key, _] = self.next_keys(Sha256::digest(self.id).into());
@@ -91,7 +92,7 @@ impl<'a> DocumentReplies<'a> {
         replies.put(key, &Entry::Sizes(sizes)).map(|()| sizes)
     }
 
-    /// Leaves stored what a later run can use, and evicts the rest.
+    /// Keeps the stored replies that a later run can use, and evicts the rest.
     pub fn close(self, end: End) -> io::Result<()> {
         let Some(work) = self.work else { return Ok(()) };
         // If no question failed alone, the merged value did, so all replies are evicted.
@@ -222,7 +223,8 @@ impl Store for DocumentReplies<'_> {
             Err(failure) => return self.missing_opinion = Some(failure.without_details()),
         };
         let Some((work, &index)) = self.work.zip(self.latest.get(&ticket)) else { return };
-        // With jobs, a document's ledger is made anew in each round, and only the last is given out.
+        // With jobs, a document's ledger is rebuilt in each round, and the caller sees only the
+        // last one.
         let (has_jobs, used) = (work.outbox.is_some(), &mut self.used[index]);
         let entry = |is_counted| Entry::Answer { answer: answer.clone(), is_counted };
         if self.saves_at_once {
@@ -240,7 +242,8 @@ impl Store for DocumentReplies<'_> {
     }
 }
 
-/// Whether the same request would be answered alike, or has been paid for.
+/// Whether an answer should be stored: it has been paid for, or repeating the request would give
+/// the same error.
 fn is_worth_keeping(answer: &Result<Reply, ModelError>) -> bool {
     use ModelErrorKind::{Api, Config, Unavailable};
     !answer.as_ref().is_err_and(|error| matches!(error.kind, Api | Config | Unavailable))

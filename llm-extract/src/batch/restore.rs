@@ -1,4 +1,4 @@
-//! Reads a value back from the journal, under today's type and checks.
+//! Reads a value back from the journal, with the current type and checks.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -36,7 +36,7 @@ pub(super) async fn restore<T: LlmOutput>(
     }
 }
 
-/// The stored value, if today's type accepts it.
+/// The stored value, if the current type accepts it.
 pub(super) fn read<T: LlmOutput>(
     Stored { record, is_outdated }: &Stored,
     options: &Options<'_, T>,
@@ -60,7 +60,8 @@ pub(super) fn read<T: LlmOutput>(
 /// Looks for the value in the document again, since a field may have become grounded, or the
 /// journal may have been edited. It gives `None` if a value that must be there is not.
 ///
-/// `is_current` says that the stored doubts are those that today's type and settings would give.
+/// `is_current` says that the stored doubts are those that the current type and settings would
+/// give.
 fn ground_again<T: LlmOutput>(
     mut found: Extracted<()>,
     is_current: bool,
@@ -80,8 +81,8 @@ fn ground_again<T: LlmOutput>(
     let parser = options.settings().stored_parser().max_issues(usize::MAX).against(against);
     let again = match parser.reading(&*options.output, &found.tree.to_string(), Finish::Stop) {
         Ok(reading) => reading.findings,
-        // The whole text may rule out a reading that its chunk left open. It is doubted already,
-        // and the same chunk would be read in the same way again.
+        // The whole text may rule out a reading that was possible within the value's chunk. Such a
+        // value already has a doubt, and extracting the chunk again would give the same result.
         Err(failure) => {
             let doubts = found.doubts.iter().filter(|it| it.kind() == DoubtKind::TwoReadings);
             let doubted: HashSet<_> = doubts.map(Doubt::path).collect();
@@ -90,8 +91,8 @@ fn ground_again<T: LlmOutput>(
         }
     };
 
-    // A stored span stands if it holds the same words as the new one. It was chosen with the
-    // value's chunk in view, so it may be the better of the two. A quote has only its stored span.
+    // Keep a stored span if it has the same words as the new one. It was chosen within the value's
+    // own chunk, so it may be the better of the two. A quote has only its stored span.
     let (text, stored) = (options.document.text(), &found.grounding);
     let stands = |path: &str| {
         stored.span(path).filter(|span| match again.grounding.span(path) {
@@ -105,7 +106,7 @@ fn ground_again<T: LlmOutput>(
     });
     let grounding = Grounding::new(again.grounding.is_checked(), spans.collect());
 
-    // Today's locale decides which values read in two ways.
+    // The current locale decides which values are ambiguous.
     found.doubts.retain(|doubt| is_current || doubt.kind() != DoubtKind::TwoReadings);
     let known: HashSet<_> = found.doubts.iter().map(|it| (it.path(), it.kind())).collect();
     let is_new = |it: &&Doubt| {

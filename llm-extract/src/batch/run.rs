@@ -54,12 +54,12 @@ impl<'a, T: LlmOutput> Run<'a, T> {
         }
     }
 
-    /// The results as they land, and then the stop, if there is one.
+    /// Each result as it becomes ready, followed by the reason if the batch stopped early.
     pub fn results(self) -> impl Stream<Item = Result<BatchResult<T>, Stop>> + Send + 'a {
         stream::unfold(Some(self), async |run: Option<Self>| {
             let mut run = run?;
             if let Some(done) = run.next().await {
-                // The journal is free as soon as the last result is given out.
+                // Release the journal's lock as soon as the last result is returned.
                 let is_over = run.source.is_none()
                     && run.running.is_empty()
                     && run.jobs.is_none()
@@ -97,7 +97,8 @@ impl<'a, T: LlmOutput> Run<'a, T> {
             match self.land().await {
                 Some(landed) => match self.take(landed) {
                     Some(done) => return Some(done),
-                    // A million documents may go to a job with nothing to wait for in between.
+                    // Yield to the runtime, since a million documents may be added to a job without
+                    // any await that blocks.
                     None => tokio::task::coop::consume_budget().await,
                 },
                 None if self.end_pass().await => {}
@@ -106,10 +107,11 @@ impl<'a, T: LlmOutput> Run<'a, T> {
         }
     }
 
-    /// Starts documents while there is room, and gives the next that lands.
+    /// Starts documents up to the concurrency limit, and returns the next one that finishes.
     async fn land(&mut self) -> Option<Landed<T>> {
         std::future::poll_fn(|context| {
-            // While a streak is long, the documents in flight may still show that it is over.
+            // After too many failures in a row, start no more documents. One in flight may still
+            // succeed and end the streak.
             while let Some(source) = self.source.as_mut().filter(|_| !self.streak.is_too_long())
                 && self.running.len() < self.concurrency
             {
@@ -133,7 +135,8 @@ impl<'a, T: LlmOutput> Run<'a, T> {
     fn take(&mut self, landed: Landed<T>) -> Option<BatchResult<T>> {
         let stop = match landed {
             Landed::Done { done, is_suspect, unsaved } => {
-                // A job's failures are paid for already, and reading on costs nothing.
+                // Failures from a job do not count toward a stop: they are already paid for, and
+                // reading the other results is free.
                 self.streak.add(&done, is_suspect && self.jobs.is_none());
                 let mut summary = self.tally.edit();
                 if done.outdated && summary.outdated == 0 {
@@ -156,11 +159,12 @@ impl<'a, T: LlmOutput> Run<'a, T> {
 
     fn halt(&mut self, stop: Stop) {
         match (&stop, self.jobs.as_ref().and(self.worker.work.as_ref())) {
-            // The other documents may have their replies, which should not wait for a rerun.
+            // Send nothing more, but let the other documents finish with the replies that they
+            // have.
             (Stop::Fault { .. }, Some(work)) => work.is_closed.store(true, Ordering::Relaxed),
             _ => self.source = None,
         }
-        // A result that the journal lacks matters more than any other stop.
+        // Failing to write a result to the journal takes priority over any other reason to stop.
         if self.stop.is_none()
             || matches!(stop, Stop::Io(_)) && self.stop.as_ref().is_some_and(Stop::loses_nothing)
         {

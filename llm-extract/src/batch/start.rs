@@ -21,11 +21,11 @@ use crate::store::Journal;
 use crate::store::replies::{self, Replies};
 
 impl<'a, T: LlmOutput> Batch<'a, T> {
-    /// Gives each result as it lands. One document's failure does not stop the rest.
+    /// Gives each result as soon as it is ready. One document's failure does not stop the rest.
     ///
-    /// A fault that no document can escape does: a bad key, no credit, an unknown model, a ceiling,
-    /// or a provider that stays down. The last result is then a failure that says so, and
-    /// [`Summary::stopped`](super::Summary::stopped) is set.
+    /// The batch does stop at a fault that would make every document fail: a bad key, no credit, an
+    /// unknown model, a ceiling, or a provider that stays down. The last result is then a failure
+    /// that says so, and [`Summary::stopped`](super::Summary::stopped) is set.
     pub fn stream(self) -> Feed<'a, BatchResult<T>> {
         let Many { documents, configure, concurrency, on_change, destination, tally, .. } =
             self.way;
@@ -43,7 +43,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         Feed::new(results.map(|result| result.unwrap_or_else(Stop::into_result)))
     }
 
-    /// As [`stream`](Self::stream), and writes each result to a JSON Lines journal as it lands.
+    /// As [`stream`](Self::stream), and also writes each result to a JSON Lines journal.
     ///
     /// A document for which an earlier run got a value costs no call: the value is read back, and
     /// is checked again. One that failed, or whose text has changed, is extracted again. Any
@@ -56,7 +56,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
     /// or if the model cannot run the batch jobs that were asked for.
     ///
     /// An error in the feed is its last item, and says why documents are left undone. It holds a
-    /// [`Failure`] if that is a fault that no document can escape.
+    /// [`Failure`] if the cause is a fault that would make every document fail.
     pub fn resume(
         self,
         journal: impl AsRef<Path>,
@@ -69,7 +69,8 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         let mut folder = PathBuf::from(path).into_os_string();
         folder.push(".work");
         let folder = PathBuf::from(folder);
-        // To delete the journal is to start over. An open job is paid for, and is still collected.
+        // Deleting the journal starts the batch over. An open job is still collected, since it has
+        // been paid for.
         if !path.exists() {
             jobs::remove(&folder.join(replies::FILE))?;
         }
@@ -98,8 +99,8 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
     }
 }
 
-/// Has jobs that were begun in version 1 of the work folder go on with the requests of that
-/// version, so that their replies are found and are not paid for again.
+/// Makes requests as version 1 of the work folder worded them. Jobs that were begun in that version
+/// then find their replies, and are not paid for again.
 fn ask_as_version_1(extractor: &mut Extractor) {
     let info = &mut Arc::make_mut(&mut Arc::make_mut(&mut extractor.0).routes[0]).candidate.info;
     if info.dialect == Dialect::LlamaCpp {

@@ -7,11 +7,12 @@ use crate::failure::Failure;
 use crate::protocol::{ModelError, ModelErrorKind};
 use crate::report::FailureKind;
 
-/// So many suspect failures in a row are taken for a fault that no document can escape.
+/// This many suspect failures in a row are taken to mean that every document would fail.
 const MAX_STREAK: usize = 8;
 
 pub(super) enum Stop {
-    /// The document `id` met it, and is undone too.
+    /// A fault that would make every document fail. The document `id` hit it, and is left undone
+    /// too.
     Fault {
         id: String,
         failure: Failure,
@@ -26,7 +27,7 @@ impl From<io::Error> for Stop {
 }
 
 impl Stop {
-    /// Has a fault say that it stopped the batch.
+    /// Adds to a fault's message that it stopped the batch.
     pub fn explained(self) -> Self {
         let Self::Fault { id, failure } = self else { return self };
         let failure = failure.reworded(|cause| {
@@ -35,12 +36,12 @@ impl Stop {
         Self::Fault { id, failure }
     }
 
-    /// Whether it only says that jobs are still open.
+    /// Whether the only reason to stop is that jobs are still open.
     pub fn is_waiting(&self) -> bool {
         matches!(self, Self::Io(error) if error.kind() == io::ErrorKind::WouldBlock)
     }
 
-    /// Whether every result that was given out is in the journal.
+    /// Whether every result that the caller received is in the journal.
     pub fn loses_nothing(&self) -> bool {
         matches!(self, Self::Fault { .. }) || self.is_waiting()
     }
@@ -83,7 +84,8 @@ pub(super) fn stops_all(failure: &Failure) -> bool {
     failure.kind() == FailureKind::OverBudget || failure.model_error().is_some_and(is_for_all)
 }
 
-/// Counts the failures that may be a document's own, as a time-out or a 500 may, and may not.
+/// Counts consecutive suspect failures: those, such as a time-out or a 500, that may be caused by
+/// one document or may affect all of them.
 #[derive(Default)]
 pub(super) struct Streak {
     length: usize,
@@ -106,7 +108,7 @@ impl Streak {
         self.length >= MAX_STREAK
     }
 
-    /// The stop at the document `id`, which is the first that was not started.
+    /// The reason to stop, reported at the document `id`, which is the first that was not started.
     pub fn stop(&mut self, id: String) -> Option<Stop> {
         let length = self.length;
         let reword =

@@ -1,4 +1,5 @@
-//! The folder beside a journal, which holds what was paid for and has no result yet.
+//! The work folder beside a journal. It holds the paid replies and open jobs of documents that have
+//! no result yet.
 
 use std::collections::HashSet;
 use std::io;
@@ -28,8 +29,9 @@ pub(super) struct Settled {
     pub resumed: Vec<Owner>,
     /// The replies that a rerun of one of those documents can use.
     pub kept: HashSet<u64>,
-    /// The replies that made a document fail, in a batch with jobs. Such a batch may take many
-    /// runs, and each would pay for the document again if these were evicted before the last.
+    /// In a batch with jobs, the replies that made a document fail. They are evicted only when the
+    /// whole batch has finished. It may take many runs, and each would otherwise pay for that
+    /// document again.
     pub to_evict: Vec<Key>,
 }
 
@@ -37,8 +39,8 @@ impl Work {
     /// Evicts the replies that no document will ask for again, such as the reply to a text that has
     /// since been edited. Those of documents that this run never saw are left alone.
     ///
-    /// `is_finished` says that no document is left undone. It returns what the evicted replies
-    /// cost, where no ledger has counted them.
+    /// `is_finished` says that no document is left undone. Returns the cost of the evicted replies
+    /// that no ledger has counted yet.
     pub fn tidy(&self, is_finished: bool) -> io::Result<Ledger> {
         let Settled { mut extracted, mut resumed, kept, to_evict } =
             std::mem::take(&mut *lock(&self.settled));

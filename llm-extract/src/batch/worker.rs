@@ -41,8 +41,8 @@ pub(super) struct Worker<'a, T> {
 }
 
 pub(super) enum Landed<T> {
-    /// `unsaved` is why the journal lacks it. `is_suspect` says that its failure may be one that
-    /// every document will have.
+    /// The document has a result. `unsaved` is the error, if it could not be written to the
+    /// journal. `is_suspect` says that its failure may be one that every document will have.
     Done {
         done: BatchResult<T>,
         is_suspect: bool,
@@ -152,13 +152,13 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
         options.basis(self.digests[0].clone())
     }
 
-    /// The line of the journal that this run is to use for `subject`.
-    /// This is the one rule for what a change does.
+    /// The line of the journal that this run should reuse for `subject`, if any. This is the only
+    /// place that decides what a changed type, model or prompt does.
     pub fn stored(&self, subject: Subject<'_>, basis: &Basis) -> Result<Option<Stored>, Stop> {
         let Some(journal) = &self.journal else { return Ok(None) };
         let records = lock(journal).find(subject)?.into_iter();
         let records = records.map(|record| (record.change(basis, &self.digests[1]), record));
-        // Of the lines that are equally far from this run, the first is the newest.
+        // Choose the line that differs least from this run. Among equals, the first is the newest.
         let nearest = records.min_by_key(|(change, _)| {
             (matches!(change, Change::Made(_)), *change == Change::Unknown)
         });
@@ -175,14 +175,15 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
             }
             (Some((Change::None, record)), _) => Some(Stored { record, is_outdated: false }),
             (Some((_, mut record)), _) => {
-                // They may be from other checked documents, so the value is judged again.
+                // The stored confidences may come from other checked documents, so they are
+                // computed again.
                 record.confidence.clear();
                 Some(Stored { record, is_outdated: true })
             }
         })
     }
 
-    /// All that runs the user's code.
+    /// The part of a document's work that runs the user's code, and so may panic.
     async fn extract(
         &self,
         document: &Document,
@@ -203,7 +204,8 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
         let has_own_size =
             options.method != Method::Whole && self.work.is_some() && !options.has_jobs;
         if has_own_size {
-            // Its chunks must not depend on how the others fare, or a rerun would cut it otherwise.
+            // The chunk size is fixed when the document starts. If it followed what other documents
+            // learn, a rerun would cut different chunks.
             let sizes = replies.sizes(lock(shared_size).bounds())?;
             options.chunking.size = Arc::new(Mutex::new(Size::within(sizes)));
             replies.saves_at_once = true;
@@ -216,7 +218,7 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
     }
 }
 
-/// Stops the batch at a document, whose replies are kept for the rerun.
+/// Stops the batch at this document, and keeps its replies for the rerun.
 fn stop_at<T>(id: String, failure: Failure, replies: DocumentReplies) -> Landed<T> {
     Landed::Stopped(match replies.close(End::Interrupted) {
         Ok(()) => Stop::Fault { id, failure },

@@ -19,7 +19,7 @@ use crate::protocol::{ModelError, ModelErrorKind, Reply, Request, Usage};
 use crate::providers::{Pacer, Quota, Setback, paced_by};
 use crate::sync::lock;
 
-/// What came of a request, and its line in the ledger.
+/// A request's reply or error, and its entry in the ledger.
 pub(crate) struct Answered {
     pub answer: Result<Reply, ModelError>,
     pub attempt: Attempt,

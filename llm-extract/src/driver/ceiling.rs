@@ -1,7 +1,7 @@
 //! Ceilings on calls, tokens and cost, shared by an extractor's clones.
 //!
-//! A request reserves the most that it can spend. It goes only while what is spent and reserved is
-//! under the limit, so only the last one to go can overrun it.
+//! Each request reserves the most that it can spend. It is sent only while the spent and reserved
+//! amounts together are under the limit, so only the last request can overrun the limit.
 
 use std::sync::{Arc, Mutex};
 
@@ -21,7 +21,7 @@ pub(crate) enum Unit {
     Cost,
 }
 
-/// An amount in every unit.
+/// An amount of calls, tokens and cost.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Spend {
     calls: f64,
@@ -35,7 +35,7 @@ impl Spend {
         Self { calls: 1.0, tokens, cost: prices.map_or(0.0, |prices| prices.cost(usage)) }
     }
 
-    /// What each of its calls spends, on average.
+    /// The average that each of its calls spends.
     pub fn per_call(self) -> Self {
         let calls = self.calls.max(1.0);
         Self { calls: 1.0, tokens: self.tokens / calls, cost: self.cost / calls }
@@ -61,7 +61,8 @@ struct Ceiling {
 struct Account {
     spent: f64,
     in_flight: Reserve,
-    /// For the requests in batch jobs. A job takes hours, so no call waits for these.
+    /// What requests in batch jobs have reserved. A job takes hours, so live calls do not wait for
+    /// this to be released.
     booked: Reserve,
     /// The most that one call has spent.
     largest_call: Option<f64>,
@@ -76,7 +77,7 @@ struct Reserve {
 impl Reserve {
     fn release(&mut self, amount: f64) {
         self.holders -= 1;
-        // Sums of floats do not come back to zero by themselves.
+        // Adding and subtracting floats leaves a rounding error, so reset to exactly zero.
         self.amount = if self.holders == 0 { 0.0 } else { self.amount - amount };
     }
 }
@@ -88,8 +89,8 @@ impl Ceiling {
 
     fn reserve(&self, most: Spend) -> Result<Entry<f64>, Failure> {
         let mut account = lock(&self.account);
-        // A PDF, or a prompt that a gateway adds, can take far more tokens than we reckon with. So
-        // the first call goes alone, and shows what a call spends.
+        // A PDF, or a prompt that a gateway adds, can take far more tokens than we estimate. So the
+        // first call runs alone, to measure what a call spends.
         let is_unknown = self.unit != Unit::Calls && account.largest_call.is_none();
         match (self.has_room(&account), account.in_flight.holders) {
             (false, 0) => Err(self.reached()),
@@ -144,7 +145,8 @@ impl Ceilings {
         })
     }
 
-    /// Waits while the calls in flight may spend all that is left.
+    /// Reserves `most` for one request. It waits while the calls in flight have reserved all of the
+    /// remaining budget.
     pub(super) async fn permit(&self, most: Spend) -> Result<Permit, Failure> {
         let mut permit = Permit { shares: Vec::new(), spent: Spend::default(), is_measured: false };
         for ceiling in &self.0 {
@@ -154,7 +156,7 @@ impl Ceilings {
         Ok(permit)
     }
 
-    /// Whether the requests in batch jobs may spend all that is left.
+    /// Whether the requests in batch jobs have reserved all of the remaining budget.
     pub fn are_booked_up(&self) -> bool {
         self.0.iter().any(|ceiling| {
             let account = lock(&ceiling.account);
@@ -176,7 +178,7 @@ impl Ceilings {
 pub(super) struct Permit {
     shares: Vec<(Arc<Ceiling>, f64)>,
     pub spent: Spend,
-    /// Whether `spent` is that of a whole call, and so says what the next may spend.
+    /// Whether `spent` covers a whole call, and so can be used to estimate the next one.
     pub is_measured: bool,
 }
 

@@ -10,7 +10,8 @@ use crate::report::Rejection;
 
 /// An async closure or function that borrows a `T`, and whose future is `Send`.
 ///
-/// `AsyncFn` cannot say the latter. It is implemented for all that fit, so never implement it.
+/// `AsyncFn` cannot require a `Send` future. This trait is implemented for every closure and
+/// function that qualifies, so you never need to implement it.
 pub trait Verifier<'v, T: ?Sized + 'v, E>:
     FnOnce(&'v T) -> <Self as Verifier<'v, T, E>>::Future
 {
@@ -30,7 +31,8 @@ trait Check<T>: Send + Sync {
     fn run<'v>(&'v self, value: &'v T) -> BoxFuture<'v, Result<(), Objection>>;
 }
 
-/// A check that is shown the `V` that `view` makes of a `T`, such as a `Vec`'s slice.
+/// Adapts a check on a `V` to a `T`. `view` borrows the `V` from the `T`, such as a slice from a
+/// `Vec`.
 struct Viewing<T, V: ?Sized, F, E> {
     view: fn(&T) -> &V,
     check: F,
@@ -51,8 +53,8 @@ where
 /// The checks of one call, in the order in which they run.
 pub(crate) struct Checks<'a, T> {
     all: Vec<Arc<dyn Check<T> + 'a>>,
-    /// The index of the first business rule. The rules come last, and see only a value that the
-    /// other checks let stand.
+    /// The index of the first business rule. The rules run last, and only on a value that the other
+    /// checks have accepted.
     first_rule: usize,
 }
 

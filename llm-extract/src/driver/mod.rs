@@ -38,10 +38,11 @@ use crate::report::FailureKind;
 pub(crate) trait Store: Send {
     fn look_up(&mut self, ticket: Ticket, route: &Route, request: &Request) -> Found;
 
-    /// Takes what came of a request that was [absent](Found::Absent), and so was sent.
+    /// Records the outcome of a request that was sent because it was [absent](Found::Absent) from
+    /// the store.
     fn keep(&mut self, ticket: Ticket, route: &Route, sent: &Result<Answered, Failure>);
 
-    /// Takes whether the question with this `ticket` stands as failed, by its latest answer.
+    /// Records whether the latest answer to the question with this `ticket` has failed.
     fn judge(&mut self, ticket: Ticket, has_failed: bool);
 }
 
@@ -57,10 +58,10 @@ pub(crate) enum Found {
     Absent,
 }
 
-/// The stream that is told of an extraction's progress.
+/// The channel through which a stream receives an extraction's progress.
 pub(crate) type Watcher = UnboundedSender<Progress>;
 
-/// What a plan is run with.
+/// The models, checks, store and ledger that a plan is run with.
 pub(crate) struct Driver<'a> {
     /// One for each of the plan's candidates, in the same order.
     pub routes: &'a [Arc<Route>],
@@ -84,15 +85,16 @@ struct Arrival {
 #[derive(Default)]
 struct Requests {
     in_flight: FuturesUnordered<BoxFuture<'static, Arrival>>,
-    /// For each answer that the plan has yet to judge, its index in the ledger and its span.
+    /// For each answer that the plan has yet to judge, its index in the ledger and its tracing
+    /// span.
     unjudged: HashMap<Ticket, (usize, Option<Span>)>,
     /// Whether some answer will come only in a later round.
     is_waiting: bool,
 }
 
 impl Driver<'_> {
-    /// Runs `plan` to its result, which has no ledger. It gives `None` if all that is left waits for
-    /// a batch job.
+    /// Runs `plan` to its result, without attaching the ledger. Returns `None` if all remaining
+    /// requests are waiting for a batch job.
     pub async fn run<T: Sync>(
         mut self,
         mut plan: Box<dyn Plan<T> + '_>,
@@ -119,7 +121,8 @@ impl Driver<'_> {
         (!requests.is_waiting).then(|| plan.finish())
     }
 
-    /// Takes one step of the plan. A request that needs no call has its answer at once.
+    /// Carries out one step of the plan. If it is a request that needs no call, the answer is
+    /// returned at once.
     fn take(&mut self, step: Step, requests: &mut Requests) -> Option<Arrival> {
         match step {
             Step::Ask(ask) => return self.ask(*ask, requests),
@@ -185,7 +188,7 @@ impl Driver<'_> {
         Some(Arrival { ticket, sent_to: None, answered, span })
     }
 
-    /// Enters an answer in the store and the ledger, and returns what the plan needs of it.
+    /// Records an answer in the store and the ledger, and returns the part that the plan needs.
     fn enter(&mut self, arrival: Arrival, requests: &mut Requests) -> crate::plan::Answer {
         let Arrival { ticket, sent_to, answered, span } = arrival;
         if let Some((store, model)) = self.store.as_mut().zip(sent_to) {
@@ -196,7 +199,7 @@ impl Driver<'_> {
             self.telemetry.reply(span, reply);
         }
         requests.unjudged.insert(ticket, (self.ledger.attempts().len(), span));
-        // This outcome stands only if the user's code panics before the answer is judged.
+        // A placeholder, which remains only if the user's code panics before the answer is judged.
         let outcome = Outcome::Failed(FailureKind::InvalidRequest);
         self.ledger.enter_attempt(Attempt { outcome, ..attempt });
         Ok(answer)

@@ -35,7 +35,7 @@ impl Queue {
         }
     }
 
-    /// Has the first in the queue look again.
+    /// Wakes the first caller in the queue, so that it checks for room again.
     pub fn wake(&self) {
         self.changed.notify_one();
     }

@@ -1,4 +1,4 @@
-//! A model, with the limits and prices that calls to it go by.
+//! A model, with the rate limits and prices that apply to its calls.
 
 use std::sync::Arc;
 

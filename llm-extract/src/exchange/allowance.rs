@@ -12,7 +12,7 @@ pub(crate) struct Allowance {
 impl Default for Allowance {
     fn default() -> Self {
         use FailureKind::*;
-        // The other classes are not the reply's fault, so no second reply can mend them.
+        // The other classes are not faults in the reply, so asking again cannot fix them.
         let kinds = [NoValue, Syntax, Ambiguous, Mismatch, Truncated, Refused, TooLarge];
         Self { by_kind: kinds.map(|kind| (kind, u32::from(kind.is_repairable()))), total: 2 }
     }

@@ -1,4 +1,4 @@
-//! Notices a model that, asked to mend one thing, drops a value or changes another.
+//! Detects values that a model dropped or changed when it was asked to correct something else.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,8 +7,9 @@ use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
 use crate::schema::{Difference, Document};
 
-/// The issues that fault a part's shape, and so everything in it. Any other issue with a struct or
-/// a list, such as a sum that is wrong, does not say which of its values the model may change.
+/// The codes of issues with a part's shape, which let the model change everything in that part. Any
+/// other issue with a struct or a list, such as a wrong sum, does not say which of its values the
+/// model may change.
 const OF_SHAPE: [&str; 4] = ["type", "variant", "length", "invalid"];
 /// The issues that are mended by giving a value where there was none.
 const OF_KEYS: [&str; 4] = ["missing", "unknown_key", "spelling", "envelope"];
@@ -29,7 +30,8 @@ pub(super) fn doubts(document: &Document, bad_replies: &[Failure], value: &Tree)
             match (before.value, now.value) {
                 (_, None) => false,
                 (None, _) if lacked_a_key => true,
-                // The model has moved the decimal point to match the text, whatever the unit is.
+                // Doubt a number that only moved its decimal point. The model did that to match the
+                // text, and may have changed the unit.
                 (Some(old), Some(new)) if own.contains(&"grounded") => !is_rescaled(old, new),
                 _ => {
                     !own.is_empty()
@@ -47,7 +49,8 @@ pub(super) fn doubts(document: &Document, bad_replies: &[Failure], value: &Tree)
     doubts
 }
 
-/// The doubts about what a valid `first` answer had and `value` has not. What it adds is welcome.
+/// The doubts about values that the valid `first` answer had and `value` lacks. Added values get no
+/// doubt.
 pub(super) fn taken_back(document: &Document, first: &Tree, value: &Tree) -> Vec<Doubt> {
     let differences = document.differences(value, first).into_iter();
     differences.filter(|it| it.theirs.value.is_some()).map(doubt).collect()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-/// How the names of the tags in a turn start.
+/// The prefixes of the tag names that our prompts use.
 const TAGS: [&str; 5] = ["document", "context-", "already-used", "last-item", "conflicting-values"];
 
 #[derive(Clone, Debug)]

@@ -11,18 +11,20 @@ use crate::protocol::Finish;
 use crate::report::{FailureKind, Path};
 use crate::schema::{Described, Form, described};
 
-/// One extractor holds examples of many types.
+/// An example with its type erased, since one extractor holds examples of many types.
 #[derive(Clone, Debug)]
 pub(crate) struct Example {
     pub document: String,
-    /// Setters cannot fail, so an error waits for the first request.
+    /// The answer, or its serialization error. Setters cannot fail, so the error is reported at the
+    /// first request.
     answer: Result<Tree, String>,
     /// The ids of its type, and of a list of that.
     of: u64,
     list_of: Option<u64>,
     /// The strings and numbers that the answer takes from the document.
     pub copied: Vec<String>,
-    /// Whether every document is shown it. Only these can be cached, so they come first.
+    /// Whether it is sent with every document. Only such examples can be cached, so they come
+    /// first.
     pub is_fixed: bool,
 }
 
@@ -81,7 +83,7 @@ impl Example {
             Tree::Text(label) if is_bare => label,
             tree => format!("{tree:#}"),
         };
-        // The rules' verdict is not asked for: an example may show facts that they would refuse.
+        // Business rules are ignored here, since an example may show facts that they would reject.
         let reading = Parser::new().form(form).reading(output, &text, Finish::Stop);
         reading.map(|_| text).map_err(|failure| format!("{failure:#}"))
     }

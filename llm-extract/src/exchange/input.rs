@@ -43,7 +43,8 @@ impl Input {
         Ok(())
     }
 
-    /// Whether a part of it has no text, so that it cannot be cut.
+    /// Whether part of the input exists only as a picture or an attachment, so that it cannot be
+    /// cut into chunks.
     #[cfg(feature = "runtime")]
     pub fn needs_sight(&self) -> bool {
         !self.attachments.is_empty() || self.pictures.unread_page.is_some()

@@ -177,8 +177,8 @@ impl<T: LlmOutput> Exchange<T> {
         &self.ledger
     }
 
-    /// The value, or the last reply's failure. While a request is still waiting for its answer,
-    /// this is a `provider` failure.
+    /// The value, or the last reply's failure. If a request is still waiting for its answer, this
+    /// is a `provider` failure.
     pub fn finish(self) -> Result<Extracted<T>, Failure> {
         let (kept, output) = (self.settings.kept_doubts(), self.output.clone());
         self.into_result()?.unless_doubted(kept, output.expected().described())
@@ -195,7 +195,8 @@ impl<T: LlmOutput> Exchange<T> {
                 return Ok(first.with_ledger(self.ledger));
             }
             Stage::Done(Ok(extracted)) => return Ok(extracted.with_ledger(self.ledger)),
-            // Only the server knows whether such a model can see, and its refusal may not say.
+            // We cannot know whether this model takes images, and the server's error may not name
+            // that as the cause.
             Stage::Done(Err(failure))
                 if self.input.pictures.unread_page.is_some()
                     && self.info.sees_images.is_none()

@@ -53,7 +53,8 @@ impl<T: LlmOutput> Exchange<T> {
             );
             return Err(Failure::new(FailureKind::InvalidRequest, message));
         }
-        // A strict tool is no step down from a native schema: it would be refused alike.
+        // Skip tool mode, since a provider that refuses a native schema would refuse it as a strict
+        // tool too.
         let has_json = from.has_schema() && self.info.modes.contains(&Mode::Json);
         let to = if has_json { Mode::Json } else { Mode::Prompt };
         self.ledger.enter_step_down(StepDown { model, from, to, reason });
@@ -77,7 +78,7 @@ impl<T: LlmOutput> Exchange<T> {
         schema.transpose().map_err(|error| error.to_string())
     }
 
-    /// What would make any request pointless.
+    /// A fault in the input or the settings that would make every request fail.
     fn problem(&self) -> Option<&str> {
         if self.input.is_empty() {
             Some("the input is empty, so the model could only invent an answer")

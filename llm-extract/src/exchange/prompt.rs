@@ -58,7 +58,8 @@ pub(super) fn turns<T: LlmOutput>(
         let answer = match example.written(output, form) {
             Ok(answer) => answer,
             Err(error) if example.is_fixed => return Err(example::invalid(number, &error)),
-            // A checked document that cannot be written in this form is no reason to fail another.
+            // Skip a checked document that cannot be written in this form. It should not fail the
+            // extraction.
             Err(_) => continue,
         };
         turns.push(Message::user(enclose("document", &example.document)));

@@ -1,4 +1,5 @@
-//! Reads an `#[llm(example = ...)]` as a reply, so that a model is never shown what we would refuse.
+//! Parses an `#[llm(example = ...)]` as if it were a reply, so that the model is never shown an
+//! example that the parser would refuse.
 
 use crate::output::{Expected, Output, expected};
 use crate::parser::Parser;
@@ -28,7 +29,7 @@ impl Output<bool> for ReadBack {
     }
 }
 
-/// Why `read` does not take `json` for the `S` that it was written from.
+/// Why `read` refuses `json`, which was serialized from an `S`, if it does.
 pub fn read_back<S: Describe>(
     json: &str,
     read: fn(&mut Reader<'_>, Node) -> bool,

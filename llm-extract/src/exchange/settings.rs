@@ -12,23 +12,24 @@ pub(crate) struct Settings {
     pub instructions: Vec<String>,
     pub examples: Vec<Example>,
     pub max_output_tokens: Option<u32>,
-    /// What to advise after a cut-off reply, where splitting the input is no option.
+    /// The advice to add to a `truncated` failure, where the input cannot be split.
     pub cap_advice: Option<&'static str>,
     pub temperature: Option<f64>,
     pub reasoning_effort: Option<Effort>,
     pub seed: Option<u32>,
-    /// `None` leaves it to the kind of call.
+    /// `None` uses the default for the kind of call.
     pub cache_prompt: Option<bool>,
     pub token_probabilities: bool,
     pub mode: Option<Mode>,
     pub forbid_step_down: bool,
     pub allowance: Allowance,
     pub parser: Parser,
-    /// `None` leaves it to the parser.
+    /// `None` uses the parser's setting.
     pub keep_doubts: Option<bool>,
-    /// `None` leaves it to the parser.
+    /// `None` uses the parser's setting.
     pub locale: Option<String>,
-    /// Whether the caller is promised every item of each list, so that a remark is not let pass.
+    /// Whether the caller is promised every item of each list. A remark may then mean that items
+    /// were left out, so it causes a re-ask.
     pub promises_whole_lists: bool,
 }
 

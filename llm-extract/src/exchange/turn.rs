@@ -12,7 +12,8 @@ use crate::protocol::{Finish, Message, Mode, ModelError, ModelErrorKind, Reply, 
 use crate::report::FailureKind;
 use crate::text::{excerpt, is_blank};
 
-/// A reply that has been read and not yet settled. In between, a driver may check it with I/O.
+/// A reply that has been parsed, and not yet accepted or refused. In between, a driver may run
+/// checks that do I/O.
 pub(crate) struct Turn<T> {
     request: Request,
     reply: Reply,
@@ -22,7 +23,7 @@ pub(crate) struct Turn<T> {
 }
 
 impl<T: LlmOutput> Exchange<T> {
-    /// What the answers are checked against.
+    /// The document and examples that the answers are checked against.
     pub(super) fn against(&self) -> Option<Against> {
         let described = self.output.expected().described();
         let examples = self.settings.examples.iter().filter(|example| example.is_of(described));
@@ -40,8 +41,8 @@ impl<T: LlmOutput> Exchange<T> {
         self.against.iter().cloned().fold(parser, Parser::against)
     }
 
-    /// Reads the answer to the request that is waiting, if one is. An error leaves nothing to check,
-    /// so it is settled at once, and gives its outcome in place of a turn.
+    /// Parses the answer to the pending request, if there is one. An error leaves nothing to check,
+    /// so it is handled at once, and its outcome is returned instead of a turn.
     pub(crate) fn judge(
         &mut self,
         answer: Result<Reply, ModelError>,
@@ -105,7 +106,8 @@ impl<T: LlmOutput> Exchange<T> {
         outcome
     }
 
-    /// Opens with a `reply` that the model gave before, and asks it to mend that reply's `fault`.
+    /// Starts the conversation with a `reply` that the model gave earlier, and asks it to correct
+    /// that reply's `fault`.
     #[cfg(feature = "runtime")]
     pub(crate) fn refuse(&mut self, reply: &str, fault: Failure) {
         if let Some(request) = self.next_request().cloned() {

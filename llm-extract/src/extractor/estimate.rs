@@ -16,8 +16,8 @@ use crate::schema::Form;
 pub struct Estimate {
     /// The calls: one for each chunk, and as many again for each second opinion.
     pub calls: usize,
-    /// Their tokens. The output is a rough guess, which leaves out hidden reasoning: as long as
-    /// the type's description for one value, and as long as the text for a list.
+    /// Their tokens. The output is a rough guess that leaves out hidden reasoning. One value is
+    /// assumed to be as long as its type's description, and a list as long as its text.
     pub usage: Usage,
     /// What those tokens cost, or `None` if a model has no [`Prices`](crate::Prices).
     pub cost: Option<f64>,

@@ -18,30 +18,31 @@ use crate::report::Rejection;
 
 /// An extraction that has not started yet. Its options apply to this call only.
 ///
-/// `W` is the way of extracting. Name the type as [`Extract`], [`ExtractList`](crate::ExtractList),
-/// [`ExtractLong`](crate::ExtractLong) or [`Batch`](crate::Batch).
+/// `W` marks the kind of extraction. Refer to this type through its aliases: [`Extract`],
+/// [`ExtractList`](crate::ExtractList), [`ExtractLong`](crate::ExtractLong) or
+/// [`Batch`](crate::Batch).
 #[must_use = "nothing is sent until this is awaited, or its stream is read"]
 pub struct Extraction<'a, T, W> {
     pub(crate) options: Options<'a, T>,
     pub(crate) way: W,
 }
 
-/// A way of extracting a `T`.
+/// Marks a kind of extraction of a `T`: one value, a list, a long value or a batch.
 pub trait Way<T> {
-    /// The value as checks and examples have it. A list is a slice there.
+    /// The type that checks and examples take. For a list, it is a slice.
     type Value: ?Sized + 'static;
 
     /// The value in that form.
     fn view(value: &T) -> &Self::Value;
 }
 
-/// A way that extracts from one document, and so has one result.
+/// A kind of extraction that reads one document, and so has one result.
 pub trait OneDocument {}
 
-/// A way that gives one value, which a stream shows as it grows.
+/// A kind of extraction that gives one value, which a stream shows as it grows.
 pub trait OneValue: OneDocument {}
 
-/// The way of [`Extract`]: the document is read in one call.
+/// The marker of [`Extract`], which reads the document in one call.
 #[derive(Debug)]
 pub struct Whole;
 

@@ -37,9 +37,9 @@ impl Learning {
 }
 
 impl Extractor {
-    /// Learns from checked documents. Each document is then shown the nearest of them as examples,
-    /// and each field of its result has a [confidence](Extracted::confidence). It costs no further
-    /// call, and the language model is not trained.
+    /// Learns from checked documents. Each document is then sent with the most similar of them as
+    /// examples, and each field of its result has a [confidence](Extracted::confidence). It costs
+    /// no further call, and the language model is not trained.
     ///
     /// The first extraction of each type fits a small model on them, which blocks its thread for a
     /// moment. A checked document that does not fit the type is skipped, with a warning in the log.
@@ -105,7 +105,8 @@ impl<T: LlmOutput> Options<'_, T> {
             (self.basis(sha256(&self.described().fingerprint())), self.settings());
         let fallbacks = basis.fallbacks.iter().map(|model| format!(", or else {model}"));
         let opinions = basis.second_opinions.iter().map(|model| format!(", checked by {model}"));
-        // A journal's results outlast a change of these settings, but a share of errors does not.
+        // Sampling settings can change the error rate, so they invalidate a calibration, although
+        // they do not invalidate a journal's results.
         let sampling =
             (settings.temperature, settings.reasoning_effort, settings.mode, &basis.model_settings);
         let prompt = serde_json::json!((&basis.prompt, self.learning().example_tokens, sampling));
@@ -128,7 +129,7 @@ impl<T: LlmOutput> Options<'_, T> {
         calibrated.map(|it| it.calibration.threshold_for(&self.binding())).transpose()
     }
 
-    /// Fails if no result could be judged, so that no call is made for one.
+    /// Fails before any call if the checked documents or the calibration cannot be used.
     pub fn check_learning(&self) -> Result<(), Failure> {
         self.threshold().and(self.lessons()).map(drop)
     }
@@ -148,7 +149,7 @@ impl<T: LlmOutput> Options<'_, T> {
     /// Gives a finished value its confidences, unless a journal has kept them, and its `unsure` doubts.
     pub fn judge(&self, extracted: &mut Extracted<T>) -> Result<(), Failure> {
         let (reply, count) = (extracted.reply.take(), extracted.doubts.len());
-        // Those in a journal are from the calibration of that run, if it had one.
+        // Drop stored `unsure` doubts, which came from an earlier run's calibration.
         extracted.doubts.retain(|doubt| doubt.kind() != DoubtKind::Unsure);
         if extracted.confidence.is_empty()
             && let Some(lessons) = self.lessons()?

@@ -11,7 +11,7 @@ use crate::document::IntoDocument;
 use crate::output::{LlmOutput, OutputType};
 use crate::plan::chunked::KeysOf;
 
-/// The way of [`ExtractList`].
+/// The marker of [`ExtractList`].
 #[derive(Debug)]
 pub struct List;
 
@@ -87,8 +87,9 @@ impl<'a, T: LlmOutput> ExtractList<'a, T> {
         self
     }
 
-    /// Sets how many of the newest items each chunk is told not to repeat: 20 by default, within
-    /// 4,000 bytes. Unless you give a key, it is not told of those that its own text may repeat.
+    /// Sets how many of the latest items each chunk is told not to repeat: 20 by default, within
+    /// 4,000 bytes. Unless you give a key, items that may really occur again in the chunk are left
+    /// off that list.
     pub fn already_used(mut self, items: usize) -> Self {
         self.options.chunking.already_used = items;
         self

@@ -6,10 +6,10 @@ use super::options::{Method, Options};
 use crate::document::IntoDocument;
 use crate::output::{LlmOutput, OutputType};
 
-/// A way that reads a text in chunks.
+/// A kind of extraction that reads a text in chunks.
 pub trait Chunked {}
 
-/// The way of [`ExtractLong`].
+/// The marker of [`ExtractLong`].
 #[derive(Debug)]
 pub struct Long;
 

@@ -161,7 +161,8 @@ impl Extractor {
         self
     }
 
-    /// For work of many calls, in which a write to the provider's cache pays for itself.
+    /// Turns on prompt caching by default, for work of many calls, where a write to the cache pays
+    /// for itself.
     pub(crate) fn caching(mut self) -> Self {
         self.settings().cache_prompt.get_or_insert(true);
         self

@@ -1,4 +1,4 @@
-//! All that one extraction is made of, and the way from there to its result.
+//! All the inputs and options of one extraction, and the code that runs it.
 
 use std::sync::Arc;
 
@@ -98,7 +98,8 @@ impl<'a, T: LlmOutput> Options<'a, T> {
         let mut models: Vec<Candidate> =
             self.extractor.0.routes.iter().map(|route| route.candidate.clone()).collect();
         if self.has_jobs {
-            // Each round must make the same requests again, whatever other documents have met.
+            // Each round must repeat the same requests, so a mode that was refused for another
+            // document must not change them.
             models.iter_mut().for_each(|model| model.refused_modes = None);
             chunking.all_at_once();
         }

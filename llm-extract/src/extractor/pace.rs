@@ -7,7 +7,8 @@ use tokio::time::Instant;
 
 /// Up to this size a copy is cheap, and every piece is shown.
 const SMALL_BYTES: usize = 4_096;
-/// Past it, a reply is shown when this share of it is new. All copies then add up to 32 of the last.
+/// Above that size, a reply is shown each time a 32nd of it is new. All the copies together then
+/// cost about 32 times the last one.
 const SHARE: usize = 32;
 /// A slow model's reply is shown this often in any case, which is enough for the eye.
 const PAUSE: Duration = Duration::from_millis(100);

@@ -24,7 +24,7 @@ use crate::protocol::Finish;
 pub enum Event<T: LlmOutput> {
     /// All that has arrived of the value. It replaces the partial before it.
     Partial(T::Partial),
-    /// What was shown is void: it was a draft, or the model is being asked again.
+    /// Discard what was shown: it was a draft, or the model is being asked again.
     Reset,
     /// The last event.
     Done(Result<Extracted<T>, Failure>),
@@ -37,8 +37,8 @@ pub enum Event<T: LlmOutput> {
 pub enum ListEvent<T> {
     /// The next item, which has closed and is valid.
     Item(T),
-    /// The latest items are void: they were a draft, their chunk is being asked again, or one of
-    /// them was given by two chunks.
+    /// Discard the latest items: they were a draft, their chunk is being asked again, or two chunks
+    /// gave the same item.
     Reset {
         /// How many of the items shown so far still stand.
         keep: usize,
@@ -243,7 +243,8 @@ impl<T: LlmOutput> View for Items<'_, T> {
                 closed.into_iter().for_each(|item| self.show(item, events));
             }
             Progress::Accepted(count) => {
-                // Some items show only in the whole reply: a lone one, or one to a line.
+                // Some items can be parsed only once the reply is complete: a lone item with no
+                // list around it, or items written one to a line.
                 if let Some(parser) = self.parser.take().filter(|_| count != self.taken)
                     && let Ok(whole) = parser.finish(Finish::Stop)
                 {

@@ -28,7 +28,7 @@ struct Details {
     quote: Option<String>,
     raw: String,
     draft: Option<Tree>,
-    /// What is known of the value in `remains`.
+    /// The spans, doubts and repairs of the value in `remains`.
     found: Option<Extracted<()>>,
     issues: Vec<Issue>,
     /// How many issues were past the limit.
@@ -63,7 +63,7 @@ impl Failure {
         &self.0.raw
     }
 
-    /// The answer in the last reply, for a person to review. It has failed a check, or may have.
+    /// The answer in the last reply, for a person to review. It has not passed its checks.
     ///
     /// It is `None` if no one answer could be read, as from a reply that was cut off. Keys and
     /// labels are spelled as in the type, and a part that did not fit is as the model wrote it.

@@ -14,8 +14,8 @@ pub(crate) enum Kept {
     All,
     /// Those that the program asked for, and remarks.
     Expected,
-    /// Those that the program asked for. Where a whole list is the promise, a remark may be the
-    /// model's way of saying that it left something out.
+    /// Only those that the program asked for. This is for extractions that promise a whole list,
+    /// where a remark may mean that the model left something out.
     AskedFor,
 }
 
@@ -90,7 +90,7 @@ impl Failure {
         self.0.found.as_ref()
     }
 
-    /// As [`found`](Self::found), if the value is whole and only a verdict or a doubt holds it back.
+    /// As [`found`](Self::found), but only for a complete value that was rejected or doubted.
     pub(crate) fn withheld(&self) -> Option<&Extracted<()>> {
         self.found().filter(|_| matches!(self.0.kind, FailureKind::Rejected | FailureKind::Doubted))
     }

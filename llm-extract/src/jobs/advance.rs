@@ -1,7 +1,9 @@
-//! Takes a job one step on: from a file, to a job that surely exists, to its stored results.
+//! Moves a job to its next state: from a file of requests, to a job that the provider has
+//! confirmed, to stored results.
 //!
-//! No provider lets a creation be repeated safely. So one that gives no clear answer is never
-//! repeated until the provider's own list has shown, for a while, that the job is not there.
+//! Repeating the request that creates a job could create and bill a second job. So if that request
+//! gets no clear answer, it is repeated only after the job has been missing from the provider's
+//! list for a while.
 
 use std::io;
 use std::time::SystemTime;
@@ -14,7 +16,7 @@ use crate::protocol::{ModelError, ModelErrorKind};
 use crate::providers::{Search, Status};
 use crate::sync::lock;
 
-/// How many errors in a row stop the batch. Once a job may be running, it is worth more patience.
+/// How many errors in a row stop the batch. More are tolerated once the job may be running.
 const MAX_ERRORS_UNSENT: u32 = 5;
 const MAX_ERRORS_SENT: u32 = 40;
 
@@ -39,7 +41,7 @@ impl From<io::Error> for Fault {
 }
 
 impl Jobs {
-    /// `job` is out of [`Jobs::open`] meanwhile. It is given back if it is still open.
+    /// The caller has taken `job` out of [`Jobs::open`]. It is returned if it is still open.
     pub(super) async fn advance(&mut self, mut job: Job) -> (Option<Job>, io::Result<()>) {
         let mut is_closed = false;
         let stepped = match (job.record.sent_at, job.record.id.clone()) {
@@ -82,7 +84,7 @@ impl Jobs {
             Ok(id) => return self.confirm(job, id),
             Err(error) => error,
         };
-        // Only a 4xx says that nothing was created, and a time-out or a conflict does not.
+        // Only a redirect or a 4xx proves that no job was created. A 408 or a 409 does not.
         if job.record.sent_at.is_some() && !matches!(error.status, Some(300..=407 | 410..=499)) {
             return Err(error.into());
         }
@@ -119,7 +121,7 @@ impl Jobs {
         match search {
             Search::Found(id) => return self.confirm(job, id),
             Search::Undecided => (job.errors, job.absent_since) = (0, None),
-            // The provider may still be at work on the creation, or its list may lag.
+            // The provider may still be creating the job, or its list of jobs may be out of date.
             Search::Absent
                 if asked_at - *job.absent_since.get_or_insert(asked_at)
                     < self.interval * GRACE_LOOKS => {}
@@ -163,8 +165,8 @@ impl Jobs {
         problem.map_or(Ok(()), |problem| Err(error(problem).into()))
     }
 
-    /// The provider has no room for the job even alone. The next pass writes its requests, and those
-    /// of the other unsent jobs, to smaller files.
+    /// Handles a job that is too large for the provider's queue even alone. The next pass writes
+    /// its requests, and those of the other unsent jobs, to smaller files.
     fn shrink(&mut self, job: &Job, is_closed: &mut bool, error: ModelError) -> Result<(), Fault> {
         *is_closed = true;
         job.delete()?;

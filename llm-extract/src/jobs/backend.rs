@@ -21,7 +21,8 @@ pub(crate) enum Destination {
 /// A batch backend (a provider's API or a folder of shards), bound to one model.
 #[derive(Clone)]
 pub(crate) struct Backend {
-    /// A job can be picked up only where it was sent.
+    /// Identifies the backend. A later run can resume a job only at the backend that it was sent
+    /// to.
     pub name: String,
     pub lines: Arc<dyn Lines>,
     pub engine: Arc<dyn Engine>,

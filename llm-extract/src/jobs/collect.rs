@@ -13,7 +13,7 @@ use crate::store::log::in_file;
 use crate::store::replies::{Entry, Key};
 use crate::sync::lock;
 
-/// The best that a request has got so far. Of equal lines, the first stands.
+/// The best result that a request has received so far. Of two equally good ones, the first is kept.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Got {
     Nothing,
@@ -22,7 +22,8 @@ enum Got {
 }
 
 impl Jobs {
-    /// `has_run` says that a request with no line was left unanswered, and not merely never tried.
+    /// Stores the job's results. If `has_run`, a request with no result counts as unanswered.
+    /// Otherwise it counts as never tried.
     pub(super) fn collect(&self, job: &Job, has_run: bool) -> io::Result<()> {
         let path = job.file("results");
         let lines = match File::open(&path) {
@@ -66,7 +67,8 @@ impl Jobs {
                 unmatched,
                 "some lines of a job's results answer none of its requests"
             );
-            // More likely than a provider that answers nothing: another job's file, or another format.
+            // If nothing matches, this is probably another job's file or an unknown format, and not
+            // a provider that answered nothing.
             if got.values().all(|got| *got == Got::Nothing) && unmatched > 1 {
                 let message =
                     format!("none of its {unmatched} lines answers a request of {}", job.name);

@@ -28,12 +28,12 @@ pub(super) struct Record {
     #[serde(rename = "site")]
     backend: String,
     pub requests: usize,
-    /// The most that they can spend, as far as a ceiling asked.
+    /// The most that the job's requests can spend, as reserved under the ceilings.
     most: Spend,
     /// How often the provider was asked to create it.
     pub tries: u32,
     pub input: Option<String>,
-    /// `None` while the provider surely has no such job.
+    /// When the job was submitted. `None` while it is certain that the provider has no such job.
     pub sent_at: Option<u64>,
     pub id: Option<String>,
 }
@@ -44,11 +44,11 @@ pub(crate) struct Job {
     pub(super) path: PathBuf,
     pub(super) record: Record,
     pub(super) booking: Booking,
-    /// The errors in a row that a wait may mend.
+    /// How many transient errors there have been in a row.
     pub(super) errors: u32,
     /// How many of its requests the provider has answered, if it has said.
     pub(super) done: Option<u64>,
-    /// When the provider's list was first seen to lack it.
+    /// When the job was first found missing from the provider's list.
     pub(super) absent_since: Option<Instant>,
 }
 
@@ -98,7 +98,7 @@ impl Job {
         keys.map_err(|error| in_file(&path, &error))
     }
 
-    /// Replaces the record in one step, which also outlasts a power cut.
+    /// Replaces the record on disk atomically, and syncs it so that it survives a power cut.
     pub(super) fn save(&mut self) -> io::Result<()> {
         self.record.most = self.booking.most;
         let (part, path) = (self.file("part"), self.file("job"));
@@ -109,12 +109,12 @@ impl Job {
             fs::rename(&part, &path)
         };
         save().map_err(|error| in_file(&path, &error))?;
-        // Not every system can open a folder.
+        // Sync the folder too, on systems where a folder can be opened.
         let _ = path.parent().map(|folder| File::open(folder).and_then(|it| it.sync_all()));
         Ok(())
     }
 
-    /// Notes that the provider surely has no such job.
+    /// Records that the job is known not to exist at the provider.
     pub(super) fn withdraw(&mut self) -> io::Result<()> {
         (self.record.input, self.record.sent_at, self.record.id) = (None, None, None);
         self.absent_since = None;

@@ -31,7 +31,7 @@ use crate::report::FailureKind;
 use crate::store::replies::Replies;
 use crate::sync::lock;
 
-/// The wait before the second look at a job. Each is half as long again as the last.
+/// The wait before a job is polled the second time. Each later wait is 1.5 times the last.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 
 /// The user's settings for jobs.
@@ -59,7 +59,7 @@ pub struct OpenJob {
     pub done: Option<u64>,
 }
 
-/// Is told of the open jobs after each look at them.
+/// Receives the list of open jobs after each poll.
 pub(crate) type Report = Box<dyn Fn(Vec<OpenJob>) + Send + Sync>;
 
 pub(crate) struct Jobs {
@@ -68,7 +68,7 @@ pub(crate) struct Jobs {
     interval: Duration,
     folder: PathBuf,
     open: Vec<Job>,
-    /// How many jobs the provider's queue is thought to take.
+    /// How many jobs the provider's queue is estimated to hold at once.
     room: usize,
     ceilings: Ceilings,
     spool: Option<Spool>,
@@ -109,7 +109,7 @@ impl Jobs {
         }
     }
 
-    /// Collects what has ended of earlier runs' jobs, before the first pass.
+    /// Before the first pass, collects the results of any jobs from earlier runs that have ended.
     pub async fn pick_up(&mut self) -> io::Result<()> {
         self.sweep().await?;
         self.begin_pass()
@@ -142,7 +142,8 @@ impl Jobs {
         let (jobs, mut wait) = (self.open.len(), FIRST_WAIT.min(self.interval));
         loop {
             self.sweep().await?;
-            // A job is left alone only once it waits for the provider: to end, or to have room.
+            // Keep advancing a job until it is waiting for the provider, either to finish it or to
+            // have room for it.
             let is_unsettled = |job: &Job| {
                 job.record.id.is_none()
                     && (job.errors > 0
@@ -171,7 +172,7 @@ impl Jobs {
         lock(&self.outbox).begin_pass(&self.open)
     }
 
-    /// Takes each open job one step on.
+    /// Moves each open job to its next state.
     async fn sweep(&mut self) -> io::Result<()> {
         let names: Vec<_> = self.open.iter().map(|job| job.name.clone()).collect();
         for name in names {
@@ -189,7 +190,7 @@ impl Jobs {
         Ok(())
     }
 
-    /// How many jobs the provider may have.
+    /// How many jobs may currently exist at the provider.
     fn running(&self) -> usize {
         self.open.iter().filter(|job| job.record.sent_at.is_some()).count()
     }

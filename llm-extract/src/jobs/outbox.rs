@@ -22,7 +22,7 @@ pub(crate) struct Outbox {
     ceilings: Ceilings,
     /// Lowered if the provider refuses a file of this many.
     pub(super) max_requests: usize,
-    /// The requests that are in an open job or a draft.
+    /// The requests that are in an open job, or in a file that is still being written.
     pending: HashSet<u64>,
     draft: Option<Draft>,
     finished: Vec<Job>,
@@ -70,8 +70,8 @@ impl Outbox {
         })
     }
 
-    /// Has the request go with this round, or with a later one if the ceilings have no room now.
-    /// The failure is why it never can.
+    /// Adds the request to this round, or leaves it for a later one if the ceilings have no room
+    /// now. The inner error says why it can never be sent.
     pub fn post(&mut self, key: Key, request: &Request) -> io::Result<Result<(), Failure>> {
         if self.pending.contains(&key.short()) || self.ceilings.are_booked_up() {
             return Ok(Ok(()));

@@ -69,7 +69,8 @@ impl Engine for Shards {
         std::future::ready(status).boxed()
     }
 
-    /// So `requests` always lists what is still to be run.
+    /// Removes the shard's requests, so that the `requests` folder lists only what is still to be
+    /// run.
     fn clean_up<'a>(&'a self, file: &'a Submission<'a>) -> BoxFuture<'a, ()> {
         let _ = fs::remove_file(self.file("requests", file.name));
         std::future::ready(()).boxed()

@@ -14,7 +14,7 @@ pub(super) struct Spool {
     pub documents: usize,
 }
 
-/// A file that no later run reads.
+/// A temporary file, which only this run reads.
 struct Scratch(PathBuf);
 
 impl Drop for Scratch {
@@ -24,8 +24,8 @@ impl Drop for Scratch {
 }
 
 impl Spool {
-    /// One round's spool is read while the next one's is written. Its name is that of a job with no
-    /// record, so the next run removes what a kill leaves.
+    /// Each round has its own file, since one is read while the next is written. The file is named
+    /// like a job with no record, so the next run removes it if this one is killed.
     pub fn create(folder: &Path, round: usize) -> io::Result<Self> {
         let path = folder.join(format!("job-documents-{round}.jsonl"));
         let open = |()| owner_only::file().read(true).create(true).truncate(true).open(&path);

@@ -1,7 +1,8 @@
 //! Comments, and whether one may stand in place of data that was left out.
 //!
-//! `// 498 more rows` can be said in any words and any language, so a comment is judged by where it
-//! stands. It is a note if it follows a value on that value's line, and otherwise a heading.
+//! `// 498 more rows` can be said in any words and any language, so a comment is judged by its
+//! position. Here a "note" is a comment after a value on the same line, and a "heading" is any
+//! other.
 
 use super::machine::{Machine, Want};
 use super::mend::{ascii, is_space};
@@ -54,8 +55,8 @@ impl Machine {
         if self.in_object || is_heading && is_last {
             return Ok(!(is_heading && is_last));
         }
-        // A model that annotates a list does so from the start. A lone remark at the end, or a lone
-        // heading in the middle, is how it marks a gap.
+        // A model that annotates a list does so from its start. A single comment at the end, or a
+        // single heading in the middle, usually marks omitted items.
         let first = *self.comments.entry((self.open, is_heading)).or_insert(tokens);
         let has_precedent = first < tokens;
         Ok(has_precedent || if is_heading { self.want == Want::FirstItem } else { !is_last })

@@ -1,4 +1,4 @@
-//! The values of sound strings with escapes, decoded in the same pass that finds their end.
+//! The values of valid strings that have escapes, decoded in the same pass that finds their end.
 
 use super::escape::{Escape, escape};
 use super::string::plain_end;

@@ -78,7 +78,7 @@ pub(super) fn may_be_code(bytes: &[u8]) -> bool {
 /// Appends the value of a string's text.
 pub(crate) fn decode_into(raw: &str, out: &mut String) {
     let bytes = raw.as_bytes();
-    // A piece of a stream is too short for a vector search to pay.
+    // For a short piece of a stream, a SIMD search costs more than it saves.
     if bytes.len() < 32 && super::string::plain_end(bytes, 0) == bytes.len() {
         return out.push_str(raw);
     }

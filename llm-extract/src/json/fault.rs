@@ -1,6 +1,6 @@
 //! Why a parse stopped.
 
-/// Damage that has no single reading, and where it is.
+/// Syntax that cannot be repaired unambiguously, and where it is.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fault {
     pub cause: Cause,

@@ -32,7 +32,8 @@ pub(crate) struct Candidate {
     pub stray_closer: Option<usize>,
     /// Whether a bracket before it is still open.
     pub enclosed: bool,
-    /// Where the last reasoning before it ends. What stands before that says nothing of it.
+    /// Where the last reasoning block before the value ends. Text before that point is not a remark
+    /// on the value.
     pub prose_start: usize,
 }
 
@@ -75,9 +76,9 @@ pub(crate) struct Finder {
     pub tape: Tape,
     pub values: Vec<Candidate>,
     pub broken: Vec<Broken>,
-    /// Brackets that failed before any key or string, and so may be prose, as `[0, 1)` is. Three are
-    /// kept: the first with a number in it, the first with an open string, and the first that starts
-    /// or ends a line.
+    /// Brackets that failed to parse before any key or string, and so may be prose, as `[0, 1)` is.
+    /// Three are kept: the first with a number in it, the first with an open string, and the first
+    /// that starts or ends a line.
     pub doubtful: [Option<Broken>; 3],
     pub reasoning: Vec<Range<usize>>,
     /// Each element such as `<parameter=city>Oslo</parameter>`. JSON in one is not among `values`.
@@ -161,7 +162,7 @@ impl Finder {
         }
     }
 
-    /// What rules out any answer: a value left open, or one that is too deep.
+    /// A fault that rules out any answer: an unclosed value, or one that is nested too deeply.
     pub fn fatal(&self, text: &str) -> Option<Fault> {
         match self.state {
             State::Value { .. } | State::Block { closer: Closer::Argument, .. } => {
@@ -277,8 +278,8 @@ impl Finder {
                 (self.pos, self.state) = (self.machine.pos, State::Prose);
             }
             Err(Fault { cause: Cause::Open, .. }) => {
-                // A comment or a number is read from its start again when more text comes. Waiting
-                // for a quarter more each time keeps a huge one linear.
+                // An unfinished comment or number is scanned from its start again when more text
+                // comes. Waiting until it has grown by a quarter keeps the total time linear.
                 let unfinished = text.len() - self.machine.pos;
                 self.retry_at = if unfinished > 256 { text.len() + unfinished / 4 } else { 0 };
                 return false;
@@ -344,7 +345,7 @@ impl Finder {
     }
 }
 
-/// Whether the bracket at `at` is spoken of, as in `starts with "["`.
+/// Whether the bracket at `at` is quoted in prose, as in `starts with "["`.
 fn is_quoted(text: &str, at: usize) -> bool {
     let around = text.as_bytes().get(at.wrapping_sub(2)..at + 2);
     matches!(around, Some(br#" "[""# | b" '['"))

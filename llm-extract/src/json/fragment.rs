@@ -1,4 +1,4 @@
-//! The signs in the text next to a value that it is only a part of something larger.
+//! Detects, from the text around a JSON value, that it is only a part of something larger.
 
 use super::{Candidate, Cause, Doc, Fault, is_general_lead_in, is_space};
 
@@ -15,7 +15,7 @@ impl Candidate {
         (&text[start.max(self.prose_start)..span.start], &text[span.end..end])
     }
 
-    /// The sign that the value is only a part of something larger.
+    /// A fault, if the text around the value shows that it is only a part of something larger.
     pub fn fragment(&self, doc: Doc<'_>, wants_list: bool) -> Option<Fault> {
         let (span, (near_before, near_after)) = (doc.span(self.root), self.near(doc));
         let (before, after) =

@@ -35,7 +35,8 @@ fn has_curly_field(string: &str) -> bool {
     next_key().is_some_and(|(_, rest)| rest.starts_with(':'))
 }
 
-/// A document's own XML is balanced, and a tag that is spoken of stands between spaces.
+/// Whether the string has an unbalanced tag of a call or of `key`. XML from the document is
+/// balanced, and a tag that is only mentioned stands between spaces.
 fn has_stray_tag(string: &str, key: &str) -> bool {
     // HTML has a `<param>` that is never closed, so only the long names count here.
     let is_argument = |tag: Tag<'_>| tag.is_argument() && tag.name.len() > "param".len();

@@ -1,7 +1,8 @@
 //! The parser of one value. It has no recursion, and resumes where the text last ended.
 //!
-//! This file reads sound JSON, and the plainest form of the damage that comes in every item: a
-//! bare key, single quotes and a trailing comma. It hands all else to `mend`, a token at a time.
+//! This file reads valid JSON, and the simplest forms of three faults that tend to recur in every
+//! item: a bare key, single quotes and a trailing comma. It hands everything else to `mend`, one
+//! token at a time.
 
 use std::collections::BTreeMap;
 
@@ -167,7 +168,7 @@ impl Machine {
         self.depth == 0 && self.want == Want::Comma
     }
 
-    /// Reads until the value ends or a token needs a closer look.
+    /// The fast path for valid JSON. It reads until the value ends or a token needs the slow path.
     fn run_sound(&mut self, text: &str, tape: &mut Tape) {
         let (bytes, mut pos, mut want) = (text.as_bytes(), self.pos, self.want);
         let mut byte;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::Tag;
 
-/// The reasoning blocks that are not a pair of tags with a telling name. Letter case is ignored.
+/// The reasoning blocks that cannot be recognised by their tags' names. Letter case is ignored.
 const BLOCKS: [(&str, Closer); 10] = [
     ("◁think▷", Closer::Text("◁/think▷")),
     ("[think]", Closer::Text("[/think]")),
@@ -19,7 +19,8 @@ const BLOCKS: [(&str, Closer); 10] = [
     ("assistantanalysis", NEXT_CHANNEL),
 ];
 
-/// A fence also ends other things, so alone it says nothing of what came before.
+/// Fences also close ordinary code blocks, so a fence alone does not show that the text before it
+/// was reasoning.
 const FENCE: &str = "```";
 
 /// A server that drops special tokens turns gpt-oss's channels into `analysis…assistantfinal…`.
@@ -59,7 +60,7 @@ pub(super) enum Marker {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Closer {
     Text(&'static str),
-    /// Any of these, which start alike and are no part of the block.
+    /// The block ends before any of these strings, which share a prefix and are not part of it.
     Before(&'static [&'static str]),
     /// A closing tag with this stem or name.
     Reasoning(&'static str),

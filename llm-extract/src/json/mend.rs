@@ -1,4 +1,5 @@
-//! One token of any kind, sound or damaged. Each repair outside strings is a function here.
+//! The slow path, which reads one token of any kind, valid or damaged. Each repair outside strings
+//! is a function here.
 
 use super::machine::{Machine, Want};
 use super::quote::{Place, closer};

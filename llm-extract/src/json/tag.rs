@@ -1,6 +1,7 @@
 //! One tag of a model's markup: `</think>`, `<|im_end|>`, `<parameter name="city">`.
 
-/// Bounds how far a `<` is looked past, which keeps a reply full of them linear.
+/// The longest tag. It limits the look-ahead from each `<`, so a reply full of them takes linear
+/// time.
 const LONGEST: usize = 200;
 
 /// Special tokens have these inside their angle brackets.

@@ -1,4 +1,5 @@
-//! All that is known of prose: the words that are harmless, and those that say a list is shortened.
+//! The two word lists by which prose is judged: harmless words, and words that say a list was
+//! shortened.
 //!
 //! A sentence is harmless only if every word of it is listed here or names the type. No negation,
 //! hedge or quantity is in a lead-in. Neither list needs to grow, since any other word is a remark.
@@ -16,7 +17,8 @@ pub(crate) static ANSWER_WORDS: Phrases = Phrases::new(&[
     "score", "rating",
 ]);
 
-/// With [`ANSWER_WORDS`], these make up a lead-in. A phrase comes before the word that starts it.
+/// With [`ANSWER_WORDS`], these make up a lead-in. A phrase must be listed before any shorter one
+/// that it starts with.
 #[rustfmt::skip]
 static LEAD_INS: Phrases = Phrases::new(&[
     "here", "below", "following", "follows", "this", "these", "that", "it", "is", "are", "s", "a",

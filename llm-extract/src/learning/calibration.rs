@@ -1,4 +1,4 @@
-//! A threshold on the confidence, with the evidence for it and what it is bound to.
+//! A calibration: a confidence threshold, the evidence for it, and the setup that it is valid for.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
@@ -57,23 +57,25 @@ pub(super) struct Evidence {
     /// The documents that were tested on, and those of them that gave no value.
     pub documents: usize,
     pub failed: usize,
-    /// The checked documents that are no evidence, by the reason.
+    /// The numbers of checked documents that were left out of the evidence, one count for each
+    /// reason.
     pub picked: usize,
     pub repeated: usize,
     pub skipped: usize,
     pub best_precision: Option<f64>,
     /// If the precision is not shown: about how many documents like these would show it.
     pub documents_needed: Option<usize>,
-    /// What passes each threshold.
+    /// The counts of what passes each threshold.
     pub thresholds: Vec<Row>,
-    /// What passes of each field: at the threshold, or else at that of the best precision.
+    /// The counts for each field: at the chosen threshold or, if there is none, at the one with the
+    /// best precision.
     pub fields: BTreeMap<String, Row>,
     pub fields_without_labels: Vec<String>,
     /// The share of a document's confidences that are below the threshold.
     pub unsure: Spread,
 }
 
-/// What passes one threshold.
+/// The counts of what passes one threshold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Row {
     pub threshold: f64,
@@ -251,7 +253,7 @@ impl Calibration {
         self.evidence.thresholds.iter().find(|row| Some(row.threshold) == self.threshold)
     }
 
-    /// The threshold, if the calibration holds for an extraction that depends on `now`.
+    /// The threshold, if the calibration is valid for the setup `now`.
     pub(crate) fn threshold_for(&self, now: &Binding) -> Result<f64, Failure> {
         let then = &self.bound_to;
         let why = if self.version != VERSION {

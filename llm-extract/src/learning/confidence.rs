@@ -1,7 +1,8 @@
 //! Gives each field of a result its confidence.
 //!
-//! The judge reads the document. This adds the signs that come from the extraction itself. Their
-//! weights are a matter of judgement, which is why only a calibration makes a promise.
+//! `Judge` scores each field from the document's text. This module adds the signals from the
+//! extraction itself. Their weights are chosen and not fitted, which is why only a calibration can
+//! promise a precision.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -14,13 +15,13 @@ use crate::protocol::Reply;
 use crate::report::{Doubt, DoubtKind, Path, Segment};
 use crate::schema::{self, Field};
 
-/// What each sign adds to a field's log odds.
+/// What each signal adds to a field's log odds.
 const DISAGREED: f64 = -2.5;
 const AGREED: f64 = 1.0;
 const DOUBTED: f64 = -1.0;
 const REASKED: f64 = -0.5;
 
-/// How a result came about.
+/// The facts about an extraction that affect its confidences.
 pub(crate) struct Circumstances<'a> {
     pub id: &'a str,
     pub text: &'a str,
@@ -67,13 +68,14 @@ impl Lessons {
     }
 }
 
-/// Models are sure of most tokens, the wrong ones too. So only one above 97% counts in favour.
+/// Models give most tokens a high probability, wrong ones included. So only a probability above 97%
+/// raises the confidence.
 fn weight_of_token(probability: f64) -> f64 {
     0.5 * ((probability / (1.0 - probability)).ln().clamp(-3.0, 6.0) - 3.5)
 }
 
 fn probability(log_odds: f64) -> f64 {
-    // The signs are not independent, so high odds are discounted.
+    // The signals are not independent, so high odds are discounted.
     let log_odds = log_odds.min(3.0) + 0.7 * (log_odds - 3.0).max(0.0);
     // It is rounded, so that it is stored and read back exactly.
     (1e4 / (1.0 + (-log_odds).exp())).round().clamp(1.0, 9999.0) / 1e4

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::Calibration;
 use crate::report::{Doubt, DoubtKind, Path};
 
-/// A run is far from its calibration once it has this many documents, and its share of unsure
-/// fields differs by this much and by this many standard errors.
+/// Drift is reported once a run has this many documents, and its share of unsure fields differs
+/// from the calibration's by at least the amount and the number of standard errors below.
 const FEWEST_DOCUMENTS: usize = 5;
 const LEAST_DIFFERENCE: f64 = 0.05;
 const STANDARD_ERRORS: f64 = 3.0;
 
-/// The sums from which follow the mean and the variance of documents' shares of unsure fields.
+/// Running sums for the mean and the variance of each document's share of unsure fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Spread {
     documents: usize,
@@ -79,7 +79,7 @@ impl Calibrated {
         confidences.iter().filter(|&(_, &confidence)| confidence < threshold).map(doubt).collect()
     }
 
-    /// Says so, if the share of unsure fields so far is far from the calibration's.
+    /// A warning, if the share of unsure fields so far is far from the calibration's.
     pub fn drift(&self) -> Option<String> {
         let (now, then) = (*self.seen(), self.calibration.evidence.unsure);
         let allowed = STANDARD_ERRORS * (now.squared_error() + then.squared_error()).sqrt();

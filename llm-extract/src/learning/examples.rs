@@ -6,7 +6,8 @@ use super::lessons::{Lesson, Lessons, text_key};
 use crate::json::Tree;
 
 const MOST_EXAMPLES: usize = 6;
-/// Documents that are further away than this many are not worth a place that a nearer one left.
+/// How many of the nearest documents are considered. Any beyond these are too dissimilar to be
+/// useful, even if nearer ones did not fit the budget.
 const MOST_TRIED: usize = 24;
 /// Stands for the text that was cut from a long example.
 const CUT: &str = "\n[…]\n";
@@ -33,7 +34,8 @@ impl Lessons {
             }
             let (whole, value) = (&*lesson.checked.text, &lesson.checked.value);
             let value_bytes = format!("{value:#}").len();
-            // Only a document that could never be shown whole is cut. It may take half the budget.
+            // A document is shortened only if it exceeds the whole budget. It may then take half of
+            // the budget.
             let text = match whole.len() + value_bytes {
                 bytes if bytes <= left => Some(whole.to_owned()),
                 bytes if bytes <= budget => None,

@@ -105,7 +105,7 @@ impl Labelled {
             Value::Number(id) if !id.is_f64() => id.to_string(),
             _ => return Err("its id is not a name or a whole number".to_owned()),
         };
-        // A misspelt `picked` must not turn into evidence.
+        // Refuse unknown values, so that a misspelt `picked` does not count as a random sample.
         let is_picked = match line.sample.map(|it| it.trim().to_lowercase()).as_deref() {
             Some("picked") => true,
             None | Some("" | "random") => false,
@@ -196,7 +196,7 @@ fn sorted(value: &Tree) -> Tree {
     }
 }
 
-// The rest is the user's data.
+// The documents are left out, since they are the user's data.
 impl fmt::Debug for Labelled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Labelled({} documents)", self.len())

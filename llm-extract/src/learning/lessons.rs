@@ -1,4 +1,4 @@
-//! The checked documents as one type sees them, with what is fitted on them.
+//! The checked documents parsed as one type, with the confidence models that are fitted on them.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
@@ -17,7 +17,8 @@ use crate::protocol::Finish;
 use crate::report::FailureKind;
 use crate::text::is_blank;
 
-/// A checked document is judged by a model that is fitted without its tenth of the documents.
+/// The number of cross-validation folds. A checked document is judged by a model that was fitted
+/// without its fold.
 const FOLDS: usize = 10;
 /// A program may make a type for each document, so only the latest types are remembered.
 const MOST_TYPES: usize = 8;
@@ -64,7 +65,7 @@ impl Learner {
 
 /// A checked document that fits the type.
 pub(super) struct Lesson {
-    /// Its value is as the type reads it.
+    /// The document, with its value normalised by parsing it as the type.
     pub checked: Checked,
     /// It is the same for two texts that differ only in their spacing and letter case.
     pub text_key: u64,
@@ -78,7 +79,8 @@ pub(crate) struct Lessons {
     pub(super) usable: Vec<Lesson>,
     /// The id of each document that cannot be used, with the reason.
     pub skipped: Vec<(String, String)>,
-    /// The strings and numbers that are right for some document whose text does not have them.
+    /// The strings and numbers that are the right value for some checked document without occurring
+    /// in its text.
     pub(super) inferred: HashSet<String>,
     pub(super) index: Index,
     text_keys: HashSet<u64>,
@@ -101,7 +103,7 @@ impl Lessons {
     fn new<T: LlmOutput>(labelled: &Labelled, output: &dyn Output<T>, parser: &Parser) -> Self {
         let (mut usable, mut skipped, mut inferred) = (Vec::new(), Vec::new(), HashSet::new());
         for checked in labelled.by_id() {
-            // The rules' verdict is not asked for: a label may hold facts that they would refuse.
+            // Business rules are ignored here, since a label may hold facts that they would reject.
             let value = match parser.reading(output, &checked.value.to_string(), Finish::Stop) {
                 _ if is_blank(&checked.text) => Err("it has no text".to_owned()),
                 reading => {

@@ -66,7 +66,8 @@ impl Calibration {
             format!("{coverage:>8}  {precision:>9}  {:>5}", row.wrong)
         };
         write!(f, "\n\nthreshold  coverage  precision  wrong  documents that pass")?;
-        // Of the thresholds that let the same fields pass, the chosen or else the lowest is shown.
+        // Where several thresholds let the same fields pass, show only the chosen one, or else the
+        // lowest.
         for alike in
             thresholds.chunk_by(|a, b| a.passed == b.passed).filter(|rows| rows[0].passed > 0)
         {

@@ -19,7 +19,7 @@ pub struct Attempt {
     pub model: String,
     /// How the answer's shape was imposed.
     pub mode: Mode,
-    /// What came of it.
+    /// Its outcome.
     pub outcome: Outcome,
     /// Whether the model generated a reply, which makes this a call.
     pub generated: bool,
@@ -96,7 +96,8 @@ impl Attempt {
         }
     }
 
-    /// The same for a stored reply, which an earlier run's ledger has counted.
+    /// This attempt with its spending removed, for a stored reply that an earlier run's ledger has
+    /// counted.
     #[cfg(feature = "runtime")]
     pub(crate) fn paid_before(self) -> Self {
         let (usage, cost) = (Usage::default(), self.cost.map(|_| 0.0));
@@ -112,7 +113,7 @@ fn from_seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, 
     Duration::try_from_secs_f64(f64::deserialize(deserializer)?).map_err(D::Error::custom)
 }
 
-/// What came of an [`Attempt`]. It serializes as its [`code`](Self::code).
+/// The outcome of an [`Attempt`]. It serializes as its [`code`](Self::code).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Outcome {

@@ -1,4 +1,5 @@
-//! A value that no one reply gave: it was merged from the parts of a text, or read from a journal.
+//! A value that did not come from a single reply: it was merged from the parts of a text, or read
+//! from a journal.
 
 use super::objection::{self, Objection};
 use crate::exchange::Settings;
@@ -9,13 +10,13 @@ use crate::parser::Reading;
 use crate::protocol::Finish;
 use crate::report::{DoubtKind, Rejection, RepairKind};
 
-/// A valid value that has yet to meet the user's checks.
+/// A valid value that the user's checks have not yet seen.
 pub(crate) struct Assembled<T> {
     pub extracted: Extracted<T>,
     /// What the type's own business rules said.
     verdict: Result<(), Rejection>,
-    /// Whether it fitted the type only by changing its kind, as from an item to a list or from a
-    /// number to a text.
+    /// Whether it fitted the type only after a coercion changed its kind, such as from an item to a
+    /// list or from a number to a string.
     pub is_reshaped: bool,
 }
 
@@ -31,7 +32,7 @@ impl<T: Send + Sync + 'static> Assembled<T> {
         let json = found.tree.to_string();
         let Reading { value, findings } =
             settings.stored_parser().reading(output, &json, Finish::Stop)?;
-        // The user's own doubts are raised again: by this reading, and by the checks after it.
+        // Drop the user's own doubts, since this read and the checks after it raise them again.
         found.doubts.retain(|doubt| doubt.kind() != DoubtKind::Custom);
         found
             .doubts

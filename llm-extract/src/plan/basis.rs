@@ -38,7 +38,8 @@ impl Basis {
         let named = |role| models.iter().filter(move |it| it.role == role).map(|it| it.name());
         let examples: Vec<_> =
             settings.examples.iter().map(|it| (&it.document, it.answer())).collect();
-        // What is not set adds nothing, so the digests in journals of version 2 still compare.
+        // Unset options add nothing to the digest, so it still matches those in journals of version
+        // 2.
         let mut prompt =
             vec![json!(settings.system), json!(settings.instructions), json!(examples)];
         prompt.extend(settings.locale.as_ref().map(|locale| json!(locale)));

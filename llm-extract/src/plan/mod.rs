@@ -35,7 +35,7 @@ pub(crate) trait Plan<T>: Send {
     /// A valid value that waits for the user's checks.
     fn unchecked(&self) -> Option<&T>;
 
-    /// Takes what the checks said of the [`unchecked`](Self::unchecked) value.
+    /// Receives the objections that the checks raised to the [`unchecked`](Self::unchecked) value.
     fn take_objections(&mut self, objections: Vec<Objection>, steps: &mut Steps);
 
     /// The result, once every request is answered and no value waits for its checks. It has all of
@@ -43,7 +43,7 @@ pub(crate) trait Plan<T>: Send {
     fn finish(self: Box<Self>) -> Result<Extracted<T>, Failure>;
 }
 
-/// The failure of a plan that is finished too early.
+/// The failure that is returned if a plan is asked for its result before it has one.
 pub(crate) fn unfinished() -> Failure {
     let message = "the extraction ended with a request unanswered";
     Failure::new(crate::report::FailureKind::Provider, message)

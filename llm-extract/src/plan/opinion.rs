@@ -6,7 +6,8 @@ use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
 use crate::schema::{Difference, Document};
 
-/// `model` names the second model, and `opinion` is what came of asking it.
+/// The doubts that a second opinion raises. `model` names the second model, and `opinion` is its
+/// result.
 pub(super) fn doubts<T>(
     document: &Document,
     value: &Tree,

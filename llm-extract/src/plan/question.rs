@@ -31,7 +31,8 @@ type RefusedModes = Mutex<HashMap<u64, Vec<Mode>>>;
 pub(crate) struct Candidate {
     pub info: ModelInfo,
     pub role: Role,
-    /// Shared by all extractions with this model. `None` if each is to find out for itself.
+    /// Shared by all extractions with this model. `None` if each extraction must find out for
+    /// itself which modes are refused.
     pub refused_modes: Option<Arc<RefusedModes>>,
 }
 
@@ -42,7 +43,7 @@ impl Candidate {
     }
 }
 
-/// What is to be asked, and of whom.
+/// What to extract, from which input, and with which models.
 pub(crate) struct Query<T> {
     /// The first model, then the fallbacks, then the second opinions.
     pub models: Arc<[Candidate]>,
@@ -164,7 +165,7 @@ impl<T: LlmOutput> Question<T> {
         }
     }
 
-    /// Takes what came of the exchange with one model.
+    /// Handles the result of the exchange with one model.
     fn conclude(&mut self, ended: Result<Extracted<T>, Failure>) {
         self.result = Some(match self.result.take() {
             None => ended,

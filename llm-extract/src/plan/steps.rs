@@ -23,15 +23,15 @@ pub(crate) struct Ask {
 
 pub(crate) enum Step {
     Ask(Box<Ask>),
-    /// What came of the last answer for `ticket`.
+    /// The outcome of the last answer for `ticket`.
     Judged {
         ticket: Ticket,
         outcome: Outcome,
         is_reask: bool,
     },
-    /// The last answer for this ticket was valid by itself, but the merged value failed by it.
+    /// The last answer for this ticket was valid by itself, but made the merged value fail.
     Blamed(Ticket),
-    /// The last answer for this ticket failed, but the plan has found a way on, by splitting its chunk.
+    /// The last answer for this ticket failed, but the plan has recovered by splitting its chunk.
     Excused(Ticket),
     SteppedDown(StepDown),
     /// A fallback model is tried, after a failure of this kind.
@@ -47,7 +47,7 @@ pub(crate) enum Progress {
     Text(String),
     /// The reply was accepted, and gave this many items.
     Accepted(usize),
-    /// Of the items that were accepted, the first `keep` stand, and this JSON list follows them.
+    /// Keep the first `keep` of the accepted items, and replace the rest with this JSON list.
     Revised {
         keep: usize,
         then: String,

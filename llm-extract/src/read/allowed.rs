@@ -35,7 +35,7 @@ impl Allowed {
         read: impl Fn(&mut Reader<'_>, Node) -> Option<T>,
     ) -> Option<T> {
         let (start, mut notes) = (reader.mark(), reader.notes.inner());
-        // The leaves say where each value is in the reply.
+        // Collect the leaves, since they give each value's position in the reply.
         notes.are_for_grounding = true;
         let outer = std::mem::replace(&mut reader.notes, notes);
         let mut value = read(reader, node);
@@ -100,7 +100,7 @@ impl Allowed {
         let issue = Issue::new("variant", 0..0, "", excerpt(&given.to_string(), 60));
         match given {
             Tree::Text(text) => among(issue, Some(text), self.spellings()),
-            // An id that is spelled like the wrong one is no likelier than any other.
+            // For integer ids, a similar spelling means nothing, so none is suggested.
             _ => {
                 let expected = match self.values.len() {
                     ..=30 => format!("one of {}", self.spellings().collect::<Vec<_>>().join(", ")),

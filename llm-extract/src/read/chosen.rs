@@ -16,7 +16,7 @@ pub(crate) enum Note {
     Means(Tree),
     /// The object's entry with this value was left out.
     Ignored,
-    /// That entry held data, so its loss is a remark.
+    /// The entry was left out although it held data, which gives a `remark` doubt.
     Dropped,
     /// The wrapper at this token has a key that was not asked for, which is a remark.
     OddWrapper,
@@ -30,7 +30,7 @@ pub(crate) enum Note {
     Items(Vec<usize>),
     /// A string held JSON, which was read as this.
     Decoded(Chosen),
-    /// serde code was given this for the value, whatever the other notes say.
+    /// The JSON that was passed to serde code for this value. It overrides the other notes.
     Given(Tree),
     Role(Role),
     Grounded(Grounded),
@@ -97,7 +97,7 @@ pub(crate) struct Chosen {
 #[derive(Default)]
 pub(crate) struct Notes {
     all: Vec<(usize, Note)>,
-    /// Whether leaves are wanted, and so roles and grounded fields are noted.
+    /// Whether the leaves are needed. Roles and grounded fields are noted only then.
     pub are_for_grounding: bool,
     pub grounded_fields: usize,
     /// Whether a doubt may have been noted, so that the notes must be applied to find its path.
@@ -105,7 +105,7 @@ pub(crate) struct Notes {
 }
 
 impl Notes {
-    /// No notes, for a text inside this one.
+    /// An empty set of notes, for JSON that is encoded inside a string of this reply.
     pub fn inner(&self) -> Self {
         Self { all: Vec::new(), ..*self }
     }

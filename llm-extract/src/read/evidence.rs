@@ -20,7 +20,8 @@ pub(crate) fn weigh(
     let evidence = source.locate(&sought);
     let mut doubts = repeated_items(leaves, &evidence);
     let mut all: Vec<_> = evidence.into_iter().zip(sought).zip(grounded()).collect();
-    // What is said of a value follows the type's order, whichever order the model wrote it in.
+    // Report issues and doubts in the order of the type's fields, whichever order the model wrote
+    // them in.
     all.sort_by_key(|(_, (_, grounded))| grounded.rank);
 
     let mut spans = Vec::new();
@@ -31,7 +32,8 @@ pub(crate) fn weigh(
                 spans.extend(span.map(|span| (sought.path, span)));
                 continue;
             }
-            // A quote that leaves words out is at fault wherever it came from.
+            // A quote with an ellipsis is always an issue, even if part of the input cannot be
+            // searched.
             Evidence::Absent if has_ellipsis(&sought) => (None, ""),
             Evidence::Absent if sought.value.is_empty() => {
                 (Some(DoubtKind::NotInText), "is empty, so nothing in the document shows it")
@@ -117,7 +119,8 @@ fn absent(leaf: &Leaf, is_optional: bool) -> Issue {
         decimals => format!("a number from the document times {}", 10_u64.pow(decimals)),
     };
     let (expected, found) = (format!("{wanted}{or_null}"), shown(&leaf.sought));
-    // Told only what is expected, a small model repeats its value.
+    // The message says what to do, since a small model that is told only what was expected repeats
+    // its value.
     let message = Some(match has_ellipsis(&leaf.sought) {
         true => {
             format!("{found} has an ellipsis: quote one passage, and leave out none of its words")
@@ -146,7 +149,7 @@ pub(crate) fn copied_examples(
     }
     let is_suspect = |leaf: &&Leaf| {
         let (value, kind) = (without_padding(&leaf.sought.value), &leaf.sought.kind);
-        // A small count, or one of a few labels, is often the example's by chance.
+        // A small number or an enum's label often equals the example's by chance.
         let is_telling = !leaf.is_label && (*kind != SoughtKind::Number || value.len() > 2);
         leaf.grounded.is_none()
             && !leaf.is_inferred

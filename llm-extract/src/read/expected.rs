@@ -118,7 +118,8 @@ impl Reader<'_> {
         let code = if node.is_absent() { "missing" } else { "type" };
         self.report(|reader| {
             let issue = reader.issue(code, node, expected());
-            // Told only that a number is wanted, a model would drop the quotes and keep the doubt.
+            // If told only that a number is expected, a model would remove the quotes and leave the
+            // ambiguous digit grouping.
             let is_grouped = issue.expected.contains("number")
                 && !reader.kind(node).is_container()
                 && may_be_grouped(reader.doc.raw(node.index()).trim());
@@ -127,8 +128,9 @@ impl Reader<'_> {
         });
     }
 
-    /// Adds that null would do, to the issues since `issues` of an `Option`'s scalar. A model writes
-    /// `"N/A"` when it has no value, and would otherwise be pressed to invent one.
+    /// Says that null is allowed too, in the issues of an `Option`'s scalar that were found since
+    /// `issues`. A model writes `"N/A"` when it has no value, and would otherwise be pressed to
+    /// invent one.
     #[cold]
     pub(crate) fn offer_null(&mut self, issues: usize, node: Node) {
         let is_scalar = !self.kind(node).is_container();
@@ -141,7 +143,8 @@ impl Reader<'_> {
         self.issues.since(issues).filter(is_own).for_each(|issue| issue.expected += OR_NULL);
     }
 
-    /// Points the issue of a missing field to a key that may be a slip for it.
+    /// Adds a hint to the issue of a missing field, if some key looks like a misspelling of its
+    /// name.
     #[cold]
     pub(super) fn hint_at_slip(&mut self, issues: usize, name: &str, known: &dyn Fn(&str) -> bool) {
         let (doc, owner) = (self.doc, self.owner.index());

@@ -2,7 +2,7 @@
 
 use crate::report::{Issue, Path, Segment};
 
-/// Paths are built on the way out of a value, and only for what was found in it.
+/// A path is built as the reader returns from a value, and only if an issue was found in it.
 pub(crate) struct Issues {
     kept: Vec<(Path, Issue)>,
     /// How many there are, kept or not.
@@ -45,8 +45,8 @@ impl Issues {
         self.kept.extend(issue);
     }
 
-    /// Those kept since there were `count`. Issues are dropped only at the end, or all through a
-    /// quiet trial that is then rewound, so a count is also an index.
+    /// The issues kept since the total was `count`. That total also works as an index, since issues
+    /// are dropped only past the limit, or during a quiet trial that is then rewound.
     pub fn since(&mut self, count: usize) -> impl Iterator<Item = &mut Issue> {
         self.kept.iter_mut().skip(count).map(|(_, issue)| issue)
     }

@@ -1,4 +1,5 @@
-//! Tape to value. A derive generates little more than calls into this module.
+//! Reads a Rust value from the tape of tokens. A derive generates little more than calls into this
+//! module.
 
 mod allowed;
 mod chosen;
@@ -51,8 +52,8 @@ pub use types::stand_in::{Either, StandIn};
 use crate::report::Rejection;
 use crate::shape::Describe;
 
-/// A way to read a value. A native type is its own; a container of foreign types is read by the
-/// same container of [`Auto`].
+/// Reads one type of value. A type that this crate supports is its own codec. A container of other
+/// crates' types is read by the same container of [`Auto`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read from a model's reply",
     note = "add `#[derive(LlmOutput)]` to it",
@@ -64,11 +65,11 @@ pub trait Codec: Describe {
     type Decoded;
     type Draft: Serialize + Clone + Debug + Send + Sync + 'static;
 
-    /// `None` means a wrong shape. A broken `validate` rule is reported and still gives the value,
-    /// so that one pass finds every issue.
+    /// Reads the value at `node`. `None` means a wrong shape. A broken `validate` rule is reported
+    /// and still gives the value, so that one pass finds every issue.
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded>;
 
-    /// Brings a draft up to date with a value that may be open, or returns a new one.
+    /// Updates a partial value from JSON that may still be incomplete, or returns a new one.
     fn grow(
         reader: &mut Reader<'_>,
         node: Node,

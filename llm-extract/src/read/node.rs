@@ -4,14 +4,15 @@
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node {
     index: u32,
-    /// As wide as `index`, since padding would make each copy several small ones.
+    /// As wide as `index`, since padding would make the compiler copy a node in several small
+    /// moves.
     flags: u32,
 }
 
 impl Node {
     /// The whole answer.
     pub(crate) const ROOT: u32 = 1;
-    /// The whole answer or an item of it, which a call envelope could stand for.
+    /// The whole answer or an item of it. Only these may be wrapped in a tool call's envelope.
     pub(crate) const TOP: u32 = 2;
     /// Reached by a coercion of structure, such as unwrapping. It gets no second one.
     pub(crate) const GUESSED: u32 = 4;
@@ -26,7 +27,7 @@ impl Node {
     /// The value of a map's entry, whose key the model chose.
     pub(crate) const ENTRY: u32 = 64;
 
-    /// The `value` beside a quote. If its own type asks for a quote too, that one serves.
+    /// The `value` beside a quote. If its own type asks for a quote too, the same quote is used.
     pub(crate) const QUOTED: u32 = 64;
 
     pub(crate) const ABSENT: Self = Self { index: u32::MAX, flags: 0 };

@@ -15,7 +15,8 @@ pub(crate) fn is_placeholder(text: &str, key: &str) -> bool {
         return false;
     }
     let (words, is_bracketed) = (from_next_word(text), text.starts_with(['(', '[', '{']));
-    // A quotation may start with an ellipsis too, so this one must stand alone or count something.
+    // A real quotation may start with an ellipsis too. So it marks an omission only if it stands
+    // alone or is followed by a count.
     let is_elision = starts_with_ellipsis(text)
         && !text.starts_with("../")
         && (words.is_empty() || words.len() < 60 && words.contains(char::is_numeric));
@@ -72,7 +73,7 @@ fn check_closely(reader: &mut Reader<'_>, node: Node, text: &str) {
         return;
     }
     let has_nul = memchr::memchr(0, text.as_bytes()).is_some();
-    // With a document to ask, any name in angle brackets must be in it.
+    // If the document is available, any name in angle brackets must occur in it.
     let is_suspect = has_nul
         || !node.is(Node::KEY) && is_placeholder(text, field_name(reader.doc, node))
         || reader.source.is_some() && angled(text).is_some();

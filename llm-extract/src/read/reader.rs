@@ -32,12 +32,12 @@ pub(crate) struct Options {
     /// Whether an untagged variant that takes every key and keeps its rules comes before the first
     /// that fits.
     pub closest_variant: bool,
-    /// Whether the text is an answer from a journal. It was accepted once, perhaps by an earlier
-    /// release that took any key around it, and must not cost another call.
+    /// Whether the text is an answer from a journal. It is read leniently, whatever key wraps it,
+    /// because it was accepted once and refusing it would cost another call.
     pub is_stored: bool,
 }
 
-/// How much of a reply is read, and how much is said of it.
+/// The limits on the size of a reply and on the number of issues reported.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
     pub bytes: usize,
@@ -67,7 +67,7 @@ pub(crate) struct Conversions {
     pub verdict: Option<Result<(), Rejection>>,
 }
 
-/// How much had been found at some point.
+/// A checkpoint of what has been found so far, to which the reader can rewind.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
     pub issues: usize,

@@ -1,7 +1,7 @@
-//! Keys that the type has no field for. Their data is never dropped in silence.
+//! Keys that the type has no field for. Their data is never dropped silently.
 //!
-//! Beside a field that is absent, such a key may be that field under another name, so it is an
-//! issue. Any other is a remark.
+//! If a field is absent, an unknown key may be that field under another name, so the key is an
+//! issue. Otherwise it gives a `remark` doubt.
 
 use super::coerce::naming::{is_word_of, name_words};
 use super::coerce::spelling::nearest;
@@ -38,7 +38,7 @@ impl Absent<'_> {
         }
     }
 
-    /// Whether `key` is a slip for the field's name, or shares a word with it.
+    /// Whether `key` is a misspelling of the field's name, or shares a word with it.
     fn is_like(&self, key: &str) -> bool {
         nearest(key, [self.name].into_iter()).is_some()
             || name_words(key).any(|word| word.len() > 2 && is_word_of(self.name, word))
@@ -54,7 +54,7 @@ fn holds_data(doc: Doc<'_>, at: usize) -> bool {
     }
 }
 
-/// Deals with the `keys` of one object that no field has. Returns whether the object is sound.
+/// Handles the `keys` of one object that match no field. Returns false if that gave an issue.
 ///
 /// `deny` says that the type refuses any such key.
 pub(super) fn drop_keys<'a>(
@@ -74,8 +74,8 @@ pub(super) fn drop_keys<'a>(
     let is_checked = !options.strict && !options.is_stored;
     let is_data = |key: usize| is_checked && holds_data(doc, key + 1) && doc.raw(key) != "$schema";
     let absent: Vec<_> = absent.take(MOST_COMPARED).collect();
-    // If one of the keys can be no absent field, the model is adding keys of its own. Then only a
-    // likeness of names shows that another was meant for a field.
+    // If some unknown key's value fits none of the absent fields, the model is adding keys of its
+    // own. Another unknown key is then taken for a field only if their names are similar.
     let could_be_field = |&key: &usize| absent.iter().any(|field| field.takes(doc, key + 1));
     let all_could_be_fields = keys.iter().filter(|&&key| is_data(key)).all(could_be_field);
     for &key in keys {

@@ -23,11 +23,11 @@ pub(crate) struct Place {
     pub field: String,
     /// The path. For an item that is missing, it has `[]` in place of an index.
     pub path: String,
-    /// Whether a doubt names it or something that holds it, or the whole document failed.
+    /// Whether it or something that contains it has a doubt, or the whole document failed.
     pub is_doubted: bool,
-    /// Its confidence, or else that of the nearest thing that holds it.
+    /// Its confidence, or else that of the nearest object or list that contains it.
     pub confidence: Option<f64>,
-    /// The lowest confidence of it and of all that holds it.
+    /// The lowest confidence among it and everything that contains it.
     pub least_confidence: Option<f64>,
 }
 
@@ -119,7 +119,8 @@ impl Walk<'_> {
             (Some(Tree::List(labels)), Tree::List(items)) => return self.lists(labels, items, &at),
             (Some(Tree::List(labels)), Tree::Null) => return self.lists(labels, &[], &at),
             (None | Some(Tree::Null), Tree::List(items)) => return self.lists(&[], items, &at),
-            // The value has another shape than its label, so all that was wanted is missing too.
+            // The value's shape differs from its label's, so every field of the label counts as
+            // missing too.
             (Some(label @ (Tree::Object(_) | Tree::List(_))), _) if !names_no_part(label) => {
                 self.compare(Some(label), &Tree::Null, at.clone())?;
                 Verdict::Wrong

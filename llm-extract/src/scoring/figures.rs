@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::compare::{Compared, Verdict};
 
-/// How one field did, or all of them together. A share of nothing is `None`.
+/// The scores of one field, or of all fields together. A share is `None` if its denominator is
+/// zero.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Figures {
@@ -15,7 +16,7 @@ pub struct Figures {
     pub wrong: usize,
     /// Labels that have no value.
     pub missing: usize,
-    /// Fields with no doubt on them, or on what holds them.
+    /// Fields with no doubt on them, or on an object or list that contains them.
     pub covered: usize,
     /// Those of them that are right.
     pub covered_right: usize,

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::json::{Exact, is_number};
 
-/// What a scalar says, without the ways of writing it that make no difference.
+/// A scalar in normal form, so that different spellings of one value are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Meaning {
     /// A number, or a string such as `"60.30"`, since decimals are written as strings.
@@ -21,7 +21,7 @@ pub(crate) enum Meaning {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Leaf {
     pub meaning: Meaning,
-    /// The number or the days that a text spells, as `1,234.50` and `5 March 2024` do.
+    /// The number or the dates that a text can be read as, such as `1,234.50` or `5 March 2024`.
     pub spells: Vec<Meaning>,
 }
 
@@ -106,7 +106,7 @@ fn is_punctuation(c: char) -> bool {
         || matches!(c, '\u{2010}'..='\u{2027}' | '\u{3001}'..='\u{3003}' | '\u{3008}'..='\u{3011}')
 }
 
-/// A text without its letter case, spaces and punctuation, but for what is beside a digit.
+/// A text in lower case, without spaces and punctuation, except for those beside a digit.
 fn folded(text: &str) -> String {
     let is_invisible =
         |c: &char| matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
@@ -131,10 +131,10 @@ fn folded(text: &str) -> String {
     folded
 }
 
-/// What counts of the spaces and punctuation between two other characters.
+/// The part of the spaces and punctuation between two characters that matters in a comparison.
 fn kept_of_gap(before: Option<char>, gap: &str, after: Option<char>) -> String {
     let marks: String = gap.split_whitespace().collect();
-    // A stop or a comma that ends a word or a phrase says nothing about a number beside it.
+    // A full stop or a comma that ends a word or a phrase does not change a number beside it.
     let but_for_stops = || marks.replace(['.', ',', ';', ':', '。', '、'], "");
     let is_digit = |c: Option<char>| c.is_some_and(char::is_numeric);
     match (is_digit(before), is_digit(after)) {

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use super::leaf::Meaning;
 use super::tree::Tree;
 
-/// Items that are not exactly a label are each compared with each, so their number is limited.
+/// Items that equal no label exactly are compared with every unmatched label. That takes quadratic
+/// time, so their number is limited.
 const MOST_UNEQUAL: usize = 5_000;
 
 /// For each label, the index of its item.
@@ -46,7 +47,7 @@ pub(super) fn pair(labels: &[Tree<'_>], items: &[Tree<'_>]) -> Result<Vec<Option
     Ok(pairs)
 }
 
-/// What each leaf of an item says, with the keys that lead to it.
+/// The normal form of each leaf of an item, with the keys that lead to it.
 fn meanings<'a>(item: &'a Tree<'_>) -> HashSet<(Vec<&'a str>, &'a Meaning)> {
     let (mut found, mut pending) = (HashSet::new(), vec![(Vec::new(), item)]);
     while let Some((keys, tree)) = pending.pop() {

@@ -18,7 +18,7 @@ pub(crate) struct Journal {
     log: Log,
     /// The hash of each subject for which an earlier run has a value, and its line's offset. Sorted.
     finished: Vec<(u64, u64)>,
-    /// The hash of each subject that failed in a way that may not be its own fault. Sorted.
+    /// The hash of each subject whose failure may not have been caused by the document. Sorted.
     suspect: Vec<u64>,
     hasher: RandomState,
 }

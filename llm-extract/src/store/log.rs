@@ -11,22 +11,23 @@ use super::syncer::Syncer;
 use crate::owner_only;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
-/// How every line starts, which tells a torn line from a file that is not ours.
+/// How every line starts. It distinguishes a partly written line from a file that is not ours.
 const OPENING: &[u8] = br#"{"version":"#;
 
 pub(crate) struct Log {
     path: PathBuf,
     /// Holds the lock, which the system releases however the process ends.
     file: File,
-    /// A write failed, perhaps half way. Another would bury the torn line.
+    /// A write failed, perhaps partway. No more are made, since a partial line can be removed only
+    /// while it is the last.
     is_torn: bool,
     /// Started by the first write.
     syncer: Option<Syncer>,
 }
 
 impl Log {
-    /// Shows each line and its offset to `index`, which says what is wrong with one that it cannot
-    /// read. The file is left ending in a whole line.
+    /// Opens the file, and passes each line and its offset to `index`, which returns an error for a
+    /// line that it cannot read. Afterwards the file ends in a whole line.
     pub fn open(
         path: &Path,
         index: impl FnMut(&[u8], u64) -> Result<(), String>,
@@ -114,14 +115,16 @@ impl Log {
     }
 }
 
-// A child process that is being spawned shares the file for a moment, and would keep the lock.
+// Unlocks explicitly. A child process that is being spawned shares the file for a moment, and would
+// otherwise keep the lock.
 impl Drop for Log {
     fn drop(&mut self) {
         let _ = self.file.unlock();
     }
 }
 
-/// Reads a record that has one of these `versions`. `otherwise` says what a line is if it is none.
+/// Reads a record that has one of these `versions`. `otherwise` describes, for the error, a line
+/// that is not a record.
 pub(crate) fn read<'a, R: Deserialize<'a>>(
     line: &'a [u8],
     versions: RangeInclusive<u32>,
@@ -140,7 +143,7 @@ pub(crate) fn read<'a, R: Deserialize<'a>>(
     }
 }
 
-/// Whether `line` is the start of a record, as a kill leaves it. A power cut can add zeros.
+/// Whether `line` is a partly written record, as a kill leaves it. A power cut can add zeros to it.
 fn is_torn(line: &[u8]) -> bool {
     let written = line.split(|byte| *byte == 0).next().unwrap_or_default();
     let only_zeros_follow = line[written.len()..].iter().all(|byte| *byte == 0);

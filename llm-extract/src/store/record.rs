@@ -16,16 +16,16 @@ use crate::report::{Doubt, FailureKind, Path, Repair};
 
 /// Version 2 adds `model`, `prompt_sha256`, `doubts`, and the value that a rule rejected.
 ///
-/// In version 3, `schema_sha256` is a digest of the type itself, and no longer of the JSON Schema
-/// that we wrote for it. `model` is the model that answered, and the rest of the [`Basis`] is there.
+/// In version 3, `schema_sha256` is a digest of the type itself, where versions 1 and 2 have one of
+/// its JSON Schema. `model` is the model that answered, and the line has the whole [`Basis`].
 const VERSION: u32 = 3;
 
 /// How the basis of a stored result differs from that of this run.
 #[derive(PartialEq, Eq)]
 pub(crate) enum Change {
     None,
-    /// The line is of version 1 or 2, and has another schema's digest. Either the user's type has
-    /// changed, or only the text that we write for it.
+    /// The line is of version 1 or 2, and its schema's digest differs. The user's type may have
+    /// changed, or only the JSON Schema that this library generates for it.
     Unknown,
     /// The user has changed these things. Each completes "the result is from".
     Made(Vec<String>),
@@ -50,7 +50,8 @@ pub(crate) struct Record {
     checked_documents_sha256: Option<String>,
     /// `ok`, or the failure's code.
     status: String,
-    /// Whether a second opinion is still owed, so that a rerun must not take this line as final.
+    /// Whether a second opinion has yet to be obtained, so that a rerun must not take this line as
+    /// final.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_provisional: bool,
     calls: usize,
@@ -152,7 +153,7 @@ impl Record {
         self.value.is_some() && !self.is_provisional
     }
 
-    /// Whether it is of a version that knew every kind of doubt.
+    /// Whether the line's version records every kind of doubt.
     pub fn has_all_doubts(&self) -> bool {
         self.version >= 3
     }
@@ -161,7 +162,7 @@ impl Record {
         self.status == FailureKind::Rejected.code()
     }
 
-    /// Whether it is a failure that every document might have had.
+    /// Whether it is a failure that may not be specific to its document.
     pub fn is_suspect(&self) -> bool {
         use FailureKind::{CheckError, InvalidRequest, Provider};
         [Provider, InvalidRequest, CheckError].iter().any(|kind| kind.code() == self.status)

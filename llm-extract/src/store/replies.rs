@@ -16,8 +16,8 @@ use crate::owner_only;
 use crate::protocol::{ModelError, Reply};
 
 pub(crate) const FILE: &str = "replies.jsonl";
-/// The version of the work folder. Replies are found by their request, and in version 1 a grammar
-/// was asked for every optional key too.
+/// The version of the work folder. Replies are looked up by their request, and version 1 has
+/// different requests: its grammars require every optional key.
 pub(crate) const VERSION: u32 = 2;
 
 /// Names one request of one document. Its upper half is the document's [`Owner`], and its lower
@@ -83,7 +83,7 @@ impl std::fmt::Display for Key {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Entry {
-    /// `is_counted` says that a ledger which was given out has it.
+    /// A reply or an error. `is_counted` says that it is in a ledger that the caller has received.
     Answer { answer: Result<Reply, ModelError>, is_counted: bool },
     /// A line of a job's results, in the provider's format.
     Line(Box<RawValue>),
@@ -91,7 +91,7 @@ pub(crate) enum Entry {
     Absent,
     /// The chunk sizes that a document started with.
     Sizes([usize; 4]),
-    /// The key's earlier entry no longer holds.
+    /// Cancels the earlier entry with this key.
     Void,
 }
 
@@ -104,7 +104,7 @@ struct Line<E> {
 
 pub(crate) struct Replies {
     path: PathBuf,
-    /// The version of the lines that are written. It is the oldest that the file has.
+    /// The version in which new lines are written, which is the oldest version in the file.
     pub version: u32,
     /// Opened by the first write, if there was no file.
     log: Option<Log>,
@@ -170,8 +170,8 @@ impl Replies {
         Ok(())
     }
 
-    /// From now on, only what is put is new. The metrics count a reply while it is new, and not in
-    /// each later round that reads it again.
+    /// Marks all existing entries as old. The metrics count a reply only while it is new, and not
+    /// in each later round that reads it again.
     pub fn begin_round(&mut self) {
         self.first_new = None;
     }
@@ -201,7 +201,7 @@ impl Replies {
     }
 }
 
-/// Leaves nothing behind once every document has its result.
+/// Removes the file and its folder once every document has its result.
 impl Drop for Replies {
     fn drop(&mut self) {
         if self.offsets.is_empty() {

@@ -11,7 +11,8 @@ pub struct Cell {
     pub rows: usize,
 }
 
-/// The blocks for a table. One that only arranges other content, as in most mails, is dissolved.
+/// The blocks for a table. A table that is used only for layout, as in most mails, gives its cells'
+/// contents as ordinary blocks.
 pub fn table(mut rows: Vec<Vec<Cell>>) -> Result<Vec<Block>> {
     let is_filled = |cell: &&Cell| !cell.blocks.is_empty();
     let filled = |row: &Vec<Cell>| row.iter().filter(is_filled).count();
@@ -22,7 +23,7 @@ pub fn table(mut rows: Vec<Vec<Cell>>) -> Result<Vec<Block>> {
         return Ok(rows.into_iter().flatten().flat_map(|cell| cell.blocks).collect());
     }
 
-    // What cannot stand on a row's line follows the table.
+    // Content that cannot fit on a row's line is written after the table.
     let (mut after, mut grid) = (Vec::new(), Vec::new());
     // For each column, the row at which it is no longer covered from above, and whether a cell
     // spans from it into the next.

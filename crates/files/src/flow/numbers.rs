@@ -9,7 +9,7 @@ use ssfmt::{DateSystem, FormatOptions};
 /// The code of a format that a workbook names only by its number.
 pub fn built_in(id: u32) -> Option<&'static str> {
     match id {
-        // These follow the settings of whoever opens the file, so they have no order of their own.
+        // These formats depend on the viewer's locale, so they are written as ISO dates.
         14 | 27..=31 | 34..=36 | 50..=58 => Some("yyyy-mm-dd"),
         22 => Some("yyyy-mm-dd hh:mm"),
         _ => ssfmt::format_code_from_id(id),
@@ -38,8 +38,8 @@ pub fn with_sign(number: f64, shown: &str) -> String {
     format!("{sign}{shown}")
 }
 
-/// The formats of an `.xls` file. `office_oxide` keeps them to itself, and shows times, leading
-/// zeros and halves otherwise than Excel does.
+/// The number formats of an `.xls` file. `office_oxide` does not expose them, and it formats times,
+/// leading zeros and halves differently from Excel.
 #[derive(Default)]
 pub struct XlsFormats {
     codes: HashMap<u16, String>,

@@ -62,7 +62,7 @@ impl<'a> Grid<'a> {
             && self.lines.iter().any(Line::has_number)
     }
 
-    /// `joins` says of each column whether it is one with the column on its right.
+    /// Merges columns. `joins` says of each column whether to merge it with the one on its right.
     fn joining(self, joins: &[bool]) -> Self {
         if !joins.contains(&true) {
             return self;
@@ -97,7 +97,8 @@ impl<'a> Grid<'a> {
         for pair in self.cells.iter().flat_map(|line| line.windows(2)) {
             joins[pair[0].0] &= pair[1].0 != pair[0].0 + 1;
         }
-        // Of three in a row, the outer two may have cells in one line.
+        // Never merge three neighbouring columns, since the outer two may have cells on the same
+        // line.
         (1..joins.len()).for_each(|at| joins[at] &= !joins[at - 1]);
         joins
     }
@@ -129,7 +130,7 @@ impl<'a> Grid<'a> {
         let shown = members.iter().filter(|it| of_numbers(it)).filter_map(|it| is_flush_right(it));
         let usually_right = shown.map(|is_right| if is_right { 1 } else { -1 }).sum::<i32>() >= 0;
         let is_right = |cells| is_flush_right(cells).unwrap_or(usually_right && of_numbers(cells));
-        // Values that are flush right have their heading to the left, and so they choose first.
+        // Right-aligned values have their heading to the left, so they are matched first.
         for (flush_right_only, side) in [(true, -1), (false, 1), (false, -1)] {
             for values in 0..self.columns.len() {
                 let heading = values.checked_add_signed(side).filter(|&it| it < members.len());
@@ -146,7 +147,7 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// A number that cannot be a heading, as a year can.
+/// Whether the cell is a number that cannot be a heading. A year, for example, can be one.
 fn is_amount(cell: &Cell) -> bool {
     let is_year =
         |word: &Word| word.text.parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
@@ -165,8 +166,9 @@ fn is_flush_right(cells: &[(usize, &Cell)]) -> Option<bool> {
     (lead.abs() > 0.3 * cells.first()?.1.size).then_some(lead > 0.0)
 }
 
-/// The stretches that the cells cover. The fullest lines and the narrowest cells go first, so a
-/// cell that spans columns finds them there already, and does not join them.
+/// The horizontal ranges that the cells cover, which become the columns. The fullest lines and the
+/// narrowest cells are placed first, so that a cell which spans several columns does not merge
+/// them.
 fn outline(lines: &[Line]) -> Vec<Extent> {
     let rows = lines.iter().filter(|line| line.cells.len() > 1);
     let mut cells: Vec<_> =
@@ -199,7 +201,7 @@ fn outline(lines: &[Line]) -> Vec<Extent> {
     columns
 }
 
-/// Parts a cell where it runs from one column into the next with a gap between its words.
+/// Splits a cell where it runs from one column into the next with a gap between its words.
 fn split(cell: &Cell, columns: &[Extent]) -> Vec<Cell> {
     if under(columns, cell.extent).len() < 2 {
         return vec![cell.clone()];
@@ -208,7 +210,8 @@ fn split(cell: &Cell, columns: &[Extent]) -> Vec<Cell> {
     let mut parts = vec![Cell::new(cell.words[0].clone())];
     for pair in cell.words.windows(2) {
         let (a, b) = (place(&pair[0]), place(&pair[1]));
-        // A plain space parts only two numbers, or a label from a number that is flush right.
+        // An ordinary space splits a cell only between two numbers, or between a label and a
+        // right-aligned number.
         let is_flush = |column: &Extent| (column.right - pair[1].right()).abs() < 0.2 * cell.size;
         let is_value =
             pair[1].is_number() && (pair[0].is_number() || columns[b.clone()].iter().any(is_flush));
@@ -220,7 +223,7 @@ fn split(cell: &Cell, columns: &[Extent]) -> Vec<Cell> {
             _ => parts.push(Cell::new(pair[1].clone())),
         }
     }
-    // A heading on end has its words in a frame of their own, and is never parted.
+    // A vertical heading's words have their own coordinates, so it is never split.
     if parts[0].extent.left == cell.extent.left { parts } else { vec![cell.clone()] }
 }
 

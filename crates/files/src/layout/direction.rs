@@ -16,7 +16,7 @@ pub struct Group {
     pub angle: f64,
     /// Turned upright, in their original order.
     pub words: Vec<Word>,
-    /// Headings that stand on end above the columns of a table.
+    /// Headings that are written vertically above the columns of a table.
     pub headings: Vec<Cell>,
 }
 
@@ -106,7 +106,7 @@ fn take_headings(words: &mut Vec<Word>, upright: &[Word], angle: f64, turn: f64)
     phrases
 }
 
-/// Gives upright words the tilt that their places show.
+/// Estimates the page's tilt from the positions of upright words, and applies it to them.
 ///
 /// The text layer of a scan often has each word upright, at its place on the tilted page. The tilt
 /// is the one at which the most words share a baseline or a left edge.

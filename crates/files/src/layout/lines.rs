@@ -3,7 +3,8 @@
 use super::rules::Rules;
 use super::word::{Cell, Line, Word};
 
-/// A gap wider than this parts two cells. It is just over a space of a typewriter's font.
+/// A gap wider than this, in ems, separates two cells. It is just over a space in a monospaced
+/// font.
 const CELL_GAP: f64 = 0.65;
 /// A gap narrower than this lies within a word.
 const LETTER_GAP: f64 = 0.13;
@@ -135,7 +136,7 @@ fn add(cell: &mut Cell, word: Word) {
     }
 }
 
-/// Orders the cells of one baseline, and joins the neighbours that were not drawn in turn.
+/// Orders the cells of one baseline, and joins neighbours that were not drawn consecutively.
 fn line(mut level: Vec<(Cell, bool)>, rules: &Rules) -> Option<Line> {
     level.sort_by(|(a, _), (b, _)| a.extent.left.total_cmp(&b.extent.left));
     let (mut cells, mut follows_heading): (Vec<Cell>, bool) = (Vec::new(), false);
@@ -149,7 +150,8 @@ fn line(mut level: Vec<(Cell, bool)>, rules: &Rules) -> Option<Line> {
             // In accounts, a currency's sign stands at the left of the amount's column.
             let is_sign =
                 matches!(&last.words[..], [it] if ["$", "€", "£", "¥"].contains(&&*it.text));
-            // Two runs of words that were not drawn in turn are columns, however close they are.
+            // Two runs of words that were not drawn consecutively are separate columns, even if the
+            // gap is narrow.
             let widest = if last.words.len().min(cell.words.len()) > 2 { 0.35 } else { CELL_GAP };
             let is_near = (-0.2..widest).contains(&gap) || (is_sign && cell.is_number());
             if is_near && !is_ruled_off(end, &cell.words[0], rules) {

@@ -69,7 +69,8 @@ fn runs(lines: &[Line], gutter: f64, rules: &Rules) -> Vec<std::ops::Range<usize
     // A table above or below the columns may happen to leave the same gutter free.
     let is_table_row = |line: &&Line| line.cells.len() > 2 && !line.cells.iter().any(is_wordy);
     let is_sparse = |line: &&Line| !line.cells.iter().any(is_wordy);
-    // So may a letterhead or a footer, which has a few lines on both sides, and then a gap.
+    // A letterhead or a footer may leave it free too. It has a few lines on both sides, and then a
+    // gap.
     let is_margin = |line: &Line, pitch: f64| {
         let (before, after) = sides(line, gutter);
         pitch > 1.9 && !before.is_empty() && !after.is_empty() && !after[0].starts_in_lower_case()

@@ -1,4 +1,5 @@
-//! The straight lines on a page, which part cells and rows where spacing alone does not.
+//! The straight lines (rules) on a page, which separate cells and rows where spacing alone does
+//! not.
 
 use hayro::kurbo::{Affine, Line};
 
@@ -31,7 +32,7 @@ impl Rules {
         Self { vertical: joined(vertical), horizontal: joined(horizontal) }
     }
 
-    /// Whether a rule stands between `left` and `right`, at the height `y`.
+    /// Whether a rule runs between `left` and `right`, at the height `y`.
     pub fn part_sideways(&self, left: f64, right: f64, y: f64) -> bool {
         any_between(&self.vertical, left, right, y)
     }

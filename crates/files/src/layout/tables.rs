@@ -86,7 +86,8 @@ fn block_length(lines: &[Line]) -> usize {
             if pitch > 3.5 || straddles(line, guide) {
                 break;
             }
-            // A line with one cell belongs if it hangs on to a row, or if more rows follow.
+            // A line with one cell belongs to the table if it is close under a row, or if more rows
+            // follow.
             if length == at && pitch < 1.6 {
                 length += 1;
             }

@@ -16,7 +16,7 @@ pub struct Word {
     pub size: f64,
     /// Its box on the page. Unlike `origin`, this stays as it is when the page is turned.
     pub bounds: Rect,
-    /// Whether it is known not to be the rest of the word before it.
+    /// Whether it is known to start a new word, and not to continue the one before it.
     pub is_apart: bool,
 }
 
@@ -168,7 +168,8 @@ impl Line {
         self.cells.iter().any(Cell::is_number)
     }
 
-    /// Two spaces part its cells, which keeps `2` and `50` from reading as one number.
+    /// The line's text. Two spaces separate its cells, which keeps `2` and `50` from reading as one
+    /// number.
     pub fn text(&self) -> Text {
         let mut text = Text::default();
         self.cells.iter().for_each(|cell| text.append("  ", &cell.text()));

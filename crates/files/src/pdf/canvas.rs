@@ -20,9 +20,9 @@ use crate::picture;
 /// A raster image, as it lies on the page.
 pub struct Placed {
     pub bounds: Rect,
-    /// Its own pixels to a point.
+    /// The image's pixels per point of the page.
     pub resolution: f64,
-    /// The same for each use of the same image.
+    /// Identifies the image, and is the same wherever that image is drawn.
     pub key: u128,
 }
 

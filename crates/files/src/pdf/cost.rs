@@ -14,7 +14,7 @@ use super::inflation;
 use crate::error::Result;
 use crate::limits::{self, DRAWING_DEPTH, PAGE_STEPS, PDF_STEPS};
 
-/// What a letter and a rectangle count for, since they take more memory than other steps.
+/// How many steps a letter or a rectangle counts as, since they take more memory than other steps.
 const HEAVY_STEP: usize = 4;
 
 pub fn check(pdf: &Pdf) -> Result<()> {
@@ -141,7 +141,8 @@ impl Counter {
         let mut most = 0;
         for letter in streams(font.get(b"CharProcs")) {
             let steps = self.nested(&letter, own.as_ref().unwrap_or(outer))?;
-            // A plain outline has fewer steps than bytes, and only what is beyond that can multiply.
+            // A plain outline has fewer steps than bytes. Only steps beyond that come from nested
+            // drawings, which can multiply.
             most =
                 most.max(steps.saturating_sub(letter.decoded_data().map_or(0, |it| it.len()) + 1));
         }

@@ -88,7 +88,8 @@ fn value(annotation: &Dict<'_>) -> Option<Value> {
     }
 }
 
-/// A button is on if the field's value names one of its own looks. Radio buttons share a value.
+/// A button is ticked if the field's value names one of the button's own appearance states. The
+/// radio buttons of a group share one value.
 fn is_ticked(button: &Dict<'_>, value: Option<String>) -> bool {
     let state = button.get(b"AS").and_then(text);
     let looks = button.get::<Dict<'_>>(b"AP").and_then(|it| it.get::<Dict<'_>>(b"N"));

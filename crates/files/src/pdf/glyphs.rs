@@ -153,7 +153,7 @@ fn letters(run: &GlyphRun<'_, '_>, transform: Affine) -> Vec<Letter> {
     let is_placed =
         |it: &Letter| it.size > 1e-3 && (it.size + it.width).is_finite() && it.origin.is_finite();
     let mut letters: Vec<Letter> = letters.filter(is_placed).collect();
-    // A font of drawings has a scale of its own, so only its widths tell how large it is.
+    // A Type 3 font has its own scale, so only its glyphs' widths show how large it is.
     if matches!(run.glyphs().first().map(|it| &**it), Some(Glyph::Type3(_))) {
         let mean = letters.iter().map(|letter| letter.width).sum::<f64>() / letters.len() as f64;
         let is_odd =
@@ -201,8 +201,8 @@ fn text(glyph: &Glyph<'_>) -> String {
     if plain.contains(is_right_to_left) { plain.chars().rev().collect() } else { plain }
 }
 
-/// What a glyph is when its font does not say. A space and a minus sign can be told by their
-/// outlines, and a minus that is missed changes a value.
+/// Guesses a glyph's character when its font does not say. A space and a minus sign can be
+/// recognised by their outlines, and a missed minus would change a value.
 fn by_shape(glyph: &Glyph<'_>) -> String {
     let Glyph::Outline(glyph) = glyph else { return UNKNOWN.into() };
     let outline = glyph.outline();

@@ -89,7 +89,7 @@ impl Write for Output {
 /// Undoes one filter. The result is empty unless `keep` is set.
 fn undo(filter: Filter, data: &[u8], keep: bool) -> Result<Vec<u8>> {
     let mut output = Output { count: 0, kept: keep.then(Vec::new) };
-    // A damaged stream is the parser's to deal with. Only the size matters here.
+    // Errors are left for the parser to report. Only the size matters here.
     let _ = match filter {
         Filter::FlateDecode => {
             let body = if has_zlib_header(data) { &data[2..] } else { data };

@@ -21,7 +21,7 @@ const FEW_LETTERS: usize = 400;
 pub struct PageRead {
     pub marks: Marks,
     pub method: Method,
-    /// Whether a model that can see should be shown the page.
+    /// Whether the page's picture should be sent to a model that takes images.
     pub is_shown: bool,
 }
 
@@ -29,7 +29,7 @@ pub struct PageRead {
 struct Regions {
     bounds: Vec<Rect>,
     role: Role,
-    /// Pixels to a point.
+    /// Pixels per point.
     scale: f64,
     /// The images and their places, if the regions are only those.
     key: Option<Vec<(u128, [i64; 4])>>,
@@ -98,8 +98,8 @@ impl<'a> Ocr<'a> {
     }
 }
 
-/// Takes the invisible words over a scan as its text, and sets the scan aside as read. Elsewhere,
-/// invisible words are not part of what the page shows.
+/// Uses the invisible words over a scan as its text, so that the scan needs no OCR. Invisible words
+/// anywhere else are ignored.
 fn adopt_text_layer(canvas: &mut Canvas) -> bool {
     let mut layer = std::mem::take(&mut canvas.invisible);
     let is_over = |word: &Word, bounds: Rect| bounds.contains(word.bounds.center());
@@ -112,7 +112,7 @@ fn adopt_text_layer(canvas: &mut Canvas) -> bool {
     }
     layout::straighten(&mut layer);
     let text = layer.iter().fold(layer[0].bounds, |all, word| all.union(word.bounds));
-    // A line or two are a stamp, and say nothing of the rest of the scan.
+    // One or two lines are only a stamp, so the rest of the scan still needs OCR.
     let across = Affine::rotate(-layer[0].angle);
     let lines: HashSet<i64> =
         layer.iter().map(|it| ((across * it.origin).y / layer[0].size) as i64).collect();
@@ -140,7 +140,7 @@ fn is_illegible(canvas: &Canvas) -> bool {
 
 fn regions(canvas: &Canvas) -> Option<Regions> {
     let letters: usize = canvas.words.iter().map(|word| word.text.len()).sum();
-    // A scan may be cut into strips, so a wide image counts however low it is.
+    // A scan may be cut into strips, so a wide image counts however small its height is.
     let may_hold_text = |bounds: Rect, resolution: f64| {
         let (short, long) = (bounds.size().min_side(), bounds.size().max_side());
         resolution > 0.5 && long > 24.0 && (short > 6.0 || canvas.images.len() > 20)
@@ -182,7 +182,8 @@ fn merge(marks: &mut Marks, found: Marks) {
     let is_replaced =
         |word: &Word| found.words.iter().any(|it| word.bounds.contains(it.bounds.center()));
     marks.words.retain(|word| is_legible(word) || !is_replaced(word));
-    // What is typed onto a tilted scan stands in the scan's rows, and so it takes the scan's tilt.
+    // Text that was typed onto a tilted scan belongs to the scan's rows, so it is given the scan's
+    // tilt.
     if found.words.len() > marks.words.len() && angle.abs() < 0.2 {
         marks.words.iter_mut().filter(|it| it.angle.abs() < 0.01).for_each(|it| it.angle = angle);
     }

@@ -26,8 +26,8 @@ pub fn is_paper(image: &GrayImage) -> bool {
         && sample.clone().filter(|shade| shade.abs_diff(paper) < 50).count() * 3 > sample.len() * 2
 }
 
-/// The picture, turned clockwise, straightened, and enlarged if it is small. Beside it comes the
-/// transform that takes its pixels back to those of `image`.
+/// Turns the picture clockwise, straightens it, and enlarges it if it is small. Also returns the
+/// transform from its pixels back to those of `image`.
 pub fn upright(image: &GrayImage, quarter_turns: u32) -> (GrayImage, Affine) {
     let bounds = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
     let turn = f64::from(quarter_turns) * FRAC_PI_2;

@@ -8,7 +8,8 @@ use image::GrayImage;
 use super::clean;
 use crate::layout::Word;
 
-/// Puts words of a second reading in the place of those that the first was less sure of.
+/// Replaces words of the first reading with those of the second, where Tesseract was more confident
+/// of the second.
 pub fn take_surer(first: &mut Vec<(Word, f64)>, mut second: Vec<(Word, f64)>) {
     let overlap = |a: &Word, b: &Word| {
         a.bounds.intersect(b.bounds).area() > 0.25 * a.bounds.area().min(b.bounds.area())
@@ -78,8 +79,9 @@ fn mark_raised_end(word: &mut Word, letters: &[Range<u32>]) {
     }
 }
 
-/// A word's box hugs its ink, whereas the layout expects the margins that letters have in a font.
-/// They are widest in a typewriter's font, so they are told from the usual space between words.
+/// Widens each word's box. OCR's boxes fit the ink tightly, whereas the layout expects the margins
+/// that letters have in a font. Those are widest in a monospaced font, so they are estimated from
+/// the usual space between words.
 fn add_margins(words: &mut [(Word, f64)]) {
     let gaps = words.windows(2).map(|it| (it[1].0.left() - it[0].0.right()) / it[0].0.size);
     let mut spaces: Vec<f64> = gaps.filter(|gap| (0.1..1.2).contains(gap)).collect();

@@ -38,7 +38,7 @@ pub enum Role {
 pub struct Outcome {
     pub marks: Marks,
     pub method: Method,
-    /// Whether a model that can see should be shown the picture.
+    /// Whether the picture should be sent to a model that takes images.
     pub is_shown: bool,
 }
 
@@ -91,7 +91,7 @@ pub fn read_embedded(reader: &mut Reader<'_>, bytes: Vec<u8>) -> Result<()> {
     let outcome = recognise(|| Ok(image), role, Affine::IDENTITY, |_| true, reader.options)?;
     let picture = Picture::Frame { file: Arc::new(bytes), directory: None };
     reader.note(outcome.method, outcome.is_shown.then_some(picture));
-    // The boxes are left out, since the page has no fixed look for them to lie on.
+    // The word boxes are dropped, since this format has no fixed page to place them on.
     reader.write("\n\n", &Layout::default().page(outcome.marks).string.into())
 }
 
@@ -140,7 +140,7 @@ pub fn recognise(
         }
     });
     let words: Vec<Word> = best.words.into_iter().map(|(word, _)| word).collect();
-    // A name in a logo is not worth a picture in every request, but a figure is.
+    // A logo with only a name in it is not worth sending with every request. One with a number is.
     let is_shown = role != Role::Logo || words.iter().any(Word::is_number);
     let method = if words.is_empty() && role != Role::Page { Method::Text } else { Method::Ocr };
     Ok(Outcome { marks: Marks { words, rules: best.rules }, method, is_shown })

@@ -16,7 +16,7 @@ pub(super) struct Classifier {
     regression: Regression,
     /// The column of each value's hash.
     classes: HashMap<u64, usize>,
-    /// The chance that a text has none of these values, by Good and Turing's estimate.
+    /// The Good-Turing estimate of the chance that a text has none of these values.
     pub unseen: f64,
 }
 

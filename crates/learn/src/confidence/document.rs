@@ -28,7 +28,8 @@ pub enum Content {
     },
     /// Nothing: it is null, or was left out.
     Empty,
-    /// A list, whose items are the entries that follow it. What is judged is that none is missing.
+    /// A list, whose items are the entries that follow it. Its confidence is the chance that no
+    /// item is missing.
     List,
 }
 

@@ -15,7 +15,8 @@ const MOST_FIELDS: usize = 200;
 const MOST_WORDS: usize = 2000;
 
 pub(super) enum Method {
-    /// Its labels are mostly copied from the text. This is its number in the tagger.
+    /// Its labels are mostly copied from the text, so the tagger judges it. This is its index in
+    /// the tagger.
     Tagged(usize),
     Classified(Classifier),
 }
@@ -102,8 +103,8 @@ fn add_spans(samples: &mut [Sample<'_>], checked: &[&Document], labels: &Labels)
         all.extend_from_slice(spans);
         (*filled, *lost) = (*filled + 1, *lost + usize::from(spans.is_empty()));
     }
-    // A label that was not found is probably in the text all the same. So unless it is one of many
-    // in a list, the text cannot show where the field is not.
+    // A label that was not found is probably in the text anyway. So the text is not used as a
+    // negative example for this field, unless the label is one of many in a list.
     for (sample, (spans, filled, lost)) in samples.iter_mut().zip(of_each) {
         sample.spans.push((5 * lost <= filled).then_some(spans));
     }

@@ -1,4 +1,5 @@
-//! Judges each part of a model's answer by what checked documents of the same kind hold.
+//! Estimates how likely each part of a model's answer is to be right, from checked documents of the
+//! same kind.
 
 mod classifier;
 mod document;
@@ -42,14 +43,14 @@ impl Judge {
     }
 }
 
-/// What the judge makes of one answer.
+/// The judge's working state for one answer.
 struct Reading<'a> {
     fields: &'a BTreeMap<String, Field>,
     answer: &'a Document,
     /// Where the tagger puts each of its fields.
     tagged: Vec<Spans>,
-    /// For each of those, the expected number of its spans that start before each word and that the
-    /// answer does not have.
+    /// For each tagged field and each word: the expected number of the field's spans that start
+    /// before that word and that the answer lacks.
     unclaimed: Vec<Vec<f64>>,
     /// For each, how many values the answer has in places where the tagger expects none.
     misplaced: Vec<f64>,
@@ -112,7 +113,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// The signs for a value of a field whose labels are mostly copied from the text.
+    /// The signals for a value of a field whose labels are mostly copied from the text.
     fn copied(&mut self, number: usize, field: &Field, column: usize, value: u64) -> Signs {
         let (places, is_known) = (&self.answer.spans[number], field.values.contains(&value));
         let in_list = self.answer.entries[number].item.is_some();
@@ -132,7 +133,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// The signs that the text has nothing more for an empty field, an empty object or a list.
+    /// The signals that nothing is missing from an empty field, an empty object or a list.
     fn nothing_missing(&self, number: usize) -> Signs {
         let (entry, passage) = (&self.answer.entries[number], self.answer.passage(number));
         let is_within = |name: &str| {
@@ -151,7 +152,8 @@ impl<'a> Reading<'a> {
             let missing = match (field.is_repeated, entry.item) {
                 (false, _) => -self.tagged[column].log_chance_of_none(),
                 (true, Some(_)) => unclaimed,
-                // An item with a wrong value leaves its true place unclaimed, and is not missing.
+                // An item with a wrong value leaves its true place unclaimed, but should not also
+                // count as missing.
                 (true, None) => (unclaimed - self.misplaced[column]).max(0.05 * unclaimed),
             };
             (sum, labels) =

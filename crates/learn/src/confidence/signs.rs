@@ -1,4 +1,4 @@
-//! Turns the signs of one entry into the log odds that it is right.
+//! Turns the signals (`Signs`) of one entry into the log odds that it is right.
 //!
 //! Checked documents hold no mistakes of a model, so these weights cannot be fitted on them. They
 //! come from a logistic regression on public receipts, bookings and requests in which about one
@@ -21,7 +21,8 @@ pub(super) enum Signs {
         /// In a list: the share of labels that are as many lines from their item's first field.
         offset_share: Option<f64>,
     },
-    /// A value that is not in the text, though all but this share of the field's labels are.
+    /// A value that is not in the text. `share_of_labels` is the share of the field's labels that
+    /// are not in their texts either.
     NotInText { share_of_labels: f64 },
     /// A value that the field's classifier knows. `unseen` is the share of values that it does not.
     Class { chance: f64, entropy: f64, unseen: f64 },
@@ -40,7 +41,8 @@ pub(super) enum Signs {
 }
 
 impl Signs {
-    /// `documents` is the number of checked documents. With few of them, the signs count for less.
+    /// `documents` is the number of checked documents. With few of them, the signals count for
+    /// less.
     pub fn log_odds(&self, documents: usize) -> f64 {
         let trust = |count: usize, half_at: f64| count as f64 / (count as f64 + half_at);
         let (ln, ln_not) = (|chance: f64| (chance + 1e-6).ln(), |chance: f64| (1.01 - chance).ln());

@@ -1,8 +1,8 @@
 //! From the scores of single words to the chance of any span of words.
 //!
-//! A span's score is that of its first word as a start, of each word as an inside, and of its last
-//! word as an end. Having no span scores 0. A softmax over all the choices gives their chances,
-//! and the forward-backward algorithm sums it in linear time.
+//! A span's score is the sum of three parts: its first word's score as a start, each word's score
+//! as an inside word, and its last word's score as an end. Having no span scores 0. A softmax over
+//! all the choices gives their chances, and the forward-backward algorithm sums it in linear time.
 
 use std::ops::Range;
 

@@ -13,7 +13,8 @@ const LONG_TEXT: usize = 2000;
 const SURROUNDINGS: usize = 100;
 const PASSES: usize = 10;
 const RATE: f32 = 0.1;
-/// Scales the scores in tagging, which has twice as many features as each step of the fit had.
+/// Scales the scores down when tagging, which uses all features, whereas each step of the fit drops
+/// half of them.
 const DAMPING: f64 = 0.7;
 
 /// One checked text.
@@ -74,7 +75,7 @@ impl Tagger {
             .collect()
     }
 
-    /// One step up the likelihood of a text's labels.
+    /// One step of gradient ascent on the likelihood of a text's labels.
     fn learn(&mut self, sample: &Sample<'_>, kept: &[usize], seed: u64) {
         // Half of the features are left out at random, so that a few that happen to tell these texts apart
         // do not crowd out the rest.

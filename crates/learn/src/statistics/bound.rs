@@ -1,9 +1,10 @@
 //! Tests whether the fields that pass one threshold are right often enough.
 //!
-//! It is a test by betting (Waudby-Smith and Ramdas, arXiv 2010.09686). A gambler starts with 1,
-//! and stakes a fixed part of it on each document, that its share of wrong fields is below the
-//! allowed one. If the true share is not below it, the gambler expects no gain, however the errors
-//! cluster. So by Markov's inequality the chance of ending with 20 is at most 5%.
+//! It is a test by betting (Waudby-Smith and Ramdas, arXiv 2010.09686). A gambler starts with a
+//! wealth of 1. On each document, the gambler bets a fixed part of it that the document's share of
+//! wrong fields is below the allowed share. If the true share is not below it, the expected gain is
+//! at most zero, however the errors cluster. So by Markov's inequality the chance of reaching a
+//! wealth of 20 is at most 5%.
 
 use std::collections::BTreeMap;
 
@@ -31,14 +32,15 @@ impl Evidence {
         Self { documents, most, total: Passed::total(passed) }
     }
 
-    /// What the gambler would win if no field were wrong. It measures the size of the evidence.
+    /// What the gambler would win if no field were wrong. It measures how much evidence there is.
     pub fn most_winnings(&self, precision: f64) -> f64 {
         self.winnings(1.0, precision, |_| 0)
     }
 
     /// Whether `copies` times these documents would show `precision`, with this risk of being wrong.
     pub fn shows(&self, precision: f64, copies: f64, risk: f64) -> bool {
-        // What the limit on a document leaves out must not hide a precision that is plainly lower.
+        // Check the uncapped totals first, so that the cap on a document's fields cannot hide a
+        // precision that is plainly too low.
         if self.total.wrong as f64 >= (1.0 - precision) * self.total.fields as f64 {
             return false;
         }
@@ -47,7 +49,8 @@ impl Evidence {
             let [right, wrong] = [0, 1].map(|it| (count(it).unwrap_or(0) as f64 * copies).round());
             return binomial_tail(wrong, right + wrong, 1.0 - precision) <= risk;
         }
-        // The stake is the one that would survive the most documents that are wholly wrong.
+        // Choose the stake at which the test would still pass with the most documents that are
+        // wholly wrong.
         let survived = |stake: f64| {
             (copies * self.winnings(stake, precision, |_| 0) + risk.ln()) / -(1.0 - stake).ln()
         };

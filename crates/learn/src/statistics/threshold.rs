@@ -6,7 +6,7 @@
 use super::bound::Evidence;
 use super::{Judged, Passed};
 
-/// The chance of showing a precision that does not hold.
+/// The allowed chance of claiming a precision that does not hold.
 const RISK: f64 = 0.05;
 /// The part of it that a second search may take.
 const LAX_RISK: f64 = 0.01;
@@ -42,13 +42,15 @@ fn steps(documents: &[Vec<Judged>]) -> Vec<Step> {
 }
 
 /// A threshold that too few fields pass would fail for lack of evidence, and end the search. So the
-/// start is chosen. It depends on how many fields pass, and never on which are wrong.
+/// search skips such thresholds. Where it starts depends on how many fields pass, and never on
+/// which are wrong.
 fn search(steps: &[Step], precision: f64, copies: f64) -> Option<f64> {
     // The size of the evidence, as a multiple of the least that could show the precision.
     let strength =
         |step: &Step, risk: f64| copies * step.evidence.most_winnings(precision) / -risk.ln();
-    // It is where some errors can be borne, or else where the confidence itself expects the
-    // precision. The fewer fields pass, the more there is to gain by starting later.
+    // Start where there is enough evidence to tolerate some errors, or else where the confidences
+    // themselves predict the precision. The fewer fields pass, the more is gained by starting at a
+    // laxer threshold.
     let needed = |step: &Step| match step.threshold <= precision {
         true => 1.0,
         false => (4.0 * (1.0 - step.coverage)).max(1.5),
@@ -63,7 +65,7 @@ fn search(steps: &[Step], precision: f64, copies: f64) -> Option<f64> {
     let lowest_shown = |(start, risk): (Option<usize>, f64)| {
         let shown =
             steps[start?..].iter().take_while(|it| it.evidence.shows(precision, copies, risk));
-        // Below even odds, a threshold is lowered only for fields that were seen to be that low.
+        // Go below a threshold of 0.5 only if that lets more of the observed fields pass.
         shown.reduce(
             |last, it| if it.threshold >= 0.5 || it.coverage > last.coverage { it } else { last },
         )

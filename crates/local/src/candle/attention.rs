@@ -9,9 +9,11 @@ use crate::config::Config;
 /// The keys and values get room for this many more tokens at a time.
 const GROWTH: usize = 256;
 
-// A token's rounding must not depend on the pass that it is in, since the next layer's quantizing
-// makes a last bit large enough to change a reply. So every sum is grouped in the same way.
-/// The softmax adds this many at a time, and any rest in another order. Rows are padded to it.
+// A token's result must not depend on how many tokens share its pass. A difference in the last bit
+// grows when the next layer quantizes it, and can change the reply. So every sum is grouped in the
+// same way.
+/// The softmax sums this many values at a time, and any remainder in another order. So rows are
+/// padded to a multiple of it.
 const SUMMED_TOGETHER: usize = 32;
 /// Up to this many terms, a matrix product adds them in order.
 const ORDERED_TERMS: usize = 512;
@@ -49,7 +51,7 @@ pub(super) struct Attention {
     norms: Option<(RmsNorm, RmsNorm)>,
     rotation: Option<Rotation>,
     scale: f64,
-    /// By head, token and dimension. What lies past the tokens read is stale.
+    /// Indexed by head, token and dimension. Entries past the tokens read so far are stale.
     keys: Tensor,
     values: Tensor,
 }
@@ -66,8 +68,8 @@ impl Attention {
             )),
             false => None,
         };
-        // A checkpoint pairs a head's two halves. llama.cpp's converter makes the pairs adjacent,
-        // except for Qwen.
+        // For the rotary embedding, a checkpoint pairs the two halves of a head. llama.cpp's
+        // converter makes the pairs adjacent, except for Qwen.
         let is_qwen = config.architecture.starts_with("qwen");
         let rotation = match weights.layout == Layout::Gguf && !is_qwen {
             true => rotary_emb::rope_i,

@@ -18,7 +18,7 @@ pub(super) type Tensors = HashMap<String, QTensor>;
 
 fn open(path: &Path) -> Result<(Content, BufReader<File>)> {
     let mut file = BufReader::new(File::open(path)?);
-    // candle divides by the alignment that the file states.
+    // candle divides by the alignment that the file states, and so panics if that is zero.
     let content = catch_unwind(AssertUnwindSafe(|| Content::read(&mut file)));
     let content = content.map_err(|_| "it is damaged")?.map_err(|error| {
         format!(

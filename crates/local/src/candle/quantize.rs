@@ -16,7 +16,8 @@ use crate::cache::{self, Part};
 use crate::network::Result;
 use crate::progress;
 
-/// In the file's name. It changes with whatever changes the content.
+/// The format's version, which is in the file's name. Raise it with any change to the file's
+/// content.
 const VERSION: u32 = 1;
 /// Up to this many weights fit 4 GB at 8 bits. candle holds them twice: as stored, and as repacked
 /// for the processor.
@@ -35,7 +36,8 @@ pub(super) fn load(
         let damaged = |error| format!("{} is damaged or of another kind: {error}", path.display());
         stored.extend(safetensors::list(path).map_err(damaged)?);
     }
-    // Training leaves others, such as rotary tables and value heads, that no network reads.
+    // Drop the tensors that the network does not read, such as rotary tables and value heads left
+    // from training.
     stored.retain(|it| ["model.", "lm_head."].iter().any(|start| it.name.starts_with(start)));
     stored.retain(|it| it.name.ends_with(".weight") || it.name.ends_with(".bias"));
     if stored.is_empty() {
@@ -47,7 +49,8 @@ pub(super) fn load(
     if let Ok(tensors) = container::read(&target, device) {
         return Ok(tensors);
     }
-    // Whatever is there is damaged, or of weights that have been replaced.
+    // Any file that is already in the folder is damaged, or was made from weights that have since
+    // been replaced.
     let kept = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
     kept.filter(|it| it.extension() == target.extension())
         .for_each(|it| _ = std::fs::remove_file(it));
@@ -80,7 +83,8 @@ pub(super) fn load(
     Ok(tensors)
 }
 
-/// A folder for these paths, and a name that changes with their content, without reading gigabytes.
+/// The cache folder for these paths, and a file name that changes with the files' sizes and
+/// modification times. That avoids reading gigabytes of weights to hash them.
 fn place(paths: &[PathBuf]) -> Result<(PathBuf, String)> {
     let (mut folder, mut name) = (Sha256::new(), Sha256::new());
     for path in paths {

@@ -121,7 +121,8 @@ impl Network for Transformer {
         if tokens.len() < outputs.max(1) {
             return Err("the chat template gives no tokens".into());
         }
-        // On a thread of the pool, each parallel step starts without a hand-over.
+        // Run on a thread of the pool, so that each parallel step starts without a switch of
+        // threads.
         let logits = candle_core::utils::with_threadpool(|| self.forward(tokens, outputs))?;
         self.tokens.extend(tokens);
         Ok(logits)

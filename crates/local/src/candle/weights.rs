@@ -27,7 +27,7 @@ pub(super) struct Weights {
 pub(super) struct Linear {
     pub weight: QMatMul,
     bias: Option<Tensor>,
-    /// Without the padding.
+    /// The number of outputs, without the padding.
     outputs: usize,
 }
 

@@ -1,7 +1,7 @@
-//! Groups units into the blocks that a cut should not part.
+//! Groups units into blocks, which a cut should not split.
 //!
-//! The signs are read from the surest to the least sure. Each groups only units that are side by
-//! side in one block, so a guess can never undo what a surer sign has found.
+//! The clues are applied from the most reliable to the least. Each groups only units that are
+//! adjacent within one block, so a guess can never undo what a more reliable clue has found.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -14,7 +14,7 @@ use super::units::{Chunk, Units};
 
 /// The longest block that is taken for one record, and kept whole even in a smaller chunk.
 pub(super) const RECORD_BYTES: usize = 6_000;
-/// A block with so many like lines in a row is a list of records, and not one record.
+/// A block with this many similar lines in a row is a list of records, and not one record.
 const LIST_LINES: usize = 12;
 
 pub(super) struct Block {
@@ -151,7 +151,7 @@ impl Units {
         lists
     }
 
-    /// Tells each boundary and each block the smallest block that it is in.
+    /// Records, for each boundary and each block, the smallest block that contains it.
     fn nest(&mut self) {
         self.blocks.sort_by_key(|block| (block.units.start, Reverse(block.units.end)));
         let (mut open, mut next) = (Vec::<u32>::new(), 0);
@@ -195,7 +195,7 @@ fn indented(units: &Units, siblings: &[usize], lines: &[Line]) -> Vec<Range<usiz
         let is_entry = line.text.starts_with("- ");
         let rank = 2 * indent + usize::from(is_entry && is_under_key);
         is_under_key = line.text.ends_with(':') || (is_under_key && (is_entry || indent > 0));
-        // Where wrapped prose has a sentence start a line, its depth says nothing.
+        // In wrapped prose a sentence may start a line by chance, so its indent is ignored.
         (units.starts[unit].strength >= Strength::Line).then_some(rank)
     }))
 }

@@ -1,7 +1,8 @@
 //! Finds the places where a text may be cut, and ranks them.
 //!
-//! A false boundary may lose an item, and a missed one may fail the list. So an unclear one is
-//! kept with its risk, to be used only when no surer one is left.
+//! Cutting at a false boundary may lose an item, and missing a real one may leave a chunk too large
+//! to read. So an unclear boundary is kept with a risk score, and is used only when no safer one is
+//! left.
 
 use std::ops::Range;
 
@@ -16,11 +17,11 @@ pub(super) struct Boundary {
     pub at: usize,
     pub strength: Strength,
     pub risk: Risk,
-    /// Whether the unit starts a line, or is a member of JSON or markup, which could have.
+    /// Whether the unit starts a line. A member of JSON or markup counts as starting one.
     pub opens_line: bool,
     /// Whether the unit before is only a heading, a header or an opening mark for this one.
     pub is_glued: bool,
-    /// The smallest block that a cut here would part.
+    /// The smallest block that a cut here would split.
     pub block: Option<u32>,
 }
 
@@ -177,7 +178,8 @@ impl Finder<'_> {
         self.found.extend((at < self.text.len()).then_some(boundary));
     }
 
-    /// Sorts the boundaries. Where two signs mark one place, it has the best of each.
+    /// Sorts the boundaries. Where two mark the same place, they are merged, with the best
+    /// properties of each.
     fn settle(&mut self) {
         self.found.sort_by_key(|boundary| boundary.at);
         self.found.dedup_by(|other, kept| {

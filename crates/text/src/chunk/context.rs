@@ -19,7 +19,7 @@ const SINCE_ITEM_BYTES: usize = 4_000;
 /// How much is shown past a cut, at least and at most.
 const AFTER_BYTES: Range<usize> = 200..2_000;
 
-/// Sorts the ranges, and makes one of those that touch.
+/// Sorts the ranges, and merges those that touch.
 pub fn united(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.sort_by_key(|range| range.start);
     ranges.dedup_by(|next, kept| {
@@ -92,15 +92,15 @@ impl Units {
         let is_near = |&end: &usize| self.start_of(end) - start <= AFTER_BYTES.end;
         let plain = (self.unit_at(start + AFTER_BYTES.start) + 1).min(self.len());
         let least = self.past_interruption(chunk.end).unwrap_or(plain);
-        // It ends with a block, so that no record is shown in part if that can be helped.
+        // End at a block's end where possible, so that no record is shown in part.
         let ends = [chunk.end, least].map(|unit| self.parted(unit).take(HEADINGS));
         let ends = ends.into_iter().flatten().filter(|block| block.is_record);
         let end = ends.map(|block| block.units.end).filter(is_near).fold(least, usize::max);
         self.trimmed(self.clipped(&(start..self.start_of(end)), AFTER_BYTES.end))
     }
 
-    /// The unit by which enough lines like those before `cut` have followed it. Other lines, such as
-    /// a page's footer, do not count, since a record may go on below them.
+    /// The unit at which enough lines that resemble those before `cut` have followed it. Other
+    /// lines, such as a page's footer, do not count, since a record may continue below them.
     fn past_interruption(&self, cut: usize) -> Option<usize> {
         let recent = &self.landmarks.kinds[cut.saturating_sub(60)..cut];
         let is_usual = |unit: usize| {
@@ -169,7 +169,8 @@ impl Units {
         self.kind(unit).role == Role::Row || is_in_series || alike.nth(1).is_some()
     }
 
-    /// At most `most` of `bytes`. A part of a word could pass for a value, so none is left.
+    /// At most `most` of `bytes`, cut between words, since a part of a word could be mistaken for a
+    /// value.
     fn clipped(&self, bytes: &Range<usize>, most: usize) -> Range<usize> {
         let text = opening(self.passage(bytes), most);
         let space = text.rfind(char::is_whitespace).filter(|_| bytes.len() > most);

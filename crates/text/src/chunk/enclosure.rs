@@ -48,8 +48,8 @@ impl Enclosures {
             }
             at += 1;
         }
-        // After a stray bracket, the commas of prose were taken for JSON's. A list that was merely
-        // cut short still has its members, which start with a bracket.
+        // An unclosed bracket may be a stray one, after which the commas of prose were mistaken for
+        // JSON's. Keep only the members that start with a bracket, as those of a truncated list do.
         if let Some(&(_, known)) = open.first() {
             let unsure = self.members.split_off(known);
             self.members.extend(unsure.into_iter().filter(|&at| opens_json(&text[at..])));
@@ -136,7 +136,7 @@ pub(super) fn quoted_cells(text: &str) -> Vec<Range<usize>> {
                 continue;
             }
             let after = bytes.get(at + 1);
-            // Speech in prose, as in `"Go," she said`, has no delimiter hard against its quotes.
+            // Speech in prose, as in `"Go," she said`, has no delimiter directly beside its quotes.
             let precedes_cell = is_delimiter(after) && bytes.get(at + 2) != Some(&b' ');
             if precedes_cell || (follows_cell && (is_edge(after) || is_delimiter(after))) {
                 cells.extend((at - start <= RECORD_BYTES).then_some(start..at));

@@ -13,7 +13,7 @@ pub(super) struct Line<'t> {
 }
 
 impl Line<'_> {
-    /// A title is a few words that open a paragraph, and are no sentence and no field.
+    /// A title is a few words that open a paragraph, and are neither a sentence nor a field.
     fn may_be_title(&self) -> bool {
         let is_short = self.text.len() <= 80 && !self.text.contains([':', '|', '\t', '\n']);
         let is_prose = ends_in_stop(self.text) || self.text.ends_with([',', ';']);
@@ -70,7 +70,8 @@ pub(super) fn numbered(lines: &[Line]) -> Vec<Range<usize>> {
     let mut sections = Vec::new();
     let mut close = |starts: Vec<usize>, end: usize| {
         let [first, second, ..] = starts[..] else { return };
-        // If the first number follows the same kind of line as the second, its record began earlier.
+        // If the first and the second numbered line follow the same kind of line, the numbers are
+        // inside records and do not start them.
         let is_amid_record = first > 0
             && !lines[first].opens_paragraph
             && !ends_in_stop(lines[first - 1].text)

@@ -1,8 +1,8 @@
-//! Remembers the latest line of each kind, since such a line may still hold for the rows below it.
+//! Remembers the latest line of each kind, since such a line may still apply to the rows below it.
 //!
-//! An account's number, a speaker's name, a table's header and a date that is printed once all look
-//! unlike the lines that they apply to, and like the line that will replace them. So no layout has
-//! to be recognised: a chunk is shown the last example of each look.
+//! An account number, a speaker's name, a table's header and a date that is printed once all look
+//! different from the lines that they apply to, and similar to the line that will replace them. So
+//! no layout has to be recognised: a chunk is shown the latest line of each appearance.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -12,7 +12,8 @@ use super::sentence::ends_in_stop;
 
 /// The most lines that are remembered.
 const CAPACITY: usize = 16;
-/// What is remembered is saved once in this many units, so any place is quick to reach.
+/// The remembered lines are saved every this many units, so that those for any position can be
+/// rebuilt quickly.
 const STRIDE: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,7 +28,7 @@ pub(super) enum Role {
     Line,
 }
 
-/// How a unit looks.
+/// A summary of a unit's appearance, by which similar lines are recognised.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Kind {
     pub role: Role,

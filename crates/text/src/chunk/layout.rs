@@ -30,7 +30,8 @@ pub(super) fn of(lines: &[&str], sentences: usize) -> Layout {
     }));
     let is_page = is_filled && width >= 50;
     let (opens, closes) = (!first_word(first).starts_with(char::is_lowercase), ends_in_stop(last));
-    // Like sentences may wrap after the same abbreviation each time. Rows would end with it too.
+    // Similar sentences may each wrap after the same abbreviation. If the lines were rows, the last
+    // would end with it too.
     let breaks_name = |line: &str, next: &str| {
         let word = final_abbreviation(line);
         is_page
@@ -62,8 +63,8 @@ pub(super) fn of(lines: &[&str], sentences: usize) -> Layout {
     }
 }
 
-/// Which lines of prose, after the first, the writer began: the line before has room to spare, or
-/// this one opens with a mark. The others start where the width ran out.
+/// For each line of prose after the first, whether the writer started it on purpose: the line
+/// before has room to spare, or this one opens with a mark. The other lines are only wrapped.
 pub(super) fn fresh_lines(lines: &[&str]) -> impl Iterator<Item = bool> {
     let width = width(lines);
     lines.windows(2).map(move |pair| {
@@ -79,7 +80,8 @@ fn width(lines: &[&str]) -> usize {
     *widths.select_nth_unstable(lines.len() * 9 / 10).1
 }
 
-/// A capital can start a name as well as a row, so it runs on only `amid_prose`.
+/// Whether `next` continues the sentence of `line`. A capital can start a name as well as a row, so
+/// a line that starts with one counts only if `amid_prose`.
 pub(super) fn runs_on(line: &str, next: &str, amid_prose: bool) -> bool {
     let is_small = |c: char| c.is_alphabetic() && !c.is_uppercase();
     let names_speaker = next.split(' ').take(2).any(|word| word.ends_with(':'))
@@ -114,7 +116,8 @@ pub(super) fn has_cells(line: &str) -> bool {
     (tabs.count() + others.count()) * WORDS_PER_CELL > line.matches(' ').count()
 }
 
-/// What parts the cells of `row`, and how often, if it may be a row of a table.
+/// The separator between the cells of `row`, and how often it occurs, if the line may be a row of a
+/// table.
 pub(super) fn cells(row: &str) -> Option<(&'static str, usize)> {
     let is_prose = ends_in_stop(row) && !has_cells(row);
     if is_prose || row.starts_with(['{', '[', '<']) || row.contains("\": ") {

@@ -1,4 +1,5 @@
-//! Finds units that look like those that gave items, and gave none.
+//! Finds text that the model may have skipped: units that resemble those that gave items, but gave
+//! none.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,7 +18,7 @@ pub struct Stretch {
     pub is_last: bool,
 }
 
-/// How the units that gave items look.
+/// What the units that gave items have in common.
 struct Likeness<'t> {
     /// For each of their shapes, the words that all units of that shape have.
     words: HashMap<u64, HashSet<&'t str>>,
@@ -33,8 +34,8 @@ impl<'t> Likeness<'t> {
         for (shape, units) in shapes.into_iter().filter(|(_, units)| units.len() > 1) {
             let shared = units.iter().map(|unit| words(unit)).reduce(|a, b| &a & &b);
             let shared = shared.unwrap_or_default();
-            // All sentences have much the same shape, so only their words can make them alike,
-            // unless each has a number or a bullet before it.
+            // All sentences have much the same shape, so they count as similar only if they share
+            // words, or if each starts with a number or a bullet.
             let is_listed = units[0].starts_with(|c: char| c.is_numeric() || "-*•".contains(c));
             let is_sentence = ends_in_stop(units[0]) && !has_cells(units[0]) && !is_listed;
             if !is_sentence || shared.len() + usize::from(units[0].contains(char::is_numeric)) > 1 {
@@ -56,9 +57,10 @@ fn words(unit: &str) -> HashSet<&str> {
 }
 
 impl Units {
-    /// The stretches of `chunk` that look like the `covered` units, which are in order and gave
-    /// `items` items. A list of only some rows leaves gaps all over, and those do not count.
-    /// `is_expected` says that the model is known to stop early, so even one missed item counts.
+    /// The stretches of `chunk` that resemble the `covered` units, which are in order and gave
+    /// `items` items. Gaps that are spread throughout do not count, since a list of only some rows
+    /// leaves those too. `is_expected` says that the model is known to stop early, so even one
+    /// missed item counts.
     pub fn uncovered(
         &self,
         chunk: &Chunk,

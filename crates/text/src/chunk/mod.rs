@@ -1,8 +1,9 @@
-//! Cuts a long text into chunks. It knows no model and no type.
+//! Cuts a long text into chunks. It does not depend on the model or the output type.
 //!
-//! The text is first a row of units: sentences, rows and the members of JSON or markup. Units that
-//! belong together, such as a heading and its body, form blocks. A cut parts as few blocks as it
-//! can. The next chunk is shown where the last one stopped, and the earlier lines that may still hold.
+//! The text is first divided into units: sentences, rows and the members of JSON or markup. Units
+//! that belong together, such as a heading and its body, form blocks. A cut splits as few blocks as
+//! it can. Each chunk is shown where the last one stopped, and the earlier lines that may still
+//! apply to it.
 
 mod block;
 mod boundary;

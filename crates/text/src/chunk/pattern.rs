@@ -9,7 +9,8 @@ use super::sentence::ends_in_stop;
 /// The most lines in a record, or words where there are no lines.
 const LONGEST: usize = 40;
 
-/// How a line starts. Lines with the same lead play the same part in their records.
+/// How a line starts, called its lead. Lines with the same lead play the same part in their
+/// records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Lead<'t> {
     /// The text before a colon, or a word before a number, as in `Order 17`.
@@ -81,8 +82,9 @@ pub(super) fn records(lines: &[&str]) -> Vec<Range<usize>> {
             at += 1;
             continue;
         };
-        // A title such as `Total: 3` may have the lead of a record's last line. The run from there
-        // ends in a part of a record, and the run from the true first line does not.
+        // A title such as `Total: 3` may start like a record's last line. A run of records from
+        // that title ends in an incomplete record, whereas the run from the true first line does
+        // not.
         let near = &leads[..leads.len().min(run.end + LONGEST)];
         let mut rivals = (at + 1..run.starts[1]).filter_map(|at| Run::at(near, at));
         // Any footer has the lead of a free line, so it must also look like the ends of the others.
@@ -146,7 +148,8 @@ impl Run {
         let is_whole = |record: &[Lead]| shared.iter().all(|lead| record.contains(lead));
         // A lead that comes only twice makes a pattern only if the line after it does too.
         let is_pattern = !others.is_empty() || leads.get(early[1] + 1) == first_record.get(1);
-        // Any word may recur by chance, so it must keep step with another, or with the count of lines.
+        // Any word may recur by chance. So it counts only if another lead recurs with it, or if the
+        // records have equal numbers of lines.
         let all = || others.iter().chain([&first_record]);
         let is_once = |lead: &Lead| all().all(|it| it.iter().filter(|it| *it == lead).count() == 1);
         let keeps_step = !matches!(lead, Lead::Word(_) | Lead::Free { .. })

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-/// 0 is certain, and each step up is less sure.
+/// How unsure a boundary is. 0 is certain, and each step up is less sure.
 pub(super) type Risk = u8;
 
 /// The most risk at which a cut is made merely to keep a chunk to its size.
@@ -70,12 +70,13 @@ impl<'t> Usage<'t> {
         let opens =
             Risk::from(self.openers.contains(next) || OPENERS.split(' ').any(|it| it == next));
         let risk = by_word + if stop.mark == '.' && next == NUMBER { 2 } else { 0 };
-        // Usage makes an end likely, but never certain.
+        // The text's use of these words elsewhere can make an end likely, but never certain.
         Some(risk.saturating_sub(2 * opens + closes).max(risk.min(1)))
     }
 }
 
-/// One or two guesses are more likely to be abbreviations than a writer's way with sentences.
+/// Drops the guessed ends if there are only one or two. Those are more likely abbreviations than
+/// the writer's style.
 pub(super) fn without_stray_guesses(mut ends: Vec<(usize, Risk)>) -> Vec<(usize, Risk)> {
     if ends.iter().filter(|&&(_, risk)| risk == GUESS).count() < 3 {
         ends.retain(|&(_, risk)| risk < GUESS);

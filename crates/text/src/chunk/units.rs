@@ -76,7 +76,8 @@ impl Units {
         self.text[self.bytes(chunk)].trim_end_matches(['\r', '\n'])
     }
 
-    /// The first chunk of `rest`. It passes a limit only to end a record or reach a likely boundary.
+    /// The first chunk of `rest`. It exceeds a limit only to finish a record or to reach a likely
+    /// boundary.
     pub fn first_chunk(&self, rest: &Chunk, max_chars: usize, max_units: usize) -> Chunk {
         let (first, start) = (rest.start, self.start_of(rest.start));
         let text = &self.text[self.bytes(rest)];
@@ -96,7 +97,8 @@ impl Units {
         let mut later = (within.unwrap_or(limit.max(first + 1))..rest.end).filter(is_apart);
         let Some(mut end) = later.next() else { return rest.clone() };
 
-        // Boundaries that are all risky may be in one sentence, so its end is looked for.
+        // If all nearby boundaries are risky, they may be inside one sentence, so look this far for
+        // its end.
         const SENTENCE_BYTES: usize = 1_000;
         let risk = |unit: usize| if unit < rest.end { self.starts[unit].risk } else { 0 };
         let horizon = self.start_of(first + 1) + SENTENCE_BYTES;
@@ -129,14 +131,15 @@ impl Units {
         })
     }
 
-    /// The blocks that a cut before `unit` parts, from the smallest up.
+    /// The blocks that a cut before `unit` splits, from the smallest up.
     pub(super) fn parted(&self, unit: usize) -> impl Iterator<Item = &Block> {
         let block = |index: Option<u32>| self.blocks.get(index? as usize);
         let first = block(self.starts.get(unit).and_then(|start| start.block));
         std::iter::successors(first, move |inner| block(inner.parent))
     }
 
-    /// The smallest block that a cut before `unit` parts, unless an earlier cut has parted it.
+    /// The smallest block that a cut before `unit` splits, unless an earlier cut has already split
+    /// it.
     fn newly_parted(&self, unit: usize, rest: &Chunk) -> Option<&Block> {
         self.parted(unit).next().filter(|block| block.units.start >= rest.start)
     }

@@ -54,7 +54,7 @@ pub(super) fn is_invisible(c: char) -> bool {
         | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// A letter, digit or mark of a script that parts its words with spaces.
+/// A letter, digit or mark of a script that separates its words with spaces.
 pub(super) fn is_word(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric();
@@ -77,7 +77,7 @@ pub(super) fn is_blank(c: char) -> bool {
     c.is_whitespace() && !matches!(c, '\n' | '\r')
 }
 
-/// How far a look to either side goes, which keeps a search linear.
+/// How far the helpers here scan to either side. The limit keeps a search linear.
 const REACH: usize = 40;
 
 /// The end of `text` whose characters pass `test`.
@@ -100,7 +100,7 @@ pub(super) fn without_head(text: &str, test: impl Fn(char) -> bool) -> &str {
     &text[head(text, test).len()..]
 }
 
-/// Whether `word` is in a list that is parted by spaces, in any ASCII case.
+/// Whether `word` is in a space-separated list, in any ASCII case.
 pub(super) fn is_one_of(word: &str, list: &str) -> bool {
     !word.is_empty() && list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }

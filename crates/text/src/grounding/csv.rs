@@ -1,4 +1,4 @@
-//! Tells the commas that part a table's cells from those in numbers, as in `10,200,300`.
+//! Tells the commas that separate a table's cells from those in numbers, as in `10,200,300`.
 
 use super::chars::{is_digit, lines};
 
@@ -57,7 +57,8 @@ impl Borders {
         let is_edge =
             |index: usize| lines.get(index).is_none_or(|line| line.text.trim().is_empty());
         for rows in lines.chunk_by(|a, b| a.commas == b.commas) {
-            // Lines with one comma each meet by chance, unless they are a whole paragraph.
+            // Adjacent lines may each have one comma by chance, so they count as a table only if
+            // they are a whole paragraph.
             let is_paragraph =
                 is_edge(usize::wrapping_sub(first, 1)) && is_edge(first + rows.len());
             first += rows.len();

@@ -13,7 +13,7 @@ pub(super) fn fold_into(folded: &mut String, c: char) {
         'İ' => 'I',
         _ => plain(c),
     };
-    // Through upper case, so that `ß` meets `SS` and the two sigmas meet each other.
+    // Convert through upper case, so that `ß` equals `SS` and the two sigmas equal each other.
     for lower in c.to_uppercase().flat_map(char::to_lowercase) {
         decompose_canonical(lower, |part| folded.push(part));
     }

@@ -65,7 +65,7 @@ impl Locale {
     /// What the regions of a language agree on. `None` if the language is unknown.
     fn of_language(language: &str) -> Option<Self> {
         let regions = pairs('A'..='Z').filter_map(|region| Self::of(language, &region));
-        // `de` means `de-DE`, whatever the Swiss do.
+        // `de` means `de-DE`, although Swiss German differs.
         Self::of(language, &language.to_uppercase()).or_else(|| regions.reduce(Self::shared_with))
     }
 

@@ -14,7 +14,8 @@ use super::sought::SoughtKind;
 use super::tokens::{Kind, Token, Tokens};
 use super::words::{Columns, Unmarked, Words, within_cell, within_column};
 
-/// What settles how a passage's numbers and dates read: all of the input's passages, and its locale.
+/// What decides how a passage's numbers and dates are read: all of the input's passages, and its
+/// locale.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
     pub passages: &'a [Passage],
@@ -39,7 +40,8 @@ pub(super) struct Passage {
 
 impl Passage {
     pub fn new(text: Arc<str>, offset: Option<usize>) -> Self {
-        // A byte order mark is no part of the first line. Line breaks of its length keep each offset.
+        // A byte order mark is not part of the first line. It is replaced by as many bytes of line
+        // breaks, so that offsets do not change.
         let text = match text.strip_prefix('\u{feff}') {
             Some(rest) => ["\n\n\n", rest].concat().into(),
             None => text,

@@ -25,11 +25,12 @@ pub(super) struct Limiter {
 #[derive(Default)]
 struct State {
     window: Window,
-    /// The requests and the tokens that were ever sent.
+    /// The running totals of requests and tokens sent.
     sent: [u64; 2],
-    /// How far each of those may rise before a time, by the newest response's headers.
+    /// For each total, the most that it may reach before the provider's limit resets, and when that
+    /// is. Both come from the headers of the newest response.
     quotas: [Option<(u64, Instant)>; 2],
-    /// The number of the request that gave that response.
+    /// The sequence number of the request whose response set `quotas`.
     quoted: u64,
     /// How many requests were ever answered.
     served: u64,
@@ -38,7 +39,7 @@ struct State {
 /// A request in flight.
 pub(super) struct Slot {
     limiter: Arc<Limiter>,
-    /// [`State::sent`], with this request.
+    /// The totals in [`State::sent`] just after this request was sent.
     sent: [u64; 2],
     sent_at: Instant,
     cycle: u64,
@@ -76,7 +77,7 @@ impl Limiter {
 }
 
 impl Slot {
-    /// Takes what the response says is left of the requests and the tokens.
+    /// Records how many requests and tokens remain, according to the response's headers.
     pub fn note(&self, quotas: [Option<Quota>; 2]) {
         let mut state = lock(&self.limiter.state);
         if self.sent[0] > state.quoted {
@@ -94,8 +95,8 @@ impl Slot {
         state.window.succeed(Instant::now());
     }
 
-    /// Holds every request back for `wait`. Returns whether the server is still at work on a
-    /// request from before the last pause.
+    /// Pauses all requests for `wait`. Returns whether a request from before the last pause is
+    /// still in flight.
     pub fn throttle(self, wait: Duration) -> bool {
         lock(&self.limiter.state).window.refuse(Instant::now(), wait)
     }

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use crate::sync::lock;
 
 const MINUTE: Duration = Duration::from_secs(60);
-/// A timer wakes late. A request that is late by no more than this does not put off the next.
+/// Timers fire late. A request that is late by no more than this does not delay the next one.
 const LATENESS: Duration = Duration::from_millis(20);
 
 /// Spaces requests evenly, since a provider may enforce a minute's limit second by second.
@@ -43,7 +43,8 @@ impl Rate {
         }
     }
 
-    /// At most a day, whatever count a server reports.
+    /// How long the rate takes to allow `units`. It is capped at a day, in case a server reports an
+    /// absurd count.
     fn time_for(&self, units: u64) -> Duration {
         MINUTE.mul_f64((units as f64 / self.per_minute).min(1440.0))
     }

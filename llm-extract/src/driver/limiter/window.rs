@@ -1,25 +1,29 @@
 //! How many requests may be in flight, learnt from the server's refusals.
 //!
-//! A refusal pauses every request, and the end of the pause starts a new cycle. A server may limit
-//! the requests at once or the requests in a period, and it does not say which:
+//! A refusal pauses every request, and the end of the pause starts a new cycle. The window is the
+//! number of requests allowed in flight. A server may limit concurrency or rate, and does not say
+//! which:
 //!
-//! - Under the first, the window should be just what it took, so that nothing more is refused.
-//! - Under the second, a refusal comes in any case. It should come early, so that the pause passes
-//!   while the accepted requests are worked on. So the window is a little over what a cycle took.
+//! - Under a concurrency limit, the window should be exactly what the server accepted, so that
+//!   nothing more is refused.
+//! - Under a rate limit, a refusal comes sooner or later anyway. It is best early, so that the
+//!   pause overlaps with the server's work on the accepted requests. So the window is a little
+//!   larger than what the server accepted in the last cycle.
 
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// After this many cycles, a limit that was taken for a rate is tested again.
+/// After this many cycles, the guess that the server limits the rate is tested again.
 const CYCLES_BY_RATE: u32 = 16;
-/// To try a larger window may cost a pause. So it is tried only after ten of those, or this long.
+/// Trying a larger window may cause another pause. So the window grows only after ten times the
+/// last pause has passed, or after this long if that is sooner.
 const MAX_CALM: Duration = Duration::from_secs(30);
 const MAX_PAUSE: Duration = Duration::from_secs(86_400);
 
 #[derive(Default)]
 pub(super) struct Window {
-    /// There is none until a request is refused.
+    /// The most requests allowed in flight. There is no limit until a request is refused.
     size: Option<usize>,
     in_flight: usize,
     cycles_by_rate: u32,
@@ -44,7 +48,8 @@ impl Window {
         self.cycle.pause
     }
 
-    /// Returns the cycle's number, if there is room. The pause must be over.
+    /// Admits one request if the window has room, and returns the cycle's number. Call it only
+    /// after any pause is over.
     pub fn enter(&mut self) -> Option<u64> {
         if self.cycle.pause.is_some() {
             self.start_cycle();
@@ -60,7 +65,8 @@ impl Window {
 
     fn start_cycle(&mut self) {
         let Cycle { number, entered, refused, most_in_flight, has_grown, .. } = self.cycle;
-        // A refusal within a window that the server has taken whole is not about the number at once.
+        // A refusal at a concurrency that worked before means a rate limit, not a concurrency
+        // limit.
         self.cycles_by_rate = match self.cycles_by_rate {
             0 if self.size.is_some() && !has_grown => CYCLES_BY_RATE,
             cycles => cycles.saturating_sub(1),

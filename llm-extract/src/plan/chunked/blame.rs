@@ -8,7 +8,8 @@ use super::search::Passages;
 use super::text::Text;
 use crate::report::{Issue, Path};
 
-/// For each part that is at fault, the `issues` at the paths that they have in its own reply.
+/// For each part that is at fault, its `issues`, with their paths rewritten to match that part's
+/// own reply.
 ///
 /// An issue with a list goes to all parts that gave items. One with a field that no part gave goes to
 /// the chunk that best matches the field's name.

@@ -1,5 +1,5 @@
-//! Runs the calls about the parts of a text, as many at once as the user allows, and keeps their
-//! replies. The chunks come first, and then the calls that their merge gives rise to.
+//! Runs the calls for the parts of a text, as many at once as the user allows, and keeps their
+//! replies. The chunks are read first. Any follow-up calls that their merge needs come after.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
@@ -31,7 +31,7 @@ pub(super) type TreeKeys<'a> = Box<dyn Fn(&Tree) -> Vec<String> + Send + 'a>;
 pub(super) enum Purpose {
     /// To read a chunk, for the value at this path.
     Read(Path),
-    /// To read an item whole that a cut has left unfinished.
+    /// To read again, in full, an item that was split between two chunks.
     Complete(ItemKey),
     Settle(Vec<ConflictKey>),
     /// To have the part with this index corrected.
@@ -51,21 +51,24 @@ pub(super) struct Calls<'a> {
     pub chunking: Chunking,
     pub walk: Walk,
     pub replies: Replies,
-    /// Why a call after the chunks has ended the extraction.
+    /// The failure of a follow-up call, if one has ended the extraction.
     pub failure: Option<Failure>,
-    /// The calls after the chunks that have yet to start. A correction has what was wrong.
+    /// The follow-up calls that have yet to start. A correction comes with the failure to correct.
     pub queue: VecDeque<(Purpose, Prompt, Option<Failure>)>,
     /// The user's key for what later chunks are told of an item.
     pub already_used_keys: Option<TreeKeys<'a>>,
-    /// Whether the caller has given a key, and so wants no repeats, not even true ones.
+    /// Whether the caller has given a key. If so, no repeats are wanted, even of items that really
+    /// occur twice.
     pub is_keyed: bool,
     running: HashMap<Ticket, Call>,
     earlier: Earlier,
     /// Whether the chunk before the next one has failed.
     follows_gap: bool,
-    /// Where the chunks start that the model passed over for their context.
+    /// The starts of the chunks for which the model read the following context instead of the
+    /// chunk.
     passed_over: HashSet<usize>,
-    /// By the list and the unit at which the model stopped: what it had read, and how many items.
+    /// Where the model ended a list early. The key is the list and the unit at which it stopped.
+    /// The value is the text that it had read, and the number of items that it gave.
     stops: HashMap<(Path, usize), (Chunk, usize)>,
     /// The number of items after which the model is known to stop.
     stops_after: Option<usize>,
@@ -74,7 +77,8 @@ pub(super) struct Calls<'a> {
 impl Calls<'_> {
     pub fn new(query: Query<()>, text: Text, chunking: Chunking) -> Self {
         let text = Arc::new(text);
-        // As many units as fit under the cap, if each has its own share of it.
+        // If each unit has its own share of the output cap, a chunk has only as many units as fit
+        // under the cap.
         let cap = query.settings.cap(&query.models[0].info);
         let max_units = chunking.tokens_per_unit.and_then(|tokens| cap.checked_div(tokens));
         let max_units = max_units.map_or(usize::MAX, |units| units.max(1) as usize);
@@ -186,7 +190,7 @@ impl Calls<'_> {
         query
     }
 
-    /// Keeps a call that is still running, or takes what came of it.
+    /// Puts a call back if it is still running, and otherwise handles its result.
     fn keep(&mut self, ticket: Ticket, mut call: Call, steps: &mut Steps) {
         let Some(result) = call.question.take_result() else {
             self.running.insert(ticket, call);
@@ -269,7 +273,8 @@ impl Calls<'_> {
             is_suspect |= self.stops_after == Some(count);
             if let Some((read, given)) = self.stops.remove(&(list.clone(), chunk.start)) {
                 is_suspect = true;
-                // Only items in the rest prove that the model stops, and so where to cut for it.
+                // The model is known to have stopped early only if the rest of the chunk turns out
+                // to have items. Only then is the chunk size lowered.
                 if count > 0 {
                     self.walk.stops_after(&read);
                     self.stops_after = Some(given);

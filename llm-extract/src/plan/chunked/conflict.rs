@@ -21,7 +21,8 @@ const PASSAGE_BYTES: usize = 1_000;
 /// The most chunks that are searched for one value.
 const SEARCHED_CHUNKS: usize = 100;
 
-/// A conflict's path and its values. If a part is corrected, its conflict may be a new one.
+/// Identifies a conflict by its path and its values. If a correction changes a value, that is a new
+/// conflict.
 pub(super) type ConflictKey = (Path, String);
 
 pub(super) struct Conflict {
@@ -40,7 +41,8 @@ struct Reading {
 }
 
 impl Conflict {
-    /// Each of the `readings` has the nodes that give one value, the best first.
+    /// Each of the `readings` is a group of nodes that agree on one value, with the best evidence
+    /// first.
     pub fn new(ty: &Type, path: &Path, readings: &[Vec<&Node>], parts: &[Part]) -> Self {
         let reading = |nodes: &Vec<&Node>| {
             let parts = nodes.iter().filter_map(|node| parts.get(node.origin.part as usize));
@@ -93,7 +95,8 @@ impl Conflict {
         let named = passages.matching(&name);
         let described = passages.matching(&format!("{name} {}", self.description));
         let Some(best) = named.first() else {
-            // With no word of the field's name to go by, only a whole chunk is sure to hold it.
+            // If no passage has a word of the field's name, only a whole chunk is sure to hold the
+            // value.
             let holds =
                 |chunk: &&Chunk| described.first().is_none_or(|it| chunk.contains(&it.start));
             return chunks.iter().find(holds).cloned().into_iter().collect();
@@ -113,7 +116,8 @@ pub(super) fn calls(
     let readings: usize = conflicts.iter().map(|it| it.readings.len()).sum();
     let (mut calls, mut group, mut shown) = (Vec::new(), Vec::new(), Vec::new());
     for conflict in conflicts {
-        // A value with no place needs much text, and others can do with the line that they are on.
+        // A value that was not found in the text needs long passages. One that was found needs only
+        // its own line.
         let is_placed = conflict.readings.iter().all(|it| !it.places.is_empty());
         let share = max_bytes / if is_placed { readings } else { conflict.readings.len() };
         let passages = conflict.passages(text, share);

@@ -1,4 +1,4 @@
-//! Notices text that looks like the items around it, and gave none.
+//! Detects skipped text: a stretch that looks like the extracted items around it, but gave no item.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -28,9 +28,11 @@ impl<'a> Given<'a> {
 struct Covered {
     units: Vec<usize>,
     items: usize,
-    /// Items with no place of their own. They may be from any unit that seems not to be covered.
+    /// How many items could not be located. Each may come from any unit that seems not to be
+    /// covered.
     unplaced: usize,
-    /// The words that each item was found as. If all have the same, their places are only a guess.
+    /// The text that each item matched. If all items matched the same text, their places are only a
+    /// guess.
     readings: HashSet<String>,
 }
 
@@ -54,7 +56,8 @@ impl Covered {
         covered.units.extend(completed[first..end].iter().flat_map(units));
         covered.units.sort_unstable();
         covered.units.dedup();
-        // Where rows repeat, two items may have been put on one row while the other's stays bare.
+        // Where rows repeat, two items may have been located on the same row, which leaves its twin
+        // looking uncovered.
         if covered.readings.len() < covered.items {
             let crowded = covered.items.saturating_sub(covered.units.len());
             covered.unplaced = covered.unplaced.max(crowded);
@@ -75,7 +78,7 @@ impl Covered {
         gaps.retain(|gap| {
             gap.units.clone().filter(|unit| taken.contains(unit)).count() < gap.items
         });
-        // A list of names has each once, however often the text mentions it.
+        // A list of names has each name once, so a further mention of one is not a gap.
         let is_mention = |gap: &Stretch, item: &Node| {
             let places = item.places();
             let start =
@@ -94,8 +97,8 @@ fn extent(group: &[Given]) -> Chunk {
     group.first().zip(group.last()).map_or(0..0, |(first, last)| first.chunk.start..last.chunk.end)
 }
 
-/// The rest of a chunk in which the model ended the list at `path` early. It is known only if every
-/// item has its place, or else asking again could give an item twice.
+/// The unread rest of a chunk in which the model ended the list at `path` early. It is `None`
+/// unless every item was located, since asking again could otherwise give an item twice.
 pub(super) fn unread_rest(text: &Text, part: &Part, path: &Path) -> Option<Chunk> {
     let group = [Given::new(part, path)];
     let covered = Covered::of(text, &group, &[]);
@@ -147,7 +150,8 @@ pub(super) fn doubts(
     gaps.chain(misread).map(doubt).collect()
 }
 
-/// Whether the model read the text past the cut in place of its chunk. One item may lie across it.
+/// Whether the model read the context after the cut instead of its chunk. A single item there
+/// proves nothing, since it may straddle the cut.
 pub(super) fn is_of_context(text: &Text, chunk: &Chunk, items: &[Node]) -> bool {
     let cut = text.bytes(chunk).end;
     let is_past = |item: &Node| {

@@ -13,7 +13,7 @@ use crate::text::excerpt;
 
 /// The most bytes of earlier items that a prompt carries, whatever their number.
 const ALREADY_USED_BYTES: usize = 4_000;
-/// A longer text is the model's own wording, and not a label.
+/// A longer string is taken to be the model's own wording, and not an enum's label.
 const LABEL_BYTES: usize = 24;
 /// How much of the last item is shown: the end of each list in it, and the start of each text.
 const INNER_ITEMS: usize = 3;
@@ -30,7 +30,8 @@ pub(super) struct Earlier {
 }
 
 impl Earlier {
-    /// Takes the `items` that the chunk at the bytes `own` gave for the list at `path`.
+    /// Records the last of the `items` that the chunk at the bytes `own` gave for the list at
+    /// `path`.
     pub fn note_last(&mut self, path: &Path, items: &[Node], own: &Range<usize>) {
         // The model may have run on past the cut.
         let is_here = |item: &Node| item.places().iter().any(|place| own.contains(&place.start));
@@ -47,7 +48,7 @@ impl Earlier {
         }
     }
 
-    /// Takes a chunk's items and their `keys`, which may be none, and keeps the newest `count`.
+    /// Records a chunk's items and their `keys`, which may be empty, and keeps the newest `count`.
     pub fn note_used(&mut self, items: &[Node], keys: &[String], count: usize) {
         let new = items.iter().enumerate().skip(items.len().saturating_sub(count));
         self.newest.extend(new.map(|(index, item)| (item.clone(), keys.get(index).cloned())));
@@ -94,7 +95,8 @@ impl Earlier {
         let placed = leaves.iter().filter(|leaf| leaf.place.is_some());
         let values: Vec<_> = placed.filter_map(|leaf| sought(leaf)).collect();
         if values.is_empty() {
-            // No text shows an item of only labels and sums, so any text may repeat it.
+            // An item made only of labels and computed values is not printed anywhere, so it may
+            // recur in any chunk.
             return leaves
                 .iter()
                 .filter_map(|leaf| sought(leaf))
@@ -108,8 +110,9 @@ impl Earlier {
     }
 }
 
-/// Where the last of `items` is. What it shares with the one before is not its own text, and neither
-/// is what lies before the byte `earliest`, unless it holds a list and so may have begun there.
+/// Where the last of `items` is in the text. Places that it shares with the item before are left
+/// out. So are places before the byte `earliest`, unless the item holds a list and so may have
+/// begun there.
 pub(super) fn whereabouts(items: &[Node], earliest: usize) -> LastItem {
     let Some(item) = items.last() else { return LastItem::default() };
     let (unshared, earliest) =

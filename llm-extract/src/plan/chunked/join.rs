@@ -1,8 +1,8 @@
 //! Joins the items that several chunks gave for one list.
 //!
-//! Two items become one only if they are surely the same: one says nothing that the other does not,
-//! they were read at the same place, and for one of the two chunks that place is only context. Equal
-//! items at two places are both real.
+//! Two items are merged only if they are surely the same: one contains all that the other says,
+//! both were read at the same place, and one of the two chunks saw that place only as context.
+//! Equal items at two places are both kept.
 
 use std::collections::{HashMap, HashSet};
 
@@ -36,7 +36,7 @@ impl Joined {
             let partner = self.partner(&item, &unshared, &paired);
             let partner = partner.or_else(|| self.left_open(&item).filter(|_| position == 0));
             match partner.and_then(|index| Some((index, self.items[index].take()?))) {
-                // An item stands where the chunk that it begins in put it.
+                // The merged item takes its position in the list from the chunk in which it begins.
                 Some((_, earlier)) if is_all_borrowed(&earlier) && !is_all_borrowed(&item) => {
                     self.items.push(Some(combine(earlier, item)));
                 }
@@ -77,7 +77,7 @@ impl Joined {
         })
     }
 
-    /// The last item, if `item` has nothing but more entries for its lists.
+    /// The index of the last item, if `item` only adds entries to that item's lists.
     fn left_open(&self, item: &Node) -> Option<usize> {
         let last = self.items.last()?.as_ref()?;
         let has_entries = |it: &Node| !it.inner_items().is_empty();
@@ -94,7 +94,8 @@ fn is_all_borrowed(item: &Node) -> bool {
     item.leaves().iter().all(|leaf| leaf.is_borrowed || leaf.place.is_none())
 }
 
-/// `is_exclusive` says that the two have a place in common that no other item has.
+/// Whether two items are the same one. `is_exclusive` says that they have a place in common that no
+/// other item has.
 fn is_same(earlier: &Node, later: &Node, is_exclusive: bool) -> bool {
     let Some(pairs) = common_fields(earlier, later).or_else(|| common_fields(later, earlier))
     else {
@@ -105,8 +106,9 @@ fn is_same(earlier: &Node, later: &Node, is_exclusive: bool) -> bool {
     if !placed.iter().all(|(a, b)| a.is_borrowed || b.is_borrowed) {
         return false;
     }
-    // Items that share only a value that was carried down to them may differ in their lists, or be
-    // two rows whose other values are not printed as they were given.
+    // Two items may share only a value that both inherit from above, such as an account number.
+    // They may then differ in their lists, or be two rows whose other values were not found in the
+    // text.
     match earlier.inner_items().is_empty() && later.inner_items().is_empty() {
         true => {
             placed.len() == pairs.len()
@@ -116,13 +118,14 @@ fn is_same(earlier: &Node, later: &Node, is_exclusive: bool) -> bool {
     }
 }
 
-/// Whether `part` says nothing that `whole` does not, and has a field at the same place.
+/// Whether everything in `part` is also in `whole`, and they have a field at the same place.
 pub(super) fn is_part_of(part: &Node, whole: &Node) -> bool {
     let is_together = |(a, b): &(&Node, &Node)| a.place.is_some() && a.place == b.place;
     common_fields(part, whole).is_some_and(|pairs| pairs.iter().any(is_together))
 }
 
-/// Each field of `part` beside the same of `whole`, if `whole` has them all with the same values.
+/// Pairs each field of `part` with the same field of `whole`, if `whole` has them all with the same
+/// values.
 fn common_fields<'n>(part: &'n Node, whole: &'n Node) -> Option<Vec<(&'n Node, &'n Node)>> {
     let Value::Object(entries) = &part.value else {
         return (part.tree() == whole.tree())
@@ -137,7 +140,7 @@ fn common_fields<'n>(part: &'n Node, whole: &'n Node) -> Option<Vec<(&'n Node, &
     Some(pairs)
 }
 
-/// The one of the two that says more, with the lists of both.
+/// Merges two readings of one item: the fuller one, with the lists of both.
 fn combine(earlier: Node, later: Node) -> Node {
     let worth = |item: &Node| {
         let fields = item.fields();
@@ -150,7 +153,7 @@ fn combine(earlier: Node, later: Node) -> Node {
 }
 
 fn add_lists(kept: &mut Node, other: Node, is_other_first: bool) {
-    // A second opinion may have a value where this one has none.
+    // A missing value may carry a doubt, from a second opinion that has a value there.
     if other.is_blank() || matches!(other.value, Value::Object(_)) {
         let new: Vec<_> =
             other.doubts.iter().filter(|it| !kept.doubts.contains(it)).cloned().collect();
@@ -177,7 +180,7 @@ fn add_lists(kept: &mut Node, other: Node, is_other_first: bool) {
     }
 }
 
-/// Keeps the first of each name that the text mentions all along, as a contract does its parties.
+/// Removes the repeats of a name that the text mentions throughout, as a contract does its parties.
 ///
 /// Such an item has no number, stands in no table, and comes once in most of the replies. If any
 /// reply has an item twice, the list is one of events, and all of it stays.

@@ -17,7 +17,8 @@ use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
 use crate::schema::{Document, Merging, Type};
 
-/// The most different values of one field that are kept apart. The first ones and the last are.
+/// The most distinct values of one field that a conflict keeps. Beyond that, it keeps the first
+/// ones and the last.
 const READINGS: usize = 30;
 
 /// All that the model has given so far.
@@ -33,9 +34,9 @@ pub(super) struct Replies {
 }
 
 pub(super) struct Merged {
-    /// It has no value for a conflict that is not settled.
+    /// The merged value. A field with an unsettled conflict is left out.
     pub value: Node,
-    /// What is yet to be asked.
+    /// The follow-up calls that are still needed.
     pub unfinished: Vec<(ItemKey, Prompt)>,
     pub conflicts: Vec<Conflict>,
 }
@@ -79,7 +80,7 @@ struct Merger<'a> {
     task: &'a Task,
     unfinished: Vec<(ItemKey, Prompt)>,
     conflicts: Vec<Conflict>,
-    /// The doubts that belong to no value that is kept, at their whole paths.
+    /// The doubts whose own nodes were dropped in the merge, with their paths from the root.
     doubts: Vec<Doubt>,
 }
 
@@ -164,14 +165,15 @@ impl<'a> Merger<'a> {
             let mut seen = HashSet::new();
             items.retain(|item| seen.insert(item.tree().to_string()));
         } else {
-            // A caller who asks for a list by itself has `unique_by`.
+            // Repeats are not removed from a root list, since its caller can use `unique_by`.
             if !path.0.is_empty() {
                 items = without_mentions(self.text, items);
             }
             let Replies { parts, completions, .. } = self.replies;
             let seams = Seams { text: self.text, parts, path, task: self.task, completions };
             items = seams.check(items, &mut self.unfinished);
-            // A reply that gave an item whole may have a remark, or lack its second opinion.
+            // Keep the doubts of a reply that read an item again in full, such as a remark or a
+            // failed second opinion.
             let used: HashSet<_> = items.iter().map(|item| item.origin.part as usize).collect();
             let mut rereads: Vec<_> =
                 completions.values().flatten().filter(|it| used.contains(it)).collect();
@@ -188,7 +190,7 @@ impl<'a> Merger<'a> {
     fn value(&mut self, ty: &Type, path: &Path, values: &[&Node]) -> Option<Node> {
         let document = self.document;
         let agree = |a: &Node, b: &Node| document.agree(path, [&a.tree(), &b.tree()]);
-        // An empty text is a part's way of saying that it has none.
+        // A chunk that has no value for a field may give an empty string.
         let is_stated = |it: &&Node| !document.agree(path, [&it.tree(), &Tree::Null]);
         let (stated, unstated): (Vec<_>, Vec<_>) = values.iter().copied().partition(is_stated);
         let opinions = unstated
@@ -211,8 +213,8 @@ impl<'a> Merger<'a> {
         Some(chosen)
     }
 
-    /// What the model gave when it was shown all of the `readings`, if it has been asked and gave a
-    /// value. Without one nothing is picked.
+    /// The value that the model chose when it was shown all of the `readings`. It is `None` if the
+    /// model has not been asked or gave no value, since we never pick one ourselves.
     fn settle(&mut self, ty: &Type, path: &Path, readings: &[Vec<&Node>]) -> Option<&'a Node> {
         let replies = self.replies;
         let conflict = Conflict::new(ty, path, readings, &replies.parts);
@@ -225,8 +227,8 @@ impl<'a> Merger<'a> {
     }
 }
 
-/// Groups the values that say the same, or of which one `is_within` the other. The first of each
-/// group says the most, and has the best evidence.
+/// Groups the values that are equal, or of which one `is_within` the other. The first of each group
+/// is the most complete, and has the best evidence.
 fn readings<'n>(
     values: &[&'n Node],
     is_within: impl Fn(&Node, &Node) -> bool,

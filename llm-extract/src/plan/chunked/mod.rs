@@ -46,7 +46,7 @@ pub(crate) struct Chunking {
     pub is_list: bool,
     /// Whether a stream shows the value as it grows.
     pub is_streamed: bool,
-    /// `None` leaves it to the model.
+    /// `None` derives the size from the model's input limit.
     pub chunk_chars: Option<usize>,
     pub concurrency: usize,
     pub keep_going: bool,
@@ -58,7 +58,8 @@ pub(crate) struct Chunking {
     pub units: Option<Arc<Units>>,
     /// The sizes that are known to fit. The documents of a batch share them.
     pub size: Arc<Mutex<Size>>,
-    /// Whether chunks are cut to `size`. If not, no chunk depends on how another has fared.
+    /// Whether the chunk size adapts to what has fitted so far. If not, no chunk's size depends on
+    /// another's reply.
     pub learns: bool,
 }
 
@@ -79,14 +80,15 @@ impl Chunking {
         }
     }
 
-    /// Has every chunk asked for at once, and cut alike on every run. Batch jobs need that, since
-    /// one chunk after another would take a round each.
+    /// Requests all chunks at once, and cuts them the same way on every run. Batch jobs need this,
+    /// since sequential chunks would take a round each.
     pub fn all_at_once(&mut self) {
         (self.concurrency, self.learns) = (usize::MAX, false);
     }
 
-    /// Whether no chunk is told what another gave. A caller who reads on past failures and wants no
-    /// items repeated gets that too, so that a rerun makes the same requests for the good chunks.
+    /// Whether each chunk is read without being told what the others gave. That is also so with
+    /// `keep_going` and `already_used(0)`, so that a rerun repeats the requests of the good chunks
+    /// and finds their stored replies.
     fn reads_chunks_apart(&self) -> bool {
         self.concurrency > 1 || (self.keep_going && self.already_used == 0)
     }

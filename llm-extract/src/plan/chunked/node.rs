@@ -17,7 +17,8 @@ pub(super) struct Node {
     pub doubts: Vec<Doubt>,
     /// Where a scalar is in the text, whether or not it is grounded.
     pub place: Option<Range<usize>>,
-    /// Whether a scalar can only have been read from the context around its chunk.
+    /// Whether a scalar can only have come from the context around its chunk, and not from the
+    /// chunk itself.
     pub is_borrowed: bool,
 }
 
@@ -36,7 +37,7 @@ pub(super) struct Origin {
 }
 
 impl Origin {
-    /// Of a node that the merge has made.
+    /// The origin of a node that the merge has made, and that is in no reply.
     pub const MERGE: Self = Self { part: u32::MAX, serial: 0 };
 }
 
@@ -77,7 +78,7 @@ impl Node {
         root
     }
 
-    /// The value, with its spans and doubts at their whole paths.
+    /// The value, with its spans and doubts at their paths from the root.
     pub fn found(
         &self,
         is_grounded: bool,
@@ -165,7 +166,7 @@ impl Node {
         path.0.iter().try_fold(self, Self::child)
     }
 
-    /// The deepest node on `path`, and the steps that lead on from it to nothing.
+    /// The deepest node that exists on `path`, and the remaining steps of the path.
     pub fn deepest_mut<'p>(&mut self, path: &'p [Segment]) -> (&mut Self, &'p [Segment]) {
         let index = path.first().and_then(|step| match step {
             Segment::Index(index) => (*index < self.items().len()).then_some(*index),

@@ -14,7 +14,7 @@ use crate::report::{Path, Repair};
 #[derive(Clone)]
 pub(super) struct Prompt {
     pub task: Task,
-    /// The units that the call answers for. It is empty if the call settles conflicts.
+    /// The units that the call extracts from. It is empty if the call settles conflicts.
     pub chunk: Chunk,
     pub document: Vec<Range<usize>>,
     pub before: Vec<Range<usize>>,
@@ -23,7 +23,7 @@ pub(super) struct Prompt {
     pub only: Vec<Path>,
     /// The last item of each list, one to a line.
     pub last_items: String,
-    /// Whether the call is made without knowing what the text before it gave.
+    /// Whether the call is blind: it is not told what the earlier chunks gave.
     pub is_blind: bool,
 }
 
@@ -41,7 +41,8 @@ impl Prompt {
         Self { task, chunk: 0..0, document, before, after: 0..0, only, last_items, is_blind: false }
     }
 
-    /// Makes the text after the chunk the end of its document, for a model that read only that.
+    /// Moves the context after the chunk into the document, for a model that read only that
+    /// context.
     pub fn run_on(&mut self) {
         if let Some(last) = self.document.last_mut() {
             last.end = last.end.max(self.after.end);
@@ -83,8 +84,8 @@ pub(super) struct Part {
     pub reply: String,
     pub value: Node,
     pub repairs: Vec<Repair>,
-    /// Whether the model may well have stopped early: the chunk is the rest of one in which it
-    /// did, or it gave as many items as it has stopped after before.
+    /// Whether the model is likely to have stopped early. Either this chunk is the rest of one in
+    /// which it did, or it gave as many items as when it stopped before.
     pub is_suspect: bool,
 }
 

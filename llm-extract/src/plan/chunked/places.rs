@@ -18,8 +18,8 @@ const RECORD_BYTES: usize = 1_000;
 
 type Place = Option<Range<usize>>;
 
-/// Sets the `place` and `is_borrowed` of each leaf of a chunk's `value`. If the chunk was read
-/// blind, it also doubts each value whose only evidence is in distant context.
+/// Sets the `place` and `is_borrowed` of each leaf of a chunk's `value`. If the chunk was not told
+/// what earlier chunks gave, this also doubts each value whose only evidence is in distant context.
 pub(super) fn mark(value: &mut Node, text: &Text, prompt: &Prompt, described: &Described) {
     let own = text.bytes(&prompt.chunk);
     let source = |passages: &[&[Range<usize>]]| {
@@ -57,8 +57,8 @@ pub(super) fn sought(leaf: &Node) -> Option<(&str, SoughtKind)> {
     }
 }
 
-/// The starts of the places that only one of the `items` has. A place that several share, such as
-/// that of an account's number, is the start of none of them.
+/// The start of each place that only one of the `items` has. A place that several share, such as
+/// that of an account number, does not show where any of them starts.
 pub(super) fn unshared(items: &[Node]) -> HashSet<usize> {
     let mut owners: HashMap<usize, Option<usize>> = HashMap::new();
     for (index, item) in items.iter().enumerate() {
@@ -74,11 +74,13 @@ struct Finder<'a> {
     described: &'a Described,
     own: Range<usize>,
     has_ditto_row: bool,
-    /// The chunk with all of its context, with what is before it, and alone.
+    /// The text to search, three ways: the chunk with all of its context, the chunk with the
+    /// context before it, and the chunk alone.
     all: Source,
     up_to_cut: Source,
     own_only: Source,
-    /// For a blind chunk: the text that runs on unbroken to both sides, and the other context.
+    /// For a chunk that is not told of earlier items: the text that adjoins it on both sides, and
+    /// the rest of its context.
     close_and_distant: Option<(Source, Source)>,
 }
 
@@ -105,7 +107,8 @@ impl Finder<'_> {
 
     fn mark_items(&self, items: &mut [Node], path: &Path, is_list: bool) {
         let mut places = self.locate(&self.all, items, path, is_list);
-        // A like item past the cut may fit as well. One that has a place to itself here is from here.
+        // A similar item after the cut may match just as well. Prefer a place in the chunk, if no
+        // other item has it.
         if places.iter().flatten().flatten().any(|place| place.start >= self.own.end) {
             let (mut used, count) = (HashSet::new(), |it: &[Place]| it.iter().flatten().count());
             let before_cut = self.locate(&self.up_to_cut, items, path, is_list);
@@ -184,7 +187,8 @@ impl Finder<'_> {
                     (*printed.entry(value).or_insert_with(count), uses[&value])
                 }));
             }
-            // The chunk may print a value more often by chance, so that counts only if it has all.
+            // The chunk may have extra occurrences of a value by chance, so the counts are trusted
+            // only if it has all of the item's values.
             let has_all = counts.iter().all(|(printed, _)| *printed > 0);
             let has_room = |(printed, used)| printed == used || (printed > used && has_all);
             borrowed.extend(counts.into_iter().map(|it| !has_room(it) && !self.has_ditto_row));

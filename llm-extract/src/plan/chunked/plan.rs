@@ -1,5 +1,5 @@
-//! The plan itself: it has the chunks read, merges their values, asks what the merge leaves open,
-//! and has the merged value checked.
+//! The plan's state machine. It reads the chunks, merges their values, makes follow-up calls for
+//! what the merge leaves open, and has the merged value checked.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -28,14 +28,15 @@ pub(crate) struct ChunkedPlan<'a, T> {
     calls: Calls<'a>,
     unique_keys: Option<TreeKeys<'a>>,
     stage: Stage<T>,
-    /// Whether the user's checks have been put off, since a list in the whole text's reply has gaps.
+    /// Whether the user's checks were postponed, because the text was read in one call and a list
+    /// in the reply has gaps.
     has_put_off_checks: bool,
-    /// For a stream: how many of the chunks it has been told of, and the items that it shows.
+    /// For a stream: how many chunks have been reported to it, and the items that it shows.
     shown: (usize, Vec<Tree>),
 }
 
 enum Stage<T> {
-    /// The text fits one call, and is read as any input that is read whole.
+    /// The text fits one call, so it is read without chunks.
     Whole(Box<Question<T>>, Ticket),
     InParts,
     /// The merged value waits for the user's checks.
@@ -80,7 +81,8 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
         }
     }
 
-    /// Goes on in parts if the whole text did not fit after all, or if the model ended a list early.
+    /// Switches to chunks if the whole text did not fit after all, or if the model ended a list
+    /// early.
     fn advance_whole(&mut self, steps: &mut Steps) {
         let Stage::Whole(question, ticket) = &mut self.stage else { return };
         let (calls, ticket) = (&mut self.calls, *ticket);
@@ -201,8 +203,8 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
         })
     }
 
-    /// Reports the replies that a `failure` of the merged value goes back to, so that a batch's next
-    /// run asks again for those alone.
+    /// Reports which replies caused a `failure` of the merged value, so that a batch's next run
+    /// repeats only those calls.
     fn blame(&self, failure: Failure, value: &Node, steps: &mut Steps) -> Failure {
         let Calls { replies, text, .. } = &self.calls;
         for part in blame::trace(failure.issues(), value, replies, text).into_keys() {
@@ -211,7 +213,8 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
         failure
     }
 
-    /// Has the parts that gave what a check refused corrected. Returns whether the allowance lets it.
+    /// Asks for corrections of the parts whose values a check refused. Returns false if the
+    /// allowance is spent.
     fn ask_for_corrections(&mut self, failure: &Failure, value: &Node) -> bool {
         let Calls { replies, text, query, queue, .. } = &mut self.calls;
         let traced = blame::trace(failure.issues(), value, replies, text);

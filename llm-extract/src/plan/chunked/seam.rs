@@ -1,5 +1,5 @@
-//! Looks at a joined list wherever two chunks meet, for an item that the cut has left unfinished and
-//! for a value that did not get across it.
+//! Checks a joined list wherever two chunks meet. It looks for an item that the cut left
+//! unfinished, and for an inherited value, such as a date, that the later chunk lost.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -31,7 +31,7 @@ pub(super) struct Seams<'a> {
     pub completions: &'a HashMap<ItemKey, Option<usize>>,
 }
 
-/// The text in which an item may go on.
+/// The text after a cut in which an item may continue.
 struct Rest {
     units: Chunk,
     /// Whether that text looks like the entries of a list in the item. If not, a field is empty.
@@ -39,7 +39,8 @@ struct Rest {
 }
 
 impl Seams<'_> {
-    /// Mends and doubts the `items`. Each one that should be read again is added to `unfinished`.
+    /// Completes the `items` at each cut, or adds doubts to them. Each one that should be read
+    /// again is added to `unfinished`.
     pub fn check(&self, items: Vec<Node>, unfinished: &mut Vec<(ItemKey, Prompt)>) -> Vec<Node> {
         let (mut done, mut items) = (Vec::<Node>::new(), items.into_iter().peekable());
         while let Some(item) = items.next() {
@@ -89,8 +90,9 @@ impl Seams<'_> {
         nodes.filter_map(|node| self.prompt(node)).map(|prompt| &prompt.chunk)
     }
 
-    /// If the last of the `recent` items is unfinished, this gives the call that reads it whole, or
-    /// puts in its place what that call gave.
+    /// Handles the last of the `recent` items if it is unfinished. The first time, this gives the
+    /// call that reads it in full. Once that call is answered, it replaces the item with the
+    /// answer.
     fn complete(
         &self,
         recent: &mut [Node],
@@ -165,8 +167,9 @@ impl Seams<'_> {
             .then_some(Rest { units: start..end.min(reach), has_entries: false })
     }
 
-    /// A chunk that was read blind may not have been shown the date or the header that its first item
-    /// needs. That item then lacks a field that the `recent` ones have.
+    /// Doubts the first item of a chunk if it lacks a field that the `recent` items have. A chunk
+    /// that is not told of earlier items may not have seen the date or the header that this item
+    /// needs.
     fn doubt_lost_values(&self, recent: &[Node], next: &mut Node) {
         let Some((prompt, last)) = self.prompt(next).filter(|it| it.is_blind).zip(recent.last())
         else {
@@ -194,7 +197,7 @@ fn has(item: &Node, key: &str) -> bool {
     item.get(key).is_some_and(|field| !field.leaves().is_empty())
 }
 
-/// The keys that all of the `items` have a value for, if they are enough to tell.
+/// The keys that all of the `items` have a value for, if there are enough items to judge by.
 fn usual_keys(items: &[Node]) -> Vec<&str> {
     let first = items.first().filter(|_| items.len() > 2);
     let keys = first.into_iter().flat_map(Node::entries).map(|(key, _)| key.as_str());

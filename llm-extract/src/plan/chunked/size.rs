@@ -1,15 +1,16 @@
-//! Learns how large a chunk can be, so that a size that was cut off is not tried again and again.
+//! Learns how large a chunk can be, so that a size whose reply was cut off is not tried repeatedly.
 
 /// What is known of the chunk sizes that fit, in characters. The documents of a batch share one.
 #[derive(Default)]
 pub(crate) struct Size {
-    /// What the model can answer within its cap. That depends on how dense the items are.
+    /// The sizes whose replies fit the output cap. They depend on how dense the items are.
     answered: Bounds,
-    /// What the model can read at all.
+    /// The sizes that fit the model's context.
     read: Bounds,
     /// The bytes of the longest answer so far.
     longest_answer: usize,
-    /// How many chunks in a row were as large as allowed, and had answers under half of that.
+    /// How many chunks in a row were near the size limit, and had answers under half of
+    /// `longest_answer`.
     light_chunks: u32,
     /// Whether the last failure was of one unit, in which case the size was not to blame.
     is_misled: bool,
@@ -22,11 +23,12 @@ struct Bounds {
 }
 
 impl Bounds {
-    /// The search ends when a closer bound would save less than a fifth of the calls.
+    /// The size to try next, by bisection. The search ends when a closer bound would save less than
+    /// a fifth of the calls.
     fn limit(&self) -> usize {
         match self.fails {
             None => usize::MAX,
-            // This leaves room for the larger half of what failed.
+            // Two thirds, so that the larger half of the failed chunk fits without another cut.
             Some(fails) if self.fits == 0 => fails / 3 * 2,
             Some(fails) if fails - self.fits <= self.fits / 4 => self.fits,
             Some(fails) => self.fits.midpoint(fails),
@@ -48,7 +50,8 @@ impl Bounds {
 }
 
 impl Size {
-    /// What fits and what fails, of answers and then of inputs. 0 stands for no failure.
+    /// The largest size that fitted and the smallest that failed, first for the output cap and then
+    /// for the context. 0 stands for no failure.
     pub fn bounds(&self) -> [usize; 4] {
         let (answered, read) = (&self.answered, &self.read);
         match self.is_misled {
@@ -93,7 +96,8 @@ impl Size {
         self.answered.fail(chars);
     }
 
-    /// The model ended its list unasked, with items left. It will do so after as much again.
+    /// Records that the model ended its list after `chars`, with items left. It is expected to stop
+    /// after about as much text again.
     pub fn stopped_after(&mut self, chars: usize) {
         self.answered.fail(chars + chars / 8);
         self.answered.fits = self.answered.fits.min(chars - chars / 16);
@@ -103,7 +107,8 @@ impl Size {
         self.read.fail(chars);
     }
 
-    /// The sizes stay small until something fits, so a model that is always cut off costs little.
+    /// Records that a single unit did not fit. The sizes are reset only once something fits, so a
+    /// model that is always cut off costs little.
     pub fn one_unit_failed(&mut self) {
         self.is_misled = true;
     }

@@ -13,7 +13,7 @@ use crate::report::{FailureKind, Path};
 use crate::sync::lock;
 use crate::text::excerpt;
 
-/// If so many units in a row do not fit even alone, the cap is too low for any of them.
+/// If this many units in a row do not fit even alone, the output cap is too low for any of them.
 const HOPELESS_UNITS: u32 = 3;
 
 /// Units that are to be read, and the path of what is wanted from them. That is the root, unless
@@ -66,7 +66,7 @@ impl Walk {
         self.text.first_chunk(rest, learnt.min(self.max_chars), self.max_units)
     }
 
-    /// Has `stretch` read next, together with what follows it if that is still to be read.
+    /// Queues `stretch` to be read next, joined to the text after it if that is still unread.
     pub fn put_back(&mut self, mut stretch: Stretch) {
         let follows =
             |next: &mut Stretch| next.units.start == stretch.units.end && next.path == stretch.path;
@@ -81,7 +81,7 @@ impl Walk {
         lock(&self.chunking.size).fitted(self.chars(chunk), answer_bytes);
     }
 
-    /// Takes note that the model ends a list after as much text as `read` has.
+    /// Records that the model ends a list early, after about as much text as `read` has.
     pub fn stops_after(&self, read: &Chunk) {
         lock(&self.chunking.size).stopped_after(self.chars(read));
     }
@@ -120,8 +120,8 @@ impl Walk {
         true
     }
 
-    /// If a chunk has failed: the failure of the first that did, in words that say where it was, and
-    /// all that gave no answer.
+    /// If any chunk has failed: the first failure, reworded to say where its chunk was, and all the
+    /// ranges that gave no answer.
     pub fn failure(&mut self) -> Option<(Failure, Vec<Gap>)> {
         let gaps = self.gaps();
         let (chunk, failure) = self.failed.drain(..).min_by_key(|(chunk, _)| chunk.start)?;
@@ -178,7 +178,7 @@ fn is_too_long(failure: &Failure) -> bool {
     failure.model_error().is_some_and(|error| error.kind == ModelErrorKind::InputTooLong)
 }
 
-/// Whether every other chunk would fail alike.
+/// Whether every other chunk would fail in the same way.
 pub(super) fn is_hopeless(failure: &Failure) -> bool {
     use FailureKind::{InvalidRequest, OverBudget, Provider};
     matches!(failure.kind(), InvalidRequest | OverBudget | Provider) && !does_not_fit(failure)

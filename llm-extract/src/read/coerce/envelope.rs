@@ -5,7 +5,7 @@ use crate::read::{Node, Outline, Wanted, alike};
 
 const ARGUMENTS: [&str; 7] =
     ["arguments", "parameters", "input", "args", "params", "tool_input", "action_input"];
-/// Beside a name, these may hold the answer or only a part of it.
+/// In an object that also has a name, these keys may hold the answer or only a part of it.
 const PAYLOADS: [&str; 4] = ["properties", "result", "output", "data"];
 const NAMES: [&str; 5] = ["name", "tool", "tool_name", "function", "action"];
 const BOOKKEEPING: [&str; 5] = ["type", "id", "call_id", "index", "status"];
@@ -85,7 +85,8 @@ pub(super) fn call_names(doc: Doc<'_>, object: usize) -> impl Iterator<Item = St
     doc.keys(object).filter(is_name).map(move |key| doc.string(key + 1).into_owned())
 }
 
-/// Whether an object must not be read as what is wanted, whatever keys they share.
+/// Whether an object is a tool call or an echoed schema, and so must not be read as the wanted type
+/// even if they share keys.
 pub(crate) fn is_about_answer(doc: Doc<'_>, node: Node, wanted: impl Wanted) -> bool {
     let object = node.index();
     // A call or a schema has one of these keys. Most objects have none, and need no outline.

@@ -181,7 +181,8 @@ impl Reader<'_> {
                 doc.keys(at)
                     .any(|key| outline.has_key(&doc.string(key)) || outline.any_key && !wraps_list)
             }
-            // A whole reply such as `"None found"` is the model's remark, and not a list of one.
+            // A reply that is only a string, such as `"None found"`, is a comment by the model and
+            // not a list of one item.
             _ if node.is(Node::ROOT) && outline.text => false,
             Kind::Text | Kind::Escaped => {
                 let text = doc.string(at);

@@ -96,7 +96,8 @@ impl<'a> Index<'a> {
     }
 }
 
-/// The name that `wrong` is most likely a slip for. It is never taken for that name.
+/// The name that `wrong` is most likely a misspelling of. It is only suggested, and never accepted
+/// in its place.
 pub(crate) fn nearest<S: AsRef<str>>(wrong: &str, names: impl Iterator<Item = S>) -> Option<S> {
     let is_short = |name: &str| name.len() <= 64;
     let scored = names

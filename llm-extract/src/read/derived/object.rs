@@ -24,7 +24,8 @@ pub struct Opened<const N: usize> {
 #[derive(Clone, Copy)]
 pub(crate) struct State {
     pub sound: bool,
-    /// For the owner of a shared object, how many keys were claimed before it.
+    /// If this type owns an object that it shares with flattened fields: how many keys had been
+    /// claimed when it was opened.
     pub claims: Option<usize>,
 }
 
@@ -149,7 +150,7 @@ impl Reader<'_> {
         Some(Opened { body, node, slots, state })
     }
 
-    /// Ends the reading of fields. `None` if the keys themselves were at fault.
+    /// Ends the reading of fields. Returns `None` if the object's keys had an issue.
     #[inline]
     pub fn close<const N: usize>(&mut self, opened: &Opened<N>) -> Option<()> {
         let sound = match (opened.state.claims, opened.body) {
@@ -187,14 +188,14 @@ impl Reader<'_> {
         value
     }
 
-    /// Puts a field's name on what was found in it since `mark`.
+    /// Adds the field's name to the path of each issue found since `mark`.
     #[cold]
     fn locate(&mut self, mark: usize, at: At) {
         if let (true, Step::Name(name)) = (at.node.is_absent(), at.step()) {
             let outline = Outline::of_body(at.body);
             self.hint_at_slip(mark, name, &|key| outline.has_key(key));
         }
-        // `validate(required)` takes back the null that an `Option` offers.
+        // `validate(required)` forbids null, although the field is an `Option`.
         if at.field().is_some_and(|field| matches!(field.presence, Presence::Value))
             && !self.kind(at.node).is_container()
         {
@@ -205,7 +206,7 @@ impl Reader<'_> {
         self.prefix(mark, at.step());
     }
 
-    /// Whether a field with a default takes it.
+    /// Whether a field should take its default.
     #[inline]
     pub fn defaulted(&mut self, at: At) -> bool {
         let takes_null = |field: &Field| {

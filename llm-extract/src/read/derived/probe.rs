@@ -107,7 +107,8 @@ impl<T: Codec> Codec for Auto<T, NATIVE> {
 
 through_serde!([T] Auto<T, FOREIGN> => T);
 
-// These two compile so that `assert_readable` is the only error. No program holds them.
+// These two impls exist so that the only compile error is that of `assert_readable`. They are never
+// used in a program that compiles.
 impl<T: 'static> Describe for Auto<T, UNREADABLE> {
     const ID: u64 = 0;
     type Description<D: Depth> = ();

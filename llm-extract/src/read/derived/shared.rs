@@ -1,4 +1,5 @@
-//! One object whose keys several types divide: flattened fields, and a variant beside its tag.
+//! An object whose keys are divided among several types, as with flattened fields or an internally
+//! tagged variant.
 
 use crate::read::coerce::spelling::{Match, find};
 use crate::read::unknown::{Absent, drop_keys};
@@ -41,7 +42,7 @@ impl Claims {
         self.absent.push((object, self.len(), field));
     }
 
-    /// Gives up all but the first `keep`.
+    /// Releases all claimed keys except the first `keep`.
     pub fn release(&mut self, keep: usize) {
         while self.absent.pop_if(|(_, claims, _)| *claims > keep).is_some() {}
         for key in self.in_order.drain(keep.min(self.len())..) {
@@ -87,7 +88,7 @@ pub(crate) fn take_key(reader: &mut Reader<'_>, node: Node, name: &str) -> Optio
     sound.then_some(slot)
 }
 
-/// Deals with the keys that nothing claimed. Returns whether the object is sound.
+/// Handles the keys that no type claimed. Returns false if that gave an issue.
 #[cold]
 pub(crate) fn close_shared(
     reader: &mut Reader<'_>,

@@ -34,13 +34,13 @@ pub(crate) enum UnionId {
 
 #[derive(Default)]
 pub(crate) struct Trials {
-    /// Those under way, the outermost first.
+    /// The trials in progress, the outermost first.
     open: Vec<Trial>,
-    /// The variant that each finished one chose.
+    /// The variant that each finished trial chose.
     choices: BTreeMap<Trial, Option<usize>>,
     /// The keys that the trials under way had no field for.
     dropped: Vec<usize>,
-    /// The keys that were matched to a field, while these are asked for.
+    /// The keys that were matched to a field. It is `Some` only while they are being collected.
     pub named: Option<Vec<usize>>,
 }
 
@@ -73,7 +73,7 @@ impl Choice<'_> {
         (self.content)(reader, index, self.node)
     }
 
-    /// Runs `trial` under `options`, and leaves no trace of it.
+    /// Runs `trial` under `options`, and then discards the issues and notes that it made.
     fn quietly<T>(
         reader: &mut Reader<'_>,
         options: Options,
@@ -107,7 +107,8 @@ impl Choice<'_> {
         self.named.as_deref().unwrap_or_default()
     }
 
-    /// Whether a candidate can be read under `options` without loss and, if `valid`, keeps its rules.
+    /// Whether a candidate can be read under `options` without dropping a key that another
+    /// candidate has a field for. If `valid` is set, it must also pass its `validate` rules.
     fn fits(
         &mut self,
         reader: &mut Reader<'_>,

@@ -27,7 +27,8 @@ use crate::schema::{Document, Kind, Type, Validator};
 struct Pass<'d> {
     document: &'d Document,
     validator: &'d Validator,
-    /// Whether it checks each rule where it applies and fills nothing in, to find what is wrong.
+    /// Whether this is the diagnostic pass, which checks each rule at its own value and fills in no
+    /// defaults, in order to locate the fault.
     is_careful: bool,
 }
 
@@ -55,7 +56,7 @@ impl<'d> Pass<'d> {
             return Some(Value::Null);
         }
         let value = self.shaped(reader, ty, node)?;
-        // A union's rules may be all that tells its choices apart.
+        // A union's choices may differ only in their rules, so those are checked during a trial.
         if self.is_careful || !reader.trials.is_empty() {
             for (code, words) in self.validator.broken(ty, &value) {
                 reader.report(|reader| reader.issue(code, node, words));

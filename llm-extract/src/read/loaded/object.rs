@@ -62,7 +62,8 @@ impl<'d> Pass<'d> {
         sound.then_some(Value::Object(map))
     }
 
-    /// Whether the keys are sound, and those for the object's `rest`. `None` for some other value.
+    /// Whether the keys had no issue, and the keys that go to the object's `rest`. `None` if the
+    /// value is not such an object.
     fn match_keys(
         self,
         reader: &mut Reader<'_>,

@@ -54,7 +54,8 @@ impl<'d> Pass<'d> {
             labels.iter().enumerate().filter_map(|(index, it)| Some((index, text(it)?, &[][..])));
         let name = |index: usize| text(&labels[index]).unwrap_or_default();
         if is_text {
-            // A constant is no fact from the document, unless it is grounded by name.
+            // A constant comes from the schema and not from the document, so it is grounded only if
+            // it is marked itself.
             let is_fact = labels.len() > 1 || ty.marks.is_copied;
             reader.notes.add_role(node.index(), if is_fact { Role::Label } else { Role::Tag });
             if let Match::Exact(index) | Match::Alike(index) = reader.label(node, names, name) {

@@ -1,4 +1,5 @@
-//! Gives a value only if the validator takes it, and otherwise says what is wrong.
+//! Returns a value only if the JSON Schema validator accepts it, and otherwise reports what is
+//! wrong.
 
 use jsonschema::ValidationError;
 use serde_json::Value;
@@ -28,7 +29,8 @@ pub(crate) fn read_valid(
     let read = |reader: &mut Reader<'_>, is_careful| {
         Pass { document, validator, is_careful }.read(reader, document.root(), node)
     };
-    // A strict value is the reply as it stands, which it cannot be if there are quotes to take out.
+    // Strict mode returns the reply unchanged. That is impossible if `grounded(quote)` objects must
+    // be unwrapped.
     let (start, is_strict) = (reader.mark(), reader.options.strict && !described.has_quotes);
     let is_sound = |reader: &Reader<'_>| reader.issues.count() == start.issues;
     let first = match is_strict {
@@ -37,7 +39,7 @@ pub(crate) fn read_valid(
     };
     if is_sound(reader) && first.as_ref().is_some_and(is_valid) {
         if is_strict && reader.notes.are_for_grounding {
-            // Only the type knows which values are grounded.
+            // Read it with the type anyway, since only the type says which values are grounded.
             read(reader, false)?;
             reader.coercions.repairs.truncate(start.repairs);
         }

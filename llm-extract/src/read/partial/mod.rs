@@ -55,7 +55,8 @@ pub struct Child {
 }
 
 impl Reader<'_> {
-    /// Calls `visit` on each child that is new or has grown. It says whether that has a draft.
+    /// Calls `visit` on each child that is new or has grown. `visit` returns whether the child has
+    /// a draft.
     ///
     /// Most pieces only add to the child that the last one ended in, so nothing is checked twice.
     #[inline(always)]

@@ -83,7 +83,8 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Foreign<T> {
 }
 
 impl<T: ForeignType> Describe for Foreign<T> {
-    // A constant cannot tell foreign types apart. Where that matters, `Named::type_id` does.
+    // All foreign types share this id, since a constant cannot tell them apart. Where that matters,
+    // `Named::type_id` is used.
     const ID: u64 = 1;
     type Description<D: Depth> = Self;
 }
@@ -208,7 +209,7 @@ impl Reader<'_> {
                 known.as_ref().is_none_or(|known| known.contains(&key))
             });
             if own_keys.is_none() && document().ignores_unknown_keys() {
-                // A schema does not show aliases, so any free key may be one.
+                // A schema does not list aliases, so any unclaimed key may be one.
                 keys.extend(self.doc.keys(node.index()).filter(|&key| !self.claims.has(key)));
             }
             for &key in &keys {

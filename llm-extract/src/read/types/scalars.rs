@@ -33,7 +33,8 @@ fn unquoted<'a>(
 pub(crate) fn number<'a>(reader: &mut Reader<'a>, node: Node) -> Option<Cow<'a, str>> {
     match reader.kind(node) {
         Kind::Number => Some(reader.doc.raw(node.index()).into()),
-        // A key has no other way to be a number, and a stored value was accepted when it was new.
+        // Accept the string: a map's key cannot be a bare number, and a stored value was already
+        // accepted.
         _ if node.is(Node::KEY) || reader.options.is_stored => {
             unquoted(reader, node, |text| is_number(text).then(|| text.to_owned()))
         }

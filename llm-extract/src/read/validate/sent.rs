@@ -24,7 +24,8 @@ impl Reader<'_> {
         self.field_by(at, |reader, node| reader.report_violations(node, violations));
     }
 
-    /// Checks `value`, which `accepts` has accepted, against the schema that was sent for it.
+    /// Checks `value` against the schema that the model was sent. serde, through `accepts`, has
+    /// already accepted it.
     pub(crate) fn check_sent(
         &mut self,
         node: Node,
@@ -57,7 +58,8 @@ impl Reader<'_> {
         }
     }
 
-    /// The value at `path` below `node`, or the nearest around it that is written as the path says.
+    /// The node at `path` below `node`. If the reply spells part of the path differently, it is the
+    /// deepest node that does match.
     fn follow(&self, node: Node, path: &Path) -> Node {
         let (doc, mut at) = (self.doc, node.index());
         for segment in &path.0 {

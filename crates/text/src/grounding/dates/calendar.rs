@@ -56,7 +56,8 @@ impl Time {
         (self.minutes, self.seconds) == (0, 0)
     }
 
-    /// The minute that this is on `day`, by its own clock and then in UTC if that differs.
+    /// Index keys for this time on `day`: its minute in local time, and then in UTC if that
+    /// differs.
     pub fn keys(self, day: i64) -> impl Iterator<Item = i64> {
         let local = day * 24 * 60 + self.minutes;
         let offsets = self.zone.into_iter().flat_map(Zone::offsets).filter(|&offset| offset != 0);

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::grounding::chars::{digit, head, is_digit, is_letter, is_one_of, plain};
 
-/// A step that fails leaves it where it was.
+/// A position in a text. A step that fails does not move it.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     text: &'a str,
@@ -30,14 +30,14 @@ impl<'a> Cursor<'a> {
         steps(&mut ahead).inspect(|_| *self = ahead)
     }
 
-    /// Passes the characters that `test` accepts.
+    /// Skips the characters that `test` accepts.
     pub fn skip(&mut self, test: impl Fn(char) -> bool) -> &'a str {
         let passed = head(self.rest(), test);
         self.at += passed.len();
         passed
     }
 
-    /// Passes one of `marks`, in any of its typographic forms.
+    /// Consumes one of `marks`, in any of its typographic forms.
     pub fn mark(&mut self, marks: &str) -> Option<char> {
         let c = self.rest().chars().next().filter(|&c| marks.contains(plain(c)))?;
         self.at += c.len_utf8();
@@ -48,19 +48,19 @@ impl<'a> Cursor<'a> {
         self.mark(mark.encode_utf8(&mut [0; 4])).is_some()
     }
 
-    /// Passes the first of `texts` that is next, and gives its index.
+    /// Consumes the first of `texts` that comes next, and gives its index.
     pub fn eat_any(&mut self, texts: &[&str]) -> Option<usize> {
         let index = texts.iter().position(|text| self.rest().starts_with(text))?;
         self.at += texts[index].len();
         Some(index)
     }
 
-    /// Passes a whole word that is in `list`.
+    /// Consumes a whole word that is in `list`.
     pub fn word(&mut self, list: &str) -> Option<&'a str> {
         self.attempt(|cursor| Some(cursor.skip(is_letter)).filter(|word| is_one_of(word, list)))
     }
 
-    /// Passes a whole run of digits, if there are as many as `count` allows. At most 9.
+    /// Consumes a whole run of digits, if its length is within `count`, which is at most 9.
     pub fn digits(&mut self, count: RangeInclusive<usize>) -> Option<u32> {
         self.attempt(|cursor| {
             let digits = cursor.skip(is_digit).chars().filter_map(digit);

@@ -12,9 +12,11 @@ use crate::grounding::numbers::han;
 pub(super) struct Printed {
     pub span: Range<usize>,
     pub readings: Vec<Reading>,
-    /// What parts the numbers of a date whose order is not plain from its form.
+    /// The separator between the numbers, for a date whose form does not show the order of its
+    /// parts.
     pub separator: Option<char>,
-    /// It may be something else, as `1.13.10` may be a version, and so it settles nothing.
+    /// It may not be a date, as `1.13.10` may be a version. So it is no evidence for the order of
+    /// other dates.
     pub is_weak: bool,
 }
 
@@ -114,8 +116,8 @@ pub(super) fn scan(text: &str) -> Vec<Printed> {
     dates
 }
 
-/// Gives each date without a year that of the nearest date with one, and the year next to that if
-/// it is nearer in time, as in `28 December to 3 January 2025`.
+/// Gives each date without a year the year of the nearest date that has one. The adjacent year is
+/// offered too if it puts the dates closer together, as in `28 December to 3 January 2025`.
 fn lend_years(dates: &mut [Printed], yearless: &[(usize, (Order, u32, u32))]) {
     let full = dates.iter().filter(|date| !date.is_weak);
     let full: Vec<_> =

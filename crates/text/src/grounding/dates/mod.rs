@@ -97,7 +97,8 @@ impl Dates {
                     let is_equal =
                         wanted.is_printed_as(day, *time, printed.readings[reading].date.days());
                     let mut place = place(date, reading).filter(|_| is_equal)?;
-                    // A time far below its date, as in an agenda, stands for both.
+                    // If the time is far below its date, as in an agenda, the span covers only the
+                    // time.
                     let both = span.start.min(printed.span.start)..span.end.max(printed.span.end);
                     place.span = if both.len() <= NEAR { both } else { span.clone() };
                     Some(check_zone(place, wanted, *time))

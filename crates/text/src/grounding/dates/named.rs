@@ -14,7 +14,7 @@ fn year(cursor: &mut Cursor<'_>) -> Option<Year> {
     cursor.digits(4..=4).map(Year::Full).or_else(|| cursor.digits(2..=2).map(Year::Short))
 }
 
-/// Passes what stands between the parts of a date that has a month's name.
+/// Skips the separators between the parts of a date that has a month's name.
 fn gap(cursor: &mut Cursor<'_>) {
     for _ in 0..3 {
         cursor.skip(|c| c.is_whitespace() || ".,-/'\"°*_".contains(plain(c)));
@@ -37,7 +37,7 @@ fn roman_month(cursor: &mut Cursor<'_>) -> Option<u32> {
     matches!(last_year(&mut cursor.clone())?, Year::Full(1900..2100)).then_some(month)
 }
 
-/// Whether the number just passed is no amount and no time.
+/// Whether the number just read is neither part of an amount nor part of a time.
 fn is_whole(cursor: &Cursor<'_>) -> bool {
     let mut ahead = *cursor;
     // A comma before four digits is that of `March 5,2024`, or a table's.
@@ -81,7 +81,7 @@ fn last_year(cursor: &mut Cursor<'_>) -> Option<Year> {
     })
 }
 
-/// Passes the second day of `5–7 March` or `March 5 to 7`.
+/// Consumes the second day of `5–7 March` or `March 5 to 7`.
 fn range_end(cursor: &mut Cursor<'_>) -> Option<u32> {
     cursor.attempt(|cursor| {
         cursor.skip(|c| c == '.' || is_blank(c));

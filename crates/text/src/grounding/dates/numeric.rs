@@ -72,7 +72,8 @@ pub(super) fn numeric(cursor: &mut Cursor<'_>) -> Option<Found> {
     };
     let (first, (mark, is_spaced), second) = (number(cursor)?, separator(cursor)?, number(cursor)?);
     let (again, third) = (separator(cursor)?, number(cursor)?);
-    // More of the same makes an address or a telephone number, but two dates may make a range.
+    // A further separator and number make it an address or a telephone number, unless two dates
+    // form a range.
     let is_range =
         |other: &str| mark == '-' && other.len() == 10 && other.matches('-').count() == 2;
     let part = |c: char| c.is_ascii_digit() || c == '-';

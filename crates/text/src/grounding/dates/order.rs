@@ -65,7 +65,7 @@ fn usual_order(separator: char, document: &[&Habits]) -> Option<Order> {
     orders.next().filter(|&first| orders.all(|order| order == first))
 }
 
-/// A printed date as the place of one of its readings. `None` if the document rules that reading out.
+/// The place for one reading of a printed date, or `None` if the document rules that reading out.
 /// `expected` is the order of the user's locale.
 pub(super) fn place(
     printed: &Printed,
@@ -77,10 +77,11 @@ pub(super) fn place(
     let fit = if printed.is_weak || is_borrowed { Fit::Loose } else { Fit::Plain };
     let (place, day) = (Place::new(printed.span.clone(), fit), likelier.unwrap_or(date));
 
-    // A date that cannot be in the locale's order settles itself.
+    // Ignore the locale for a date that cannot be read in the locale's order.
     let expected = expected.filter(|&order| printed.readings.iter().any(|it| it.order == order));
     let shown = printed.separator.and_then(|separator| usual_order(separator, document));
-    // Most year-first dates also read as day-first ones, so those show nothing against the locale.
+    // Most year-first dates can also be read as day-first, so the document's dates do not override
+    // a year-first locale.
     let usual = expected.filter(|&order| order == Order::YearFirst).or(shown);
     let year_first =
         usual == Some(Order::YearFirst) || document.iter().any(|habits| habits.is_east_asian);
@@ -103,7 +104,7 @@ pub(super) fn place(
 
     let rival = match settled {
         Some(settled) if settled.date == day => None,
-        // A lone `24/03/15` settles itself as 24 March, which is too little to refuse 15 March.
+        // A lone `24/03/15` suggests 24 March, but that is too little evidence to refuse 15 March.
         Some(settled) if order == Order::YearFirst && expected.is_none() => Some(settled.date),
         Some(_) => return None,
         None => readings.map(|reading| reading.date).find(|&other| other != day),

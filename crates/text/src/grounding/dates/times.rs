@@ -83,7 +83,7 @@ pub(super) fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
     })
 }
 
-/// Passes the ` h 30` of `14 h 30`.
+/// Consumes the ` h 30` of `14 h 30`.
 fn french_minutes(cursor: &mut Cursor<'_>) -> Option<(char, u32)> {
     cursor.attempt(|cursor| {
         cursor.eat_any(&[" h ", "\u{a0}h\u{a0}"])?;
@@ -91,7 +91,7 @@ fn french_minutes(cursor: &mut Cursor<'_>) -> Option<(char, u32)> {
     })
 }
 
-/// Passes `PM` or `a.m.`, and says whether it is the afternoon.
+/// Consumes `PM` or `a.m.`, and says whether it is the afternoon.
 fn half_of_day(cursor: &mut Cursor<'_>) -> Option<bool> {
     cursor.attempt(|cursor| {
         cursor.skip(is_blank);

@@ -1,4 +1,5 @@
-//! Tells which printed dates and times are certainly such, so that their digits are no numbers.
+//! Decides which printed dates and times are certain, so that their digits are not matched as
+//! numbers.
 
 use std::ops::Range;
 
@@ -7,7 +8,8 @@ use super::forms::Printed;
 use crate::grounding::chars::{is_digit, is_letter, is_one_of};
 use crate::grounding::tokens::{Kind, Token};
 
-/// The names of three letters that are rarely another word, as Portuguese `set` and `out` are.
+/// The three-letter month names that are rarely another word. Portuguese `set` and `out` are left
+/// out for that reason.
 const SHORT_MONTHS: &str = "jan feb mar mrz apr may mai jun jul aug sep oct okt nov dec dez";
 
 impl Dates {

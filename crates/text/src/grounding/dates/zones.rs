@@ -49,7 +49,7 @@ impl Zone {
     }
 }
 
-/// Passes the zone after a time. Outside ISO 8601, the dash of `10:00-11:00` is a range.
+/// Consumes the zone after a time. Outside ISO 8601, the dash of `10:00-11:00` is a range.
 pub(super) fn zone(cursor: &mut Cursor<'_>, is_iso: bool) -> Option<Zone> {
     let bracketed = |cursor: &mut Cursor<'_>| {
         cursor.eat_any(&[" ("])?;

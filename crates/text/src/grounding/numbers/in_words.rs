@@ -79,7 +79,7 @@ impl<'a> Words<'a> {
         (word, Self(&self.0[gap.len() + word.len()..]))
     }
 
-    /// Passes the next word if it is in `list`, and gives its place there.
+    /// Consumes the next word if it is in `list`, and gives its index there.
     fn take(&mut self, list: &str) -> Option<i128> {
         let (word, rest) = self.peek();
         let index = list.split(' ').position(|known| known.eq_ignore_ascii_case(word))?;
@@ -111,7 +111,7 @@ impl<'a> Words<'a> {
         }
         let rest = self.attempt(|words| {
             words.take("and");
-            // In `one hundred and two hundred`, the `and` parts two numbers.
+            // In `one hundred and two hundred`, the `and` separates two numbers.
             words.below_hundred().filter(|_| !is_one_of(words.peek().0, "hundred"))
         });
         Some(count * 100 + rest.unwrap_or(0))

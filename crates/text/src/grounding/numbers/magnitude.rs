@@ -51,7 +51,8 @@ const FRACTIONS: [(char, i128); 12] = [
 const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
 pub(super) struct Suffix {
-    /// The value of the number with it. `None` if that has no decimal form, as a third has not.
+    /// The value of the number with its suffix. `None` if that has no exact decimal form, such as a
+    /// third.
     pub value: Option<Value>,
     pub end: usize,
     /// Whether the number without the suffix is a reading too, and with which doubt.

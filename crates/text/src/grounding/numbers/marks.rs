@@ -113,8 +113,9 @@ impl Marks {
         }
     }
 
-    /// Whether the span is like the `4 125.00` of `Gate bolt 4 125.00`. Few who group digits with
-    /// spaces write a decimal point, so that takes a currency, a cell of its own or a like amount.
+    /// Whether the span is a count and a price, like the `4 125.00` of `Gate bolt 4 125.00`. Few
+    /// who group digits with spaces write a decimal point. So it is read as one number only if it
+    /// has a currency, fills a cell, or the document has a similar amount.
     pub(super) fn is_count_and_price(self, text: &str, span: &Range<usize>) -> bool {
         let is_cell =
             text[..span.start].ends_with("  ") || text[..span.start].ends_with(['\t', '|']);

@@ -22,7 +22,8 @@ struct Scanner<'a> {
     suffix: Range<usize>,
 }
 
-/// What the neighbouring digits say about a number: its fit, and another way to read it.
+/// What the neighbouring digits imply about a number: how well it matches, and any other way to
+/// read it.
 #[derive(Clone)]
 struct Setting {
     fit: Fit,

@@ -15,8 +15,9 @@ pub(super) enum Sign {
     Minus(Range<usize>),
     /// Brackets in a table, which are most likely a minus.
     LikelyMinus(Range<usize>),
-    /// Brackets in a sentence, and a dash that is apart or behind, may be only punctuation. Whether a
-    /// debit or a credit is negative depends on whose books they are.
+    /// The number may have either sign. Brackets in a sentence, and a detached or trailing dash,
+    /// may be only punctuation. Whether a debit or a credit is negative depends on whose books they
+    /// are.
     Either(Range<usize>),
 }
 

@@ -1,4 +1,4 @@
-//! What the text around digits says: a currency, or that they are in a code.
+//! Reads the text around digits, to find a currency or to see that they are part of a code.
 
 use std::ops::Range;
 

@@ -19,11 +19,12 @@ use super::place::{Fit, Place};
 // The costs of a place. The numbers have no unit: they only rank one choice against another.
 const LOOSE: usize = 1;
 const IN_DOUBT: usize = 2;
-/// A place is used again, for a value that is printed less often than it is wanted.
+/// The cost of using a place again, for a value that the answer has more often than the text.
 const SHARED: usize = 3;
-/// An item passes over a place that it could have had, or stands before the item that it follows.
+/// The cost of an item skipping a place that it could have had, or coming before the previous item.
 const OUT_OF_TURN: usize = 5;
-/// A leaf is on another line than its anchor, but within the lines that one record may have.
+/// The cost of a leaf being on another line than its anchor, but within the lines that one record
+/// may have.
 const NEAR: usize = 6;
 const FAR: usize = 12;
 const TAKEN: usize = 1000;
@@ -44,7 +45,7 @@ pub(super) fn choose<'a>(
     let found: Vec<_> =
         (0..leaves.len()).filter(|&leaf| !chooser.places(leaf).is_empty()).collect();
     let (lists, objects) = tree::root(leaves, &found);
-    // Lists go first, which leaves a total the place that is on no row.
+    // Lists are placed first, so that a total is left with the occurrence that is on no row.
     for list in &lists {
         chooser.list(list, start);
     }
@@ -85,10 +86,11 @@ struct Search {
     /// The bytes between the previous item and the next, where it is expected.
     between: Range<usize>,
     tries: usize,
-    /// The lowest cost of an earlier item with as many leaves. A place as good ends the search.
+    /// The lowest cost of an earlier item with the same number of leaves. A place that costs no
+    /// more ends the search.
     usual: usize,
-    /// The leaves whose value is printed once for several items, and holds from the item before. They
-    /// do not draw the item to the next row that prints it.
+    /// The leaves whose value is printed once for several items, and is inherited from the item
+    /// before. They must not pull the item toward the next row that prints that value.
     carried: Vec<usize>,
 }
 
@@ -223,7 +225,8 @@ impl Chooser<'_> {
             Fit::Fragment => LOOSE + IN_DOUBT,
         };
         let doubt = if place.rival.is_some() { IN_DOUBT } else { 0 };
-        // One printed price may be a row's unit price and its amount. The next row's is neither.
+        // Two fields may share a place on their own row, as one printed price may be both the unit
+        // price and the amount. A place on the next row is not shared.
         let may_share = self.pool.is_scarce(value) || is_on_row && self.pool.is_whole(value, index);
         let taken = match self.pool.is_free(value, index) {
             true => 0,

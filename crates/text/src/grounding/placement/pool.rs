@@ -20,8 +20,8 @@ struct Supply {
     /// How many leaves have the value.
     wanted: usize,
     lines: Vec<usize>,
-    /// For each place, whether it stands for itself: it is not a fragment, or `York` in a
-    /// `New York` that is sought too. Only such places are ever free.
+    /// For each place, whether it is a full match. A fragment is not, and neither is `York` in a
+    /// `New York` that is sought too. Only full matches are ever free.
     is_whole: Vec<bool>,
     whole: usize,
     free: BTreeSet<usize>,

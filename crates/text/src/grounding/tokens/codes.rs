@@ -1,4 +1,4 @@
-//! Digits that name something and count nothing: `INV/2053`, `20-45-67`, a web address, `Page 2`.
+//! Digits that are identifiers and not quantities: `INV/2053`, `20-45-67`, a web address, `Page 2`.
 
 use std::ops::Range;
 

@@ -19,7 +19,7 @@ pub(super) fn misread(text: &str) -> Vec<Token> {
         let word = text[span.clone()].trim_matches(['.', ',', '?']);
         let is_figure =
             word.chars().all(|c| is_digit(c) || is_lookalike(c) || c == '.' || c == ',');
-        // Other commas part the cells of a table.
+        // Any other comma separates the cells of a table.
         let is_grouped = || {
             let mut groups = word.split(',').skip(1).filter_map(|rest| rest.split('.').next());
             groups.all(|group| matches!(group.chars().count(), 2 | 3))
@@ -52,7 +52,7 @@ pub(super) fn split(text: &str) -> Vec<Token> {
         let is_split = match (first.strip_suffix(['.', ',']), second.strip_prefix(['.', ','])) {
             (None, Some(rest)) => is_cents(rest) || is_hundreds(rest),
             (Some(whole), None) if first.ends_with('.') => is_cents(second) && !whole.contains('.'),
-            // In prose, a comma and a space part two numbers.
+            // In prose, a comma and a space separate two numbers.
             (Some(_), None) => {
                 (is_cents(second) || is_hundreds(second)) && starts_cell(&text[..left.start])
             }

@@ -14,8 +14,8 @@ use super::dates::Dates;
 pub(super) struct Token {
     pub span: Range<usize>,
     pub kind: Kind,
-    /// If it is, no number is read inside it. If it may also be several numbers, as `120 135 150` may,
-    /// each is read with a doubt.
+    /// Whether it is certainly one token. If so, no number is read inside it. If it may also be
+    /// several numbers, as `120 135 150` may, each is read with a doubt.
     pub is_certain: bool,
 }
 

@@ -15,7 +15,7 @@ const NEARBY: usize = 2;
 #[derive(Clone)]
 pub(super) struct Cell {
     pub span: Range<usize>,
-    /// In characters, or in cells where a tab or a bar parts them.
+    /// Its horizontal position: in characters, or in cells where tabs or bars separate them.
     pub columns: Range<usize>,
     pub has_words: bool,
     /// Whether it is a number with cents.
@@ -32,7 +32,7 @@ fn is_figure(text: &str) -> bool {
     text.split(|c: char| !c.is_alphabetic()).all(is_currency)
 }
 
-/// Whether tabs or bars part the line's cells, so that they are certainly cells.
+/// Whether tabs or bars separate the line's cells, so that they are certainly cells.
 pub(super) fn has_marked_borders(line: &str) -> bool {
     line.contains(['|', '\t'])
 }
@@ -78,8 +78,8 @@ pub(super) fn cells_of(start: usize, line: &str) -> Vec<Cell> {
     cells
 }
 
-/// The cells of each line. A gap parts two cells only if something shows that it is a column's edge,
-/// since a word at the end of a line must not be taken for another column and skipped.
+/// The cells of each line. A gap separates two cells only if something shows that it is a column's
+/// edge. Otherwise a word at the end of a line could be mistaken for another column and skipped.
 pub(super) fn rows(text: &str) -> impl Iterator<Item = Vec<Cell>> {
     let all: Vec<_> = lines(text).map(|(start, line)| (line, cells_of(start, line))).collect();
     (0..all.len()).map(move |index| {

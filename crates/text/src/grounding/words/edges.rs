@@ -26,7 +26,7 @@ pub(super) fn place(
     span: Range<usize>,
     value: &str,
 ) -> Option<Place> {
-    // These join letters without being seen. A zero-width non-joiner parts Persian words.
+    // These invisible characters do not end a word. A zero-width non-joiner does, in Persian.
     let is_unseen = |c| matches!(c, '\u{ad}' | '\u{200b}' | '\u{200d}' | '\u{2060}' | '\u{feff}');
     let before = without_tail(&text[..span.start], is_unseen);
     let (found, after) = (&text[span.clone()], without_head(&text[span.end..], is_unseen));
@@ -88,7 +88,7 @@ fn cuts_word(left: &str, right: &str) -> bool {
         return false;
     };
     if is_word(last) && is_word(first) {
-        // The `T` of `2024-01-05T10:00` parts a date from a time.
+        // The `T` of `2024-01-05T10:00` separates a date from a time.
         let is_time =
             |time: &str| time.as_bytes().get(2) == Some(&b':') && time.starts_with(is_digit);
         let is_t = is_digit(last) && right.strip_prefix('T').is_some_and(is_time)

@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::pieces::Pieces;
 use crate::grounding::chars::{is_digit, is_hyphen, is_invisible, is_letter, is_word, plain};
 
-/// From this many digits on, a number is an account or a telephone number, and is grouped at will.
+/// A number with at least this many digits is an account or a telephone number, and may be grouped
+/// in any way.
 const LONG_NUMBER: usize = 7;
 
 pub(super) struct Wanted<'a> {
@@ -83,7 +84,7 @@ impl<'a> Wanted<'a> {
         run: Range<usize>,
     ) -> Option<(Range<usize>, bool)> {
         let (base, letters) = (source.offset(run.start), self.pieces.letters());
-        // The next piece of the value, and of the source.
+        // The indexes of the next piece in the value, and in the source.
         let (mut ours, mut theirs) = (1, run.start + 1);
         let (mut is_regrouped, mut joins_digits) = (false, false);
         loop {
@@ -156,7 +157,7 @@ impl<'a> Wanted<'a> {
     fn may_regroup(&self, gap: &str, (left, right): (&str, &str)) -> bool {
         let is_thousands =
             gap.chars().count() == 1 && gap != "\n" && left.len() <= 3 && right.len() == 3;
-        // A wider gap parts two cells.
+        // A wider gap separates two cells.
         let is_narrow = gap.contains('\n') || gap.chars().count() == 1 && gap != "\t";
         let is_code = self.is_address_or_code && !has_space(self.value) && is_narrow;
         marks(gap).next().is_none() && (!has_space(gap) || is_code || is_thousands && self.is_mixed)

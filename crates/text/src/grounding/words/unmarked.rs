@@ -10,7 +10,7 @@ use crate::grounding::chars::{head, is_one_of};
 use crate::grounding::csv::Borders;
 use crate::grounding::place::{Fit, Place};
 
-/// The tags that may stand inside a sentence. Any other parts two values.
+/// The tags that may stand inside a sentence. Any other tag separates two values.
 const INLINE_TAGS: &str = "a b i u em strong span font mark code small sup sub";
 /// The most bytes of a tag, or of a link's address.
 const LONGEST: usize = 300;
@@ -22,7 +22,7 @@ const SPELLINGS: [(&str, &str); 17] = [
     ("&quot;", "\""),
     ("&apos;", "'"),
     ("&nbsp;", " "),
-    // A quoted letter, and a Markdown quotation.
+    // The `>` that marks a quoted line in a mail or in Markdown.
     ("\n>", "\n"),
     ("\\_", "_"),
     ("\\$", "$"),
