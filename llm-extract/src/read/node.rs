@@ -28,7 +28,7 @@ impl Node {
     pub(crate) const ENTRY: u32 = 64;
 
     /// The `value` beside a quote. If its own type asks for a quote too, the same quote is used.
-    pub(crate) const QUOTED: u32 = 64;
+    pub(crate) const QUOTED: u32 = 128;
 
     pub(crate) const ABSENT: Self = Self { index: u32::MAX, flags: 0 };
 

@@ -150,6 +150,11 @@ fn a_newtype_gives_each_item_or_the_root_its_own_quote() {
     let parser = Parser::new().source(TEXT);
     let list = parser.parse::<Vec<Renews>>(&format!("[{one}]"), Finish::Stop).unwrap();
     assert_eq!(&TEXT[list.grounding.span("[0]").unwrap()], "shall not renew");
+    let map =
+        |value| parser.parse::<std::collections::BTreeMap<String, Renews>>(value, Finish::Stop);
+    let quoted = format!(r#"{{"lease": {one}}}"#);
+    assert_eq!(&TEXT[map(&quoted).unwrap().grounding.span("lease").unwrap()], "shall not renew");
+    assert_eq!(map(r#"{"lease": false}"#).unwrap_err().code(), "mismatch");
     for parser in [parser.clone(), parser.dialect(Dialect::OpenAi)] {
         assert_eq!(parser.parse::<Renews>(one, Finish::Stop).unwrap().value, Renews(false));
     }
