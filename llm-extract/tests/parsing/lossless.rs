@@ -116,16 +116,23 @@ fn a_placeholder_is_an_issue_unless_the_document_has_it() {
 
 #[test]
 fn a_long_number_keeps_every_digit_or_fails() {
-    check::<Vec<f64>>("precision", &["[9400111899223197428491]", "[12345678901234567.89]"]);
-    check::<Value>("precision", &[r#"{"id": 9400111899223197428491}"#]);
     check::<Vec<f64>>("plain", &["[0.30000000000000004, 1e300, 9007199254740992]"]);
-    let read = |schema, reply| {
-        let output = OutputType::from_value(&schema).unwrap();
-        Parser::new().parse_as(&output, reply, Finish::Stop).map(|it| it.value).ok()
-    };
-    let long = "12345678901234567.89";
-    assert_eq!(read(json!({"type": "number"}), long), None);
-    assert_eq!(read(json!({"type": ["number", "string"]}), long), Some(json!(long)));
+    for long in ["9400111899223197428491", "12345678901234567.89"] {
+        let (parser, list) = (Parser::new(), format!("[{long}]"));
+        let floats = parser.parse::<Vec<f64>>(&list, Finish::Stop);
+        assert_eq!(floats.unwrap_err().issues()[0].code, "precision");
+
+        // A `Value` can hold every digit only with serde_json's `arbitrary_precision`.
+        let exact = serde_json::from_str::<Value>(long).ok().filter(|it| it.to_string() == long);
+        let any = parser.parse::<Vec<Value>>(&list, Finish::Stop);
+        assert_eq!(any.ok().and_then(|mut it| it.value.pop()), exact);
+        let read = |schema| {
+            let output = OutputType::from_value(&schema).unwrap();
+            parser.parse_as(&output, long, Finish::Stop).map(|it| it.value).ok()
+        };
+        assert_eq!(read(json!({"type": "number"})), exact);
+        assert_eq!(read(json!({"type": ["number", "string"]})), exact.or(Some(json!(long))));
+    }
 }
 
 #[test]

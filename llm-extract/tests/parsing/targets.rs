@@ -111,12 +111,13 @@ pub enum Shelf {
     Other,
 }
 
-/// Equal, but for `1` against `1.0`.
+/// Equal, but for `1` against `1.0`, and for a long number against its digits as a text.
 pub fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(x), Value::Number(y)) if x.is_f64() || y.is_f64() => {
             x.as_f64() == y.as_f64()
         }
+        (Value::String(x), Value::Number(y)) if x.len() > 20 => *x == y.to_string(),
         (Value::Array(x), Value::Array(y)) => {
             x.len() == y.len() && x.iter().zip(y).all(|(x, y)| same(x, y))
         }
