@@ -7,10 +7,11 @@ use llm_extract::providers::Provider;
 use llm_extract::{LlmOutput, Prices};
 use serde_json::json;
 
+use crate::fixtures::PROSE;
 use crate::harness::*;
 use crate::job_service::{Item, Service, echo, success};
-use crate::jobs::as_jobs;
-use crate::shards::{requests, vllm};
+use crate::jobs::{as_jobs, is_reask};
+use crate::shards::{requests, run_shard, vllm};
 use crate::support::wire::{Said, Wire};
 
 fn echoing() -> Service {
@@ -98,4 +99,22 @@ async fn a_job_has_no_more_requests_than_the_user_allows() {
     let (service, (_folder, path)) = (echoing(), journal());
     let batch = as_jobs(service.extractor().batch::<usize>(numbers(5))).requests_per_job(2);
     assert_eq!((run(batch, &path).await.values(), service.sizes()), (up_to(5), vec![2, 2, 1]));
+}
+
+#[tokio::test]
+async fn a_waiting_document_keeps_its_replies_though_another_with_its_id_has_ended() {
+    let (folder, path) = journal();
+    let (documents, mut sent) = ([("a", "1"), ("a", "2")], 0);
+    let batch = || vllm().batch::<u8>(documents).shards(folder.path(), 9);
+    for _ in 0..2 {
+        run(batch(), &path).await;
+        run_shard(folder.path(), &requests(folder.path())[0], |line| {
+            sent += 1;
+            let is_bad = document_in(line) == "2" && !is_reask(line);
+            let said = if is_bad { Said::text(PROSE) } else { echo(line) };
+            let id = &serde_json::from_str::<serde_json::Value>(line).unwrap()["custom_id"];
+            format!("{}\n", success(Wire::OpenAi, id, &said))
+        });
+    }
+    assert_eq!((run(batch(), &path).await.values(), sent), (vec![1, 2], 3));
 }

@@ -183,7 +183,10 @@ impl<'a, T: LlmOutput> Run<'a, T> {
         self.tally.edit().waiting = jobs.waiting();
         match jobs.run_round().await {
             Ok(None) => return false,
-            Ok(Some(documents)) => self.source = Some(stream::iter(documents).boxed()),
+            Ok(Some(documents)) => {
+                self.worker.work.iter().for_each(|work| lock(&work.settled).waiting.clear());
+                self.source = Some(stream::iter(documents).boxed());
+            }
             Err(error) => self.stop = Some(error.into()),
         }
         if self.stop.is_none() {

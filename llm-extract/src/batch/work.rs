@@ -27,6 +27,8 @@ pub(super) struct Settled {
     /// The documents that were extracted to a result, and those that were read from the journal.
     pub extracted: Vec<Owner>,
     pub resumed: Vec<Owner>,
+    /// The documents that wait for a job. One may have the same id as a document with a result.
+    pub waiting: Vec<Owner>,
     /// The replies that a rerun of one of those documents can use.
     pub kept: HashSet<u64>,
     /// In a batch with jobs, the replies that made a document fail. They are evicted only when the
@@ -42,14 +44,17 @@ impl Work {
     /// `is_finished` says that no document is left undone. Returns the cost of the evicted replies
     /// that no ledger has counted yet.
     pub fn tidy(&self, is_finished: bool) -> io::Result<Ledger> {
-        let Settled { mut extracted, mut resumed, kept, to_evict } =
+        let Settled { mut extracted, mut resumed, mut waiting, kept, to_evict } =
             std::mem::take(&mut *lock(&self.settled));
         let (mut replies, mut uncounted) = (lock(&self.replies), Ledger::default());
         if is_finished {
             to_evict.into_iter().try_for_each(|key| replies.put(key, &Entry::Void))?;
         }
-        extracted.sort_unstable();
-        resumed.sort_unstable();
+        waiting.sort_unstable();
+        for owners in [&mut extracted, &mut resumed] {
+            owners.retain(|owner| waiting.binary_search(owner).is_err());
+            owners.sort_unstable();
+        }
         let has_results = !extracted.is_empty() || !resumed.is_empty();
         for short in if has_results { replies.short_keys() } else { Vec::new() } {
             let Some((key, entry)) = replies.read(short)?.filter(|_| !kept.contains(&short)) else {

@@ -87,6 +87,7 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
                 return Landed::Done { done, is_suspect: false, unsaved: None };
             }
             Ok(Ok(Ending::Waiting)) => {
+                self.work.iter().for_each(|work| lock(&work.settled).waiting.push(Owner::of(&id)));
                 return match replies.error {
                     Some(error) => Landed::Stopped(error.into()),
                     None => Landed::Waiting(document),
