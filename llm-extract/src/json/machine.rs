@@ -56,10 +56,6 @@ pub(crate) fn tokenize(text: &str, max_depth: usize) -> (Tape, Result<(), Fault>
 
 #[inline]
 fn skip_space(bytes: &[u8], mut pos: usize) -> (usize, Option<u8>) {
-    // One space is by far the commonest gap.
-    if bytes.get(pos) == Some(&b' ') {
-        pos += 1;
-    }
     loop {
         match bytes.get(pos) {
             Some(&byte) if byte > b' ' => return (pos, Some(byte)),
