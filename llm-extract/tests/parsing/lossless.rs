@@ -123,7 +123,7 @@ fn a_long_number_keeps_every_digit_or_fails() {
         assert_eq!(floats.unwrap_err().issues()[0].code, "precision");
 
         // A `Value` can hold every digit only with serde_json's `arbitrary_precision`.
-        let exact = serde_json::from_str::<Value>(long).ok().filter(|it| it.to_string() == long);
+        let exact = serde_json::from_str::<Value>(long).ok().filter(|it| format!("[{it}]") == list);
         let any = parser.parse::<Vec<Value>>(&list, Finish::Stop);
         assert_eq!(any.ok().and_then(|mut it| it.value.pop()), exact);
         let read = |schema| {
