@@ -85,8 +85,10 @@ async fn simulate(seed: u64) -> usize {
         let batch = batch.poll_interval(Duration::from_millis(1));
         let tally = batch.tally();
         let ran = tokio::select! {
-            ran = run(batch, &path) => Some(ran),
+            // A kill comes first, so that no request is sent after it.
+            biased;
             () = kill.notified() => None,
+            ran = run(batch, &path) => Some(ran),
         };
         // Taking the lock waits for the request that the server may still be working on.
         let state = service.state();
@@ -111,9 +113,10 @@ async fn simulate(seed: u64) -> usize {
 async fn no_request_is_billed_twice_and_the_summaries_add_up_to_the_bill() {
     let seeds: u64 = std::env::var("SEEDS").map_or(15, |seeds| seeds.parse().unwrap());
     let mut runs = 0;
-    for seed in 0..seeds {
+    // With this seed, one file of a job's results is cut short and the other comes twice.
+    for seed in (0..seeds).chain([558]) {
         runs += simulate(seed).await;
     }
-    println!("{seeds} batches took {runs} runs");
+    println!("{} batches took {runs} runs", seeds + 1);
     assert!(runs > 2 * seeds as usize, "too few runs were interrupted");
 }

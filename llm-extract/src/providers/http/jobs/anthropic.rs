@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 use reqwest::Url;
 use serde_json::Value;
 
-use super::lines::has_id;
+use super::lines::id_of;
 use super::results::total;
 use super::service::{CLOCK_SKEW_SECONDS, Service, with_query};
 use super::upload::Upload;
@@ -85,7 +85,7 @@ impl Anthropic {
         // If a bad download were taken for another job's results, this job would be created again.
         let text = String::from_utf8_lossy(&bytes);
         let first = text.trim_start_matches('\u{feff}').trim_start().lines().next();
-        let first = first.filter(|line| has_id(line.as_bytes())).map(str::to_owned);
+        let first = first.filter(|line| id_of(line.as_bytes()).is_some()).map(str::to_owned);
         first.ok_or_else(|| self.0.missing("results"))
     }
 

@@ -50,9 +50,9 @@ impl Line<'_> {
     }
 }
 
-/// Whether this is a whole line of results, which says what request it answers.
-pub(super) fn has_id(line: &[u8]) -> bool {
-    serde_json::from_slice::<Line<'_>>(line).is_ok_and(|line| line.id().is_some())
+/// The id of the request that this answers, if it is a whole line of results.
+pub(super) fn id_of(line: &[u8]) -> Option<String> {
+    serde_json::from_slice::<Line<'_>>(line).ok()?.id().map(str::to_owned)
 }
 
 #[derive(Deserialize)]

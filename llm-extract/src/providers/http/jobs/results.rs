@@ -3,6 +3,7 @@
 //! A request with no result is sent again in a later job. So a download that is empty, cut short
 //! or a proxy's error page would have the whole job paid for twice.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
@@ -10,7 +11,7 @@ use std::path::Path;
 use reqwest::Url;
 use serde_json::Value;
 
-use super::lines::has_id;
+use super::lines::id_of;
 use super::service::Service;
 use crate::owner_only;
 use crate::protocol::ModelError;
@@ -25,9 +26,33 @@ impl Service {
         reported: Option<u64>,
         path: &Path,
     ) -> Result<(), ModelError> {
-        let outcome = self.write_files(urls, path).await;
-        let outcome = outcome.and_then(|()| self.check_results(reported, path));
-        outcome.inspect_err(|_| _ = fs::remove_file(path))
+        self.download_whole(urls, reported, path).await.inspect_err(|_| _ = fs::remove_file(path))
+    }
+
+    async fn download_whole(
+        &self,
+        urls: &[Url],
+        reported: Option<u64>,
+        path: &Path,
+    ) -> Result<(), ModelError> {
+        let download = || async {
+            self.write_files(urls, path).await?;
+            Counts::of(path).map_err(|error| file_error(path, &error))
+        };
+        let counts @ Counts { results, answered, others } = download().await?;
+        let problem = match reported {
+            // Repeated results may hide missing ones. They are the provider's own, and so may be
+            // in its count, only if a second download has them too.
+            Some(reported)
+                if results < reported || answered < reported && download().await? != counts =>
+            {
+                format!("has {answered} of the {reported} results that the job reports")
+            }
+            None if others > 0 => format!("has {others} lines that are not results"),
+            None if results == 0 => "is empty".to_owned(),
+            _ => return Ok(()),
+        };
+        Err(self.transient_error(format!("the download of the job's results {problem}")))
     }
 
     async fn write_files(&self, urls: &[Url], path: &Path) -> Result<(), ModelError> {
@@ -43,33 +68,35 @@ impl Service {
         }
         Ok(())
     }
-
-    fn check_results(&self, reported: Option<u64>, path: &Path) -> Result<(), ModelError> {
-        let (results, others) = count_lines(path).map_err(|error| file_error(path, &error))?;
-        let problem = match reported {
-            Some(reported) if results < reported => {
-                format!("has {results} of the {reported} results that the job reports")
-            }
-            None if others > 0 => format!("has {others} lines that are not results"),
-            None if results == 0 => "is empty".to_owned(),
-            _ => return Ok(()),
-        };
-        Err(self.transient_error(format!("the download of the job's results {problem}")))
-    }
 }
 
-/// Counts the lines that are results, and the other lines that are not blank.
-fn count_lines(path: &Path) -> io::Result<(u64, u64)> {
-    let (mut results, mut others) = (0, 0);
-    for line in BufReader::new(File::open(path)?).split(b'\n') {
-        let line = line?;
-        match line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii() {
-            [] => {}
-            line if has_id(line) => results += 1,
-            _ => others += 1,
+/// What a file of results holds.
+#[derive(Clone, Copy, PartialEq)]
+struct Counts {
+    /// The lines that are results.
+    results: u64,
+    /// The different requests that they answer.
+    answered: u64,
+    /// The other lines that are not blank.
+    others: u64,
+}
+
+impl Counts {
+    fn of(path: &Path) -> io::Result<Self> {
+        let (mut results, mut others, mut ids) = (0, 0, HashSet::new());
+        for line in BufReader::new(File::open(path)?).split(b'\n') {
+            let line = line?;
+            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+            match id_of(line) {
+                Some(id) => {
+                    results += 1;
+                    ids.insert(id);
+                }
+                None => others += u64::from(!line.is_empty()),
+            }
         }
+        Ok(Self { results, answered: ids.len() as u64, others })
     }
-    Ok((results, others))
 }
 
 /// The sum of these counts of a job's requests, or `None` if it gives none of them. Google writes
