@@ -20,9 +20,9 @@ use crate::report::{Doubt, Repair};
 pub struct Extracted<T> {
     /// The value. It has passed validation and every business rule.
     pub value: T,
-    /// What a person should check. The fields that it does not name showed no sign of a misreading.
+    /// The parts of the value that a person should check. A field with no doubt can still be wrong.
     pub doubts: Vec<Doubt>,
-    /// What was mended in the reply, at no cost in calls.
+    /// The repairs that were made to the reply locally, without another call.
     pub repairs: Vec<Repair>,
     /// Where the `#[llm(grounded)]` fields are in the input text.
     pub grounding: Grounding,
@@ -33,13 +33,14 @@ pub struct Extracted<T> {
     /// The reply, if it has token probabilities. It is kept only until the confidences are set.
     #[serde(skip)]
     pub(crate) reply: Option<Box<Reply>>,
-    /// The value in serde's shape, which `T` itself need not be able to write.
+    /// The value as JSON, in the form that serde would write. It is kept because `T` need not
+    /// implement `Serialize`.
     #[serde(skip)]
     pub(crate) tree: Tree,
 }
 
 impl<T> Extracted<T> {
-    /// A value of which nothing else is known yet.
+    /// A result with no doubts, repairs, spans or attempts yet.
     pub(crate) fn new(value: T, tree: Tree) -> Self {
         let (doubts, repairs, grounding, ledger, confidence, reply) = Default::default();
         Self { value, doubts, repairs, grounding, ledger, confidence, reply, tree }

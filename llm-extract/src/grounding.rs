@@ -53,18 +53,20 @@ impl Grounding {
         }
     }
 
-    /// For a value that has no grounded field.
+    /// A grounding with no spans, for a value that has no grounded field.
     #[inline]
     pub(crate) fn empty(checked: bool) -> Self {
         Self { checked, ..Self::default() }
     }
 
-    /// Whether the fields were looked for. They are not without a source text, as with an image.
+    /// Whether the grounded fields were searched for. This is false when there was no text to
+    /// search, as when the only input is an image.
     pub fn is_checked(&self) -> bool {
         self.checked
     }
 
-    /// The bytes of the source that a field was read from. `path` is as in `lines[2].total`.
+    /// The byte range in the source text where a field's value was found. `path` uses the names in
+    /// the JSON, as in `lines[2].total`.
     pub fn span(&self, path: &str) -> Option<Range<usize>> {
         Some(self.spans[self.index_of(path)?].1.clone())
     }
@@ -108,8 +110,8 @@ impl fmt::Debug for Grounding {
     }
 }
 
-/// As `{"checked": true, "spans": {"total": [7, 11]}, "pages": {"total": 2}}`. `pages` is left out if
-/// every span is on the first page.
+/// Serializes as `{"checked": true, "spans": {"total": [7, 11]}, "pages": {"total": 2}}`. `pages`
+/// is left out if every span is on the first page.
 impl Serialize for Grounding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         struct PagesByPath<'a>(&'a Grounding);

@@ -1,7 +1,7 @@
 //! Turns a language model's reply into a typed, checked value, or a named failure.
 //!
 //! [`#[derive(LlmOutput)]`](derive@LlmOutput) gives a type its schema, parser, validation and
-//! repair prompt. [`parse`] mends what has one reading, and never guesses:
+//! repair prompt. [`parse`] repairs damage that can mean only one thing, and never guesses:
 //!
 //! ```
 //! use llm_extract::{Finish, LlmOutput, parse};

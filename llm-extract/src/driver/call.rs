@@ -28,7 +28,7 @@ pub(crate) struct Answered {
 pub(super) struct Call {
     route: Arc<Route>,
     ceilings: Ceilings,
-    /// The prompt's tokens, by estimate.
+    /// An estimate of the prompt's tokens.
     prompt: Usage,
     /// The tokens that the provider counts against its rate limit when the request arrives.
     booked_tokens: u64,
@@ -40,7 +40,8 @@ pub(super) struct Call {
 struct State {
     in_flight: Option<(Permit, Slot)>,
     lost: u32,
-    /// How many requests the model had answered when this call began, or was last refused.
+    /// How many requests the model had answered when this call began, or when it was last
+    /// throttled.
     served: u64,
 }
 
@@ -111,9 +112,9 @@ impl Call {
     }
 }
 
-/// Runs a call on a task of its own, so that it goes on while nobody polls it. Otherwise a reader
-/// that pauses between results would let answers time out, and would keep their share of the
-/// ceilings from any call that it makes meanwhile.
+/// Runs a call on its own task, so that it makes progress while nobody polls it. Otherwise, when
+/// the user pauses between reading results, calls in flight would time out. They would also hold
+/// their share of the ceilings, and so block any other call that the user makes meanwhile.
 pub(super) async fn detached(
     mut sending: BoxFuture<'static, Result<Answered, Failure>>,
 ) -> Result<Answered, Failure> {

@@ -35,7 +35,7 @@ impl Spend {
         Self { calls: 1.0, tokens, cost: prices.map_or(0.0, |prices| prices.cost(usage)) }
     }
 
-    /// The average that each of its calls spends.
+    /// The average spending of one call.
     pub fn per_call(self) -> Self {
         let calls = self.calls.max(1.0);
         Self { calls: 1.0, tokens: self.tokens / calls, cost: self.cost / calls }

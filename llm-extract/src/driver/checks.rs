@@ -15,7 +15,7 @@ use crate::report::Rejection;
 pub trait Verifier<'v, T: ?Sized + 'v, E>:
     FnOnce(&'v T) -> <Self as Verifier<'v, T, E>>::Future
 {
-    /// What a call returns.
+    /// The future that the closure returns.
     type Future: Future<Output = Result<(), E>> + Send;
 }
 

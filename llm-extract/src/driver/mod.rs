@@ -34,7 +34,7 @@ use crate::plan::{Ask, Plan, Progress, Step, Steps, Ticket};
 use crate::protocol::Request;
 use crate::report::FailureKind;
 
-/// Keeps the replies of one document of a batch, and may have an answer before a model is asked.
+/// Stores the replies for one document of a batch. The driver looks here before it calls a model.
 pub(crate) trait Store: Send {
     fn look_up(&mut self, ticket: Ticket, route: &Route, request: &Request) -> Found;
 
@@ -48,7 +48,7 @@ pub(crate) trait Store: Send {
 
 /// What a [`Store`] has for a request.
 pub(crate) enum Found {
-    /// `is_new` is false if the metrics have counted this answer before.
+    /// A stored answer. `is_new` is false if the metrics have counted it before.
     Stored { answered: Box<Answered>, is_new: bool },
     /// The answer will come in a later round, from a batch job.
     Later,
@@ -63,7 +63,7 @@ pub(crate) type Watcher = UnboundedSender<Progress>;
 
 /// The models, checks, store and ledger that a plan is run with.
 pub(crate) struct Driver<'a> {
-    /// One for each of the plan's candidates, in the same order.
+    /// One route for each model that the plan may ask, in the plan's order.
     pub routes: &'a [Arc<Route>],
     pub ceilings: &'a Ceilings,
     pub telemetry: &'a Telemetry,
@@ -169,7 +169,8 @@ impl Driver<'_> {
                     // The receiver is dropped only together with the driver.
                     let _ = watcher.send(Progress::Reply(Box::new(parser)));
                 }
-                // A batch or a stream is polled only while its reader asks for more.
+                // A batch or a stream is polled only while the user waits for its next result, so
+                // its calls run on their own tasks.
                 let is_detached = self.store.is_some() || self.watcher.is_some();
                 requests.in_flight.push(Box::pin(async move {
                     let answered = match call {

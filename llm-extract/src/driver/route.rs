@@ -34,12 +34,12 @@ impl Route {
         self.candidate.role
     }
 
-    /// As `provider/model`.
+    /// The model's name, as `provider/model`.
     pub fn name(&self) -> String {
         self.candidate.name()
     }
 
-    /// The ledger's line for an answer of this model.
+    /// Builds the ledger entry for an answer from this model.
     pub fn attempt(
         &self,
         request: &Request,

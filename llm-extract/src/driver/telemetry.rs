@@ -41,7 +41,7 @@ impl Telemetry {
         Self { type_name, caller, record_content, span }
     }
 
-    /// The client span of OpenTelemetry's GenAI conventions.
+    /// Starts the span for one request, following OpenTelemetry's GenAI client conventions.
     pub fn request(&self, info: &ModelInfo, request: &Request, streamed: bool) -> Span {
         let (provider, operation) = match info.provider.as_str() {
             "gemini" => ("gcp.gemini", "generate_content"),

@@ -1,8 +1,8 @@
-//! How many further calls each class of failure may cost.
+//! How many times the model may be asked again for each kind of failure.
 
 use crate::report::FailureKind;
 
-/// The further calls that are left, by class and in all.
+/// The number of further calls that remain, for each kind of failure and in total.
 #[derive(Clone, Debug)]
 pub(crate) struct Allowance {
     by_kind: [(FailureKind, u32); 7],
@@ -12,7 +12,7 @@ pub(crate) struct Allowance {
 impl Default for Allowance {
     fn default() -> Self {
         use FailureKind::*;
-        // The other classes are not faults in the reply, so asking again cannot fix them.
+        // The other kinds are not faults in the reply, so asking again cannot fix them.
         let kinds = [NoValue, Syntax, Ambiguous, Mismatch, Truncated, Refused, TooLarge];
         Self { by_kind: kinds.map(|kind| (kind, u32::from(kind.is_repairable()))), total: 2 }
     }
@@ -25,7 +25,7 @@ impl Allowance {
         }
     }
 
-    /// Takes one further call, if there is one.
+    /// Uses up one further call for this kind of failure. Returns false if none is left.
     pub fn spend(&mut self, kind: FailureKind) -> bool {
         let total = self.total;
         let Some(left) = self.left(kind).filter(|left| **left > 0 && total > 0) else {
@@ -36,7 +36,7 @@ impl Allowance {
         true
     }
 
-    /// Takes one further call that belongs to no class of failure, if there is one.
+    /// Uses up one further call from the total only. Returns false if none is left.
     pub fn spend_of_total(&mut self) -> bool {
         self.total.checked_sub(1).inspect(|left| self.total = *left).is_some()
     }

@@ -11,10 +11,11 @@ use crate::schema::{Difference, Document};
 /// other issue with a struct or a list, such as a wrong sum, does not say which of its values the
 /// model may change.
 const OF_SHAPE: [&str; 4] = ["type", "variant", "length", "invalid"];
-/// The issues that are mended by giving a value where there was none.
+/// The codes of issues that the model corrects by adding a value that was absent.
 const OF_KEYS: [&str; 4] = ["missing", "unknown_key", "spelling", "envelope"];
 
-/// The doubts about `value`, given the replies that were refused before it.
+/// Compares `value` with the replies that were refused before it, and gives a doubt for each change
+/// that no issue asked for.
 pub(super) fn doubts(document: &Document, bad_replies: &[Failure], value: &Tree) -> Vec<Doubt> {
     let (mut doubts, mut seen) = (Vec::new(), HashSet::new());
     for (failure, draft) in bad_replies.iter().filter_map(|it| Some((it, it.tree()?))) {

@@ -10,19 +10,20 @@ pub(crate) struct Context {
     pub task: Task,
     /// The last item that earlier parts gave for each list, one to a line.
     pub last_items: String,
-    /// What is quoted from before the document, and the text just past it.
+    /// The context that is quoted from before the chunk, and the text that directly follows it.
     pub before: String,
     pub after: String,
-    /// Where a grounded value may be, each with its offset in the whole text. The first is preferred.
+    /// The passages to search for grounded values, each with its offset in the whole text. A match
+    /// in the first one is preferred.
     pub passages: Vec<(Arc<str>, usize)>,
 }
 
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "runtime"), expect(dead_code, reason = "only the extractor cuts texts"))]
 pub(crate) enum Task {
-    /// The items of a list. Those that earlier chunks gave are one to a line.
+    /// The items of a list. `already_used` has the items from earlier chunks, one to a line.
     Items { already_used: String },
-    /// The fields that this part states.
+    /// The fields that this chunk states.
     Fields,
     /// The whole value, from passages that were chosen from a longer text.
     Passages,
@@ -31,10 +32,10 @@ pub(crate) enum Task {
 }
 
 impl Context {
-    /// What goes before the document in its turn.
+    /// The paragraphs that come before the document in the user's message.
     ///
-    /// A small model starts on the first text that it meets, unless each block is introduced and
-    /// the last words point at the document.
+    /// A small model extracts from the first text that it sees, unless each block has an
+    /// introduction and the last sentence points to the document.
     pub(super) fn paragraphs(&self) -> Vec<String> {
         let led = |lead: &str, name, text| block(name, text).map(|it| format!("{lead}\n{it}"));
         let mut paragraphs = Vec::new();

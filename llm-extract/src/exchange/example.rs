@@ -18,7 +18,7 @@ pub(crate) struct Example {
     /// The answer, or its serialization error. Setters cannot fail, so the error is reported at the
     /// first request.
     answer: Result<Tree, String>,
-    /// The ids of its type, and of a list of that.
+    /// The id of the example's type, and that of a list of this type.
     of: u64,
     list_of: Option<u64>,
     /// The strings and numbers that the answer takes from the document.
@@ -29,7 +29,7 @@ pub(crate) struct Example {
 }
 
 impl Example {
-    /// `answer` serializes as a `T` does.
+    /// Makes an example for the type `T`. `answer` must serialize to the same JSON as a `T`.
     pub fn new<T: LlmOutput>(document: String, answer: &(impl Serialize + ?Sized)) -> Self {
         let json = serde_json::to_string(answer).map_err(|error| error.to_string());
         let answer = json.and_then(|json| Tree::parse(&json).ok_or("it is too large".to_owned()));
@@ -63,7 +63,7 @@ impl Example {
         self.answer.as_ref().ok().map(Tree::to_string)
     }
 
-    /// Whether it is an example of that type, or of its items.
+    /// Whether the example has the `wanted` type, or the type of its items if that is a list.
     pub fn is_of(&self, wanted: &Described) -> bool {
         self.of == wanted.id || self.list_of == Some(wanted.id)
     }

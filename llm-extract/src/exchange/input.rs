@@ -14,7 +14,8 @@ use crate::text::is_blank;
 pub(crate) struct Input {
     pub text: Arc<str>,
     pub attachments: Vec<Part>,
-    /// A file's pictures, until it is known whether the model is shown them.
+    /// The images of a file's pages. They wait here until we know whether the model should be shown
+    /// them.
     pub pictures: Pictures,
     pub unreadable: Option<Unreadable>,
     pub history: Vec<Message>,
@@ -58,7 +59,8 @@ impl Input {
         !is_blank(&self.text)
     }
 
-    /// The text, its context and the user's earlier turns. Attachments cannot be searched.
+    /// The text that grounding searches: the input, its context and the user's earlier turns.
+    /// Attachments cannot be searched.
     pub fn source(&self) -> Option<Source> {
         let turns = self.history.iter().rev().filter(|turn| turn.role == Role::User);
         let mut parts = turns.clone().flat_map(|turn| &turn.parts).chain(&self.attachments);

@@ -63,7 +63,8 @@ pub struct Exchange<T> {
     settings: Arc<Settings>,
     output: SharedOutput<T>,
     input: Input,
-    /// Made with the first request, so that the input is indexed once for all replies.
+    /// The document and examples that replies are checked against. It is built with the first
+    /// request, so that the input is indexed only once.
     against: Option<Arc<Against>>,
     stage: Stage<T>,
     allowance: Allowance,
@@ -71,7 +72,7 @@ pub struct Exchange<T> {
     repair_turns: usize,
     /// Why each earlier reply was asked for again.
     bad_replies: Vec<Failure>,
-    /// A value that came with a remark, while the model is asked for it once more.
+    /// A valid value that came with a remark. It is kept while the model is asked once more.
     remarked: Option<Extracted<T>>,
     sent_at: Option<Instant>,
     ledger: Ledger,
@@ -241,7 +242,7 @@ impl<T: LlmOutput> Exchange<T> {
 /// What a plan needs beyond the public methods.
 #[cfg(feature = "runtime")]
 impl<T> Exchange<T> {
-    /// Does not try the modes that earlier exchanges found to be refused.
+    /// Skips the modes that the provider refused in earlier exchanges.
     pub(crate) fn avoiding(self, refused_modes: Vec<Mode>) -> Self {
         Self { refused_modes, ..self }
     }

@@ -1,4 +1,4 @@
-//! Chooses the mode, stepping down where it must, and builds the first request in it.
+//! Chooses the mode, stepping down to a weaker one if necessary, and builds the first request.
 
 use super::{Exchange, prompt};
 use crate::failure::Failure;
@@ -43,7 +43,7 @@ impl<T: LlmOutput> Exchange<T> {
         })
     }
 
-    /// Records the step from `from`, and returns the mode below it.
+    /// Records a step down from the mode `from`, and returns the weaker mode to use.
     pub(super) fn step_down_from(&mut self, from: Mode, reason: String) -> Result<Mode, Failure> {
         let model = self.model_name();
         if self.settings.forbid_step_down {

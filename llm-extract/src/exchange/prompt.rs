@@ -70,7 +70,8 @@ pub(super) fn turns<T: LlmOutput>(
     Ok(turns)
 }
 
-/// The last turn, unless the history already ends in it.
+/// The final user message. It is `None` if there is no document and the history already ends with a
+/// user message.
 fn question(input: &Input) -> Option<Message> {
     let text = if input.has_text() {
         enclose("document", &input.text)
@@ -98,8 +99,8 @@ fn enclose(name: &str, text: &str) -> String {
         places.any(|(at, _)| lowercase[..at].trim_end().ends_with(['<', '/']))
     };
     let mut tag = name.to_owned();
-    // A text could hold `document-1`, `document-2` and so on, but not a tag with its own hash.
-    // Recordings are keyed by the request, so this hash must never change.
+    // A text could contain `document-1`, `document-2` and so on, but it cannot contain a tag made
+    // from its own hash. Recordings are keyed by the request, so this hash must never change.
     let mut hasher = SipHasher13::new();
     while is_taken(&tag) {
         hasher.write(text.as_bytes());

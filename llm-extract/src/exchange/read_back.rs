@@ -19,7 +19,7 @@ impl Output<bool> for ReadBack {
 
     fn read(&self, reader: &mut Reader<'_>, list: Node) -> Option<bool> {
         let only = reader.doc.items(list.index()).next()?;
-        // An example is a plain value, as a stored one is: it has no quotes.
+        // Read it like a stored value, in which a `grounded(quote)` field has no quote around it.
         reader.options.is_stored = true;
         (self.0)(reader, Node::new(only)).then_some(true)
     }
@@ -29,12 +29,14 @@ impl Output<bool> for ReadBack {
     }
 }
 
-/// Why `read` refuses `json`, which was serialized from an `S`, if it does.
+/// Checks that `read` accepts `json`, which was serialized from an `S`. The error says why it does
+/// not.
 pub fn read_back<S: Describe>(
     json: &str,
     read: fn(&mut Reader<'_>, Node) -> bool,
 ) -> Result<(), String> {
-    // In a list, so that the rules for finding a whole answer do not apply to a field's value.
+    // Wrap it in a list, so that the rules for finding a whole answer in a reply do not apply to a
+    // field's value.
     let reading = Parser::new().reading(&ReadBack(read), &format!("[{json}]"), Finish::Stop);
     let reading = reading.map_err(|failure| {
         failure.issues().first().map_or_else(|| failure.to_string(), Issue::to_string)

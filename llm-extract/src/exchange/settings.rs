@@ -1,4 +1,4 @@
-//! What can be set alike on an exchange, an extractor and one call.
+//! The settings that an exchange, an extractor and a single call have in common.
 
 use super::Example;
 use super::allowance::Allowance;
@@ -48,7 +48,7 @@ impl Settings {
     }
 
     /// The parser for a value that was stored or merged. The limit on size is for one reply, and
-    /// such a value may be the sum of many.
+    /// such a value may combine many replies.
     #[cfg(feature = "runtime")]
     pub fn stored_parser(&self) -> Parser {
         self.parser().for_stored_json().max_bytes(usize::MAX)
@@ -109,51 +109,55 @@ macro_rules! setters {
             self
         }
 
-        /// Sets how the answer's shape is imposed. The default is the model's first mode.
+        /// Sets how the answer's shape is imposed. The default is the first of the model's modes.
         pub fn mode(mut self, mode: $crate::protocol::Mode) -> Self {
             self.settings().mode = Some(mode);
             self
         }
 
-        /// Whether a weaker mode may stand in for one that cannot be used, as it may by default.
-        /// If not, such a request fails as `invalid_request`.
+        /// Whether to fall back to a weaker mode when the chosen one cannot be used. On by default.
+        /// If it is off, such a request fails as `invalid_request`.
         pub fn step_down(mut self, allowed: bool) -> Self {
             self.settings().forbid_step_down = !allowed;
             self
         }
 
-        /// Sets how many further calls one class of failure may cost, within
+        /// Sets how many times the model may be asked again after one kind of failure, within
         /// [`total_allowance`](Self::total_allowance).
         ///
-        /// The default is 1 for `no_value`, `syntax`, `ambiguous` and `mismatch`, which get a
-        /// repair turn. It is 0 for `truncated`, `refused` and `too_large`, which get the same
-        /// request again. The other classes never get a further call, whatever is set.
+        /// The default is 1 for `no_value`, `syntax`, `ambiguous` and `mismatch`, where the model
+        /// is told what was wrong. It is 0 for `truncated`, `refused` and `too_large`, where the
+        /// same request is sent again. The other kinds never get a further call, whatever is set.
         pub fn allowance(mut self, kind: $crate::report::FailureKind, further_calls: u32) -> Self {
             self.settings().allowance.set(kind, further_calls);
             self
         }
 
-        /// Sets how many further calls all failures together may cost. The default is 2.
+        /// Sets how many times the model may be asked again in total, over all kinds of failure.
+        /// The default is 2.
         pub fn total_allowance(mut self, further_calls: u32) -> Self {
             self.settings().allowance.total = further_calls;
             self
         }
 
-        /// Whether every doubt comes with the value. By default, one that the program did not ask
-        /// for, such as `two_readings` or `not_covered`, makes the result a `doubted` failure.
+        /// Whether to return the value together with its doubts, whatever they are. By default, a
+        /// doubt that the program did not ask for, such as `two_readings` or `not_covered`, makes
+        /// the result a `doubted` failure.
         pub fn keep_doubts(mut self, keep: bool) -> Self {
             self.settings().keep_doubts = Some(keep);
             self
         }
 
         /// Says how the documents write dates and decimals, as a language tag such as `en-GB` or
-        /// `de-DE`. It settles what a document does not settle itself, and the model is told.
+        /// `de-DE`. It decides how to read `03/04/2024` or `1.250` when the document itself does
+        /// not show that. The model is told the locale too.
         pub fn locale(mut self, tag: impl Into<String>) -> Self {
             self.settings().locale = Some(tag.into());
             self
         }
 
-        /// Reads replies with this parser's limits. Its dialect is set for each attempt.
+        /// Reads replies with this parser's limits. Its dialect is ignored, since each request sets
+        /// its own.
         pub fn parser(mut self, parser: $crate::parser::Parser) -> Self {
             self.settings().parser = parser;
             self

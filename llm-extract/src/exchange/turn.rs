@@ -70,7 +70,7 @@ impl<T: LlmOutput> Exchange<T> {
         Some(Ok(Turn { request, reply, is_malformed, reading }))
     }
 
-    /// Ends the exchange, or asks again.
+    /// Accepts or refuses a parsed reply, and then either ends the exchange or prepares a re-ask.
     pub(crate) fn settle(&mut self, turn: Turn<T>) -> Outcome {
         let Turn { request, reply, is_malformed, reading } = turn;
         let mut result = reading.and_then(|reading| self.accept(reading));
@@ -116,7 +116,8 @@ impl<T: LlmOutput> Exchange<T> {
         }
     }
 
-    /// The request again, with the `reply` and a `repair` prompt if there is one.
+    /// Repeats the request. If there is a `repair` prompt, the bad `reply` and that prompt are
+    /// added to the conversation.
     fn ask_again(&mut self, mut request: Request, reply: &str, repair: Option<String>) -> Stage<T> {
         if let Some(repair) = repair {
             // Providers refuse a blank turn.

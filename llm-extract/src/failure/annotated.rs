@@ -1,4 +1,4 @@
-//! A failure for people: the reply's lines, with each issue underlined.
+//! Formats a failure for a person: the reply's lines, with each issue underlined.
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
@@ -6,7 +6,7 @@ use super::Failure;
 use crate::report::Issue;
 use crate::text::Printable;
 
-/// How much of a line is shown before a span, and from its start on, in bytes.
+/// How many bytes of a line are shown before a span's start, and how many after it.
 const BEFORE: usize = 40;
 const AFTER: usize = 80;
 

@@ -28,7 +28,8 @@ impl Failure {
         }))
     }
 
-    /// Adds text of the document or the reply to the message. `Display` leaves it out.
+    /// Adds a quotation from the document or the reply to the message. `Display` shows it only with
+    /// `{:#}`.
     pub(crate) fn with_quote(mut self, quote: String) -> Self {
         self.0.quote = Some(quote);
         self

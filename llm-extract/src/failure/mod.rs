@@ -18,7 +18,8 @@ use crate::ledger::Ledger;
 use crate::protocol::ModelError;
 use crate::report::{Doubt, FailureKind, Issue, Rejection};
 
-/// Why there is no value, with the reply and what was spent on it.
+/// The error of a parse or an extraction. It says why there is no value, and holds the last reply
+/// and the ledger of what was spent.
 pub struct Failure(Box<Details>);
 
 struct Details {
@@ -43,12 +44,12 @@ struct Details {
 }
 
 impl Failure {
-    /// The class of failure.
+    /// The kind of failure.
     pub fn kind(&self) -> FailureKind {
         self.0.kind
     }
 
-    /// The class's stable name, such as `truncated` or `mismatch`.
+    /// The stable name of its kind, such as `truncated` or `mismatch`.
     pub fn code(&self) -> &'static str {
         self.0.kind.code()
     }
@@ -65,13 +66,14 @@ impl Failure {
 
     /// The answer in the last reply, for a person to review. It has not passed its checks.
     ///
-    /// It is `None` if no one answer could be read, as from a reply that was cut off. Keys and
-    /// labels are spelled as in the type, and a part that did not fit is as the model wrote it.
+    /// It is `None` if no single answer could be read, as when the reply was cut off. Keys and enum
+    /// labels are spelled as in the type. A part that did not fit the type is left as the model
+    /// wrote it.
     pub fn draft(&self) -> Option<serde_json::Value> {
         serde_json::to_value(self.tree()?).ok()
     }
 
-    /// What to tell the model, or `None` where asking again cannot help.
+    /// The message that asks the model to correct its reply, or `None` if asking again cannot help.
     pub fn repair_prompt(&self) -> Option<String> {
         self.0.kind.is_repairable().then(|| prompt::write(&self.0))
     }

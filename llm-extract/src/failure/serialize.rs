@@ -4,8 +4,8 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::Failure;
 
-/// As `code`, `message`, `issues`, `rejection`, `model_error`, `draft`, `doubts`, `grounding`, `raw`
-/// and `ledger`. It holds the model's reply, and so text from the document.
+/// Serializes as `code`, `message`, `issues`, `rejection`, `model_error`, `draft`, `doubts`,
+/// `grounding`, `raw` and `ledger`. It holds the model's reply, and so text from the document.
 impl Serialize for Failure {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let details = &*self.0;

@@ -24,7 +24,7 @@ impl Kept {
         match doubt.kind() {
             _ if self == Self::All => true,
             DoubtKind::Disagreement | DoubtKind::Unsure | DoubtKind::Custom => true,
-            // Only a caller who chose to read some passages gets this one.
+            // This doubt arises only when the caller chose to read just the best passages.
             DoubtKind::NotRead => true,
             DoubtKind::Remark => self == Self::Expected,
             _ => described.document.marks_at(doubt.steps()).is_soft,
@@ -64,12 +64,14 @@ impl<T: Send + Sync + 'static> Extracted<T> {
 }
 
 impl Failure {
-    /// The doubts of a value that is `doubted` or `rejected`, or of a list's finished part.
+    /// The doubts of the value that this failure holds: one that is `doubted` or `rejected`, or the
+    /// finished part of an incomplete list.
     pub fn doubts(&self) -> &[Doubt] {
         self.found().map_or(&[], |found| &found.doubts)
     }
 
-    /// The spans of a value that is `doubted` or `rejected`, or of a list's finished part.
+    /// The spans of the value that this failure holds: one that is `doubted` or `rejected`, or the
+    /// finished part of an incomplete list.
     pub fn grounding(&self) -> Option<&Grounding> {
         self.found().map(|found| &found.grounding)
     }
@@ -85,7 +87,7 @@ impl Failure {
         self.into_held(FailureKind::Rejected).map(|held| held.value)
     }
 
-    /// All that is known of the value that this failure holds, if it holds one.
+    /// The spans, doubts and repairs of the value that this failure holds, if it holds one.
     pub(crate) fn found(&self) -> Option<&Extracted<()>> {
         self.0.found.as_ref()
     }
@@ -95,7 +97,8 @@ impl Failure {
         self.found().filter(|_| matches!(self.0.kind, FailureKind::Rejected | FailureKind::Doubted))
     }
 
-    /// The value comes boxed, so that this is compiled once and not for each type.
+    /// Stores a value and its details in the failure. The value is boxed, so that this function is
+    /// compiled once and not for each type.
     pub(crate) fn holding(
         mut self,
         mut found: Extracted<()>,

@@ -1,4 +1,4 @@
-//! A call in a model's own markup, which a server failed to turn into JSON.
+//! Reads a tool call in a model's own markup, which a server failed to turn into JSON.
 //!
 //! ```text
 //! <function=Name><parameter=key>value</parameter></function>
@@ -15,11 +15,12 @@ pub(crate) struct Call<'t> {
     pub opener: &'t str,
     /// Its arguments, as an object.
     pub json: String,
-    /// From its first argument to its last.
+    /// The bytes of the reply from its first argument to its last.
     pub span: Range<usize>,
 }
 
-/// The calls that the elements in `arguments` make up.
+/// Groups the argument elements into calls. Elements with only whitespace between them belong to
+/// the same call.
 pub(crate) fn calls<'t>(
     text: &'t str,
     arguments: &[Range<usize>],
@@ -94,8 +95,9 @@ fn content(element: &str) -> Option<(Tag<'_>, &str)> {
     is_whole.then_some((tag, inside))
 }
 
-/// A string is written with no quotes, and any other value as JSON. Which of them `12` is depends
-/// on the field, so the reader turns it back into text where that is wanted.
+/// Converts an argument's text to JSON. The markup writes a string without quotes, and any other
+/// value as JSON. Whether `12` is a string or a number depends on the field, so it becomes a number
+/// here, and the reader turns it back into text if needed.
 fn json(value: &str, max_depth: usize) -> Result<String, Cause> {
     if value == value.trim() && !value.starts_with('"') {
         match tokenize(value, max_depth.saturating_sub(1)) {

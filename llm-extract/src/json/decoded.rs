@@ -11,8 +11,9 @@ pub(crate) struct Decoded {
 }
 
 impl Decoded {
-    /// Decodes the string that starts at `start`, and returns where its closing quote is.
-    /// `None` leaves it to the slower scan: it is damaged, or has not all arrived.
+    /// Decodes the string that starts at `start`, and returns where its closing quote is. It
+    /// returns `None` if the string is damaged or has not fully arrived, and the slow path then
+    /// reads it.
     #[inline(never)]
     pub(super) fn scan(&mut self, text: &str, start: usize) -> Option<usize> {
         // After a failed parse the same text is scanned again, so its entries are dropped first.

@@ -3,7 +3,7 @@
 pub(super) enum Escape {
     /// A character, and the length of its escape.
     Valid(char, usize),
-    /// Such as `\d`. The backslash is content.
+    /// An escape that JSON lacks, such as `\d`. The backslash is kept as part of the string.
     Invalid,
     LoneSurrogate,
     /// The text ends too soon to tell.
@@ -75,7 +75,7 @@ pub(super) fn may_be_code(bytes: &[u8]) -> bool {
     }
 }
 
-/// Appends the value of a string's text.
+/// Decodes the escapes in `raw`, and appends the result to `out`.
 pub(crate) fn decode_into(raw: &str, out: &mut String) {
     let bytes = raw.as_bytes();
     // For a short piece of a stream, a SIMD search costs more than it saves.

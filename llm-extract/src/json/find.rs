@@ -1,6 +1,7 @@
-//! Walks a reply, and sorts it into prose, reasoning, a call's arguments, values and broken values.
+//! Scans a reply, and divides it into prose, reasoning, tool-call arguments, JSON values and broken
+//! values.
 //!
-//! The result does not depend on how the text is cut into pieces.
+//! The result is the same however a stream splits the text into pieces.
 
 use std::ops::Range;
 
@@ -28,7 +29,8 @@ pub(crate) struct Candidate {
     pub root: usize,
     /// Its entries in the tape's repairs.
     pub repairs: Range<usize>,
-    /// A later closing bracket that nothing opened, so the value may have ended too early.
+    /// The offset of an unmatched closing bracket after the value, which suggests that the value
+    /// was closed too early.
     pub stray_closer: Option<usize>,
     /// Whether a bracket before it is still open.
     pub enclosed: bool,
@@ -37,7 +39,7 @@ pub(crate) struct Candidate {
     pub prose_start: usize,
 }
 
-/// Something that began as JSON and went wrong.
+/// Text that began as JSON and then failed to parse.
 #[derive(Clone, Debug)]
 pub(crate) struct Broken {
     pub span: Range<usize>,
@@ -56,7 +58,7 @@ enum State {
         root: usize,
         repairs: usize,
     },
-    /// In the last broken value, this many brackets deep.
+    /// Inside the most recent broken value, at this depth of brackets.
     Broken {
         depth: usize,
     },
@@ -88,11 +90,12 @@ pub(crate) struct Finder {
     is_final: bool,
     /// How often a closing marker has shown that everything before it was reasoning.
     pub discards: usize,
-    /// How many `[` and `{` of the prose are open.
+    /// How many `[` and how many `{` in the prose have not been closed.
     unclosed: [usize; 2],
     /// The last list and the last object among `values`.
     latest: [Option<usize>; 2],
-    /// How many bytes were read by a parse that failed, to be read again.
+    /// How many bytes must be scanned a second time because a parse failed. It is limited, to keep
+    /// the total time linear.
     reread: usize,
     /// The length of text at which to try a long unfinished token again.
     retry_at: usize,
@@ -120,7 +123,8 @@ impl Finder {
         }
     }
 
-    /// Reads on. `text` is all of the reply so far, and `last` says that no more will come.
+    /// Continues the scan. `text` is all of the reply so far, and `last` says that no more will
+    /// come.
     pub fn advance(&mut self, text: &str, last: bool) {
         if !last && text.len() < self.retry_at {
             return;
@@ -134,7 +138,7 @@ impl Finder {
         } {}
     }
 
-    /// The first token of the value that the text ends in.
+    /// If the text ends inside a value, the index of that value's first token.
     pub fn open_root(&self) -> Option<usize> {
         match self.state {
             State::Value { root, .. } => Some(root),
@@ -142,19 +146,19 @@ impl Finder {
         }
     }
 
-    /// How many tokens there are, less a key whose value has not come yet.
+    /// The number of tokens, not counting a key whose value has not arrived yet.
     pub fn settled_tokens(&self) -> usize {
         let is_in_entry = matches!(self.machine.want, Want::Colon | Want::Value);
         self.tape.tokens.len().saturating_sub(usize::from(is_in_entry))
     }
 
-    /// What has arrived of the string value that the text ends in.
+    /// If the text ends inside a string value, the bytes of it that have arrived.
     pub fn open_string(&self) -> Option<Range<usize>> {
         let scan = self.machine.string.as_ref().filter(|scan| scan.place != Place::Key)?;
         self.open_root().map(|_| scan.start..self.machine.pos)
     }
 
-    /// Where the reasoning that the text ends in starts.
+    /// If the text ends inside a reasoning block, the offset where that block starts.
     pub fn open_reasoning(&self) -> Option<usize> {
         match self.state {
             State::Block { start, closer } if closer != Closer::Argument => Some(start),
@@ -304,8 +308,8 @@ impl Finder {
         let broken = Broken { span: start..self.machine.pos, fault, has_data };
         // A string that failed may have swallowed a `</think>`, so the search resumes at its start.
         let in_string = self.machine.string.as_ref().map(|scan| scan.start);
-        // In `It ends at "main() {" so "x"`, the text `" so "` looks like a key after the brace.
-        // A key that starts with a space or a stop is the prose between two quotations.
+        // In `It ends at "main() {" so "x"`, the text `" so "` looks like a key after the brace. A
+        // key that starts with a space or punctuation is really the prose between two quotations.
         let is_prose = doc.tokens.len() == root + 2
             && doc.raw(root + 1).starts_with([' ', ',', '.', ')', '\n']);
         if kinds().any(Kind::is_text) && !is_prose {

@@ -2,7 +2,7 @@
 
 use super::{Candidate, Cause, Doc, Fault, is_general_lead_in, is_space};
 
-/// How far the checks look around a value. It keeps them linear.
+/// How many bytes around a value the checks look at. The limit keeps the total time linear.
 const NEAR: usize = 120;
 
 impl Candidate {

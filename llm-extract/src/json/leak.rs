@@ -72,7 +72,8 @@ fn has_stray_tag(string: &str, key: &str) -> bool {
     is_in_argument || string.ends_with("<arg_key") || string.ends_with("<arg_value")
 }
 
-/// Whether Gemma's string delimiter, or the start of one, touches the string's own text.
+/// Whether Gemma's string delimiter, or the start of one, is directly next to other text in the
+/// string.
 fn has_delimiter(string: &str) -> bool {
     let is_xml = string.contains("</escape>");
     let escapes = string.match_indices("<escape>").filter(|_| !is_xml);

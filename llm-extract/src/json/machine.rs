@@ -1,4 +1,5 @@
-//! The parser of one value. It has no recursion, and resumes where the text last ended.
+//! The state machine that parses one value. It does not recurse, and can resume when more text
+//! arrives.
 //!
 //! This file reads valid JSON, and the simplest forms of three faults that tend to recur in every
 //! item: a bare key, single quotes and a trailing comma. It hands everything else to `mend`, one
@@ -36,8 +37,9 @@ pub(super) struct Machine {
     /// Where the last comma is.
     pub comma: usize,
     pub string: Option<Scan>,
-    /// Where each list's first heading and first note came, as a length of the tape. The key is the
-    /// list's token, and whether the comment is a heading.
+    /// For each list, the tape's length at its first heading and at its first note, which are the
+    /// two kinds of comment described in `comment.rs`. The key is the list's token, and whether the
+    /// comment is a heading.
     pub comments: BTreeMap<(usize, bool), usize>,
 }
 
@@ -65,14 +67,14 @@ fn skip_space(bytes: &[u8], mut pos: usize) -> (usize, Option<u8>) {
     }
 }
 
-/// Whether a scalar that ends before `at` is surely whole.
+/// Whether the byte at `at` is a delimiter, which proves that the scalar before it is complete.
 #[inline]
 pub(super) fn is_delimited(bytes: &[u8], at: usize) -> bool {
     matches!(bytes.get(at), Some(b',' | b'}' | b']' | b'\n' | b'\r'))
 }
 
-/// Reads a string such as `'a'`, with no quote or escape in it, that `is_end` says is whole.
-/// Returns where it ends.
+/// Reads a single-quoted string such as `'a'`, if it contains no quote or escape and `is_end`
+/// accepts the offset after it. Returns that offset.
 #[inline]
 fn single_quoted(
     bytes: &[u8],

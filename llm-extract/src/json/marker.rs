@@ -1,5 +1,5 @@
-//! The markers around what must not be searched for an answer: a model's reasoning, and the
-//! arguments of a call in its own markup.
+//! The markers around text that must not be searched for an answer: a model's reasoning, and the
+//! arguments of a tool call in the model's own markup.
 
 use std::sync::LazyLock;
 
@@ -27,14 +27,14 @@ const FENCE: &str = "```";
 const NEXT_CHANNEL: Closer = Closer::Before(&["assistantfinal", "assistantcommentary"]);
 const FINAL_CHANNELS: [&str; 3] = ["<|channel|>final", "assistantfinal", "[begin final response]"];
 
-/// A tag with one of these anywhere in its name is around reasoning: `<mm:think>`.
+/// A tag encloses reasoning if any word of its name starts with one of these, as in `<mm:think>`.
 const STEMS: [&str; 5] = ["think", "thought", "reasoning", "monologue", "scratchpad"];
-/// These must be the whole name, since `<analysis_result>` is around an answer.
+/// These mark reasoning only as a tag's whole name, since `<analysis_result>` encloses an answer.
 const NAMES: [&str; 2] = ["reflection", "analysis"];
 const DETAILS: &str = "details";
 
-/// Blocks whose openers are ordinary words anywhere but at the start of a reply: those of Ollama's
-/// command and of Granite.
+/// The reasoning blocks of Ollama's command line and of Granite. Their openers are ordinary words,
+/// so they count only at the start of a reply.
 const AT_START: [(&str, &str); 2] =
     [("thinking...", "...done thinking."), ("here is my thought process:", "here is my response:")];
 
@@ -44,7 +44,8 @@ pub(super) enum Marker {
         len: usize,
         closer: Closer,
     },
-    /// Some chat templates put the opener in the prompt, so all before a closer is reasoning.
+    /// A closing marker with no opener. Some chat templates put the opener in the prompt, so all
+    /// the text before this marker is reasoning.
     Closes {
         len: usize,
     },
@@ -73,7 +74,8 @@ fn starts_with(text: &str, marker: &str) -> Option<bool> {
     (!agrees || text.len() >= marker.len()).then_some(agrees)
 }
 
-/// The stem or name that makes a tag one of reasoning, and whether the tag ends that reasoning.
+/// If a tag marks reasoning, returns the stem or name that matched, and whether the tag ends the
+/// reasoning.
 fn reasoning(tag: Tag<'_>) -> Option<(&'static str, bool)> {
     // A chat front end folds the reasoning away as `<details type="reasoning">`.
     if tag.name == DETAILS {
@@ -86,7 +88,8 @@ fn reasoning(tag: Tag<'_>) -> Option<(&'static str, bool)> {
     Some((name.or_else(|| STEMS.into_iter().find(is_in_name))?, ends))
 }
 
-/// The markers that are ordinary words anywhere but at the start of a reply.
+/// Recognises the markers that count only at the start of a reply, since elsewhere they are
+/// ordinary words.
 pub(super) fn at_start(text: &str) -> Option<Marker> {
     let opens = |opener: &str, closer| Some(Marker::Opens { len: opener.len(), closer });
     for (opener, closer) in AT_START {
@@ -159,7 +162,8 @@ fn look_up(text: &str) -> Option<Marker> {
 }
 
 impl Closer {
-    /// Where the block ends. If it has not ended, where to look again once there is more text.
+    /// Returns `Ok` with the offset where the block ends. If it has not ended, returns `Err` with
+    /// the offset to resume from once there is more text.
     pub fn find(self, text: &str, from: usize) -> Result<usize, usize> {
         let first = match self {
             Self::Text(closer) | Self::Before(&[closer, ..]) => closer.as_bytes()[0],

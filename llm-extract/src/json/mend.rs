@@ -13,7 +13,7 @@ pub(crate) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
-/// JSON's punctuation for its full-width form.
+/// Converts full-width punctuation to the ASCII form that JSON uses.
 pub(super) fn ascii(c: char) -> char {
     match c {
         '，' | '、' => ',',
@@ -185,7 +185,7 @@ impl Machine {
         Ok(())
     }
 
-    /// A number or a constant.
+    /// Reads a number, or a constant such as `true` or `None`.
     fn word(&mut self, text: &str, last: bool, tape: &mut Tape) -> Result<(), Fault> {
         let rest = &text[self.pos..];
         let word = match rest.find(|c| !is_word(c)) {

@@ -1,4 +1,5 @@
-//! Text to tape: finds JSON in a reply, mends its syntax and decodes its strings. Knows no types.
+//! Finds JSON in a reply, repairs its syntax and decodes its strings. The result is a flat list of
+//! tokens, called the tape. This module knows nothing of the target type.
 
 mod call;
 mod comment;

@@ -24,7 +24,8 @@ pub(super) fn number_end(bytes: &[u8], start: usize) -> Option<usize> {
     Some(end)
 }
 
-/// A decimal less the zeros that end its fraction, so that `12.50` is `12.5`. Other text is kept.
+/// Removes the trailing zeros of a decimal's fraction, so that `12.50` becomes `12.5`. Other text
+/// is unchanged.
 pub(crate) fn without_padding(text: &str) -> &str {
     match is_number(text) && text.contains('.') && !text.contains(['e', 'E']) {
         true => text.trim_end_matches('0').trim_end_matches('.'),
@@ -51,7 +52,8 @@ fn are_groups<'a>(first: &str, others: impl IntoIterator<Item = &'a str>) -> boo
         && others.into_iter().all(|group| group.len() == 3 && is_digits(group))
 }
 
-/// The JSON for a number as people write it, such as `1.234,50`, if it has only one reading.
+/// Converts a number as people write it, such as `1.234,50`, to JSON. It returns `None` if the text
+/// is not a number or is ambiguous.
 pub(crate) fn ungrouped(text: &str) -> Option<String> {
     if may_be_grouped(text) {
         return None;
@@ -71,11 +73,12 @@ pub(crate) fn ungrouped(text: &str) -> Option<String> {
     plain.or_else(|| [(',', '.'), ('.', ',')].into_iter().find_map(grouped)).or_else(with_comma)
 }
 
-/// A number as `digits` times ten to the `exponent`. Equal numbers are equal here.
+/// A number as `digits` times ten to the `exponent`. Each number has only one such form, so `==`
+/// compares by value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Exact {
     pub negative: bool,
-    /// With no zero at either end, so empty for zero.
+    /// The digits without leading or trailing zeros. It is empty for zero.
     pub digits: String,
     pub exponent: i64,
 }

@@ -16,11 +16,13 @@ pub(crate) fn from_next_word(text: &str) -> &str {
 /// A space in a phrase matches any spaces and punctuation, and `#` matches a number.
 pub(crate) struct Phrases {
     phrases: &'static [&'static str],
-    /// For each of the first three places and each letter, one bit for each phrase that has it there.
+    /// An index by a word's first three letters. `by_letter[position][letter]` has a bit set for
+    /// each phrase with that letter at that position.
     by_letter: [[u128; 32]; 3],
 }
 
-/// The places in the alphabet of the first three letters of a word. They are 0 past its end.
+/// The alphabet positions (1 to 26) of a word's first three letters, or 0 where the word is
+/// shorter.
 #[inline]
 const fn letters(text: &str) -> [usize; 3] {
     let (bytes, mut letters, mut at) = (text.as_bytes(), [0; 3], 0);

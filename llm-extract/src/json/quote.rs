@@ -1,13 +1,13 @@
 //! Decides whether a quote ends its string or is part of it.
 //!
-//! A quote is content only as one of a pair, as an apostrophe or as an inch mark. Where the text
-//! around such a quote also reads as JSON's own punctuation, the string has two readings.
+//! A quote counts as part of the string only if it is one of a pair, an apostrophe or an inch mark.
+//! If it could also be read as the end of the string, the string is ambiguous and is refused.
 
 use super::machine::is_delimited;
 use super::mend::{ascii, is_space};
 use super::{Cause, Fault};
 
-/// Where a string stands.
+/// Whether a string is a key, a value inside an object or a list, or the whole text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     Key,

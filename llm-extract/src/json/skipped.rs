@@ -1,4 +1,4 @@
-//! Logs what stands around the answer as reasoning, fences and prose.
+//! Logs the text around the answer as repairs: skipped reasoning, code fences and prose.
 
 use std::ops::Range;
 
@@ -18,7 +18,8 @@ pub(crate) fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
     start..start + rest.trim_end_matches(is_space).len()
 }
 
-/// Logs all that is outside `answer`, before and after the repairs inside it.
+/// Logs all the text outside `answer`. The entries go before and after the repairs inside it, in
+/// the order of the reply.
 #[inline]
 pub(crate) fn log_skipped(
     text: &str,
@@ -69,7 +70,8 @@ fn log_stretch(text: &str, span: Range<usize>, repairs: &mut Vec<Repair>) {
     }
 }
 
-/// The length of the fence that `text` starts with, and of its label, or 0.
+/// The length of the code fence at the start of `text`, including its language label, or 0 if there
+/// is none.
 #[inline]
 pub(crate) fn fence_len(text: &str) -> usize {
     if !matches!(text.as_bytes().first(), Some(b'`' | b'~')) {

@@ -1,4 +1,5 @@
-//! Scans one string to its end, in as many pieces as it arrives in.
+//! Scans one string to its end. The scan can pause and resume, since a streamed string arrives in
+//! pieces.
 
 use super::escape::{Escape, escape, may_be_code};
 use super::quote::{Place, Quotes, Verdict};
@@ -12,7 +13,7 @@ pub(super) fn plain_end(bytes: &[u8], at: usize) -> usize {
     plain_end_or::<b'"'>(bytes, at)
 }
 
-/// The same, or the first `QUOTE` if that is sooner. Looks at eight bytes a time.
+/// Like `plain_end`, but also stops at `QUOTE`. It examines eight bytes at a time.
 #[inline]
 pub(super) fn plain_end_or<const QUOTE: u8>(bytes: &[u8], mut at: usize) -> usize {
     const ONES: u64 = u64::MAX / 255;
@@ -35,7 +36,7 @@ pub(super) fn plain_end_or<const QUOTE: u8>(bytes: &[u8], mut at: usize) -> usiz
     at
 }
 
-/// A string that has begun.
+/// The state of a string whose closing quote has not been reached yet.
 #[derive(Clone, Debug)]
 pub(super) struct Scan {
     /// Where the content starts.

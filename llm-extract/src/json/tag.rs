@@ -21,7 +21,8 @@ pub(crate) struct Tag<'a> {
     rest: &'a str,
 }
 
-/// Where the tag that `text` starts with stops, or `None` if the text ends too soon to tell.
+/// The offset of the byte that ends or rules out the tag at the start of `text`, or `None` if the
+/// text ends too soon to tell.
 fn stop(text: &str) -> Option<usize> {
     let stop = text.bytes().take(LONGEST).skip(1).position(|byte| b"<>\n{[".contains(&byte));
     stop.map(|gap| gap + 1).or((text.len() >= LONGEST).then_some(0))

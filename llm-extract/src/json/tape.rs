@@ -16,7 +16,7 @@ pub(crate) enum Kind {
     True,
     False,
     Number,
-    /// A string whose text is its value.
+    /// A string that needs no decoding.
     Text,
     Escaped,
     /// A key with Markdown's `\_`.
@@ -117,7 +117,7 @@ impl Tape {
         Self { tokens: Vec::with_capacity(tokens), ..Self::default() }
     }
 
-    /// Logs a repair. A run of one kind is one entry.
+    /// Logs a repair. Adjacent repairs of the same kind are merged into one entry.
     #[inline]
     pub fn log(&mut self, kind: RepairKind, span: Range<usize>) {
         match self.repairs.last_mut() {
@@ -141,7 +141,7 @@ impl Tape {
     }
 }
 
-/// A tape with its text. A value is named by the index of its first token.
+/// A tape with its text. A value is identified by the index of its first token.
 #[derive(Clone, Copy)]
 pub(crate) struct Doc<'a> {
     pub text: &'a str,
@@ -165,7 +165,7 @@ impl<'a> Doc<'a> {
         self.token(at).kind()
     }
 
-    /// The index past a complete value.
+    /// The index of the token that follows a complete value.
     #[inline]
     pub fn after(self, at: usize) -> usize {
         let token = self.token(at);

@@ -1,6 +1,7 @@
 //! A JSON value that keeps the order of its keys and the digits of its numbers.
 //!
-//! `serde_json::Value` does either only under features that change it for the whole program.
+//! `serde_json::Value` can do both, but only with Cargo features that would change its behaviour
+//! for the whole program.
 
 use std::fmt;
 
@@ -69,7 +70,7 @@ impl Tree {
         }
     }
 
-    /// Every string and number in it, the numbers [`without_padding`].
+    /// Every string and number in the value. Numbers are passed through [`without_padding`].
     pub fn scalars(&self) -> Vec<&str> {
         match self {
             Self::Number(text) | Self::Text(text) => vec![without_padding(text)],

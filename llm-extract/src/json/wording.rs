@@ -1,8 +1,9 @@
 //! The two word lists by which prose is judged: harmless words, and words that say a list was
 //! shortened.
 //!
-//! A sentence is harmless only if every word of it is listed here or names the type. No negation,
-//! hedge or quantity is in a lead-in. Neither list needs to grow, since any other word is a remark.
+//! A sentence is harmless only if every word of it is listed here or is part of the type's name.
+//! The lead-ins contain no negation, hedge or quantity. Neither list needs to be complete, since a
+//! sentence with any other word gives a `remark` doubt.
 
 use super::phrases::{Phrases, from_next_word};
 
@@ -17,8 +18,8 @@ pub(crate) static ANSWER_WORDS: Phrases = Phrases::new(&[
     "score", "rating",
 ]);
 
-/// With [`ANSWER_WORDS`], these make up a lead-in. A phrase must be listed before any shorter one
-/// that it starts with.
+/// With [`ANSWER_WORDS`], these make up a lead-in, such as `Here is the JSON:`. A phrase must be
+/// listed before any shorter one that it starts with.
 #[rustfmt::skip]
 static LEAD_INS: Phrases = Phrases::new(&[
     "here", "below", "following", "follows", "this", "these", "that", "it", "is", "are", "s", "a",
@@ -32,7 +33,7 @@ static LEAD_INS: Phrases = Phrases::new(&[
     "review", "passage", "valid", "formatted", "call",
 ]);
 
-/// How a courtesy starts.
+/// The openings of a courtesy, such as `Let me know if you need more.`
 #[rustfmt::skip]
 static COURTESIES: Phrases = Phrases::new(&[
     "let me know", "please let me know", "just let me know", "tell me", "feel free to",
@@ -79,12 +80,13 @@ pub(crate) fn says_shortened(text: &str) -> bool {
     true
 }
 
-/// Whether a sentence only leads in to an answer. `is_own` knows the words of the answer's type.
+/// Whether a sentence only introduces an answer. `is_own` says whether a word comes from the names
+/// in the answer's type.
 pub(crate) fn is_lead_in(sentence: &str, is_own: impl Fn(&str) -> bool) -> bool {
     consists_of(sentence, &[&LEAD_INS, &ANSWER_WORDS], is_own)
 }
 
-/// Whether a sentence would lead in to an answer of any type.
+/// Whether a sentence only introduces an answer, without using any type's own words.
 pub(crate) fn is_general_lead_in(sentence: &str) -> bool {
     is_lead_in(sentence, |_| false)
 }

@@ -1,4 +1,4 @@
-//! One line of the ledger.
+//! One entry in the ledger.
 
 use std::fmt;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use crate::protocol::{Mode, ModelError, Reply, Request, Usage};
 use crate::report::FailureKind;
 use crate::text::Printable;
 
-/// One time that a model was asked, with the transport's retries.
+/// One attempt to get a reply from a model, including any transport retries.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attempt {
@@ -19,19 +19,19 @@ pub struct Attempt {
     pub model: String,
     /// How the answer's shape was imposed.
     pub mode: Mode,
-    /// Its outcome.
+    /// How the attempt ended.
     pub outcome: Outcome,
-    /// Whether the model generated a reply, which makes this a call.
+    /// Whether the model generated a reply. If so, the attempt counts as a call.
     pub generated: bool,
     /// How many requests were sent.
     pub requests: u32,
-    /// How many of them timed out, or broke off in a successful response. The provider may bill
-    /// those, so each counts as a call.
+    /// How many of those requests timed out, or broke off partway through a successful response.
+    /// The provider may bill them, so each counts as a call.
     pub lost: u32,
     /// The tokens that the provider reported.
     pub usage: Usage,
-    /// Our estimate of the tokens that it did not report. It is made for lost requests, and for a
-    /// reply with no usage if there are prices or a ceiling on tokens.
+    /// An estimate of the tokens that the provider did not report. It is made for lost requests. It
+    /// is also made for a reply with no usage, if prices or a ceiling on tokens are set.
     pub estimate: Option<Usage>,
     /// The time from handing out the request to receiving the answer.
     #[serde(rename = "latency_seconds", serialize_with = "as_seconds")]
@@ -48,8 +48,8 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    /// The line for an answer that is yet to be judged. `counts_tokens` asks for an estimate even
-    /// without prices.
+    /// The entry for an answer whose outcome is not known yet. `counts_tokens` asks for an estimate
+    /// of unreported tokens even without prices.
     pub(crate) fn new(
         model: String,
         request: &Request,

@@ -1,4 +1,4 @@
-//! Estimates tokens that no provider has reported, with no tokenizer.
+//! Estimates token counts that a provider has not reported, without a tokenizer.
 
 use crate::protocol::{Part, Request, Usage};
 
@@ -8,7 +8,7 @@ const BYTES_PER_TOKEN: u64 = 3;
 const TOKENS_PER_PAGE: u64 = 1_500;
 const PDF_BYTES_PER_PAGE: u64 = 50_000;
 
-/// The tokens of `request`, and of `reply` as its answer.
+/// Estimates the input tokens of `request` and the output tokens of `reply`.
 pub(crate) fn estimate(request: &Request, reply: &str) -> Usage {
     let of_text = |text: &str| (text.len() as u64).div_ceil(BYTES_PER_TOKEN);
     let parts = request.messages.iter().flat_map(|message| &message.parts).map(|part| match part {

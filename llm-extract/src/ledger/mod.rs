@@ -1,4 +1,4 @@
-//! The account of every request that an extraction made.
+//! The record of every request that an extraction made.
 
 mod attempt;
 mod estimate;
@@ -19,10 +19,10 @@ use crate::protocol::{Mode, Usage};
 use crate::report::FailureKind;
 use crate::text::Printable;
 
-/// What an extraction spent. It is there on success and on failure.
+/// What an extraction spent. Both a result and a failure have one.
 ///
-/// `Display` gives the totals on one line, with the number of doubts. `{:#}` adds a line for each attempt, step down and
-/// split.
+/// `Display` gives the totals on one line, with the number of doubts. `{:#}` adds a line for each
+/// attempt, step down and split.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Ledger {
     attempts: Vec<Attempt>,
@@ -70,7 +70,7 @@ impl Ledger {
         self.attempts.iter().map(|attempt| attempt.requests as usize).sum()
     }
 
-    /// The tokens that the providers reported, of all attempts.
+    /// The total of the tokens that the providers reported for all attempts.
     pub fn usage(&self) -> Usage {
         self.attempts.iter().map(|attempt| attempt.usage).fold(Usage::default(), Usage::plus)
     }
@@ -151,8 +151,8 @@ impl fmt::Display for Ledger {
     }
 }
 
-/// As the totals `calls`, `requests`, `usage`, `cost`, `is_estimated` and `doubts`, and then the lists `attempts`,
-/// `step_downs` and `splits`.
+/// Serializes as the totals `calls`, `requests`, `usage`, `cost`, `is_estimated` and `doubts`, and
+/// then the lists `attempts`, `step_downs` and `splits`.
 impl Serialize for Ledger {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut ledger = serializer.serialize_struct("Ledger", 9)?;

@@ -21,7 +21,7 @@ pub(super) enum Answer<'a> {
         tape: &'a Tape,
         root: usize,
     },
-    /// JSON that stands for a part of the reply.
+    /// JSON that was built from a part of the reply, such as a bare word or a tool call in markup.
     Text {
         json: String,
         span: Range<usize>,
@@ -46,8 +46,8 @@ impl<'a> Answer<'a> {
         }
     }
 
-    /// Returns the token that was read as the root. `wrapped` says that the type was asked for
-    /// under the key `value`.
+    /// Reads the answer with `read`, and returns the index of its root token. `wrapped` says that
+    /// the model was asked to put the value under the key `value`.
     pub fn read(
         &self,
         reader: &mut Reader<'_>,
@@ -92,8 +92,9 @@ pub(super) struct Search<'a, 't> {
 }
 
 impl<'a> Search<'a, '_> {
-    /// Chooses the answer. `repairs` starts as those of all the reply's values, and ends as those of
-    /// the answer and of the text around it. `sequence` owns the tape of a list made of several values.
+    /// Chooses the answer. On entry, `repairs` has the repairs of all the values in the reply. On
+    /// return, it has those of the answer and of the text around it. If several objects are read as
+    /// one list, `sequence` holds that list's tape.
     pub fn choose(
         &self,
         repairs: &mut Vec<Repair>,
@@ -104,7 +105,8 @@ impl<'a> Search<'a, '_> {
         if let Some(only) = candidates.evident() {
             return Ok(self.json(std::slice::from_ref(only), repairs, sequence));
         }
-        // A string may hold what looks like values or reasoning, so it is tried on the text as it is.
+        // The whole reply may be one JSON string that contains what looks like values or reasoning,
+        // so try that first.
         if let Some(answer) = self.scalar(0..text.len()) {
             return Ok(self.logged(answer, &[], repairs));
         }
@@ -120,7 +122,8 @@ impl<'a> Search<'a, '_> {
         if finder.open_reasoning().is_some() && self.finish == Finish::Unknown {
             return Err(Objection::Fault(Fault { cause: Cause::Open, at: text.len() }));
         }
-        // Only a string can hold a broken value and be the answer, so a quote must come first.
+        // A broken value ends the search, unless it may be inside a string that is the answer. In
+        // that case a quote comes before any bracket.
         let start = finder.reasoning.last().map_or(0, |block| block.end);
         let is_string = text[start..].matches(['"', '{', '[']).next() == Some("\"");
         fatal.filter(|_| !is_string).map_or(Ok(()), |fault| Err(Objection::Fault(fault)))?;
@@ -158,7 +161,8 @@ impl<'a> Search<'a, '_> {
         Ok(self.logged(answer, &finder.reasoning, repairs))
     }
 
-    /// The answer that one value is, or that a run of them makes as a list.
+    /// Makes the answer from one value, or from several consecutive objects that are read as a
+    /// list.
     fn json(
         &self,
         values: &[Candidate],
@@ -191,7 +195,8 @@ impl<'a> Search<'a, '_> {
         answer
     }
 
-    /// The arguments of the reply's call in markup, if it has one. `rival` is any JSON outside it.
+    /// If the reply has a tool call in markup, returns its arguments. `rival` is the span of any
+    /// JSON answer outside the call, which makes the reply ambiguous.
     fn markup_call(&self, rival: Option<Range<usize>>) -> Result<Option<Answer<'a>>, Objection> {
         let calls = calls(self.text, &self.finder.arguments, self.parser.limits.depth);
         let mut calls = calls.map_err(Objection::Fault)?.into_iter();
@@ -215,7 +220,7 @@ impl<'a> Search<'a, '_> {
         (is_alone && prose[span.start + 1..].starts_with(['{', '['])).then(|| self.scalar(span))?
     }
 
-    /// The answer, if `span` of the text is one sound JSON string, number or constant.
+    /// The answer, if `span` of the text is one valid JSON string, number or constant.
     fn scalar(&self, span: Range<usize>) -> Option<Answer<'a>> {
         let span = trimmed(self.text, span);
         let json = &self.text[span.clone()];

@@ -1,5 +1,5 @@
-//! The places in which a value is not the answer: in a quotation, in code, in the middle of a
-//! sentence, or in markup that we do not know.
+//! Detects a value whose position shows that it is not the answer: in a quotation, in code, in the
+//! middle of a sentence, or in unknown markup.
 
 use std::ops::Range;
 
@@ -10,17 +10,20 @@ use super::remarks::Remarks;
 use crate::json::Tag;
 use crate::report::{Repair, RepairKind};
 
-/// Special tokens that end a turn. What follows one is a model running on, and not its answer.
+/// Special tokens that end a turn. Text after one means that the model failed to stop, and is not
+/// its answer.
 const TURN_ENDS: [&str; 4] = ["im_end", "eot_id", "endoftext", "end_of_text"];
 
-/// How many tags are looked at after the value. It keeps the search linear.
+/// How many tags are looked at after the value. The limit keeps the search linear.
 const MOST_TAGS: usize = 8;
 
-/// The most characters that may just finish the value's sentence, as a verb does in some languages.
+/// Up to this many characters may follow the value without putting it in mid-sentence. Some
+/// languages end a sentence with its verb.
 const SENTENCE_END: usize = 12;
 
-/// Refuses the value at `span` if its place shows that it is only spoken of. Except in code,
-/// that takes some remark around it.
+/// Refuses the value at `span` if its position shows that the model only mentions it. A value in
+/// code is always refused. In the other positions, it is refused only if the reply also has a
+/// remark.
 #[inline]
 pub(super) fn check(
     text: &str,
@@ -55,7 +58,7 @@ pub(super) fn check(
     Err(Objection::Aside(place, last.or(remarks.after.first()).cloned().unwrap_or(line)))
 }
 
-/// Whether `before` ends in an open fence of another language, and in some code of that language.
+/// Whether `before` ends inside a code fence for another language, after some code.
 fn is_in_code(before: &str) -> bool {
     let (fences, block) = before.split("```").enumerate().last().unwrap_or_default();
     let (label, code) = block.split_once('\n').unwrap_or_default();
@@ -71,8 +74,8 @@ fn is_in_quotation(before: &str, after: &str) -> bool {
             && after.starts_with(['"', '\'', '”', '“', '»', '」'])
 }
 
-/// Whether the value goes on with a sentence of `len` bytes that `lead` starts with. A colon ends
-/// the sentence, unless the value is inline code.
+/// Whether the value continues the sentence in the first `len` bytes of `lead`. A colon ends the
+/// sentence, unless the value is inline code.
 fn is_in_mid_sentence(lead: &str, len: usize) -> bool {
     let (sentence, gap) = lead.split_at(len);
     let ends = sentence.trim_end_matches('*').ends_with([':', '：', '.', '!', '?', '。', '>', ']']);
@@ -88,7 +91,8 @@ fn is_in_unknown_markup(
     harmless: &Harmless<'_>,
 ) -> bool {
     let is_unknown = |tag: Tag<'_>| !is_answer_tag(tag, harmless);
-    // An element is the answer's own if it has no words in it or after it, and follows no other.
+    // An unknown element is taken as a plain wrapper if there are no other words in it or after it,
+    // and no element comes before it.
     let has_company = |closer: Tag<'_>| {
         let opener = Tag::all(before).filter(|(_, tag)| tag.name == closer.name).last();
         has_words(after)
@@ -108,7 +112,7 @@ fn has_words(text: &str) -> bool {
     lines.any(|line| line.contains(char::is_alphanumeric))
 }
 
-/// The closing tags of the elements that were open before `after`.
+/// The closing tags in `after` whose elements were opened before it.
 fn closers(after: &str) -> impl Iterator<Item = Tag<'_>> {
     let mut opened = 0_usize;
     Tag::all(after).map(|(_, tag)| tag).filter(move |tag| {
@@ -118,7 +122,8 @@ fn closers(after: &str) -> impl Iterator<Item = Tag<'_>> {
     })
 }
 
-/// The tag that starts a reply such as `<plan>Maybe {…}`, which stopped before its answer.
+/// The unclosed tag at the start of a reply such as `<plan>Maybe {…}`, where the model stopped
+/// before its real answer.
 fn unclosed_opener<'t>(before: &'t str, after: &str) -> Option<Tag<'t>> {
     let opener = Tag::at(before.trim_ascii_start()).filter(|tag| !tag.is_closing)?;
     let mut tags = Tag::all(before).chain(Tag::all(after));

@@ -1,7 +1,8 @@
-//! A label, yes or no, or a number in plain text.
+//! Reads a bare answer: an enum label, yes or no, or a number, written as plain text and not as
+//! JSON.
 //!
-//! This finds each place where one is mentioned. It is the answer if all of them agree, and one of
-//! them follows a harmless lead-in or is set off from the words around it.
+//! This finds every mention of a possible answer. They must all agree, and one of them must follow
+//! a harmless lead-in or be set off from the words around it.
 
 use std::ops::Range;
 
@@ -12,10 +13,11 @@ use super::harmless::Harmless;
 use crate::json::{Exact, Tree, from_next_word, is_number, is_space, may_be_grouped, ungrouped};
 use crate::read::{Outline, alike};
 
-/// The most words that a bare answer is looked for in.
+/// A reply with more words than this is not searched for a bare answer.
 const MOST_WORDS: usize = 800;
 
-/// How far a mention's sentence is followed, in bytes. It keeps the search linear.
+/// How many bytes on each side of a mention are searched for the ends of its sentence. The limit
+/// keeps the search linear.
 const NEAR: usize = 1000;
 
 /// The most words in a label.
@@ -28,7 +30,8 @@ struct Mention {
     is_readable: bool,
 }
 
-/// Words and numbers, with the marks that can be inside them.
+/// Splits `text` into words and numbers, keeping inner punctuation such as that of `don't` and
+/// `1,250`.
 fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut chars = text.char_indices().peekable();
     std::iter::from_fn(move || {
@@ -52,7 +55,7 @@ fn number(text: &str, word: Range<usize>, outline: &Outline) -> Option<Mention> 
     let before = &text[..word.start];
     let before = before.strip_suffix(['$', '€', '£']).unwrap_or(before);
     let unsigned = before.strip_suffix(['-', '−']);
-    // Where only a whole number will do, the comma in `1,234` is no decimal comma.
+    // If the type is an integer, the comma in `1,234` must separate thousands.
     let is_whole = !outline.float && may_be_grouped(digits) && digits.contains(',');
     let plain = if is_whole { Some(digits.replace(',', "")) } else { ungrouped(digits) };
     let json =
@@ -131,7 +134,8 @@ fn is_stated(text: &str, span: Range<usize>, harmless: &Harmless<'_>) -> bool {
     let is_set_off = match signs.trim_matches(is_space) {
         "" | "," => is_marked || from_next_word(words).is_empty(),
         ":" | "：" | "=" | "->" | "=>" | "→" => true,
-        // Before a number a dash may be its sign, and so may one that touches a label.
+        // A dash sets off a label only if a space follows it. Before a number, or directly before a
+        // label, it may be a sign.
         "-" | "—" | "*" if is_word && signs.ends_with(' ') => true,
         _ => return false,
     };
@@ -153,8 +157,8 @@ fn is_stated(text: &str, span: Range<usize>, harmless: &Harmless<'_>) -> bool {
     }
 }
 
-/// A label that is the whole text, but for a full stop and pairs of marks around it. This also
-/// finds those with no word in them, such as `+` or `<5`.
+/// Finds a label that is the whole text, apart from a full stop and any quotes or emphasis around
+/// it. This also finds labels that are not words, such as `+` or `<5`.
 pub(super) fn lone_label(text: &str, outline: &Outline) -> Option<(String, Range<usize>)> {
     fn peeled<'t>(text: &&'t str) -> Option<&'t str> {
         let first = text.chars().next()?;
@@ -169,7 +173,7 @@ pub(super) fn lone_label(text: &str, outline: &Outline) -> Option<(String, Range
     })
 }
 
-/// The answer as JSON, and its span.
+/// Finds the bare answer in `text`, and returns it as JSON with its span.
 pub(super) fn read(
     text: &str,
     harmless: &Harmless<'_>,
@@ -193,8 +197,8 @@ pub(super) fn read(
     Ok((answer.json, answer.span))
 }
 
-/// A mention in the prose around the JSON at `json` that differs from all in that JSON. Whatever
-/// the prose says of it, it may be a correction.
+/// Looks in the prose for a label or number that the JSON answer at `json` does not contain. It may
+/// be a correction, so it makes the reply ambiguous whatever the prose says.
 pub(super) fn rival(
     prose: &str,
     outline: &Outline,

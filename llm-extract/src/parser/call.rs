@@ -9,7 +9,7 @@ use crate::read::alike;
 use crate::report::{Doubt, DoubtKind, Issue, Path, Repair, RepairKind};
 use crate::text::quoted;
 
-/// What stands between a call's name and its arguments, in the markups that write these as JSON.
+/// The words that chat templates put between a tool's name and its JSON arguments.
 #[rustfmt::skip]
 const FILLERS: [&str; 12] = [
     "json", "ARGS", "constrain", "message", "tool", "sep", "tool_call", "tool_calls", "TOOL_CALLS",
@@ -24,17 +24,19 @@ pub(super) struct Name {
     pub is_required: bool,
 }
 
-/// A remark on the first of the opened `envelopes` that is not named after the type.
+/// Gives a `remark` doubt if the answer came from a tool call that is not named after the type.
+/// `envelopes` has the names of those calls.
 pub(super) fn remarks(envelopes: &[String], expected: &dyn Expected) -> Option<Doubt> {
     let name = envelopes.iter().find(|name| !expected.outlines()[0].naming.accepts(name))?;
     let message = format!("the value came as a call of the tool {}", quoted(name, 60));
     Some(Doubt::of(DoubtKind::Remark, Path::default(), message))
 }
 
-/// The issue of an answer at `span` that belongs to a call other than `name`.
+/// Gives an issue if the answer at `span` belongs to a call of a tool other than `name`.
 ///
-/// `envelopes` are the names of the calls in JSON that were opened. Without one, any word before
-/// the answer may be a call's name, as in `<function=delete_all>{…}` or `delete_all({…})`.
+/// `envelopes` has the names of the JSON tool calls that the answer was taken from. If there is
+/// none, any word before the answer may be a call's name, as in `<function=delete_all>{…}` or
+/// `delete_all({…})`.
 pub(super) fn misnamed(
     Name { name, is_required }: &Name,
     envelopes: &[String],

@@ -1,4 +1,5 @@
-//! Tells the answer from the other JSON in a reply: citations, echoed schemas and fragments.
+//! Distinguishes the answer from the other JSON in a reply: citations, echoed schemas and
+//! fragments.
 //!
 //! A value that looks like an attempt at the type is a rival. All rivals must agree, whether or
 //! not they are valid: a bad second answer may be the model's correction of the first.
@@ -30,7 +31,8 @@ impl<'a> Candidates<'a> {
         value.fragment(self.doc, self.expected.is_list())
     }
 
-    /// The answer, in the usual cases: the whole reply, or its only object where a struct is wanted.
+    /// The fast path for the usual cases: the value is the whole reply, or it is the only object
+    /// and a struct is wanted.
     pub fn evident(&self) -> Option<&'a Candidate> {
         let [value] = self.finder.values.as_slice() else { return None };
         let (text, span) = (self.doc.text, self.span(value));
@@ -119,7 +121,7 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// The objects around `rivals`, if only spaces and commas part them.
+    /// The sequence of objects that includes `rivals`, if only whitespace and commas separate them.
     fn run(&self, rivals: Range<usize>, items: &Outline) -> Option<&'a [Candidate]> {
         let (values, doc) = (self.finder.values.as_slice(), self.doc);
         let follows = |index: usize| {
@@ -137,7 +139,7 @@ impl<'a> Candidates<'a> {
         (end - start > 1 && end >= rivals.end && is_item).then(|| &values[start..end])
     }
 
-    /// Whether an object looks like a piece of the type's inside, such as an item outside its list.
+    /// Whether an object looks like a nested part of the type, such as an item outside its list.
     fn is_part(&self, value: &Candidate, keys: &[&str]) -> bool {
         let (doc, root) = (self.doc, value.root);
         let is_known = |key| keys.iter().any(|name| alike(name, &doc.string(key)));
@@ -209,7 +211,8 @@ impl<'a> Candidates<'a> {
         self.finder.broken.iter().find(is_rival).or(doubtful.into_iter().next())
     }
 
-    /// What to report in place of "no answer", if something looked like one and broke.
+    /// The syntax fault to report in place of "no answer", if the reply has a broken value that may
+    /// have been the answer.
     pub fn damage(&self, outline: &Outline) -> Option<Objection> {
         let is_wanted = |broken: &&Broken| match self.doc.text.as_bytes()[broken.span.start] {
             b'[' => outline.list,

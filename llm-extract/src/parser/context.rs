@@ -29,7 +29,7 @@ impl<'a> Context<'a> {
         Self { doc, root: candidate.root, before, after }
     }
 
-    /// How the value is only spoken of, if it is.
+    /// If the value is only mentioned in the prose, the form of that mention.
     pub fn mention(&self, wants_numbers: bool) -> Option<Mention> {
         let (doc, root) = (self.doc, self.root);
         let is_attached = doc.kind(root) == Kind::List
@@ -56,8 +56,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// A list of small numbers outside a fence is a citation. Where such a list could be the answer,
-    /// only one number in the middle of a line is.
+    /// A list of small numbers outside a fence is a citation. If the answer may itself be a list of
+    /// numbers, only a single number such as `[1]` in running text counts as a citation.
     fn is_citation(&self, wants_numbers: bool) -> bool {
         let (doc, root) = (self.doc, self.root);
         let is_small = |item| {

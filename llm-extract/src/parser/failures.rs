@@ -18,7 +18,8 @@ pub(super) enum Objection {
     Ambiguous(Range<usize>, Range<usize>),
     /// The words at this span say that a list is not whole.
     Shortened(Range<usize>),
-    /// The value is not the answer, for this reason and by the words at this span.
+    /// The value is only mentioned, and is not the answer. This holds the reason, and the span of
+    /// the words that show it.
     Aside(&'static str, Range<usize>),
 }
 

@@ -1,4 +1,5 @@
-//! The words that are harmless around an answer of one type: the general ones, and its own names.
+//! Decides which words are harmless around an answer: those on the general list, and those in the
+//! names of its type and keys.
 
 use std::cell::{Cell, OnceCell};
 
@@ -25,7 +26,8 @@ impl<'a> Harmless<'a> {
         &self.outlines()[0].naming
     }
 
-    /// Whether a sentence only leads in to the answer. It may give the true `count` of its items.
+    /// Whether a sentence only introduces the answer. It may contain a number, if that equals the
+    /// `count` of the answer's items.
     pub fn is_lead_in(&self, sentence: &str, count: impl Fn() -> Option<usize>) -> bool {
         let is_other = |word: &str| {
             word.parse().is_ok_and(|number| count() == Some(number))
@@ -39,7 +41,8 @@ impl<'a> Harmless<'a> {
                 is_other(word)
             }
         };
-        // The key `first_name` and a count would make up `the first 10`.
+        // With a key `first_name` and ten items, every word of `the first 10` would count as
+        // harmless, so check for such phrases too.
         is_lead_in(sentence, is_known) && !(has_others.get() && says_shortened(sentence))
     }
 }

@@ -10,9 +10,9 @@ use crate::report::FailureKind;
 impl Parser {
     /// Says how the documents write dates and decimals, by a language tag such as `en-GB`.
     ///
-    /// It settles a grounded `03/04/2024` or `1.250` where the rest of the document does not. A value
-    /// that takes the other reading is then a `mismatch`. With a tag that is not known, every parse
-    /// fails as `invalid_request`.
+    /// It decides how to read a grounded `03/04/2024` or `1.250` when the rest of the document does
+    /// not show that. A value that uses the other reading is then a `mismatch`. With an unknown
+    /// tag, every parse fails as `invalid_request`.
     pub fn locale(mut self, tag: impl AsRef<str>) -> Self {
         self.locale = tag
             .as_ref()

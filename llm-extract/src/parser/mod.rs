@@ -1,4 +1,5 @@
-//! From a reply to a value: chooses the answer among what `json` found, and has `read` read it.
+//! Turns a reply into a value. It chooses the answer among the values that `json` found, and passes
+//! it to `read`.
 
 mod answer;
 mod aside;
@@ -36,7 +37,7 @@ use crate::read::{Limits, Options};
 use crate::report::{Doubt, Repair};
 use crate::schema::{Form, Schema};
 
-/// A value, and what it took to get it.
+/// A parsed value, with its repairs, spans and doubts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Parsed<T> {
@@ -71,11 +72,12 @@ pub fn parse<T: LlmOutput>(text: &str, finish: Finish) -> Result<Parsed<T>, Fail
     Parser::new().parse(text, finish)
 }
 
-/// Reads RFC 8259 JSON in serde's shape, with no repair or coercion. Validation and rules apply.
+/// Reads only valid RFC 8259 JSON in the form that serde expects, with no repair or coercion.
+/// Validation and rules apply.
 ///
 /// # Errors
 ///
-/// As [`parse`], and `syntax` or `mismatch` wherever that would repair.
+/// As [`parse`], and also `syntax` or `mismatch` for any reply that would need a repair.
 pub fn parse_strict<T: LlmOutput>(text: &str) -> Result<T, Failure> {
     let reading = Reading::new(&Derived, |target| Parser::new().run_strict(text, target))?;
     Ok(reading.parsed(&Parser::new(), expected::<T>(), text)?.value)
@@ -99,14 +101,16 @@ pub struct Parser {
 #[derive(Debug)]
 pub(crate) struct Against {
     pub source: Source,
-    /// What the worked examples took from their own documents.
+    /// The values that the worked examples copied from their own documents.
     pub example_values: HashSet<String>,
-    /// Whether values are looked for in it. If not, it only settles placeholders and remarks.
+    /// Whether the answer's values are searched for in `source`. If not, it is used only to check
+    /// placeholders and values among remarks.
     pub is_searched: bool,
 }
 
 impl Schema {
-    /// A parser for replies to this schema: it undoes what the dialect changed.
+    /// A parser for replies to this schema. It reads the forms that the schema's dialect uses back
+    /// into the original type.
     pub fn parser(&self) -> Parser {
         Parser::new().dialect(self.dialect())
     }
@@ -165,15 +169,17 @@ impl Parser {
         self
     }
 
-    /// Whether a key that the type lacks is a `mismatch`. By default that is so only beside
-    /// an absent field, and elsewhere such a key is left out with a `remark`.
+    /// Whether any key that the type lacks is a `mismatch`. By default it is one only if it may be
+    /// a misnamed field, because a field is absent too. Otherwise the key is left out, with a
+    /// `remark`.
     pub fn deny_unknown_keys(mut self, deny: bool) -> Self {
         self.options.deny_unknown = deny;
         self
     }
 
-    /// Whether every doubt comes with the value. By default, one that the program did not ask for,
-    /// such as `two_readings`, makes the result a `doubted` failure.
+    /// Whether to return the value together with its doubts, whatever they are. By default, a doubt
+    /// that the program did not ask for, such as `two_readings`, makes the result a `doubted`
+    /// failure.
     pub fn keep_doubts(mut self, keep: bool) -> Self {
         self.keeps_doubts = keep;
         self
@@ -185,11 +191,12 @@ impl Parser {
         self
     }
 
-    /// Makes a tool call of any other name a `mismatch`. By default any call is opened, and one
-    /// that is not named after the type is a `remark`.
+    /// Makes a tool call of any other name a `mismatch`. By default the arguments of any call are
+    /// read, and one that is not named after the type is a `remark`.
     ///
-    /// Arguments that stand alone are still read. After prose they are not, since its last word may
-    /// be a call's name, as in `delete_all({"query": "a"})`.
+    /// A reply that is only the arguments is still accepted. Arguments that follow prose are
+    /// refused, since the last word of the prose may be a tool's name, as in
+    /// `delete_all({"query": "a"})`.
     pub fn call_name(mut self, name: impl Into<Arc<str>>) -> Self {
         self.call_name = Some(call::Name { name: name.into(), is_required: true });
         self
@@ -208,12 +215,14 @@ impl Parser {
 
     pub(crate) fn form(mut self, form: Form) -> Self {
         self.options.form = form;
-        // Under a schema, the model chose one variant and kept to its keys and rules.
+        // A model that was given a schema has chosen one variant and followed its keys and rules,
+        // so take the variant that fits best.
         self.options.closest_variant = form.is_lowered();
         self
     }
 
-    /// Reads a chosen tree that was written out, whichever form it was first asked for in.
+    /// Reads the JSON of a value that we stored. That JSON has serde's form, whichever form the
+    /// model was asked for.
     #[cfg(feature = "runtime")]
     pub(crate) fn for_stored_json(mut self) -> Self {
         (self.options.form, self.options.closest_variant) = (Form::Free, true);
@@ -221,10 +230,12 @@ impl Parser {
         self
     }
 
-    /// The document, which `#[llm(grounded)]` fields must occur in. Without one they are not checked.
+    /// Sets the document in which `#[llm(grounded)]` fields must occur. Without a source they are
+    /// not checked.
     ///
-    /// It also shows whether what looks like a placeholder is real, and whether a value among
-    /// remarks is only the model's own example.
+    /// The source has two other uses. A string that looks like a placeholder is accepted if the
+    /// source contains it. A value with remarks around it is refused if it shares nothing with the
+    /// source, since it is probably the model's own example.
     pub fn source(self, source: impl Into<Arc<str>>) -> Self {
         self.against(Arc::new(Against {
             source: Source::new(source.into()),
@@ -268,7 +279,7 @@ impl Parser {
     ///
     /// # Errors
     ///
-    /// As [`parse_as`](Self::parse_as), and wherever that would repair.
+    /// As [`parse_as`](Self::parse_as), and also for any reply that would need a repair.
     pub fn parse_strict_as<T: LlmOutput>(
         &self,
         ty: &OutputType<T>,
@@ -294,7 +305,7 @@ impl Parser {
         }
     }
 
-    /// Reads any output, and keeps its tree.
+    /// Parses a reply for any `output`, and also keeps the value as JSON.
     pub(crate) fn reading<T: Send + Sync + 'static>(
         &self,
         output: &dyn Output<T>,

@@ -1,18 +1,20 @@
-//! Cuts the prose around an answer into sentences, without its fences and known markup.
+//! Splits the prose around an answer into sentences, leaving out code fences and known markup.
 
 use std::ops::Range;
 
 use super::harmless::Harmless;
 use crate::json::{Tag, byte_set, fence_len, is_courtesy, trimmed};
 
-/// Markers in square brackets, which only their names tell from a word in brackets.
+/// Chat-template markers in square brackets. They must be listed, since they look like any other
+/// word in brackets.
 #[rustfmt::skip]
 pub(super) const BRACKETED: [&str; 8] = [
     "[OUTPUT]", "[/OUTPUT]", "[ANSWER]", "[/ANSWER]", "[/INST]", "[TOOL_CALLS]", "[ARGS]",
     "[END FINAL RESPONSE]",
 ];
 
-/// The bytes that may start a stop or markup. The last two start full-width stops.
+/// The bytes that may end a sentence or start markup. The last two are the first bytes of
+/// full-width punctuation.
 static MAY_END: [bool; 256] = byte_set(b"\n.!?<[`~\xe3\xef");
 
 /// The length of the fence, known tag or special token that `text` starts with, or 0.
@@ -77,8 +79,8 @@ fn stop_len(text: &str) -> usize {
     }
 }
 
-/// The sentences that may hold a bare answer: all but courtesies and those in `skipped`. All else
-/// becomes line breaks and spaces, so that offsets still hold.
+/// Returns a copy of `text` with only the sentences that may hold a bare answer. Courtesies, markup
+/// and the `skipped` ranges are replaced by whitespace, so that offsets stay the same.
 pub(super) fn plain(text: &str, mut skipped: Vec<Range<usize>>, harmless: &Harmless<'_>) -> String {
     let (mut plain, mut from) = (String::with_capacity(text.len()), 0);
     let blank_to = |plain: &mut String, end: usize| {

@@ -16,11 +16,11 @@ use crate::read::{Chosen, Leaf};
 use crate::report::{Doubt, DoubtKind, Path, Repair, RepairKind};
 use crate::text::quoted;
 
-/// The most comments that are quoted. More would add nothing to the reason to look.
+/// At most this many comments become doubts. More would tell a reviewer nothing new.
 const MOST_COMMENTS: usize = 5;
 
-/// The spans of the sentences before and after an answer, from the first that is not harmless, and
-/// those of the comments in it.
+/// The spans of the sentences before and after an answer, and of the comments inside it. On each
+/// side, the list starts at the first sentence that is not harmless.
 #[derive(Default)]
 pub(super) struct Remarks {
     pub before: Vec<Range<usize>>,
@@ -29,7 +29,7 @@ pub(super) struct Remarks {
 }
 
 impl Remarks {
-    /// Finds them in what `repairs` logs as skipped around the answer at `span`.
+    /// Finds the remarks in the text that `repairs` logs as skipped around the answer at `span`.
     #[inline]
     pub fn find(
         doc: Doc<'_>,
@@ -84,7 +84,8 @@ impl Remarks {
         !self.before.is_empty() || !self.after.is_empty()
     }
 
-    /// The doubts of a valid answer at `span`, or the reason why it cannot stand.
+    /// Turns the remarks on a valid answer at `span` into doubts, or returns the reason to refuse
+    /// the answer.
     #[cold]
     pub fn judge(
         &self,
@@ -93,7 +94,7 @@ impl Remarks {
         chosen: &Chosen,
         source: Option<&Source>,
     ) -> Result<Vec<Doubt>, Objection> {
-        // Earlier sentences may be the model's working, so only the last before a list counts.
+        // Earlier sentences may be the model's reasoning, so only the last before a list counts.
         let inside = chosen.remarks.iter().map(|remark| &remark.span);
         let mut about_list = self.before.last().into_iter().chain(&self.after).chain(inside);
         if has_items(&chosen.tree)
@@ -133,8 +134,8 @@ fn has_items(tree: &Tree) -> bool {
         || tree.children().into_iter().any(has_items)
 }
 
-/// Whether a value has text, and neither that nor any of its numbers is in the document. A label
-/// or a number alone may have been inferred, and so shows nothing.
+/// True if the value has at least one string, and none of its strings or numbers is in the
+/// document. Enum labels and numbers may have been inferred, so their absence alone proves nothing.
 fn shares_nothing(leaves: &[Leaf], source: &Source) -> bool {
     let facts = || {
         leaves.iter().filter(|leaf| !leaf.is_label && !leaf.is_inferred).map(|leaf| &leaf.sought)

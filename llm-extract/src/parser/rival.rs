@@ -1,4 +1,5 @@
-//! A figure in a remark that competes with a number of the answer, as a correction would.
+//! Finds a number in the prose after an answer that may be a correction of one of the answer's
+//! numbers.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -6,7 +7,7 @@ use std::ops::Range;
 use crate::json::{Tree, ungrouped};
 use crate::read::is_word_of;
 
-/// How many of the answer's numbers are compared with each figure. It keeps the work linear.
+/// How many of the answer's numbers are compared with each figure. The limit keeps the work linear.
 const MOST_NUMBERS: usize = 64;
 
 /// The first of `sentences` with a figure that the answer lacks, and that is given for one of its
@@ -29,7 +30,8 @@ pub(super) fn figure(text: &str, sentences: &[Range<usize>], tree: &Tree) -> Opt
     numbers.truncate(MOST_NUMBERS);
     numbers.retain(|(_, number)| !is_sum || (number - sum).abs() > 0.005);
     let competes = |(lead, figure): (&str, &str)| {
-        // One digit or a year is too common in prose to count for its size.
+        // Single digits and years are common in prose, so being close in size does not make them
+        // rivals.
         let is_year = figure.len() == 4 && (1900.0..2100.0).contains(&amount(figure));
         let is_near = |number| (0.5..=2.0).contains(&(amount(figure) / number));
         numbers.iter().any(|&(key, number)| {
@@ -53,7 +55,8 @@ fn figures(text: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// Whether `lead` ends as `the total is` does for the key `total`.
+/// Whether `lead` ends by introducing a value for `key`, as `the total is` or `total:` does for
+/// `total`.
 fn is_given_for(key: &str, lead: &str) -> bool {
     let mut words = lead.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     match words.next() {
@@ -63,7 +66,7 @@ fn is_given_for(key: &str, lead: &str) -> bool {
     }
 }
 
-/// The key and the size of each number that is outside all lists.
+/// The key and the absolute value of each number that is outside all lists.
 fn single_numbers<'t>(key: &'t str, tree: &'t Tree) -> Vec<(&'t str, f64)> {
     match tree {
         Tree::Number(text) => text.parse().map(|it: f64| (key, it.abs())).into_iter().collect(),

@@ -1,4 +1,5 @@
-//! The steps of one parse: admit the reply, choose the answer, read it, and run the rules.
+//! The steps of one parse: check the finish reason and the size, choose the answer, read it, and
+//! run the rules.
 
 use super::answer::{Answer, Search};
 use super::failures::Objection;
@@ -16,7 +17,7 @@ use crate::report::{Doubt, FailureKind, Path, Repair};
 use crate::schema::Form;
 
 impl Parser {
-    /// `finder` has read some of `text` already.
+    /// Parses a reply. A stream passes its `finder`, which has already scanned some of `text`.
     pub(super) fn run(
         &self,
         text: &str,
@@ -96,7 +97,8 @@ impl Parser {
         self.source.as_deref().filter(|against| against.is_searched)
     }
 
-    /// A reader that notes what grounding needs, if there is something to look for.
+    /// Makes a reader. If any value will be searched for in the source, the reader records what
+    /// that search needs.
     #[inline]
     pub(super) fn reader<'a>(&'a self, doc: Doc<'a>, expected: &dyn Expected) -> Reader<'a> {
         let mut reader = Reader::new(doc, self.options, self.limits);
@@ -110,7 +112,8 @@ impl Parser {
         reader
     }
 
-    /// The spans and doubts of an answer. What must be in the source and is not goes to `issues`.
+    /// Searches the source for the answer's values, and returns their spans and doubts. A required
+    /// value that is not found is added to `issues`.
     pub(super) fn ground(
         &self,
         chosen: &Chosen,

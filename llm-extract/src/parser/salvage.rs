@@ -20,7 +20,8 @@ pub struct Salvaged<T> {
     pub repairs: Vec<Repair>,
 }
 
-/// The list that the value at `root` is, or that it holds under its open or first key.
+/// Finds the list to salvage: the value at `root` itself or, in an object, the value of the
+/// unfinished key or of the first key.
 fn list_in(doc: Doc<'_>, root: usize) -> Option<usize> {
     let is_list = |at: &usize| matches!(doc.kind(*at), Kind::List | Kind::OpenList);
     match doc.kind(root) {

@@ -1,4 +1,4 @@
-//! The parser, fed in pieces.
+//! Parses a reply that arrives in pieces.
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
@@ -28,20 +28,22 @@ pub struct StreamParser<T: LlmOutput> {
     wrapped: bool,
     text: String,
     finder: Finder,
-    /// How many of the finder's values have been followed to their end.
+    /// How many of the finder's complete values have been processed.
     followed: usize,
     /// The finder's count of discarded reasoning, as last seen.
     discards: usize,
     /// The value that `progress` is about.
     following: Option<Place>,
     progress: Progress,
-    /// The open value and its tokens after the last piece. A piece that adds none shows nothing new.
+    /// The unfinished value and the token count after the last piece. If a new piece changes
+    /// neither, the partial value need not be updated.
     settled: Option<(Place, usize)>,
     shown: Option<Shown<T::Partial>>,
     resets: usize,
 }
 
-/// A value's first token, and its offset, which tells it from an earlier value at that token.
+/// Identifies a value by its first token's index and its offset in the text. The offset is needed
+/// because an index is reused after a value is discarded.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Place {
     token: usize,
@@ -77,7 +79,7 @@ impl<T: LlmOutput> fmt::Debug for StreamParser<T> {
 }
 
 impl<T: LlmOutput> StreamParser<T> {
-    /// A stream with the default settings. [`Parser::stream`] takes others.
+    /// A stream parser with the default settings. For other settings, use [`Parser::stream`].
     pub fn new() -> Self {
         Parser::new().stream()
     }
@@ -130,8 +132,8 @@ impl<T: LlmOutput> StreamParser<T> {
         self.shown.as_ref().map(|shown| &shown.partial)
     }
 
-    /// How often what was shown has been dropped, as a draft or as broken. When this grows, clear
-    /// the screen.
+    /// How many times the partial value has been discarded, because it turned out to be a draft or
+    /// was broken. When this number grows, clear whatever you have displayed.
     pub fn resets(&self) -> usize {
         self.resets
     }
@@ -148,7 +150,7 @@ impl<T: LlmOutput> StreamParser<T> {
         .parsed(&self.parser, self.output.expected(), &self.text)
     }
 
-    /// Drops what came from a value that turned out to be reasoning, or broke.
+    /// Discards the partial value if its JSON turned out to be reasoning, or failed to parse.
     fn forget_discarded(&mut self) {
         let doc = self.finder.tape.doc(&self.text);
         let is_gone = |place: Place| {
@@ -181,8 +183,8 @@ impl<T: LlmOutput> StreamParser<T> {
         }
     }
 
-    /// Whether an earlier value is being shown as the answer. A later one is then not followed: it
-    /// is a mention or a repeat, or will make the reply fail.
+    /// Whether an earlier value is being shown as the answer. If so, a later value is ignored,
+    /// since it is a mention or a repeat, or will make the reply fail.
     fn is_answered_before(&mut self, root: usize) -> bool {
         let Some(shown) = self.shown.as_mut().filter(|shown| shown.place.token < root) else {
             return false;

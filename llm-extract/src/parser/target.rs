@@ -1,4 +1,5 @@
-//! A place for the value, behind `dyn`, so that a parse is compiled once and not for each type.
+//! Holds the value being read behind a trait object, so that the parser is compiled once and not
+//! for each type.
 
 use super::{Parsed, Parser};
 use crate::extracted::Extracted;
@@ -41,7 +42,7 @@ impl<T> Target for Slot<'_, T> {
     }
 }
 
-/// A valid value, with what was learnt of it. A business rule may still have refused it.
+/// A valid value and its findings. A business rule may still have refused it.
 pub(crate) struct Reading<T> {
     pub value: T,
     pub findings: Findings,
@@ -53,7 +54,8 @@ pub(crate) struct Findings {
     pub grounding: Grounding,
     pub doubts: Vec<Doubt>,
     pub verdict: Result<(), Rejection>,
-    /// The value in serde's shape. It is null unless it was asked for, or was needed.
+    /// The value as JSON, in the form that serde would write. It is null unless the caller asked
+    /// for it, or grounding or a doubt needed it.
     pub tree: Tree,
 }
 
@@ -82,8 +84,8 @@ impl<T: Send + Sync + 'static> Reading<T> {
         }
     }
 
-    /// The same for a caller of `parser`, whose settings decide which doubts come with the value.
-    /// `text` is the reply.
+    /// Like `accept`, but gives a `Parsed`. The settings of `parser` decide which doubts make it a
+    /// failure. `text` is the reply.
     #[inline]
     pub(super) fn parsed(
         self,

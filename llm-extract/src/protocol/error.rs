@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Usage;
 
-/// Why a model gave no reply, by what can be done about it.
+/// The reason why a model gave no reply. Each kind calls for a different response.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -31,7 +31,7 @@ pub enum ModelErrorKind {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ModelError {
-    /// What can be done about it.
+    /// The kind of error.
     pub kind: ModelErrorKind,
     /// The cause, with the provider's own words if it gave any.
     pub message: String,
@@ -41,12 +41,14 @@ pub struct ModelError {
     pub request_id: Option<String>,
     /// How many requests were sent, transport retries included.
     pub requests: u32,
-    /// Set when the model did generate, to no use: a broken stream, a dropped input.
+    /// The usage, if the model generated a reply that could not be used, as when the stream broke
+    /// or the server dropped part of the input.
     pub generated: Option<Usage>,
 }
 
 impl ModelError {
-    /// An error that took one request, or none if its kind is known before sending.
+    /// Makes an error that counts as one request. `Config` and `UnsupportedInput` count as none,
+    /// since they are found before anything is sent.
     pub fn new(kind: ModelErrorKind, message: impl Into<String>) -> Self {
         let unsent = matches!(kind, ModelErrorKind::Config | ModelErrorKind::UnsupportedInput);
         Self {

@@ -1,4 +1,4 @@
-//! How a model can be asked.
+//! Describes a model and the modes that it supports.
 
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,7 @@ impl Mode {
     }
 }
 
-/// A model's name, and how it can be asked.
+/// A model's name, and the modes, inputs and limits that it supports.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ModelInfo {
@@ -74,7 +74,8 @@ impl ModelInfo {
     /// With the instructions and a reply, this much text fits a context of 8,192 tokens.
     pub(crate) const UNKNOWN_CONTEXT_CHARS: usize = 12_000;
 
-    /// A model that takes only a prompt. Set the fields to say what more it can do.
+    /// Describes a model that supports only prompt mode. Set the fields to say what else it
+    /// supports.
     pub fn new(provider: impl Into<String>, name: impl Into<String>) -> Self {
         Self {
             provider: provider.into(),

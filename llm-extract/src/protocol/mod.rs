@@ -1,4 +1,5 @@
-//! What passes between an exchange and a model, in no provider's format.
+//! The requests and replies that pass between an exchange and a model, independent of any
+//! provider's format.
 
 pub(crate) mod base64;
 mod error;

@@ -25,7 +25,8 @@ pub enum Finish {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reply {
-    /// The answer, or a tool call's arguments. Never the reasoning. For a refusal, its reason.
+    /// The text of the answer, or a tool call's arguments, without any separate reasoning. For a
+    /// refusal, it is the reason given.
     pub text: String,
     /// Why generation ended.
     pub finish: Finish,
@@ -82,8 +83,8 @@ impl Reply {
 
     /// Sets [`tokens`](Self::tokens) from each generated token's bytes and log-probability.
     ///
-    /// Tokens before and after the text, such as those of reasoning, are left out. If the tokens
-    /// do not spell the text, none is kept.
+    /// Tokens before and after the text, such as those of reasoning, are left out. If the tokens,
+    /// joined together, do not contain the text, none is kept.
     #[must_use]
     pub fn with_tokens(
         mut self,

@@ -33,7 +33,8 @@ pub struct Request {
     /// The seed for sampling, if the user set one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u32>,
-    /// Set if the prompt's opening is worth caching: the system prompt and this many messages.
+    /// If set, the provider should cache the start of the prompt: the system prompt and this many
+    /// messages.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cached_messages: Option<usize>,
     /// Whether the reply should have its [tokens' probabilities](super::Reply::tokens). A model
@@ -66,9 +67,9 @@ impl Request {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Effort {
-    /// No reasoning. Some models cannot do without.
+    /// No reasoning. Some models do not allow this.
     None,
-    /// A little, which is enough for most extraction.
+    /// A little reasoning, which is enough for most extraction.
     Low,
     /// The provider's middle level.
     Medium,
@@ -92,7 +93,7 @@ impl Effort {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
-    /// The user, or this library for the user.
+    /// The user, or this library on the user's behalf.
     User,
     /// The model.
     Assistant,

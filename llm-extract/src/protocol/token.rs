@@ -20,7 +20,8 @@ pub struct Token {
     pub logprob: f32,
 }
 
-/// Gives the generated tokens their ranges in `text`. Returns none if they do not spell it.
+/// Gives the generated tokens their ranges in `text`. The result is empty if the tokens, joined
+/// together, do not contain the text.
 ///
 /// A server may also list the tokens of reasoning, of a tool call's markup and of the end of the
 /// turn. The answer follows the reasoning, which may quote it, so the last match is taken.

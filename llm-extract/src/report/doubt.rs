@@ -53,7 +53,8 @@ kinds! {
 impl Doubt {
     /// A doubt of your own, with the code `custom`. It comes with the value, and costs no call.
     ///
-    /// `path` is in wire names, as `lines[2].quantity`, or is empty for the whole value.
+    /// `path` uses the names in the JSON, as in `lines[2].quantity`. It is empty for the whole
+    /// value.
     pub fn new(path: impl AsRef<str>, message: impl Into<String>) -> Self {
         Self::of(DoubtKind::Custom, Path::from_text(path.as_ref()), message)
     }
@@ -62,7 +63,8 @@ impl Doubt {
         Self { path: path.into(), kind, message: message.into() }
     }
 
-    /// What to check, in wire names: `lines[2].quantity`. Empty for the whole value.
+    /// The part to check, by its names in the JSON, as in `lines[2].quantity`. It is empty for the
+    /// whole value.
     pub fn path(&self) -> &str {
         self.path.as_str()
     }
@@ -72,7 +74,7 @@ impl Doubt {
         self.kind.code()
     }
 
-    /// Why, in words for a person. It may quote the document or the reply.
+    /// The reason, in words for a person. It may quote the document or the reply.
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -86,12 +88,12 @@ impl Doubt {
         self.path.steps()
     }
 
-    /// The same doubt, as seen from a value that has this one at `outer`.
+    /// Prefixes the doubt's path with `outer`.
     pub(crate) fn under(self, outer: &Path) -> Self {
         Self { path: Path([&outer.0[..], &self.steps().0].concat()).into(), ..self }
     }
 
-    /// The same doubt at the path that `to` makes of this one's, if it makes one.
+    /// Maps the doubt's path with `to`, and drops the doubt if that gives `None`.
     #[cfg(feature = "runtime")]
     pub(crate) fn moved(self, to: impl FnOnce(Path) -> Option<Path>) -> Option<Self> {
         Some(Self { path: to(self.path.into_path())?.into(), ..self })

@@ -9,7 +9,8 @@ use crate::text::Printable;
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Issue {
-    /// Where in the value, in wire names: `lines[2].quantity`. Empty for the whole value.
+    /// The part of the value that is wrong, by its names in the JSON, as in `lines[2].quantity`. It
+    /// is empty for the whole value.
     pub path: String,
     /// What should be there.
     pub expected: String,
@@ -25,8 +26,8 @@ pub struct Issue {
 }
 
 impl Issue {
-    /// What a `verify` check found wrong at `path`, which is in wire names, or empty for the whole
-    /// value. The model is shown `message`.
+    /// Makes an issue for a `verify` check to return. `path` uses the names in the JSON, and is
+    /// empty for the whole value. The model is shown `message`.
     pub fn at(path: impl Into<String>, message: impl Into<String>) -> Self {
         let issue = Self::new("verify", 0..0, "a valid value", "one that failed a check");
         Self { path: path.into(), message: Some(message.into()), ..issue }

@@ -1,6 +1,6 @@
-//! The classes of failure, and their stable codes.
+//! The kinds of failure, and their stable codes.
 
-/// The class of a [`Failure`](crate::Failure).
+/// The kind of a [`Failure`](crate::Failure).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -11,21 +11,22 @@ pub enum FailureKind {
     Refused,
     /// The reply is empty, or only prose or reasoning.
     NoValue,
-    /// The reply is damaged, and has no single reading.
+    /// The reply is damaged, and cannot be repaired without guessing.
     Syntax,
     /// The reply has two different answers, or one key with two values.
     Ambiguous,
-    /// The answer has the wrong shape, or breaks a `validate` rule.
+    /// The answer has the wrong shape, fails a `validate` or `verify` check, or has a grounded
+    /// value that is not in the text.
     Mismatch,
     /// A business rule refused the value.
     Rejected,
     /// The reply is past a limit of size or nesting.
     TooLarge,
-    /// The model cannot take this input or this type.
+    /// The model cannot take this input or this type, or a setting or an example is invalid.
     InvalidRequest,
     /// The extractor's ceiling on calls, tokens or cost is reached.
     OverBudget,
-    /// The transport or the provider failed.
+    /// The transport or the provider failed, or the model could not be set up.
     Provider,
     /// The value has a doubt that the program did not ask for, so a person should check it.
     Doubted,

@@ -1,4 +1,4 @@
-//! What is said of a reply: its issues, repairs and doubts, where they are, and how it can fail.
+//! The types that describe a reply: issues, repairs, doubts, their paths, and the kinds of failure.
 
 mod doubt;
 mod issue;

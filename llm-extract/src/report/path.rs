@@ -21,13 +21,13 @@ pub(crate) enum Segment {
 }
 
 impl Path {
-    /// Puts the path under one more step.
+    /// Adds a step at the start of the path.
     pub fn prepend(&mut self, segment: Segment) {
         self.0.insert(0, segment);
     }
 
-    /// Reads a path as it is shown. A key that holds a dot or a bracket cannot be told from several
-    /// steps, but the result is always shown as `text`.
+    /// Parses a path such as `lines[2].quantity`. A key that contains a dot or a bracket looks like
+    /// several steps, but the result always displays as `text`.
     pub fn from_text(text: &str) -> Self {
         let name = |name: &str| Segment::Field(name.to_owned().into());
         let step = |step: &str| {
@@ -53,8 +53,8 @@ impl fmt::Display for Path {
     }
 }
 
-/// A path together with its text, for the public types that lend that out. Two are equal if they
-/// read the same, so one that was stored as text equals the original.
+/// A path together with its text, so that public types can return it as a `&str`. Two paths are
+/// equal if their texts are, so one that was stored as text equals the original.
 #[derive(Clone)]
 pub(crate) struct ShownPath {
     path: Path,

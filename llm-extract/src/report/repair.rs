@@ -47,7 +47,7 @@ kinds! {
     Fence "fence",
     /// A reasoning block was skipped.
     Reasoning "reasoning",
-    /// A tool call's arguments were taken from its envelope.
+    /// The answer was taken from the arguments of a tool call.
     Envelope "envelope",
     /// A label, yes or no, or a number was read from plain text.
     BareAnswer "bare_answer",

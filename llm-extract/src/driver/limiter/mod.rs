@@ -1,5 +1,5 @@
-//! Decides when a request to one model may go: by the server's refusals and headers, and by the
-//! user's own limits.
+//! Decides when a request to one model may be sent, from the server's 429 responses and rate-limit
+//! headers, and from the user's own limits.
 
 mod rate;
 mod window;
@@ -32,7 +32,7 @@ struct State {
     quotas: [Option<(u64, Instant)>; 2],
     /// The sequence number of the request whose response set `quotas`.
     quoted: u64,
-    /// How many requests were ever answered.
+    /// How many requests have been answered in total.
     served: u64,
 }
 

@@ -1,4 +1,4 @@
-//! A user's own limit on the requests or the tokens in a minute.
+//! A limit that the user has set on requests or tokens per minute.
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -23,7 +23,7 @@ impl Rate {
         Self { per_minute: per_minute.max(1) as f64, counts_tokens, next: Mutex::new(None) }
     }
 
-    /// When the next request may go.
+    /// The earliest time at which the next request may be sent.
     pub(super) fn next(&self) -> Option<Instant> {
         *lock(&self.next)
     }
@@ -34,7 +34,7 @@ impl Rate {
         *next = Some(start + self.time_for(if self.counts_tokens { tokens } else { 1 }));
     }
 
-    /// Replaces the tokens that a request was expected to take with those that it took.
+    /// Adjusts the schedule when a request's real token count is known, in place of its estimate.
     pub fn correct(&self, expected: u64, taken: u64) {
         if let Some(next) = lock(&self.next).as_mut().filter(|_| self.counts_tokens) {
             let later = (*next + self.time_for(taken)).checked_sub(self.time_for(expected));

@@ -1,4 +1,4 @@
-//! How many requests may be in flight, learnt from the server's refusals.
+//! How many requests may be in flight, learnt from the server's refusals (429 responses).
 //!
 //! A refusal pauses every request, and the end of the pause starts a new cycle. The window is the
 //! number of requests allowed in flight. A server may limit concurrency or rate, and does not say
@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// After this many cycles, the guess that the server limits the rate is tested again.
+/// How many cycles we assume a rate limit for, before testing whether it is a concurrency limit.
 const CYCLES_BY_RATE: u32 = 16;
 /// Trying a larger window may cause another pause. So the window grows only after ten times the
 /// last pause has passed, or after this long if that is sooner.
@@ -91,7 +91,8 @@ impl Window {
         }
     }
 
-    /// Returns whether a request from before the last pause is still in flight.
+    /// Records a refusal, and pauses all requests for `wait`. Returns whether a request from before
+    /// the last pause is still in flight.
     pub fn refuse(&mut self, now: Instant, wait: Duration) -> bool {
         let wait = wait.min(MAX_PAUSE);
         self.cycle.refused += 1;
