@@ -15,7 +15,7 @@ use crate::protocol::{ModelError, ModelErrorKind, Reply, Request};
 #[derive(Clone)]
 pub struct BatchApi {
     pub(crate) lines: Arc<dyn Lines>,
-    /// The provider's service, if it has one.
+    /// The provider's service for running jobs. It is `None` if the user must run the files.
     pub(crate) engine: Option<Arc<dyn Engine>>,
     /// Whether its lines are those that `vllm run-batch` takes.
     pub(crate) is_chat: bool,
@@ -29,17 +29,18 @@ impl fmt::Debug for BatchApi {
 
 /// Writes a job's requests as JSON Lines, and reads the lines of its results.
 pub(crate) trait Lines: Send + Sync {
-    /// A line of JSON, without its line break.
+    /// Writes one request as a line of JSON, without a line break.
     fn write(&self, id: &str, request: &Request) -> Result<Vec<u8>, ModelError>;
 
-    /// The id in a line of results, and its answer, without the checks that need the request.
+    /// Reads the id and the answer from a line of results, skipping the checks that need the
+    /// request.
     fn peek(&self, line: &str) -> Option<(String, Result<Reply, ModelError>)>;
 
     /// The answer in a line of results. After an `Unavailable` error, the request may be sent in
     /// another job.
     fn read(&self, line: &str, request: &Request) -> Result<Reply, ModelError>;
 
-    /// Takes keys out of a line that is to be stored.
+    /// Redacts API keys from a line before it is stored.
     fn hide(&self, line: String) -> String;
 }
 
@@ -47,7 +48,7 @@ pub(crate) trait Lines: Send + Sync {
 pub(crate) struct Submission<'a> {
     /// Every id in the file ends in this.
     pub name: &'a str,
-    /// The label that the job is created with. It differs for each try.
+    /// The label that the job is created with. Each attempt to create it has a different label.
     pub label: String,
     pub path: &'a Path,
     pub requests: usize,
@@ -63,14 +64,14 @@ pub(crate) struct Submission<'a> {
 pub(crate) enum Search {
     Found(String),
     Absent,
-    /// A running job may be ours. That can be told only once it has ended.
+    /// A job that is still running may be ours, but we can tell only once it has ended.
     Undecided,
 }
 
 pub(crate) enum Status {
-    /// With the number of requests that have a result so far, if the provider tells.
+    /// The job is running. This holds the number of results so far, if the provider reports it.
     Running(Option<u64>),
-    /// It ran, or ran out of time. The results may lack some requests.
+    /// The job finished or expired. Some requests may have no result.
     Ended,
     Cancelled,
     /// It did not start, since too many tokens are queued.
@@ -95,7 +96,8 @@ pub(crate) trait Engine: Send + Sync {
     /// An `InputTooLong` error means that the provider has no room for a job of this size.
     fn create<'a>(&'a self, file: &'a Submission<'a>) -> Work<'a, String>;
 
-    /// Looks for the file's job. Those with the ids `others` are known not to be it.
+    /// Searches the provider's jobs for the one that runs this file. The jobs with ids in `others`
+    /// are known to belong to other files.
     fn find<'a>(&'a self, file: &'a Submission<'a>, others: &'a [String]) -> Work<'a, Search>;
 
     /// If the job is over, writes the lines of its results to `results`.

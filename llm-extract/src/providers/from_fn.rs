@@ -5,10 +5,10 @@ use std::fmt;
 use super::{Model, ReplyFuture};
 use crate::protocol::{ModelError, ModelInfo, Reply, Request};
 
-/// Makes a model of a closure that answers a request.
+/// Makes a model from a closure that answers a request.
 ///
-/// It is asked in [`Mode::Prompt`](crate::Mode::Prompt), unless [`FnModel::with_info`] says that
-/// it can do more.
+/// It is asked in [`Mode::Prompt`](crate::Mode::Prompt), unless [`FnModel::with_info`] gives it
+/// other modes.
 ///
 /// ```
 /// use llm_extract::{Extractor, Finish, Reply, providers};
@@ -36,7 +36,7 @@ pub struct FnModel<F> {
 }
 
 impl<F> FnModel<F> {
-    /// Sets the model's name, and how it can be asked.
+    /// Sets the model's name, and the modes, inputs and limits that it supports.
     #[must_use]
     pub fn with_info(self, info: ModelInfo) -> Self {
         Self { info, ..self }

@@ -48,7 +48,8 @@ impl LocalModel {
         self
     }
 
-    /// For the tests and the benchmark, which show that no speed-up changes a reply.
+    /// Turns individual speed-ups on or off. The tests and the benchmark use it to show that none
+    /// of them changes a reply.
     #[doc(hidden)]
     #[must_use]
     pub fn __speed_ups(mut self, forced: bool, drafts: bool, reuse: bool) -> Self {

@@ -29,7 +29,7 @@ pub use scripted::Scripted;
 
 use crate::protocol::{ModelError, ModelErrorKind};
 
-/// A model that cannot be set up.
+/// The error for a model that cannot be set up.
 fn config(message: impl Into<String>) -> ModelError {
     ModelError::new(ModelErrorKind::Config, message)
 }

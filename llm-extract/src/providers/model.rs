@@ -12,15 +12,15 @@ pub type ReplyFuture<'a> = Pin<Box<dyn Future<Output = Result<Reply, ModelError>
 
 /// Something that answers a [`Request`].
 pub trait Model: Send + Sync + 'static {
-    /// The model's name, and how it can be asked.
+    /// The model's name, and the modes, inputs and limits that it supports.
     fn info(&self) -> ModelInfo;
 
     /// Generates one reply. Dropping the future cancels it.
     fn generate<'a>(&'a self, request: &'a Request) -> ReplyFuture<'a>;
 
-    /// Generates one reply, and passes each piece of its text to `on_text` as it arrives.
-    /// The pieces add up to [`Reply::text`], unless that is a refusal's reason. By default there
-    /// is one piece.
+    /// Generates one reply, and passes each piece of its text to `on_text` as it arrives. Joined
+    /// together, the pieces equal [`Reply::text`], except when the model refuses. The default
+    /// implementation passes the whole text as one piece.
     fn stream<'a>(
         &'a self,
         request: &'a Request,

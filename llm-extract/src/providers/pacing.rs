@@ -18,15 +18,16 @@ pub(crate) trait Pacer: Send + Sync {
     /// Records the quotas of requests and of tokens from a response's headers.
     fn note(&self, quotas: [Option<Quota>; 2]);
 
-    /// Records a request that gave no generation. Returns true if the server is answering other
-    /// requests meanwhile, in which case this failure uses up no retry.
+    /// Records a request that failed without generating a reply. Returns true if it was throttled
+    /// while the server is answering other requests. Such a failure does not count toward the retry
+    /// limit.
     fn fail(&self, setback: Setback) -> bool;
 
     /// Waits until the request may be sent again. Returns false if a ceiling forbids that.
     fn again(&self) -> BoxFuture<'_, bool>;
 }
 
-/// What is left of a provider's limit.
+/// How much of a provider's rate limit remains, and when it resets.
 #[derive(Clone, Copy)]
 pub(crate) struct Quota {
     pub left: u64,

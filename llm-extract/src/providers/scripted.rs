@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::{Model, ReplyFuture};
 use crate::protocol::{Finish, Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
 
-/// A model for tests. It gives its answers in order, and then fails as `provider`.
+/// A model for tests. It gives prepared answers in order. When they run out, each further request
+/// is a `provider` failure.
 ///
-/// Clones share the script, so keep one to read [`requests`](Self::requests) from. In a stream,
-/// each reply arrives a word at a time.
+/// Clones share the script, so keep a clone if you want to inspect the
+/// [`requests`](Self::requests). In a stream, each reply arrives a word at a time.
 #[derive(Clone, Debug)]
 pub struct Scripted {
     info: ModelInfo,
@@ -43,7 +44,8 @@ impl Scripted {
         self
     }
 
-    /// Sets the model's name, and how it can be asked. By default it has every mode.
+    /// Sets the model's name, and the modes, inputs and limits that it supports. By default it
+    /// supports every mode.
     #[must_use]
     pub fn with_info(self, info: ModelInfo) -> Self {
         Self { info, ..self }

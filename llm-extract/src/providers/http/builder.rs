@@ -37,7 +37,7 @@ pub struct HttpModelBuilder {
     pub(super) limits: Limits,
 }
 
-// Only the token source lacks these, and a builder never calls it.
+// Only the token source is not unwind safe, and a builder never calls it.
 impl UnwindSafe for HttpModelBuilder {}
 impl RefUnwindSafe for HttpModelBuilder {}
 
@@ -64,16 +64,18 @@ impl HttpModelBuilder {
         }
     }
 
-    /// The key, in place of the provider's variable. An empty one sends no key.
+    /// Sets the API key, overriding the provider's environment variable. If it is empty, no key is
+    /// sent.
     pub fn api_key(mut self, key: impl Into<String>) -> Self {
         self.api_key = Some(key.into());
         self
     }
 
-    /// A source of bearer tokens that expire, in place of a key.
+    /// Sets a function that supplies bearer tokens, for use in place of an API key when tokens
+    /// expire.
     ///
-    /// It is asked before the first request, and again when the server refuses the token. The
-    /// request is then sent once more. Calls in flight share one refresh.
+    /// It is called before the first request, and again when the server refuses the token. The
+    /// refused request is then sent once more. Concurrent calls share one refresh.
     ///
     /// ```no_run
     /// use llm_extract::providers::{HttpModel, Provider};
@@ -92,31 +94,33 @@ impl HttpModelBuilder {
         self
     }
 
-    /// The base URL, in place of the provider's variable. A query in it is kept.
+    /// Sets the base URL, overriding the provider's environment variable. Any query string is kept.
     pub fn base_url(mut self, url: impl Into<String>) -> Self {
         self.base_url = Some(url.into());
         self
     }
 
-    /// Bedrock's region or Vertex AI's location, in place of the provider's variable.
+    /// Sets Bedrock's region or Vertex AI's location, overriding the environment variable.
     pub fn region(mut self, region: impl Into<String>) -> Self {
         self.region = Some(region.into());
         self
     }
 
-    /// The Google Cloud project for Vertex AI, in place of the provider's variable.
+    /// Sets the Google Cloud project for Vertex AI, overriding the environment variable.
     pub fn project(mut self, project: impl Into<String>) -> Self {
         self.project = Some(project.into());
         self
     }
 
-    /// The subset of JSON Schema to send, for a gateway to another provider's model.
+    /// Sets the subset of JSON Schema to send. Use it when the server is a gateway to another
+    /// provider's model.
     pub fn dialect(mut self, dialect: Dialect) -> Self {
         self.dialect = Some(dialect);
         self
     }
 
-    /// The modes that this model has, the default first, in place of the provider's.
+    /// Sets the modes that this model supports, overriding the provider's list. The first one is
+    /// the default.
     pub fn modes(mut self, modes: impl IntoIterator<Item = Mode>) -> Self {
         self.modes = Some(modes.into_iter().collect());
         self
@@ -128,8 +132,9 @@ impl HttpModelBuilder {
         self
     }
 
-    /// The most characters of a document that one request holds, where a text can be cut. Raise it
-    /// for a self-hosted model with a long context. Two characters for each token are safe.
+    /// Sets the most characters of a document to send in one request. Lists and long values cut a
+    /// longer text into chunks. Raise it for a self-hosted model with a long context: two
+    /// characters for each token of context is safe.
     pub fn max_input_chars(mut self, chars: usize) -> Self {
         self.max_input_chars = Some(chars);
         self
@@ -172,14 +177,14 @@ impl HttpModelBuilder {
         self
     }
 
-    /// The longest that a stream may be silent. The default is half of
+    /// The longest wait for the next bytes of a stream. The default is half of
     /// [`timeout`](Self::timeout), and at least 5 minutes.
     pub fn idle_timeout(mut self, timeout: Duration) -> Self {
         self.limits.idle_timeout = Some(timeout);
         self
     }
 
-    /// How often a request is resent after a transient fault. The default is 2.
+    /// How many times a request is resent after a transient fault. The default is 2.
     pub fn max_retries(mut self, retries: u32) -> Self {
         self.limits.max_retries = retries;
         self
@@ -191,8 +196,8 @@ impl HttpModelBuilder {
         self
     }
 
-    /// The longest wait that a server may ask for. If it asks for more, the request fails at
-    /// once. The default is 2 minutes.
+    /// The longest wait that a server may ask for, as with `Retry-After`. If it asks for more, the
+    /// request fails at once. The default is 2 minutes.
     pub fn max_retry_wait(mut self, wait: Duration) -> Self {
         self.limits.max_retry_wait = wait;
         self

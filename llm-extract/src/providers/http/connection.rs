@@ -29,7 +29,7 @@ impl Connection {
         if is_loopback(base_url) {
             client = client.no_proxy();
         }
-        // A plain server must work in a container that has no certificates.
+        // A plain HTTP server must be reachable from a container that has no CA certificates.
         if base_url.scheme() == "http"
             && !proxy.as_ref().is_some_and(|url| url.starts_with("https:"))
         {
@@ -81,7 +81,7 @@ fn root_cause(error: &(dyn Error + 'static)) -> String {
     causes.last().unwrap_or(error).to_string()
 }
 
-/// A proxy would take `localhost` to mean itself.
+/// Loopback addresses bypass any proxy, since the proxy would take `localhost` to mean itself.
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host.parse().map_or(host == "localhost", |ip: IpAddr| ip.is_loopback() || ip.is_unspecified())

@@ -13,7 +13,7 @@ use crate::providers::wire::Question;
 pub(super) struct Endpoint {
     pub preset: Preset,
     pub url: Option<String>,
-    /// Whether `url` is from the provider's variable.
+    /// Whether `url` came from the provider's environment variable, and not from the program.
     pub is_variable: bool,
     pub region: Option<String>,
     pub project: Option<String>,
@@ -40,7 +40,7 @@ impl Endpoint {
 
     fn parse(&self, text: &str) -> Result<Url, ModelError> {
         let origin = if self.is_variable { self.preset.url_variable } else { "the base URL" };
-        // The text is not repeated, as it may hold a password.
+        // The error does not quote the URL, since it may contain a password.
         let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         url.ok_or_else(|| {
             config(format!("{origin} must be a URL that starts with http:// or https://"))
@@ -60,7 +60,7 @@ pub(super) fn azure_base(endpoint: &Endpoint) -> Result<Url, ModelError> {
     Ok(if is_whole { url } else { join(url, &["openai", "v1"]) })
 }
 
-/// By Ollama's rule for `OLLAMA_HOST`, which may lack the scheme, the host or the port.
+/// Reads `OLLAMA_HOST` as Ollama does. It may lack the scheme, the host or the port.
 pub(super) fn ollama_base(endpoint: &Endpoint) -> Result<Url, ModelError> {
     let mut url = match endpoint.url.as_deref().map(|host| host.trim_matches(['"', '\'', ' '])) {
         None => endpoint.url()?,
@@ -77,7 +77,8 @@ pub(super) fn ollama_base(endpoint: &Endpoint) -> Result<Url, ModelError> {
             })?
         }
     };
-    // Other clients' settings name one of its APIs, and not the server's root.
+    // A URL that was written for another client may end in `/v1` or `/api`. We need the server's
+    // root.
     let path = url.path().trim_end_matches('/');
     let root = path.strip_suffix("/v1").or(path.strip_suffix("/api")).unwrap_or(path).to_owned();
     url.set_path(&root);
@@ -121,7 +122,7 @@ pub(super) fn vertex_base(endpoint: &Endpoint) -> Result<Url, ModelError> {
         Some(project) => {
             Ok(join(versioned(url, "v1"), &["projects", project, "locations", location]))
         }
-        // A key belongs to a project, so it needs none named.
+        // An API key already belongs to a project, so the URL need not name one.
         None if endpoint.has_api_key => Ok(versioned(url, "v1")),
         None => Err(endpoint.lacks("a project", endpoint.preset.project_variables)),
     }
@@ -143,7 +144,7 @@ pub(super) fn messages(base: Url, _: &Question<'_>) -> Url {
     join(versioned(base, "v1"), &["messages"])
 }
 
-/// Aliases such as `gemini-pro-latest` are not in `v1`.
+/// Uses `v1beta`, because `v1` lacks aliases such as `gemini-pro-latest`.
 pub(super) fn gemini(base: Url, question: &Question<'_>) -> Url {
     generate_content(versioned(base, "v1beta"), question)
 }
@@ -167,7 +168,7 @@ pub(super) fn vertex_claude(base: Url, question: &Question<'_>) -> Url {
     join(base, &["publishers", "anthropic", "models", &format!("{}:{method}", question.model)])
 }
 
-/// AWS encodes every mark in a model's id, such as the colon of `v1:0`.
+/// AWS percent-encodes reserved characters in a model's id, such as the colon in `v1:0`.
 pub(super) fn converse(mut base: Url, question: &Question<'_>) -> Url {
     let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
         true => char::from(byte).to_string(),

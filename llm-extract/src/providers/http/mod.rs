@@ -52,7 +52,8 @@ struct Shared {
 }
 
 impl HttpModel {
-    /// Starts to set up `model`. What is not set comes from the provider's variables.
+    /// Returns a builder for `model`. Any setting that you leave out comes from the provider's
+    /// environment variables.
     pub fn builder(provider: Provider, model: impl Into<String>) -> HttpModelBuilder {
         HttpModelBuilder::new(provider, model.into())
     }
@@ -150,7 +151,8 @@ impl Model for HttpModel {
     }
 }
 
-/// Trimmed, since a `.env` file saved on Windows leaves a carriage return. Empty means unset.
+/// Reads an environment variable, and treats an empty one as unset. It is trimmed, since a `.env`
+/// file saved on Windows leaves a carriage return.
 fn variable(name: &str) -> Option<String> {
     let value = std::env::var(name).ok()?;
     Some(value.trim().to_owned()).filter(|value| !value.is_empty())

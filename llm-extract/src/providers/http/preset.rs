@@ -1,4 +1,4 @@
-//! What can differ between providers, and what most of them share.
+//! The settings that can differ between providers, and their usual values.
 
 use reqwest::Url;
 
@@ -8,8 +8,8 @@ use crate::dialect::Dialect;
 use crate::protocol::{Mode, ModelError, ModelInfo};
 use crate::providers::wire::{Chat, Format, Question};
 
-/// The safe size for an unknown server at `openai`'s base URL. It may be Ollama, which silently cuts
-/// a prompt to its default context of 4,096 tokens there.
+/// The safe input size when `openai` is pointed at an unknown server. That may be Ollama, whose
+/// OpenAI-compatible API silently cuts a prompt to its default context of 4,096 tokens.
 pub(super) const UNKNOWN_SERVER_CHARS: usize = 6_000;
 
 /// Everything that is particular to a provider. Of several variables, the first that is set wins.
@@ -27,10 +27,10 @@ pub(super) struct Preset {
     pub base_url: fn(&Endpoint) -> Result<Url, ModelError>,
     pub route: fn(Url, &Question<'_>) -> Url,
 
-    /// How a key is sent that the program gives.
+    /// How to send a key that the program supplied with `api_key`.
     pub auth: Auth,
     pub key_variables: &'static [(&'static str, Auth)],
-    /// The cloud whose own credentials serve when there is no key.
+    /// The cloud whose default credentials are used when there is no key.
     pub ambient: Option<Ambient>,
     pub headers: &'static [(&'static str, &'static str)],
     /// Optional variables, and the headers that they fill.
@@ -38,7 +38,8 @@ pub(super) struct Preset {
     /// An optional variable with a `Name: value` header on each line.
     pub header_list_variable: Option<&'static str>,
 
-    /// Such a server needs no key, and its default temperature is too high for extraction.
+    /// A self-hosted server needs no key. It is sent a temperature of 0, since its default is too
+    /// high for extraction.
     pub self_hosted: bool,
     /// Whether the server may be one that cuts a long prompt without saying so.
     pub may_drop_input: bool,
@@ -46,8 +47,8 @@ pub(super) struct Preset {
     pub modes: &'static [Mode],
     pub sees_schema: bool,
     pub max_output_tokens: u32,
-    /// Safe for the smallest context among the provider's current models, at two characters to a
-    /// token, which is what tables of figures take.
+    /// A size that fits the smallest context among the provider's current models. It assumes two
+    /// characters to a token, as in tables of figures.
     pub max_input_chars: usize,
     pub reserves_output_cap: bool,
     /// Whether a model's name is one that the user gave to a deployment.
@@ -116,7 +117,8 @@ pub(super) const CLAUDE: Preset = Preset {
     ..HOSTED
 };
 
-/// The type enters a data URL, so it may hold nothing that ends its place there.
+/// The media type is written into a data URL, so it must not contain a delimiter such as `;` or
+/// `,`.
 fn is_image_type(media_type: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.');
     media_type.strip_prefix("image/").is_some_and(|s| !s.is_empty() && s.chars().all(is_plain))

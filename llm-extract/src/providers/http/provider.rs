@@ -12,7 +12,8 @@ use crate::providers::wire::{
     Anthropic, Chat, Converse, Gemini, Ollama, Responses, is_openai_model,
 };
 
-/// A service that [`HttpModel`](super::HttpModel) can call. It parses from its name.
+/// A service that [`HttpModel`](super::HttpModel) can call. It can be parsed from its name, such as
+/// `"openai"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Provider {
@@ -124,7 +125,7 @@ impl Provider {
                     ("ANTHROPIC_API_KEY", Auth::Header("x-api-key")),
                     ("ANTHROPIC_AUTH_TOKEN", Auth::Bearer),
                 ],
-                // The later version refuses a temperature, even for models that take one.
+                // The newer API version refuses a temperature, even for models that take one.
                 headers: &[("anthropic-version", "2023-06-01")],
                 header_list_variable: Some("ANTHROPIC_CUSTOM_HEADERS"),
                 ..CLAUDE

@@ -1,4 +1,4 @@
-//! Reads what a response's headers say is left of a provider's limits.
+//! Reads the remaining rate limits from a response's headers.
 
 use std::time::{Duration, SystemTime};
 
@@ -8,8 +8,8 @@ use super::receive::header;
 use crate::providers::Quota;
 use crate::providers::wire::seconds;
 
-/// The quotas of requests and of tokens. One that resets after `max_wait` is left out, since it is
-/// better met as an error than waited for.
+/// The quotas of requests and of tokens. A quota that resets later than `max_wait` is ignored,
+/// since getting an error is better than waiting that long.
 pub(super) fn quotas(response: &Response, max_wait: Duration) -> [Option<Quota>; 2] {
     let openai = |unit| {
         let left = header(response, &format!("x-ratelimit-remaining-{unit}"))?;
@@ -18,7 +18,7 @@ pub(super) fn quotas(response: &Response, max_wait: Duration) -> [Option<Quota>;
     let anthropic = |unit| {
         let left = header(response, &format!("anthropic-ratelimit-{unit}-remaining"))?;
         let reset = timestamp(header(response, &format!("anthropic-ratelimit-{unit}-reset"))?)?;
-        // The server's own clock is the one that the reset is on.
+        // The reset time is by the server's clock, so compare it with the response's `Date` header.
         let now = header(response, "date").and_then(|date| httpdate::parse_http_date(date).ok());
         Some((left, reset.duration_since(now.unwrap_or_else(SystemTime::now)).ok()?))
     };
@@ -28,7 +28,7 @@ pub(super) fn quotas(response: &Response, max_wait: Duration) -> [Option<Quota>;
     })
 }
 
-/// As Go writes it, such as `6m0s` or `12ms`, or a number of seconds.
+/// Parses a duration in Go's format, such as `6m0s` or `12ms`, or a plain number of seconds.
 fn duration(mut text: &str) -> Option<Duration> {
     let mut total = 0.0;
     while !text.is_empty() {

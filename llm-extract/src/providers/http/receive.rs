@@ -1,4 +1,4 @@
-//! Reads a response, whole or as a stream, within the limits on its size and its silences.
+//! Reads a response, whole or as a stream, within the size limit and the idle time-out.
 
 use std::time::{Duration, SystemTime};
 
@@ -114,7 +114,7 @@ impl Receiver<'_> {
             let message = "the server redirects, and a key never follows: set the final base URL";
             return Fault::permanent(ModelErrorKind::Api, message);
         }
-        // The status stands even if its body is lost.
+        // If the body cannot be read, still report the status.
         let body = self.read_whole(&mut response).await.unwrap_or_default();
         let mut error_body = ErrorBody::from_body(response.status().as_u16(), &body);
         error_body.fallback = self.describe(&response, &body);
@@ -125,7 +125,8 @@ impl Receiver<'_> {
         fault
     }
 
-    /// For an error with no message of its own. A proxy's HTML page says no more than its status.
+    /// Describes an error that has no message of its own. A proxy's HTML page is not quoted, since
+    /// it says no more than the status.
     fn describe(&self, response: &Response, body: &[u8]) -> String {
         let reason = match response.status().as_u16() {
             404 => "Not Found (check the base URL's path)",
@@ -154,7 +155,8 @@ fn encoding(response: &Response) -> Option<&'static str> {
     ["gzip", "deflate", "br", "zstd"].into_iter().find(|name| encodings.contains(name))
 }
 
-/// A server may ignore `stream`, and a proxy may answer in its place.
+/// Whether the response is a single body and not a stream. A server may ignore `stream`, or a proxy
+/// may answer in its place.
 fn is_one_document(response: &Response) -> bool {
     let content_type = header(response, "content-type").unwrap_or_default();
     content_type.starts_with("application/json") || content_type.starts_with("text/html")

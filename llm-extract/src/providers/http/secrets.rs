@@ -7,7 +7,8 @@ use crate::protocol::base64;
 /// A shorter value is a placeholder such as `x`, and hiding it would garble the message.
 const MIN_BYTES: usize = 6;
 
-/// The longest come first, so that no secret is left half hidden by one inside it.
+/// The secrets to redact, longest first, so that redacting a short one cannot leave part of a
+/// longer one visible.
 #[derive(Clone, Default)]
 pub(super) struct Secrets(Vec<String>);
 
@@ -22,7 +23,7 @@ impl Secrets {
         }
     }
 
-    /// Adds a URL's password and the values in its query, as they are sent and as they are read.
+    /// Adds a URL's password and the values in its query, both encoded and decoded.
     pub fn add_url(&mut self, url: &Url) {
         if let Some(password) = url.password() {
             self.add(password);
@@ -30,7 +31,7 @@ impl Secrets {
         }
         let pairs = url.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty());
         for (sent, (name, value)) in pairs.zip(url.query_pairs()) {
-            // Azure's errors speak of its version, which is no secret.
+            // Azure's errors mention the API version, which is not a secret.
             if name != "api-version" {
                 self.add(sent.split_once('=').map_or(sent, |(_, value)| value));
                 self.add(&value);

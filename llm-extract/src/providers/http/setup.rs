@@ -1,4 +1,4 @@
-//! Makes a model of the caller's settings, the environment and the provider's preset.
+//! Builds a model from the caller's settings, the environment and the provider's preset.
 
 use std::sync::Arc;
 
@@ -18,14 +18,14 @@ use crate::protocol::{ModelError, ModelInfo};
 use crate::providers::wire::is_openai_model;
 
 impl HttpModelBuilder {
-    /// The model. Nothing is sent yet.
+    /// Builds the model. No request is sent yet.
     ///
     /// # Errors
     ///
     /// [`ModelErrorKind::Config`](crate::ModelErrorKind::Config) for a missing key, region or
     /// project, or a URL or header that is not valid.
     pub fn build(self) -> Result<HttpModel, ModelError> {
-        // In a URL's path, dots alone would lead somewhere else.
+        // The name goes into a URL's path, where `.` or `..` would change the path.
         if self.model.contains(char::is_control) || matches!(self.model.as_str(), "." | "..") {
             return Err(config(format!("{:?} cannot be a model's name", self.model)));
         }
@@ -105,7 +105,8 @@ impl HttpModelBuilder {
         }
     }
 
-    /// A later header replaces an earlier one. Any that is not the preset's own may hold a key.
+    /// Builds the default headers, in which a later one replaces an earlier one. The key and the
+    /// user's own headers are added to `secrets`.
     fn headers(
         &self,
         preset: &Preset,
@@ -156,7 +157,8 @@ fn setting(given: &Option<String>, variables: &[&str]) -> Option<String> {
     given.clone().or_else(|| variables.iter().find_map(|name| variable(name)))
 }
 
-/// The fields themselves are never stored, since one of them may hold a key.
+/// A hash of the user's body fields. The fields themselves are never stored, since one of them may
+/// hold a key.
 fn digest(body_fields: &[(String, Value)]) -> Option<String> {
     let mut fields = serde_json::to_value(body_fields).ok().filter(|_| !body_fields.is_empty())?;
     // Whether a `Value` sorts its keys depends on the program's other dependencies.

@@ -1,4 +1,5 @@
-//! Sends a request, and retries it after a transient fault, an expired token or a refused extra.
+//! Sends a request, and retries it after a transient fault, an expired token or a refused optional
+//! field (an `Extra`).
 
 use std::time::Duration;
 
@@ -18,8 +19,8 @@ use crate::providers::wire::{Cut, Extra, Fault, Question};
 const MAX_BACKOFF: Duration = Duration::from_secs(8);
 /// A model may reason, or a CPU read a prompt, for minutes before the first event.
 const MIN_IDLE_TIMEOUT: Duration = Duration::from_secs(300);
-/// A throttled request uses up no retries while the server answers others. This bounds how often
-/// it is sent.
+/// A throttled request does not use up its retries while the server is answering others. This caps
+/// how many times it is sent.
 const MAX_THROTTLED_REQUESTS: u32 = 100;
 const MAX_MESSAGE_CHARS: usize = 1000;
 
@@ -97,7 +98,8 @@ impl Transport {
             let on_text = on_text.as_mut().map(|on_text| &mut **on_text as OnText<'_>);
             let mut fault = match self.send_once(&call, &mut progress, on_text).await {
                 Ok(mut reply) => {
-                    // Only now is it known that the errors were about these extras.
+                    // The request works without the withheld extras, which confirms that they
+                    // caused the errors.
                     call.question.withheld.iter().for_each(|extra| call.question.leave_out(*extra));
                     reply.requests = progress.requests;
                     reply.request_id = progress.request_id.or_else(|| reply.response_id.clone());
@@ -151,7 +153,8 @@ impl Transport {
         false
     }
 
-    /// `delay` is our own wait before the next request, if there is to be one.
+    /// Classifies a fault for the limiter. `delay` is our own backoff before the next request, if
+    /// there will be one.
     fn setback(&self, fault: &Fault, delay: Option<Duration>, status: Option<u16>) -> Setback {
         match (fault.cut, status) {
             (Some(Cut::TimedOut), _) | (Some(Cut::Broke), Some(200..300)) => Setback::Lost,
@@ -228,8 +231,8 @@ impl Transport {
 
 /// The extra to leave out of the next request, if the fault may be a refusal of one.
 fn refused_extra(question: &Question<'_>, fault: &Fault, status: Option<u16>) -> Option<Extra> {
-    // An error may not say what it refuses. Most models lack token probabilities, and asking for
-    // them must never cost an answer or a schema.
+    // An error may not say what it refuses. Most models lack token probabilities, so suspect that
+    // field before failing or stepping down.
     let may_be_logprobs = question.sent.contains(Extra::Logprobs)
         && fault.refuses_the_request()
         && matches!(status, Some(400 | 422));

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::text::excerpt;
 
-/// How many characters before the first that differs are shown, and how many in all.
+/// How many characters are shown before the first difference, and how many in total.
 const LEAD: usize = 20;
 const SHOWN: usize = 80;
 const PLACES_SHOWN: usize = 3;
@@ -61,7 +61,8 @@ impl Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // JSON objects compare as equal in any order, and a model does not read them so.
+        // JSON objects are equal whatever the order of their keys, but the order matters to a model
+        // and to a recording's file name.
         if self.places.is_empty() {
             return f.write_str("differs in the order of the schema's properties, or was edited");
         }

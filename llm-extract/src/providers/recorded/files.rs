@@ -67,7 +67,8 @@ pub(super) enum Answer {
 }
 
 impl Answer {
-    /// `None` for an error that says nothing of the request, such as a time-out or a bad key.
+    /// The answer to record. It is `None` for an error that the request did not cause, such as a
+    /// time-out or a bad key.
     pub fn of(result: &Result<Reply, ModelError>) -> Option<Self> {
         use ModelErrorKind::{Filtered, InputTooLong, SchemaRefused, UnsupportedInput};
         match result {
@@ -202,7 +203,7 @@ impl Folder {
         }
     }
 
-    /// The file appears whole, also when several tests record at once.
+    /// Writes the file atomically, since several tests may record at once.
     fn write(&self, path: &Path, content: &impl Serialize) -> Result<(), ModelError> {
         let part = path.with_extension(format!("{:x}.part", RandomState::new().hash_one(path)));
         let write = || {

@@ -42,10 +42,12 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    /// Replays what `folder` has, and asks `model` for the rest and stores it.
+    /// Replays the replies that `folder` already has. Any other request goes to `model`, and its
+    /// reply is stored.
     pub fn new(model: impl Model, folder: impl Into<PathBuf>) -> Self {
         let (mut info, path) = (model.info(), folder.into());
-        // Replies that were recorded with every key required are found only by the same requests.
+        // If the folder was recorded with schemas that require every key, keep that dialect.
+        // Otherwise no request would match its recording.
         let stored = Folder::read_info(&path, &format!("{}/{}", info.provider, info.name));
         if info.dialect == Dialect::LlamaCpp
             && stored.is_ok_and(|stored| stored.dialect == Dialect::LlamaCppAllKeys)
@@ -56,9 +58,9 @@ impl Recorded {
         Self { model: Some(Arc::new(model)), info, folder }
     }
 
-    /// Only replays what was recorded of `model`, which is named as `provider/model`. Any other
-    /// request is an error that says how it differs from the nearest recording. If the model was
-    /// recorded with several sets of body fields, the set that was recorded last is replayed.
+    /// Replays the recordings of `model`, which is named as `provider/model`, and never calls it. A
+    /// request that was not recorded gives an error that says how it differs from the nearest
+    /// recording. If the model was recorded with several sets of body fields, the last set is used.
     ///
     /// # Errors
     ///
@@ -86,7 +88,7 @@ impl Recorded {
             (None, Some(model)) => model,
             (None, None) => return Err(config(self.folder.describe_miss(request))),
         };
-        // A folder that cannot be written is found before a reply is paid for.
+        // Write first, so that an unwritable folder fails before a reply is paid for.
         self.folder.store_info(&self.info)?;
         let result = match on_text {
             Some(on_text) => model.stream(request, on_text).await,

@@ -109,7 +109,7 @@ impl Format for Anthropic {
             "content_block_delta" if delta["type"] == "text_delta" => {
                 draft.text.extend(delta["text"].as_str());
             }
-            // A server's own tools stream their input too, and have no open call.
+            // Server-side tools stream their input too. No call is open for them, so it is ignored.
             "content_block_delta" if delta["type"] == "input_json_delta" => {
                 if let Some(arguments) = draft.open_call(index) {
                     arguments.extend(delta["partial_json"].as_str());

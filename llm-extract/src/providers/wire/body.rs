@@ -9,7 +9,8 @@ use crate::schema::Schema;
 
 pub(crate) struct Body {
     pub fields: Value,
-    /// The keys and indices that lead to the null which stands for the schema, if there is one.
+    /// The path to the null placeholder that the schema replaces when the body is serialized. It is
+    /// empty if there is no schema.
     schema_path: &'static [&'static str],
 }
 

@@ -1,4 +1,4 @@
-//! A reply as it is gathered, from one body or from the events of a stream.
+//! Accumulates a reply, from one body or from the events of a stream.
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -70,7 +70,8 @@ impl Draft {
 
     /// The tool call with this index, which is added if it is new.
     pub fn call(&mut self, index: usize) -> &mut ToolCall {
-        // Calls interleave only with their neighbours, and a bound keeps the search linear.
+        // Only nearby calls are interleaved, so searching the last few is enough and keeps the
+        // total time linear.
         let mut recent = self.calls.iter().enumerate().rev().take(64);
         let at = recent.find(|(_, call)| call.index == index).map(|(at, _)| at);
         let at = at.unwrap_or_else(|| {
@@ -121,8 +122,8 @@ impl Draft {
         }
     }
 
-    /// Takes the `whole` reply, with which some streams end. It repeats the pieces, so it replaces
-    /// them and is not appended. If it contradicts them, the reply is an error.
+    /// Handles the `whole` reply that some streams send at their end. It repeats the streamed
+    /// pieces, so it replaces them. If it contradicts them, that is an error.
     pub fn confirm(&mut self, whole: Self, mode: Mode) -> Result<(), Fault> {
         if !whole.refusal.is_empty() {
             self.refusal = whole.refusal;
@@ -161,8 +162,8 @@ impl Draft {
         }
     }
 
-    /// LM Studio applies a grammar to a reasoning model's first words, and files them as
-    /// reasoning. Real reasoning is prose, so it is never one JSON value from end to end.
+    /// LM Studio applies a grammar to a reasoning model's first words, and returns the resulting
+    /// answer as reasoning. Real reasoning is prose, so it is never one JSON value from end to end.
     fn has_answer_as_reasoning(&self, mode: Mode) -> bool {
         matches!(mode, Mode::Native | Mode::Json)
             && matches!(self.ending, Some(Ending::Finished(Finish::Stop)))
@@ -173,8 +174,8 @@ impl Draft {
 
     pub fn into_reply(mut self, question: &Question<'_>) -> Result<Reply, Fault> {
         let mode = question.mode();
-        // The parser is shown the whole of such a call, so that it does not take the arguments
-        // for the answer.
+        // Wrap a call of another tool with its name, so that the parser refuses it and does not
+        // take its arguments for the answer.
         for call in self.calls.iter_mut().filter(|call| call.is_of_another_tool(question)) {
             let name = Value::from(call.name.as_str());
             call.arguments = format!(r#"{{"name": {name}, "arguments": {}}}"#, call.arguments);

@@ -1,7 +1,7 @@
 //! Extras: the optional fields of a request, which some models refuse.
 //!
-//! A list of which model takes what would soon be out of date. So an extra is sent until a model refuses it, and is
-//! left out from then on.
+//! A list of which model takes what would soon be out of date. So an extra is sent until a model
+//! refuses it, and is left out from then on.
 
 use std::fmt;
 use std::sync::atomic::{AtomicU16, Ordering};

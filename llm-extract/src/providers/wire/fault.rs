@@ -1,4 +1,4 @@
-//! Sorts what went wrong with one request by what can be done about it.
+//! Classifies the failure of one request, so that the caller knows whether to retry it.
 
 use std::time::Duration;
 
@@ -20,7 +20,8 @@ pub(crate) struct Fault {
     pub wait: Option<Duration>,
     pub request_id: Option<String>,
     pub generated: Option<Box<Usage>>,
-    /// Set if the error only reports how a generation ended, with its text if it has one.
+    /// Set if the error only reports how a generation ended, such as at the token cap. It holds
+    /// that ending, and any text that was generated.
     pub(super) generation: Option<Box<(Ending, String)>>,
 }
 
@@ -103,7 +104,8 @@ impl Fault {
         Self::permanent(ModelErrorKind::Api, message)
     }
 
-    /// An `error` inside a 200. Its `code` may be the status that it stands for.
+    /// The fault for an `error` field inside a 200 response. Its `code` may hold the real HTTP
+    /// status.
     pub(super) fn from_error(error: &Value, mode: Mode) -> Self {
         let code = &error["code"];
         let code = code.as_u64().or_else(|| code.as_str()?.parse().ok());
@@ -119,7 +121,7 @@ pub(crate) struct ErrorBody {
     request_id: Option<String>,
     /// The message to use if the error has none.
     pub fallback: String,
-    /// The error's type, where that comes apart from the body.
+    /// The error's type, if it came in a header and not in the body.
     pub label: Option<String>,
     /// The `x-should-retry` header, which overrides the status.
     pub should_retry: Option<bool>,
@@ -197,16 +199,17 @@ impl ErrorBody {
         }
     }
 
-    /// The text in which signs are looked for. A gateway's quoting of JSON in JSON is undone.
+    /// The error's text in lower case, for matching against the known messages in `signs`.
+    /// Backslashes are removed, since a gateway may quote JSON inside JSON.
     pub(super) fn words(&self) -> String {
         let text = |name| self.error[name].as_str().unwrap_or_default();
-        // Groq says there, in place of a generation, that the cap was reached.
+        // When the token cap was reached, Groq says so in `failed_generation`.
         let note = Some(text("failed_generation")).filter(|note| !note.contains('{'));
         let words = format!("{} {} {}", text("param"), self.message(), note.unwrap_or_default());
         words.replace('\\', "").to_lowercase()
     }
 
-    /// The fields that a program is meant to read, each as `name=value`.
+    /// The error's machine-readable fields, such as its type and code, each as `name=value`.
     pub(super) fn labels(&self) -> String {
         let (error, metadata) = (&self.error, &self.error["metadata"]);
         let violations = self.details().filter_map(|d| d["violations"].as_array()).flatten();

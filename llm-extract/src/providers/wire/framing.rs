@@ -23,7 +23,7 @@ pub(super) struct Frames {
     after_cr: bool,
     /// The data so far of a server-sent event.
     data: Vec<u8>,
-    /// The lines that are no part of any event. Gemini can end a stream with an error that way.
+    /// The lines that belong to no event. Gemini can end a stream with an error in such lines.
     pub stray: Vec<u8>,
 }
 
@@ -121,7 +121,7 @@ fn number(big_endian: &[u8]) -> usize {
     big_endian.iter().fold(0, |number, byte| number << 8 | usize::from(*byte))
 }
 
-/// The bytes before their CRC-32, if it is right.
+/// Checks the CRC-32 at the end of `bytes`, and returns the content before it if it matches.
 fn checked(bytes: &[u8]) -> Option<&[u8]> {
     let (content, sum) = bytes.split_last_chunk()?;
     let shift = |crc: u32, _| (crc >> 1) ^ (0xedb8_8320 * (crc & 1));

@@ -11,7 +11,7 @@ pub(super) fn read(list: &Value) -> Logprobs {
 }
 
 fn entry(entry: &Value) -> (Vec<u8>, f64) {
-    // A token that holds part of a character is spelled exactly only by its bytes.
+    // Prefer `bytes`, since the `token` string cannot represent part of a character.
     let bytes = serde::Deserialize::deserialize(&entry["bytes"])
         .unwrap_or_else(|_| entry["token"].as_str().unwrap_or_default().into());
     // Protobuf's JSON leaves out a zero, and other servers write minus infinity as null.

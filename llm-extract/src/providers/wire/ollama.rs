@@ -101,8 +101,8 @@ impl Format for Ollama {
     }
 }
 
-/// Ollama loads the model again for each new size, smaller ones included. So sizes are powers of
-/// two, and never go down. Ollama lowers one that is over the model's own limit.
+/// The context size to ask for. Ollama reloads the model whenever the size changes, so we use
+/// powers of two and never go down. Ollama itself lowers a size that is over the model's limit.
 fn context_size(question: &Question<'_>) -> u64 {
     let request = question.request;
     let needed = tokens::generous(request) + u64::from(request.max_output_tokens);

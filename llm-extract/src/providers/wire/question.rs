@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Extra, Extras, Format};
 use crate::protocol::{Effort, Mode, ModelError, Request};
 
-/// What a model's earlier requests have shown. All of its calls share this.
+/// What we have learnt about a model from earlier requests. All calls to the model share it.
 #[derive(Default)]
 pub(crate) struct Learned {
     /// The extras that the model is known not to take.
@@ -93,8 +93,9 @@ impl Question<'_> {
         (has_stable_part && self.sends(Extra::Cache)).then_some(stable)
     }
 
-    /// From GPT-5.6 on, OpenAI charges for caching each whole prompt unless it is told to cache
-    /// only what is marked. Earlier models cache for free, and refuse to be told.
+    /// Whether to tell OpenAI to cache only the marked part of the prompt. From GPT-5.6 on, it
+    /// otherwise charges for caching each whole prompt. Earlier models cache for free, and refuse
+    /// this option.
     pub(super) fn sends_explicit_caching(&self) -> bool {
         let model = self.model.strip_prefix("openai/").unwrap_or(self.model);
         let may_charge = match gpt_version(model) {

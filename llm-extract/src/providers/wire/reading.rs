@@ -43,8 +43,8 @@ impl<'a> ResponseReader<'a> {
         self.draft.closed
     }
 
-    /// Ends a stream, whose connection may have `broken`. A reply whose stop reason has come is
-    /// kept even then, since only its usage can be missing.
+    /// Ends a stream. `broken` is the fault, if the connection broke. A reply whose stop reason has
+    /// come is kept even then, since only its usage can be missing.
     pub fn end_stream(&mut self, broken: Option<Fault>) -> Result<(), Fault> {
         self.frames.close();
         while !self.is_closed()

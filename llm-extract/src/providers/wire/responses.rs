@@ -111,7 +111,8 @@ impl Format for Responses {
     }
 }
 
-/// Nothing is stored, so a model's earlier turn goes back as plain text, with no ids.
+/// We ask the server to store nothing, so a model's earlier turn is sent back as plain text with no
+/// ids.
 fn message(message: &Message) -> Value {
     let is_text = message.parts.iter().all(|part| matches!(part, Part::Text(_)));
     let content: Value = match is_text || message.role == Role::Assistant {
@@ -154,7 +155,7 @@ fn read(response: &Value, question: &Question<'_>, draft: &mut Draft) -> Result<
             }
         }
     }
-    // These are better than a stream's, whose tokens come without their bytes.
+    // Prefer these to the streamed log-probabilities, whose tokens come without their bytes.
     if !whole.logprobs.is_empty() {
         draft.logprobs = std::mem::take(&mut whole.logprobs);
     }
@@ -169,7 +170,7 @@ fn read(response: &Value, question: &Question<'_>, draft: &mut Draft) -> Result<
     let cap = question.request.max_output_tokens.max(MIN_CAP);
     draft.ending =
         match (response["status"].as_str(), response["incomplete_details"]["reason"].as_str()) {
-            // llama.cpp calls a reply that it cut off `completed`.
+            // llama.cpp reports `completed` even for a reply that it cut off.
             (Some("completed"), _) if draft.usage.output_tokens >= cap.into() => {
                 Some(Ending::Finished(Finish::Length))
             }

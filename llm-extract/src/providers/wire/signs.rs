@@ -7,7 +7,7 @@
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Meaning {
     BadKey,
-    /// A limit that no wait will lift.
+    /// The account has no credit or quota left, so retrying soon cannot help.
     NoCredit,
     Filtered,
     /// The model generated, and reached the cap.
@@ -25,16 +25,17 @@ pub(super) enum Meaning {
 /// Where a row's signs are looked for.
 #[derive(Clone, Copy)]
 enum Place {
-    /// In the fields that a program is meant to read, each written as `name=value`.
+    /// In the error's machine-readable fields, each written as `name=value`.
     Labels,
-    /// In those and the message, whatever the status.
+    /// In those fields and the message, whatever the status.
     Anywhere,
-    /// In those and the message, with one of these statuses or with none.
+    /// In those fields and the message, if the status is one of these or the error came inside a
+    /// 200.
     With(&'static [u16]),
 }
 
-/// The statuses that blame the request. A step down to a weaker mode is remembered, so a fault of
-/// the server must not cause one.
+/// The statuses that mean the request itself is wrong. A step down to a weaker mode is remembered,
+/// so a server error must never cause one.
 const REFUSED: Place = Place::With(&[400, 404, 422]);
 /// llama.cpp and Ollama answer a bad request with a 500 too.
 const REFUSED_OR_500: Place = Place::With(&[400, 404, 422, 500]);
@@ -152,7 +153,7 @@ const SIGNS: &[(Meaning, Place, &[&str])] = &[
             "support the outputconfig",
             "support the strict",
             "support tool use",
-            // Gemini. The last is all that it says of some schemas.
+            // Gemini. For some schemas, it gives only the last, generic message.
             "too many states for serving",
             "maximum allowed nesting depth",
             "ref loops are only supported",
@@ -172,7 +173,7 @@ const SIGNS: &[(Meaning, Place, &[&str])] = &[
         Meaning::SchemaRefused,
         REFUSED_OR_500,
         &[
-            // llama.cpp. The last follows a grammar that it dropped silently.
+            // llama.cpp. It gives the last message after it has silently ignored a grammar.
             "json schema conversion failed",
             "unable to generate parser",
             "failed to initialize samplers",

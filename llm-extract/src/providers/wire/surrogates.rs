@@ -17,7 +17,8 @@ impl Surrogates {
         self.held.is_some()
     }
 
-    /// Takes a first half off the end of a string, and puts it before a second half that starts one.
+    /// Removes a high surrogate from the end of a string, and puts it back before the low surrogate
+    /// that starts a string in a later event.
     pub fn join(&mut self, event: &[u8]) -> Result<Vec<u8>, Fault> {
         let mut joined = Vec::with_capacity(event.len());
         let mut rest = event;

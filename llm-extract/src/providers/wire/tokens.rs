@@ -1,4 +1,4 @@
-//! Estimates a prompt's tokens with no tokenizer, from below and from above.
+//! Gives a lower and an upper estimate of a prompt's tokens, without a tokenizer.
 
 use super::{Fault, Question};
 use crate::protocol::{ModelErrorKind, Part, Request, Usage};
@@ -43,7 +43,8 @@ fn fewest_in(text: &str) -> u64 {
     letters.map(|letters| letters.map(tenths).sum::<u64>().max(10)).sum::<u64>() / 10
 }
 
-/// An upper estimate of the prompt's tokens. A digit or a mark is often a token by itself.
+/// An upper estimate of the prompt's tokens. A digit or a punctuation mark is often a token by
+/// itself.
 pub(super) fn generous(request: &Request) -> u64 {
     let sixths = |byte: u8| match byte {
         b'a'..=b'z' | b' ' => 2,

@@ -17,7 +17,8 @@ use crate::protocol::ModelError;
 use crate::providers::http::connection::cannot_set_up;
 use crate::providers::http::variable;
 
-/// Off AWS, nothing answers at the instance's address, and the search for credentials must end.
+/// Outside AWS, the instance metadata service never answers, so the search for credentials needs a
+/// short time-out.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) struct Signer(reqsign_core::Signer<Credential>);
@@ -32,7 +33,8 @@ impl Signer {
         // Every service but S3 signs a path that is encoded a second time.
         let signer = RequestSigner::new("bedrock", region)
             .with_percent_encoding_mode(PercentEncodingMode::Double);
-        // A key that the user names is used alone, so that no other identity can stand in for it.
+        // If the user set an access key, try no other source, so that a mistake never falls back on
+        // another identity.
         Ok(Self(match variable("AWS_ACCESS_KEY_ID") {
             Some(_) => reqsign_core::Signer::new(context, EnvCredentialProvider::new(), signer),
             None => reqsign_core::Signer::new(context, DefaultCredentialProvider::new(), signer),
@@ -53,7 +55,7 @@ impl Signer {
     }
 }
 
-/// The files, network, programs and hashes that `reqsign` leaves to its user.
+/// Supplies the file access, HTTP client, command execution and hashing that `reqsign` needs.
 #[derive(Clone, Debug)]
 struct Host(Client);
 

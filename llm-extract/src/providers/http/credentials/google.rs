@@ -38,7 +38,8 @@ enum Source {
 }
 
 impl Source {
-    /// A file that the user names is used alone, so that no other identity can stand in for it.
+    /// If the user names a credentials file, no other source is tried, so that a mistake never
+    /// falls back on another identity.
     async fn find() -> Result<Self, BoxError> {
         let Some(path) = std::env::var_os(FILE_VARIABLE) else {
             return Ok(Self::Provider(gcp_auth::provider().await?));
@@ -79,7 +80,7 @@ struct Login {
 impl Login {
     async fn token(&self) -> Result<String, BoxError> {
         let url = Url::parse(self.token_uri.as_deref().unwrap_or(TOKEN_URL))?;
-        // A form is encoded as a URL's query is.
+        // A form body has the same encoding as a URL's query, so build it as one.
         let mut form = url.clone();
         form.query_pairs_mut().clear().extend_pairs([
             ("grant_type", "refresh_token"),

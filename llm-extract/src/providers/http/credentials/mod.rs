@@ -1,4 +1,4 @@
-//! How a request proves who sends it: by a key, a token that expires, or a signature.
+//! Authenticates a request with an API key, an expiring token or a signature.
 
 #[cfg(feature = "aws")]
 mod aws;
@@ -28,7 +28,7 @@ pub(super) enum Auth {
     Header(&'static str),
 }
 
-/// A cloud that has its own places to look for credentials.
+/// A cloud with its own default chain of credential sources.
 #[derive(Clone, Copy)]
 pub(super) enum Ambient {
     Aws,
@@ -36,7 +36,7 @@ pub(super) enum Ambient {
 }
 
 pub(super) enum Credentials {
-    /// A key among the client's headers, or none at all.
+    /// The key is already in the client's default headers, or no key is needed.
     Fixed,
     Tokens {
         source: TokenSource,
@@ -88,7 +88,7 @@ impl Credentials {
         match self {
             Self::Fixed => Ok(None),
             Self::Tokens { source, current } => {
-                // Held while the source works, so that calls in flight share one refresh.
+                // Hold the lock while fetching a token, so that concurrent calls share one refresh.
                 let mut current = current.lock().await;
                 let token = match current.take().filter(|token| Some(token.as_str()) != refused) {
                     Some(token) => token,

@@ -103,7 +103,7 @@ impl Anthropic {
 }
 
 impl Engine for Anthropic {
-    /// The list around the lines takes a few bytes of the 256 MB.
+    /// The limit is 256 MB, less some room for the JSON that wraps the requests.
     fn limits(&self) -> (usize, u64) {
         (100_000, 255_000_000)
     }

@@ -22,7 +22,7 @@ use crate::providers::{Engine, Search, Status, Submission, Work, file_error};
 pub(super) struct Gemini(pub Service);
 
 impl Gemini {
-    /// `name` is such as `batches/123`.
+    /// The URL of a resource, from a `name` such as `batches/123`.
     fn at(&self, name: &str) -> Url {
         join(versioned(self.0.base(), "v1beta"), &name.split('/').collect::<Vec<_>>())
     }
@@ -108,7 +108,8 @@ impl Gemini {
         if !is_whole && state.ends_with("SUCCEEDED") {
             return Err(self.0.missing("full list of results"));
         }
-        // Inside JSON's strings a line break is escaped, so these are only layout.
+        // JSON escapes line breaks inside strings, so any raw ones are only formatting and can be
+        // removed.
         let lines: String = inline
             .iter()
             .flatten()
@@ -120,8 +121,8 @@ impl Gemini {
     }
 }
 
-/// The results that a job holds itself, as one made of a file may too. A `Value` would round the
-/// numbers in a tool call.
+/// The results that are embedded in the job itself, which can happen even if the input was a file.
+/// They stay as raw JSON, since a `Value` would round the numbers in a tool call.
 fn inlined<'a>(job: &'a RawValue, output: &[&str]) -> Option<Vec<&'a RawValue>> {
     let mut path = output.iter().chain(&["inlinedResponses"; 2]);
     let list = path.try_fold(job, |object, key| {
@@ -131,8 +132,8 @@ fn inlined<'a>(job: &'a RawValue, output: &[&str]) -> Option<Vec<&'a RawValue>> 
 }
 
 impl Engine for Gemini {
-    /// Gemini states no limit on the count. A job that expires gives no result at all, so this
-    /// keeps each to the size of the others' jobs.
+    /// Gemini states no limit on the count. A job that expires gives no result at all, so we use
+    /// the same limit as Anthropic and Azure.
     fn limits(&self) -> (usize, u64) {
         (100_000, 2_000_000_000)
     }

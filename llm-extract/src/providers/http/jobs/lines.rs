@@ -1,4 +1,4 @@
-//! What each provider puts around a request or a response, to make it a line of a job.
+//! Wraps a request in each provider's format for a line of a batch job, and unwraps the response.
 
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -15,7 +15,7 @@ use crate::providers::wire::{ErrorBody, Extra, Fault, ResponseReader};
 
 #[derive(Clone, Copy)]
 pub(super) enum Envelope {
-    /// With the `url` of each line.
+    /// OpenAI's format. The string is the `url` field of each line.
     OpenAi(&'static str),
     Anthropic,
     Gemini,
@@ -24,7 +24,8 @@ pub(super) enum Envelope {
 pub(super) struct JobLines {
     model: Arc<Shared>,
     envelope: Envelope,
-    /// The extras that a result has seemed to refuse.
+    /// The optional request fields that earlier results seem to have refused. Later jobs leave them
+    /// out.
     withheld: Mutex<Vec<Extra>>,
 }
 
@@ -33,7 +34,7 @@ pub(super) struct JobLines {
 struct Line<'a> {
     #[serde(alias = "key")]
     custom_id: Option<String>,
-    /// Has Gemini's `key`, in results that came inline.
+    /// Holds Gemini's `key` when the results came inline.
     #[serde(default)]
     metadata: Value,
     #[serde(borrow)]
@@ -109,7 +110,8 @@ impl<'a> Response<'a> {
         }
     }
 
-    /// An error's type stands for the status that it would have come with.
+    /// Makes an error response. If there is no error status, one is inferred from the error's type
+    /// or code.
     fn of_error(error: &Value, status: Option<u16>) -> Self {
         let error = error.get("error").unwrap_or(error);
         let names = [&error["type"], &error["code"]].map(|name| name.as_str().unwrap_or_default());
@@ -170,7 +172,7 @@ impl JobLines {
             }
             Err(fault) => fault,
         };
-        // Writing the body again shows which extras it had.
+        // Rebuild the request's body to find out which optional fields it had.
         if let Some(extra) = question.write(&[]).ok().and_then(|_| question.sent.refused_by(&fault))
         {
             let mut withheld = self.withheld.lock().unwrap_or_else(PoisonError::into_inner);

@@ -185,7 +185,7 @@ impl Engine for OpenAi {
     }
 }
 
-/// Azure's examples write it with a capital.
+/// The object's status in lower case, since Azure's examples capitalise it.
 fn status(object: &Value) -> String {
     object["status"].as_str().unwrap_or_default().to_lowercase()
 }

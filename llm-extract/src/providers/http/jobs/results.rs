@@ -41,8 +41,8 @@ impl Service {
         };
         let counts @ Counts { results, answered, others } = download().await?;
         let problem = match reported {
-            // Repeated results may hide missing ones. They are the provider's own, and so may be
-            // in its count, only if a second download has them too.
+            // Repeated results may hide missing ones. If a second download gives the same counts,
+            // the repeats come from the provider, and its total may include them.
             Some(reported)
                 if results < reported || answered < reported && download().await? != counts =>
             {
@@ -75,7 +75,7 @@ impl Service {
 struct Counts {
     /// The lines that are results.
     results: u64,
-    /// The different requests that they answer.
+    /// The number of distinct requests that those lines answer.
     answered: u64,
     /// The other lines that are not blank.
     others: u64,

@@ -14,9 +14,10 @@ use crate::providers::http::receive::header;
 use crate::providers::http::transport::Progress;
 use crate::providers::wire::{ErrorBody, Fault};
 
-/// A transfer is given the usual time-out, and a second more for each of these.
+/// An upload gets the usual time-out, plus the time that it would take at this speed.
 const MIN_BYTES_PER_SECOND: u64 = 100_000;
-/// A download's size is not known beforehand. It also ends if it is silent for the usual time-out.
+/// A download's size is not known beforehand, so its limit is generous. It also fails if no bytes
+/// arrive within the usual time-out.
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(86_400);
 const MAX_REDIRECTS: usize = 3;
 
@@ -37,7 +38,8 @@ impl Service {
         self.request(Method::POST, url).timeout(timeout).body(Body::wrap(upload))
     }
 
-    /// A URL that the server gave, moved to the base URL's host so that the key goes nowhere else.
+    /// Takes a URL that the server gave and moves it to the base URL's host, so that the key is
+    /// never sent anywhere else.
     pub fn own_url(&self, given: &str) -> Option<Url> {
         let (mut own, given) = (self.base(), self.base().join(given).ok()?);
         own.set_path(given.path());
@@ -157,7 +159,8 @@ impl Service {
         outcome.map_err(|error| transport.connection.fault(error))
     }
 
-    /// A field that must be there. Some servers write an absent one as `""`.
+    /// Reads a required string field. An empty one counts as missing, since some servers write `""`
+    /// for an absent field.
     pub fn text(&self, value: &Value, what: &str) -> Result<String, ModelError> {
         value
             .as_str()

@@ -17,7 +17,7 @@ pub(crate) enum Chat {
     OpenAi,
     /// An unknown server at `openai`'s base URL. It may be a gateway to OpenAI.
     UnknownServer,
-    /// A server that takes the format as most copy it, such as vLLM.
+    /// A server with the usual OpenAI-compatible API, such as vLLM.
     Compatible,
     OpenRouter,
     DeepSeek,
@@ -80,7 +80,8 @@ impl Format for Chat {
 }
 
 impl Chat {
-    /// OpenAI's newer models refuse `max_tokens`, and Ollama and DeepSeek ignore its successor.
+    /// OpenAI's newer models refuse `max_tokens`, and Ollama and DeepSeek ignore
+    /// `max_completion_tokens`.
     fn set_cap(self, question: &Question<'_>, body: &mut Body) {
         let (newer, older) = match self {
             Self::OpenAi => (true, false),

@@ -1,4 +1,5 @@
-//! An error for every sign. `errors.txt` has them under their meaning, as a status and a body.
+//! Checks that every sign has a sample error. `errors.txt` lists the samples under their meanings,
+//! each as a status and a body.
 
 use super::super::ErrorBody;
 use super::SIGNS;
