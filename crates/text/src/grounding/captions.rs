@@ -1,4 +1,5 @@
-//! Prefers the place whose caption has the field's name, so that `total` is not an equal subtotal.
+//! Prefers the occurrence whose caption (the words before it on its line) contains the field's
+//! name. So `total` points at `Total 10.00`, and not at `Subtotal 10.00`.
 
 use std::cmp::Reverse;
 

@@ -17,7 +17,7 @@ pub(super) fn is_digit(c: char) -> bool {
     digit(c).is_some()
 }
 
-/// The ASCII character that a typographic or full-width one, or a digit, stands for.
+/// Converts typographic punctuation, full-width characters and other scripts' digits to ASCII.
 pub(super) fn plain(c: char) -> char {
     match c {
         _ if c.is_ascii() => c,
@@ -80,13 +80,13 @@ pub(super) fn is_blank(c: char) -> bool {
 /// How far the helpers here scan to either side. The limit keeps a search linear.
 const REACH: usize = 40;
 
-/// The end of `text` whose characters pass `test`.
+/// The longest suffix of `text` whose characters pass `test`, up to `REACH` characters.
 pub(super) fn tail(text: &str, test: impl Fn(char) -> bool) -> &str {
     let start = text.char_indices().rev().take(REACH).take_while(|&(_, c)| test(c)).last();
     &text[start.map_or(text.len(), |(at, _)| at)..]
 }
 
-/// The start of `text` whose characters pass `test`.
+/// The longest prefix of `text` whose characters pass `test`, up to `REACH` characters.
 pub(super) fn head(text: &str, test: impl Fn(char) -> bool) -> &str {
     let last = text.char_indices().take(REACH).take_while(|&(_, c)| test(c)).last();
     &text[..last.map_or(0, |(at, c)| at + c.len_utf8())]

@@ -1,4 +1,5 @@
-//! Tells a label that a document gives as a value from the same word in a sentence.
+//! Distinguishes an enum label that a document gives as a value from the same word in an ordinary
+//! sentence.
 //!
 //! A model that knows no better label picks `Other`, and most texts have the word "other".
 

@@ -1,4 +1,4 @@
-//! One spelling for letters that differ only in case, width or the way an accent is encoded.
+//! Normalizes letters that differ only in case, width or the encoding of an accent.
 
 use unicode_normalization::char::{decompose_canonical, decompose_compatible};
 
@@ -8,7 +8,8 @@ use super::chars::plain;
 pub(super) fn fold_into(folded: &mut String, c: char) {
     let c = match c {
         _ if c.is_ascii() => return folded.push(c.to_ascii_lowercase()),
-        // Half-width katakana. Other compatibility forms stay apart: `10²` is not `102`.
+        // Half-width katakana. Other compatibility forms are left alone, so that `10²` does not
+        // become `102`.
         '\u{ff61}'..='\u{ff9f}' => return decompose_compatible(c, |part| folded.push(part)),
         'İ' => 'I',
         _ => plain(c),

@@ -9,15 +9,16 @@ use super::dates::Order;
 use super::numbers::Point;
 use crate::printable::excerpt;
 
-// The C library's date formats are partly those of standards that people do not follow, such as
-// ISO 8601 for Austria. So the order is listed here. All other regions put the day first.
+// Some of the C library's date formats follow standards that people do not use, such as ISO 8601
+// for Austria. So the orders are listed here. All other regions put the day first.
 const MONTH_FIRST: [&str; 3] = ["US", "PH", "PR"];
 const YEAR_FIRST: [&str; 9] = ["CN", "HU", "IR", "JP", "KR", "LT", "MN", "SE", "TW"];
 const MIXED_ORDER: [&str; 3] = ["CA", "PA", "ZA"];
 
 /// The order of a date's parts and the decimal mark, for a document that does not show them.
 ///
-/// It is parsed from a language tag, such as `en-GB`. The default settles nothing.
+/// It is parsed from a language tag, such as `en-GB`. The default assumes no order and no decimal
+/// mark.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Locale {
     pub(super) order: Option<Order>,

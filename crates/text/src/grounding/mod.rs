@@ -1,8 +1,9 @@
 //! Finds values in the text that they were read from.
 //!
-//! A [`Source`] holds the text. `words`, `numbers` and `dates` each index it and give every place of
-//! a value, and `tokens` tells them which digits are only parts of a date or a code. `placement` then
-//! chooses one place for each leaf (each string or number of a value), for the whole value at once.
+//! A [`Source`] holds the text. `words`, `numbers` and `dates` each index it, and list every place
+//! where a value occurs. `tokens` tells them which digits are only part of a date or a code.
+//! `placement` then chooses one place for each leaf (each string or number in a value), considering
+//! all the leaves together.
 
 mod captions;
 mod chars;

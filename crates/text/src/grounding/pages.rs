@@ -1,4 +1,4 @@
-//! Pages, which a form feed ends, and the headers and footers at their edges.
+//! Divides a text into pages at its form feeds, and finds the headers and footers.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -77,8 +77,8 @@ fn ends_clause(line: &str) -> bool {
     line.trim_end_matches(['"', '”', ')']).ends_with(['.', ',', ';', ':', '?', '!'])
 }
 
-/// Whether a line at a page's edge looks like no part of a sentence. `body` is the next line towards
-/// the middle of the page.
+/// Whether a line at a page's edge looks like a header or a footer, and not like part of a
+/// sentence. `body` is the next line towards the middle of the page.
 fn looks_like_margin(line: &Line<'_>, body: Option<&Line<'_>>) -> bool {
     if words(line.text).all(is_page_number) && !line.text.contains(['.', ',']) {
         return words(line.text).count() <= 2;

@@ -1,4 +1,4 @@
-//! One text, and every place of a value in it.
+//! One passage of text, with the indexes that find every occurrence of a value in it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -25,7 +25,8 @@ pub(super) struct Context<'a> {
 /// Each index is built when it is first needed.
 pub(super) struct Passage {
     pub text: Arc<str>,
-    /// Where the text starts in the whole input, if it is in that.
+    /// The passage's offset in the whole input. It is `None` for text outside the input, such as an
+    /// earlier turn of a conversation.
     pub offset: Option<usize>,
     line_starts: OnceLock<Vec<usize>>,
     borders: OnceLock<Borders>,
@@ -120,8 +121,8 @@ impl Passage {
         or(places, || self.columns.get_or_init(|| Columns::new(&self.text)).find(value))
     }
 
-    /// As text, `1234.5` may be `1,234.50`, and `9.00` is in `RM9.00`. But `7` is not `007`, and `1.1`
-    /// is not `1.10`.
+    /// Finds a string that holds a number. `1234.5` matches `1,234.50`, and `9.00` matches
+    /// `RM9.00`. But `7` does not match `007`, and `1.1` does not match `1.10`.
     fn find_number_as_text(&self, value: &str, context: Context<'_>) -> Vec<Place> {
         let mut places = self.find_number(value, context);
         places.retain(|place| {

@@ -14,20 +14,20 @@ pub(super) struct Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     Plain,
-    /// Printed otherwise than one would expect, as `1.00` is for `1`.
+    /// Printed in an unexpected form, such as `1.00` for `1`.
     Loose,
-    /// Over several lines of a table's cell, so the span takes in other cells.
+    /// Wrapped over several lines of a table's cell, so the span includes other cells.
     Wrapped,
-    /// A number in words, which digits are preferred to.
+    /// A number in words. Digits are preferred.
     InWords,
-    /// Most likely a part of something else, as a lone Chinese numeral is of a word.
+    /// Probably part of something else, as a single Chinese numeral is often part of a word.
     Fragment,
 }
 
 /// Another way to read a place.
 #[derive(Clone, Debug)]
 pub(super) struct Rival {
-    /// The text that reads in two ways. It may be more than the place.
+    /// The span of the ambiguous text. It may be longer than the place.
     pub printed: Range<usize>,
     pub meaning: String,
     /// Whether this reading is ruled out if another field is found in the rest of `printed`. In
@@ -42,21 +42,22 @@ impl Place {
         Self { span, fit, rival: None }
     }
 
-    /// The same place, where `printed` may also mean something else.
+    /// Marks the place as ambiguous: the text at `printed` may also have this `meaning`.
     pub fn or_else(self, printed: Range<usize>, meaning: impl ToString) -> Self {
         let meaning = meaning.to_string();
         let rival = Rival { printed, meaning, yields_to_sibling: false, is_regional: false };
         Self { rival: Some(Box::new(rival)), ..self }
     }
 
-    /// As [`Self::or_else`], unless another leaf takes some other part of `printed`.
+    /// As [`Self::or_else`], but the doubt is dropped if another leaf matches some other part of
+    /// `printed`.
     pub fn or_part_of(self, printed: Range<usize>, meaning: impl ToString) -> Self {
         let mut place = self.or_else(printed, meaning);
         place.rival.iter_mut().for_each(|rival| rival.yields_to_sibling = true);
         place
     }
 
-    /// The same place, which has another meaning in other countries.
+    /// Marks the place as ambiguous, because it has this other `meaning` in other countries.
     pub fn or_elsewhere(self, meaning: impl ToString) -> Self {
         let span = self.span.clone();
         let mut place = self.or_else(span, meaning);

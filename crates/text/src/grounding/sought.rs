@@ -1,4 +1,4 @@
-//! What is looked for.
+//! Describes the values to search for.
 
 /// One string or number of a value, to be looked for.
 #[derive(Clone, Debug)]
@@ -22,8 +22,8 @@ pub enum SoughtKind {
     TextOrDate,
     /// As text, but the punctuation at its ends and the quotation marks around it may differ.
     Quote,
-    /// As text. It is one of a few fixed words, so it counts in full only where the text gives it as
-    /// a value, as in `Category: Other`, and not in a sentence.
+    /// As text, for an enum's label. It is a clean match only where the text gives it as a value,
+    /// as in `Category: Other`. In a sentence, it gets a doubt.
     Label,
 }
 

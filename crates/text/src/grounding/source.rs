@@ -16,13 +16,15 @@ use crate::printable::excerpt;
 /// Whether a value was found, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Evidence {
-    /// The value is not in it.
+    /// The value is not in the text.
     Absent,
-    /// The value is in it.
+    /// The value is in the text.
     Present {
-        /// In bytes of the whole input. `None` in a passage that is no part of that.
+        /// The byte range in the whole input. It is `None` if the match is in a passage outside the
+        /// input, such as an earlier turn of a conversation.
         span: Option<Range<usize>>,
-        /// Set if the place also reads in another way, and nothing settles which is meant.
+        /// Set if the matched text can also be read in another way, and nothing shows which is
+        /// meant.
         other_reading: Option<OtherReading>,
     },
 }
@@ -49,12 +51,13 @@ pub struct Source {
 }
 
 impl Source {
-    /// A whole input.
+    /// A source with one passage, which is the whole input.
     pub fn new(text: Arc<str>) -> Self {
         Self::of([(text, Some(0))])
     }
 
-    /// Takes each passage with the offset at which it starts in the whole input, if it is in it.
+    /// A source with several passages. Each comes with its offset in the whole input, or `None` if
+    /// it is not part of the input.
     pub fn of(passages: impl IntoIterator<Item = (Arc<str>, Option<usize>)>) -> Self {
         let passages = passages.into_iter().map(|(text, offset)| Passage::new(text, offset));
         Self {
@@ -64,13 +67,15 @@ impl Source {
         }
     }
 
-    /// Says how to read the dates and decimals that the passages themselves do not settle.
+    /// Sets the locale, which decides how to read dates and decimals when the passages do not show
+    /// that.
     #[must_use]
     pub fn locale(self, locale: Locale) -> Self {
         Self { locale, ..self }
     }
 
-    /// Says whether the input has more than these passages, such as a picture.
+    /// Sets whether part of the input, such as a picture, is missing from the passages and so
+    /// cannot be searched.
     #[must_use]
     pub fn partly_searchable(self, is_partly_searchable: bool) -> Self {
         Self { is_partly_searchable, ..self }
@@ -86,7 +91,7 @@ impl Source {
         self.passages.first().map_or("", |passage| &passage.text)
     }
 
-    /// Whether the text is in it letter for letter, with its punctuation.
+    /// Whether any passage contains exactly this text, including its case and punctuation.
     pub fn contains(&self, text: &str) -> bool {
         self.passages.iter().any(|passage| passage.text.contains(text))
     }
@@ -97,7 +102,8 @@ impl Source {
         joined.find(value, kind).iter().filter_map(|place| joined.in_input(&place.span)).collect()
     }
 
-    /// The evidence for each leaf of one value. They come in the value's order.
+    /// Finds the evidence for each leaf of one value. Pass the leaves in the order in which the
+    /// value has them.
     pub fn locate(&self, leaves: &[Sought<impl Steps>]) -> Vec<Evidence> {
         if leaves.is_empty() {
             return Vec::new();
@@ -150,11 +156,12 @@ impl Source {
     }
 }
 
-/// The passages as one text, in the input's order, so that an item may lie across two of them.
+/// Treats the passages as one text, in the input's order, so that an item's fields may be in
+/// different passages.
 struct Joined<'a> {
     passages: &'a [Passage],
     locale: Locale,
-    /// Where each starts in that text, and its index.
+    /// Each passage's offset in the joined text, and its index.
     starts: Vec<(usize, usize)>,
 }
 
@@ -218,7 +225,7 @@ impl<'a> Joined<'a> {
         passage.offset.map(|offset| offset + span.start..offset + span.end)
     }
 
-    /// The passage that a span is in, and the span in that.
+    /// Converts a span of the joined text to its passage and the span within that passage.
     fn split(&self, span: &Range<usize>) -> (&'a Passage, Range<usize>) {
         let after = self.starts.partition_point(|&(start, _)| start <= span.start);
         let (start, index) = self.starts[after - 1];

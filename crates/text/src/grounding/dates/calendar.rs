@@ -26,7 +26,8 @@ impl Date {
         (1..=days).contains(&day).then_some(Self { year, month, day })
     }
 
-    /// A count of days. Its years start in March, so that a leap day is the last of its year.
+    /// The date as a day number, for comparing and subtracting dates. The formula starts each year
+    /// in March, so that a leap day comes last.
     pub fn days(self) -> i64 {
         let year = i64::from(self.year) - i64::from(self.month < 3);
         let month = i64::from((self.month + 9) % 12);
@@ -45,7 +46,7 @@ impl fmt::Display for Date {
 
 #[derive(Clone, Copy)]
 pub(in crate::grounding) struct Time {
-    /// Since midnight.
+    /// The minutes since midnight.
     pub minutes: i64,
     pub seconds: u32,
     pub zone: Option<Zone>,
@@ -64,7 +65,8 @@ impl Time {
         [local].into_iter().chain(offsets.map(move |offset| local - offset))
     }
 
-    /// Whether this time on `day` is the printed one. Zones count only if both have one.
+    /// Whether this time on `day` equals the `printed` time on `printed_day`. Zones are compared
+    /// only if both times have one.
     pub fn is_printed_as(self, day: i64, printed: Self, printed_day: i64) -> bool {
         let later = (day - printed_day) * 24 * 60 + self.minutes - printed.minutes;
         let is_same_minute = self.zone.zip(printed.zone).map_or(later == 0, |(ours, theirs)| {

@@ -1,4 +1,4 @@
-//! A position in a text, and the small steps that dates and times are read in.
+//! A cursor over a text, with the basic steps for parsing dates and times.
 
 use std::ops::RangeInclusive;
 
@@ -24,7 +24,7 @@ impl<'a> Cursor<'a> {
         &self.text[self.at..]
     }
 
-    /// Takes several steps, or none if one of them fails.
+    /// Runs `steps`, and leaves the cursor where it was if they fail.
     pub fn attempt<T>(&mut self, steps: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut ahead = *self;
         steps(&mut ahead).inspect(|_| *self = ahead)

@@ -1,4 +1,4 @@
-//! Finds the printed dates of a text, and the days that each may be.
+//! Finds the dates that are printed in a text, and the calendar days that each may mean.
 
 use std::ops::Range;
 
@@ -15,8 +15,8 @@ pub(super) struct Printed {
     /// The separator between the numbers, for a date whose form does not show the order of its
     /// parts.
     pub separator: Option<char>,
-    /// It may not be a date, as `1.13.10` may be a version. So it is no evidence for the order of
-    /// other dates.
+    /// Whether it may not be a date at all, as `1.13.10` may be a version. A weak date is not used
+    /// as evidence for the order of other dates.
     pub is_weak: bool,
 }
 
@@ -24,9 +24,10 @@ pub(super) struct Printed {
 pub(super) struct Reading {
     pub date: Date,
     pub order: Order,
-    /// For a year of two digits that is read in the less likely century, the likelier date.
+    /// If this reading puts a two-digit year in the less likely century, the date in the more
+    /// likely one.
     pub likelier: Option<Date>,
-    /// No year is printed, so it is that of a date nearby.
+    /// Whether the year was taken from a nearby date, because none is printed.
     pub is_borrowed: bool,
 }
 
@@ -46,7 +47,7 @@ pub(super) enum Year {
     Short(u32),
 }
 
-/// A date as it is read from one position.
+/// The result of parsing a date at one position in the text.
 #[derive(Default)]
 pub(super) struct Found {
     pub start: usize,

@@ -26,10 +26,11 @@ pub(super) struct Dates {
     /// In the text's order.
     printed: Vec<Printed>,
     times: Vec<(Range<usize>, Time)>,
-    /// Each day that a printed date may be, with the indexes of that date and of the reading. Sorted.
+    /// A sorted index of every reading of every date: its day number, the date's index and the
+    /// reading's index.
     by_day: Vec<(i64, usize, usize)>,
-    /// Each minute that a date and a time may be, as printed and in UTC, with the indexes of the
-    /// date, the reading and the time. Sorted.
+    /// A sorted index of dates with times: the minute (both as printed and in UTC), and the indexes
+    /// of the date, the reading and the time.
     by_minute: Vec<(i64, usize, usize, usize)>,
     /// The minute of the day of each time, with its index. Sorted.
     by_clock: Vec<(i64, usize)>,
@@ -66,8 +67,9 @@ impl Dates {
         Self { habits: Habits::new(text, &printed), printed, times, by_day, by_minute, by_clock }
     }
 
-    /// `document` has the dates of all passages, which settle the order of day and month.
-    /// `expected` is the order that counts where they do not.
+    /// Finds the places of `moment`. `document` has the dates of all passages, which may show
+    /// whether the day or the month comes first. If they do not, the locale's `expected` order is
+    /// used.
     pub fn find(&self, moment: Moment, document: &[&Self], expected: Option<Order>) -> Vec<Place> {
         let habits: Vec<_> = document.iter().map(|dates| &dates.habits).collect();
         let place =
@@ -108,7 +110,8 @@ impl Dates {
                 if !places.is_empty() || !wanted.is_midnight() || !is_neutral {
                     return places;
                 }
-                // A type that needs a time is given midnight for a date that has none.
+                // If the type needs a time and the document prints none, a model writes midnight.
+                // So midnight matches a date with no time.
                 on(date).into_iter().filter(|place| !self.has_time_beside(&place.span)).collect()
             }
         }
@@ -121,7 +124,7 @@ impl Dates {
     }
 }
 
-/// Doubts a time that was given a zone where the document has none.
+/// Adds a doubt if the value has a time zone and the document does not.
 fn check_zone(place: Place, wanted: Time, printed: Time) -> Place {
     if wanted.zone.is_none() || printed.zone.is_some() || place.rival.is_some() {
         return place;
@@ -150,7 +153,7 @@ pub fn days(text: &str) -> Vec<(u32, u32, u32)> {
     days
 }
 
-/// The most bytes that a date and its time take together.
+/// A date and a time are treated as adjacent only within this many bytes.
 const NEAR: usize = 80;
 
 /// The dates that a time may belong to: those near it on its line, or else the last before it.

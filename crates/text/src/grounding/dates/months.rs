@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use crate::grounding::chars::{is_letter, is_mark, tail};
 use crate::grounding::fold::fold_into;
 
-/// For each locale: the names, their short forms, and both as they stand outside a date.
+/// For each locale, four lists of month names: full and short as used in a date, and full and short
+/// as used alone.
 macro_rules! names_in {
     ($($locale:ident)*) => {
         [$({
@@ -16,8 +17,8 @@ macro_rules! names_in {
     };
 }
 
-/// How a name's end changes in a date, where the locale has only its plain form: Finnish
-/// `maaliskuuta`, Slovak `marca`, Slovene `januarja` and Serbian `oktobra`.
+/// The endings that a month's name takes in a date, for locales that list only its base form:
+/// Finnish `maaliskuuta`, Slovak `marca`, Slovene `januarja` and Serbian `oktobra`.
 const ENDINGS: [(&str, &str); 6] =
     [("kuu", "kuuta"), ("ber", "bra"), ("bar", "bra"), ("rec", "rca"), ("uar", "uarja"), ("", "a")];
 
@@ -47,7 +48,8 @@ static MONTHS: LazyLock<HashMap<String, u32>> = LazyLock::new(|| {
     months
 });
 
-/// Without accents, which capitals and receipts leave out.
+/// The look-up key for a word: in lower case and without accents, which capitals and receipts often
+/// leave out.
 fn key(word: &str) -> String {
     let mut key = String::new();
     word.chars().for_each(|c| fold_into(&mut key, c));

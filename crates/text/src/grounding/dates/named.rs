@@ -29,7 +29,8 @@ fn month_name(cursor: &mut Cursor<'_>) -> Option<u32> {
     month(cursor.skip(is_letter))
 }
 
-/// The month of `14 III 2023`. Only its year tells that from a product such as `2 X 50`.
+/// Reads a month in Roman numerals, as in `14 III 2023`. A four-digit year must follow, or it could
+/// be a product such as `2 X 50`.
 fn roman_month(cursor: &mut Cursor<'_>) -> Option<u32> {
     gap(cursor);
     let word = cursor.skip(is_letter);
@@ -40,7 +41,8 @@ fn roman_month(cursor: &mut Cursor<'_>) -> Option<u32> {
 /// Whether the number just read is neither part of an amount nor part of a time.
 fn is_whole(cursor: &Cursor<'_>) -> bool {
     let mut ahead = *cursor;
-    // A comma before four digits is that of `March 5,2024`, or a table's.
+    // A comma before four digits is not part of an amount. It is a separator, as in `March 5,2024`
+    // or a CSV row.
     !(cursor.goes_on(".:") || ahead.eat(',') && ahead.digits(2..=3).is_some())
 }
 
@@ -51,7 +53,8 @@ fn day(cursor: &mut Cursor<'_>) -> Option<u32> {
     Some(day)
 }
 
-/// The year that ends a date. Two digits on the next line, or before a word, are something else.
+/// Reads the year at the end of a date. Two digits do not count as a year if they are on the next
+/// line, or look like a count before a word.
 fn last_year(cursor: &mut Cursor<'_>) -> Option<Year> {
     cursor.attempt(|cursor| {
         // As in `Mar 5 10:00:00 UTC 2024`.
@@ -114,12 +117,12 @@ pub(super) fn day_first(cursor: &mut Cursor<'_>) -> Option<Found> {
     if has_own_day || is_apart && !matches!(year, Some(Year::Full(_))) {
         return None;
     }
-    // The rest of a range is a date of its own.
+    // Stop after the first day of a range, so that its second day is parsed as another date.
     *cursor = if is_range { after_day } else { *cursor };
     Some(Found::named(at, year, month, day))
 }
 
-/// The month whose name ends `before`, and where that starts.
+/// If `before` ends in a month's name, returns the name's offset and the month.
 fn month_before(before: &str) -> Option<(usize, u32)> {
     let before = before.strip_suffix(" the ").unwrap_or(before);
     let before = without_tail(before, |c| c.is_whitespace() || matches!(c, '.' | '-' | '/'));

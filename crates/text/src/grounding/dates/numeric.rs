@@ -1,11 +1,12 @@
-//! Dates that are all numbers, with marks or with the words for year, month and day between them.
+//! Parses numeric dates, whose parts are separated by punctuation or by the East Asian characters
+//! for year, month and day.
 
 use super::cursor::Cursor;
 use super::forms::{Found, Order, Year};
 use crate::grounding::chars::{head, is_blank, is_digit, is_letter, is_word, tail, without_tail};
 use crate::grounding::numbers::han;
 
-/// The names of eras, and the year before the first of each.
+/// The Japanese and Taiwanese eras, each with the offset to add to its years.
 const ERAS: [(&str, u32); 8] = [
     ("令和", 2018),
     ("平成", 1988),
@@ -17,7 +18,7 @@ const ERAS: [(&str, u32); 8] = [
     ("S", 1925),
 ];
 
-/// The era that ends `before`: where its name starts, and the year before its first.
+/// If `before` ends in an era's name, returns where the name starts and the era's offset in years.
 fn era(before: &str) -> Option<(usize, u32)> {
     let before = without_tail(before, is_blank);
     ERAS.iter().find_map(|&(name, base)| {
@@ -108,7 +109,7 @@ pub(super) fn numeric(cursor: &mut Cursor<'_>) -> Option<Found> {
     })
 }
 
-/// `14/07` or `14.07.`, as the rows of a statement have.
+/// A date with no year, such as `14/07` or `14.07.` in the rows of a bank statement.
 pub(super) fn yearless(cursor: &mut Cursor<'_>) -> Option<Found> {
     let (at, before) = (cursor.at, cursor.before());
     let (a, mark, b) = (cursor.digits(2..=2)?, cursor.mark("/.")?, cursor.digits(2..=2)?);

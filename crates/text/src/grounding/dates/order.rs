@@ -40,7 +40,8 @@ impl Habits {
                 readings.next().filter(|first| readings.all(|other| other.date == first.date));
             habits.days.extend(first.map(|reading| reading.date));
         }
-        // A date that is printed a second time in a plain form shows its order too.
+        // An ambiguous date also shows its order if the same day is printed elsewhere in an
+        // unambiguous form.
         for printed in firm() {
             let mut known =
                 likely(printed, true).filter(|reading| habits.days.contains(&reading.date));
@@ -56,7 +57,8 @@ impl Habits {
     }
 }
 
-/// The one order that the document's dates have: those with this separator, or else all.
+/// The order of the document's dates, if they all agree. If some dates use this separator, only
+/// those are considered.
 fn usual_order(separator: char, document: &[&Habits]) -> Option<Order> {
     let all = || document.iter().flat_map(|habits| &habits.orders);
     let has_alike = all().any(|&(other, _)| other == separator);
@@ -110,7 +112,8 @@ pub(super) fn place(
         None => readings.map(|reading| reading.date).find(|&other| other != day),
     };
     Some(match (rival, likelier) {
-        // Readings in one order differ in the year, which no locale settles.
+        // A locale can choose between day and month. It cannot help if the readings differ only in
+        // a borrowed year or in the century.
         (Some(other), _) if (other.month, other.day) != (day.month, day.day) || !is_borrowed => {
             place.or_elsewhere(other)
         }

@@ -1,4 +1,4 @@
-//! Decides which printed dates and times are certain, so that their digits are not matched as
+//! Decides which matches are certainly dates or times, so that their digits are not matched as
 //! numbers.
 
 use std::ops::Range;
@@ -24,7 +24,7 @@ impl Dates {
 fn date(text: &str, date: &Printed) -> Option<Token> {
     let printed = &text[date.span.clone()];
     if date.is_weak {
-        // `02.04.` is a day, but `12.10.` may be an amount at the end of a sentence.
+        // `02.04.` is a date, but `12.10.` may be an amount at the end of a sentence.
         let is_day = printed.ends_with('.')
             && (printed.starts_with('0') || text[date.span.end..].starts_with("  "));
         return is_day.then(|| Token::likely(date.span.clone(), Kind::DateOrTime));
@@ -55,10 +55,10 @@ fn time(text: &str, span: &Range<usize>) -> Option<Token> {
     let is_clock = printed.contains([':', '：', 'm', 'M', '分', '분'])
         || printed.to_ascii_lowercase().contains("uhr")
         || printed.contains(['時', '时', '시']) && !after.starts_with(['間', '间', '간']);
-    // German has `10 am 5. März` for a number and its date.
+    // In German, `10 am 5. März` means "10 on 5 March", so `am` may not mark a time.
     let is_preposition =
         printed.ends_with(" am") && after.starts_with(' ') && !printed.contains(':');
-    // `14 h 30` is a French time, or hours and their rate.
+    // `14 h 30` may be a French time, or 14 hours at a rate of 30.
     if printed.contains('h') && printed.ends_with(is_digit) {
         return Some(Token::likely(span.clone(), Kind::DateOrTime));
     }

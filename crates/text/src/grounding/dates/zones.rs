@@ -88,7 +88,8 @@ fn name(cursor: &mut Cursor<'_>) -> Option<Zone> {
     Some(Zone::Named(offsets))
 }
 
-/// The one zone that a text states for its times, as in `All times are UTC` or `Time (CET)`.
+/// The zone that a text states for all its times, as in `All times are UTC` or `Time (CET)`. It is
+/// `None` if the text states several.
 pub(super) fn stated(text: &str) -> Option<Zone> {
     let mut zones = starts(text, is_letter).filter_map(|at| {
         if !text.as_bytes().get(at..at + 3)?.iter().all(u8::is_ascii_uppercase) {

@@ -40,11 +40,13 @@ fn power(c: char) -> Option<i8> {
 }
 
 pub(in crate::grounding) fn is_numeral(c: char) -> bool {
-    // Hangul multiplies only digits: alone, these syllables are parts of other words.
+    // A Hangul multiplier counts only after digits. Alone, these syllables are parts of other
+    // words.
     digit(c).is_some() || power(c).is_some() && c < '가'
 }
 
-/// Whether the two characters are in one number. `千` after a postcode starts the name of a town.
+/// Whether two adjacent characters belong to one number. A digit followed by `千` does not count,
+/// since that may be a postcode and the name of a town.
 pub(in crate::grounding) fn is_one_numeral(left: char, right: char) -> bool {
     let is_large = |c| power(c).is_some_and(|power| power >= 4);
     is_numeral(left) && is_numeral(right) && (power(left).is_some() || power(right).is_some())
@@ -52,9 +54,11 @@ pub(in crate::grounding) fn is_one_numeral(left: char, right: char) -> bool {
         || is_large(left) && is_digit(right)
 }
 
-/// Reads on from `pending`, the digits that wait for a multiplier. Gives the value and the rest.
+/// Reads a numeral from `rest`. `pending` is any number before it that still awaits a multiplier.
+/// Returns the value and the remaining text.
 fn read(mut pending: Option<Value>, mut rest: &str) -> Option<(Value, &str)> {
-    // `total` has the finished myriads, and `myriad` what is below the next large multiplier.
+    // `total` sums the parts already multiplied by `万` (10,000) or more. `myriad` is the part since
+    // then.
     let (mut total, mut myriad, mut largest) = (Value::default(), Value::default(), 0);
     for _ in 0..40 {
         let Some(c) = rest.chars().next() else { break };
@@ -92,7 +96,8 @@ fn read(mut pending: Option<Value>, mut rest: &str) -> Option<(Value, &str)> {
     Some((total.plus(myriad)?.plus(pending.unwrap_or_default())?, rest))
 }
 
-/// Digits of `value` with the multipliers after them: the whole value, the first power, the rest.
+/// Reads the multipliers that follow the digits of `value`, as in `1億2000万`. Returns the whole
+/// value, the first multiplier's power of ten, and the remaining text.
 pub(super) fn after_digits(value: Value, after: &str) -> Option<(Value, i8, &str)> {
     let after = after
         .strip_prefix(' ')
@@ -108,7 +113,8 @@ pub(in crate::grounding) fn numeral(text: &str) -> Option<(Value, &str)> {
     text.starts_with(|c| c == '十' || digit(c).is_some()).then(|| read(None, text))?
 }
 
-/// The numerals of a text that have no digits before them. One character may be a part of any word.
+/// The numerals in a text that do not follow digits. A numeral of one character is a poor match,
+/// since it may be part of any word.
 pub(super) fn numerals(text: &str) -> impl Iterator<Item = (Range<usize>, Value, Fit)> {
     text.char_indices().filter(|(_, c)| !c.is_ascii()).filter_map(|(at, c)| {
         let is_inside = text[..at].ends_with(|c| is_numeral(c) || is_digit(c));

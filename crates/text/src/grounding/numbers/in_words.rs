@@ -24,8 +24,8 @@ const CONTINUATIONS: &str = "first third fourth fifth sixth seventh eighth ninth
 const BEFORE_PRONOUN: &str = "no any some every each the this that which";
 const AFTER_PRONOUN: &str = "of another who that which";
 
-/// Other languages' numbers. Those that are more often another word, such as `un` and `once`, are
-/// only in [`FOREIGN_PARTS`].
+/// Number words in German, French and Spanish. Those that more often mean something else, such as
+/// `un` and `once`, are only in [`FOREIGN_PARTS`].
 const FOREIGN: [(i128, &str); 21] = [
     (2, "zwei deux dos"),
     (3, "drei trois tres"),
@@ -53,7 +53,7 @@ const FOREIGN: [(i128, &str); 21] = [
 const FOREIGN_PARTS: &str = "un une uno una six neuf seize once vingts cent cents cien ciento ochenta \
     hundert demi demie medio media tiers quarts tercios drittel viertel uhr komma virgule coma";
 
-/// A quick test, which spares nearly every word of a text the search through the lists.
+/// A quick test that rules out most words before the lists are searched.
 fn may_start_number(word: &str) -> bool {
     static FIRST_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         let lists = [SMALL, TENS, "a"].into_iter().chain(FOREIGN.map(|(_, words)| words));
@@ -71,7 +71,8 @@ fn foreign_value(word: &str) -> Option<i128> {
 struct Words<'a>(&'a str);
 
 impl<'a> Words<'a> {
-    /// The next word, if only a space, a hyphen or a line break is before it, and what follows it.
+    /// Returns the next word and the text after it. The word is empty unless only a space, a hyphen
+    /// or a line break comes before it.
     fn peek(self) -> (&'a str, Self) {
         let gap = head(self.0, |c| c.is_whitespace() || is_hyphen(c));
         let is_narrow = gap.chars().count() <= 1 && gap != "\t" || gap.contains('\n');
@@ -87,7 +88,7 @@ impl<'a> Words<'a> {
         Some(index as i128)
     }
 
-    /// Takes several steps, or none if one of them fails.
+    /// Runs `steps`, and leaves the position unchanged if they fail.
     fn attempt<T>(&mut self, steps: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut ahead = *self;
         steps(&mut ahead).inspect(|_| *self = ahead)
@@ -183,7 +184,7 @@ pub(super) fn numbers(text: &str) -> impl Iterator<Item = (Range<usize>, Value)>
         let is_part = is_part
             || (foreign_value(printed).is_some() || printed == "six")
                 && neighbours.into_iter().any(is_number);
-        // In `thirty (30) days`, the digits are the number's place.
+        // In `thirty (30) days`, the span should be the digits, so skip the word.
         let has_digits = words
             .0
             .trim_start_matches(' ')

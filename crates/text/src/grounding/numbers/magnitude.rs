@@ -1,4 +1,5 @@
-//! What follows digits and changes their value: an exponent, a fraction, or a word such as `million`.
+//! Reads a suffix that changes the value of the digits before it: an exponent, a fraction, or a
+//! word such as `million`.
 
 use std::ops::Range;
 
@@ -29,10 +30,10 @@ const SCALES: [(i8, &str); 6] = [
     (12, "trillion trillions tn billionen trilhão trilhões"),
 ];
 
-/// These are also units and codes.
+/// Short suffixes that can also be units or codes, and so need more evidence.
 const SHORT_SCALES: [(i8, &str); 3] = [(3, "k"), (6, "m mm"), (9, "b md mds")];
 
-/// Those that have a decimal form, in thousandths.
+/// The fraction characters that have an exact decimal form, with their values in thousandths.
 const FRACTIONS: [(char, i128); 12] = [
     ('½', 500),
     ('¼', 250),
@@ -55,7 +56,8 @@ pub(super) struct Suffix {
     /// third.
     pub value: Option<Value>,
     pub end: usize,
-    /// Whether the number without the suffix is a reading too, and with which doubt.
+    /// Set if the number can also be read without the suffix. It holds the doubt that such a
+    /// reading gets.
     pub without: Option<Other>,
 }
 
@@ -104,7 +106,8 @@ fn is_per_unit(rest: &str) -> bool {
     rest.strip_prefix(' ').unwrap_or(rest).starts_with('/')
 }
 
-/// What follows ` Cr`, the short form of an Indian crore.
+/// If `after` starts with `Cr`, the short form of an Indian crore, returns the text that follows
+/// it.
 fn crore(after: &str) -> Option<&str> {
     let start = after.strip_prefix(' ').unwrap_or(after);
     is_one_of(head(start, is_word), "cr").then(|| &start[2..])

@@ -1,4 +1,5 @@
-//! Learns a document's number format from its unambiguous numbers, to settle `1.250` and `2 100`.
+//! Learns a document's number format from its unambiguous numbers, to decide how to read `1.250`
+//! and `2 100`.
 
 use std::ops::Range;
 
@@ -36,7 +37,8 @@ pub(super) enum Verdict {
 /// The weight of an amount or a measure as evidence for its decimal mark. A bare `12.50`, which may be
 /// a time, has a weight of one.
 const FIRM: usize = 2;
-/// One side wins with this many times the weight of the other.
+/// A decimal mark is taken as the document's if it has at least this many times the weight of the
+/// other.
 const MAJORITY: usize = 4;
 
 const UNITS: &str = "mg g kg t lb lbs oz ml cl l mm cm m km mi ft kWh";
@@ -48,7 +50,7 @@ pub(in crate::grounding) struct Marks {
     points: [usize; 2],
     /// How many amounts of a thousand or more are not grouped with spaces.
     unspaced: usize,
-    /// How many certainly are, as `12 050` is.
+    /// How many numbers are certainly grouped with spaces, as `12 050` is.
     spaced: usize,
     /// The decimal mark of the user's locale.
     expected: Option<Point>,
@@ -68,7 +70,7 @@ impl Marks {
         }
     }
 
-    /// Counts a number that has one reading.
+    /// Adds an unambiguous number to the evidence.
     pub(super) fn count(&mut self, text: &str, groups: &[Group], spelt: Spelt) {
         let ([first, .., last], span) = (groups, span_of(groups)) else { return };
         if groups[1].joint == Some(' ') {
@@ -80,7 +82,8 @@ impl Marks {
         let unit = head(after, is_letter);
         let is_measure =
             after.starts_with('%') || is_one_of(unit, UNITS) || has_currency(text, &span);
-        // As `3.1` heads a section, `10.30 Uhr` is a time, and `12.03.` a day.
+        // These are not decimals: the section number `3.1`, the time `10.30 Uhr` and the date
+        // `12.03.`
         let lead = without_tail(before, is_blank);
         let is_label = last.len == 1
             || is_one_of(unit, CLOCKS)

@@ -21,7 +21,7 @@ use super::csv::Borders;
 use super::place::{Fit, Place};
 use super::tokens::{Kind, Tokens};
 
-/// Every value that a text can be read to hold.
+/// An index of every possible reading of the numbers in a text.
 pub(super) struct Numbers {
     /// Sorted by value.
     readings: Vec<Reading>,
@@ -36,27 +36,27 @@ struct Reading {
     /// For `1.250`: the decimal mark that this reading assumes, and whether it has a fraction.
     assumes: Option<(Point, bool)>,
     other: Other,
-    /// The text that `other` is a reading of.
+    /// The span of the text that the `other` reading covers.
     whole: Range<usize>,
 }
 
-/// How the digits of a reading could be taken otherwise.
+/// Why the same digits could also be read as a different number.
 #[derive(Clone, Copy, PartialEq)]
 enum Other {
     None,
-    /// It is `234,50` of `1 234,50`.
+    /// The reading is `234,50`, but the text has `1 234,50`, which may be one number.
     Spaced,
-    /// It is `1 234,50`, which may be two numbers.
+    /// The reading is `1 234,50`, which may be two numbers.
     Unspaced,
-    /// It is `200` of `10,200,300`.
+    /// The reading is `200`, but the text has `10,200,300`, which may be one number.
     Joined,
-    /// It is `10,20` of `a,10,20,b`.
+    /// The reading is `10,20`, but in `a,10,20,b` those may be two cells.
     Cells,
-    /// It is `1.2` of `1.2 million`, with this power of ten left out.
+    /// The reading is `1.2`, but the text has `1.2 million`. This holds the omitted power of ten.
     Scaled(i8),
-    /// It is `1` of `1 1/2`.
+    /// The reading is `1`, but the text has `1 1/2`.
     WithFraction,
-    /// It is `1,315` of a table's `(1,315)`.
+    /// The reading is `1,315`, but a table has `(1,315)`, which is probably negative.
     Negative,
 }
 
@@ -67,7 +67,8 @@ impl Numbers {
         numbers
     }
 
-    /// `number` is in JSON's syntax, and `marks` are those of the whole document.
+    /// Finds the places of `number`, which is in JSON's syntax. `marks` is the number format of the
+    /// whole document.
     pub fn find(&self, text: &str, tokens: &Tokens, number: &str, marks: Marks) -> Vec<Place> {
         let Some(value) = Value::parse(number) else { return Vec::new() };
         let first = self.readings.partition_point(|reading| reading.value < value);
@@ -77,13 +78,14 @@ impl Numbers {
     }
 }
 
-/// Doubts a number that may be a part of a longer token, or that is only a bound.
+/// Adds a doubt if the number may be part of a longer token, or is only a limit, as in `<0.01`.
 fn check_surroundings(text: &str, tokens: &Tokens, place: Place, number: &str) -> Place {
     let span = place.span.clone();
     if place.rival.as_ref().is_some_and(|rival| !rival.yields_to_sibling) {
         place
     } else if let Some(token) = tokens.rival_of(&span) {
-        // An item's number is evidence for an item whose text is sought too.
+        // Extend a heading's number over its line, so that it has no doubt if another field matches
+        // the heading's text.
         let line = head(&text[token.span.end..], |c| c != '\n');
         let end = token.span.end + if token.kind == Kind::ItemNumber { line.len() } else { 0 };
         let place = Place { fit: place.fit.max(Fit::Loose), ..place };
@@ -99,10 +101,10 @@ fn check_surroundings(text: &str, tokens: &Tokens, place: Place, number: &str) -
 }
 
 impl Reading {
-    /// `None` if the rest of the document rules this reading out.
+    /// The place for this reading, or `None` if the rest of the document rules the reading out.
     fn place(&self, text: &str, number: &str, marks: Marks) -> Option<Place> {
         let (printed, whole) = (&text[self.span.clone()], self.whole.clone());
-        // Where both are printed, a quantity of `1` is not the price `1.00`.
+        // If the text has both `1` and `1.00`, prefer the one that is written like the value.
         let is_alike =
             number.contains('.') != printed.trim_start_matches('-').chars().all(is_digit);
         let fit = self.fit.max(if is_alike { Fit::Plain } else { Fit::Loose });

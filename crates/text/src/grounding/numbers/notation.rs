@@ -1,4 +1,5 @@
-//! Groups of digits, and the numbers that they spell with the marks between them.
+//! Splits a text into groups of digits, and reads a run of groups as a number according to the
+//! separators between them.
 
 use std::ops::Range;
 
@@ -8,11 +9,12 @@ use crate::grounding::chars::{digit, plain};
 
 /// A run of digits.
 pub(super) struct Group {
-    /// What joins it to the group before: `.`, `,`, a space, or `'` for what only groups digits.
+    /// The separator before this group: `.`, `,` or a space. `'` stands for any separator that can
+    /// only group thousands.
     pub joint: Option<char>,
     pub span: Range<usize>,
     pub len: usize,
-    /// `None` if it is too long.
+    /// The digits' value, or `None` if it overflows.
     value: Option<i128>,
     pub has_leading_zero: bool,
 }
@@ -43,7 +45,8 @@ pub(super) fn groups(text: &str) -> impl Iterator<Item = Group> {
     })
 }
 
-/// Whether `groups` are one whole number, in thousands or in the Indian manner.
+/// Whether `groups` form one whole number, grouped as `1,234,567` or in the Indian way, as
+/// `12,34,567`.
 fn is_grouped(groups: &[Group]) -> bool {
     let [first, middle @ .., last] = groups else { return groups.len() == 1 };
     let all = |len| middle.iter().all(|group| group.len == len && group.joint == last.joint);
@@ -72,7 +75,8 @@ pub(super) struct Spelt {
     pub has_fraction: bool,
 }
 
-/// `groups` as a whole number, and as one with a fraction. `1.250` is both.
+/// Reads `groups` in two ways: as a whole number, and as a number with a fraction. `1.250` has both
+/// readings.
 pub(super) fn spelt(groups: &[Group]) -> [Option<Spelt>; 2] {
     let Some((last, whole)) = groups.split_last() else { return [None; 2] };
     let mark = last.joint.filter(|_| !whole.is_empty()).and_then(Point::of);

@@ -83,13 +83,14 @@ fn is_number(groups: &[Group]) -> bool {
 }
 
 impl Scanner<'_> {
-    /// Reads groups that have a mark between them, or a space before three digits.
+    /// Reads a run of groups that are joined by punctuation, or by a space before three digits.
     fn run(&mut self, mut run: &[Group]) {
         while !run.is_empty() {
             let count = |groups: &[Group], is_spaced| {
                 groups.iter().take_while(|group| (group.joint == Some(' ')) == is_spaced).count()
             };
-            // Groups with spaces between them, and then those that marks join to the last.
+            // Take the groups that are separated by spaces, and any that punctuation joins to the
+            // last of them.
             let spaced = 1 + count(&run[1..], true);
             let (chain, rest) = run.split_at(spaced + count(&run[spaced..], false));
             self.chain(chain, spaced);

@@ -1,4 +1,5 @@
-//! The sign of a number: a minus, the brackets of accounts, a ledger's `DR` and `CR`, or a `<`.
+//! Reads the sign of a number: a minus, an accountant's brackets, `DR` and `CR`, or a bound such as
+//! `<`.
 
 use std::ops::Range;
 
@@ -9,7 +10,7 @@ use crate::grounding::chars::{
     without_head, without_tail,
 };
 
-/// The sign of a number, with the span that takes it in.
+/// The sign of a number, with the span of the number and its sign together.
 pub(super) enum Sign {
     None,
     Minus(Range<usize>),
@@ -21,7 +22,7 @@ pub(super) enum Sign {
     Either(Range<usize>),
 }
 
-/// Whether what follows `before` is surely negative.
+/// Whether `before` ends in a sign that certainly makes the next number negative.
 pub(in crate::grounding) fn has_minus(before: &str) -> bool {
     matches!(leading(before, &(before.len()..before.len())), Some(Sign::Minus(_)))
 }

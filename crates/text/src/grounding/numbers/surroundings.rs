@@ -19,12 +19,13 @@ pub(super) fn is_currency_sign(c: char) -> bool {
     matches!(c, '$' | '¢'..='¥' | '฿' | '\u{20a0}'..='\u{20c0}' | '＄' | '￡' | '￥' | '￦')
 }
 
-/// Hebrew and Arabic join prepositions to a number, so their letters make no code.
+/// Hebrew and Arabic join prepositions to a number, so their letters do not turn it into a code.
 fn is_letter(c: char) -> bool {
     c.is_alphabetic() && !is_unspaced(c) && !matches!(c, '\u{590}'..='\u{6ff}')
 }
 
-/// Whether digits stand apart, but for a currency before them or a unit after.
+/// Whether the digits between `before` and `after` are a number and not part of a code. A currency
+/// may come directly before them, and a unit directly after.
 pub(in crate::grounding) fn stands_alone(before: &str, after: &str) -> bool {
     let lead = tail(before, |c| is_letter(c) || is_digit(c));
     let unit = without_head(after, is_letter);
@@ -52,7 +53,8 @@ pub(super) fn is_linked(text: &str, span: &Range<usize>) -> bool {
         || text[span.end..].strip_prefix(LINKS).is_some_and(|rest| rest.starts_with(is_digit))
 }
 
-/// Where the point of `.50` is, if `before` ends in such a point and not in a full stop.
+/// If `before` ends in a leading decimal point, as in `.50`, returns its offset. A full stop does
+/// not count.
 pub(in crate::grounding) fn bare_point(before: &str) -> Option<usize> {
     let rest = before.strip_suffix('.')?;
     let opens = |c: char| c.is_whitespace() || is_currency_sign(c) || "(-+=<>~±".contains(plain(c));

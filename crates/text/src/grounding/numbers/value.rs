@@ -8,7 +8,8 @@ pub(in crate::grounding) fn is_number(text: &str) -> bool {
     !is_padded && Value::parse(text).is_some()
 }
 
-/// `digits` times ten to the `exponent`. Equal numbers are equal here, but the order is arbitrary.
+/// `digits` times ten to the `exponent`. `==` compares by value. The ordering is only for sorting,
+/// and is not numeric.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(C, packed(4))]
 pub(in crate::grounding) struct Value {
@@ -24,7 +25,7 @@ impl Value {
         Self { digits, exponent: if digits == 0 { 0 } else { exponent } }
     }
 
-    /// `number` is in JSON's syntax. `None` past 38 digits.
+    /// Parses a number in JSON's syntax. It returns `None` for more than 38 significant digits.
     pub fn parse(number: &str) -> Option<Self> {
         let unsigned = number.strip_prefix('-').unwrap_or(number);
         let (mantissa, power) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
@@ -40,7 +41,7 @@ impl Value {
         Some(if unsigned.len() < number.len() { value.negated() } else { value })
     }
 
-    /// Times ten to the `power`.
+    /// Multiplies the value by ten to the `power`.
     pub fn shifted(self, power: i32) -> Self {
         Self::new(self.digits, self.exponent.saturating_add(power))
     }
@@ -54,7 +55,7 @@ impl Value {
         Some(Self::new(self.in_units(exponent)?.checked_add(other.in_units(exponent)?)?, exponent))
     }
 
-    /// As a whole number of units of ten to the `exponent`.
+    /// The value divided by ten to the `exponent`, if that is a whole number.
     pub fn in_units(self, exponent: i32) -> Option<i128> {
         let zeros = self.exponent.checked_sub(exponent)?.try_into().ok()?;
         i128::checked_mul(self.digits, 10_i128.checked_pow(zeros)?)

@@ -1,9 +1,9 @@
-//! Chooses one place for each leaf of a value: an item's fields together, the items in order, and
-//! no place twice while another is free.
+//! Chooses one place for each leaf of a value. It keeps an item's fields together and the items in
+//! order, and it uses no place twice while another is free.
 //!
-//! An item's anchor is its leaf with the fewest places. Each place of the anchor gets a cost, by how
-//! near to it the item's other leaves are, and the cheapest wins. Only a bounded number of places is
-//! tried, so the time is linear.
+//! An item's anchor is its leaf with the fewest places. Each place of the anchor gets a cost, which
+//! is lower if the item's other leaves are nearby, and the cheapest wins. Only a limited number of
+//! places is tried, so the time is linear.
 
 mod pool;
 mod tree;
@@ -29,11 +29,12 @@ const NEAR: usize = 6;
 const FAR: usize = 12;
 const TAKEN: usize = 1000;
 
-/// How many places are tried in all, and at least for each anchor.
+/// How many places are tried in total, and the minimum that is tried for each anchor.
 const TRIES: usize = 200_000;
 const TRIES_AT_LEAST: usize = 16;
 
-/// `places` has the places of each value, in order. What is before `start` is only context.
+/// Chooses a place for each leaf. `places` has the places of each distinct value, in the text's
+/// order. The text before the offset `start` is only context.
 pub(super) fn choose<'a>(
     leaves: &[Leaf<'_>],
     places: &'a [Vec<Place>],
@@ -45,7 +46,8 @@ pub(super) fn choose<'a>(
     let found: Vec<_> =
         (0..leaves.len()).filter(|&leaf| !chooser.places(leaf).is_empty()).collect();
     let (lists, objects) = tree::root(leaves, &found);
-    // Lists are placed first, so that a total is left with the occurrence that is on no row.
+    // Place the lists first. A total that equals a row's amount then gets the occurrence outside
+    // the rows.
     for list in &lists {
         chooser.list(list, start);
     }
@@ -76,7 +78,7 @@ struct Chooser<'a> {
 
 /// How to look for one item.
 struct Search {
-    /// Whether it is a list's item of several leaves, which are then expected on one line.
+    /// Whether it is a list item with several leaves, which are expected to be on one line.
     is_row: bool,
     /// How many leaves it has.
     len: usize,
@@ -154,7 +156,8 @@ impl Chooser<'_> {
         next
     }
 
-    /// Places leaves that belong together. Gives the offset of their anchor, and their cost.
+    /// Chooses places for the leaves of one item. Returns their anchor's offset and their total
+    /// cost.
     fn item(&mut self, leaves: &[usize], search: &Search) -> Option<(usize, usize)> {
         let value = |leaf: usize| self.leaves[leaf].value;
         let anchor = *leaves.iter().min_by_key(|&&leaf| self.pool.rarity(value(leaf)))?;

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::Leaf;
 use crate::grounding::place::{Fit, Place};
 
-/// A place is named by its value and its index among that value's places.
+/// A place is identified by its value and its index among that value's places.
 pub(super) struct Pool<'a> {
     places: &'a [Vec<Place>],
     line_starts: &'a [usize],
@@ -20,8 +20,8 @@ struct Supply {
     /// How many leaves have the value.
     wanted: usize,
     lines: Vec<usize>,
-    /// For each place, whether it is a full match. A fragment is not, and neither is `York` in a
-    /// `New York` that is sought too. Only full matches are ever free.
+    /// For each place, whether it is a full match. A fragment is not, and neither is `York` inside
+    /// `New York` if another leaf is `New York`. Only full matches are ever free.
     is_whole: Vec<bool>,
     whole: usize,
     free: BTreeSet<usize>,

@@ -4,7 +4,7 @@ use crate::grounding::Step;
 
 pub(in crate::grounding) struct Leaf<'a> {
     pub path: Vec<Step<'a>>,
-    /// Equal leaves have the same number.
+    /// The index of the leaf's value among the distinct values. Equal leaves share it.
     pub value: usize,
 }
 
@@ -28,7 +28,8 @@ pub(super) fn root(leaves: &[Leaf<'_>], members: &[usize]) -> (Vec<List>, Vec<Ve
 }
 
 impl Item {
-    /// The paths of `members` agree in their first `depth` steps.
+    /// Adds `members` to this item and to its nested lists. Their paths have the same first `depth`
+    /// steps.
     fn gather(&mut self, leaves: &[Leaf<'_>], members: &[usize], depth: usize) {
         let mut list = List::new();
         let step = |leaf: usize| leaves[leaf].path.get(depth);

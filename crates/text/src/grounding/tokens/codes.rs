@@ -11,7 +11,7 @@ use crate::grounding::csv::{Borders, Comma};
 use crate::grounding::numbers::surroundings::is_currency;
 use crate::grounding::pages::PAGE;
 
-/// Letters and digits with no mark between them but a decimal point.
+/// A run of letters and digits, which may contain decimal points.
 struct Part<'a> {
     span: Range<usize>,
     text: &'a str,
@@ -54,7 +54,7 @@ fn parts(text: &str) -> impl Iterator<Item = Part<'_>> {
     })
 }
 
-/// The codes whose parts are joined by marks.
+/// Finds the codes whose parts are joined by `-`, `/`, `:` or `_`.
 pub(super) fn joined(text: &str, borders: &Borders) -> Vec<Token> {
     let (mut tokens, mut chain) = (Vec::new(), Vec::new());
     for part in parts(text) {
@@ -79,7 +79,8 @@ fn classify(text: &str, borders: &Borders, chain: &[Part<'_>], tokens: &mut Vec<
     };
     let may_go_on = |part: &Part<'_>| part.text.len() <= 3 && is_in_number(part.span.end);
     if chain.windows(2).any(|pair| pair[0].opens_code() && pair[1].is_digits()) {
-        // In `TOTAL-1,200.00`, leaving out the `1` must not make a number of the rest.
+        // In `TOTAL-1,200.00`, include the whole amount in the code, or `200.00` would be read as a
+        // number.
         let rest = &text[last.span.end..];
         let more =
             if may_go_on(last) { head(rest, |c| is_digit(c) || c == ',' || c == '.') } else { "" };
@@ -151,7 +152,8 @@ fn pair(text: &str, first: &Part<'_>, second: &Part<'_>) -> Option<Token> {
     })
 }
 
-/// Digits with letters after them, which a label shows to be no unit: `Tax code 1257L`.
+/// Finds digits followed by letters, where a label shows that the letters are not a unit:
+/// `Tax code 1257L`.
 pub(super) fn labelled(text: &str) -> Vec<Token> {
     let is_code = |span: &Range<usize>| {
         let word = &text[span.clone()];

@@ -1,4 +1,4 @@
-//! Numbers that OCR has damaged, whose pieces would each pass for a number.
+//! Finds numbers that OCR has damaged. Their pieces would otherwise be read as numbers.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use crate::grounding::numbers::surroundings::{is_currency, starts_with_currency}
 
 const UNREAD: char = char::REPLACEMENT_CHARACTER;
 
-/// What OCR gives in place of a digit.
+/// Whether OCR often produces this character in place of a digit.
 fn is_lookalike(c: char) -> bool {
     matches!(c, 'O' | 'o' | 'l' | 'I' | 'S' | 'B' | 'Z' | '?' | UNREAD)
 }
@@ -36,7 +36,7 @@ pub(super) fn misread(text: &str) -> Vec<Token> {
     runs(text, |c| is_word(c) || matches!(c, '.' | ',' | '?' | UNREAD)).filter_map(token).collect()
 }
 
-/// Amounts with a space beside a mark, such as `18. 90` and `1, 204.50`.
+/// Amounts with a stray space next to a point or a comma, such as `18. 90` and `1, 204.50`.
 pub(super) fn split(text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let (mut pieces, mut last_end) =
@@ -70,7 +70,7 @@ pub(super) fn split(text: &str) -> Vec<Token> {
     tokens
 }
 
-/// Whether an amount would stand here: after a wide gap, a currency or a label.
+/// Whether an amount is likely to start here: after a wide gap, a currency or a label.
 fn starts_cell(before: &str) -> bool {
     let lead = without_tail(before, is_blank);
     let word = tail(lead, |c| !c.is_whitespace());

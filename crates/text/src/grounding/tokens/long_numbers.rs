@@ -25,7 +25,7 @@ fn plain_groups(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The long numbers that are only digits.
+/// Finds the telephone and account numbers that consist only of groups of digits.
 pub(super) fn in_groups(text: &str, in_date: impl Fn(&Range<usize>) -> bool) -> Vec<Token> {
     let groups: Vec<_> = plain_groups(text).filter(|span| !in_date(span)).collect();
     let gap = |a: &Range<usize>, b: &Range<usize>| &text[a.end..b.start];
@@ -36,7 +36,7 @@ pub(super) fn in_groups(text: &str, in_date: impl Fn(&Range<usize>) -> bool) -> 
             continue;
         }
         let is_spaced = |a: &Range<usize>, b: &Range<usize>| {
-            // The ends of a range, as in `139 135-145`, are no groups.
+            // The ends of a range, as in `139 135-145`, are not groups of one number.
             let is_linked =
                 text[..a.start].ends_with(['-', '/']) || text[b.end..].starts_with(['-', '/']);
             gap(a, b).chars().all(is_blank) && a.len() > 1 && b.len() > 1 && !is_linked
@@ -59,7 +59,8 @@ fn digits_in(run: &[Range<usize>]) -> usize {
 fn is_telephone(text: &str, run: &[Range<usize>]) -> bool {
     let [first, _, ..] = run else { return false };
     let (before, digits) = (&text[..first.start], digits_in(run));
-    // A gain of `+1 250 000`, or a loss beside two amounts: `(212) 150 300`.
+    // These may be amounts: a gain of `+1 250 000`, or a loss beside two other figures, as in
+    // `(212) 150 300`.
     let may_be_amounts = digits < 10 && run[1..].iter().all(|group| group.len() == 3);
     let has_country = before.ends_with('+') && first.len() <= 3 && digits >= 8;
     let has_area = before.ends_with('(')

@@ -1,5 +1,6 @@
-//! Finds the tokens whose digits are not numbers: dates, times, codes, telephone numbers, and numbers
-//! that OCR has damaged. Evidence is a whole token, so `250` is not in `020 7946 0250`.
+//! Finds the tokens whose digits are not numbers: dates, times, codes, telephone numbers, and
+//! numbers that OCR has damaged. A number must match a whole token, so `250` is not found in
+//! `020 7946 0250`.
 
 mod codes;
 mod damaged;
@@ -65,7 +66,7 @@ impl Token {
 /// The tokens of one text. Each list is in the text's order, and its tokens do not overlap.
 pub(super) struct Tokens(Vec<Vec<Token>>);
 
-/// The token of a list that has all of `span`.
+/// The token in `tokens` that contains all of `span`.
 fn around<'a>(tokens: &'a [Token], span: &Range<usize>) -> Option<&'a Token> {
     let started = tokens.partition_point(|token| token.span.start <= span.start);
     tokens[..started].last().filter(|token| span.end <= token.span.end)
@@ -93,12 +94,12 @@ impl Tokens {
         ])
     }
 
-    /// The tokens that have all of `span`.
+    /// The tokens that contain all of `span`.
     pub fn around(&self, span: &Range<usize>) -> impl Iterator<Item = &Token> {
         self.0.iter().filter_map(|tokens| around(tokens, span))
     }
 
-    /// Whether the digits at `span` are certainly no number.
+    /// Whether the digits at `span` are certainly not a number.
     pub fn rule_out(&self, span: &Range<usize>) -> bool {
         self.around(span).any(|token| token.is_certain)
     }
@@ -127,7 +128,8 @@ fn runs(text: &str, test: impl Fn(char) -> bool) -> impl Iterator<Item = Range<u
     })
 }
 
-/// The word that ends `before` as a label would, as in `Tel.: `, and the text before that word.
+/// The last word of `before`, ignoring the punctuation that follows a label as in `Tel.: `, and the
+/// text before that word.
 fn label(before: &str) -> (&str, &str) {
     let lead = without_tail(before, |c| is_blank(c) || ".:#+(".contains(c));
     let word = tail(lead, is_letter);

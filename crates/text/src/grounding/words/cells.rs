@@ -7,7 +7,7 @@ use crate::grounding::numbers::surroundings::is_currency;
 
 /// A line with more cells than this is data, and does not wrap.
 const MOST_CELLS: usize = 32;
-/// Prose may have narrower gaps than this between its words.
+/// A gap of this many spaces suggests a column's edge. Narrower gaps also occur in prose.
 pub(super) const WIDE: usize = 4;
 /// How many lines above and below are looked at for a column that a cell belongs to.
 const NEARBY: usize = 2;

@@ -1,6 +1,6 @@
 //! Finds text that wraps inside a table's cell, with other columns between its lines.
 //!
-//! The table is written out again column by column, and that text is searched as any other.
+//! The table is rewritten column by column, and that text is searched in the usual way.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::grounding::csv::Borders;
 use crate::grounding::place::{Fit, Place};
 
 pub(in crate::grounding) struct Columns {
-    /// Each run of cells that lie under one another, a cell to a line.
+    /// The table's text by columns: each run of vertically adjacent cells, one cell to a line.
     text: String,
     words: Words,
     borders: Borders,
@@ -55,7 +55,8 @@ fn linked_cells(text: &str) -> Vec<Cell> {
                 cells[*other].columns.start < end && start < cells[*other].columns.end
             };
             let over = above.iter().cloned().flatten().filter(is_open).find(is_over);
-            // Where the indent was lost, a line of one cell goes on from the longest text above.
+            // If the indent was lost, a line with one cell continues the longest cell in the line
+            // above.
             let longest =
                 || above[0].clone().filter(is_open).max_by_key(|&other| cells[other].span.len());
             let is_alone = cells[index].row_len == 1 && cells[index].has_words;

@@ -1,4 +1,5 @@
-//! Notices a match whose words follow one another in the text, but stand in two columns of the page.
+//! Detects a match whose words are consecutive in the text, but belong to two different columns of
+//! the page.
 
 use super::cells::{Cell, WIDE, cells_of, has_marked_borders};
 use crate::grounding::place::{Fit, Place};
@@ -54,8 +55,9 @@ pub(in crate::grounding) fn within_column(text: &str, place: Place) -> Option<Pl
     Some(place)
 }
 
-/// Doubts a match that joins phrases of two columns on one line, as the two addresses of an invoice are.
-/// One word is often a unit or a surname, and the words after a colon are a label's value.
+/// Adds a doubt if a match joins phrases from two columns on one line, such as an invoice's two
+/// addresses side by side. There is no doubt if one side is a single word, which is often a unit or
+/// a surname, or a label that ends in a colon.
 pub(in crate::grounding) fn within_cell(text: &str, place: Place) -> Place {
     let span = place.span.clone();
     let has_gap = text[span.clone()].contains("  ") || text[span.clone()].contains('\t');

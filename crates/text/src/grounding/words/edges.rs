@@ -1,4 +1,4 @@
-//! Refuses a match that was cut from something longer, as `5 mg` is from `.5 mg`.
+//! Refuses a match that is only part of something longer, such as `5 mg` in `.5 mg`.
 
 use std::ops::Range;
 
@@ -19,7 +19,8 @@ const SUFFIXES: &str = "free less frei vrij";
 /// The French and Italian words that lose a vowel before the next word.
 const ELIDED: &str = "l d j m n s t c qu jusqu un all dall dell nell sull";
 
-/// A match of `value` as a place. `None` if it is only a part of a word, a code or a number.
+/// Turns a match of `value` into a place. It returns `None` if the match is only part of a word, a
+/// code or a number.
 pub(super) fn place(
     text: &str,
     borders: &Borders,
@@ -42,7 +43,8 @@ pub(super) fn place(
         return None;
     }
 
-    // `Jones` may be half of `Smith-Jones`, as `Paris` is a whole name in `London-Paris`.
+    // A hyphen is ambiguous: `Jones` is half of the name `Smith-Jones`, but `Paris` is a whole name
+    // in `London-Paris`.
     let name = |c| is_letter(c) || is_hyphen(c);
     let is_led = found.starts_with(is_letter) && joined_before(before, is_hyphen).is_some();
     let is_followed = found.ends_with(is_letter)
@@ -58,7 +60,8 @@ pub(super) fn place(
     })
 }
 
-/// Where the thousands start, if an amount may have lost them, as `500 EUR` has in `1 500 EUR`.
+/// If the match may be an amount without its thousands, such as `500 EUR` in `1 500 EUR`, returns
+/// the offset of the thousands.
 fn thousands_before(before: &str, found: &str) -> Option<usize> {
     let lead = before.strip_suffix(' ')?;
     let thousands = tail(lead, |c| !c.is_whitespace());
@@ -69,7 +72,7 @@ fn thousands_before(before: &str, found: &str) -> Option<usize> {
     (is_group && hundreds.len() == 3 && is_amount).then(|| lead.len() - thousands.len())
 }
 
-/// The word that `link` joins to what follows `before`.
+/// If `before` ends in a word and then a `link` character, returns that word.
 fn joined_before(before: &str, link: impl Fn(char) -> bool) -> Option<&str> {
     Some(tail(before.strip_suffix(link)?, is_word)).filter(|word| !word.is_empty())
 }
@@ -167,7 +170,8 @@ fn loses_start(before: &str, found: &str) -> bool {
             .is_some_and(|word| word.ends_with(is_letter) && !is_elided(word))
 }
 
-/// `John` is in `John's`, but `can` is not in `can't`, nor `O` in `O'Brien`, nor `C` in `C++`.
+/// Whether the text after the match changes its meaning. `John` may match in `John's`, but not
+/// `can` in `can't`, `O` in `O'Brien` or `C` in `C++`.
 fn loses_end(found: &str, after: &str) -> bool {
     let is_initial = tail(found, is_word).chars().count() == 1;
     let is_one_word = |next: &str| is_one_of(next, "t") || is_initial && !is_one_of(next, "s");

@@ -1,5 +1,5 @@
-//! Decides whether a value and a run of the source with the same letters are spaced and punctuated
-//! alike.
+//! Compares the spacing and punctuation of a value with those of a run of the source that has the
+//! same letters.
 
 use std::ops::Range;
 
@@ -13,15 +13,15 @@ const LONG_NUMBER: usize = 7;
 pub(super) struct Wanted<'a> {
     value: &'a str,
     pieces: &'a Pieces,
-    /// It has letters and digits, as `500 mg` has, so spaces mean little in it.
+    /// Whether the value has both letters and digits, like `500 mg`. Spaces then matter little.
     is_mixed: bool,
-    /// It is mixed, and more than a number and its unit.
+    /// Whether the value has letters and digits, and is more than a number and its unit.
     is_address_or_code: bool,
-    /// It has no letters, and more digits than a date, as a telephone number has.
+    /// Whether the value has no letters and more digits than a date, like a telephone number.
     is_long_number: bool,
 }
 
-/// The marks of a gap in their plain forms, without its spaces.
+/// The punctuation of a gap, converted to ASCII, without its spaces.
 fn marks(gap: &str) -> impl DoubleEndedIterator<Item = char> {
     let visible = gap.chars().filter(|&c| !c.is_whitespace() && !is_invisible(c));
     visible.flat_map(|c| {
@@ -43,7 +43,8 @@ pub(super) fn is_hyphenation(gap: &str) -> bool {
     rest.is_some_and(|rest| rest.contains('\n') && rest.trim().is_empty())
 }
 
-/// How many bytes from the start of `printed` hold the marks of `wanted`.
+/// How many bytes at the start of `printed` match the punctuation in `wanted`. It is `None` if they
+/// do not match.
 fn reach(
     mut wanted: impl Iterator<Item = char>,
     printed: impl Iterator<Item = char>,
@@ -75,8 +76,8 @@ impl<'a> Wanted<'a> {
         Self { value, pieces, is_mixed, is_address_or_code, is_long_number }
     }
 
-    /// The span of the value in `text`, if `run` of its pieces is one, and whether it joins digits
-    /// that are apart there.
+    /// If the pieces in `run` match the value, returns the span in `text`, and whether the value
+    /// joins digits that the text separates.
     pub fn span_in(
         &self,
         text: &str,
@@ -103,7 +104,7 @@ impl<'a> Wanted<'a> {
                         self.pieces.piece(ours - 1),
                         (source.piece(theirs - 1), source.piece(theirs)),
                     );
-                    // A sort code is shorter, but has three groups.
+                    // A British sort code has only six digits, but is printed in three groups.
                     let is_long = digits.len() >= LONG_NUMBER - usize::from(run.len() > 2);
                     is_regrouped |= is_long;
                     joins_digits = true;
@@ -174,9 +175,10 @@ impl<'a> Wanted<'a> {
         {
             return true;
         }
-        // A lone `*` or `_` between words is a product or a part of a name.
+        // A lone `*` or `_` between words is a multiplication sign or part of a name, and not
+        // emphasis.
         let is_operator = in_words && matches!(printed, "*" | "_" | " * ");
-        // Lines are joined with a comma, or lose the one that they end in.
+        // When a model joins two lines, it may add a comma or drop the one at the line's end.
         let is_optional = |c| c == ',' && printed.contains('\n') && has_space(wanted);
         let kept =
             |gap| marks(gap).filter(|&c| !is_optional(c) && (is_operator || !is_emphasis(c)));

@@ -1,7 +1,8 @@
 //! Finds text, whatever its spacing, letter case and typography.
 //!
-//! A text is cut into pieces and the gaps between them. The pieces of a value must be the source's,
-//! letter for letter. Then `gaps` compares what is between them, and `edges` what is around them.
+//! A text is split into pieces (runs of letters or digits) and the gaps between them. The value's
+//! pieces must match the source's, letter for letter. Then `gaps` compares the spacing and
+//! punctuation between them, and `edges` checks the text on either side.
 
 mod cells;
 mod columns;
@@ -23,7 +24,7 @@ const DEPTH: usize = 32;
 
 pub(super) struct Words {
     pieces: Pieces,
-    /// The indexes of the pieces, sorted by the letters from each on.
+    /// The indexes of the pieces, sorted by the text that starts at each, as in a suffix array.
     sorted: Vec<usize>,
 }
 
@@ -35,7 +36,7 @@ impl Words {
         Self { pieces, sorted }
     }
 
-    /// `text` is the text that this was made from.
+    /// Finds the places of `value`. `text` must be the text that this index was built from.
     pub fn find(&self, text: &str, borders: &Borders, value: &str) -> Vec<Place> {
         let wanted = Pieces::new(value);
         if wanted.len() == 0 {
@@ -56,7 +57,8 @@ impl Words {
                 found.extend(edges::place(text, borders, span, value));
             }
         }
-        // Where the code `A12` is printed, `A1 2` is another code and its quantity.
+        // Prefer matches that join no digits. If the text has `A12`, then `A1 2` is probably
+        // another code and its quantity.
         if places.is_empty() { joined } else { places }
     }
 
@@ -69,7 +71,7 @@ impl Words {
             (wanted.offset(index), &rest[..rest.partition_point(|piece| letters(piece) == window)])
         };
         let mut rarest = like(0);
-        // Many long values may start alike, and then a later part tells them apart.
+        // If many places start like the value, search for its rarest part instead.
         if rarest.1.len() > DEPTH && wanted.letters().len() > DEPTH {
             rarest =
                 (0..wanted.len()).map(like).min_by_key(|(_, like)| like.len()).unwrap_or(rarest);

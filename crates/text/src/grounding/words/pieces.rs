@@ -10,7 +10,7 @@ pub(super) fn is_prefix_letter(c: char) -> bool {
     matches!(c, 'ו' | 'ש' | 'ב' | 'ל' | 'מ' | 'כ' | 'ה' | 'و' | 'ف' | 'ب' | 'ل' | 'ك')
 }
 
-/// Spaces, and the punctuation that a faithful copy may add, drop or print otherwise.
+/// Spaces, and the punctuation that a correct copy of the text may add, drop or change.
 fn is_gap(c: char) -> bool {
     c.is_whitespace()
         || is_invisible(c)
@@ -22,13 +22,13 @@ enum Class {
     Gap,
     Letter,
     Digit,
-    /// One of a word's first two letters, if it may be a word of its own.
+    /// A Hebrew or Arabic prefix letter, in the first or second position of a word.
     Prefix(u8),
     Other,
 }
 
 pub(super) struct Pieces {
-    /// The pieces, folded, with nothing between them.
+    /// All the pieces joined together, with their case, width and accents normalized.
     letters: String,
     /// Where each piece starts in `letters`, and where it is in the text.
     pieces: Vec<(usize, Range<usize>)>,
@@ -98,7 +98,7 @@ impl Pieces {
         &text[start..self.pieces.get(index).map_or(text.len(), |(_, span)| span.start)]
     }
 
-    /// The whole pieces from `first` on that spell `letters`.
+    /// The range of whole pieces, starting at `first`, whose text equals `letters`.
     pub fn run_of(&self, first: usize, letters: &str) -> Option<Range<usize>> {
         if self.letters_from(first, letters.len()) != letters.as_bytes() {
             return None;

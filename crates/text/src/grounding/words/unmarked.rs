@@ -1,7 +1,7 @@
-//! Finds text as a reader sees it, where the source has markup, signs or a page's footer that a copy
-//! leaves out.
+//! Finds text as a reader sees it, when the source has markup, symbols or a page footer that a copy
+//! would leave out.
 //!
-//! The source is written out again without them, and that text is searched as any other.
+//! The source is rewritten without them, and that text is searched in the usual way.
 
 use std::ops::Range;
 
