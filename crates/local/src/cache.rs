@@ -1,4 +1,4 @@
-//! Where Hugging Face's tools keep their files, and how one is added there whole or not at all.
+//! Locates the Hugging Face cache, and adds files to it atomically.
 
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom};

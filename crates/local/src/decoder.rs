@@ -1,4 +1,5 @@
-//! Chooses a reply's tokens among those that the grammar allows, in as few passes as it can.
+//! Chooses a reply's tokens among those that the grammar allows, with as few forward passes as it
+//! can.
 
 use llguidance::Matcher;
 
@@ -8,7 +9,8 @@ use crate::request::{Completion, Request};
 use crate::sampler::{self, Sampler};
 use crate::vocabulary::Vocabulary;
 
-/// Bounds the memory for attention, and the wait before a cancellation is noticed.
+/// The most prompt tokens in one forward pass. It limits the memory for attention, and the wait
+/// before a cancellation is noticed.
 const PASS_TOKENS: usize = 128;
 
 /// The caller that waits for the reply.
@@ -60,7 +62,7 @@ impl Decoder<'_> {
         }
     }
 
-    /// One pass, which gives at least one token.
+    /// Runs the network once on the unread tokens, and adds at least one token to the reply.
     fn step(&mut self, network: &mut dyn Network) -> Result<Option<Finish>> {
         while let Some(token) = self.forced() {
             if let Some(finish) = self.accept(token, 0.0)? {

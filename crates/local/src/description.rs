@@ -1,4 +1,4 @@
-//! All of a model but its weights, from a checkpoint's small files.
+//! Reads a checkpoint's configuration, chat template and tokenizer: everything except its weights.
 
 use serde_json::Value;
 

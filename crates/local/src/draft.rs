@@ -3,8 +3,9 @@
 
 /// A match longer than this predicts the next tokens no better.
 const MAX_MATCH: usize = 8;
-/// On a CPU, a pass of three tokens costs about two passes of one, and each further token little.
-/// So a draft is made only where it is likely to hold, or where the pass is that long anyway.
+/// On a CPU, a pass of three tokens costs about as much as two passes of one, and further tokens
+/// add little. So a draft is made only if this many tokens match, or if the pass has this many
+/// tokens anyway.
 const WORTHWHILE: usize = 3;
 /// The engine multiplies this many tokens at once.
 const LANES: usize = 4;

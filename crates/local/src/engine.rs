@@ -86,7 +86,8 @@ impl Engine {
             );
             Err(Error::new(ErrorKind::TooLong, message))
         };
-        // Encoding takes far more memory than the text, so what cannot fit is not encoded.
+        // Tokenizing takes far more memory than the text, so first refuse a text that cannot
+        // possibly fit.
         if bytes > context.saturating_mul(self.vocabulary.tok_trie().max_token_len()) {
             return too_long(format!("{bytes} bytes"));
         }

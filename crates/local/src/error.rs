@@ -7,7 +7,7 @@ use crate::Usage;
 /// A request that gave no reply, or a model that cannot be opened.
 #[derive(Clone, Debug)]
 pub struct Error {
-    /// What can be done about it.
+    /// The kind of error.
     pub kind: ErrorKind,
     /// The cause, and what to do.
     pub message: String,
@@ -47,7 +47,7 @@ pub(crate) fn unusable(file: impl Display, cause: impl Display) -> Error {
     Error::new(ErrorKind::Setup, format!("cannot use the model's {file}: {}", first_line(cause)))
 }
 
-/// candle and llguidance append a backtrace or their state to an error.
+/// The first line of an error. candle and llguidance append a backtrace or their state to theirs.
 pub(crate) fn first_line(error: impl Display) -> String {
     error.to_string().lines().next().unwrap_or_default().to_owned()
 }

@@ -16,7 +16,7 @@ const WEIGHTS_INDEX: &str = "model.safetensors.index.json";
 
 pub(crate) struct Source {
     place: Place,
-    /// The file in that place that holds the whole model.
+    /// The name of the GGUF file in that place, if the model is one.
     gguf: Option<String>,
 }
 
@@ -70,7 +70,7 @@ fn is_plain_name(name: &str) -> bool {
 pub(crate) struct Files<'a> {
     pub source: &'a Source,
     pub show_progress: bool,
-    /// Gives a future that ends when nobody waits for the files any more.
+    /// Returns a future that completes when the request is cancelled.
     pub cancelled: &'a dyn Fn() -> LocalBoxFuture<'a, ()>,
 }
 

@@ -12,7 +12,7 @@ use crate::network::Result;
 use crate::template::Template;
 use crate::vocabulary::Vocabulary;
 
-/// Each key of `config.json`, and its name after the architecture's.
+/// Each key of `config.json`, and the GGUF key for it without the architecture's prefix.
 const KEYS: [(&str, &str); 13] = [
     ("num_hidden_layers", "block_count"),
     ("hidden_size", "embedding_length"),
@@ -92,8 +92,9 @@ fn tokenizer(file: &Value, tokens: &[&str]) -> Result<Value> {
     Ok(json)
 }
 
-/// The file only names the way that text is split before merging. A wrong guess would give the
-/// model tokens that it never saw, so an unknown name is refused.
+/// Builds a byte-level BPE tokenizer. A GGUF file has only the name of its pre-tokenizer, and not
+/// its rules. A wrong guess would give the model tokens that it never saw, so an unknown name is
+/// refused.
 fn byte_level(file: &Value) -> Result<Value> {
     let words = |digits: &str| {
         let pattern = format!(
@@ -125,7 +126,8 @@ fn byte_level(file: &Value) -> Result<Value> {
     }))
 }
 
-/// SentencePiece joins any two pieces that make a token, the best score first.
+/// Builds a SentencePiece tokenizer as BPE. Any two pieces that make a token are merged, in order
+/// of that token's score.
 fn sentencepiece(file: &Value, tokens: &HashMap<&str, usize>) -> Value {
     let score = |id: usize| file["tokenizer.ggml.scores"][id].as_f64().unwrap_or(0.0);
     let mut ranked: Vec<_> = tokens.iter().map(|(token, id)| (score(*id), *id, *token)).collect();

@@ -30,7 +30,7 @@ pub(crate) struct Repository {
 struct Metadata {
     commit: Option<String>,
     size: Option<u64>,
-    /// Only large files have one.
+    /// The checksum, which the hub gives only for large files.
     sha256: Option<String>,
 }
 
@@ -39,7 +39,8 @@ impl Repository {
         Some(self.path(&self.commit()?, file)).filter(|path| path.is_file())
     }
 
-    /// `None` if the model has no such file.
+    /// Downloads a file, and returns its path in the cache. It is `None` if the model has no such
+    /// file.
     pub async fn download(
         &self,
         file: &str,
@@ -223,7 +224,7 @@ fn request(
     Ok(token.into_iter().fold(request, RequestBuilder::bearer_auth))
 }
 
-/// An error leaves out the URL, whose query may be a signature.
+/// Sends a request. An error leaves out the URL, whose query may hold a signature.
 async fn send(request: RequestBuilder) -> Result<Response> {
     let response = request.send().await.and_then(Response::error_for_status);
     Ok(response.map_err(reqwest::Error::without_url)?)

@@ -1,4 +1,4 @@
-//! Runs a small chat model in the process, with its output held to a JSON Schema.
+//! Runs a small chat model in the process, with its output constrained by a JSON Schema.
 //!
 //! This is the engine behind the feature `local` of `llm-extract`, and most programs should use it
 //! from there. The crate is empty unless its feature `engine` is on.

@@ -5,7 +5,7 @@
 pub struct Request {
     /// The turns so far, each with its text.
     pub turns: Vec<(Role, String)>,
-    /// What the reply is held to.
+    /// The format that the reply must have.
     pub format: Format,
     /// The most tokens that the reply may have.
     pub max_tokens: usize,
@@ -32,7 +32,7 @@ pub enum Role {
     Assistant,
 }
 
-/// What a reply is held to.
+/// The format that a reply must have. It is enforced during decoding.
 #[derive(Clone, Debug)]
 pub enum Format {
     /// Any text.
@@ -46,11 +46,13 @@ pub enum Format {
 /// Ways to save work that do not change which tokens are chosen.
 #[derive(Clone, Copy, Debug)]
 pub struct SpeedUps {
-    /// Tokens that the grammar forces are read together.
+    /// Tokens that the grammar forces are added without sampling, and read in one pass.
     pub forced: bool,
-    /// A guess at the next tokens is checked in the same pass.
+    /// Speculative decoding: the next tokens are guessed from the prompt, and checked in the same
+    /// pass.
     pub drafts: bool,
-    /// What a prompt shares with the last conversation is not read again.
+    /// Prefix caching: the start that a prompt shares with the previous conversation is not read
+    /// again.
     pub reuse: bool,
 }
 

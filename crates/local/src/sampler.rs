@@ -19,7 +19,7 @@ impl Sampler {
     }
 
     pub fn pick(&mut self, logits: &[f32]) -> Result<u32> {
-        // In reverse, so that the first of equals wins.
+        // Search in reverse, so that the lowest token id wins a tie.
         let best = logits.iter().enumerate().rev().max_by(|a, b| a.1.total_cmp(b.1));
         let best = best.filter(|(_, top)| top.is_finite() && !logits.iter().any(|it| it.is_nan()));
         let (best, top) = best.ok_or("its output is not a number: the weights may be damaged")?;

@@ -9,8 +9,9 @@ use crate::error::{Error, unusable};
 use crate::request::{Request, Role};
 use crate::vocabulary::Vocabulary;
 
-/// The template is given each turn's number between two of these, and never its text. So every
-/// control token in the rendered text comes from the template, and none from a document.
+/// In place of each turn's text, the template gets a placeholder: the turn's number between two of
+/// these characters. So every control token in the rendered text comes from the template, and none
+/// from a document.
 const SLOT: char = '\u{E000}';
 
 pub(crate) struct Template {
@@ -74,8 +75,8 @@ impl Template {
     }
 }
 
-/// `{% generation %}` marks the model's turns for training. An `if` that always holds prints the
-/// same text, and trims the same white space.
+/// `{% generation %}` marks the model's turns for training. It is replaced by `{% if true %}`,
+/// which prints the same text, and trims the same white space.
 fn without_generation_tags(source: &str) -> String {
     let pieces = source.split("{%").map(|piece| {
         let tag = piece.split_once("%}").map_or("", |(tag, _)| tag);

@@ -24,8 +24,8 @@ pub(crate) struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// `json` is a `tokenizer.json`. `size` is the network's, which may be padded. `end` is the
-    /// token that ends a turn.
+    /// `json` is the content of `tokenizer.json`. `size` is the network's vocabulary size, which
+    /// may be padded. `end` is the token that ends a turn.
     pub fn new(mut json: Value, size: usize, end: &str) -> Result<Self> {
         let added = json.get_mut("added_tokens").map(|added| std::mem::replace(added, json!([])));
         let controls = Vec::<Control>::deserialize(added.unwrap_or_default())?;

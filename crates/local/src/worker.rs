@@ -14,8 +14,8 @@ use crate::request::{Completion, Request, Role};
 
 /// The grammar compiler recurses over the schema.
 const STACK_BYTES: usize = 16 << 20;
-/// How long waiting jobs are held back for a re-ask to arrive. It is long enough for a reply to be
-/// checked, and far shorter than reading any document takes.
+/// How long queued jobs are delayed, so that a re-ask of the last job can arrive and go first. It
+/// is long enough to check a reply, and far shorter than the time to read any document.
 const RE_ASK_WAIT: Duration = Duration::from_millis(50);
 
 pub(crate) struct Job {
@@ -75,7 +75,7 @@ fn next(
     waiting.remove(waiting.iter().position(is_re_ask).unwrap_or(0))
 }
 
-/// A load that fails is tried again by the next job.
+/// Answers a job, and opens the model first if necessary. If that fails, the next job tries again.
 fn answer(source: &Source, engine: &mut Option<Engine>, job: &Job) -> Result<Completion, Error> {
     let cancelled = || Box::pin(job.events.closed()) as _;
     let files = Files { source, show_progress: job.request.show_progress, cancelled: &cancelled };

@@ -6,14 +6,14 @@ use candle_nn::{RmsNorm, ops, rotary_emb};
 use super::weights::{Layout, Linear, Weights};
 use crate::config::Config;
 
-/// The keys and values get room for this many more tokens at a time.
+/// The key-value cache grows by this many tokens at a time.
 const GROWTH: usize = 256;
 
 // A token's result must not depend on how many tokens share its pass. A difference in the last bit
 // grows when the next layer quantizes it, and can change the reply. So every sum is grouped in the
 // same way.
-/// The softmax sums this many values at a time, and any remainder in another order. So rows are
-/// padded to a multiple of it.
+/// candle's softmax sums this many values at a time, and adds any remainder in a different order.
+/// So rows are padded to a multiple of it.
 const SUMMED_TOGETHER: usize = 32;
 /// Up to this many terms, a matrix product adds them in order.
 const ORDERED_TERMS: usize = 512;
@@ -23,7 +23,7 @@ pub(super) struct Positions {
     start: usize,
     cos: Tensor,
     sin: Tensor,
-    /// Hides from each of the pass's tokens those after it, and the padding.
+    /// The causal mask. It hides later tokens, and the padding, from each token of the pass.
     mask: Tensor,
 }
 
@@ -90,7 +90,7 @@ impl Attention {
         })
     }
 
-    /// Keeps the keys and values of a pass's tokens.
+    /// Adds the keys and values of a pass's tokens to the cache.
     pub fn remember(&mut self, input: &Tensor, at: &Positions) -> Result<()> {
         let keys = self.by_head(&self.key.forward(input)?, self.norms.as_ref().map(|it| &it.1))?;
         let keys = self.rotate(keys, at)?;
@@ -124,7 +124,7 @@ impl Attention {
         self.output.forward(&mixed.reshape((count, heads * head_width))?)
     }
 
-    /// From a row for each token, to heads of tokens.
+    /// Reshapes `[token, head * dimension]` to `[head, token, dimension]`, and applies any norm.
     fn by_head(&self, rows: &Tensor, norm: Option<&RmsNorm>) -> Result<Tensor> {
         let heads = rows.reshape((rows.dim(0)?, (), self.keys.dim(2)?))?;
         norm.forward(&heads)?.transpose(0, 1)?.contiguous()

@@ -19,10 +19,10 @@ use crate::progress;
 /// The format's version, which is in the file's name. Raise it with any change to the file's
 /// content.
 const VERSION: u32 = 1;
-/// Up to this many weights fit 4 GB at 8 bits. candle holds them twice: as stored, and as repacked
-/// for the processor.
+/// A model with up to this many weights fits in 4 GB at 8 bits. candle holds the weights twice: as
+/// stored, and as repacked for the processor.
 const SMALL_MODEL: usize = 1_800_000_000;
-/// The numbers that one thread converts at a time, a multiple of every block's size.
+/// How many weights one thread converts at a time. It is a multiple of every block size.
 const PIECE: usize = 1 << 16;
 
 pub(super) fn load(

@@ -1,4 +1,5 @@
-//! The network that all the known architectures share: Llama's, with each one's few changes.
+//! The transformer for all supported architectures. It is Llama's, with a few options for the
+//! others.
 
 use candle_core::{Device, Module, Result, Tensor};
 use candle_nn::RmsNorm;
@@ -91,7 +92,8 @@ impl Transformer {
         for (index, layer) in self.layers.iter_mut().enumerate() {
             let mut input = layer.attention_norm.forward(&state)?;
             layer.attention.remember(&input, &at)?;
-            // After the last layer's attention, only the tokens whose logits are wanted go on.
+            // In the last layer, once the keys and values are cached, only the tokens whose logits
+            // are wanted need further work.
             if index + 1 == config.layers {
                 if outputs == 0 {
                     return Ok(Vec::new());

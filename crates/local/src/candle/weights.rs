@@ -58,7 +58,7 @@ impl Weights {
         Ok(RmsNorm::new(self.vector(layer, name, size)?, config.norm_epsilon.into()))
     }
 
-    /// `shape` is the outputs, then the inputs.
+    /// Takes a linear layer's weights. `shape` is the number of outputs and then of inputs.
     pub fn linear(
         &mut self,
         layer: Option<usize>,
