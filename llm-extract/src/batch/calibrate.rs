@@ -122,7 +122,7 @@ impl<T: LlmOutput> Calibrate<'_, T> {
             None => {
                 let trial = Trial {
                     binding: options.binding(),
-                    schema: &options.described().document,
+                    schema: &options.described().graph,
                     answers,
                 };
                 lessons.calibrate(trial, precision)

@@ -70,7 +70,7 @@ fn ground_again<T: LlmOutput>(
     let described = options.described();
     let source = described.has_grounded.then(|| options.input().source());
     let Some(source) = source.flatten() else { return Some(found) };
-    let is_quoted = |path: &Path| described.document.marks_at(path).is_quoted;
+    let is_quoted = |path: &Path| described.graph.marks_at(path).is_quoted;
     if !is_current
         && described.has_quotes
         && lacks_a_quote(&found, &found.tree, &mut Path::default(), &is_quoted)

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::failure::Failure;
 use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
-use crate::schema::{Difference, Document};
+use crate::schema::{Difference, TypeGraph};
 
 /// The codes of issues with a part's shape, which let the model change everything in that part. Any
 /// other issue with a struct or a list, such as a wrong sum, does not say which of its values the
@@ -16,7 +16,7 @@ const OF_KEYS: [&str; 4] = ["missing", "unknown_key", "spelling", "envelope"];
 
 /// Compares `value` with the replies that were refused before it, and gives a doubt for each change
 /// that no issue asked for.
-pub(super) fn doubts(document: &Document, bad_replies: &[Failure], value: &Tree) -> Vec<Doubt> {
+pub(super) fn doubts(graph: &TypeGraph, bad_replies: &[Failure], value: &Tree) -> Vec<Doubt> {
     let (mut doubts, mut seen) = (Vec::new(), HashSet::new());
     for (failure, draft) in bad_replies.iter().filter_map(|it| Some((it, it.tree()?))) {
         let mut codes = HashMap::<_, Vec<_>>::new();
@@ -40,7 +40,7 @@ pub(super) fn doubts(document: &Document, bad_replies: &[Failure], value: &Tree)
                 }
             }
         };
-        for difference in document.differences(value, draft) {
+        for difference in graph.differences(value, draft) {
             let Difference { ours: now, theirs: before } = &difference;
             if !was_asked_for(&difference) && seen.insert((now.path.clone(), before.words())) {
                 doubts.push(doubt(difference));
@@ -52,8 +52,8 @@ pub(super) fn doubts(document: &Document, bad_replies: &[Failure], value: &Tree)
 
 /// The doubts about values that the valid `first` answer had and `value` lacks. Added values get no
 /// doubt.
-pub(super) fn taken_back(document: &Document, first: &Tree, value: &Tree) -> Vec<Doubt> {
-    let differences = document.differences(value, first).into_iter();
+pub(super) fn taken_back(graph: &TypeGraph, first: &Tree, value: &Tree) -> Vec<Doubt> {
+    let differences = graph.differences(value, first).into_iter();
     differences.filter(|it| it.theirs.value.is_some()).map(doubt).collect()
 }
 

@@ -77,7 +77,7 @@ impl Example {
         let (described, answer) = (output.expected().described(), self.answer.clone()?);
         let answer =
             if Some(described.id) == self.list_of { Tree::List(vec![answer]) } else { answer };
-        let is_bare = form == Form::Free && described.document.is_bare();
+        let is_bare = form == Form::Free && described.graph.is_bare();
         let text = match described.written(form, answer, &self.document) {
             Tree::Bool(answer) if is_bare => if answer { "yes" } else { "no" }.to_owned(),
             Tree::Text(label) if is_bare => label,

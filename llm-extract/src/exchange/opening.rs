@@ -89,7 +89,7 @@ impl<T: LlmOutput> Exchange<T> {
         } else if self.prices.is_some_and(|prices| !prices.are_valid()) {
             Some("a price is negative or not finite")
         } else {
-            self.output.expected().described().bad_example()
+            self.output.expected().described().setup_error()
         }
     }
 }

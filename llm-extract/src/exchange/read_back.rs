@@ -42,9 +42,9 @@ pub fn read_back<S: Describe>(
         failure.issues().first().map_or_else(|| failure.to_string(), Issue::to_string)
     })?;
     // `#[serde(other)]` reads any label, but as another variant than the example's.
-    let document = &described::<S>().document;
+    let graph = &described::<S>().graph;
     let values = reading.findings.tree.children().into_iter();
-    let mut violations = values.flat_map(|value| document.violations(value, &mut |_, _| false));
+    let mut violations = values.flat_map(|value| graph.violations(value, &mut |_, _| false));
     match violations.find(|violation| violation.code == "variant") {
         Some(it) => {
             Err(format!("expected {}, found {}", it.expected, it.found.unwrap_or_default()))

@@ -130,10 +130,10 @@ impl<T: LlmOutput> Exchange<T> {
 
     fn accept(&self, mut reading: Reading<T>) -> Result<Extracted<T>, Failure> {
         let findings = &mut reading.findings;
-        let document = &self.output.expected().described().document;
-        findings.doubts.extend(changed::doubts(document, &self.bad_replies, &findings.tree));
+        let graph = &self.output.expected().described().graph;
+        findings.doubts.extend(changed::doubts(graph, &self.bad_replies, &findings.tree));
         if let Some(first) = &self.remarked {
-            findings.doubts.extend(changed::taken_back(document, &first.tree, &findings.tree));
+            findings.doubts.extend(changed::taken_back(graph, &first.tree, &findings.tree));
         }
         reading.accept()
     }

@@ -176,7 +176,7 @@ impl<T: LlmOutput> Options<'_, T> {
                 reply: reply.as_deref().filter(|_| is_whole),
             };
             extracted.confidence =
-                lessons.confidences(&self.described().document, &extracted.tree, &how);
+                lessons.confidences(&self.described().graph, &extracted.tree, &how);
         }
         if let Some((calibrated, threshold)) =
             self.learning().calibrated.as_ref().zip(self.threshold()?)

@@ -27,7 +27,7 @@ impl Kept {
             // This doubt arises only when the caller chose to read just the best passages.
             DoubtKind::NotRead => true,
             DoubtKind::Remark => self == Self::Expected,
-            _ => described.document.marks_at(doubt.steps()).is_soft,
+            _ => described.graph.marks_at(doubt.steps()).is_soft,
         }
     }
 }

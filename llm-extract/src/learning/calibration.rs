@@ -103,7 +103,7 @@ impl Row {
 /// A run of the model over the checked documents.
 pub(crate) struct Trial<'a> {
     pub binding: Binding,
-    pub schema: &'a schema::Document,
+    pub schema: &'a schema::TypeGraph,
     pub answers: Vec<Answer>,
 }
 

@@ -36,7 +36,7 @@ impl Lessons {
     /// The confidence at each path of `value`.
     pub fn confidences(
         &self,
-        schema: &schema::Document,
+        schema: &schema::TypeGraph,
         value: &Tree,
         how: &Circumstances<'_>,
     ) -> BTreeMap<String, f64> {

@@ -117,7 +117,7 @@ impl Lessons {
                     continue;
                 }
             };
-            let fields = output.expected().described().document.fields(&value);
+            let fields = output.expected().described().graph.fields(&value);
             let (entries, mut found) = (entries(checked.text.clone(), &fields), Vec::new());
             for (field, entry) in fields.iter().zip(&entries) {
                 if let (Tree::Text(value) | Tree::Number(value), Content::Value { places, .. }) =

@@ -53,8 +53,8 @@ impl Output<Vec<Value>> for Many {
 
 impl Loaded {
     fn root(&self) -> Typed<'_> {
-        let document = &self.described.document;
-        Typed { document, ty: document.root() }
+        let graph = &self.described.graph;
+        Typed { graph, ty: graph.root() }
     }
 
     /// What the root is, if it is always the same but for null.
@@ -86,6 +86,6 @@ impl Expected for Loaded {
     }
 
     fn keys(&self) -> Vec<&str> {
-        self.described.document.all_keys()
+        self.described.graph.all_keys()
     }
 }

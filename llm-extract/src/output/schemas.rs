@@ -54,7 +54,7 @@ impl<T: LlmOutput> schemars::JsonSchema for SchemaOf<T> {
         let prefix = format!("Llm{:08x}", <T as Describe>::ID as u32);
         let folder = generator.settings().definitions_path.trim_matches(['#', '/']).to_owned();
         let lowered = described::<T>().lowered(Form::Free);
-        let (root, definitions) = parts(&lowered.document, &format!("#/{folder}/{prefix}"));
+        let (root, definitions) = parts(&lowered.graph, &format!("#/{folder}/{prefix}"));
         let value = |tree: Tree| serde_json::to_value(tree).unwrap_or_default();
         for (name, tree) in definitions {
             generator.definitions_mut().insert(format!("{prefix}{name}"), value(tree));

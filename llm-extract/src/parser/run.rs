@@ -90,7 +90,7 @@ impl Parser {
     /// Whether the type was asked for under the key `value`.
     pub(super) fn is_wrapped(&self, expected: &dyn Expected) -> bool {
         let form = self.options.form;
-        form != Form::Free && expected.described().document.is_wrapped_in(form)
+        form != Form::Free && expected.described().graph.is_wrapped_in(form)
     }
 
     fn searched(&self) -> Option<&Against> {

@@ -4,12 +4,12 @@ use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
-use crate::schema::{Difference, Document};
+use crate::schema::{Difference, TypeGraph};
 
 /// The doubts that a second opinion raises. `model` names the second model, and `opinion` is its
 /// result.
 pub(super) fn doubts<T>(
-    document: &Document,
+    graph: &TypeGraph,
     value: &Tree,
     model: &str,
     opinion: &Result<Extracted<T>, Failure>,
@@ -21,9 +21,7 @@ pub(super) fn doubts<T>(
         doubt(ours.path, message)
     };
     match opinion {
-        Ok(opinion) => {
-            document.differences(value, &opinion.tree).into_iter().map(differs).collect()
-        }
+        Ok(opinion) => graph.differences(value, &opinion.tree).into_iter().map(differs).collect(),
         Err(failure) => {
             vec![doubt(Path::default(), format!("{model} gave no second opinion: {failure}"))]
         }

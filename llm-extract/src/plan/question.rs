@@ -171,9 +171,9 @@ impl<T: LlmOutput> Question<T> {
             None => ended,
             Some(Err(earlier)) => ended.map_err(|failure| failure.or_reply_of(earlier)),
             Some(Ok(mut extracted)) => {
-                let document = &self.query.output.expected().described().document;
+                let graph = &self.query.output.expected().described().graph;
                 let model = self.candidate().name();
-                let doubts = opinion::doubts(document, &extracted.tree, &model, &ended);
+                let doubts = opinion::doubts(graph, &extracted.tree, &model, &ended);
                 extracted.doubts.extend(doubts);
                 Ok(extracted)
             }

@@ -1,7 +1,7 @@
 //! Adds a field's or type's doc comment, rules and examples to its schema.
 
 use super::constraint::Constraint;
-use super::model::{Kind, Type};
+use super::graph::{Kind, Type};
 use crate::json::Tree;
 use crate::shape::{Details, Rule, Stated};
 

@@ -4,14 +4,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::annotate::{annotate, state};
 use super::constraint::Constraint;
-use super::model::{Document, Kind, Label, Object, Property, Type, plain_name};
+use super::graph::{Kind, Label, Object, Property, Type, TypeGraph, plain_name};
 use crate::dialect::{Dialect, Problem};
 use crate::json::Tree;
 use crate::shape::{
     Body, Bound, Details, Enum, Field, Named, Presence, Rule, Shape, Tagging, Variant,
 };
 
-pub(super) fn build(name: &'static str, shape: &'static Shape) -> Document {
+pub(super) fn build(name: &'static str, shape: &'static Shape) -> TypeGraph {
     let mut builder = Builder { name, ..Builder::default() };
     let root = builder.shape(shape);
     builder.finish(name, root)
@@ -31,10 +31,10 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub fn finish(self, name: &str, root: Type) -> Document {
+    pub fn finish(self, name: &str, root: Type) -> TypeGraph {
         let Self { definitions, defect, .. } = self;
         let (name, dialect) = (name.to_owned(), Dialect::JsonSchema);
-        Document {
+        TypeGraph {
             name,
             root,
             definitions,
@@ -118,9 +118,9 @@ impl Builder {
         let samples = std::mem::take(&mut details.samples);
         annotate(ty, doc, details);
         for sample in samples.iter().filter_map(|json| Tree::parse(json)) {
-            let document = self.clone().finish(self.name, ty.clone());
-            let is_valid = document.fits(ty, &sample, false, 16)
-                && document.violations(&sample, &mut |_, _| false).is_empty();
+            let graph = self.clone().finish(self.name, ty.clone());
+            let is_valid = graph.fits(ty, &sample, false, 16)
+                && graph.violations(&sample, &mut |_, _| false).is_empty();
             ty.subject().examples.extend(is_valid.then_some(sample));
         }
     }

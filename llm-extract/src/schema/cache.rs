@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
-use super::model::plain_name;
-use super::{Document, Form, Schema, SchemaError, build, emit, limits, lower, notation};
+use super::graph::plain_name;
+use super::{Form, Schema, SchemaError, TypeGraph, build, emit, limits, lower, notation};
 use crate::dialect::Dialect;
 use crate::json::Tree;
 use crate::shape::{
@@ -17,7 +17,7 @@ use crate::shape::{
 pub(crate) struct Described {
     /// Unique within this process.
     pub id: u64,
-    pub document: Document,
+    pub graph: TypeGraph,
     pub has_checks: bool,
     /// The wire name and the marks of each grounded field. A field of a tuple struct has no name.
     grounded: Vec<(String, Marks)>,
@@ -35,13 +35,13 @@ pub(crate) struct Described {
     /// `None` unless the type is a Rust type.
     shape: Option<&'static Shape>,
     has_unset_regex: bool,
-    bad_example: OnceLock<Option<String>>,
+    setup_error: OnceLock<Option<String>>,
     forms: Mutex<Vec<(Form, Arc<Lowered>)>>,
 }
 
 /// The type as it is asked for in one form.
 pub(crate) struct Lowered {
-    pub document: Document,
+    pub graph: TypeGraph,
     prompt: OnceLock<Arc<str>>,
     schema: OnceLock<Result<Schema, SchemaError>>,
 }
@@ -86,12 +86,12 @@ fn name(shape: &'static Shape) -> &'static str {
 }
 
 impl Described {
-    pub(super) fn new(document: Document, grounded: Vec<(String, Marks)>) -> Self {
+    pub(super) fn new(graph: TypeGraph, grounded: Vec<(String, Marks)>) -> Self {
         static IDS: AtomicU64 = AtomicU64::new(0);
         Self {
             id: IDS.fetch_add(1, Ordering::Relaxed),
-            example_values: document.example_values(),
-            document,
+            example_values: graph.example_values(),
+            graph,
             has_checks: false,
             has_grounded: !grounded.is_empty(),
             has_quotes: grounded.iter().any(|(_, marks)| marks.is_quoted),
@@ -101,7 +101,7 @@ impl Described {
             has_converted_rules: false,
             shape: None,
             has_unset_regex: false,
-            bad_example: OnceLock::new(),
+            setup_error: OnceLock::new(),
             forms: Mutex::default(),
         }
     }
@@ -127,7 +127,7 @@ impl Described {
 
     /// The same type, asked for as `document`. It keeps the id, so that the type's worked examples
     /// and the modes that were refused for it apply to this too.
-    pub(super) fn with_document(&self, document: Document) -> Self {
+    pub(super) fn with_graph(&self, graph: TypeGraph) -> Self {
         Self {
             id: self.id,
             has_checks: self.has_checks,
@@ -135,17 +135,17 @@ impl Described {
             shape: self.shape,
             has_unset_regex: self.has_unset_regex,
             remarks: self.remarks.clone(),
-            ..Self::new(document, self.grounded.clone())
+            ..Self::new(graph, self.grounded.clone())
         }
     }
 
     pub fn name(&self) -> &str {
-        self.document.name()
+        self.graph.name()
     }
 
     /// Why no request for this type can succeed: an `#[llm(example = ...)]` that does not read back,
     /// or a regex that is not set.
-    pub fn bad_example(&self) -> Option<&str> {
+    pub fn setup_error(&self) -> Option<&str> {
         if self.has_unset_regex {
             return Some(UNSET_REGEX);
         }
@@ -158,7 +158,7 @@ impl Described {
             })
         };
         let find = || self.shape?.named_types().into_iter().find_map(in_type);
-        self.bad_example.get_or_init(find).as_deref()
+        self.setup_error.get_or_init(find).as_deref()
     }
 
     pub fn lowered(&self, form: Form) -> Arc<Lowered> {
@@ -166,21 +166,21 @@ impl Described {
         if let Some((_, known)) = forms.iter().find(|(known, _)| *known == form) {
             return known.clone();
         }
-        let document = lower::lower(&self.document, form);
-        let new = Arc::new(Lowered { document, prompt: OnceLock::new(), schema: OnceLock::new() });
+        let graph = lower::lower(&self.graph, form);
+        let new = Arc::new(Lowered { graph, prompt: OnceLock::new(), schema: OnceLock::new() });
         forms.push((form, new.clone()));
         new
     }
 
     pub fn prompt(&self, form: Form) -> Arc<str> {
-        let Lowered { document, prompt, .. } = &*self.lowered(form);
-        prompt.get_or_init(|| notation::prompt(document, form).into()).clone()
+        let Lowered { graph, prompt, .. } = &*self.lowered(form);
+        prompt.get_or_init(|| notation::prompt(graph, form).into()).clone()
     }
 
     /// A plain value in serde's shape, as a model should write it in `form`. The quotes that the type
     /// asks for are chosen from `text`, which is the document that the value was taken from.
     pub fn written(&self, form: Form, value: Tree, text: &str) -> Tree {
-        self.lowered(form).document.lower_root(value, text)
+        self.lowered(form).graph.lower_root(value, text)
     }
 
     /// Tells a model how the grounded fields come from the document.
@@ -211,7 +211,7 @@ impl Described {
     }
 
     pub fn schema(&self, dialect: Dialect) -> Result<Schema, SchemaError> {
-        let Lowered { document, schema, .. } = &*self.lowered(Form::Lowered(dialect));
+        let Lowered { graph, schema, .. } = &*self.lowered(Form::Lowered(dialect));
         let build = || {
             if self.has_unset_regex {
                 return Err(SchemaError::new(UNSET_REGEX.to_owned()));
@@ -221,15 +221,15 @@ impl Described {
             if let Some(written) = self.written.clone().filter(|_| is_usable) {
                 return Ok(self.named(written, dialect));
             }
-            limits::check(document)?;
-            Ok(self.named(emit::emit(document), dialect))
+            limits::check(graph)?;
+            Ok(self.named(emit::emit(graph), dialect))
         };
         schema.get_or_init(build).clone()
     }
 
     /// The schema of the plain values that are returned, whatever form they are asked for in.
     pub fn value_schema(&self) -> Schema {
-        self.named(emit::emit(&self.document), Dialect::JsonSchema)
+        self.named(emit::emit(&self.graph), Dialect::JsonSchema)
     }
 
     fn named(&self, schema: Tree, dialect: Dialect) -> Schema {

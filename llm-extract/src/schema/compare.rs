@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::model::{Document, Kind, Type};
+use super::graph::{Kind, Type, TypeGraph};
 use super::pairing::pair;
 use crate::json::{Exact, Tree, is_number};
 use crate::report::{Path, Segment};
@@ -91,7 +91,7 @@ fn features(item: &Tree, keys: &str, found: &mut Vec<String>) {
     }
 }
 
-impl Document {
+impl TypeGraph {
     /// The leaves on which two values in serde's shape differ. Lists are compared by their best
     /// pairing, and an item with no partner is one difference.
     pub fn differences<'a>(&self, ours: &'a Tree, theirs: &'a Tree) -> Vec<Difference<'a>> {

@@ -1,6 +1,6 @@
 //! A rule as a schema keyword and in words.
 
-use super::model::Kind;
+use super::graph::Kind;
 use crate::dialect::{Dialect, Keyword};
 use crate::json::{Tree, is_number};
 use crate::shape::{Format, Rule};

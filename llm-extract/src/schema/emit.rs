@@ -1,20 +1,20 @@
 //! Writes the schema model as JSON Schema.
 
-use super::model::{Document, Kind, Label, Object, Type};
+use super::graph::{Kind, Label, Object, Type, TypeGraph};
 use super::notation::{remarks, sentence};
 use crate::json::Tree;
 
 type Entries = Vec<(String, Tree)>;
 
-pub(super) fn emit(document: &Document) -> Tree {
-    let (Tree::Object(mut root), definitions) = parts(document, "#/$defs/") else {
+pub(super) fn emit(graph: &TypeGraph) -> Tree {
+    let (Tree::Object(mut root), definitions) = parts(graph, "#/$defs/") else {
         return Tree::Null;
     };
-    if !document.is_lowered() {
+    if !graph.is_lowered() {
         let draft = "https://json-schema.org/draft/2020-12/schema";
         root.splice(
             ..0,
-            [entry("$schema", draft.into()), entry("title", document.name.as_str().into())],
+            [entry("$schema", draft.into()), entry("title", graph.name.as_str().into())],
         );
     }
     if !definitions.is_empty() {
@@ -24,10 +24,10 @@ pub(super) fn emit(document: &Document) -> Tree {
 }
 
 /// The root and the definitions. A reference is `prefix` and a definition's name.
-pub(crate) fn parts(document: &Document, prefix: &str) -> (Tree, Entries) {
-    let emitter = Emitter { document, prefix };
-    let definitions = document.definitions.iter().map(|(name, ty)| entry(name, emitter.ty(ty)));
-    (emitter.ty(document.top()), definitions.collect())
+pub(crate) fn parts(graph: &TypeGraph, prefix: &str) -> (Tree, Entries) {
+    let emitter = Emitter { graph, prefix };
+    let definitions = graph.definitions.iter().map(|(name, ty)| entry(name, emitter.ty(ty)));
+    (emitter.ty(graph.top()), definitions.collect())
 }
 
 fn entry(key: &str, value: Tree) -> (String, Tree) {
@@ -39,7 +39,7 @@ fn typed(name: &str) -> Entries {
 }
 
 struct Emitter<'a> {
-    document: &'a Document,
+    graph: &'a TypeGraph,
     prefix: &'a str,
 }
 
@@ -53,7 +53,7 @@ impl Emitter<'_> {
         let description = self.constrain(subject, &mut schema);
         let is_reference = matches!(subject.kind, Kind::Reference(_));
         // Providers refuse anything beside `$ref`.
-        if nullable || is_reference && self.document.is_lowered() && !description.is_empty() {
+        if nullable || is_reference && self.graph.is_lowered() && !description.is_empty() {
             let mut choices = match schema.as_slice() {
                 [(key, Tree::List(choices))] if key == "anyOf" => choices.clone(),
                 _ => vec![Tree::Object(schema)],
@@ -69,7 +69,7 @@ impl Emitter<'_> {
 
     /// Adds the keywords that the dialect takes, and returns the description with all the rest.
     fn constrain(&self, ty: &Type, schema: &mut Entries) -> String {
-        let dialect = self.document.dialect;
+        let dialect = self.graph.dialect;
         let mut words = Vec::new();
         for constraint in &ty.constraints {
             let is_free = |keyword: &str| {
@@ -86,10 +86,10 @@ impl Emitter<'_> {
                 _ => words.push(constraint.words.clone()),
             }
         }
-        if self.document.is_lowered() {
-            words.extend(self.document.examples(ty));
+        if self.graph.is_lowered() {
+            words.extend(self.graph.examples(ty));
         } else if !ty.examples.is_empty() {
-            let examples = ty.examples.iter().map(|example| self.document.lower_value(ty, example));
+            let examples = ty.examples.iter().map(|example| self.graph.lower_value(ty, example));
             schema.push(entry("examples", Tree::List(examples.collect())));
         }
         let mut lines = vec![ty.doc.clone(), sentence(&words)];
@@ -101,7 +101,7 @@ impl Emitter<'_> {
     fn kind(&self, ty: &Type) -> Entries {
         let list = |item: &Type| [typed("array"), vec![entry("items", self.ty(item))]].concat();
         let all = |types: &[Type]| Tree::List(types.iter().map(|ty| self.ty(ty)).collect());
-        let lowered = ty.as_entry().filter(|_| self.document.is_lowered());
+        let lowered = ty.as_entry().filter(|_| self.graph.is_lowered());
         match (&ty.kind, lowered) {
             (Kind::Map(..), Some(pair)) => list(&pair),
             (_, Some(object)) => self.kind(&object),
@@ -127,7 +127,7 @@ impl Emitter<'_> {
             (Kind::Object(object), _) => self.object(object),
             (Kind::Union(choices), _) => vec![entry("anyOf", all(choices))],
             (Kind::Reference(index), _) => {
-                let name = &self.document.definitions[*index].0;
+                let name = &self.graph.definitions[*index].0;
                 vec![entry("$ref", Tree::Text(format!("{}{name}", self.prefix)))]
             }
         }
@@ -155,11 +155,10 @@ impl Emitter<'_> {
         let mut schema = typed("object");
         schema.push(entry("properties", Tree::Object(properties.collect())));
         schema.push(entry("required", names(false)));
-        let closed =
-            (object.deny_unknown || self.document.is_lowered()).then_some(Tree::Bool(false));
+        let closed = (object.deny_unknown || self.graph.is_lowered()).then_some(Tree::Bool(false));
         let others = object.rest.as_ref().map(|rest| self.ty(rest)).or(closed);
         schema.extend(others.map(|others| entry("additionalProperties", others)));
-        if self.document.dialect.profile().states_order {
+        if self.graph.dialect.profile().states_order {
             schema.push(entry("propertyOrdering", names(true)));
         }
         schema

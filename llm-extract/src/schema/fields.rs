@@ -1,6 +1,6 @@
 //! Lists the fields of a value, with those that it left out.
 
-use super::model::{Document, Kind, Type};
+use super::graph::{Kind, Type, TypeGraph};
 use crate::json::Tree;
 use crate::report::{Path, Segment};
 use crate::shape::Marks;
@@ -18,7 +18,7 @@ pub(crate) struct Field<'a> {
     pub marks: Marks,
 }
 
-impl Document {
+impl TypeGraph {
     /// The fields of a value in serde's shape. A list comes before its items. Keys that the type
     /// lacks and fields with `compare = false` are left out.
     pub fn fields<'a>(&self, value: &'a Tree) -> Vec<Field<'a>> {

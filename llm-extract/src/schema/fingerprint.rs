@@ -5,18 +5,17 @@
 //! the same reason, **this format must not change**. A test pins it.
 
 use super::Described;
-use super::model::{Kind, Type};
+use super::graph::{Kind, Type};
 use crate::json::Tree;
 
 impl Described {
     #[allow(dead_code, reason = "not every set of features stores results")]
     pub fn fingerprint(&self) -> String {
-        let document = &self.document;
-        let definitions = document.definitions.iter().map(|(_, ty)| of_type(ty)).collect();
+        let graph = &self.graph;
+        let definitions = graph.definitions.iter().map(|(_, ty)| of_type(ty)).collect();
         let written = self.written.clone().unwrap_or(Tree::Null);
-        let name = document.name.as_str().into();
-        Tree::List(vec![name, of_type(&document.root), Tree::List(definitions), written])
-            .to_string()
+        let name = graph.name.as_str().into();
+        Tree::List(vec![name, of_type(&graph.root), Tree::List(definitions), written]).to_string()
     }
 }
 

@@ -1,27 +1,27 @@
 //! Checks a lowered schema against what its provider takes.
 
 use super::SchemaError;
+use super::graph::{Kind, Label, Type, TypeGraph};
 use super::lower::is_union;
-use super::model::{Document, Kind, Label, Type};
 use crate::dialect::{Counted, LARGE_ENUM, Limit, Problem, Recursion};
 use crate::json::Tree;
 
-pub(super) fn check(document: &Document) -> Result<(), SchemaError> {
-    if let Some(defect) = &document.defect {
+pub(super) fn check(graph: &TypeGraph) -> Result<(), SchemaError> {
+    if let Some(defect) = &graph.defect {
         return Err(SchemaError::new(defect.clone()));
     }
-    let mut tally = Tally { document, counts: Vec::new() };
-    match document.root.children().first() {
-        Some((_, inner)) if document.wrapped => {
-            tally.property(super::VALUE, inner, true, &document.name);
-            tally.walk(inner, &document.name, 1)?;
+    let mut tally = Tally { graph, counts: Vec::new() };
+    match graph.root.children().first() {
+        Some((_, inner)) if graph.wrapped => {
+            tally.property(super::VALUE, inner, true, &graph.name);
+            tally.walk(inner, &graph.name, 1)?;
         }
-        _ => tally.walk(document.top(), &document.name, 0)?,
+        _ => tally.walk(graph.top(), &graph.name, 0)?,
     }
-    for (index, (name, ty)) in document.definitions.iter().enumerate() {
+    for (index, (name, ty)) in graph.definitions.iter().enumerate() {
         tally.add(Counted::NameLength, name.chars().count(), name);
         tally.walk(ty, name, 0)?;
-        if document.dialect.profile().recursion == Recursion::IfItCanEnd {
+        if graph.dialect.profile().recursion == Recursion::IfItCanEnd {
             tally.required_cycle(ty, name, index, &mut Vec::new())?;
         }
     }
@@ -39,18 +39,18 @@ struct Count {
 }
 
 struct Tally<'a> {
-    document: &'a Document,
+    graph: &'a TypeGraph,
     counts: Vec<Count>,
 }
 
 impl Tally<'_> {
     fn refuse(&self, problem: Problem<'_>, path: &str) -> Result<(), SchemaError> {
-        let Document { dialect, is_loaded, .. } = *self.document;
+        let TypeGraph { dialect, is_loaded, .. } = *self.graph;
         Err(SchemaError::new(problem.advice(Some(dialect), path, is_loaded).as_str().to_owned()))
     }
 
     fn update(&mut self, counted: Counted, path: &str, new: impl Fn(usize) -> usize) {
-        let limits = self.document.dialect.profile().limits;
+        let limits = self.graph.dialect.profile().limits;
         let Some(limit) = limits.iter().find(|limit| limit.0 == counted) else { return };
         let index =
             self.counts.iter().position(|count| count.limit.0 == counted).unwrap_or_else(|| {
@@ -89,7 +89,7 @@ impl Tally<'_> {
     }
 
     fn walk(&mut self, ty: &Type, path: &str, depth: usize) -> Result<(), SchemaError> {
-        let profile = self.document.dialect.profile();
+        let profile = self.graph.dialect.profile();
         if let Some(entry) = ty.as_entry() {
             let step = if matches!(ty.kind, Kind::Map(..)) { "[]" } else { "" };
             return self.walk(&entry, &format!("{path}{step}"), depth);
@@ -140,7 +140,7 @@ impl Tally<'_> {
             }
             Kind::Reference(index) if !seen.contains(index) => {
                 seen.push(*index);
-                children.push((String::new(), &self.document.definitions[*index].1));
+                children.push((String::new(), &self.graph.definitions[*index].1));
             }
             Kind::List(_) | Kind::Map(..) => children.clear(),
             Kind::Object(object) => {

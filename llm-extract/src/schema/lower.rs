@@ -1,6 +1,6 @@
 //! Fits the schema model to the form in which the answer is asked for.
 
-use super::model::{Document, Kind, Property, Type, VALUE};
+use super::graph::{Kind, Property, Type, TypeGraph, VALUE};
 use crate::dialect::{Counted, Dialect, Recursion};
 
 /// How the answer is to be written.
@@ -29,7 +29,7 @@ impl Form {
     }
 }
 
-impl Document {
+impl TypeGraph {
     /// Whether the type is asked for under the key `value`, since a root must be an object.
     pub fn is_wrapped_in(&self, form: Form) -> bool {
         match self.top().kind {
@@ -42,21 +42,21 @@ impl Document {
     }
 }
 
-pub(super) fn lower(document: &Document, form: Form) -> Document {
-    let mut document = Document { dialect: form.dialect(), ..document.clone() };
-    document.ask_for_quotes();
-    document.wrapped = document.is_wrapped_in(form);
-    if document.wrapped {
-        document.root = Type::object([Property::required(VALUE, document.root)]);
+pub(super) fn lower(graph: &TypeGraph, form: Form) -> TypeGraph {
+    let mut graph = TypeGraph { dialect: form.dialect(), ..graph.clone() };
+    graph.ask_for_quotes();
+    graph.wrapped = graph.is_wrapped_in(form);
+    if graph.wrapped {
+        graph.root = Type::object([Property::required(VALUE, graph.root)]);
     }
-    let most_unions = document.dialect.limit(Counted::Unions);
+    let most_unions = graph.dialect.limit(Counted::Unions);
     let mut spare_unions =
-        most_unions.map_or(0, |most| most.saturating_sub(forced_unions(&document.root)));
-    let definitions = document.definitions.iter_mut().map(|(_, ty)| ty);
-    for ty in std::iter::once(&mut document.root).chain(definitions) {
-        fit(ty, document.dialect, &mut spare_unions);
+        most_unions.map_or(0, |most| most.saturating_sub(forced_unions(&graph.root)));
+    let definitions = graph.definitions.iter_mut().map(|(_, ty)| ty);
+    for ty in std::iter::once(&mut graph.root).chain(definitions) {
+        fit(ty, graph.dialect, &mut spare_unions);
     }
-    document
+    graph
 }
 
 fn fit(ty: &mut Type, dialect: Dialect, spare_unions: &mut usize) {

@@ -1,6 +1,6 @@
 //! A type as a part of a long text is asked for it, and how the parts' values are to be merged.
 
-use super::model::{Document, Kind, Property, Type};
+use super::graph::{Kind, Property, Type, TypeGraph};
 use super::{Described, constraint::Constraint};
 use crate::json::Tree;
 use crate::report::{Path, Segment};
@@ -41,12 +41,12 @@ impl Described {
     /// The same type with every field optional, and with only the fields at `only`, if there are
     /// any. It keeps the id, since examples and refused modes of the type are true of it too.
     pub fn with_optional_fields(&self, only: &[Path]) -> Self {
-        let mut root = self.document.top().clone();
+        let mut root = self.graph.top().clone();
         loosen(&mut root, &only.iter().map(|path| &path.0[..]).collect::<Vec<_>>());
         if !matches!(root.kind, Kind::Object(_) | Kind::Map(..) | Kind::List(_)) {
             root = root.or_null();
         }
-        self.with_document(Document { root, ..self.document.clone() })
+        self.with_graph(TypeGraph { root, ..self.graph.clone() })
     }
 }
 
@@ -85,7 +85,7 @@ fn is_uniqueness(constraint: &Constraint) -> bool {
     constraint.keyword.as_ref().is_some_and(|(keyword, _)| keyword == "uniqueItems")
 }
 
-impl Document {
+impl TypeGraph {
     /// The name and the description of each field. The fields of a struct inside the root count one by
     /// one, and those of a list's items together.
     pub fn field_descriptions(&self) -> Vec<String> {

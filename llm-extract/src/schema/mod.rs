@@ -1,6 +1,6 @@
 //! A type's shape as JSON Schema in each dialect, and as compact notation for a prompt.
 //!
-//! `build`, `import` and `loaded` make a [`Document`], `lower` fits it to a dialect, and `emit`, `notation`
+//! `build`, `import` and `loaded` make a [`TypeGraph`], `lower` fits it to a dialect, and `emit`, `notation`
 //! and `reshape` write from it. `violations` checks a value against it.
 
 mod annotate;
@@ -13,6 +13,7 @@ mod emit;
 mod fields;
 mod fingerprint;
 mod formats;
+mod graph;
 mod import;
 mod limits;
 #[cfg(feature = "json-schema")]
@@ -20,7 +21,6 @@ mod loaded;
 mod lower;
 #[cfg(feature = "runtime")]
 mod merge;
-mod model;
 mod narrow;
 mod notation;
 mod pairing;
@@ -40,16 +40,16 @@ pub(crate) use compare::Difference;
 pub(crate) use emit::parts;
 #[cfg(feature = "runtime")]
 pub(crate) use fields::Field;
+#[cfg(any(feature = "json-schema", feature = "runtime"))]
+pub(crate) use graph::Type;
+pub(crate) use graph::{KEY, Label, QUOTE, TypeGraph, VALUE, item_name};
+#[cfg(feature = "json-schema")]
+pub(crate) use graph::{Kind, Object, Property};
 #[cfg(feature = "json-schema")]
 pub(crate) use loaded::{Loaded, Tag, Validator, load};
 pub(crate) use lower::Form;
 #[cfg(feature = "runtime")]
 pub(crate) use merge::Merging;
-#[cfg(any(feature = "json-schema", feature = "runtime"))]
-pub(crate) use model::Type;
-pub(crate) use model::{Document, KEY, Label, QUOTE, VALUE, item_name};
-#[cfg(feature = "json-schema")]
-pub(crate) use model::{Kind, Object, Property};
 pub(crate) use stored::with_name;
 pub(crate) use violations::Violation;
 

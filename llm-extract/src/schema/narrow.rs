@@ -1,6 +1,6 @@
 //! Limits one field of a type to values that are known only at run time.
 
-use super::model::{Kind, Label, Type};
+use super::graph::{Kind, Label, Type};
 use super::{Described, SchemaError};
 use crate::json::Tree;
 use crate::shape::Rule;
@@ -9,12 +9,12 @@ impl Described {
     /// The same type, with only `values` allowed under `keys`. Lists on the way are passed through.
     /// It keeps the id, so that worked examples of the type are shown for it too.
     pub fn narrowed(&self, keys: &[String], values: &[Label]) -> Result<Self, SchemaError> {
-        let mut document = self.document.clone();
-        let narrowing = Narrowing { definitions: &self.document.definitions, values };
+        let mut graph = self.graph.clone();
+        let narrowing = Narrowing { definitions: &self.graph.definitions, values };
         let path =
             [self.name().to_owned()].iter().chain(keys).cloned().collect::<Vec<_>>().join(".");
         let refuse = |why: &str| SchemaError::new(format!("`{path}` {why}"));
-        match narrowing.apply(&mut document.root, keys, 0) {
+        match narrowing.apply(&mut graph.root, keys, 0) {
             _ if values.is_empty() => return Err(refuse("would have no allowed value")),
             Ok(true) => {}
             Ok(false) => {
@@ -24,7 +24,7 @@ impl Described {
             }
             Err(value) => return Err(refuse(&format!("cannot hold {value}"))),
         }
-        Ok(self.with_document(document))
+        Ok(self.with_graph(graph))
     }
 }
 

@@ -2,13 +2,13 @@
 //!
 //! Small models tend to repeat a raw JSON Schema back, whereas they fill in this notation.
 
+use super::graph::{Kind, Object, Type, TypeGraph};
 use super::lower::Form;
-use super::model::{Document, Kind, Object, Type};
 use crate::json::Tree;
 
 /// What to tell a model about the answer's format.
-pub(super) fn prompt(document: &Document, form: Form) -> String {
-    let root = &document.root;
+pub(super) fn prompt(graph: &TypeGraph, form: Form) -> String {
+    let root = &graph.root;
     let mut lines = Vec::new();
     match &root.kind {
         Kind::Labels(labels) if form == Form::Free => {
@@ -28,7 +28,7 @@ pub(super) fn prompt(document: &Document, form: Form) -> String {
             lines.splice(..0, (!root.doc.is_empty()).then(|| one_line(&root.doc)));
         }
         kind @ (Kind::Bool | Kind::Integer | Kind::Number) if form == Form::Free => {
-            lines.push(document.comment(root));
+            lines.push(graph.comment(root));
             lines.push(format!(
                 "Answer with {}, and nothing else.",
                 match kind {
@@ -40,10 +40,10 @@ pub(super) fn prompt(document: &Document, form: Form) -> String {
         }
         _ => {
             lines.push("Answer with JSON of this type, and nothing else:".to_owned());
-            lines.push(document.commented(root, ""));
-            let definitions = document.definitions.iter();
+            lines.push(graph.commented(root, ""));
+            let definitions = graph.definitions.iter();
             lines.extend(
-                definitions.map(|(name, ty)| document.commented(ty, &format!("type {name} = "))),
+                definitions.map(|(name, ty)| graph.commented(ty, &format!("type {name} = "))),
             );
         }
     }
@@ -68,7 +68,7 @@ pub(super) fn remarks(ty: &Type) -> Vec<String> {
     documented.map(|label| format!("{}: {}", label.value, one_line(&label.doc))).collect()
 }
 
-impl Document {
+impl TypeGraph {
     /// A type's examples, in this document's shape.
     pub(super) fn examples(&self, ty: &Type) -> impl Iterator<Item = String> {
         ty.examples

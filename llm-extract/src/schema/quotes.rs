@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::model::{Document, Kind, Property, QUOTE, Type, VALUE};
+use super::graph::{Kind, Property, QUOTE, Type, TypeGraph, VALUE};
 use crate::json::Tree;
 use crate::shape::Marks;
 
@@ -17,7 +17,7 @@ const LONGEST_QUOTE: usize = 400;
 /// teach the model to cite anything, whereas a copy of this is not found, and is asked for again.
 const UNKNOWN_QUOTE: &str = "<the words of the document that show it>";
 
-impl Document {
+impl TypeGraph {
     /// Puts each quoted type inside an object of `quote` and `value`. That object keeps the mark.
     pub(super) fn ask_for_quotes(&mut self) {
         let quoted: Vec<_> = self.definitions.iter().map(|(_, ty)| ty.marks.is_quoted).collect();
@@ -47,7 +47,7 @@ fn wrap(ty: &mut Type, quoted_definitions: &[bool]) {
     }
 }
 
-/// The type of the `value` in an object that [`Document::ask_for_quotes`] made.
+/// The type of the `value` in an object that [`TypeGraph::ask_for_quotes`] made.
 pub(super) fn quoted_value(ty: &Type) -> Option<&Type> {
     let Kind::Object(object) = &ty.kind else { return None };
     object.properties.last().filter(|_| ty.marks.is_quoted).map(|property| &property.ty)

@@ -1,10 +1,10 @@
 //! Rewrites a value between serde's shape and a dialect's.
 
-use super::model::{Document, KEY, Kind, Object, QUOTE, Type, VALUE, item_name};
+use super::graph::{KEY, Kind, Object, QUOTE, Type, TypeGraph, VALUE, item_name};
 use super::quotes::{self, quoted_value};
 use crate::json::{Tree, is_number};
 
-impl Document {
+impl TypeGraph {
     /// A plain value in serde's shape, as this lowered document wants it. Quotes come from `text`.
     pub(super) fn lower_root(&self, value: Tree, text: &str) -> Tree {
         let value = if self.wrapped { Tree::object([(VALUE, value)]) } else { value };

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::model::{Document, Kind, Label, Object, Type};
+use super::graph::{Kind, Label, Object, Type, TypeGraph};
 use super::rules::canonical;
 use crate::json::Tree;
 use crate::report::{Path, Segment};
@@ -31,11 +31,11 @@ pub(crate) struct Violation {
 /// If it refuses junk, it checks that place itself, and so we trust what it accepted there.
 pub(crate) type Trial<'a> = &'a mut dyn FnMut(&Path, &Tree) -> bool;
 
-impl Document {
+impl TypeGraph {
     /// `value` is in serde's shape.
     pub fn violations(&self, value: &Tree, trial: Trial<'_>) -> Vec<Violation> {
         let mut check =
-            Check { document: self, found: Found::default(), trial, tried: HashMap::new() };
+            Check { graph: self, found: Found::default(), trial, tried: HashMap::new() };
         check.value(&self.root, value);
         check.found.all
     }
@@ -88,7 +88,7 @@ impl Found {
 }
 
 struct Check<'a> {
-    document: &'a Document,
+    graph: &'a TypeGraph,
     found: Found,
     trial: Trial<'a>,
     /// The verdict for each place in the schema, and for each unknown key there.
@@ -123,7 +123,7 @@ impl Check<'_> {
     }
 
     fn value(&mut self, ty: &Type, value: &Tree) {
-        let ty = self.document.resolve(ty, value);
+        let ty = self.graph.resolve(ty, value);
         let keywords = ty.constraints.iter().filter_map(|it| it.keyword.as_ref());
         for rule in keywords.filter_map(|(keyword, limit)| Rule::of_keyword(keyword, limit)) {
             let is_format = matches!(rule, Rule::Format(_) | Rule::Email | Rule::Url);
@@ -195,7 +195,7 @@ impl Check<'_> {
     }
 
     fn takes_null(&self, ty: &Type) -> bool {
-        self.document.resolve(ty, &Tree::Null).admits_null()
+        self.graph.resolve(ty, &Tree::Null).admits_null()
     }
 
     /// Checks a value that fits no choice of a union as it stands, against the one it was meant for.

@@ -255,7 +255,7 @@ impl Calls<'_> {
     }
 
     pub fn lists(&self, part: &Part) -> Vec<Path> {
-        lists(self.described().document.top(), &Path::default(), &part.value)
+        lists(self.described().graph.top(), &Path::default(), &part.value)
     }
 
     /// Takes the reply to a chunk that was read for the value at `path`.

@@ -15,7 +15,7 @@ use super::text::Text;
 use crate::exchange::Task;
 use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
-use crate::schema::{Document, Merging, Type};
+use crate::schema::{Merging, Type, TypeGraph};
 
 /// The most distinct values of one field that a conflict keeps. Beyond that, it keeps the first
 /// ones and the last.
@@ -42,14 +42,13 @@ pub(super) struct Merged {
 }
 
 /// `task` is what a chunk is asked.
-pub(super) fn merge(replies: &Replies, text: &Text, document: &Document, task: &Task) -> Merged {
+pub(super) fn merge(replies: &Replies, text: &Text, graph: &TypeGraph, task: &Task) -> Merged {
     let mut chunks: Vec<_> = replies.chunks.iter().map(|&index| &replies.parts[index]).collect();
     chunks.sort_by_key(|part| (part.prompt.chunk.start, part.prompt.only.clone()));
     let values = chunks.iter().map(|part| &part.value).collect();
     let (unfinished, conflicts, doubts) = Default::default();
-    let mut merger =
-        Merger { replies, chunks, text, document, task, unfinished, conflicts, doubts };
-    let root = document.top();
+    let mut merger = Merger { replies, chunks, text, graph, task, unfinished, conflicts, doubts };
+    let root = graph.top();
     let value = merger.merge(root, &Path::default(), values);
     let mut value = value.unwrap_or_else(|| Node::of_tree(root.empty().unwrap_or(Tree::Null)));
     let Merger { unfinished, conflicts, doubts, .. } = merger;
@@ -76,7 +75,7 @@ struct Merger<'a> {
     /// The parts that read a chunk, in the text's order.
     chunks: Vec<&'a Part>,
     text: &'a Text,
-    document: &'a Document,
+    graph: &'a TypeGraph,
     task: &'a Task,
     unfinished: Vec<(ItemKey, Prompt)>,
     conflicts: Vec<Conflict>,
@@ -118,11 +117,11 @@ impl<'a> Merger<'a> {
         if keys.is_struct && !path.0.is_empty() {
             let is_plain =
                 |key: &str| keys.get(key).is_some_and(|it| matches!(it.merging(), Merging::Value));
-            let document = self.document;
+            let graph = self.graph;
             let is_within = |part: &Node, whole: &Node| {
                 part.entries().iter().filter(|(key, _)| is_plain(key)).all(|(key, field)| {
                     let other = whole.get(key).map_or(Tree::Null, Node::tree);
-                    let agrees = |it| document.agree(&under(path, key), [&field.tree(), it]);
+                    let agrees = |it| graph.agree(&under(path, key), [&field.tree(), it]);
                     agrees(&Tree::Null) || agrees(&other)
                 })
             };
@@ -188,10 +187,10 @@ impl<'a> Merger<'a> {
     }
 
     fn value(&mut self, ty: &Type, path: &Path, values: &[&Node]) -> Option<Node> {
-        let document = self.document;
-        let agree = |a: &Node, b: &Node| document.agree(path, [&a.tree(), &b.tree()]);
+        let graph = self.graph;
+        let agree = |a: &Node, b: &Node| graph.agree(path, [&a.tree(), &b.tree()]);
         // A chunk that has no value for a field may give an empty string.
-        let is_stated = |it: &&Node| !document.agree(path, [&it.tree(), &Tree::Null]);
+        let is_stated = |it: &&Node| !graph.agree(path, [&it.tree(), &Tree::Null]);
         let (stated, unstated): (Vec<_>, Vec<_>) = values.iter().copied().partition(is_stated);
         let opinions = unstated
             .iter()

@@ -33,7 +33,7 @@ use text::Text;
 use super::{Candidate, Role};
 use crate::chunk::Units;
 use crate::exchange::Input;
-use crate::schema::Document;
+use crate::schema::TypeGraph;
 
 /// The default size of a list's chunks. Its reply grows with the chunk, so this is far below what
 /// most models can read.
@@ -101,13 +101,13 @@ impl Chunking {
         self.chunk_chars.unwrap_or_else(|| fits.fold(most, usize::min).max(1))
     }
 
-    fn text(&self, input: &Input, document: &Document) -> Text {
+    fn text(&self, input: &Input, graph: &TypeGraph) -> Text {
         // An attachment cannot be cut, and neither can a conversation that is itself the input.
         if input.needs_sight() || !input.has_text() && !input.is_empty() {
             return Text::all_of(Arc::new(Units::from_units([&input.text])));
         }
         let units = self.units.clone().unwrap_or_else(|| Arc::new(Units::from_text(&input.text)));
-        let chosen = self.best_passages.map(|count| search::best_passages(&units, document, count));
+        let chosen = self.best_passages.map(|count| search::best_passages(&units, graph, count));
         Text::passages_of(units, chosen.unwrap_or_default())
     }
 }

@@ -102,7 +102,7 @@ impl Finder<'_> {
     }
 
     fn is_quoted(&self, path: &Path) -> bool {
-        self.described.has_quotes && self.described.document.marks_at(path).is_quoted
+        self.described.has_quotes && self.described.graph.marks_at(path).is_quoted
     }
 
     fn mark_items(&self, items: &mut [Node], path: &Path, is_list: bool) {

@@ -53,7 +53,7 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
                 list.map(|list| keys_of(&list.value)).unwrap_or_default()
             })
         };
-        let text = chunking.text(&query.input, &query.output.expected().described().document);
+        let text = chunking.text(&query.input, &query.output.expected().described().graph);
         let trees = query.about(Arc::new(TreeOf(query.output.clone())), query.input.clone());
         let mut calls = Calls::new(trees, text, chunking);
         calls.is_keyed = keys.already_used.is_some() || keys.unique.is_some();
@@ -121,7 +121,7 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
 
     fn merge(&self) -> Merged {
         let calls = &self.calls;
-        merge(&calls.replies, &calls.text, &calls.described().document, &calls.task())
+        merge(&calls.replies, &calls.text, &calls.described().graph, &calls.task())
     }
 
     /// Merges what there is. It then queues the calls that are still needed, or ends the reading.

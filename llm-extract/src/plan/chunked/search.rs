@@ -5,7 +5,7 @@ use std::ops::Range;
 use llm_extract_learn::Index;
 
 use crate::chunk::{Chunk, Units, united};
-use crate::schema::Document;
+use crate::schema::TypeGraph;
 
 /// The size of the passages that are chosen for reading: about one clause of a contract.
 const PASSAGE_CHARS: usize = 1_200;
@@ -47,10 +47,10 @@ impl Passages {
 
 /// The bytes of the `count` best passages for each field, in the text's order. The first passage is
 /// always among them, since a document names itself, its date and its parties there.
-pub(super) fn best_passages(units: &Units, document: &Document, count: usize) -> Vec<Range<usize>> {
+pub(super) fn best_passages(units: &Units, graph: &TypeGraph, count: usize) -> Vec<Range<usize>> {
     let passages = Passages::cut(units, &Vec::from_iter(Some(0..units.len())), PASSAGE_CHARS);
     let best = |query: String| passages.matching(&query).into_iter().take(count);
-    let chosen = document.field_descriptions().into_iter().flat_map(best);
+    let chosen = graph.field_descriptions().into_iter().flat_map(best);
     united(chosen.chain(passages.chunks.first().cloned()).map(|it| units.bytes(&it)).collect())
 }
 

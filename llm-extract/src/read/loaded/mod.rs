@@ -20,12 +20,12 @@ use crate::json::Kind as Token;
 use crate::read::coerce::envelope::is_about_answer;
 use crate::read::types::maps::entries;
 use crate::read::types::maps::read_entries;
-use crate::schema::{Document, Kind, Type, Validator};
+use crate::schema::{Kind, Type, TypeGraph, Validator};
 
 /// One reading of a reply.
 #[derive(Clone, Copy)]
 struct Pass<'d> {
-    document: &'d Document,
+    graph: &'d TypeGraph,
     validator: &'d Validator,
     /// Whether this is the diagnostic pass, which checks each rule at its own value and fills in no
     /// defaults, in order to locate the fault.
@@ -34,7 +34,7 @@ struct Pass<'d> {
 
 impl<'d> Pass<'d> {
     fn typed(self, ty: &'d Type) -> Typed<'d> {
-        Typed { document: self.document, ty }
+        Typed { graph: self.graph, ty }
     }
 
     /// As [`Codec::read`].
@@ -84,7 +84,7 @@ impl<'d> Pass<'d> {
             }
             Kind::Labels(labels) => self.label(reader, ty, labels, node),
             Kind::Nullable(_) => self.read(reader, ty, node),
-            Kind::Reference(index) => self.read(reader, self.document.definition(*index), node),
+            Kind::Reference(index) => self.read(reader, self.graph.definition(*index), node),
             Kind::List(item) => self.list(reader, ty, item, node),
             Kind::Tuple(items) => self.tuple(reader, ty, items, node),
             Kind::Map(key, value) => match entries(reader, node) {

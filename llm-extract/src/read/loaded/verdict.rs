@@ -23,11 +23,11 @@ pub(crate) fn read_valid(
     validator: &Validator,
     is_list: bool,
 ) -> Option<Value> {
-    let document = &described.document;
+    let graph = &described.graph;
     let is_valid =
         |value: &Value| subjects(value, is_list).iter().all(|it| validator.whole.is_valid(it));
     let read = |reader: &mut Reader<'_>, is_careful| {
-        Pass { document, validator, is_careful }.read(reader, document.root(), node)
+        Pass { graph, validator, is_careful }.read(reader, graph.root(), node)
     };
     // Strict mode returns the reply unchanged. That is impossible if `grounded(quote)` objects must
     // be unwrapped.
@@ -59,7 +59,7 @@ pub(crate) fn read_valid(
         };
         reader.under(step, |reader| {
             let before = reader.issues.count();
-            if !document.is_recursive() || depth(subject) <= DEEPEST_EXPLAINED {
+            if !graph.is_recursive() || depth(subject) <= DEEPEST_EXPLAINED {
                 for error in validator.whole.iter_errors(subject) {
                     reader.report(|reader| issue(reader, at, subject, &error));
                 }

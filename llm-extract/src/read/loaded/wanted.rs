@@ -3,12 +3,12 @@
 use crate::json::{Exact, Tree};
 use crate::read::expected::names;
 use crate::read::{Outline, Wanted};
-use crate::schema::{Document, Kind, Type};
+use crate::schema::{Kind, Type, TypeGraph};
 
 /// A type, with the definitions that it refers to.
 #[derive(Clone, Copy)]
 pub(crate) struct Typed<'d> {
-    pub document: &'d Document,
+    pub graph: &'d TypeGraph,
     pub ty: &'d Type,
 }
 
@@ -23,7 +23,7 @@ impl<'d> Typed<'d> {
                 Kind::Reference(index) if seen.contains(index) => {}
                 Kind::Reference(index) => {
                     seen.push(*index);
-                    pending.push(self.document.definition(*index));
+                    pending.push(self.graph.definition(*index));
                 }
                 _ => found.push(ty),
             }
@@ -34,7 +34,7 @@ impl<'d> Typed<'d> {
     /// Its outline, which outlives this reference to it.
     pub fn own_outline(self) -> Outline<'d> {
         let mut outline = outline(self.kinds());
-        outline.naming.type_names.push(self.document.name());
+        outline.naming.type_names.push(self.graph.name());
         outline
     }
 
@@ -53,7 +53,7 @@ impl<'d> Typed<'d> {
             if is_quoted {
                 outline.add_quoted();
             }
-            outline.naming.type_names.push(self.document.name());
+            outline.naming.type_names.push(self.graph.name());
             outline
         })
     }
@@ -91,7 +91,7 @@ impl<'d> Typed<'d> {
             (Kind::Union(choices), None) => {
                 choices.iter().take(8).map(words).collect::<Vec<_>>().join(", or ")
             }
-            (Kind::Reference(index), _) => words(self.document.definition(*index)),
+            (Kind::Reference(index), _) => words(self.graph.definition(*index)),
         }
     }
 }

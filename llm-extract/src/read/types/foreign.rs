@@ -95,9 +95,9 @@ impl<T: ForeignType, D: Depth> ShapeAt<D> for Foreign<T> {
 }
 
 fn keys_taken<T: ForeignType>() -> KeysTaken {
-    match &described::<Foreign<T>>().document {
-        document if document.is_map() => KeysTaken::Rest,
-        document if T::keys().is_some() || document.keys().is_some() => KeysTaken::ForeignKeys,
+    match &described::<Foreign<T>>().graph {
+        graph if graph.is_map() => KeysTaken::Rest,
+        graph if T::keys().is_some() || graph.keys().is_some() => KeysTaken::ForeignKeys,
         _ => KeysTaken::OwnAndRest,
     }
 }
@@ -114,7 +114,7 @@ impl<T: ForeignType> Codec for Foreign<T> {
             return Some(Self(none));
         }
         if (reader.kind(node).is_text() || reader.kind(node).is_container())
-            && let Some(form) = described::<Self>().document.format().and_then(DateForm::of)
+            && let Some(form) = described::<Self>().graph.format().and_then(DateForm::of)
         {
             return reader.date(node, form, T::from_json).map(Self);
         }
@@ -201,14 +201,14 @@ impl Reader<'_> {
         if node.is_absent() {
             return self.wrong_shape(node, shape_of::<S, Zero>());
         }
-        let document = || &described::<S>().document;
+        let graph = || &described::<S>().graph;
         let claims = self.claims.len();
         let mut value = if node.is(Node::SHARED) {
-            let known = own_keys.map(<[_]>::to_vec).or_else(|| document().keys());
+            let known = own_keys.map(<[_]>::to_vec).or_else(|| graph().keys());
             let mut keys = take_keys(self, node, |key| {
                 known.as_ref().is_none_or(|known| known.contains(&key))
             });
-            if own_keys.is_none() && document().ignores_unknown_keys() {
+            if own_keys.is_none() && graph().ignores_unknown_keys() {
                 // A schema does not list aliases, so any unclaimed key may be one.
                 keys.extend(self.doc.keys(node.index()).filter(|&key| !self.claims.has(key)));
             }
@@ -229,7 +229,7 @@ impl Reader<'_> {
         };
         let has_quotes = || !self.options.is_stored && described::<S>().has_quotes;
         if self.kind(node).is_container() && (self.options.form.is_lowered() || has_quotes()) {
-            let (tree, mut raised) = (document().raise_root(&Tree::from(&value)), None);
+            let (tree, mut raised) = (graph().raise_root(&Tree::from(&value)), None);
             // A map that came as a list may have had a key twice. Only reading it again shows that.
             self.within(
                 &tree.to_string(),
@@ -244,7 +244,7 @@ impl Reader<'_> {
         let read_value = self.convert(node, read(&value))?;
         // A wire type with checks has been read once already, and that ran all of them.
         if !described::<S>().has_checks {
-            self.check_sent(node, document(), &value, &|value| read(value).is_ok());
+            self.check_sent(node, graph(), &value, &|value| read(value).is_ok());
         }
         Some(read_value)
     }

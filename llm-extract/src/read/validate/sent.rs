@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::json::{Kind, Tree};
 use crate::read::{At, Node, Reader};
 use crate::report::{Issue, Path, Segment};
-use crate::schema::{Document, Violation};
+use crate::schema::{TypeGraph, Violation};
 
 impl Reader<'_> {
     /// Reads a field, and checks its stated rules on the JSON as it was understood: `"7"` is 7.
@@ -29,7 +29,7 @@ impl Reader<'_> {
     pub(crate) fn check_sent(
         &mut self,
         node: Node,
-        document: &Document,
+        graph: &TypeGraph,
         value: &Value,
         accepts: &dyn Fn(&Value) -> bool,
     ) {
@@ -44,7 +44,7 @@ impl Reader<'_> {
             *place = serde_json::to_value(junk).unwrap_or_default();
             !accepts(&spoiled)
         };
-        let violations = document.violations(&Tree::from(value), &mut refuses);
+        let violations = graph.violations(&Tree::from(value), &mut refuses);
         self.report_violations(node, violations);
     }
 

@@ -13,7 +13,7 @@ use super::{MOST_BYTES, MOST_DEPTH, MOST_SCHEMAS};
 use crate::json::Tree;
 use crate::schema::SchemaError;
 use crate::schema::build::Builder;
-use crate::schema::model::{Kind, Label, Type};
+use crate::schema::graph::{Kind, Label, Type};
 use crate::shape::Marks;
 
 pub type Built<T = Type> = Result<T, SchemaError>;

@@ -9,7 +9,7 @@ use super::keywords::LIMITS;
 use super::survey::Survey;
 use crate::json::Tree;
 use crate::schema::build::Builder;
-use crate::schema::model::{Kind, Type};
+use crate::schema::graph::{Kind, Type};
 use crate::shape::hash;
 
 pub(in crate::schema) fn import(

@@ -6,7 +6,7 @@ use super::convert::{Built, Converter, is_never, never, union};
 use super::survey::{Id, Member, texts};
 use crate::json::Tree;
 use crate::schema::build::Builder;
-use crate::schema::model::{Kind, Object, Property, Type};
+use crate::schema::graph::{Kind, Object, Property, Type};
 
 impl<'t> Converter<'_, 't> {
     pub fn object(&mut self, builder: &mut Builder, schemas: &[Id]) -> Built {

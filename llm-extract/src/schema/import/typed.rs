@@ -8,7 +8,7 @@ use super::words;
 use crate::json::{Exact, Tree};
 use crate::schema::build::Builder;
 use crate::schema::constraint::Constraint;
-use crate::schema::model::{Kind, Label, Type};
+use crate::schema::graph::{Kind, Label, Type};
 
 /// The keywords that a type cannot hold, such as an `enum` of objects. A model is shown them as they are.
 const UNTYPED: [&str; 14] = [

@@ -2,7 +2,7 @@
 
 use crate::json::Tree;
 use crate::schema::constraint::Constraint;
-use crate::schema::model::Kind;
+use crate::schema::graph::Kind;
 use crate::shape::Rule;
 use crate::text::excerpt;
 

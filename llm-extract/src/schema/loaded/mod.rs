@@ -1,7 +1,7 @@
 //! A JSON Schema that is known only at run time.
 //!
 //! `lint` refuses what is likely a mistake, `validator` compiles the final check of a value,
-//! and `import` makes the same [`Document`] that a derived type has.
+//! and `import` makes the same [`TypeGraph`] that a derived type has.
 
 mod lint;
 mod near;
@@ -15,10 +15,10 @@ pub(crate) use tags::Tag;
 pub(crate) use validator::Validator;
 
 use super::build::Builder;
+use super::graph::{Kind, Type, TypeGraph};
 use super::import::keywords::GROUNDED;
 use super::import::survey::{Id, Survey};
 use super::import::{Converter, MOST_BYTES, defined_name, is_never, marks};
-use super::model::{Document, Kind, Type};
 use super::{Described, SchemaError};
 use crate::json::Tree;
 use crate::shape::Marks;
@@ -45,12 +45,11 @@ pub(crate) fn load(json: &str) -> Result<Loaded, SchemaError> {
     let tree = Tree::parse(json).ok_or_else(|| not_json("it is nested too deeply".to_owned()))?;
     let survey = Survey::new(&tree, join)?;
     let remarks = lint::check(&survey)?;
-    let mut document = convert(&survey)?;
+    let mut graph = convert(&survey)?;
     let validator = Validator::new(&survey)?;
-    tags::find_tags(&mut document);
-    let list =
-        Document { root: Kind::List(Box::new(document.root.clone())).into(), ..document.clone() };
-    let (mut one, list) = (describe(document), describe(list));
+    tags::find_tags(&mut graph);
+    let list = TypeGraph { root: Kind::List(Box::new(graph.root.clone())).into(), ..graph.clone() };
+    let (mut one, list) = (describe(graph), describe(list));
     (one.written, one.remarks) = (Some(tree), remarks);
     Ok(Loaded { one, list, validator })
 }
@@ -60,7 +59,7 @@ fn join(base: &str, relative: &str) -> Option<String> {
     (joined.as_str().len() <= LONGEST_URI).then(|| joined.as_str().to_owned())
 }
 
-fn convert(survey: &Survey<'_>) -> Result<Document, SchemaError> {
+fn convert(survey: &Survey<'_>) -> Result<TypeGraph, SchemaError> {
     let (mut converter, mut builder) = (Converter::new(survey, None), Builder::default());
     let root = converter.ty(&mut builder, &[0])?;
     if is_never(&root) {
@@ -74,10 +73,10 @@ fn convert(survey: &Survey<'_>) -> Result<Document, SchemaError> {
     let title = [Some(0), target].into_iter().flatten().find_map(|id| survey.text(id, "title"));
     let name = title.or(target.and_then(|id| defined_name(survey, id)));
     let name = name.filter(|name| !name.is_empty()).unwrap_or("value");
-    Ok(Document { is_loaded: true, ..builder.finish(name, root) })
+    Ok(TypeGraph { is_loaded: true, ..builder.finish(name, root) })
 }
 
-impl Document {
+impl TypeGraph {
     pub fn root(&self) -> &Type {
         &self.root
     }
@@ -100,11 +99,11 @@ impl Document {
     }
 }
 
-fn describe(document: Document) -> Described {
+fn describe(graph: TypeGraph) -> Described {
     let mut grounded = Vec::new();
-    find_grounded(&document.root, "", &mut grounded);
-    document.definitions.iter().for_each(|(_, ty)| find_grounded(ty, "", &mut grounded));
-    Described::new(document, grounded)
+    find_grounded(&graph.root, "", &mut grounded);
+    graph.definitions.iter().for_each(|(_, ty)| find_grounded(ty, "", &mut grounded));
+    Described::new(graph, grounded)
 }
 
 /// The name of the property that each grounded type is in.

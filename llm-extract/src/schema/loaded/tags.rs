@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::json::Tree;
-use crate::schema::model::{Document, Kind, Object, Type};
+use crate::schema::graph::{Kind, Object, Type, TypeGraph};
 
 /// The property that says which choice of a union is meant.
 pub(crate) struct Tag {
@@ -12,10 +12,10 @@ pub(crate) struct Tag {
     pub values: Vec<(String, usize)>,
 }
 
-pub(super) fn find_tags(document: &mut Document) {
-    let definitions: Vec<_> = document.definitions.iter().map(|(_, ty)| ty.clone()).collect();
-    let mut pending: Vec<_> = document.definitions.iter_mut().map(|(_, ty)| ty).collect();
-    pending.push(&mut document.root);
+pub(super) fn find_tags(graph: &mut TypeGraph) {
+    let definitions: Vec<_> = graph.definitions.iter().map(|(_, ty)| ty.clone()).collect();
+    let mut pending: Vec<_> = graph.definitions.iter_mut().map(|(_, ty)| ty).collect();
+    pending.push(&mut graph.root);
     while let Some(ty) = pending.pop() {
         if let Kind::Union(choices) = &ty.kind {
             ty.given.tag = tag(choices, &definitions).map(Into::into);

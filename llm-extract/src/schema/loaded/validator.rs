@@ -9,9 +9,9 @@ use serde_json::{Number, Value, json};
 use super::{pattern, standard};
 use crate::json::Tree;
 use crate::schema::SchemaError;
+use crate::schema::graph::Type;
 use crate::schema::import::survey::Survey;
 use crate::schema::import::words;
-use crate::schema::model::Type;
 use crate::shape::Rule;
 
 /// schemars' names for the ranges of Rust's integers.

@@ -10,7 +10,7 @@ use crate::shape::Marks;
 
 /// A whole schema: its root type, and the definitions that recursive types refer to.
 #[derive(Clone)]
-pub(crate) struct Document {
+pub(crate) struct TypeGraph {
     pub(super) name: String,
     pub(super) root: Type,
     /// The recursive types. Every other type is written where it is used.
@@ -233,7 +233,7 @@ impl Type {
     }
 }
 
-impl Document {
+impl TypeGraph {
     /// The `format` of the type itself, such as `date`.
     pub fn format(&self) -> Option<&str> {
         self.root.format()
