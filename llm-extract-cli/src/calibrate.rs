@@ -7,9 +7,13 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use llm_extract::{Batch, LlmOutput};
+use sha2::{Digest, Sha256};
 
 use crate::flags::{Extraction, learning};
 use crate::{Status, dry_run, text};
+
+/// The chance that a calibration's promise does not hold.
+const RISK: f64 = 0.05;
 
 /// Find the confidence at which a precision can be promised, from checked documents
 #[derive(clap::Args)]
@@ -49,7 +53,11 @@ pub fn run(args: &Args) -> Result<Status> {
     let (task, output) = (&args.extraction.task, args.extraction.task.output()?);
     let labelled = learning::labelled(&args.labels, &output)?;
     let mut documents = labelled.sample();
-    documents.truncate(args.extraction.batch.limit());
+    if args.extraction.batch.limit() < documents.len() {
+        // The file may be sorted, so its first lines would not be a fair sample.
+        documents.sort_by_cached_key(|document| Sha256::digest(document.id()));
+        documents.truncate(args.extraction.batch.limit());
+    }
     let ids: Vec<_> = documents.iter().map(|document| document.id().to_owned()).collect();
     let extractor = args.budget.apply(args.extraction.extractor()?.learn_from(labelled));
     if task.list {
@@ -68,6 +76,14 @@ pub fn run(args: &Args) -> Result<Status> {
 fn calibrate<T: LlmOutput>(args: &Args, batch: Batch<'_, T>, ids: Vec<String>) -> Result<Status> {
     let batch = args.extraction.batch.apply(batch);
     learning::check(&batch)?;
+    let fewest = (RISK.ln() / args.precision.ln()).ceil();
+    if (ids.len() as f64) < fewest {
+        text::note(&format!(
+            "warning: that precision takes at least {fewest} documents, and there are {}. This run \
+             can only tell how far they go",
+            ids.len()
+        ));
+    }
     if args.extraction.batch.dry_run {
         let opened = ids.into_iter().map(|id| (id, Ok("text".to_owned())));
         return dry_run::print(&args.extraction, batch, opened);

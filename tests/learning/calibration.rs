@@ -1,8 +1,9 @@
 //! Calibrating, and extracting with a calibration.
 
 use llm_extract::{
-    Calibration, Extractor, Finish, LlmOutput, ModelError, ModelErrorKind, Reply, providers,
+    Calibration, Extracted, Extractor, Finish, Labelled, LlmOutput, ModelError, ModelErrorKind, OnChange, Reply, providers,
 };
+use serde_json::json;
 
 use crate::shop::*;
 
@@ -125,8 +126,10 @@ fn picked_and_repeated_documents_are_no_evidence() {
         labelled.add_picked(number, &text(number), &receipt(number)).unwrap();
         labelled.add(format!("copy {number}"), &text(1), &receipt(1)).unwrap();
     }
-    let extractor = Extractor::new(model(no_mistake).0).learn_from(labelled);
+    let (model, requests) = model(no_mistake);
+    let extractor = Extractor::new(model).learn_from(labelled);
     let words = extractor.calibrate::<Receipt>(0.9).blocking().unwrap().to_string();
+    assert_eq!(requests.lock().unwrap().len(), 10);
     for part in ["cannot be shown", "the evidence: 10", "unsure: 30", "another's text: 30"] {
         assert!(words.contains(part), "{words}");
     }
@@ -147,4 +150,67 @@ fn a_model_that_does_not_answer_gives_no_calibration() {
         [99.0, f64::NAN, 0.9].map(|it| code(&extractor, it)),
         ["invalid_request", "invalid_request", "provider"]
     );
+}
+
+#[test]
+fn a_label_that_does_not_fit_the_type_is_evidence_against_the_model() {
+    let mut labelled = labelled(0..40);
+    for number in 40..80 {
+        let label = json!({"shop": 7, "kind": "Toys", "paid": "in part", "total": "unknown"});
+        labelled.add(number, &text(number), &label).unwrap();
+    }
+    let extractor = Extractor::new(model(no_mistake).0).learn_from(labelled);
+    let calibration = extractor.calibrate::<Receipt>(0.9).blocking().unwrap();
+    assert_eq!(calibration.threshold(), None, "{calibration}");
+    assert!(calibration.to_string().contains("the evidence: 80"), "{calibration}");
+}
+
+#[test]
+fn one_text_with_two_labels_is_evidence_twice() {
+    let mut labelled = labelled(0..10);
+    labelled.add("again", &text(1), &Receipt { total: CASH, ..receipt(1) }).unwrap();
+    let extractor = Extractor::new(model(no_mistake).0).learn_from(labelled);
+    let words = extractor.calibrate::<Receipt>(0.9).blocking().unwrap().to_string();
+    assert!(words.contains("the evidence: 11"), "{words}");
+}
+
+#[test]
+fn a_document_that_the_model_failed_on_is_not_asked_about_at_the_next_fit() {
+    let (model, requests) = replying("reader", |number| match number {
+        3 => Reply::new("I see no receipt.", Finish::Stop),
+        _ => Reply::new(json!(receipt(number)).to_string(), Finish::Stop),
+    });
+    let extractor = Extractor::new(model).learn_from(labelled(0..10));
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = [(); 2].map(|()| {
+        let calibrate = extractor.calibrate::<Receipt>(0.5).journal(folder.path().join("j"));
+        (calibrate.blocking().unwrap(), requests.lock().unwrap().len())
+    });
+    assert!(first.0.to_string().contains("no value from the model: 1"), "{}", first.0);
+    assert_eq!(first, second);
+}
+
+#[test]
+fn what_a_calibration_has_no_evidence_on_is_unsure() {
+    let unsure = |result: Extracted<Receipt>| -> Vec<String> {
+        let doubts = result.doubts.iter().filter(|doubt| doubt.code() == "unsure");
+        doubts.map(|doubt| doubt.path().to_owned()).collect()
+    };
+    // Only the receipts with even numbers have a table.
+    let mut labelled = Labelled::new();
+    (1..80).step_by(2).for_each(|it| labelled.add(it, &text(it), &receipt(it)).unwrap());
+    let plain = Extractor::new(model(no_mistake).0).learn_from(labelled);
+    let calibration = plain.calibrate::<Receipt>(0.5).blocking().unwrap();
+    assert_eq!(calibration.threshold(), Some(0.0));
+    let calibrated = plain.clone().calibration(calibration);
+    let extract = |number| calibrated.extract::<Receipt>(text(number)).blocking().unwrap();
+    assert_eq!((unsure(extract(101)), unsure(extract(102))), (vec![], vec!["table".to_owned()]));
+
+    let folder = tempfile::tempdir().unwrap();
+    let [_, kept] = [plain.instructions("Be brief."), calibrated].map(|extractor| {
+        let batch = extractor.batch::<Receipt>([("a", text(101))]).on_change(OnChange::Keep);
+        let mut results = batch.resume(folder.path().join("j")).unwrap();
+        results.blocking_next().unwrap().unwrap().unwrap().result.unwrap()
+    });
+    assert_eq!(unsure(kept), [""]);
 }

@@ -44,3 +44,25 @@ fn a_bad_file_is_refused_with_its_line_and_the_cause() {
         Labelled::open("no-such.jsonl").unwrap_err().to_string().starts_with("no-such.jsonl: ")
     );
 }
+
+#[test]
+fn a_key_that_a_label_leaves_out_is_null_where_the_type_allows_that() {
+    use llm_extract::{Extractor, OutputType, providers::Scripted};
+    use serde_json::json;
+
+    let object = |properties: serde_json::Value| {
+        let keys: Vec<_> = properties.as_object().unwrap().keys().cloned().collect();
+        json!({"type": "object", "properties": properties, "required": keys})
+    };
+    let row = object(json!({"name": {"type": "string"}, "note": {"type": ["string", "null"]}}));
+    let rows = json!({"type": "array", "items": row});
+    let schema = object(json!({"city": {"type": ["string", "null"]}, "rows": rows}));
+    let output = OutputType::from_json(&schema.to_string()).unwrap();
+    let mut labelled = Labelled::new();
+    labelled.add("sparse", "Tea", &json!({"rows": [{"name": "Tea"}]})).unwrap();
+    labelled.add("nameless", "Oslo", &json!({"city": "Oslo", "rows": [{}]})).unwrap();
+    let extractor = Extractor::new(Scripted::new(["{}"])).learn_from(labelled);
+    let skipped = extractor.extract_as(&output, "Coffee").skipped_labels().unwrap();
+    let [(id, why)] = &skipped[..] else { panic!("{skipped:?}") };
+    assert!(id == "nameless" && why.contains("rows[0].name should be"), "{why}");
+}

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use llm_extract::providers::{Provider, Scripted};
-use llm_extract::{Batch, Extractor, LlmOutput, Mode, Prices};
+use llm_extract::{Batch, Extractor, LlmOutput, Mode, OnChange, Prices};
 use serde_json::json;
 
 use crate::fixtures::*;
@@ -195,6 +195,35 @@ async fn a_later_run_picks_up_the_open_job_and_adds_only_new_documents() {
         service.state().is_held = false;
         let ran = run(as_jobs(service.extractor().batch::<usize>(numbers(5))), &path).await;
         assert_eq!((ran.summary.calls, ran.values(), service.sizes()), (5, up_to(5), vec![3, 2]));
+    }
+}
+
+#[tokio::test]
+async fn a_change_while_a_job_is_open_is_paid_for_only_under_redo() {
+    type Change = fn(Extractor) -> Extractor;
+    let changes: [(Change, &str); 2] = [
+        (|it| it.instructions("Be brief."), "other instructions"),
+        (|it| it.max_output_tokens(77), "another limit on output"),
+    ];
+    for ((change, words), has_ended) in changes.into_iter().zip([false, true]) {
+        let (service, (_folder, path)) = (echoing(Provider::OpenAi), journal());
+        let batch = |extractor: Extractor| as_jobs(extractor.batch::<usize>(numbers(3)));
+        service.state().is_held = true;
+        run(batch(service.extractor()).wait_for_jobs(false), &path).await;
+        service.state().is_held = !has_ended;
+        for on_change in [OnChange::Stop, OnChange::Keep] {
+            let ran = run(batch(change(service.extractor())).on_change(on_change), &path).await;
+            assert!(ran.stop().contains(words), "{}", ran.stop());
+            assert_eq!(service.sizes(), [3]);
+        }
+        service.state().is_held = false;
+        let last = match has_ended {
+            true => batch(service.extractor()),
+            false => batch(change(service.extractor())).on_change(OnChange::Redo),
+        };
+        assert_eq!(run(last, &path).await.values(), up_to(3));
+        assert_eq!(service.sizes(), if has_ended { vec![3] } else { vec![3, 3] });
+        assert!(!work_folder(&path).exists());
     }
 }
 

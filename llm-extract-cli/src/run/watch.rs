@@ -42,10 +42,11 @@ pub fn during<T>(
                 let jobs = tally.summary().jobs;
                 for job in jobs.iter().filter(|job| !reported.contains(*job)) {
                     let done = job.done.map_or_else(String::new, |done| format!("{done} done of "));
-                    lock(printer).note(&format!(
-                        "waiting for the batch job {}: {done}{} requests",
-                        job.id, job.requests
-                    ));
+                    let state = match &job.error {
+                        Some(error) => format!("{error}; trying again"),
+                        None => format!("{done}{} requests", job.requests),
+                    };
+                    lock(printer).note(&format!("waiting for the batch job {}: {state}", job.id));
                 }
                 reported = jobs;
                 if is_interrupted.load(Ordering::SeqCst) {

@@ -68,6 +68,17 @@ fn a_calibration_is_made_and_leaves_only_the_wrong_values_unsure() {
 }
 
 #[test]
+fn a_limit_calibrates_on_that_many_documents() {
+    let desk = desk();
+    desk.write_lines("l.jsonl", bills(0..50));
+    let ran = desk.run(&format!("calibrate {FLAGS} --precision 0.9 --limit 8 l.jsonl"));
+    for words in ["takes at least 29 documents, and there are 8", "the evidence: 8"] {
+        assert!(ran.err.contains(words), "{}", ran.err);
+    }
+    assert_eq!((ran.status, desk.requests()), (1, 8));
+}
+
+#[test]
 fn labels_that_do_not_fit_are_named() {
     let (desk, mut labels) = (desk(), bills(0..3));
     labels[1]["value"] = json!({"total": "much"});

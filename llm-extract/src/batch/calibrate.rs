@@ -49,9 +49,11 @@ impl Extractor {
 
 impl<'a, T: LlmOutput> Batch<'a, T> {
     /// As [`Extractor::calibrate`], with this batch's options and its way of reading, such as lists.
-    /// Its documents must be those of [`Labelled::sample`](crate::Labelled::sample).
+    /// Its documents must be those of [`Labelled::sample`](crate::Labelled::sample), or a random
+    /// part of them.
     pub fn calibrate(mut self, precision: f64) -> Calibrate<'a, T> {
         self.options.extractor.config().learning.calibrated = None;
+        self.way.keeps_failures = true;
         Calibrate { batch: self, precision, journal: None }
     }
 }
@@ -89,12 +91,11 @@ impl<T: LlmOutput> Calibrate<'_, T> {
         let lessons = lessons.ok_or_else(|| {
             refusal("calibrating needs checked documents: call `learn_from` first")
         })?;
-        let batch = batch.without(lessons.skipped.iter().map(|(id, _)| id.clone()).collect());
+        let batch = batch.only(lessons.sample_ids());
         let (tally, mut answers) = (batch.tally(), Vec::new());
         let mut results = match &journal {
             Some(path) => {
-                let about = |error| refusal(format!("{}: {error}", path.display()));
-                batch.resume(path).map_err(about)?
+                batch.resume(path).map_err(|error| refusal(error.to_string()))?
             }
             None => Feed::new(batch.stream().map(Ok)),
         };
@@ -107,7 +108,7 @@ impl<T: LlmOutput> Calibrate<'_, T> {
             })?;
             if done.outdated {
                 return Err(refusal(
-                    "results from another type, model or prompt are no evidence: redo them",
+                    "a result from another type, model or prompt is no evidence: redo it, or use a new journal",
                 ));
             }
             answers.push(done.answer());
@@ -132,8 +133,9 @@ impl<T: LlmOutput> Calibrate<'_, T> {
 }
 
 impl<T> Batch<'_, T> {
-    fn without(mut self, ids: HashSet<String>) -> Self {
-        let is_kept = move |it: &Document| std::future::ready(!ids.contains(it.id()));
+    /// Keeps one document for each of `ids`.
+    fn only(mut self, mut ids: HashSet<String>) -> Self {
+        let is_kept = move |it: &Document| std::future::ready(ids.remove(it.id()));
         self.way.documents.0 = self.way.documents.0.filter(is_kept).boxed();
         self
     }

@@ -44,6 +44,8 @@ pub struct Many<'a, T> {
     configure: Box<Configure<'a, T>>,
     concurrency: usize,
     on_change: OnChange,
+    /// Whether a document that the model failed on in an earlier run is not asked about again.
+    keeps_failures: bool,
     destination: Option<Destination>,
     job_settings: JobSettings,
     tally: Tally,
@@ -106,6 +108,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
             configure,
             concurrency: 4,
             on_change: OnChange::default(),
+            keeps_failures: false,
             destination: None,
             job_settings: JobSettings::default(),
             tally: Tally::new(),

@@ -27,10 +27,23 @@ pub(super) async fn restore<T: LlmOutput>(
     stored: &Stored,
     options: &Options<'_, T>,
 ) -> Option<Result<Extracted<T>, Failure>> {
+    if let Some(failure) = stored.record.failure_of_model() {
+        return Some(Err(failure));
+    }
     let assembled = read(stored, options)?;
     let objections = options.checks.run(&assembled.extracted.value).await;
     match assembled.conclude(objections) {
-        Ok(extracted) => Some(options.conclude(extracted.with_ledger(Default::default()))),
+        Ok(extracted) => {
+            let mut result = options.conclude(extracted.with_ledger(Default::default()));
+            if stored.is_outdated
+                && options.extractor.0.learning.calibrated.is_some()
+                && let Ok(extracted) = &mut result
+            {
+                let message = "this result is outdated, so the calibration does not cover it";
+                extracted.doubts.push(Doubt::of(DoubtKind::Unsure, Path::default(), message));
+            }
+            Some(result)
+        }
         // No call can mend a rejection, or a check that cannot run.
         Err(failure) => (failure.kind() != FailureKind::Mismatch).then_some(Err(failure)),
     }

@@ -61,8 +61,8 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         self,
         journal: impl AsRef<Path>,
     ) -> io::Result<Feed<'a, io::Result<BatchResult<T>>>> {
-        let Many { documents, configure, concurrency, on_change, destination, job_settings, tally } =
-            self.way;
+        let Many { documents, configure, concurrency, on_change, keeps_failures, .. } = self.way;
+        let Many { destination, job_settings, tally, .. } = self.way;
         let (path, config) = (journal.as_ref(), self.options.extractor.0.clone());
         let backend = destination.map(|it| it.open(&config.routes[0])).transpose()?;
 
@@ -93,7 +93,7 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
         let outbox = jobs.as_ref().map(|jobs| jobs.outbox.clone());
         let (is_closed, settled) = Default::default();
         worker.work = Some(Work { replies, outbox, is_closed, settled });
-        worker.journal = Some(journal);
+        (worker.journal, worker.keeps_failures) = (Some(journal), keeps_failures);
         let results = Run::new(worker, documents.0, jobs, concurrency, tally).results();
         Ok(Feed::new(results.map_err(Stop::into_error)))
     }

@@ -114,7 +114,7 @@ impl fmt::Display for Summary {
                 write!(f, ", {count} {what}{detail}")?;
             }
         }
-        for OpenJob { id, requests, done } in &self.jobs {
+        for OpenJob { id, requests, done, .. } in &self.jobs {
             let done = done.map_or(String::new(), |done| format!("{done} of "));
             write!(f, "; job {} ({done}{requests} requests)", crate::text::Printable(id))?;
         }

@@ -6,6 +6,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
+use serde_json::json;
 
 use super::documents::digest;
 use super::replies::{DocumentReplies, End};
@@ -15,6 +16,7 @@ use super::work::Work;
 use super::{BatchResult, Configure, OnChange};
 use crate::dialect::Dialect;
 use crate::document::Document;
+use crate::exchange::Settings;
 use crate::extracted::Extracted;
 use crate::extractor::{Method, Options};
 use crate::failure::Failure;
@@ -23,7 +25,7 @@ use crate::output::LlmOutput;
 use crate::plan::chunked::Size;
 use crate::plan::{Basis, sha256};
 use crate::report::FailureKind;
-use crate::store::replies::Owner;
+use crate::store::replies::{Owner, Posting};
 use crate::store::{Change, Journal, Record, Subject};
 use crate::sync::lock;
 use crate::text::excerpt;
@@ -33,6 +35,8 @@ pub(super) struct Worker<'a, T> {
     pub options: Options<'a, T>,
     configure: Box<Configure<'a, T>>,
     on_change: OnChange,
+    /// Whether a model's failure in the journal stands, and is not retried.
+    pub keeps_failures: bool,
     // Dropped before the journal, so that it tidies up under the journal's lock.
     pub work: Option<Work>,
     pub journal: Option<Mutex<Journal>>,
@@ -67,7 +71,7 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
         let described = options.described();
         let schema = described.schema(Dialect::JsonSchema).map(|schema| schema.to_string());
         let digests = [described.fingerprint(), schema.unwrap_or_default()].map(|it| sha256(&it));
-        Self { options, configure, on_change, work: None, journal: None, digests }
+        Self { options, configure, on_change, keeps_failures: false, work: None, journal: None, digests }
     }
 
     pub async fn work(self: Arc<Self>, document: Document) -> Landed<T> {
@@ -159,6 +163,9 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
         let Some(journal) = &self.journal else { return Ok(None) };
         let records = lock(journal).find(subject)?.into_iter();
         let records = records.map(|record| (record.change(basis, &self.digests[1]), record));
+        let records = records.filter(|(change, record)| {
+            record.has_value() || self.keeps_failures && *change == Change::None
+        });
         // Choose the line that differs least from this run. Among equals, the first is the newest.
         let nearest = records.min_by_key(|(change, _)| {
             (matches!(change, Change::Made(_)), *change == Change::Unknown)
@@ -167,8 +174,8 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
             (None, _) | (Some((Change::Made(_), _)), OnChange::Redo) => None,
             (Some((Change::Made(changes), _)), OnChange::Stop) => {
                 let message = format!(
-                    "its result in the journal is from {}: keep it or redo it with `on_change`, or \
-                     use a new journal",
+                    "its result in the journal is from {}: keep it or redo it with `on_change` \
+                     (`--on-change`), or use a new journal",
                     changes.join("; and from ")
                 );
                 let failure = Failure::new(FailureKind::InvalidRequest, message);
@@ -182,6 +189,38 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
                 Some(Stored { record, is_outdated: true })
             }
         })
+    }
+
+    /// Stops the batch if a job already has the document's request, and a change would make it be
+    /// paid for again. The reply to another request cannot be kept, so only `Redo` goes on.
+    fn check_posting(
+        &self,
+        subject: Subject<'_>,
+        options: &Options<'a, T>,
+        replies: &mut DocumentReplies<'_>,
+    ) -> Result<(), Stop> {
+        let (basis, settings) = (self.basis(options), options.settings());
+        let Settings { max_output_tokens, temperature, reasoning_effort, seed, mode, .. } = settings;
+        let sampling = json!((max_output_tokens, temperature, reasoning_effort, seed, mode));
+        let sampling = sampling.to_string();
+        if let Some(earlier) = replies.earlier_posting(subject.digest)? {
+            let changes = match earlier.basis.change(&basis, &self.digests[1]) {
+                Change::Made(changes) => changes.join("; and from "),
+                _ if earlier.sampling == sampling => return Ok(()),
+                _ => "another limit on output, mode or sampling setting".to_owned(),
+            };
+            if self.on_change != OnChange::Redo {
+                let message = format!(
+                    "its request in a batch job is from {changes}: finish the batch as it was begun, \
+                     or pay for it again by setting `on_change` (`--on-change`) to redo"
+                );
+                let failure = Failure::new(FailureKind::InvalidRequest, message);
+                return Err(Stop::Fault { id: subject.id.to_owned(), failure });
+            }
+        }
+        let basis = Record::unfinished(subject, basis).map_err(io::Error::from)?;
+        replies.record_when_posted(subject.digest, Posting { basis, sampling });
+        Ok(())
     }
 
     /// The part of a document's work that runs the user's code, and so may panic.
@@ -201,6 +240,9 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
             return Ok(Ending::Resumed { result, outdated: stored.is_outdated });
         }
 
+        if options.has_jobs {
+            self.check_posting(subject, &options, replies)?;
+        }
         let shared_size = &self.options.chunking.size;
         let has_own_size =
             options.method != Method::Whole && self.work.is_some() && !options.has_jobs;

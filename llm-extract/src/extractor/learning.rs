@@ -109,7 +109,7 @@ impl<T: LlmOutput> Options<'_, T> {
         // they do not invalidate a journal's results.
         let sampling =
             (settings.temperature, settings.reasoning_effort, settings.mode, &basis.model_settings);
-        let prompt = serde_json::json!((&basis.prompt, self.learning().example_tokens, sampling));
+        let prompt = serde_json::json!((&basis.prompt, self.example_bytes(), sampling));
         Binding {
             models: [basis.model.clone()].into_iter().chain(fallbacks).chain(opinions).collect(),
             prompt: sha256(&prompt.to_string()),
@@ -134,14 +134,19 @@ impl<T: LlmOutput> Options<'_, T> {
         self.threshold().and(self.lessons()).map(drop)
     }
 
+    /// How many bytes the examples of one document may take.
+    fn example_bytes(&self) -> usize {
+        let room = self.extractor.0.routes[0].info().max_input_chars / 3;
+        match self.learning().example_tokens {
+            Some(tokens) => tokens.saturating_mul(BYTES_PER_TOKEN),
+            None => room.min(DEFAULT_EXAMPLE_TOKENS * BYTES_PER_TOKEN),
+        }
+    }
+
     /// The checked documents that this document is shown.
     pub fn nearest_examples(&self) -> Vec<Example> {
         let Ok(Some(lessons)) = self.lessons() else { return Vec::new() };
-        let room = self.extractor.0.routes[0].info().max_input_chars / 3;
-        let budget = match self.learning().example_tokens {
-            Some(tokens) => tokens.saturating_mul(BYTES_PER_TOKEN),
-            None => room.min(DEFAULT_EXAMPLE_TOKENS * BYTES_PER_TOKEN),
-        };
+        let budget = self.example_bytes();
         let shown = lessons.examples(self.document.id(), self.document.text(), budget).into_iter();
         shown.map(|it| Example::chosen(it.text, it.value, it.copied, self.described())).collect()
     }
@@ -180,8 +185,10 @@ impl<T: LlmOutput> Options<'_, T> {
         }
         if let Some((calibrated, threshold)) =
             self.learning().calibrated.as_ref().zip(self.threshold()?)
+            && let Some(lessons) = self.lessons()?
         {
-            extracted.doubts.extend(calibrated.doubts(&extracted.confidence, threshold));
+            let unlabelled = lessons.unlabelled_paths(&self.described().graph, &extracted.tree);
+            extracted.doubts.extend(calibrated.doubts(&extracted.confidence, threshold, &unlabelled));
         }
         if extracted.doubts.len() != count {
             extracted.ledger.count_doubts(extracted.doubts.len());

@@ -56,6 +56,7 @@ impl Jobs {
                 if error.kind == ModelErrorKind::Unavailable && job.errors < most =>
             {
                 job.errors += 1;
+                job.last_error = Some(error.to_string());
                 Ok(())
             }
             Err(Fault::Provider(error)) => Err(stop(&job, is_closed, error)),

@@ -46,6 +46,7 @@ pub(crate) struct Job {
     pub(super) booking: Booking,
     /// How many transient errors there have been in a row.
     pub(super) errors: u32,
+    pub(super) last_error: Option<String>,
     /// How many of its requests the provider has answered, if it has said.
     pub(super) done: Option<u64>,
     /// When the job was first found missing from the provider's list.
@@ -63,7 +64,7 @@ impl Job {
         let mut booking = Booking::new(ceilings);
         booking.add(record.most);
         let path = folder.join(&name).with_extension("jsonl");
-        Self { name, path, record, booking, errors: 0, done: None, absent_since: None }
+        Self { name, path, record, booking, errors: 0, last_error: None, done: None, absent_since: None }
     }
 
     /// The version of the work folder that it was written in.

@@ -57,6 +57,8 @@ pub struct OpenJob {
     pub requests: usize,
     /// How many of them are answered, if the provider tells.
     pub done: Option<u64>,
+    /// Why the last look at it or download of its results failed. It is tried again.
+    pub error: Option<String>,
 }
 
 /// Receives the list of open jobs after each poll.
@@ -184,7 +186,8 @@ impl Jobs {
         }
         let created = |job: &Job| {
             let id = job.record.id.clone()?;
-            Some(OpenJob { id, requests: job.record.requests, done: job.done })
+            let error = job.last_error.clone().filter(|_| job.errors > 0);
+            Some(OpenJob { id, requests: job.record.requests, done: job.done, error })
         };
         (self.report)(self.open.iter().filter_map(created).collect());
         Ok(())

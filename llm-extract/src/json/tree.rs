@@ -62,7 +62,6 @@ impl Tree {
     }
 
     /// Whether it is, or holds, a list with an item.
-    #[cfg(feature = "runtime")]
     pub fn has_items(&self) -> bool {
         match self {
             Self::List(items) => !items.is_empty(),

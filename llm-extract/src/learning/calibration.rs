@@ -57,10 +57,10 @@ pub(super) struct Evidence {
     /// The documents that were tested on, and those of them that gave no value.
     pub documents: usize,
     pub failed: usize,
-    /// The numbers of checked documents that were left out of the evidence, one count for each
-    /// reason.
+    /// How many checked documents were left out of the evidence for each of two reasons.
     pub picked: usize,
     pub repeated: usize,
+    /// How many checked documents were not learnt from.
     pub skipped: usize,
     pub best_precision: Option<f64>,
     /// If the precision is not shown: about how many documents like these would show it.
@@ -118,21 +118,11 @@ fn json_of(tree: &Tree) -> Value {
 impl Lessons {
     /// Finds the lowest threshold at which the trial shows `precision`.
     pub fn calibrate(&self, trial: Trial<'_>, precision: f64) -> Result<Calibration, Failure> {
-        // Copies of one text are right or wrong together, so only one of them is evidence.
-        let sample = self.usable.iter().filter(|it| !it.checked.is_picked);
-        let mut texts = HashSet::new();
-        let distinct = sample.clone().filter(|it| texts.insert(it.text_key)).map(|it| &it.checked);
-        let labels: Vec<_> = distinct.map(|it| (it.id.as_str(), json_of(&it.value))).collect();
-        let ids: HashSet<_> = labels.iter().map(|(id, _)| *id).collect();
-        let mut answers = trial.answers;
-        answers.retain(|answer| ids.contains(answer.id.as_str()));
-
+        let answers = trial.answers;
+        let answered: HashSet<_> = answers.iter().map(|answer| &answer.id).collect();
+        let labels = self.sample.labels.iter().filter(|(id, _)| answered.contains(id));
+        let labels: Vec<_> = labels.map(|(id, label)| (id.as_str(), json_of(label))).collect();
         let mut score = Score::new(labels.iter().map(|(id, label)| (*id, label)), &answers)?;
-        if let Some(id) = score.labels_without_results.first() {
-            return Err(refusal(format!(
-                "the checked document {id:?} has no result: calibrate on all of `Labelled::sample`"
-            )));
-        }
         let is_compared = |path: &str| trial.schema.marks_at(&path_of(path)).is_compared;
         score
             .compared
@@ -166,8 +156,8 @@ impl Lessons {
         let evidence = Evidence {
             documents: labels.len(),
             failed: score.failed,
-            picked: self.usable.len() - sample.clone().count(),
-            repeated: sample.count() - labels.len(),
+            picked: self.sample.picked,
+            repeated: self.sample.repeated,
             skipped: self.skipped.len(),
             best_precision: best.map(|(precision, _)| precision),
             documents_needed: threshold

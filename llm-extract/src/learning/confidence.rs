@@ -4,7 +4,7 @@
 //! extraction itself. Their weights are chosen and not fitted, which is why only a calibration can
 //! promise a precision.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use llm_extract_learn::confidence::Document;
 
@@ -65,6 +65,17 @@ impl Lessons {
             (field.path.to_string(), probability(log_odds))
         };
         fields.iter().zip(judged).map(confidence).collect()
+    }
+
+    /// The paths of the values whose field is empty in every checked document.
+    pub fn unlabelled_paths(&self, schema: &schema::TypeGraph, value: &Tree) -> HashSet<String> {
+        let is_filled = |field: &Field<'_>| match field.value {
+            Tree::Text(text) => !text.trim().is_empty(),
+            value => matches!(value, Tree::Number(_) | Tree::Bool(_)),
+        };
+        let filled = schema.fields(value).into_iter().filter(is_filled);
+        let unlabelled = filled.filter(|field| !self.labelled_fields.contains(&field.name));
+        unlabelled.map(|field| field.path.to_string()).collect()
     }
 }
 

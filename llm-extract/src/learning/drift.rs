@@ -1,12 +1,13 @@
 //! Applies a calibration, and notices documents that are unlike those that it was made on.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Mutex, Once};
 
 use serde::{Deserialize, Serialize};
 
 use super::Calibration;
 use crate::report::{Doubt, DoubtKind, Path};
+use crate::sync::lock;
 
 /// Drift is reported once a run has this many documents, and its share of unsure fields differs
 /// from the calibration's by at least the amount and the number of standard errors below.
@@ -54,13 +55,15 @@ impl Calibrated {
         Self { calibration, seen: Mutex::default(), warned: Once::new() }
     }
 
-    fn seen(&self) -> MutexGuard<'_, Spread> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// A doubt for each field of one result that is below `threshold`.
-    pub fn doubts(&self, confidences: &BTreeMap<String, f64>, threshold: f64) -> Vec<Doubt> {
-        self.seen().add(confidences.values().copied(), threshold);
+    /// A doubt for each field of one result that is below `threshold`, or is among the `unlabelled`
+    /// paths, on which the calibration has no evidence.
+    pub fn doubts(
+        &self,
+        confidences: &BTreeMap<String, f64>,
+        threshold: f64,
+        unlabelled: &HashSet<String>,
+    ) -> Vec<Doubt> {
+        lock(&self.seen).add(confidences.values().copied(), threshold);
         if let Some(drift) = self.drift() {
             self.warned.call_once(|| tracing::warn!("{drift}"));
         }
@@ -71,17 +74,24 @@ impl Calibrated {
                 .next()
                 .is_some_and(|(it, _)| it.starts_with(&items));
             let subject = if is_list { "an item may be missing: the list's" } else { "its" };
-            let message = format!(
-                "{subject} confidence is {confidence}, below the calibrated threshold of {threshold}"
-            );
-            Doubt::of(DoubtKind::Unsure, Path::from_text(path), message)
+            let message = if *confidence < threshold {
+                format!(
+                    "{subject} confidence is {confidence}, below the calibrated threshold of {threshold}"
+                )
+            } else if unlabelled.contains(path) {
+                "no checked document has a value for this field, so the calibration does not cover it"
+                    .to_owned()
+            } else {
+                return None;
+            };
+            Some(Doubt::of(DoubtKind::Unsure, Path::from_text(path), message))
         };
-        confidences.iter().filter(|&(_, &confidence)| confidence < threshold).map(doubt).collect()
+        confidences.iter().filter_map(doubt).collect()
     }
 
     /// A warning, if the share of unsure fields so far is far from the calibration's.
     pub fn drift(&self) -> Option<String> {
-        let (now, then) = (*self.seen(), self.calibration.evidence.unsure);
+        let (now, then) = (*lock(&self.seen), self.calibration.evidence.unsure);
         let allowed = STANDARD_ERRORS * (now.squared_error() + then.squared_error()).sqrt();
         let is_far = (now.mean() - then.mean()).abs() > allowed.max(LEAST_DIFFERENCE);
         (now.documents >= FEWEST_DOCUMENTS && is_far).then(|| {

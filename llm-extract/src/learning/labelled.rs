@@ -184,7 +184,8 @@ impl Labelled {
     }
 }
 
-fn sorted(value: &Tree) -> Tree {
+/// The same value with its keys in order, and its numbers without padding.
+pub(super) fn sorted(value: &Tree) -> Tree {
     match value {
         Tree::Number(number) => Tree::Number(crate::json::without_padding(number).to_owned()),
         Tree::List(items) => Tree::List(items.iter().map(sorted).collect()),

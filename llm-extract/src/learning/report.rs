@@ -104,7 +104,7 @@ impl Evidence {
             (self.failed, "Of those, with no value from the model"),
             (self.picked, "Not evidence, since they were picked for being unsure"),
             (self.repeated, "Not evidence, since they repeat another's text"),
-            (self.skipped, "Skipped, since they have no text or do not fit the type"),
+            (self.skipped, "Not learnt from, since they have no text or do not fit the type"),
         ] {
             if count > 0 {
                 write!(f, "\n{what}: {count}")?;
@@ -113,7 +113,7 @@ impl Evidence {
         if !self.fields_without_labels.is_empty() {
             write!(
                 f,
-                "\nNothing is shown for the fields that no label has: {:?}",
+                "\nNothing is shown for the fields that no label has, so a value there is unsure: {:?}",
                 self.fields_without_labels
             )?;
         }

@@ -97,7 +97,7 @@ impl Remarks {
         // Earlier sentences may be the model's reasoning, so only the last before a list counts.
         let inside = chosen.remarks.iter().map(|remark| &remark.span);
         let mut about_list = self.before.last().into_iter().chain(&self.after).chain(inside);
-        if has_items(&chosen.tree)
+        if chosen.tree.has_items()
             && let Some(sentence) = about_list.find(|&it| says_shortened(&text[it.clone()]))
         {
             return Err(Objection::Shortened(sentence.clone()));
@@ -126,12 +126,6 @@ impl Remarks {
         let inside = inside.map(|it| doubt(it.path.clone(), it.what, &text[it.span.clone()]));
         Ok(prose.chain(comments).chain(inside).collect())
     }
-}
-
-/// Whether a value holds a list that is not empty.
-fn has_items(tree: &Tree) -> bool {
-    matches!(tree, Tree::List(items) if !items.is_empty())
-        || tree.children().into_iter().any(has_items)
 }
 
 /// True if the value has at least one string, and none of its strings or numbers is in the

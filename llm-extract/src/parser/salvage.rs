@@ -3,12 +3,12 @@
 use super::answer::Answer;
 use super::failures::{self, Objection};
 use super::remarks::Remarks;
-use super::{Parser, Reading};
+use super::{Parsed, Parser, Reading};
 use crate::failure::Failure;
 use crate::json::{Cause, Doc, Kind};
 use crate::output::{Derived, LlmOutput, expected};
 use crate::protocol::Finish;
-use crate::report::Repair;
+use crate::report::{Doubt, Repair};
 
 /// The first items of a list. An unknown number of others is missing.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,12 @@ pub struct Salvaged<T> {
     pub items_so_far: Vec<T>,
     /// What was mended or coerced in them.
     pub repairs: Vec<Repair>,
+    /// The reasons for a person to check them.
+    pub doubts: Vec<Doubt>,
+}
+
+fn salvaged<T>(parsed: Parsed<Vec<T>>) -> Salvaged<T> {
+    Salvaged { items_so_far: parsed.value, repairs: parsed.repairs, doubts: parsed.doubts }
 }
 
 /// Finds the list to salvage: the value at `root` itself or, in an object, the value of the
@@ -51,7 +57,7 @@ impl Parser {
             let doc = finder.tape.doc(text);
             let Some(root) = finder.open_root() else {
                 let parsed = self.parse::<Vec<T>>(text, Finish::Stop)?;
-                return Ok(Salvaged { items_so_far: parsed.value, repairs: parsed.repairs });
+                return Ok(salvaged(parsed));
             };
             let list = list_in(doc, root)
                 .ok_or_else(|| Objection::NoValue.failure(text, Finish::Stop, self))?;
@@ -66,7 +72,7 @@ impl Parser {
                 self.read(text, &answer, repairs, &Remarks::default(), target)
             })?
             .parsed(self, expected::<Vec<T>>(), text)?;
-            Ok(Salvaged { items_so_far: parsed.value, repairs: parsed.repairs })
+            Ok(salvaged(parsed))
         };
         read().map_err(|failure| self.sign(failure, text))
     }

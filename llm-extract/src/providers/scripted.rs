@@ -1,7 +1,7 @@
 //! A model for users' tests, which gives prepared answers and records what it was asked.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::{Model, ReplyFuture};
 use crate::protocol::{Finish, Mode, ModelError, ModelErrorKind, ModelInfo, Reply, Request};
@@ -57,7 +57,7 @@ impl Scripted {
     }
 
     fn script(&self) -> MutexGuard<'_, Script> {
-        self.script.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::sync::lock(&self.script)
     }
 }
 

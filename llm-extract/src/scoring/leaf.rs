@@ -116,6 +116,10 @@ fn folded(text: &str) -> String {
     });
     // By way of upper case, so that `ß` is `ss`.
     let text = visible.collect::<String>().to_uppercase().to_lowercase();
+    // Every mark counts in an address for mail or the web.
+    if !text.contains(char::is_whitespace) && (text.contains('@') || text.contains("://")) {
+        return text.trim_matches(is_punctuation).to_owned();
+    }
     let (mut folded, mut gap) = (String::new(), String::new());
     for c in text.chars().map(Some).chain([None]) {
         match c {
@@ -144,6 +148,8 @@ fn kept_of_gap(before: Option<char>, gap: &str, after: Option<char>) -> String {
         (true, false) | (false, true) => but_for_stops(),
         // A sign may stand before a currency, as in `-$5`.
         _ if before.is_none() && (marks == "-" || after.is_none()) => marks,
+        // A sign may end a grade or a blood group, as in `A-`.
+        _ if after.is_none() && gap == "-" => marks,
         _ => String::new(),
     }
 }

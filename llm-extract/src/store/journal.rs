@@ -16,7 +16,8 @@ pub(crate) struct Subject<'a> {
 
 pub(crate) struct Journal {
     log: Log,
-    /// The hash of each subject for which an earlier run has a value, and its line's offset. Sorted.
+    /// The hash of each subject on which a model gave a value or failed, and its line's offset.
+    /// Sorted.
     finished: Vec<(u64, u64)>,
     /// The hash of each subject whose failure may not have been caused by the document. Sorted.
     suspect: Vec<u64>,
@@ -29,7 +30,7 @@ impl Journal {
         let log = Log::open(path, |line, offset| {
             let record = Record::read(line)?;
             let hash = hasher.hash_one(record.subject());
-            match record.has_value() {
+            match record.has_value() || record.failure_of_model().is_some() {
                 true => finished.push((hash, offset)),
                 false => suspect.extend(record.is_suspect().then_some(hash)),
             }
@@ -40,7 +41,7 @@ impl Journal {
         Ok(Self { log, finished, suspect, hasher })
     }
 
-    /// The lines in which earlier runs got a value for `subject`, the newest first.
+    /// The lines in which a model gave a value for `subject` or failed on it, the newest first.
     pub fn find(&self, subject: Subject<'_>) -> io::Result<Vec<Record>> {
         let hash = self.hasher.hash_one(subject);
         let up_to_hash = &self.finished[..self.finished.partition_point(|entry| entry.0 <= hash)];

@@ -31,7 +31,7 @@ pub(crate) enum Change {
     Made(Vec<String>),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Record {
     version: u32,
     id: String,
@@ -125,6 +125,11 @@ impl Record {
         }
     }
 
+    /// The line of a document that has no result yet. It only records the basis.
+    pub fn unfinished(subject: Subject<'_>, basis: Basis) -> serde_json::Result<Self> {
+        Self::new::<()>(subject, basis, &Err(Failure::new(FailureKind::Provider, String::new())))
+    }
+
     fn with_value<T>(self, found: &Extracted<T>) -> serde_json::Result<Self> {
         let spans = found.grounding.iter().map(|(path, at)| (path.to_owned(), at.start, at.end));
         Ok(Self {
@@ -151,6 +156,14 @@ impl Record {
     /// Whether a rerun can take its value, and need not ask a model.
     pub fn has_value(&self) -> bool {
         self.value.is_some() && !self.is_provisional
+    }
+
+    /// Its failure, if that is the model's answer to the document, and no limit or outage caused it.
+    pub fn failure_of_model(&self) -> Option<Failure> {
+        use FailureKind::{Ambiguous, Mismatch, NoValue, Refused, Syntax};
+        let kinds = [Refused, NoValue, Syntax, Ambiguous, Mismatch];
+        let kind = kinds.into_iter().find(|kind| kind.code() == self.status)?;
+        Some(Failure::new(kind, "the document failed in an earlier run".to_owned()))
     }
 
     /// Whether the line's version records every kind of doubt.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
+use super::Record;
 use super::log::{self, Log, in_file};
 use crate::owner_only;
 use crate::protocol::{ModelError, Reply};
@@ -89,10 +90,22 @@ pub(crate) enum Entry {
     Line(Box<RawValue>),
     /// The job ended with no line for the request.
     Absent,
+    /// What a document's requests were made with when it went into a batch job, and the key of the
+    /// first of them.
+    Posted(Box<Posting>, Key),
     /// The chunk sizes that a document started with.
     Sizes([usize; 4]),
     /// Cancels the earlier entry with this key.
     Void,
+}
+
+/// The user's choices that a document's requests depend on.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Posting {
+    pub basis: Record,
+    /// The limit on output and the sampling settings. They change a request, though they do not
+    /// outdate a result.
+    pub sampling: String,
 }
 
 #[derive(Serialize, Deserialize)]

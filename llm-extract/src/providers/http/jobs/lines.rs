@@ -1,7 +1,7 @@
 //! Wraps a request in each provider's format for a line of a batch job, and unwraps the response.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -12,6 +12,7 @@ use crate::providers::Lines;
 use crate::providers::http::Shared;
 use crate::providers::http::transport::Progress;
 use crate::providers::wire::{ErrorBody, Extra, Fault, ResponseReader};
+use crate::sync::lock;
 
 #[derive(Clone, Copy)]
 pub(super) enum Envelope {
@@ -175,7 +176,7 @@ impl JobLines {
         // Rebuild the request's body to find out which optional fields it had.
         if let Some(extra) = question.write(&[]).ok().and_then(|_| question.sent.refused_by(&fault))
         {
-            let mut withheld = self.withheld.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut withheld = lock(&self.withheld);
             if !withheld.contains(&extra) {
                 tracing::warn!("a batch job has refused {extra}, so the next is sent none");
                 withheld.push(extra);
@@ -201,7 +202,7 @@ fn with_schema_in_prompt(request: &Request) -> Cow<'_, Request> {
 impl Lines for JobLines {
     fn write(&self, id: &str, request: &Request) -> Result<Vec<u8>, ModelError> {
         self.model.check_input(request)?;
-        let withheld = self.withheld.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let withheld = lock(&self.withheld).clone();
         let request = match self.envelope {
             Envelope::Gemini => with_schema_in_prompt(request),
             _ => Cow::Borrowed(request),
