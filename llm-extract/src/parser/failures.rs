@@ -8,7 +8,6 @@ use crate::json::{Cause, Fault, Tape};
 use crate::protocol::Finish;
 use crate::read::Issues;
 use crate::report::{FailureKind, Issue};
-use crate::shape::UNSET_REGEX;
 use crate::text::{excerpt, quoted};
 
 /// Why no answer could be chosen.
@@ -130,10 +129,10 @@ pub(super) fn strict(
 
 #[cold]
 pub(super) fn mismatch(issues: Issues) -> Failure {
-    let failure = match issues.is_ambiguous {
-        _ if issues.has_unset_regex => Failure::new(FailureKind::InvalidRequest, UNSET_REGEX),
-        true => Failure::new(FailureKind::Ambiguous, "a key has two different values"),
-        false => Failure::new(FailureKind::Mismatch, "the answer does not fit the type"),
+    let failure = match (issues.regex_error, issues.is_ambiguous) {
+        (Some(error), _) => Failure::new(FailureKind::InvalidRequest, error),
+        (_, true) => Failure::new(FailureKind::Ambiguous, "a key has two different values"),
+        (_, false) => Failure::new(FailureKind::Mismatch, "the answer does not fit the type"),
     };
     let (issues, dropped) = issues.finish();
     failure.with_issues(issues, dropped)

@@ -210,6 +210,16 @@ impl<'a> Walk<'a> {
         self.remarks.push(Remark { path: self.path.clone(), span, what });
     }
 
+    /// Collects the user's doubts about the value or key at `at`, in the order they were raised.
+    fn collect_doubts(&mut self, at: usize) {
+        let earlier = self.doubts.len();
+        for note in self.notes.on(at) {
+            if let Note::Doubt(doubt) = note {
+                self.doubts.insert(earlier, doubt.clone().under(&self.path));
+            }
+        }
+    }
+
     fn value(&mut self, at: usize, outer: Scope) -> Tree {
         let (mut scope, mut given, mut is_listed) = (outer, None, false);
         for note in self.notes.on(at) {
@@ -232,15 +242,12 @@ impl<'a> Walk<'a> {
     }
 
     fn content(&mut self, at: usize, mut scope: Scope) -> Tree {
-        let (doc, earlier) = (self.doc, self.doubts.len());
+        let doc = self.doc;
+        self.collect_doubts(at);
         for note in self.notes.on(at) {
-            match note {
-                Note::Doubt(doubt) => self.doubts.insert(earlier, doubt.clone().under(&self.path)),
-                Note::Quoted(quote, grounded) => {
-                    self.quote(*quote, *grounded);
-                    scope = Scope { grounded: None, is_inferred: true, ..scope };
-                }
-                _ => {}
+            if let Note::Quoted(quote, grounded) = note {
+                self.quote(*quote, *grounded);
+                scope = Scope { grounded: None, is_inferred: true, ..scope };
             }
         }
         for note in self.notes.on(at) {
@@ -287,7 +294,10 @@ impl<'a> Walk<'a> {
                 _ if doc.kind(key).is_text() => doc.string(key).into_owned(),
                 _ => Tree::read(doc, key).to_string(),
             };
-            let value = self.under(Segment::Key(name.clone()), |walk| walk.value(at, scope));
+            let value = self.under(Segment::Key(name.clone()), |walk| {
+                walk.collect_doubts(key);
+                walk.value(at, scope)
+            });
             (name, value)
         };
         Tree::Object(entries.map(entry).collect())

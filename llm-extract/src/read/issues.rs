@@ -13,8 +13,8 @@ pub(crate) struct Issues {
     pub quiet: bool,
     /// Whether one of them is a key with two values.
     pub is_ambiguous: bool,
-    /// Whether a `regex` rule could not run, because the program has not set its regex.
-    pub has_unset_regex: bool,
+    /// Why a `regex` rule could not run. That is the program's fault, and not the reply's.
+    pub regex_error: Option<&'static str>,
 }
 
 impl Issues {
@@ -26,7 +26,7 @@ impl Issues {
             most,
             quiet: false,
             is_ambiguous: false,
-            has_unset_regex: false,
+            regex_error: None,
         }
     }
 
@@ -70,7 +70,7 @@ impl Issues {
     pub fn append(&mut self, mut inner: Self) {
         self.count += inner.count;
         self.is_ambiguous |= inner.is_ambiguous;
-        self.has_unset_regex |= inner.has_unset_regex;
+        self.regex_error = self.regex_error.or(inner.regex_error);
         self.kept.append(&mut inner.kept);
     }
 

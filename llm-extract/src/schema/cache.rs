@@ -10,7 +10,7 @@ use super::{Form, Schema, SchemaError, TypeGraph, build, emit, limits, lower, no
 use crate::dialect::Dialect;
 use crate::json::Tree;
 use crate::shape::{
-    Body, Describe, Details, Marks, Named, Rule, Shape, UNSET_REGEX, Zero, shape_of,
+    Body, Describe, Details, INVALID_REGEX, Marks, Named, Rule, Shape, UNSET_REGEX, Zero, shape_of,
 };
 
 /// An output type's schema model, with the facts about it that the parser and the prompt need.
@@ -34,8 +34,9 @@ pub(crate) struct Described {
     pub has_converted_rules: bool,
     /// `None` unless the type is a Rust type.
     shape: Option<&'static Shape>,
-    has_unset_regex: bool,
-    setup_error: OnceLock<Option<String>>,
+    /// Why one of its `regex` rules cannot run.
+    regex_error: Option<&'static str>,
+    example_error: OnceLock<Option<String>>,
     forms: Mutex<Vec<(Form, Arc<Lowered>)>>,
 }
 
@@ -55,22 +56,27 @@ fn lookup(id: TypeId, shape: &'static Shape) -> &'static Described {
     static CACHE: RwLock<BTreeMap<TypeId, &Described>> = RwLock::new(BTreeMap::new());
     let known = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&id).copied();
     // A description that lacks a regex is built again once the program has set it.
-    if let Some(known) = known.filter(|known| !known.has_unset_regex || has_unset_regex(shape)) {
+    if let Some(known) =
+        known.filter(|known| known.regex_error.is_none() || known.regex_error == regex_error(shape))
+    {
         return known;
     }
     // Built outside the lock: it runs the user's expressions, which may ask for a schema.
     let new = Described::of_shape(shape);
     let mut cache = CACHE.write().unwrap_or_else(PoisonError::into_inner);
-    if cache.get(&id).is_some_and(|known| known.has_unset_regex) {
+    if cache.get(&id).is_some_and(|known| known.regex_error.is_some()) {
         cache.remove(&id);
     }
     cache.entry(id).or_insert_with(|| Box::leak(Box::new(new)))
 }
 
-fn has_unset_regex(shape: &'static Shape) -> bool {
+fn regex_error(shape: &'static Shape) -> Option<&'static str> {
     let mut fields = shape.named_types().into_iter().flat_map(Named::fields);
-    fields.any(|field| {
-        Details::of(field.details).rules.iter().any(|it| matches!(it, Rule::UnsetRegex))
+    fields.find_map(|field| {
+        if Details::of(field.details).rules.iter().any(|it| matches!(it, Rule::UnsetRegex)) {
+            return Some(UNSET_REGEX);
+        }
+        field.stated?().has_invalid_regex().then_some(INVALID_REGEX)
     })
 }
 
@@ -100,8 +106,8 @@ impl Described {
             remarks: Vec::new(),
             has_converted_rules: false,
             shape: None,
-            has_unset_regex: false,
-            setup_error: OnceLock::new(),
+            regex_error: None,
+            example_error: OnceLock::new(),
             forms: Mutex::default(),
         }
     }
@@ -120,7 +126,7 @@ impl Described {
             has_checks: types.iter().any(|named| named.has_checks),
             has_converted_rules: types.iter().any(converts_rules),
             shape: Some(shape),
-            has_unset_regex: has_unset_regex(shape),
+            regex_error: regex_error(shape),
             ..Self::new(build::build(name(shape), shape), grounded)
         }
     }
@@ -133,7 +139,7 @@ impl Described {
             has_checks: self.has_checks,
             has_converted_rules: self.has_converted_rules,
             shape: self.shape,
-            has_unset_regex: self.has_unset_regex,
+            regex_error: self.regex_error,
             remarks: self.remarks.clone(),
             ..Self::new(graph, self.grounded.clone())
         }
@@ -144,11 +150,8 @@ impl Described {
     }
 
     /// Why no request for this type can succeed: an `#[llm(example = ...)]` that does not read back,
-    /// or a regex that is not set.
+    /// or a regex that is not set or cannot be compiled.
     pub fn setup_error(&self) -> Option<&str> {
-        if self.has_unset_regex {
-            return Some(UNSET_REGEX);
-        }
         let in_type = |named: &'static Named| {
             let all = named.fields().map(|field| field.details).chain([named.details]);
             all.flat_map(|fill| Details::of(fill).examples).find_map(|example| {
@@ -158,7 +161,7 @@ impl Described {
             })
         };
         let find = || self.shape?.named_types().into_iter().find_map(in_type);
-        self.setup_error.get_or_init(find).as_deref()
+        self.regex_error.or_else(|| self.example_error.get_or_init(find).as_deref())
     }
 
     pub fn lowered(&self, form: Form) -> Arc<Lowered> {
@@ -213,8 +216,8 @@ impl Described {
     pub fn schema(&self, dialect: Dialect) -> Result<Schema, SchemaError> {
         let Lowered { graph, schema, .. } = &*self.lowered(Form::Lowered(dialect));
         let build = || {
-            if self.has_unset_regex {
-                return Err(SchemaError::new(UNSET_REGEX.to_owned()));
+            if let Some(error) = self.regex_error {
+                return Err(SchemaError::new(error.to_owned()));
             }
             // A schema as it was written describes plain values, and so cannot ask for quotes.
             let is_usable = dialect == Dialect::JsonSchema && !self.has_quotes;

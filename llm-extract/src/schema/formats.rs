@@ -100,3 +100,8 @@ pub(super) fn has_match(pattern: &str, text: &str) -> Option<bool> {
     COMPILED.write().unwrap_or_else(PoisonError::into_inner).insert(pattern.to_owned(), regex);
     has_match
 }
+
+#[cfg(not(feature = "validator"))]
+pub(super) fn has_match(_: &str, _: &str) -> Option<bool> {
+    None
+}

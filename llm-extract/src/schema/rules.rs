@@ -75,7 +75,6 @@ impl Rule {
             Self::Email => validator::ValidateEmail::validate_email(&text),
             #[cfg(feature = "validator")]
             Self::Url => validator::ValidateUrl::validate_url(&text),
-            #[cfg(feature = "validator")]
             Self::Pattern(pattern) => super::formats::has_match(pattern, text) != Some(false),
             Self::Format(format) => format.fits(text),
             Self::Contains(needle) => text.contains(needle),

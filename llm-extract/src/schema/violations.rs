@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use super::formats::has_match;
 use super::graph::{Kind, Label, Object, Type, TypeGraph};
 use super::rules::canonical;
 use crate::json::Tree;
@@ -42,6 +43,13 @@ impl TypeGraph {
 }
 
 impl Stated {
+    /// The derive can check a pattern that is a literal, but not one that is a constant.
+    pub(crate) fn has_invalid_regex(&self) -> bool {
+        let is_invalid =
+            |rule: &Rule| matches!(rule, Rule::Pattern(it) if has_match(it, "").is_none());
+        self.0.iter().any(|(_, rule)| is_invalid(rule))
+    }
+
     pub(crate) fn violations(&self, value: &Tree) -> Vec<Violation> {
         let mut found = Found::default();
         self.0.iter().for_each(|(depth, rule)| found.at_depth(*depth, rule, value));
@@ -73,8 +81,13 @@ impl Found {
     }
 
     fn at_depth(&mut self, depth: usize, rule: &Rule, value: &Tree) {
+        let holds = || match (rule, value) {
+            // The user wrote this pattern, so it must not pass merely because it cannot be compiled.
+            (Rule::Pattern(pattern), Tree::Text(text)) => has_match(pattern, text) == Some(true),
+            _ => rule.holds(value),
+        };
         match (depth, value) {
-            (0, _) if !rule.holds(value) => self.broken(rule, value),
+            (0, _) if !holds() => self.broken(rule, value),
             (1.., Tree::List(items)) => {
                 for (index, item) in items.iter().enumerate() {
                     self.path.0.push(Segment::Index(index));

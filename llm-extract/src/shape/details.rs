@@ -7,6 +7,8 @@ use serde::Serialize;
 
 pub(crate) const UNSET_REGEX: &str =
     "the regex of a `#[validate(regex(path = ...))]` is not set; set it first, or use a `LazyLock`";
+pub(crate) const INVALID_REGEX: &str = "the pattern of a `#[schemars(regex(...))]` cannot be compiled; \
+    write it without look-around or back-references";
 
 /// The rules and examples of one field or type.
 #[derive(Default)]

@@ -8,8 +8,8 @@ mod stated;
 mod std_types;
 
 pub use depth::{Deepest, Depth, Describe, Link, ShapeAt, Zero, hash, mix, shape_of};
-pub(crate) use details::UNSET_REGEX;
 pub use details::{Bound, Details, Format, Rule};
+pub(crate) use details::{INVALID_REGEX, UNSET_REGEX};
 pub use flatten::KeysTaken;
 pub use marks::Marks;
 pub use stated::{GetStated, Stated, number_text};

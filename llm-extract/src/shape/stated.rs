@@ -30,5 +30,6 @@ impl Stated {
 
 /// The text of a number in a schemars attribute, which is `Serialize` and may not be `Display`.
 pub fn number_text(number: &impl serde::Serialize) -> String {
-    serde_json::to_string(number).unwrap_or_default()
+    // A `Decimal` is serialized as a string.
+    serde_json::to_string(number).unwrap_or_default().trim_matches('"').to_owned()
 }

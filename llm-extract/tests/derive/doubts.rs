@@ -79,3 +79,17 @@ fn an_invalid_value_is_an_issue_and_not_a_doubt() {
     let failure = parse::<Line>(r#"{"amount": 0}"#, Finish::Stop).unwrap_err();
     assert_eq!(failure.code(), "mismatch");
 }
+
+#[test]
+fn a_doubt_about_a_key_of_a_map_is_kept() {
+    #[derive(PartialEq, Eq, PartialOrd, Ord, LlmOutput)]
+    #[llm(doubt = |sku: &Sku| sku.0.starts_with('X').then(|| Doubt::new("", "withdrawn")))]
+    struct Sku(String);
+
+    type Stock = std::collections::BTreeMap<Sku, u32>;
+    for reply in
+        [r#"{"A1": 2, "X9": 3}"#, r#"[{"key": "A1", "value": 2}, {"key": "X9", "value": 3}]"#]
+    {
+        assert_eq!(doubts::<Stock>(reply), ["X9: withdrawn"], "{reply}");
+    }
+}

@@ -277,3 +277,46 @@ fn a_rule_that_cannot_be_checked_can_be_allowed() {
     let long = json!(format!("https://{}.org", "a".repeat(30)));
     assert_changes::<Odd>(&valid, &[("link", long, "link length")]);
 }
+
+#[test]
+fn a_bound_may_be_a_decimal() {
+    #[derive(LlmOutput)]
+    struct Price {
+        #[schemars(range(min = Decimal::ONE, max = Decimal::new(995, 2)))]
+        amount: Decimal,
+    }
+    let changes = [
+        ("amount", json!(0.99), "amount range"),
+        ("amount", json!(9.95), ""),
+        ("amount", json!("9.96"), "amount range"),
+    ];
+    assert_changes::<Price>(&json!({"amount": 1}), &changes);
+    assert_eq!(json_schema::<Price>()["properties"]["amount"]["maximum"], 9.95);
+}
+
+#[test]
+fn the_length_of_a_set_counts_a_repeated_item_once() {
+    #[derive(LlmOutput)]
+    struct Signed {
+        #[garde(length(min = 2, max = 2))]
+        by: std::collections::BTreeSet<String>,
+    }
+    let changes =
+        [("by", json!(["Ada", "Ada"]), "by length"), ("by", json!(["Ada", "Ada", "Bo"]), "")];
+    assert_changes::<Signed>(&json!({"by": ["Ada", "Bo"]}), &changes);
+}
+
+#[test]
+fn a_pattern_that_cannot_be_compiled_passes_no_value() {
+    const HAS_A_DIGIT: &str = "^(?=.*[0-9]).+$";
+    #[derive(LlmOutput)]
+    struct Login {
+        #[schemars(regex(pattern = HAS_A_DIGIT))]
+        code: String,
+    }
+    let failure = parse::<Login>(r#"{"code": "abc"}"#, Finish::Stop).err().unwrap();
+    assert_eq!(failure.code(), "invalid_request");
+    assert!(failure.to_string().contains("look-around"), "{failure}");
+    let error = schema::<Login>(Dialect::JsonSchema).unwrap_err();
+    assert!(error.to_string().contains("look-around"), "{error}");
+}

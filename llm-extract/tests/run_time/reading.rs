@@ -148,3 +148,30 @@ fn a_failure_deep_in_a_recursive_union_ends() {
     let reply = format!("{}0{}", r#"{"op": "d", "of": "#.repeat(60), "}".repeat(60));
     assert_outcomes(&Parser::new(), &schema, &[(&reply, "! schema")]);
 }
+
+#[test]
+fn a_choice_that_allows_any_value_does_not_hide_a_grounded_one() {
+    let name = r#"{"type": "string", "x-grounded": true}"#;
+    let person = format!(r#"{{"type": "object", "properties": {{"name": {name}}}}}"#);
+    let parser = Parser::new().source("Ada is red.");
+    for (schema, reply, issue) in [
+        (
+            format!(r#"{{"patternProperties": {{"^p": {name}}}}}"#),
+            r#"{"p1": "Bob"}"#,
+            "!p1 grounded",
+        ),
+        (
+            format!(r#"{{"patternProperties": {{"^p": {person}}}}}"#),
+            r#"{"p1": {"name": "Bob"}}"#,
+            "!p1.name grounded",
+        ),
+        (
+            format!(r#"{{"properties": {{"who": {{"anyOf": [{{}}, {person}]}}}}}}"#),
+            r#"{"who": {"name": "Bob"}}"#,
+            "!who.name grounded",
+        ),
+    ] {
+        let right = reply.replace("Bob", "Ada");
+        assert_outcomes(&parser, &schema, &[(reply, issue), (&right, &right)]);
+    }
+}

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::Words;
 use super::subjects::Text;
 use crate::read::{At, Reader};
-use crate::shape::Rule;
+use crate::shape::{Rule, UNSET_REGEX};
 
 /// A literal regex, compiled on first use.
 pub struct Pattern(&'static str, OnceLock<Option<Regex>>);
@@ -69,7 +69,7 @@ impl Reader<'_> {
     /// Notes that a rule cannot run, which is the program's fault and not the reply's.
     #[cold]
     pub fn unset_regex(&mut self, at: At) {
-        self.issues.has_unset_regex = true;
+        self.issues.regex_error = Some(UNSET_REGEX);
         self.require(at, false, Rule::UnsetRegex, ("regex", None));
     }
 

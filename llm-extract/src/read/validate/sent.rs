@@ -1,11 +1,14 @@
 //! The checks that run on the JSON: `schemars` and `garde` attributes, and a foreign type's schema.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use crate::json::{Kind, Tree};
 use crate::read::{At, Node, Reader};
 use crate::report::{Issue, Path, Segment};
 use crate::schema::{TypeGraph, Violation};
+use crate::shape::{INVALID_REGEX, Shape};
 
 impl Reader<'_> {
     /// Reads a field, and checks its stated rules on the JSON as it was understood: `"7"` is 7.
@@ -19,8 +22,18 @@ impl Reader<'_> {
     fn check_stated(&mut self, at: At, notes: usize) {
         let stated = at.field().and_then(|field| field.stated).filter(|_| !at.node.is_absent());
         let Some(stated) = stated else { return };
-        let tree = self.notes.tree_since(notes, self.doc, at.node.index());
+        let mut tree = self.notes.tree_since(notes, self.doc, at.node.index());
+        // A set keeps one of each item, so a repeated item must not count towards its length.
+        if let Tree::List(items) = &mut tree
+            && let Some(Shape::List { unique: true, .. }) = at.field().map(|it| it.shape().core())
+        {
+            let mut seen = HashSet::new();
+            items.retain(|item| seen.insert(item.to_string()));
+        }
         let violations = stated().violations(&tree);
+        if !violations.is_empty() && stated().has_invalid_regex() {
+            self.issues.regex_error = Some(INVALID_REGEX);
+        }
         self.field_by(at, |reader, node| reader.report_violations(node, violations));
     }
 

@@ -200,6 +200,7 @@ pub(super) fn union(choices: Vec<Type>) -> Type {
         return pending.remove(0);
     }
     let all_marks = pending.iter().fold(Marks::NONE, |all, choice| all.and(choice.marks));
+    let has_grounded = pending.iter().any(has_grounded_part);
     let (mut labels, mut others, mut is_nullable) = (None::<Type>, Vec::new(), false);
     while let Some(mut choice) = pending.pop() {
         let marks = choice.marks;
@@ -215,7 +216,12 @@ pub(super) fn union(choices: Vec<Type>) -> Type {
             *doc = std::mem::take(&mut choice.doc);
         }
         match choice.kind {
-            Kind::Any if choice.constraints.is_empty() && marks == all_marks => {
+            // A choice that allows any value makes the others needless, unless they are grounded.
+            Kind::Any
+                if choice.constraints.is_empty()
+                    && marks == all_marks
+                    && marks.is_grounded() == has_grounded =>
+            {
                 return choice;
             }
             Kind::Null => is_nullable = true,
@@ -234,9 +240,18 @@ pub(super) fn union(choices: Vec<Type>) -> Type {
         }
     }
     others.splice(..0, labels);
+    if has_grounded {
+        // The reader takes the first choice that fits, and any value would fit this one.
+        others
+            .sort_by_key(|choice| matches!(choice.kind, Kind::Any) && !choice.marks.is_grounded());
+    }
     match (others.is_empty(), is_nullable) {
         (true, true) => Kind::Null.into(),
         (false, true) => Type::union(others).or_null(),
         (_, false) => Type::union(others),
     }
+}
+
+fn has_grounded_part(ty: &Type) -> bool {
+    ty.marks.is_grounded() || ty.children().into_iter().any(|(_, child)| has_grounded_part(child))
 }
