@@ -5,7 +5,7 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Generics, Type, WherePredicate, parse_quote};
 
-use crate::model::{Fill, Item};
+use crate::model::{DefaultSource, Item};
 use crate::{strategy, types};
 
 /// `generics`, with what every impl needs whatever the fields are.
@@ -44,17 +44,17 @@ pub fn bounded(item: &Item, private: &TokenStream) -> Generics {
             quote!()
         });
     }
-    let defaulted = fields
-        .iter()
-        .filter(|field| matches!(field.default, Some(Fill::Trait)) && item.conversion.is_none());
+    let defaulted = fields.iter().filter(|field| {
+        matches!(field.default, Some(DefaultSource::Trait)) && item.conversion.is_none()
+    });
     for ty in defaulted.map(|field| &field.ty).filter(|ty| types::is_generic(ty, generics)) {
         predicates.push(parse_quote!(#ty: ::core::default::Default));
     }
-    if matches!(item.default, Some(Fill::Trait)) && !generics.params.is_empty() {
+    if matches!(item.default, Some(DefaultSource::Trait)) && !generics.params.is_empty() {
         let (ident, (_, arguments, _)) = (&item.ident, generics.split_for_impl());
         predicates.push(parse_quote!(#ident #arguments: ::core::default::Default));
     }
-    predicates.extend(serdes(item));
+    predicates.extend(from_serde(item));
     let mut bounded = shareable(generics);
     bounded.make_where_clause().predicates.extend(predicates);
     bounded
@@ -62,7 +62,7 @@ pub fn bounded(item: &Item, private: &TokenStream) -> Generics {
 
 /// What `#[serde(bound = ...)]` asks for. `Deserialize` is left out unless a function of the user's
 /// may need it, so that a type argument can have our derive alone.
-fn serdes(item: &Item) -> impl Iterator<Item = WherePredicate> {
+fn from_serde(item: &Item) -> impl Iterator<Item = WherePredicate> {
     let has_function = item.fields().any(|field| field.with.is_some());
     let is_needed = move |bound: &syn::TypeParamBound| {
         has_function
@@ -80,7 +80,7 @@ fn serdes(item: &Item) -> impl Iterator<Item = WherePredicate> {
 }
 
 /// Generic types of other crates that we cannot read. A user's type may have such a name too.
-const UNREAD: [&str; 16] = [
+const UNREADABLE: [&str; 16] = [
     "Range",
     "RangeInclusive",
     "RangeFrom",
@@ -104,7 +104,7 @@ const UNREAD: [&str; 16] = [
 pub fn assume_readable(item: &Item, generics: &mut Generics, private: &TokenStream) -> TokenStream {
     let mut leaves: Vec<_> = item.read_types().into_iter().flat_map(strategy::leaves).collect();
     leaves.retain(|leaf| {
-        UNREAD.contains(&types::name(leaf).as_str())
+        UNREADABLE.contains(&types::name(leaf).as_str())
             && types::is_generic(leaf, &item.generics)
             && !types::names(leaf, &item.ident.to_string())
     });

@@ -20,7 +20,7 @@ pub struct Item {
     /// The key of `#[serde(tag)]` on a struct.
     pub struct_tag: Option<String>,
     pub transparent: bool,
-    pub default: Option<Fill>,
+    pub default: Option<DefaultSource>,
     pub conversion: Option<Conversion>,
     /// What every `#[serde(bound = ...)]` in it asks for.
     pub bounds: Vec<WherePredicate>,
@@ -113,13 +113,13 @@ pub struct Field {
     /// `schemars(skip)`: it is neither shown to the model nor read from its reply.
     pub hidden: bool,
     pub flatten: bool,
-    pub default: Option<Fill>,
+    pub default: Option<DefaultSource>,
     pub with: Option<ExprPath>,
     /// The type that `with` takes.
     pub wire: Option<Type>,
     /// The type whose schema it has, if its own type has only `Deserialize`.
     pub stand_in: Option<Type>,
-    pub stated: Vec<Stated>,
+    pub json_rules: Vec<JsonRule>,
     pub grounded: Option<Grounded>,
     /// False under `compare = false`.
     pub is_compared: bool,
@@ -137,7 +137,7 @@ pub struct Grounded {
 
 /// Where a default comes from.
 #[derive(Clone)]
-pub enum Fill {
+pub enum DefaultSource {
     Trait,
     Function(ExprPath),
 }
@@ -186,7 +186,7 @@ pub enum Regex {
 
 /// A rule from schemars or garde, which is checked on the JSON.
 #[derive(Clone)]
-pub struct Stated {
+pub struct JsonRule {
     /// How many lists inside the field it applies.
     pub depth: usize,
     pub limit: Limit,
@@ -237,7 +237,7 @@ impl Item {
         has_rules(&self.common)
             || self
                 .fields()
-                .any(|f| has_rules(&f.common) || f.grounded.is_some() || !f.stated.is_empty())
+                .any(|f| has_rules(&f.common) || f.grounded.is_some() || !f.json_rules.is_empty())
     }
 
     /// Every field of [`Self::field_sets`], skipped or not.

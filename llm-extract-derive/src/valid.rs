@@ -32,7 +32,7 @@ pub fn check(item: &Item, errors: &mut Errors) {
                 "no reply can be a value of this enum; give it a variant that can be read",
             );
         }
-        distinct(
+        check_distinct(
             read().filter(|variant| !variant.untagged).map(|variant| &variant.names),
             "variant",
             errors,
@@ -41,7 +41,7 @@ pub fn check(item: &Item, errors: &mut Errors) {
     item.read_types().into_iter().for_each(|ty| check_type(item, ty, errors));
     for fields in item.field_sets() {
         if fields.style == Style::Named {
-            distinct(
+            check_distinct(
                 fields.read().filter(|field| !field.flatten).map(|field| &field.names),
                 "field",
                 errors,
@@ -74,7 +74,7 @@ fn token(span: Span) -> impl ToTokens {
     quote_spanned!(span=> _)
 }
 
-fn distinct<'a>(all: impl Iterator<Item = &'a Names>, what: &str, errors: &mut Errors) {
+fn check_distinct<'a>(all: impl Iterator<Item = &'a Names>, what: &str, errors: &mut Errors) {
     let mut seen = std::collections::HashSet::new();
     for names in all {
         for name in names.aliases.iter().chain([&names.wire]).filter(|name| !seen.insert(*name)) {
@@ -156,7 +156,7 @@ fn check_rule(fields: &Fields, field: &Field, rule: &Validation, errors: &mut Er
             for (_, limit) in limits.iter().filter(|(_, limit)| !is_count(limit)) {
                 errors.at(limit, "a length is a whole number, 0 or more");
             }
-            crossed(limits, errors);
+            check_bounds_order(limits, errors);
         }
         Check::Range(limits) => {
             let name = types::core_name(&field.ty);
@@ -168,7 +168,7 @@ fn check_rule(fields: &Fields, field: &Field, rule: &Validation, errors: &mut Er
             for (_, limit) in limits.iter().filter(|(_, limit)| is_outside(limit)) {
                 errors.at(limit, format!("this bound is outside the range of `{name}`; change it, or use a wider type"));
             }
-            crossed(limits, errors);
+            check_bounds_order(limits, errors);
         }
         // Only these are sure not to be an `Option`. Any other name may be an alias of one.
         Check::Required if types::is_primitive(&field.ty) || types::name(&field.ty) == "Vec" => {
@@ -210,7 +210,7 @@ fn integer_range(name: &str) -> Option<std::ops::RangeInclusive<f64>> {
 }
 
 /// Refuses literal bounds that leave no value between them.
-fn crossed(limits: &[(&str, Expr)], errors: &mut Errors) {
+fn check_bounds_order(limits: &[(&str, Expr)], errors: &mut Errors) {
     let known = || limits.iter().filter_map(|(kind, expr)| Some((*kind, literal(expr)?, expr)));
     let is_lower = |kind: &str| kind.starts_with("Min") || kind == "Above";
     for (low_kind, low, _) in known().filter(|(kind, ..)| is_lower(kind)) {

@@ -16,17 +16,11 @@ pub use validator::{AsRegex, Validate};
 pub use crate::dialect::{check, check_flatten, names as dialects};
 pub use crate::exchange::read_back;
 pub use crate::output::LlmOutput;
-#[cfg(feature = "validator")]
-pub use crate::read::validate::{AlwaysSet, MayBeUnset, Nested, Pattern, RegexIn};
-pub use crate::read::validate::{AlwaysSome, Check, Displayed, Presented, Said, measure};
-pub use crate::read::{
-    At, Auto, Checked, Codec, Either, Fallback, Node, Probe, Reader, StandIn, Whole,
-    assert_generic, assert_readable, flatten_into, pick,
-};
+pub use crate::read::for_derive::*;
 pub use crate::report::Rejection;
 pub use crate::shape::{
-    Body, Deepest, Depth, Describe, Enum, Field, Format, Link, Marks, Named, Object, Presence,
-    Rule, Shape, ShapeAt, Stated, Tagging, Variant, Zero, hash, mix, number_text, shape_of,
+    Body, Deepest, Depth, Describe, Enum, Field, Format, JsonRules, Link, Marks, Named, Object,
+    Presence, Rule, Shape, ShapeAt, Tagging, Variant, Zero, hash, mix, number_text, shape_of,
 };
 
 /// Gives a rule that is a closure its argument's type.

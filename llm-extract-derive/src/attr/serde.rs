@@ -11,7 +11,7 @@ use syn::{DeriveInput, Generics, Ident};
 use super::{Place, llm, others, own, serde_names};
 use crate::errors::Errors;
 use crate::model::{
-    Common, Conversion, Data, Field, Fields, Fill, Item, Names, Style, Tagging, Variant,
+    Common, Conversion, Data, DefaultSource, Field, Fields, Item, Names, Style, Tagging, Variant,
 };
 
 pub fn item(
@@ -83,11 +83,11 @@ pub fn item(
     })
 }
 
-fn fill(default: &attr::Default) -> Option<Fill> {
+fn fill(default: &attr::Default) -> Option<DefaultSource> {
     match default {
         attr::Default::None => None,
-        attr::Default::Default => Some(Fill::Trait),
-        attr::Default::Path(path) => Some(Fill::Function(path.clone())),
+        attr::Default::Default => Some(DefaultSource::Trait),
+        attr::Default::Path(path) => Some(DefaultSource::Function(path.clone())),
     }
 }
 
@@ -156,7 +156,7 @@ fn fields(
                 .wire
                 .or(attrs.deserialize_with().and_then(|_| others::with(&field.original.attrs))),
             stand_in: others::stand_in(&field.original.attrs, generics),
-            stated: Vec::new(),
+            json_rules: Vec::new(),
             hidden: false,
             grounded: options.grounded,
             is_compared: options.compare.is_none_or(|compare| compare.value),

@@ -30,9 +30,9 @@ pub fn validate(context: &mut Context<'_>) -> TokenStream {
     quote! {
         #[inline]
         fn validate(__r: &mut __private::Reader<'_>, __value: &Self) {
-            let __faults = __r.faults();
+            let __issues = __r.issue_count();
             match __value { #arms _ => {} }
-            let (__at, __sound) = (__private::At::unread(&__private::Body::Unit, 0), __r.faults() == __faults);
+            let (__at, __is_valid) = (__private::At::unread(&__private::Body::Unit, 0), __r.issue_count() == __issues);
             #whole
         }
     }
@@ -50,7 +50,7 @@ pub fn nested(
         return quote!();
     }
     let strategy = context.strategies.of_field(field);
-    quote!(__r.validate_default::<#strategy>(#at, #value);)
+    quote!(__private::validate_default::<#strategy>(__r, #at, #value);)
 }
 
 fn arm(

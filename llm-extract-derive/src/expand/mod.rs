@@ -3,10 +3,10 @@
 mod business;
 mod checks;
 mod defaults;
+mod json_rules;
 mod partial;
 mod read;
 mod shape;
-mod stated;
 mod validation;
 
 use proc_macro2::{Span, TokenStream};
@@ -39,7 +39,7 @@ pub fn expand(item: &Item, krate: &Path) -> TokenStream {
 
     let ident = &item.ident;
     let (parameters, arguments, bounds) = context.generics.split_for_impl();
-    let errors = stated::errors(&context);
+    let errors = json_rules::errors(&context);
     let checked = item.needs_own_reader.then(|| {
         let (parameters, arguments, bounds) = item.generics.split_for_impl();
         quote!(impl #parameters __private::Checked for #ident #arguments #bounds {})

@@ -33,7 +33,7 @@ pub fn partial(context: &mut Context<'_>) -> Partial {
     }
     let grow = quote! {
         use __private::Fallback as _;
-        __r.whole(__n, __private::Probe::<Self>::TO_JSON, <Self as __private::Codec>::read)
+        __private::read_whole(__r, __n, __private::Probe::<Self>::TO_JSON, <Self as __private::Codec>::read)
     };
     Partial { items: items(quote!(__private::Whole<Self>), grow), ..Partial::default() }
 }
@@ -73,7 +73,7 @@ fn named(context: &mut Context<'_>, fields: &Fields) -> Partial {
         "As much of a `{ident}` as a stream has given. It is provisional, and not validated."
     );
     let grow = quote! {
-        __r.grow_object(__n, const { #shape.body() }, __draft, |__r, __i, __child, __d| match __i { #(#fills,)* _ => false })
+        __private::grow_object(__r, __n, const { #shape.body() }, __draft, |__r, __i, __child, __d| match __i { #(#fills,)* _ => false })
     };
     Partial {
         definition: quote!(#[doc = #doc] #[allow(dead_code, non_snake_case)] #vis struct #name #generics #bounds { #(#definitions,)* #marker }),
@@ -86,12 +86,12 @@ fn fill(context: &mut Context<'_>, index: usize, field: &Field) -> TokenStream {
     let (member, strategy) = (&field.member, context.strategies.described(field));
     let fill = match &field.with {
         Some(with) => {
-            quote!(__r.fill_with::<#strategy, _>(__child, &mut __d.#member, |__json| #with(__json)))
+            quote!(__private::fill_with::<#strategy, _>(__r, __child, &mut __d.#member, |__json| #with(__json)))
         }
-        None => quote!(__r.fill::<#strategy>(__child, &mut __d.#member)),
+        None => quote!(__private::fill_field::<#strategy>(__r, __child, &mut __d.#member)),
     };
     match field.is_quoted() {
-        true => quote!(#index => __r.fill_quoted(__child, |__r, __child| #fill)),
+        true => quote!(#index => __private::fill_quoted(__r, __child, |__r, __child| #fill)),
         false => quote!(#index => #fill),
     }
 }

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::{Context, defaults, located, own_shape, validation};
-use crate::model::{Common, Conversion, Data, Field, Fields, Fill, Style, Variant};
+use crate::model::{Common, Conversion, Data, DefaultSource, Field, Fields, Style, Variant};
 
 pub fn read(context: &mut Context<'_>) -> TokenStream {
     let (read, common) = (validated(context), &context.item.common);
@@ -15,18 +15,18 @@ pub fn read(context: &mut Context<'_>) -> TokenStream {
     let doubts = doubts(common, quote!(__private::At::of(__n)), quote!(__value.as_ref()));
     quote! {
         let __read = |__r: &mut __private::Reader<'_>| -> __private::Option<Self> { #read };
-        let (__faults, __value) = (__r.faults(), __read(__r));
+        let (__issues, __value) = (__r.issue_count(), __read(__r));
         #doubts
         __value
     }
 }
 
 /// Calls the `doubt` functions on `value`, which is an `Option` of a reference, unless an issue has
-/// been found since there were `__faults`.
+/// been found since there were `__issues`.
 fn doubts(common: &Common, at: TokenStream, value: TokenStream) -> TokenStream {
-    let call = |function: &syn::Expr| quote_spanned!(located(function.span())=> __r.doubt(#at, __v, #function););
+    let call = |function: &syn::Expr| quote_spanned!(located(function.span())=> __private::collect_doubts(__r, #at, __v, #function););
     let calls = common.doubts.iter().map(call);
-    quote!(if let (__private::Some(__v), true) = (#value, __r.faults() == __faults) { #(#calls)* })
+    quote!(if let (__private::Some(__v), true) = (#value, __r.issue_count() == __issues) { #(#calls)* })
 }
 
 fn validated(context: &mut Context<'_>) -> TokenStream {
@@ -34,11 +34,12 @@ fn validated(context: &mut Context<'_>) -> TokenStream {
     let value = match (&item.conversion, &item.data) {
         (Some(conversion), _) => converted(context, conversion),
         (None, Data::Struct(all)) => {
-            let otherwise = quote!(__r.reshape(__n, #shape, <Self as __private::Codec>::read));
+            let fallback = quote!(__private::coerce_to_shape(__r, __n, #shape, <Self as __private::Codec>::read));
             let is_plain =
                 !item.transparent && matches!(all.wire_style(false), Style::Newtype | Style::Unit);
-            let present = is_plain.then(|| quote!(__r.present(__n, #shape.body())?;));
-            let value = fields(context, all, quote!(Self), quote!(#shape.body()), otherwise);
+            let present =
+                is_plain.then(|| quote!(__private::require_present(__r, __n, #shape.body())?;));
+            let value = fields(context, all, quote!(Self), quote!(#shape.body()), fallback);
             quote!({ #present #value })
         }
         (None, Data::Enum(_, variants)) => {
@@ -52,7 +53,7 @@ fn validated(context: &mut Context<'_>) -> TokenStream {
                 item,
                 quote!(match __i { #(#arms)* _ => return __private::None }),
             );
-            return quote!(__r.variant(__n, #shape, |__r, __i, __n| { #checked }, <Self as __private::Codec>::read));
+            return quote!(__private::read_enum(__r, __n, #shape, |__r, __i, __n| { #checked }, <Self as __private::Codec>::read));
         }
     };
     validation::across_fields(item, value)
@@ -66,7 +67,7 @@ fn arm(context: &mut Context<'_>, index: usize, variant: &Variant) -> TokenStrea
         &variant.fields,
         quote!(Self::#ident),
         body,
-        quote!(__r.wrong_body(__n, __b)),
+        quote!(__private::wrong_body(__r, __n, __b)),
     );
     quote!(#index => { #value })
 }
@@ -75,7 +76,7 @@ fn converted(context: &mut Context<'_>, conversion: &Conversion) -> TokenStream 
     let (from, strategy) = (&conversion.from, context.strategies.of(&conversion.from));
     let convert = match conversion.fallible {
         true => {
-            quote_spanned!(located(from.span())=> __r.convert(__n, <Self as ::core::convert::TryFrom<#from>>::try_from(__from))?)
+            quote_spanned!(located(from.span())=> __private::check_conversion(__r, __n, <Self as ::core::convert::TryFrom<#from>>::try_from(__from))?)
         }
         false => {
             quote_spanned!(located(from.span())=> <Self as ::core::convert::From<#from>>::from(__from))
@@ -93,7 +94,7 @@ fn converted(context: &mut Context<'_>, conversion: &Conversion) -> TokenStream 
     }
     quote!({
         let __from = <#strategy as __private::Codec>::read(__r, __n)?;
-        __r.judge::<#strategy>(&__from);
+        __private::run_rules_before_conversion::<#strategy>(__r, &__from);
         let __value = #convert;
         #(#checks)*
         __value
@@ -110,9 +111,11 @@ pub fn local(field: &Field) -> Ident {
 }
 
 fn default(context: &Context<'_>, field: &Field) -> Option<TokenStream> {
-    let call = |fill: &Fill, ty: TokenStream| match fill {
-        Fill::Trait => quote_spanned!(ty.span()=> <#ty as ::core::default::Default>::default()),
-        Fill::Function(path) => quote!(#path()),
+    let call = |fill: &DefaultSource, ty: TokenStream| match fill {
+        DefaultSource::Trait => {
+            quote_spanned!(ty.span()=> <#ty as ::core::default::Default>::default())
+        }
+        DefaultSource::Function(path) => quote!(#path()),
     };
     let (member, ty) = (&field.member, &field.ty);
     let of_container = context.item.default.as_ref().map(|fill| call(fill, quote!(Self)));
@@ -126,7 +129,7 @@ fn fields(
     all: &Fields,
     path: TokenStream,
     body: TokenStream,
-    otherwise: TokenStream,
+    fallback: TokenStream,
 ) -> TokenStream {
     let style = all.wire_style(context.item.transparent);
     let inits = all.all.iter().map(|field| {
@@ -142,7 +145,7 @@ fn fields(
     });
     let value = quote!(#path { #(#inits),* });
     if style == Style::Unit {
-        return quote!(__r.unit(__n)?; #value);
+        return quote!(__private::read_unit(__r, __n)?; #value);
     }
     let at = |index: usize| {
         if style == Style::Newtype {
@@ -181,13 +184,13 @@ fn fields(
         Style::Newtype => (None, None),
         _ => (
             Some(
-                quote!(let __private::Some(__o) = __r.open::<#count>(__n, __b) else { return #otherwise };),
+                quote!(let __private::Some(__o) = __private::open_fields::<#count>(__r, __n, __b) else { return #fallback };),
             ),
-            Some(quote!(__r.close(&__o)?;)),
+            Some(quote!(__private::close_fields(__r, &__o)?;)),
         ),
     };
-    let faults = (!doubted.is_empty()).then(|| quote!(let __faults = __r.faults();));
-    quote!(let __b = const { #body }; #faults #open #(#reads)* #(#late)* #close #(#doubted)* #value)
+    let issues = (!doubted.is_empty()).then(|| quote!(let __issues = __r.issue_count();));
+    quote!(let __b = const { #body }; #issues #open #(#reads)* #(#late)* #close #(#doubted)* #value)
 }
 
 /// Reads and checks one field apart from the others, and says whether it has a value.
@@ -221,21 +224,29 @@ fn one_field(
     let (outer, at) = if field.hidden { (at, quote!(__hidden)) } else { (quote!(), at) };
     let inner = if field.is_quoted() { quote!(__at) } else { at.clone() };
     let mut read = match &field.with {
-        Some(with) => quote!(__r.field_with::<#strategy, #ty>(#inner, |__json| #with(__json))),
-        None if style == Style::Tuple => quote!(__r.item::<#strategy>(#inner)),
-        None => quote!(__r.field::<#strategy>(#inner)),
+        Some(with) => {
+            quote!(__private::read_field_with::<#strategy, #ty>(__r, #inner, |__json| #with(__json)))
+        }
+        None if style == Style::Tuple => {
+            quote!(__private::read_tuple_field::<#strategy>(__r, #inner))
+        }
+        None => quote!(__private::read_field::<#strategy>(__r, #inner)),
     };
-    if !field.stated.is_empty() {
-        read = quote!(__r.stated(#inner, |__r| #read));
+    if !field.json_rules.is_empty() {
+        read = quote!(__private::read_and_check(__r, #inner, |__r| #read));
     }
     if field.is_quoted() {
-        read = quote!(__r.quoted_field(#at).and_then(|__at| #read));
+        read = quote!(__private::quoted_field(__r, #at).and_then(|__at| #read));
     }
     if let Some(default) =
         default(context, field).filter(|_| !field.flatten && style != Style::Newtype)
     {
         let validate = defaults::nested(context, field, quote!(#at), quote!(&__default));
-        read = quote!(if __r.defaulted(#at) { let __default: #ty = #default; #validate __private::Some(__default) } else { #read });
+        read = quote!(if __private::takes_default(__r, #at) { let __default: #ty = #default; #validate __private::Some(__default) } else { #read });
     }
-    if field.hidden { quote!({ let __hidden = __r.hidden(#outer); #read }) } else { read }
+    if field.hidden {
+        quote!({ let __hidden = __private::ignore_hidden(__r, #outer); #read })
+    } else {
+        read
+    }
 }

@@ -3,8 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::{Context, option, own_shape, read, stated, validation};
-use crate::model::{Common, Data, Field, Fields, Fill, Style, Tagging, Variant};
+use super::{Context, json_rules, option, own_shape, read, validation};
+use crate::model::{Common, Data, DefaultSource, Field, Fields, Style, Tagging, Variant};
 use crate::types;
 
 /// Differs for each type in a program, and for each instance of a generic one.
@@ -119,12 +119,14 @@ fn field(
         _ if field.flatten => Some(quote!(Flatten)),
         _ if field.is_required() => Some(quote!(Value)),
         (Some(_), _) | (_, Some(_)) if field.is_patch() => Some(quote!(Patch)),
-        (Some(Fill::Trait), _) | (None, Some(Fill::Trait)) => Some(quote!(Default)),
+        (Some(DefaultSource::Trait), _) | (None, Some(DefaultSource::Trait)) => {
+            Some(quote!(Default))
+        }
         (Some(_), _) | (_, Some(_)) => Some(quote!(DefaultFn)),
         (None, None) => field.with.as_ref().map(|_| quote!(Key)),
     };
     let own_rules = match field.is_converted() {
-        true => later_rules(field, siblings, ""),
+        true => converted_rules(field, siblings, ""),
         false => rules(&field.common, Some(siblings)),
     };
     let details = details(&field.common, own_rules, || {
@@ -136,7 +138,8 @@ fn field(
         (!doc.is_empty()).then(|| quote!(doc: #doc)),
         presence.map(|presence| quote!(presence: __private::Presence::#presence)),
         details.map(|details| quote!(details: __private::Some(#details))),
-        stated::rules(context, field).map(|stated| quote!(stated: __private::Some(#stated))),
+        json_rules::rules(context, field)
+            .map(|json_rules| quote!(json_rules: __private::Some(#json_rules))),
         field.hidden.then(|| quote!(hidden: true)),
         (field.grounded.is_some() || !field.is_compared).then(|| marks(field)),
         field.with.as_ref().map(|_| quote!(has_function: true)),
@@ -181,11 +184,11 @@ fn rules(common: &Common, siblings: Option<&Fields>) -> TokenStream {
 }
 
 /// Rules in words only. `min = 100` on cents that are made from dollars must not limit the dollars.
-fn later_rules(field: &Field, siblings: &Fields, subject: &str) -> TokenStream {
+fn converted_rules(field: &Field, siblings: &Fields, subject: &str) -> TokenStream {
     let is_string = types::core_name(&field.ty) == "String";
     let unit = if is_string { "character" } else { "item" };
     let rules = described(&field.common, Some(siblings));
-    quote!(#(__d.later(#subject, #unit, #rules);)*)
+    quote!(#(__d.converted_rule(#subject, #unit, #rules);)*)
 }
 
 /// The rules on the fields of a struct that is made by `from` or `try_from`.
@@ -193,7 +196,7 @@ fn converted_details(data: &Data) -> Option<TokenStream> {
     let Data::Struct(fields) = data else { return None };
     let one = |field: &Field| {
         let subject = (fields.all.len() > 1).then(|| format!("{}: ", field.names.wire));
-        later_rules(field, fields, &subject.unwrap_or_default())
+        converted_rules(field, fields, &subject.unwrap_or_default())
     };
     details(&Common::default(), fields.read().map(one).collect(), TokenStream::new)
 }

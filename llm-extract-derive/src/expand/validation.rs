@@ -95,20 +95,20 @@ pub fn on_field(
     value: &dyn Fn(&Field) -> TokenStream,
 ) -> TokenStream {
     let own = &field.common.validations;
-    let is_settled = own.iter().any(|rule| matches!(rule.check, Check::Nested | Check::Skip));
+    let has_own_setting = own.iter().any(|rule| matches!(rule.check, Check::Nested | Check::Skip));
     let inherited = context
         .item
         .common
         .validations
         .iter()
-        .filter(|rule| matches!(rule.check, Check::Nested) && !is_settled);
+        .filter(|rule| matches!(rule.check, Check::Nested) && !has_own_setting);
     let mut checks: Vec<_> = own
         .iter()
         .chain(inherited)
         .map(|rule| one(context, rule, field, siblings, value))
         .collect();
     let is_copied = field.grounded.is_some() && !field.is_quoted();
-    checks.extend(is_copied.then(|| quote!(__r.ground(__at);)));
+    checks.extend(is_copied.then(|| quote!(__private::mark_grounded(__r, __at);)));
     checks.retain(|check| !check.is_empty());
     let own = value(field);
     if checks.is_empty() {
@@ -138,45 +138,45 @@ fn one(
     };
     match &validation.check {
         Check::Length(_) if types::is_primitive(core) || types::name(core) == "Vec" => {
-            quote!(#(__r.length(__at, #subject, #rules, #words);)*)
+            quote!(#(__private::check_length(__r, __at, #subject, #rules, #words);)*)
         }
         Check::Length(_) => {
             let unit = if types::name(core).ends_with("Map") { "key" } else { "item" };
             let measured = quote_spanned!(subject.span()=> &(&&&__private::measure::Measure(#subject, #unit)).measured());
             unwrapped(
-                quote!({ use __private::measure::*; #(__r.length(__at, #measured, #rules, #words);)* }),
+                quote!({ use __private::measure::*; #(__private::check_length(__r, __at, #measured, #rules, #words);)* }),
             )
         }
-        Check::Range(_) => quote!(#(__r.range(__at, #subject, #rules, #words);)*),
+        Check::Range(_) => quote!(#(__private::check_range(__r, __at, #subject, #rules, #words);)*),
         Check::Email | Check::Url | Check::Format(_) => {
-            quote!(#(__r.format(__at, #subject, #rules, #words);)*)
+            quote!(#(__private::check_format(__r, __at, #subject, #rules, #words);)*)
         }
         Check::Contains(_) | Check::Lacks(_) => {
-            quote!(#(__r.contains(__at, #subject, #rules, #words);)*)
+            quote!(#(__private::check_contains(__r, __at, #subject, #rules, #words);)*)
         }
         Check::Regex(Regex::Path(path)) => {
             let is_unset = is_unset(path);
-            quote!(if #is_unset { __r.unset_regex(__at); } else {
+            quote!(if #is_unset { __private::report_unset_regex(__r, __at); } else {
                 use __private::AsRegex as _;
-                __r.regex(__at, #subject, &(&#path).as_regex(), #words);
+                __private::check_regex(__r, __at, #subject, &(&#path).as_regex(), #words);
             })
         }
         Check::Regex(Regex::Pattern(pattern)) => quote!({
             static __REGEX: __private::Pattern = __private::Pattern::new(#pattern);
-            __r.pattern(__at, #subject, &__REGEX, #words);
+            __private::check_pattern(__r, __at, #subject, &__REGEX, #words);
         }),
         Check::MustMatch(other) => {
             let equal = quote_spanned!(located(other.span())=> ::core::cmp::PartialEq::eq(#subject, __other));
             let other = sibling(Some(siblings), other).map(value);
-            quote!(if let __private::Some(__other) = #other { #(__r.require(__at, #equal, #rules, #words);)* })
+            quote!(if let __private::Some(__other) = #other { #(__private::check_rule(__r, __at, #equal, #rules, #words);)* })
         }
         Check::Required => {
-            quote!(__r.required(__at, __v.is_some(), #words);)
+            quote!(__private::check_required(__r, __at, __v.is_some(), #words);)
         }
         Check::Present => {
-            quote!({ use __private::AlwaysSome as _; __r.required(__at, __private::Presented(__v).is_some(), #words); })
+            quote!({ use __private::AlwaysSome as _; __private::check_required(__r, __at, __private::Required(__v).is_some(), #words); })
         }
-        Check::Garde(function) => complain(validation, quote!(#function(#subject, &()))),
+        Check::Garde(function) => report_error(validation, quote!(#function(#subject, &()))),
         Check::Skip => quote!(),
         Check::Nested
             if !cfg!(feature = "validator") || types::is_generic(core, &context.item.generics) =>
@@ -193,25 +193,28 @@ fn one(
             };
             // It is called as a method, so that the validator crate's impls for references are found.
             let result = quote_spanned!(subject.span()=> __private::Nested::<#core, #done>::subject(#subject).validate());
-            unwrapped(quote!({ use __private::Validate as _; __r.nested(__at, #result); }))
+            unwrapped(
+                quote!({ use __private::Validate as _; __private::check_nested(__r, __at, #result); }),
+            )
         }
         Check::Function { function, .. } => {
             unwrapped(match types::NUMBERS.contains(&types::name(core).as_str()) {
-                true => complain(validation, quote!(__private::Check::check(#function, #subject))),
-                false => complain(validation, quote!((#function)(#subject))),
+                true => {
+                    report_error(validation, quote!(__private::Check::check(#function, #subject)))
+                }
+                false => report_error(validation, quote!((#function)(#subject))),
             })
         }
     }
 }
 
-fn complain(validation: &Validation, call: TokenStream) -> TokenStream {
+fn report_error(validation: &Validation, call: TokenStream) -> TokenStream {
     let (code, message) = (option(validation.code.as_ref()), option(validation.message.as_ref()));
-    let complaint =
-        quote_spanned!(located(validation.name.span())=> __private::Said(__e).complaint());
+    let code_and_message = quote_spanned!(located(validation.name.span())=> __private::UserError(__e).code_and_message());
     quote! {
         if let ::core::result::Result::Err(__e) = #call {
-            use __private::Displayed as _;
-            __r.custom(__at, #complaint, #code, #message);
+            use __private::DisplayedError as _;
+            __private::report_custom(__r, __at, #code_and_message, #code, #message);
         }
     }
 }
@@ -226,8 +229,8 @@ pub fn on_type(item: &Item, value: TokenStream) -> TokenStream {
             Check::Garde(function) => (quote!(#function(#value, &())), false),
             _ => return None,
         };
-        let check = complain(validation, call);
-        Some(if skip_on_field_errors { quote!(if __sound { #check }) } else { check })
+        let check = report_error(validation, call);
+        Some(if skip_on_field_errors { quote!(if __is_valid { #check }) } else { check })
     });
     checks.collect()
 }
@@ -239,9 +242,9 @@ pub fn across_fields(item: &Item, value: TokenStream) -> TokenStream {
         return quote!(__private::Some(#value));
     }
     quote! {
-        let __faults = __r.faults();
+        let __issues = __r.issue_count();
         let __value: Self = #value;
-        let (__at, __sound) = (__private::At::of(__n), __r.faults() == __faults);
+        let (__at, __is_valid) = (__private::At::of(__n), __r.issue_count() == __issues);
         #checks
         __private::Some(__value)
     }

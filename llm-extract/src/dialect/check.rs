@@ -16,8 +16,8 @@ pub const fn check(shape: &'static Shape, dialect: Dialect) -> Message {
     survey.root(shape);
     let mut walk = Walk::new(dialect);
     (walk.recursive, walk.recursive_len) = (survey.recursive, survey.recursive_len);
-    if let Some(most) = dialect.limit(Counted::Unions) {
-        walk.spare_unions = most.saturating_sub(survey.counts[Counted::Unions as usize].total);
+    if let Some(max) = dialect.limit(Counted::Unions) {
+        walk.spare_unions = max.saturating_sub(survey.counts[Counted::Unions as usize].total);
     }
     walk.root(shape);
     let mut limits = dialect.profile().limits;
@@ -115,7 +115,7 @@ impl Walk {
         let count = &mut self.counts[which as usize];
         if total > count.total {
             count.total = total;
-            let is_over = matches!(self.dialect.limit(which), Some(most) if total > most);
+            let is_over = matches!(self.dialect.limit(which), Some(max) if total > max);
             if is_over && count.first.is_empty() {
                 count.first = self.path;
             }

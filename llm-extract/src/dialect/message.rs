@@ -58,21 +58,26 @@ pub(crate) enum Problem<'a> {
 
 impl Problem<'_> {
     pub const fn message(&self, dialect: Option<Dialect>, path: &str) -> Message {
-        self.advice(dialect, path, false)
+        self.message_for(dialect, path, false)
     }
 
     /// The message, with a way out in the words of a JSON Schema if `is_loaded`, and else in Rust's.
-    pub const fn advice(&self, dialect: Option<Dialect>, path: &str, is_loaded: bool) -> Message {
+    pub const fn message_for(
+        &self,
+        dialect: Option<Dialect>,
+        path: &str,
+        is_loaded: bool,
+    ) -> Message {
         let mut message = Message::EMPTY;
         if let Some(dialect) = dialect {
             message.push(dialect.profile().name).push(": ");
         }
-        let (what, way_out) = match self {
-            Self::Over(Limit(counted, most), count) => {
-                let (what, way_out) = counted.words();
+        let (what, advice) = match self {
+            Self::Over(Limit(counted, max), count) => {
+                let (what, advice) = counted.words();
                 message.push_number(*count).push(" ").push(what).push(", limit ");
-                message.push_number(*most).push("; the first over the limit is ");
-                ("", way_out)
+                message.push_number(*max).push("; the first over the limit is ");
+                ("", advice)
             }
             Self::Recursive => (
                 " is recursive, which the provider refuses",
@@ -103,8 +108,8 @@ impl Problem<'_> {
             ),
             Self::DuplicateKey => (" is the wire name of two fields", "rename one of them"),
         };
-        let way_out = match self {
-            _ if !is_loaded => way_out,
+        let advice = match self {
+            _ if !is_loaded => advice,
             Self::Over(Limit(Counted::Depth, _), _) => {
                 "move the properties of a level into its parent"
             }
@@ -112,9 +117,9 @@ impl Problem<'_> {
             Self::AlwaysRecursive => "take the property out of `required`, or make it an array",
             Self::FreeForm => "give it a `type`, and give an object its `properties`",
             Self::OpenObject => "set `additionalProperties` to false",
-            _ => way_out,
+            _ => advice,
         };
-        message.push("`").push(path).push("`").push(what).push("; ").push(way_out);
+        message.push("`").push(path).push("`").push(what).push("; ").push(advice);
         message
     }
 }

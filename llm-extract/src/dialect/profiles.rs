@@ -79,9 +79,9 @@ impl Dialect {
     /// The dialect's limit on `counted`, if it has one.
     pub(crate) const fn limit(self, counted: Counted) -> Option<usize> {
         let mut limits = self.profile().limits;
-        while let [Limit(kind, most), rest @ ..] = limits {
+        while let [Limit(kind, max), rest @ ..] = limits {
             if *kind as u8 == counted as u8 {
-                return Some(*most);
+                return Some(*max);
             }
             limits = rest;
         }

@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::{Expected, Output};
 use crate::read::{Node, Outline, Reader, Typed, read_valid};
-use crate::report::Rejection;
 use crate::schema::{Described, Kind, Validator};
 
 /// One value of the schema.
@@ -28,10 +27,6 @@ impl Output<Value> for One {
     fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<Value> {
         read_valid(reader, node, &self.0.described, &self.0.validator, false)
     }
-
-    fn rules(&self, _: &Value) -> Result<(), Rejection> {
-        Ok(())
-    }
 }
 
 impl Output<Vec<Value>> for Many {
@@ -44,10 +39,6 @@ impl Output<Vec<Value>> for Many {
             Value::Array(items) => Some(items),
             _ => None,
         }
-    }
-
-    fn rules(&self, _: &Vec<Value>) -> Result<(), Rejection> {
-        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Expected, Output, SharedOutput};
 use crate::read::{Issues, Node, Outline, Reader};
-use crate::report::{Issue, Path, Rejection};
+use crate::report::{Issue, Path};
 use crate::schema::Described;
 
 /// It reads as `T` does, and keeps only the tree. The user's rules and doubts are about a whole value,
@@ -18,10 +18,6 @@ impl<T> Output<()> for TreeOf<T> {
         let value = self.0.read(reader, node);
         reader.notes.forget_doubts();
         value.map(drop)
-    }
-
-    fn rules(&self, (): &()) -> Result<(), Rejection> {
-        Ok(())
     }
 }
 
@@ -50,27 +46,23 @@ impl Output<()> for PartOf {
         let found = std::mem::replace(&mut reader.issues, earlier);
         reader.issues.is_ambiguous |= found.is_ambiguous;
         for issue in found.finish().0 {
-            if reader.issues.is_ambiguous || !is_of_the_whole(&issue, reader.doc.text) {
+            if reader.issues.is_ambiguous || !is_about_whole_value(&issue, reader.doc.text) {
                 reader.report(|_| issue);
             }
         }
         Some(())
     }
-
-    fn rules(&self, (): &()) -> Result<(), Rejection> {
-        Ok(())
-    }
 }
 
 /// Whether another part may put `issue` right: it is about a null, or about a struct or a list as
 /// such, which is where a missing field is reported too. An item of a list must be whole.
-fn is_of_the_whole(issue: &Issue, reply: &str) -> bool {
+fn is_about_whole_value(issue: &Issue, reply: &str) -> bool {
     let found = reply.get(issue.span.clone()).unwrap_or_default();
     let is_open = found.starts_with(['{', '[']) && issue.code != "type";
     let is_null = matches!(found, "null" | "None");
     // With a hint, the value is there under a misspelt key, and would be lost.
-    let is_slip = issue.code == "missing" && issue.message.is_some();
-    !issue.path.contains('[') && (is_open || is_null) && !is_slip
+    let is_misspelt = issue.code == "missing" && issue.message.is_some();
+    !issue.path.contains('[') && (is_open || is_null) && !is_misspelt
 }
 
 impl Expected for PartOf {

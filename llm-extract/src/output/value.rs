@@ -14,7 +14,10 @@ pub(crate) trait Output<T>: Send + Sync {
 
     fn read(&self, reader: &mut Reader<'_>, node: Node) -> Option<T>;
 
-    fn rules(&self, value: &T) -> Result<(), Rejection>;
+    /// Runs the business rules. Only a derived type has any.
+    fn rules(&self, _: &T) -> Result<(), Rejection> {
+        Ok(())
+    }
 }
 
 pub(crate) type SharedOutput<T> = Arc<dyn Output<T>>;

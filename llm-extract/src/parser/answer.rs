@@ -12,7 +12,7 @@ use crate::json::{
 };
 use crate::output::Expected;
 use crate::protocol::Finish;
-use crate::read::{Node, Note, Reader};
+use crate::read::{Node, Note, Reader, read_embedded};
 use crate::report::{Repair, RepairKind};
 use crate::schema::VALUE;
 
@@ -72,8 +72,14 @@ impl<'a> Answer<'a> {
                 *root
             }
             Self::Text { json, span, repair } => {
-                let inner =
-                    reader.within(json, span.clone(), Node::root(0), *repair, &mut unwrapped);
+                let inner = read_embedded(
+                    reader,
+                    json,
+                    span.clone(),
+                    Node::root(0),
+                    *repair,
+                    &mut unwrapped,
+                );
                 inner.into_iter().for_each(|inner| reader.notes.add(0, Note::Decoded(inner)));
                 0
             }

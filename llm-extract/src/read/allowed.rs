@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::coerce::spelling::{Match, find};
-use super::derived::variant::among;
+use super::coerce::structure::read_embedded;
+use super::derived::variant::unknown_label_issue;
 use super::{Node, Note, Reader};
 use crate::grounding::SoughtKind;
 use crate::json::{Exact, Tree};
@@ -69,8 +70,9 @@ impl Allowed {
             reader.options.is_stored = true;
             value = None;
             let json = chosen.tree.to_string();
-            let again =
-                reader.within(&json, whole, node, None, &mut |r, node| value = read(r, node));
+            let again = read_embedded(reader, &json, whole, node, None, &mut |r, node| {
+                value = read(r, node)
+            });
             chosen.doubts = again.map(|again| again.doubts).unwrap_or_default();
             reader.options = options;
             reader.coercions.repairs.truncate(repairs);
@@ -99,7 +101,7 @@ impl Allowed {
     fn issue(&self, given: &Tree) -> Issue {
         let issue = Issue::new("variant", 0..0, "", excerpt(&given.to_string(), 60));
         match given {
-            Tree::Text(text) => among(issue, Some(text), self.spellings()),
+            Tree::Text(text) => unknown_label_issue(issue, Some(text), self.spellings()),
             // For integer ids, a similar spelling means nothing, so none is suggested.
             _ => {
                 let expected = match self.values.len() {

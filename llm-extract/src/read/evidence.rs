@@ -10,7 +10,7 @@ use crate::report::{Doubt, DoubtKind, Issue, Path, Segment};
 use crate::text::{excerpt, is_blank};
 
 /// Finds the grounded leaves. One that is absent is an issue, unless asking again would not help.
-pub(crate) fn weigh(
+pub(crate) fn ground(
     source: &Source,
     leaves: &[Leaf],
     issues: &mut Issues,
@@ -150,10 +150,10 @@ pub(crate) fn copied_examples(
     let is_suspect = |leaf: &&Leaf| {
         let (value, kind) = (without_padding(&leaf.sought.value), &leaf.sought.kind);
         // A small number or an enum's label often equals the example's by chance.
-        let is_telling = !leaf.is_label && (*kind != SoughtKind::Number || value.len() > 2);
+        let is_distinctive = !leaf.is_label && (*kind != SoughtKind::Number || value.len() > 2);
         leaf.grounded.is_none()
             && !leaf.is_inferred
-            && is_telling
+            && is_distinctive
             && examples.iter().any(|values| values.contains(value))
     };
     let suspects: Vec<_> =

@@ -99,63 +99,68 @@ fn enum_words(body: &'static Enum, depth: usize) -> String {
     choices.join(", or ")
 }
 
-impl Reader<'_> {
-    /// Reports that `node` is missing, or is not of `shape`.
-    #[cold]
-    pub fn wrong_shape<T>(&mut self, node: Node, shape: &'static Shape) -> Option<T> {
-        self.wrong_type(node, &|| shape_words(shape, 0));
-        None
-    }
+/// Reports that `node` is missing, or is not of `shape`.
+#[cold]
+pub(super) fn wrong_shape<T>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    shape: &'static Shape,
+) -> Option<T> {
+    wrong_type(reader, node, &|| shape_words(shape, 0));
+    None
+}
 
-    /// The same for the content of a variant.
-    #[cold]
-    pub fn wrong_body<T>(&mut self, node: Node, body: &'static Body) -> Option<T> {
-        self.wrong_type(node, &|| body_words(body, 0));
-        None
-    }
+/// The same for the content of a variant.
+#[cold]
+pub fn wrong_body<T>(reader: &mut Reader<'_>, node: Node, body: &'static Body) -> Option<T> {
+    wrong_type(reader, node, &|| body_words(body, 0));
+    None
+}
 
-    pub(super) fn wrong_type(&mut self, node: Node, expected: &dyn Fn() -> String) {
-        let code = if node.is_absent() { "missing" } else { "type" };
-        self.report(|reader| {
-            let issue = reader.issue(code, node, expected());
-            // If told only that a number is expected, a model would remove the quotes and leave the
-            // ambiguous digit grouping.
-            let is_grouped = issue.expected.contains("number")
-                && !reader.kind(node).is_container()
-                && may_be_grouped(reader.doc.raw(node.index()).trim());
-            let hint = "write it with no thousands separator, and a point only before a fraction";
-            Issue { message: is_grouped.then(|| hint.to_owned()), ..issue }
-        });
-    }
+pub(super) fn wrong_type(reader: &mut Reader<'_>, node: Node, expected: &dyn Fn() -> String) {
+    let code = if node.is_absent() { "missing" } else { "type" };
+    reader.report(|reader| {
+        let issue = reader.issue(code, node, expected());
+        // If told only that a number is expected, a model would remove the quotes and leave the
+        // ambiguous digit grouping.
+        let is_grouped = issue.expected.contains("number")
+            && !reader.kind(node).is_container()
+            && may_be_grouped(reader.doc.raw(node.index()).trim());
+        let hint = "write it with no thousands separator, and a point only before a fraction";
+        Issue { message: is_grouped.then(|| hint.to_owned()), ..issue }
+    });
+}
 
-    /// Says that null is allowed too, in the issues of an `Option`'s scalar that were found since
-    /// `issues`. A model writes `"N/A"` when it has no value, and would otherwise be pressed to
-    /// invent one.
-    #[cold]
-    pub(crate) fn offer_null(&mut self, issues: usize, node: Node) {
-        let is_scalar = !self.kind(node).is_container();
-        let is_own = |issue: &&mut Issue| {
-            is_scalar
-                && issue.code != "range"
-                && issue.code != "missing"
-                && !issue.expected.contains("null")
-        };
-        self.issues.since(issues).filter(is_own).for_each(|issue| issue.expected += OR_NULL);
-    }
+/// Says that null is allowed too, in the issues of an `Option`'s scalar that were found since
+/// `issues`. A model writes `"N/A"` when it has no value, and would otherwise be pressed to
+/// invent one.
+#[cold]
+pub(crate) fn offer_null(reader: &mut Reader<'_>, issues: usize, node: Node) {
+    let is_scalar = !reader.kind(node).is_container();
+    let is_own = |issue: &&mut Issue| {
+        is_scalar
+            && issue.code != "range"
+            && issue.code != "missing"
+            && !issue.expected.contains("null")
+    };
+    reader.issues.since(issues).filter(is_own).for_each(|issue| issue.expected += OR_NULL);
+}
 
-    /// Adds a hint to the issue of a missing field, if some key looks like a misspelling of its
-    /// name.
-    #[cold]
-    pub(super) fn hint_at_slip(&mut self, issues: usize, name: &str, known: &dyn Fn(&str) -> bool) {
-        let (doc, owner) = (self.doc, self.owner.index());
-        if let Some(issue) = self.issues.since(issues).next()
-            && issue.message.is_none()
-            && doc.kind(owner) == Kind::Object
-        {
-            let unknown =
-                doc.keys(owner).take(200).map(|key| doc.string(key)).filter(|k| !known(k));
-            issue.message =
-                nearest(name, unknown).map(|slip| format!("rename {slip:?} to {name:?}"));
-        }
+/// Adds a hint to the issue of a missing field, if some key looks like a misspelling of its
+/// name.
+#[cold]
+pub(super) fn suggest_rename(
+    reader: &mut Reader<'_>,
+    issues: usize,
+    name: &str,
+    known: &dyn Fn(&str) -> bool,
+) {
+    let (doc, owner) = (reader.doc, reader.owner.index());
+    if let Some(issue) = reader.issues.since(issues).next()
+        && issue.message.is_none()
+        && doc.kind(owner) == Kind::Object
+    {
+        let unknown = doc.keys(owner).take(200).map(|key| doc.string(key)).filter(|k| !known(k));
+        issue.message = nearest(name, unknown).map(|typo| format!("rename {typo:?} to {name:?}"));
     }
 }

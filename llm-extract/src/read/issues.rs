@@ -8,7 +8,7 @@ pub(crate) struct Issues {
     /// How many there are, kept or not.
     count: usize,
     /// The most that are kept.
-    most: usize,
+    max: usize,
     /// Whether they are only counted, so that a list may stop at its first.
     pub quiet: bool,
     /// Whether one of them is a key with two values.
@@ -19,11 +19,11 @@ pub(crate) struct Issues {
 
 impl Issues {
     #[inline]
-    pub fn new(most: usize) -> Self {
+    pub fn new(max: usize) -> Self {
         Self {
             kept: Vec::new(),
             count: 0,
-            most,
+            max,
             quiet: false,
             is_ambiguous: false,
             regex_error: None,
@@ -36,7 +36,7 @@ impl Issues {
     }
 
     pub fn has_room(&self) -> bool {
-        !self.quiet && self.kept.len() < self.most
+        !self.quiet && self.kept.len() < self.max
     }
 
     /// Counts an issue. It is `None` if there was no room to keep it.
@@ -64,7 +64,7 @@ impl Issues {
 
     /// An empty list for a text inside this one, with the room that is left.
     pub fn inner(&self) -> Self {
-        Self { quiet: self.quiet, ..Self::new(self.most - self.kept.len()) }
+        Self { quiet: self.quiet, ..Self::new(self.max - self.kept.len()) }
     }
 
     pub fn append(&mut self, mut inner: Self) {

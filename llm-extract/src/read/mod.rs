@@ -7,6 +7,7 @@ mod coerce;
 mod derived;
 pub(crate) mod evidence;
 mod expected;
+pub(crate) mod for_derive;
 mod issues;
 #[cfg(feature = "json-schema")]
 mod loaded;
@@ -19,7 +20,7 @@ mod reader;
 mod types;
 mod unknown;
 #[allow(missing_docs, reason = "only the derive names these")]
-pub(crate) mod validate;
+mod validate;
 
 use std::fmt::Debug;
 
@@ -32,28 +33,26 @@ pub(crate) use chosen::{Chosen, Leaf, Note, Notes, Remark, Role};
 pub(crate) use coerce::envelope::is_schema;
 pub(crate) use coerce::naming::{Naming, is_word_of};
 pub(crate) use coerce::spelling::alike;
-pub use derived::object::At;
-pub use derived::probe::{Auto, Checked, Fallback, Probe, assert_generic, assert_readable, pick};
+pub(crate) use coerce::structure::read_embedded;
+pub(crate) use derived::field::At;
 pub(crate) use expected::Wanted;
 pub(crate) use issues::Issues;
 #[cfg(feature = "json-schema")]
 pub(crate) use loaded::{Typed, read_valid};
 pub use node::Node;
 pub(crate) use outline::Outline;
-pub use partial::flatten_into;
 pub use partial::whole::Whole;
 pub(crate) use partial::{LONGEST_KEY, Progress};
 pub(crate) use placeholder::is_placeholder;
 pub use reader::Reader;
 pub(crate) use reader::{Limits, Options, Step};
 pub use types::foreign::{Foreign, ForeignType};
-pub use types::stand_in::{Either, StandIn};
 
 use crate::report::Rejection;
 use crate::shape::Describe;
 
 /// Reads one type of value. A type that this crate supports is its own codec. A container of other
-/// crates' types is read by the same container of [`Auto`].
+/// crates' types is read by the same container of `Auto`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read from a model's reply",
     note = "add `#[derive(LlmOutput)]` to it",

@@ -15,7 +15,7 @@ impl Node {
     /// The whole answer or an item of it. Only these may be wrapped in a tool call's envelope.
     pub(crate) const TOP: u32 = 2;
     /// Reached by a coercion of structure, such as unwrapping. It gets no second one.
-    pub(crate) const GUESSED: u32 = 4;
+    pub(crate) const COERCED: u32 = 4;
     /// An object whose keys several types divide.
     pub(crate) const SHARED: u32 = 8;
     /// A map's key, which is a string whatever its type.

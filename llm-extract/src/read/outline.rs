@@ -28,7 +28,7 @@ pub(crate) struct Outline<'a> {
 impl Outline<'_> {
     pub fn of(shape: &'static Shape) -> Self {
         let mut outline = Self::default();
-        outline.add(shape);
+        outline.add_shape(shape, false);
         outline
     }
 
@@ -41,7 +41,7 @@ impl Outline<'_> {
     /// The outline of the items of its lists.
     pub fn of_items(&self) -> Self {
         let mut outline = Self::default();
-        self.items.iter().for_each(|item| outline.add(item));
+        self.items.iter().for_each(|item| outline.add_shape(item, false));
         outline
     }
 
@@ -63,10 +63,6 @@ impl Outline<'_> {
         let objects = (root..doc.after(root)).filter(|&at| doc.kind(at) == Kind::Object);
         !self.keys.is_empty()
             && objects.flat_map(|at| doc.keys(at)).any(|key| self.has_key(&doc.string(key)))
-    }
-
-    fn add(&mut self, shape: &'static Shape) {
-        self.add_shape(shape, false);
     }
 
     /// `merged` says that the shape is flattened, so that its labels are keys.

@@ -20,12 +20,11 @@ pub(crate) fn is_placeholder(text: &str, key: &str) -> bool {
     let is_elision = starts_with_ellipsis(text)
         && !text.starts_with("../")
         && (words.is_empty() || words.len() < 60 && words.contains(char::is_numeric));
-    let is_afterthought =
+    let is_et_cetera =
         key.is_empty() && text.len() < 20 && (text.starts_with("and ") || text.starts_with("etc"));
-    let is_gap = (starts_with_ellipsis(text)
-        || is_afterthought
-        || is_bracketed && text.ends_with([')', ']']))
-        && says_shortened(words);
+    let is_gap =
+        (starts_with_ellipsis(text) || is_et_cetera || is_bracketed && text.ends_with([')', ']']))
+            && says_shortened(words);
     let is_own_name =
         alike(text, key) || is_bracketed && alike(words.trim_end_matches([']', '}']), key);
     // A tag such as `<div>` may be the data, so a name in angle brackets needs one more sign.

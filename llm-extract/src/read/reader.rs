@@ -118,6 +118,28 @@ impl<'a> Reader<'a> {
         self.doc.kind(node.index())
     }
 
+    /// How many issues have been found.
+    #[inline]
+    pub fn issue_count(&self) -> usize {
+        self.issues.count()
+    }
+
+    /// The node at `path` below `node`. If the reply spells part of the path differently, it is the
+    /// deepest node that does match.
+    pub(crate) fn follow(&self, node: Node, path: &[Segment]) -> Node {
+        let (doc, mut at) = (self.doc, node.index());
+        for segment in path {
+            let next = match (segment, doc.kind(at)) {
+                (Segment::Index(index), Kind::List) => doc.items(at).nth(*index),
+                (Segment::Key(key), Kind::Object) => doc.get(at, key),
+                _ => None,
+            };
+            let Some(next) = next else { break };
+            at = next;
+        }
+        Node::new(at)
+    }
+
     pub(crate) fn log(&mut self, kind: RepairKind, at: usize) {
         self.coercions.repairs.push(Repair { kind, span: self.doc.span(at) });
     }

@@ -12,7 +12,7 @@ use crate::report::{Issue, RepairKind};
 use crate::shape::Field;
 
 /// How many absent fields an unknown key is compared with. It keeps the work linear.
-const MOST_COMPARED: usize = 64;
+const MAX_COMPARED: usize = 64;
 
 /// A field that the object may leave out, and does.
 pub(super) struct Absent<'a> {
@@ -73,7 +73,7 @@ pub(super) fn drop_keys<'a>(
     }
     let is_checked = !options.strict && !options.is_stored;
     let is_data = |key: usize| is_checked && holds_data(doc, key + 1) && doc.raw(key) != "$schema";
-    let absent: Vec<_> = absent.take(MOST_COMPARED).collect();
+    let absent: Vec<_> = absent.take(MAX_COMPARED).collect();
     // If some unknown key's value fits none of the absent fields, the model is adding keys of its
     // own. Another unknown key is then taken for a field only if their names are similar.
     let could_be_field = |&key: &usize| absent.iter().any(|field| field.takes(doc, key + 1));

@@ -3,7 +3,7 @@
 use super::constraint::Constraint;
 use super::graph::{Kind, Type};
 use crate::json::Tree;
-use crate::shape::{Details, Rule, Stated};
+use crate::shape::{Details, JsonRules, Rule};
 
 pub(super) fn annotate(ty: &mut Type, doc: &str, details: Details) {
     ty.describe(details.description.as_deref().unwrap_or(doc));
@@ -11,22 +11,22 @@ pub(super) fn annotate(ty: &mut Type, doc: &str, details: Details) {
     let subject = ty.subject();
     subject.examples.extend(details.examples.iter().filter_map(|it| Tree::parse(&it.json)));
     let in_words = |words| Constraint { keyword: None, words };
-    subject.constraints.extend(details.later.into_iter().map(in_words));
+    subject.constraints.extend(details.converted_rules.into_iter().map(in_words));
     details.rules.iter().for_each(|rule| constrain(subject, rule, true));
 }
 
-pub(super) fn state(ty: &mut Type, stated: &Stated) {
-    stated.0.iter().for_each(|(depth, rule)| state_at(ty, *depth, rule));
+pub(super) fn add_json_rules(ty: &mut Type, json_rules: &JsonRules) {
+    json_rules.0.iter().for_each(|(depth, rule)| add_at_depth(ty, *depth, rule));
 }
 
-fn state_at(ty: &mut Type, depth: usize, rule: &Rule) {
+fn add_at_depth(ty: &mut Type, depth: usize, rule: &Rule) {
     let subject = ty.subject();
     match (depth, &mut subject.kind) {
         (0, kind) => {
             let has_keyword = suits(rule, kind);
             constrain(subject, rule, has_keyword);
         }
-        (_, Kind::List(item)) => state_at(item, depth - 1, rule),
+        (_, Kind::List(item)) => add_at_depth(item, depth - 1, rule),
         _ => {}
     }
 }

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::annotate::{annotate, state};
+use super::annotate::{add_json_rules, annotate};
 use super::constraint::Constraint;
 use super::graph::{Kind, Label, Object, Property, Type, TypeGraph, plain_name};
 use crate::dialect::{Dialect, Problem};
@@ -47,7 +47,12 @@ impl Builder {
     }
 
     /// Builds a type that may contain itself. If it does, it becomes a definition.
-    pub fn guarded(&mut self, id: u64, name: &str, build: impl FnOnce(&mut Self) -> Type) -> Type {
+    pub fn define_if_recursive(
+        &mut self,
+        id: u64,
+        name: &str,
+        build: impl FnOnce(&mut Self) -> Type,
+    ) -> Type {
         let index = |builder: &Self| builder.ids.iter().position(|&known| known == id);
         if index(self).is_none() && self.stack.contains(&id) {
             let name = plain_name(name);
@@ -102,7 +107,7 @@ impl Builder {
             Shape::Foreign(foreign) => super::import::import(self, foreign.schema),
             Shape::Named(ref named) => {
                 let id = BuildHasherDefault::<DefaultHasher>::new().hash_one(named.type_id);
-                self.guarded(id, named.name, |builder| builder.named(named))
+                self.define_if_recursive(id, named.name, |builder| builder.named(named))
             }
         }
     }
@@ -155,7 +160,7 @@ impl Builder {
         if matches!(field.presence, Presence::Value | Presence::FlattenValue) {
             ty = ty.subject().clone();
         }
-        field.stated.iter().for_each(|stated| state(&mut ty, &stated()));
+        field.json_rules.iter().for_each(|json_rules| add_json_rules(&mut ty, &json_rules()));
         self.annotate(&mut ty, field.doc, field.details);
         ty.mark(field.marks);
         ty

@@ -76,7 +76,7 @@ fn regex_error(shape: &'static Shape) -> Option<&'static str> {
         if Details::of(field.details).rules.iter().any(|it| matches!(it, Rule::UnsetRegex)) {
             return Some(UNSET_REGEX);
         }
-        field.stated?().has_invalid_regex().then_some(INVALID_REGEX)
+        field.json_rules?().has_invalid_regex().then_some(INVALID_REGEX)
     })
 }
 

@@ -118,6 +118,7 @@ impl TypeGraph {
             return;
         }
         let kind = resolved.map(|ty| &ty.kind);
+        let child = |step: &Segment| resolved?.child(step);
         let items = |side: &Side<'a>| match side.value {
             Some(Tree::List(items)) => Some(items.as_slice()),
             other => other.is_none().then_some(&[][..]),
@@ -146,11 +147,7 @@ impl TypeGraph {
                     Some(at) => list.child(Segment::Index(at), items.get(at)),
                     None => Side { path: list.path.clone(), value: None },
                 };
-                let ty = match kind {
-                    Some(Kind::List(item)) => Some(&**item),
-                    Some(Kind::Tuple(types)) => i.and_then(|at| types.get(at)),
-                    _ => None,
-                };
+                let ty = child(&Segment::Index(i.unwrap_or(usize::MAX)));
                 self.compare(ty, item(&ours, a, i), item(&theirs, b, j), found);
             }
         } else if let (Some(a), Some(b)) = (entries(&ours), entries(&theirs)) {
@@ -161,20 +158,12 @@ impl TypeGraph {
                 b.iter().filter_map(|(key, _)| Some((key, None, Some(others.remove(key)?)))),
             );
             for (key, a, b) in entries {
-                let ty = match kind {
-                    Some(Kind::Map(_, value)) => Some(&**value),
-                    Some(Kind::Object(object)) => {
-                        let property = object.properties.iter().find(|it| it.name == *key);
-                        let ty = property.map(|it| &it.ty).or(object.rest.as_deref());
-                        // A key that the type lacks says nothing of the value.
-                        if ty.is_none() && a.is_none() {
-                            continue;
-                        }
-                        ty
-                    }
-                    _ => None,
-                };
                 let key = || Segment::Key(key.clone());
+                let ty = child(&key());
+                // A key that the type lacks is no part of the value.
+                if ty.is_none() && a.is_none() && matches!(kind, Some(Kind::Object(_))) {
+                    continue;
+                }
                 self.compare(ty, ours.child(key(), a), theirs.child(key(), b), found);
             }
         } else {

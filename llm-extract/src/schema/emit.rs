@@ -73,11 +73,11 @@ impl Emitter<'_> {
         let mut words = Vec::new();
         for constraint in &ty.constraints {
             let is_free = |keyword: &str| {
-                let rivals = dialect.profile().exclusive;
-                let exclusive = rivals.contains(&keyword);
-                schema
-                    .iter()
-                    .all(|(k, _)| k != keyword && !(exclusive && rivals.contains(&k.as_str())))
+                let exclusive_keywords = dialect.profile().exclusive;
+                let exclusive = exclusive_keywords.contains(&keyword);
+                schema.iter().all(|(k, _)| {
+                    k != keyword && !(exclusive && exclusive_keywords.contains(&k.as_str()))
+                })
             };
             match constraint.keyword_in(dialect, &ty.kind) {
                 Some((keyword, value)) if is_free(keyword) => {

@@ -9,7 +9,6 @@ use super::graph::{Kind, Type};
 use crate::json::Tree;
 
 impl Described {
-    #[allow(dead_code, reason = "not every set of features stores results")]
     pub fn fingerprint(&self) -> String {
         let graph = &self.graph;
         let definitions = graph.definitions.iter().map(|(_, ty)| of_type(ty)).collect();

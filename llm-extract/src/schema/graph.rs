@@ -35,12 +35,12 @@ pub(crate) struct Type {
     pub examples: Vec<Tree>,
     /// Those of a nullable type are on the type inside it.
     pub marks: Marks,
-    pub given: Given,
+    pub from_schema: FromSchema,
 }
 
 /// What a JSON Schema says of a type, where a derived type has code.
 #[derive(Clone, Default)]
-pub(crate) struct Given {
+pub(crate) struct FromSchema {
     pub default: Option<serde_json::Value>,
     #[cfg(feature = "json-schema")]
     pub tag: Option<std::sync::Arc<super::loaded::Tag>>,
@@ -112,7 +112,7 @@ impl From<Kind> for Type {
             constraints: Vec::new(),
             examples: Vec::new(),
             marks: Marks::NONE,
-            given: Given::default(),
+            from_schema: FromSchema::default(),
         }
     }
 }

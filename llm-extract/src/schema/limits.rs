@@ -46,7 +46,9 @@ struct Tally<'a> {
 impl Tally<'_> {
     fn refuse(&self, problem: Problem<'_>, path: &str) -> Result<(), SchemaError> {
         let TypeGraph { dialect, is_loaded, .. } = *self.graph;
-        Err(SchemaError::new(problem.advice(Some(dialect), path, is_loaded).as_str().to_owned()))
+        Err(SchemaError::new(
+            problem.message_for(Some(dialect), path, is_loaded).as_str().to_owned(),
+        ))
     }
 
     fn update(&mut self, counted: Counted, path: &str, new: impl Fn(usize) -> usize) {
@@ -83,7 +85,7 @@ impl Tally<'_> {
         let length: usize = labels.iter().map(length).sum();
         self.add(Counted::EnumValues, labels.len(), path);
         if labels.len() > LARGE_ENUM {
-            self.update(Counted::EnumLength, path, |most| most.max(length));
+            self.update(Counted::EnumLength, path, |largest| largest.max(length));
         }
         self.add(Counted::NameLength, length, path);
     }
@@ -104,7 +106,7 @@ impl Tally<'_> {
                 return self.refuse(Problem::OpenObject, path);
             }
             Kind::Object(object) => {
-                self.update(Counted::Depth, path, |most| most.max(depth + 1));
+                self.update(Counted::Depth, path, |largest| largest.max(depth + 1));
                 let mut names = std::collections::HashSet::new();
                 for property in &object.properties {
                     let path = format!("{path}.{}", property.name);

@@ -49,9 +49,9 @@ pub(super) fn lower(graph: &TypeGraph, form: Form) -> TypeGraph {
     if graph.wrapped {
         graph.root = Type::object([Property::required(VALUE, graph.root)]);
     }
-    let most_unions = graph.dialect.limit(Counted::Unions);
+    let max_unions = graph.dialect.limit(Counted::Unions);
     let mut spare_unions =
-        most_unions.map_or(0, |most| most.saturating_sub(forced_unions(&graph.root)));
+        max_unions.map_or(0, |max| max.saturating_sub(forced_unions(&graph.root)));
     let definitions = graph.definitions.iter_mut().map(|(_, ty)| ty);
     for ty in std::iter::once(&mut graph.root).chain(definitions) {
         fit(ty, graph.dialect, &mut spare_unions);
@@ -61,7 +61,9 @@ pub(super) fn lower(graph: &TypeGraph, form: Form) -> TypeGraph {
 
 fn fit(ty: &mut Type, dialect: Dialect, spare_unions: &mut usize) {
     let (profile, caps_unions) = (dialect.profile(), dialect.limit(Counted::Unions).is_some());
-    if profile.recursion == Recursion::IfItCanEnd && matches!(ty.kind, Kind::List(_)) && recurs(ty)
+    if profile.recursion == Recursion::IfItCanEnd
+        && matches!(ty.kind, Kind::List(_))
+        && is_recursive(ty)
     {
         // With a `minItems`, the list could not be empty, and the recursion could not end.
         ty.constraints.iter_mut().for_each(|constraint| constraint.keyword = None);
@@ -71,7 +73,7 @@ fn fit(ty: &mut Type, dialect: Dialect, spare_unions: &mut usize) {
     };
     for property in &mut object.properties {
         if caps_unions {
-            spend(property, spare_unions);
+            fit_option(property, spare_unions);
         } else if profile.requires_all && !property.required {
             (property.ty, property.required) = (property.ty.clone().or_null(), true);
         }
@@ -86,7 +88,7 @@ fn fit(ty: &mut Type, dialect: Dialect, spare_unions: &mut usize) {
 
 /// Makes an `Option` required and nullable, which uses up one of the dialect's limited unions. Once
 /// none is left, it makes the `Option` an optional property instead.
-fn spend(property: &mut Property, spare_unions: &mut usize) {
+fn fit_option(property: &mut Property, spare_unions: &mut usize) {
     if !may_be_optional(property) {
         property.required |= matches!(property.ty.kind, Kind::Nullable(_)) && !property.is_patch;
     } else if *spare_unions > 0 {
@@ -117,6 +119,7 @@ fn forced_unions(ty: &Type) -> usize {
     own + ty.children().into_iter().map(|(_, child)| forced_unions(child)).sum::<usize>()
 }
 
-fn recurs(ty: &Type) -> bool {
-    matches!(ty.kind, Kind::Reference(_)) || ty.children().into_iter().any(|(_, ty)| recurs(ty))
+fn is_recursive(ty: &Type) -> bool {
+    matches!(ty.kind, Kind::Reference(_))
+        || ty.children().into_iter().any(|(_, ty)| is_recursive(ty))
 }

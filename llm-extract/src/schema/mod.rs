@@ -11,6 +11,7 @@ mod constraint;
 mod emit;
 #[cfg(feature = "runtime")]
 mod fields;
+#[cfg(feature = "runtime")]
 mod fingerprint;
 mod formats;
 mod graph;
@@ -45,6 +46,7 @@ pub(crate) use graph::Type;
 pub(crate) use graph::{KEY, Label, QUOTE, TypeGraph, VALUE, item_name};
 #[cfg(feature = "json-schema")]
 pub(crate) use graph::{Kind, Object, Property};
+pub(crate) use import::keywords::TYPES;
 #[cfg(feature = "json-schema")]
 pub(crate) use loaded::{Loaded, Tag, Validator, load};
 pub(crate) use lower::Form;

@@ -23,16 +23,16 @@ pub(super) fn pair(
     partners.iter().flatten().for_each(|&index| is_taken[index] = true);
 
     let free: Vec<_> = (0..theirs.len()).filter(|&index| !is_taken[index]).collect();
-    let mut offers = Vec::new();
+    let mut candidates = Vec::new();
     for (rank, i) in (0..ours.len()).filter(|&i| partners[i].is_none()).enumerate() {
         let first = rank.saturating_sub(NEIGHBOURS / 2).min(free.len().saturating_sub(NEIGHBOURS));
         for &j in free.iter().skip(first).take(NEIGHBOURS) {
             let shared = ours[i].iter().filter(|it| theirs[j].binary_search(it).is_ok()).count();
-            offers.push((Reverse(shared), i.abs_diff(j), i, j));
+            candidates.push((Reverse(shared), i.abs_diff(j), i, j));
         }
     }
-    offers.sort_unstable();
-    for (_, _, i, j) in offers {
+    candidates.sort_unstable();
+    for (_, _, i, j) in candidates {
         if partners[i].is_none() && !std::mem::replace(&mut is_taken[j], true) {
             partners[i] = Some(j);
         }

@@ -78,6 +78,6 @@ fn sentences(text: &str) -> impl Iterator<Item = &str> {
 /// The numbers of a text and the first letters of its longer words, so `renews` meets `Renewal`.
 fn stems(text: &str) -> HashSet<String> {
     let words = text.split(|c: char| !c.is_alphanumeric());
-    let telling = words.filter(|word| word.len() > 3 || word.starts_with(char::is_numeric));
-    telling.map(|word| word.to_lowercase().chars().take(5).collect()).collect()
+    let distinctive = words.filter(|word| word.len() > 3 || word.starts_with(char::is_numeric));
+    distinctive.map(|word| word.to_lowercase().chars().take(5).collect()).collect()
 }

@@ -10,13 +10,13 @@ use super::graph::{Kind, Label, Object, Type, TypeGraph};
 use super::rules::canonical;
 use crate::json::Tree;
 use crate::report::{Path, Segment};
-use crate::shape::{Rule, Stated};
+use crate::shape::{JsonRules, Rule};
 use crate::text::excerpt;
 
 /// A check stops at this many violations.
-const MOST: usize = 1000;
+const MAX_VIOLATIONS: usize = 1000;
 /// Each trial reads the whole value again, so there is a limit. After it, only the schema counts.
-const MOST_TRIALS: usize = 64;
+const MAX_TRIALS: usize = 64;
 
 pub(crate) struct Violation {
     pub path: Path,
@@ -42,7 +42,7 @@ impl TypeGraph {
     }
 }
 
-impl Stated {
+impl JsonRules {
     /// The derive can check a pattern that is a literal, but not one that is a constant.
     pub(crate) fn has_invalid_regex(&self) -> bool {
         let is_invalid =
@@ -65,7 +65,7 @@ struct Found {
 
 impl Found {
     fn add(&mut self, code: &'static str, expected: String, value: Option<&Tree>) {
-        if self.all.len() < MOST {
+        if self.all.len() < MAX_VIOLATIONS {
             let found = value.map(|value| excerpt(&value.to_string(), 60));
             self.all.push(Violation { path: self.path.clone(), code, expected, found });
         }
@@ -116,11 +116,11 @@ impl Check<'_> {
         result
     }
 
-    fn refuses(&mut self, place: (*const Type, Option<String>), junk: Tree) -> bool {
+    fn refuses(&mut self, place: (*const Type, Option<String>), garbage: Tree) -> bool {
         match self.tried.get(&place) {
             Some(verdict) => *verdict,
-            None if self.tried.len() == MOST_TRIALS => false,
-            None => *self.tried.entry(place).or_insert((self.trial)(&self.found.path, &junk)),
+            None if self.tried.len() == MAX_TRIALS => false,
+            None => *self.tried.entry(place).or_insert((self.trial)(&self.found.path, &garbage)),
         }
     }
 
@@ -131,8 +131,10 @@ impl Check<'_> {
 
     /// Whether the code reads a key that the schema of the object `ty` does not name.
     fn is_alias(&mut self, ty: &Type, key: &str) -> bool {
-        let junk = Tree::List(vec![Tree::List(vec![Tree::List(Vec::new())])]);
-        self.under(Segment::Key(key.to_owned()), |it| it.refuses((ty, Some(key.to_owned())), junk))
+        let garbage = Tree::List(vec![Tree::List(vec![Tree::List(Vec::new())])]);
+        self.under(Segment::Key(key.to_owned()), |it| {
+            it.refuses((ty, Some(key.to_owned())), garbage)
+        })
     }
 
     fn value(&mut self, ty: &Type, value: &Tree) {
@@ -154,7 +156,7 @@ impl Check<'_> {
                 }
             }
             (Kind::Object(object), Tree::Object(entries)) => self.object(ty, object, entries),
-            (Kind::Union(choices), _) => self.misfit(ty, choices, value),
+            (Kind::Union(choices), _) => self.intended_choice(ty, choices, value),
             _ => {}
         }
     }
@@ -212,7 +214,7 @@ impl Check<'_> {
     }
 
     /// Checks a value that fits no choice of a union as it stands, against the one it was meant for.
-    fn misfit(&mut self, union: &Type, choices: &[Type], value: &Tree) {
+    fn intended_choice(&mut self, union: &Type, choices: &[Type], value: &Tree) {
         let tags: Vec<_> = choices.iter().filter_map(|ty| Some((ty, tag(ty, value)?))).collect();
         if let Some((_, (key, _, given))) = tags.first() {
             if let Some((ty, _)) = tags.iter().find(|(_, (_, tag, given))| tag.value == **given) {

@@ -15,7 +15,7 @@ pub(crate) const INVALID_REGEX: &str = "the pattern of a `#[schemars(regex(...))
 pub struct Details {
     pub(crate) rules: Vec<Rule>,
     /// Rules on the value that this one is converted to, in words.
-    pub(crate) later: Vec<String>,
+    pub(crate) converted_rules: Vec<String>,
     pub(crate) examples: Vec<Example>,
     /// schemars' examples, as JSON. They may be of any type, so only those that fit are shown.
     pub(crate) samples: Vec<String>,
@@ -45,8 +45,8 @@ impl Details {
 
     /// Adds a rule that applies after `try_from` or `with`, and so can only be put in words.
     /// `subject` names the field that it is about, and `unit` is what a length counts.
-    pub fn later(&mut self, subject: &str, unit: &str, rule: Rule) {
-        self.later.push(format!("once converted, {subject}{}", rule.words(unit)));
+    pub fn converted_rule(&mut self, subject: &str, unit: &str, rule: Rule) {
+        self.converted_rules.push(format!("once converted, {subject}{}", rule.words(unit)));
     }
 
     pub fn example(&mut self, example: &(impl Serialize + ?Sized), read_back: ReadBack) {

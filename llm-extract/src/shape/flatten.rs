@@ -28,7 +28,7 @@ impl Body {
     }
 
     fn keys_taken(&'static self, depth: usize) -> KeysTaken {
-        let most = match (self, self.inner()) {
+        let widest = match (self, self.inner()) {
             _ if depth == 0 => None,
             (_, Some(field)) => return field.keys_taken(depth - 1),
             (Self::Enum(body), _) => body.variants.iter().map(|v| v.body.keys_taken(depth)).max(),
@@ -37,7 +37,7 @@ impl Body {
                 flattened.map(|field| field.keys_taken(depth - 1)).max()
             }
         };
-        most.map_or(KeysTaken::OwnKeys, |most| most.min(KeysTaken::OwnAndRest))
+        widest.map_or(KeysTaken::OwnKeys, |it| it.min(KeysTaken::OwnAndRest))
     }
 }
 

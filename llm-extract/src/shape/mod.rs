@@ -3,16 +3,16 @@
 mod depth;
 mod details;
 mod flatten;
+mod json_rules;
 mod marks;
-mod stated;
 mod std_types;
 
 pub use depth::{Deepest, Depth, Describe, Link, ShapeAt, Zero, hash, mix, shape_of};
 pub use details::{Bound, Details, Format, Rule};
 pub(crate) use details::{INVALID_REGEX, UNSET_REGEX};
 pub use flatten::KeysTaken;
+pub use json_rules::{GetJsonRules, JsonRules, number_text};
 pub use marks::Marks;
-pub use stated::{GetStated, Stated, number_text};
 
 /// What a type looks like in JSON.
 pub enum Shape {
@@ -80,7 +80,7 @@ pub struct Field {
     pub doc: &'static str,
     pub link: Link,
     pub details: Option<fn(&mut Details)>,
-    pub stated: Option<GetStated>,
+    pub json_rules: Option<GetJsonRules>,
     pub presence: Presence,
     pub marks: Marks,
     /// Whether `with` reads it. `link` is then what that function takes.
@@ -140,7 +140,7 @@ impl Field {
             doc: "",
             link,
             details: None,
-            stated: None,
+            json_rules: None,
             presence: Presence::ByType,
             marks: Marks::NONE,
             has_function: false,

@@ -13,7 +13,9 @@ use syn::Expr;
 
 use self::entry::Entry;
 use super::meta;
-use crate::model::{Check, Data, Field, Fields, Item, Limit, Stated, Unchecked, Validation, When};
+use crate::model::{
+    Check, Data, Field, Fields, Item, JsonRule, Limit, Unchecked, Validation, When,
+};
 
 /// The type with those attributes honoured.
 pub fn honour(item: &Item) -> Item {
@@ -91,8 +93,8 @@ impl Subject<'_> {
             (Check::Email, Limit::Plain("Email")) | (Check::Url, Limit::Plain("Url")) => true,
             _ => false,
         };
-        let is_stated = |stated: &Stated| match (&stated.limit, &limit) {
-            _ if stated.depth != depth => false,
+        let is_listed = |rule: &JsonRule| match (&rule.limit, &limit) {
+            _ if rule.depth != depth => false,
             (Limit::Number { rule: a, value: x, .. }, Limit::Number { rule: b, value: y, .. }) => {
                 a == b && same(x, y)
             }
@@ -104,9 +106,9 @@ impl Subject<'_> {
         let field = &mut *self.field;
         let is_on_json = depth == 0 && !field.is_converted();
         if !(is_on_json && field.common.validations.iter().any(is_validated)
-            || field.stated.iter().any(is_stated))
+            || field.json_rules.iter().any(is_listed))
         {
-            field.stated.push(Stated { depth, limit });
+            field.json_rules.push(JsonRule { depth, limit });
         }
         Ok(())
     }

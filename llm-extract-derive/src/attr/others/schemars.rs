@@ -7,7 +7,7 @@ use syn::{Attribute, Expr, Generics, LitStr, Token, Type, parse_quote};
 use super::{Advice, Entry, Refusals, Subject, USE_CUSTOM, USE_LITERAL, USE_SCHEMA};
 use super::{bounds, format, pattern, text};
 use crate::attr::meta;
-use crate::model::{Common, Field, Fill, Item, Limit, Printer, Style, Variant, When};
+use crate::model::{Common, DefaultSource, Field, Item, Limit, Printer, Style, Variant, When};
 use crate::{strategy, types};
 
 /// These say nothing of which replies are valid.
@@ -24,7 +24,7 @@ const NEUTRAL: [&str; 9] = [
 ];
 
 /// These are serde's. Given to schemars alone, they describe JSON that serde would not read.
-const SERDES: [&str; 11] = [
+const SERDE_ATTRIBUTES: [&str; 11] = [
     "rename",
     "rename_all",
     "rename_all_fields",
@@ -54,10 +54,10 @@ const KEYWORDS: [(&str, &str); 11] = [
 ];
 
 fn entries(attrs: &[Attribute]) -> Vec<Entry> {
-    let serdes = Entry::all(attrs, "serde");
+    let from_serde = Entry::all(attrs, "serde");
     let mut entries = Entry::all(attrs, "schemars");
     entries.retain(|entry| !NEUTRAL.contains(&entry.name.as_str()));
-    entries.retain(|entry| !serdes.iter().any(|serdes| serdes.is_same(entry)));
+    entries.retain(|entry| !from_serde.iter().any(|from_serde| from_serde.is_same(entry)));
     entries
 }
 
@@ -79,8 +79,8 @@ pub fn stand_in(attrs: &[Attribute], generics: &Generics) -> Option<Type> {
     with(attrs).filter(is_plain).or(is_skipped.then(|| parse_quote!(_)))
 }
 
-fn otherwise(entry: &Entry, advice: Advice) -> Advice {
-    match SERDES.contains(&entry.name.trim_start_matches('!')) {
+fn fallback(entry: &Entry, advice: Advice) -> Advice {
+    match SERDE_ATTRIBUTES.contains(&entry.name.trim_start_matches('!')) {
         true => "replies are read as serde reads them; say it in `#[serde(...)]`",
         false => advice,
     }
@@ -112,7 +112,7 @@ pub fn on_type(item: &mut Item, refusals: &mut Refusals) {
             }
             "deny_unknown_fields" if item.conversion.is_none() => item.deny_unknown = true,
             "extend" if extensions(&entry).is_some_and(|all| all.is_empty()) => {}
-            _ => refusals.add(&entry, otherwise(&entry, USE_SCHEMA)),
+            _ => refusals.add(&entry, fallback(&entry, USE_SCHEMA)),
         }
     }
 }
@@ -137,7 +137,7 @@ pub fn on_variants(variants: &mut [Variant], refusals: &mut Refusals) {
                     refusals.add(&entry, "put `#[llm(wire = ...)]` on the variant's field");
                 }
                 ("extend", _) if extensions(&entry).is_some_and(|all| all.is_empty()) => {}
-                _ => refusals.add(&entry, otherwise(&entry, USE_SCHEMA)),
+                _ => refusals.add(&entry, fallback(&entry, USE_SCHEMA)),
             }
         }
         variant.doc = format!("{title}\n{description}").trim().to_owned();
@@ -168,7 +168,7 @@ pub fn on_field(subject: &mut Subject<'_>) {
                 let field = &mut *subject.field;
                 if std::mem::take(&mut field.flatten) {
                     field.skip = true;
-                    field.default.get_or_insert(Fill::Trait);
+                    field.default.get_or_insert(DefaultSource::Trait);
                 }
                 field.hidden = true;
                 Ok(())
@@ -231,7 +231,7 @@ fn rule(subject: &mut Subject<'_>, entry: &Entry, depth: usize) -> Result<(), Ad
             limits.into_iter().try_for_each(|limit| subject.limit(depth, limit?))?;
             return advice.into_iter().try_for_each(|advice| advice.map(drop));
         }
-        name => vec![format(name).ok_or(otherwise(entry, USE_CUSTOM))??],
+        name => vec![format(name).ok_or(fallback(entry, USE_CUSTOM))??],
     };
     limits.into_iter().try_for_each(|limit| subject.limit(depth, limit))
 }

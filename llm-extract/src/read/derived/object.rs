@@ -3,12 +3,13 @@
 use crate::json::{Doc, Kind};
 use crate::read::coerce::envelope::is_about_answer;
 use crate::read::coerce::spelling::{Candidate, Index, Match, find};
+use crate::read::coerce::structure::is_wrapper;
 use crate::read::derived::shared::close_shared;
-use crate::read::expected::OR_NULL;
+use crate::read::types::tuple::match_items;
 use crate::read::unknown::{Absent, drop_keys};
-use crate::read::{Codec, Node, Note, Outline, Reader, Step};
+use crate::read::{At, Node, Note, Outline, Reader, Step};
 use crate::report::{Issue, RepairKind};
-use crate::shape::{Body, Field, Object, Presence, Shape, Zero, shape_of};
+use crate::shape::{Body, Field, Object};
 
 /// Above this many fields and keys, an index is quicker than comparing each with each.
 const MANY_FIELDS: usize = 32;
@@ -23,60 +24,10 @@ pub struct Opened<const N: usize> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct State {
-    pub sound: bool,
+    pub is_valid: bool,
     /// If this type owns an object that it shares with flattened fields: how many keys had been
     /// claimed when it was opened.
     pub claims: Option<usize>,
-}
-
-/// One field's value, and where it is.
-#[derive(Clone, Copy)]
-pub struct At {
-    pub(crate) body: &'static Body,
-    pub(crate) index: usize,
-    pub(crate) node: Node,
-    pub(crate) owner: Node,
-}
-
-impl At {
-    /// A value as a whole.
-    pub fn of(node: Node) -> Self {
-        Self::whole(node, &Body::Unit)
-    }
-
-    /// The only field of a newtype.
-    #[inline]
-    pub fn whole(node: Node, body: &'static Body) -> Self {
-        Self { body, index: 0, node, owner: node }
-    }
-
-    /// The field at `index`, read apart from its object.
-    pub fn alone(node: Node, body: &'static Body, index: usize) -> Self {
-        Self { body, index, node, owner: node }
-    }
-
-    /// A copy to hand to a cold function, which takes it by address. The original can then stay
-    /// in registers on the path where nothing is wrong.
-    #[inline(always)]
-    pub(crate) fn copied(self) -> Self {
-        Self { body: self.body, index: self.index, node: self.node, owner: self.owner }
-    }
-
-    pub(crate) fn field(self) -> Option<&'static Field> {
-        self.body.fields().get(self.index)
-    }
-
-    #[inline]
-    pub(crate) fn step(self) -> Step<'static> {
-        match self.body {
-            Body::Object(object) => match object.fields.get(self.index) {
-                Some(field) if !field.is_flatten() => Step::Name(field.name),
-                _ => Step::Here,
-            },
-            Body::Tuple(_) => Step::Index(self.index),
-            _ => Step::Here,
-        }
-    }
 }
 
 impl<const N: usize> Opened<N> {
@@ -131,247 +82,193 @@ pub(crate) fn is_other_object(unknown: &[usize], slots: &[Node]) -> bool {
     !unknown.is_empty() && !slots.is_empty() && slots.iter().all(|slot| slot.is_absent())
 }
 
-impl Reader<'_> {
-    /// Finds the values of a struct's or tuple's fields. `None` if `node` is something else.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn open<const N: usize>(&mut self, node: Node, body: &'static Body) -> Option<Opened<N>> {
-        let mut slots = [Node::ABSENT; N];
-        let state = match body {
-            Body::Object(object)
-                if self.is_plain_object(node, object)
-                    && (match_in_order(self.doc, node, object.fields, &mut slots)
-                        || match_exact_keys(self.doc, node, object.fields, &mut slots)) =>
-            {
-                State { sound: true, claims: None }
-            }
-            Body::Object(object) => self.match_keys(node, body, object, &mut slots)?,
-            _ => State { sound: self.match_items(node, &mut slots)?, claims: None },
-        };
-        Some(Opened { body, node, slots, state })
-    }
-
-    /// Ends the reading of fields. Returns `None` if the object's keys had an issue.
-    #[inline]
-    pub fn close<const N: usize>(&mut self, opened: &Opened<N>) -> Option<()> {
-        let sound = match (opened.state.claims, opened.body) {
-            (Some(claims), Body::Object(object)) => {
-                close_shared(self, opened.node, claims, opened.body, object.deny_unknown)
-            }
-            _ => true,
-        };
-        (sound && opened.state.sound).then_some(())
-    }
-
-    #[inline]
-    pub fn field<S: Codec>(&mut self, at: At) -> Option<S::Decoded> {
-        self.field_by(at, S::read)
-    }
-
-    /// A tuple's field, which must be there even if it is an `Option`.
-    pub fn item<S: Codec>(&mut self, at: At) -> Option<S::Decoded> {
-        self.field_by(at, |reader, node| match node.is_absent() {
-            true => reader.wrong_shape(node, shape_of::<S, Zero>()),
-            false => S::read(reader, node),
-        })
-    }
-
-    #[inline(always)]
-    pub(crate) fn field_by<T>(&mut self, at: At, read: impl FnOnce(&mut Self, Node) -> T) -> T {
-        let mark = self.issues.count();
-        if at.node.is_absent() && !at.owner.is_absent() {
-            self.owner = at.owner;
-        }
-        let value = read(self, at.node);
-        if self.issues.count() != mark {
-            self.locate(mark, at.copied());
-        }
-        value
-    }
-
-    /// Adds the field's name to the path of each issue found since `mark`.
-    #[cold]
-    fn locate(&mut self, mark: usize, at: At) {
-        if let (true, Step::Name(name)) = (at.node.is_absent(), at.step()) {
-            let outline = Outline::of_body(at.body);
-            self.hint_at_slip(mark, name, &|key| outline.has_key(key));
-        }
-        // `validate(required)` forbids null, although the field is an `Option`.
-        if at.field().is_some_and(|field| matches!(field.presence, Presence::Value))
-            && !self.kind(at.node).is_container()
+/// Finds the values of a struct's or tuple's fields. `None` if `node` is something else.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn open_fields<const N: usize>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    body: &'static Body,
+) -> Option<Opened<N>> {
+    let mut slots = [Node::ABSENT; N];
+    let state = match body {
+        Body::Object(object)
+            if is_plain_object(reader, node, object)
+                && (match_in_order(reader.doc, node, object.fields, &mut slots)
+                    || match_exact_keys(reader.doc, node, object.fields, &mut slots)) =>
         {
-            for issue in self.issues.since(mark) {
-                issue.expected.truncate(issue.expected.trim_end_matches(OR_NULL).len());
-            }
+            State { is_valid: true, claims: None }
         }
-        self.prefix(mark, at.step());
-    }
+        Body::Object(object) => match_keys(reader, node, body, object, &mut slots)?,
+        _ => State { is_valid: match_items(reader, node, &mut slots)?, claims: None },
+    };
+    Some(Opened { body, node, slots, state })
+}
 
-    /// Whether a field should take its default.
-    #[inline]
-    pub fn defaulted(&mut self, at: At) -> bool {
-        let takes_null = |field: &Field| {
-            let shape = field.shape().bare();
-            match shape.body() {
-                Body::Enum(body) => body.variants.iter().any(|v| v.untagged && v.is_unit()),
-                _ => matches!(shape, Shape::Option(_) | Shape::Any | Shape::Null),
-            }
-        };
-        // Where every key is required, null is the only way to leave one out.
-        let is_left_out = self.kind(at.node) == Kind::Null
-            && self.options.form.dialect().profile().requires_all
-            && !at.field().is_some_and(takes_null);
-        if is_left_out {
-            self.notes.add(at.node.index(), Note::Ignored);
+/// Ends the reading of fields. Returns `None` if the object's keys had an issue.
+#[inline]
+pub fn close_fields<const N: usize>(reader: &mut Reader<'_>, opened: &Opened<N>) -> Option<()> {
+    let is_valid = match (opened.state.claims, opened.body) {
+        (Some(claims), Body::Object(object)) => {
+            close_shared(reader, opened.node, claims, opened.body, object.deny_unknown)
         }
-        is_left_out || at.node.is_absent()
-    }
+        _ => true,
+    };
+    (is_valid && opened.state.is_valid).then_some(())
+}
 
-    /// Whether `node` is an object whose keys are all for `object`'s own fields to take.
-    #[inline]
-    fn is_plain_object(&self, node: Node, object: &Object) -> bool {
-        self.doc.token(node.index()).is(Kind::Object)
-            && !object.has_flatten
-            && !node.is(Node::SHARED)
-            && self.trials.named.is_none()
-    }
+/// Whether `node` is an object whose keys are all for `object`'s own fields to take.
+#[inline]
+fn is_plain_object(reader: &Reader<'_>, node: Node, object: &Object) -> bool {
+    reader.doc.token(node.index()).is(Kind::Object)
+        && !object.has_flatten
+        && !node.is(Node::SHARED)
+        && reader.trials.named.is_none()
+}
 
-    #[cold]
-    fn match_keys(
-        &mut self,
-        node: Node,
-        body: &'static Body,
-        object: &'static Object,
-        slots: &mut [Node],
-    ) -> Option<State> {
-        if self.kind(node) != Kind::Object || is_about_answer(self.doc, node, body) {
+#[cold]
+fn match_keys(
+    reader: &mut Reader<'_>,
+    node: Node,
+    body: &'static Body,
+    object: &'static Object,
+    slots: &mut [Node],
+) -> Option<State> {
+    if reader.kind(node) != Kind::Object || is_about_answer(reader.doc, node, body) {
+        return None;
+    }
+    let is_owner = object.has_flatten && !node.is(Node::SHARED);
+    if is_owner && reader.doc.only_child(node.index()).is_some() {
+        let outline = Outline::of_body(body);
+        if !outline.any_key && is_wrapper(reader, node, &outline) {
             return None;
         }
-        let is_owner = object.has_flatten && !node.is(Node::SHARED);
-        if is_owner && self.doc.only_child(node.index()).is_some() {
-            let outline = Outline::of_body(body);
-            if !outline.any_key && self.is_wrapper(node, &outline) {
-                return None;
-            }
-        }
-        let (claims, shared) = (self.claims.len(), object.has_flatten || node.is(Node::SHARED));
-        let name = |index: usize| object.fields[index].name;
-        let (mut sound, unknown) = self.sort_keys(node, named(object.fields), name, slots, shared);
-        let absent = object.fields.iter().zip(&*slots).filter_map(|(field, slot)| {
-            let is_optional = field.has_default() || field.shape().may_be_absent();
-            (slot.is_absent() && is_optional && !field.hidden && !field.is_flatten())
-                .then_some(field)
-        });
-        if !shared {
-            // A struct's tag is no field, but it shows that this is the right object.
-            let is_tag =
-                |&key: &usize| object.tag == Some((self.doc.raw(key), self.doc.raw(key + 1)));
-            if sound && !unknown.iter().any(is_tag) && is_other_object(&unknown, slots) {
-                return None;
-            }
-            let deny = object.deny_unknown || self.options.deny_unknown;
-            let (tags, unknown): (Vec<_>, Vec<_>) =
-                unknown.into_iter().partition(|key| is_tag(key) && !deny);
-            for key in tags {
-                self.log(RepairKind::UnknownKey, key);
-                self.notes.add(key + 1, Note::Ignored);
-            }
-            sound &= drop_keys(self, &unknown, absent.map(Absent::of), &body, deny);
-        } else {
-            absent.for_each(|field| self.claims.note_absent(node, field));
-        }
-        let flattened = slots.iter_mut().zip(object.fields).filter(|(_, field)| field.is_flatten());
-        flattened.for_each(|(slot, _)| *slot = Node::new(node.index()).with(Node::SHARED));
-        Some(State { sound, claims: is_owner.then_some(claims) })
     }
-
-    /// Puts the value of each key in the slot of its name. Returns whether that went well, and the
-    /// keys that have no slot.
-    pub(crate) fn sort_keys<'n>(
-        &mut self,
-        node: Node,
-        names: impl Iterator<Item = Candidate<'n>> + Clone,
-        name: impl Fn(usize) -> &'n str,
-        slots: &mut [Node],
-        shared: bool,
-    ) -> (bool, Vec<usize>) {
-        let (mut sound, mut inexact, mut unknown) = (true, Vec::new(), Vec::new());
-        slots.fill(Node::ABSENT);
-        let is_large =
-            slots.len() > MANY_FIELDS && self.doc.keys(node.index()).count() > MANY_FIELDS;
-        let (index, coerce) = (is_large.then(|| Index::new(names.clone())), self.options.coerce);
-        for key in self.doc.keys(node.index()) {
-            let written = self.doc.string(key);
-            let found = match &index {
-                Some(index) => index.find(&written, coerce),
-                None => find(&written, names.clone(), coerce),
-            };
-            match found {
-                _ if self.claims.has(key) => {}
-                Match::Exact(index) => {
-                    self.named(key, name(index));
-                    sound &= self.assign(&mut slots[index], key, shared);
-                }
-                Match::Alike(index) => inexact.push((key, index)),
-                Match::Several => sound = self.fits_several(key),
-                Match::None => unknown.push(key),
-            }
+    let (claims, shared) = (reader.claims.len(), object.has_flatten || node.is(Node::SHARED));
+    let name = |index: usize| object.fields[index].name;
+    let (mut is_valid, unknown) =
+        assign_keys(reader, node, named(object.fields), name, slots, shared);
+    let absent = object.fields.iter().zip(&*slots).filter_map(|(field, slot)| {
+        let is_optional = field.has_default() || field.shape().may_be_absent();
+        (slot.is_absent() && is_optional && !field.hidden && !field.is_flatten()).then_some(field)
+    });
+    if !shared {
+        // A struct's tag is no field, but it shows that this is the right object.
+        let is_tag =
+            |&key: &usize| object.tag == Some((reader.doc.raw(key), reader.doc.raw(key + 1)));
+        if is_valid && !unknown.iter().any(is_tag) && is_other_object(&unknown, slots) {
+            return None;
         }
-        // With both `total` and `Total`, the exact key is the field's, and the other is unknown.
-        let (beaten, inexact): (Vec<_>, Vec<_>) =
-            inexact.into_iter().partition(|&(_, index)| !slots[index].is_absent());
-        unknown.extend(beaten.into_iter().map(|(key, _)| key));
-        for (key, index) in inexact {
-            self.coerced(RepairKind::Spelling, key, name(index).into());
-            sound &= self.assign(&mut slots[index], key, shared);
+        let deny = object.deny_unknown || reader.options.deny_unknown;
+        let (tags, unknown): (Vec<_>, Vec<_>) =
+            unknown.into_iter().partition(|key| is_tag(key) && !deny);
+        for key in tags {
+            reader.log(RepairKind::UnknownKey, key);
+            reader.notes.add(key + 1, Note::Ignored);
         }
-        if let Some(named) = &mut self.trials.named {
-            named
-                .extend(slots.iter().filter(|slot| !slot.is_absent()).map(|slot| slot.index() - 1));
-        }
-        (sound, unknown)
+        is_valid &= drop_keys(reader, &unknown, absent.map(Absent::of), &body, deny);
+    } else {
+        absent.for_each(|field| reader.claims.note_absent(node, field));
     }
+    let flattened = slots.iter_mut().zip(object.fields).filter(|(_, field)| field.is_flatten());
+    flattened.for_each(|(slot, _)| *slot = Node::new(node.index()).with(Node::SHARED));
+    Some(State { is_valid, claims: is_owner.then_some(claims) })
+}
 
-    /// Puts the value of `key` in a slot. Returns whether that leaves the slot with one value.
-    pub(crate) fn assign(&mut self, slot: &mut Node, key: usize, shared: bool) -> bool {
-        if shared {
-            self.claims.add(key);
-        }
-        if slot.is_absent() {
-            *slot = Node::new(key + 1);
-            return true;
-        }
-        if self.options.strict && self.doc.same(slot.index(), key + 1) {
-            let refuse = |reader: &mut Self| {
-                reader.refuse("duplicate", Node::new(key), || "each key once".to_owned())
-            };
-            return self.under(Step::Key(key), refuse).unwrap_or(false);
-        }
-        self.repeated_key(slot.index(), key, key + 1)
-    }
-
-    /// Compares the value of `key` with an earlier one for the same key.
-    #[cold]
-    pub(crate) fn repeated_key(&mut self, earlier: usize, key: usize, value: usize) -> bool {
-        if self.doc.same(earlier, value) {
-            self.log(RepairKind::RepeatedKey, key);
-            self.notes.add(value, Note::Ignored);
-            return true;
-        }
-        self.two_values(key, value)
-    }
-
-    pub(crate) fn two_values(&mut self, key: usize, value: usize) -> bool {
-        self.issues.is_ambiguous = true;
-        let issue = |reader: &Self| {
-            let issue = reader.issue("duplicate", Node::new(value), "one value for this key");
-            Issue { found: format!("a second one, {}", issue.found), ..issue }
+/// Puts the value of each key in the slot of its name. Returns whether that went well, and the
+/// keys that have no slot.
+pub(crate) fn assign_keys<'n>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    names: impl Iterator<Item = Candidate<'n>> + Clone,
+    name: impl Fn(usize) -> &'n str,
+    slots: &mut [Node],
+    shared: bool,
+) -> (bool, Vec<usize>) {
+    let (mut is_valid, mut inexact, mut unknown) = (true, Vec::new(), Vec::new());
+    slots.fill(Node::ABSENT);
+    let is_large = slots.len() > MANY_FIELDS && reader.doc.keys(node.index()).count() > MANY_FIELDS;
+    let (index, coerce) = (is_large.then(|| Index::new(names.clone())), reader.options.coerce);
+    for key in reader.doc.keys(node.index()) {
+        let written = reader.doc.string(key);
+        let found = match &index {
+            Some(index) => index.find(&written, coerce),
+            None => find(&written, names.clone(), coerce),
         };
-        self.under(Step::Key(key), |reader| reader.report(issue));
-        false
+        match found {
+            _ if reader.claims.has(key) => {}
+            Match::Exact(index) => {
+                reader.named(key, name(index));
+                is_valid &= assign_key(reader, &mut slots[index], key, shared);
+            }
+            Match::Alike(index) => inexact.push((key, index)),
+            Match::Several => is_valid = report_ambiguous_key(reader, key),
+            Match::None => unknown.push(key),
+        }
     }
+    // With both `total` and `Total`, the exact key is the field's, and the other is unknown.
+    let (shadowed, inexact): (Vec<_>, Vec<_>) =
+        inexact.into_iter().partition(|&(_, index)| !slots[index].is_absent());
+    unknown.extend(shadowed.into_iter().map(|(key, _)| key));
+    for (key, index) in inexact {
+        reader.coerced(RepairKind::Spelling, key, name(index).into());
+        is_valid &= assign_key(reader, &mut slots[index], key, shared);
+    }
+    if let Some(named) = &mut reader.trials.named {
+        named.extend(slots.iter().filter(|slot| !slot.is_absent()).map(|slot| slot.index() - 1));
+    }
+    (is_valid, unknown)
+}
 
-    pub(crate) fn fits_several(&mut self, key: usize) -> bool {
-        let expected = || "a name spelled exactly, since it is like more than one".to_owned();
-        self.refuse("spelling", Node::new(key), expected).unwrap_or(false)
+/// Puts the value of `key` in a slot. Returns whether that leaves the slot with one value.
+pub(crate) fn assign_key(
+    reader: &mut Reader<'_>,
+    slot: &mut Node,
+    key: usize,
+    shared: bool,
+) -> bool {
+    if shared {
+        reader.claims.add(key);
     }
+    if slot.is_absent() {
+        *slot = Node::new(key + 1);
+        return true;
+    }
+    if reader.options.strict && reader.doc.same(slot.index(), key + 1) {
+        let refuse = |reader: &mut Reader<'_>| {
+            reader.refuse("duplicate", Node::new(key), || "each key once".to_owned())
+        };
+        return reader.under(Step::Key(key), refuse).unwrap_or(false);
+    }
+    repeated_key(reader, slot.index(), key, key + 1)
+}
+
+/// Compares the value of `key` with an earlier one for the same key.
+#[cold]
+pub(crate) fn repeated_key(
+    reader: &mut Reader<'_>,
+    earlier: usize,
+    key: usize,
+    value: usize,
+) -> bool {
+    if reader.doc.same(earlier, value) {
+        reader.log(RepairKind::RepeatedKey, key);
+        reader.notes.add(value, Note::Ignored);
+        return true;
+    }
+    report_two_values(reader, key, value)
+}
+
+pub(crate) fn report_two_values(reader: &mut Reader<'_>, key: usize, value: usize) -> bool {
+    reader.issues.is_ambiguous = true;
+    let issue = |reader: &Reader<'_>| {
+        let issue = reader.issue("duplicate", Node::new(value), "one value for this key");
+        Issue { found: format!("a second one, {}", issue.found), ..issue }
+    };
+    reader.under(Step::Key(key), |reader| reader.report(issue));
+    false
+}
+
+pub(crate) fn report_ambiguous_key(reader: &mut Reader<'_>, key: usize) -> bool {
+    let expected = || "a name spelled exactly, since it is like more than one".to_owned();
+    reader.refuse("spelling", Node::new(key), expected).unwrap_or(false)
 }

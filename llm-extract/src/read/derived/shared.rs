@@ -1,7 +1,9 @@
 //! An object whose keys are divided among several types, as with flattened fields or an internally
 //! tagged variant.
 
+use super::object::assign_key;
 use crate::read::coerce::spelling::{Match, find};
+use crate::read::expected::wrong_body;
 use crate::read::unknown::{Absent, drop_keys};
 use crate::read::{Node, Reader};
 use crate::report::RepairKind;
@@ -69,7 +71,7 @@ pub(crate) fn take_keys(
 
 /// Claims the value of `name`, which may be absent. `None` if it has two.
 pub(crate) fn take_key(reader: &mut Reader<'_>, node: Node, name: &str) -> Option<Node> {
-    let (doc, mut slot, mut sound) = (reader.doc, Node::ABSENT, true);
+    let (doc, mut slot, mut is_valid) = (reader.doc, Node::ABSENT, true);
     for coerce in [false, reader.options.coerce] {
         if !slot.is_absent() {
             break;
@@ -82,10 +84,10 @@ pub(crate) fn take_key(reader: &mut Reader<'_>, node: Node, name: &str) -> Optio
             if matches!(found, Match::Alike(_)) {
                 reader.coerced(RepairKind::Spelling, key, name.into());
             }
-            sound &= reader.assign(&mut slot, key, true);
+            is_valid &= assign_key(reader, &mut slot, key, true);
         }
     }
-    sound.then_some(slot)
+    is_valid.then_some(slot)
 }
 
 /// Handles the keys that no type claimed. Returns false if that gave an issue.
@@ -100,13 +102,13 @@ pub(crate) fn close_shared(
     let doc = reader.doc;
     let left: Vec<_> = doc.keys(node.index()).filter(|&key| !reader.claims.has(key)).collect();
     if reader.claims.len() == claims && !left.is_empty() {
-        return reader.wrong_body(node, body).unwrap_or(false);
+        return wrong_body(reader, node, body).unwrap_or(false);
     }
     let mut absent = Vec::new();
     while let Some((.., field)) = reader.claims.absent.pop_if(|it| it.0.index() >= node.index()) {
         absent.push(field);
     }
-    let sound = drop_keys(reader, &left, absent.into_iter().map(Absent::of), &body, deny);
+    let is_valid = drop_keys(reader, &left, absent.into_iter().map(Absent::of), &body, deny);
     reader.claims.release(claims);
-    sound
+    is_valid
 }

@@ -8,7 +8,7 @@
 
 use std::collections::BTreeMap;
 
-use super::variant::{Content, Outcome};
+use super::variant::{Content, Outcome, read_tagged};
 use crate::json::Kind;
 use crate::read::{Node, Options, Reader};
 use crate::shape::{Enum, Named};
@@ -134,10 +134,10 @@ impl Choice<'_> {
 
     /// Reports the issues of the one candidate that has fields for the most keys. They tell a model
     /// more than a list of all the candidates does.
-    fn blame_closest(&mut self, reader: &mut Reader<'_>) -> Outcome {
+    fn report_closest(&mut self, reader: &mut Reader<'_>) -> Outcome {
         let counts: Vec<_> = self.named(reader).iter().map(Vec::len).collect();
-        let most = counts.iter().max().filter(|&&most| most > 0);
-        let mut closest = self.candidates().filter(|&index| counts.get(index) == most);
+        let max = counts.iter().max().filter(|&&max| max > 0);
+        let mut closest = self.candidates().filter(|&index| counts.get(index) == max);
         let Some(index) = closest.next().filter(|_| closest.next().is_none()) else {
             return Outcome::Other;
         };
@@ -168,56 +168,54 @@ impl Choice<'_> {
     }
 }
 
-impl Reader<'_> {
-    pub(crate) fn untagged(
-        &mut self,
-        node: Node,
-        named: &'static Named,
-        body: &'static Enum,
-        content: Content<'_>,
-    ) -> Outcome {
-        // The tagged variants come first, and together are the first candidate.
-        let tagged = body.variants.iter().take_while(|variant| !variant.untagged).count();
-        let skipped = tagged.saturating_sub(1);
-        let read = &mut |reader: &mut Reader<'_>, index: usize, node| match index + skipped {
-            index if index >= tagged => content(reader, index, node),
-            _ => matches!(reader.tagged(node, &named.body, body, content), Outcome::Read),
-        };
-        self.one_of(node, UnionId::Derived(named.type_id), body.variants.len() - skipped, read)
-    }
+pub(crate) fn read_untagged(
+    reader: &mut Reader<'_>,
+    node: Node,
+    named: &'static Named,
+    body: &'static Enum,
+    content: Content<'_>,
+) -> Outcome {
+    // The tagged variants come first, and together are the first candidate.
+    let tagged = body.variants.iter().take_while(|variant| !variant.untagged).count();
+    let skipped = tagged.saturating_sub(1);
+    let read = &mut |reader: &mut Reader<'_>, index: usize, node| match index + skipped {
+        index if index >= tagged => content(reader, index, node),
+        _ => matches!(read_tagged(reader, node, &named.body, body, content), Outcome::Read),
+    };
+    read_one_of(reader, node, UnionId::Derived(named.type_id), body.variants.len() - skipped, read)
+}
 
-    /// Chooses among `count` candidates, and reads the value as the chosen one.
-    pub(crate) fn one_of(
-        &mut self,
-        node: Node,
-        id: UnionId,
-        count: usize,
-        content: Content<'_>,
-    ) -> Outcome {
-        let Options { coerce, deny_unknown, .. } = self.options;
-        let claims = if node.is(Node::SHARED) { self.claims.len() } else { 0 };
-        let trial = Trial { node, id, coerce, deny_unknown, claims };
-        // A variant that holds the enum itself would try the same value for ever.
-        if self.trials.open.iter().rev().take_while(|t| t.node == node).any(|t| t.id == id) {
-            return Outcome::Other;
-        }
-        let mut choice = Choice { node, count, content, named: None };
-        self.trials.open.push(trial);
-        let chosen =
-            self.trials.choices.get(&trial).copied().unwrap_or_else(|| choice.choose(self));
-        if self.trials.open.len() > 1 && self.kind(node).is_container() {
-            self.trials.choices.insert(trial, chosen);
-        }
-        let outcome = match chosen {
-            Some(index) => choice.read(self, index).into(),
-            None if self.issues.quiet => Outcome::Other,
-            None => choice.blame_closest(self),
-        };
-        self.trials.open.pop();
-        if self.trials.is_empty() {
-            self.trials.choices.clear();
-            self.trials.dropped.clear();
-        }
-        outcome
+/// Chooses among `count` candidates, and reads the value as the chosen one.
+pub(crate) fn read_one_of(
+    reader: &mut Reader<'_>,
+    node: Node,
+    id: UnionId,
+    count: usize,
+    content: Content<'_>,
+) -> Outcome {
+    let Options { coerce, deny_unknown, .. } = reader.options;
+    let claims = if node.is(Node::SHARED) { reader.claims.len() } else { 0 };
+    let trial = Trial { node, id, coerce, deny_unknown, claims };
+    // A variant that holds the enum itself would try the same value for ever.
+    if reader.trials.open.iter().rev().take_while(|t| t.node == node).any(|t| t.id == id) {
+        return Outcome::Other;
     }
+    let mut choice = Choice { node, count, content, named: None };
+    reader.trials.open.push(trial);
+    let chosen =
+        reader.trials.choices.get(&trial).copied().unwrap_or_else(|| choice.choose(reader));
+    if reader.trials.open.len() > 1 && reader.kind(node).is_container() {
+        reader.trials.choices.insert(trial, chosen);
+    }
+    let outcome = match chosen {
+        Some(index) => choice.read(reader, index).into(),
+        None if reader.issues.quiet => Outcome::Other,
+        None => choice.report_closest(reader),
+    };
+    reader.trials.open.pop();
+    if reader.trials.is_empty() {
+        reader.trials.choices.clear();
+        reader.trials.dropped.clear();
+    }
+    outcome
 }

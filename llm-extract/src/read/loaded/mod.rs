@@ -4,35 +4,41 @@
 
 mod object;
 mod scalar;
-mod verdict;
+mod validate;
 mod wanted;
 
 use serde_json::{Map, Value};
 
-pub(crate) use verdict::read_valid;
+pub(crate) use validate::read_valid;
 pub(crate) use wanted::Typed;
 
-use super::derived::untagged::UnionId;
+use super::coerce::structure::{coerce_structure, lone_item};
+use super::derived::untagged::{UnionId, read_one_of};
 use super::derived::variant::Outcome;
+use super::expected::wrong_type;
+use super::quoted::quoted_value;
+use super::types::collections::read_items;
 use super::types::dates::dotted_date;
+use super::types::foreign::require_exact_numbers;
+use super::types::tuple::match_items;
+use super::validate::grounded::next_grounded;
 use super::{Codec, Node, Reader, Role, Step, Wanted};
 use crate::json::Kind as Token;
 use crate::read::coerce::envelope::is_about_answer;
-use crate::read::types::maps::entries;
-use crate::read::types::maps::read_entries;
+use crate::read::types::maps::{entries, read_entries};
 use crate::schema::{Kind, Type, TypeGraph, Validator};
 
 /// One reading of a reply.
 #[derive(Clone, Copy)]
-struct Pass<'d> {
+struct Decoder<'d> {
     graph: &'d TypeGraph,
     validator: &'d Validator,
     /// Whether this is the diagnostic pass, which checks each rule at its own value and fills in no
     /// defaults, in order to locate the fault.
-    is_careful: bool,
+    is_diagnostic: bool,
 }
 
-impl<'d> Pass<'d> {
+impl<'d> Decoder<'d> {
     fn typed(self, ty: &'d Type) -> Typed<'d> {
         Typed { graph: self.graph, ty }
     }
@@ -40,24 +46,24 @@ impl<'d> Pass<'d> {
     /// As [`Codec::read`].
     fn read(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
         if node.is_absent() {
-            reader.wrong_type(node, &|| self.typed(ty).words());
+            wrong_type(reader, node, &|| self.typed(ty).words());
             return None;
         }
         let (ty, is_optional) = match &ty.kind {
             Kind::Nullable(inner) => (&**inner, true),
             _ => (ty, false),
         };
-        let node = if ty.marks.is_quoted { reader.quoted_value(node, ty.marks)? } else { node };
+        let node = if ty.marks.is_quoted { quoted_value(reader, node, ty.marks)? } else { node };
         if ty.marks.is_copied && reader.notes.are_for_grounding {
-            let grounded = reader.next_grounded(node, ty.marks, is_optional || ty.admits_null());
+            let grounded = next_grounded(reader, node, ty.marks, is_optional || ty.admits_null());
             reader.notes.add(node.index(), super::Note::Grounded(grounded));
         }
         if is_optional && reader.kind(node) == Token::Null {
             return Some(Value::Null);
         }
-        let value = self.shaped(reader, ty, node)?;
+        let value = self.read_kind(reader, ty, node)?;
         // A union's choices may differ only in their rules, so those are checked during a trial.
-        if self.is_careful || !reader.trials.is_empty() {
+        if self.is_diagnostic || !reader.trials.is_empty() {
             for (code, words) in self.validator.broken(ty, &value) {
                 reader.report(|reader| reader.issue(code, node, words));
             }
@@ -65,10 +71,10 @@ impl<'d> Pass<'d> {
         Some(value)
     }
 
-    fn shaped(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
+    fn read_kind(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
         match &ty.kind {
             Kind::Any => {
-                reader.exact_numbers(node.index()).and_then(|()| Value::read(reader, node))
+                require_exact_numbers(reader, node.index()).and_then(|()| Value::read(reader, node))
             }
             Kind::Null => <()>::read(reader, node).map(|()| Value::Null),
             Kind::Bool => bool::read(reader, node).map(Value::Bool),
@@ -93,7 +99,7 @@ impl<'d> Pass<'d> {
                     self.entries(reader, &entries, Some(key), value, &mut map)?;
                     Some(Value::Object(map))
                 }
-                None => self.reshape(reader, ty, node),
+                None => self.coerce(reader, ty, node),
             },
             Kind::Object(object) => self.object(reader, ty, object, node),
             Kind::Union(choices) => self.union(reader, ty, choices, node),
@@ -102,10 +108,10 @@ impl<'d> Pass<'d> {
 
     /// Reads a value that is not of `ty` as it stands, or reports it.
     #[cold]
-    fn reshape(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
+    fn coerce(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
         let mut value = None;
-        reader.guess(node, &self.typed(ty), &mut |reader, node| {
-            value = self.shaped(reader, ty, node)
+        coerce_structure(reader, node, &self.typed(ty), &mut |reader, node| {
+            value = self.read_kind(reader, ty, node)
         });
         value
     }
@@ -119,13 +125,13 @@ impl<'d> Pass<'d> {
     ) -> Option<Value> {
         let read = |reader: &mut Reader<'_>, node| self.read(reader, item, node);
         if reader.kind(node) == Token::List {
-            return reader.read_items(node, read).map(Value::Array);
+            return read_items(reader, node, read).map(Value::Array);
         }
-        match reader.lone_item(node, self.typed(item)) {
+        match lone_item(reader, node, self.typed(item)) {
             Some(only) => {
                 Some(Value::Array(vec![reader.under(Step::Index(0), |r| read(r, only))?]))
             }
-            None => self.reshape(reader, ty, node),
+            None => self.coerce(reader, ty, node),
         }
     }
 
@@ -137,17 +143,17 @@ impl<'d> Pass<'d> {
         node: Node,
     ) -> Option<Value> {
         let mut slots = vec![Node::ABSENT; items.len()];
-        let Some(sound) = reader.match_items(node, &mut slots) else {
-            return self.reshape(reader, ty, node);
+        let Some(is_valid) = match_items(reader, node, &mut slots) else {
+            return self.coerce(reader, ty, node);
         };
         if slots.iter().any(|slot| slot.is_absent()) {
-            reader.wrong_type(node, &|| self.typed(ty).words());
+            wrong_type(reader, node, &|| self.typed(ty).words());
             return None;
         }
         let read =
             |(index, (ty, slot))| reader.under(Step::Index(index), |r| self.read(r, ty, slot));
         let items: Vec<_> = items.iter().zip(slots).enumerate().map(read).collect();
-        items.into_iter().collect::<Option<_>>().filter(|_| sound).map(Value::Array)
+        items.into_iter().collect::<Option<_>>().filter(|_| is_valid).map(Value::Array)
     }
 
     fn entries(
@@ -180,10 +186,11 @@ impl<'d> Pass<'d> {
             value = self.read(reader, &choices[index], node);
             value.is_some()
         };
-        let outcome = match &ty.given.tag {
+        let outcome = match &ty.from_schema.tag {
             _ if is_about_answer(reader.doc, node, self.typed(ty)) => Outcome::Other,
             Some(tag) => self.tagged(reader, ty, tag, node, read),
-            None => reader.one_of(
+            None => read_one_of(
+                reader,
                 node,
                 UnionId::Loaded(std::ptr::from_ref(ty).addr()),
                 choices.len(),
@@ -193,7 +200,7 @@ impl<'d> Pass<'d> {
         match outcome {
             Outcome::Read => value,
             Outcome::Failed => None,
-            Outcome::Other => self.reshape(reader, ty, node),
+            Outcome::Other => self.coerce(reader, ty, node),
         }
     }
 }

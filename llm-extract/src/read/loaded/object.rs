@@ -2,13 +2,15 @@
 
 use serde_json::{Map, Value};
 
-use super::Pass;
+use super::Decoder;
 use crate::json::Kind as Token;
 use crate::read::coerce::envelope::is_about_answer;
 use crate::read::coerce::spelling::Match;
-use crate::read::derived::object::is_other_object;
+use crate::read::coerce::structure::is_wrapper;
+use crate::read::derived::object::{assign_keys, is_other_object};
 use crate::read::derived::shared::take_key;
-use crate::read::derived::variant::{Content, Outcome};
+use crate::read::derived::variant::{Content, Outcome, match_label, report_unknown_label};
+use crate::read::expected::suggest_rename;
 use crate::read::unknown::{Absent, drop_keys};
 use crate::read::{Node, Note, Reader, Step, Wanted};
 use crate::schema::{Object, Property, Tag, Type};
@@ -28,7 +30,7 @@ fn match_in_order(
     })
 }
 
-impl<'d> Pass<'d> {
+impl<'d> Decoder<'d> {
     pub(super) fn object(
         self,
         reader: &mut Reader<'_>,
@@ -37,18 +39,18 @@ impl<'d> Pass<'d> {
         node: Node,
     ) -> Option<Value> {
         let mut slots = vec![Node::ABSENT; object.properties.len()];
-        let Some((mut sound, others)) = self.match_keys(reader, ty, object, node, &mut slots)
+        let Some((mut is_valid, others)) = self.match_keys(reader, ty, object, node, &mut slots)
         else {
-            return self.reshape(reader, ty, node);
+            return self.coerce(reader, ty, node);
         };
         let mut map = Map::new();
         for (property, slot) in object.properties.iter().zip(slots) {
             let value = if is_left_out(reader, property, slot) {
                 let null = property.absent_is_null.then_some(Value::Null);
-                property.ty.given.default.clone().or(null).filter(|_| !self.is_careful)
+                property.ty.from_schema.default.clone().or(null).filter(|_| !self.is_diagnostic)
             } else {
                 let value = self.property(reader, ty, property, node, slot);
-                sound &= value.is_some();
+                is_valid &= value.is_some();
                 value
             };
             if let Some(value) = value {
@@ -59,7 +61,7 @@ impl<'d> Pass<'d> {
             let entries: Vec<_> = others.into_iter().map(|key| (key, key + 1)).collect();
             self.entries(reader, &entries, None, rest, &mut map)?;
         }
-        sound.then_some(Value::Object(map))
+        is_valid.then_some(Value::Object(map))
     }
 
     /// Whether the keys had no issue, and the keys that go to the object's `rest`. `None` if the
@@ -85,12 +87,12 @@ impl<'d> Pass<'d> {
         slots.fill(Node::ABSENT);
         let names =
             properties.iter().enumerate().map(|(index, it)| (index, it.name.as_str(), &[][..]));
-        let (sound, unknown) =
-            reader.sort_keys(node, names, |index| &properties[index].name, slots, false);
+        let (is_valid, unknown) =
+            assign_keys(reader, node, names, |index| &properties[index].name, slots, false);
         if object.rest.is_some() {
-            return Some((sound, unknown));
+            return Some((is_valid, unknown));
         }
-        if sound && is_other_object(&unknown, slots) {
+        if is_valid && is_other_object(&unknown, slots) {
             return None;
         }
         let absent = properties.iter().zip(&*slots);
@@ -100,7 +102,7 @@ impl<'d> Pass<'d> {
             outline: self.typed(&property.ty).own_outline(),
         });
         let is_allowed = drop_keys(reader, &unknown, absent, &self.typed(ty), object.deny_unknown);
-        Some((sound && is_allowed, Vec::new()))
+        Some((is_valid && is_allowed, Vec::new()))
     }
 
     fn property(
@@ -118,7 +120,7 @@ impl<'d> Pass<'d> {
             if slot.is_absent() && reader.issues.since(before).next().is_some() {
                 let typed = self.typed(ty);
                 let outline = typed.outline();
-                reader.hint_at_slip(before, &property.name, &|key| outline.has_key(key));
+                suggest_rename(reader, before, &property.name, &|key| outline.has_key(key));
             }
             value
         })
@@ -143,19 +145,21 @@ impl<'d> Pass<'d> {
         let found = reader
             .kind(name)
             .is_text()
-            .then(|| reader.label(name, names, |index| &tag.values[index].0));
+            .then(|| match_label(reader, name, names, |index| &tag.values[index].0));
         // The choice reads the tag again, as one of its properties.
         reader.rewind(mark);
         match found {
             Some(Match::Exact(index) | Match::Alike(index)) => {
                 read(reader, tag.values[index].1, node).into()
             }
-            _ if name.is_absent() && reader.is_wrapper(node, &self.typed(ty).outline()) => {
+            _ if name.is_absent() && is_wrapper(reader, node, &self.typed(ty).outline()) => {
                 Outcome::Other
             }
             _ => {
                 reader.owner = node;
-                reader.under(Step::Name(&tag.key), |reader| reader.unknown_label(name, known));
+                reader.under(Step::Name(&tag.key), |reader| {
+                    report_unknown_label(reader, name, known)
+                });
                 Outcome::Failed
             }
         }
@@ -167,11 +171,11 @@ fn is_left_out(reader: &mut Reader<'_>, property: &Property, slot: Node) -> bool
     if property.required || slot.is_absent() {
         return !property.required;
     }
-    let stands_in = reader.kind(slot) == Token::Null
+    let null_means_absent = reader.kind(slot) == Token::Null
         && reader.options.form.dialect().profile().requires_all
         && !property.ty.admits_null();
-    if stands_in {
+    if null_means_absent {
         reader.notes.add(slot.index(), Note::Ignored);
     }
-    stands_in
+    null_means_absent
 }

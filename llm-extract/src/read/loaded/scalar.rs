@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
-use super::Pass;
+use super::Decoder;
 use crate::json::{Exact, Kind as Token, Tree};
 use crate::read::coerce::spelling::Match;
+use crate::read::derived::variant::{match_label, report_unknown_label};
+use crate::read::types::foreign::require_exact_numbers;
 use crate::read::types::scalars::number;
 use crate::read::types::value;
 use crate::read::{Codec, Node, Reader, Role, Step};
@@ -15,7 +17,7 @@ pub(super) fn integer(reader: &mut Reader<'_>, node: Node) -> Option<Value> {
     if !reader.options.coerce && reader.kind(node) == Token::Number {
         let text = reader.doc.raw(node.index());
         if text.contains(['.', 'e', 'E']) && Exact::new(text).exponent >= 0 {
-            reader.exact_numbers(node.index())?;
+            require_exact_numbers(reader, node.index())?;
             return Value::read(reader, node);
         }
     }
@@ -26,10 +28,10 @@ pub(super) fn integer(reader: &mut Reader<'_>, node: Node) -> Option<Value> {
     })
 }
 
-impl<'d> Pass<'d> {
+impl<'d> Decoder<'d> {
     /// A number that is written whole stays whole.
     pub(super) fn number(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
-        let Some(text) = number(reader, node) else { return self.reshape(reader, ty, node) };
+        let Some(text) = number(reader, node) else { return self.coerce(reader, ty, node) };
         match value::number(&text).filter(|number| number.as_f64().is_some()) {
             Some(number) if reader.options.is_stored || value::is_exact(&text, &number) => {
                 Some(Value::Number(number))
@@ -58,13 +60,15 @@ impl<'d> Pass<'d> {
             // it is marked itself.
             let is_fact = labels.len() > 1 || ty.marks.is_copied;
             reader.notes.add_role(node.index(), if is_fact { Role::Label } else { Role::Tag });
-            if let Match::Exact(index) | Match::Alike(index) = reader.label(node, names, name) {
+            if let Match::Exact(index) | Match::Alike(index) =
+                match_label(reader, node, names, name)
+            {
                 return Some(name(index).into());
             }
         } else if reader.kind(node) == Token::Object
             && let Some(key) = reader.doc.only_child(node.index())
             && let Match::Exact(index) | Match::Alike(index) =
-                reader.label(Node::new(key), names, name)
+                match_label(reader, Node::new(key), names, name)
         {
             // `{"billing": "other"}` names two labels, so its key is no mere wrapper.
             let words = || "nothing: write the label alone, as a string".to_owned();
@@ -76,9 +80,9 @@ impl<'d> Pass<'d> {
             return Some(value);
         }
         if has_others || !is_text || reader.doc.raw(node.index()).starts_with(['{', '[']) {
-            return self.reshape(reader, ty, node);
+            return self.coerce(reader, ty, node);
         }
-        reader.unknown_label(node, labels.iter().filter_map(text));
+        report_unknown_label(reader, node, labels.iter().filter_map(text));
         None
     }
 }

@@ -61,7 +61,7 @@ impl<'d> Typed<'d> {
     /// `depth` bounds the words for a type that contains itself.
     fn words_at(self, depth: usize) -> String {
         let words = |ty| Self { ty, ..self }.words_at(depth + 1);
-        match (&self.ty.kind, &self.ty.given.tag) {
+        match (&self.ty.kind, &self.ty.from_schema.tag) {
             _ if depth > 4 => "a value".to_owned(),
             (Kind::Null, _) => "null".to_owned(),
             (Kind::Bool, _) => "true or false".to_owned(),

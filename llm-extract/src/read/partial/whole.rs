@@ -57,33 +57,32 @@ impl<T> fmt::Debug for Whole<T> {
     }
 }
 
-impl Reader<'_> {
-    /// The value at `node`, once it is complete and valid.
-    #[inline]
-    pub(crate) fn complete<T>(
-        &mut self,
-        node: Node,
-        read: impl FnOnce(&mut Self, Node) -> Option<T>,
-    ) -> Option<T> {
-        if self.kind(node).is_open() || self.kind(node) == Kind::Absent {
-            return None;
-        }
-        let faults = self.issues.count();
-        read(self, node).filter(|_| self.issues.count() == faults)
+/// The value at `node`, once it is complete and valid.
+#[inline]
+pub(crate) fn read_complete<T>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    read: impl FnOnce(&mut Reader<'_>, Node) -> Option<T>,
+) -> Option<T> {
+    if reader.kind(node).is_open() || reader.kind(node) == Kind::Absent {
+        return None;
     }
+    let issues = reader.issues.count();
+    read(reader, node).filter(|_| reader.issues.count() == issues)
+}
 
-    pub fn whole<T>(
-        &mut self,
-        node: Node,
-        to_json: Option<ToJson<T>>,
-        read: impl FnOnce(&mut Self, Node) -> Option<T>,
-    ) -> Option<Whole<T>> {
-        let value = self.complete(node, read)?;
-        let json = match (to_json, self.kind(node).is_container()) {
-            (Some(to_json), _) => Json::Own(to_json),
-            (None, true) => Json::Written(self.doc.text[self.doc.span(node.index())].to_owned()),
-            (None, false) => Json::Written(Tree::read(self.doc, node.index()).to_string()),
-        };
-        Some(Whole(Arc::new((value, json))))
-    }
+/// Reads a value for a stream once all of it has arrived. `to_json` is its own `Serialize`, if any.
+pub fn read_whole<T>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    to_json: Option<ToJson<T>>,
+    read: impl FnOnce(&mut Reader<'_>, Node) -> Option<T>,
+) -> Option<Whole<T>> {
+    let value = read_complete(reader, node, read)?;
+    let json = match (to_json, reader.kind(node).is_container()) {
+        (Some(to_json), _) => Json::Own(to_json),
+        (None, true) => Json::Written(reader.doc.text[reader.doc.span(node.index())].to_owned()),
+        (None, false) => Json::Written(Tree::read(reader.doc, node.index()).to_string()),
+    };
+    Some(Whole(Arc::new((value, json))))
 }

@@ -5,6 +5,9 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use crate::json::Kind;
+use crate::read::coerce::structure::{coerce_to_shape, lone_item};
+use crate::read::expected::{offer_null, wrong_shape};
+use crate::read::partial::grow_list;
 use crate::read::{Codec, Node, Reader, Step};
 use crate::report::Rejection;
 use crate::shape::{Zero, shape_of};
@@ -22,7 +25,7 @@ impl<S: Codec> Codec for Option<S> {
                 let issues = reader.issues.count();
                 let value = S::read(reader, node);
                 if value.is_none() {
-                    reader.offer_null(issues, node);
+                    offer_null(reader, issues, node);
                 }
                 value.map(Some)
             }
@@ -96,7 +99,7 @@ impl<S: Codec> Codec for Vec<S> {
         if reader.kind(node) != Kind::List {
             return not_a_list::<S>(reader, node);
         }
-        reader.read_items(node, S::read)
+        read_items(reader, node, S::read)
     }
 
     fn grow(
@@ -104,7 +107,7 @@ impl<S: Codec> Codec for Vec<S> {
         node: Node,
         draft: Option<&mut Self::Draft>,
     ) -> Option<Self::Draft> {
-        reader.grow_list::<S>(node, draft)
+        grow_list::<S>(reader, node, draft)
     }
 
     fn validate(reader: &mut Reader<'_>, value: &Self::Decoded) {
@@ -116,29 +119,27 @@ impl<S: Codec> Codec for Vec<S> {
     }
 }
 
-impl Reader<'_> {
-    /// Reads each item of a list.
-    #[inline]
-    pub(crate) fn read_items<T>(
-        &mut self,
-        node: Node,
-        read: impl Fn(&mut Reader<'_>, Node) -> Option<T>,
-    ) -> Option<Vec<T>> {
-        let items = self.doc.items(node.index());
-        // A reply of tiny wrong items must not reserve room for as many large ones.
-        let room = self.doc.text.len() * 4 / size_of::<T>().max(1);
-        let mut list = Some(Vec::with_capacity(items.clone().count().min(room)));
-        let flags = Node::ITEM | if node.is(Node::ROOT) { Node::TOP } else { 0 };
-        for (index, item) in items.enumerate() {
-            let item = self.under(Step::Index(index), |r| read(r, Node::new(item).with(flags)));
-            match (item, &mut list) {
-                (Some(item), Some(list)) => list.push(item),
-                _ if self.issues.quiet => return None,
-                _ => list = None,
-            }
+/// Reads each item of a list.
+#[inline]
+pub(crate) fn read_items<T>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    read: impl Fn(&mut Reader<'_>, Node) -> Option<T>,
+) -> Option<Vec<T>> {
+    let items = reader.doc.items(node.index());
+    // A reply of tiny wrong items must not reserve room for as many large ones.
+    let room = reader.doc.text.len() * 4 / size_of::<T>().max(1);
+    let mut list = Some(Vec::with_capacity(items.clone().count().min(room)));
+    let flags = Node::ITEM | if node.is(Node::ROOT) { Node::TOP } else { 0 };
+    for (index, item) in items.enumerate() {
+        let item = reader.under(Step::Index(index), |r| read(r, Node::new(item).with(flags)));
+        match (item, &mut list) {
+            (Some(item), Some(list)) => list.push(item),
+            _ if reader.issues.quiet => return None,
+            _ => list = None,
         }
-        list
     }
+    list
 }
 
 fn validate_items<'v, S: Codec>(
@@ -152,9 +153,9 @@ fn validate_items<'v, S: Codec>(
 
 #[cold]
 fn not_a_list<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<Vec<S::Decoded>> {
-    match reader.lone_item(node, shape_of::<S, Zero>()) {
+    match lone_item(reader, node, shape_of::<S, Zero>()) {
         Some(item) => Some(vec![reader.under(Step::Index(0), |reader| S::read(reader, item))?]),
-        None => reader.reshape(node, shape_of::<Vec<S>, Zero>(), Vec::<S>::read),
+        None => coerce_to_shape(reader, node, shape_of::<Vec<S>, Zero>(), Vec::<S>::read),
     }
 }
 
@@ -168,11 +169,11 @@ macro_rules! lists {
             fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded> {
                 let convert: fn(Vec<S::Decoded>) -> Option<Self::Decoded> = $convert;
                 let items = Vec::<S>::read(reader, node)?;
-                convert(items).or_else(|| reader.wrong_shape(node, shape_of::<Self, Zero>()))
+                convert(items).or_else(|| wrong_shape(reader, node, shape_of::<Self, Zero>()))
             }
 
             fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut Self::Draft>) -> Option<Self::Draft> {
-                reader.grow_list::<S>(node, draft)
+                grow_list::<S>(reader, node, draft)
             }
 
             fn validate(reader: &mut Reader<'_>, value: &Self::Decoded) {

@@ -6,6 +6,7 @@
 use serde_json::Value;
 
 use crate::json::Tree;
+use crate::read::coerce::structure::coerce_structure;
 use crate::read::{Node, Note, Outline, Reader, Role, Wanted};
 use crate::report::{Issue, RepairKind};
 use crate::shape::Shape;
@@ -86,39 +87,36 @@ pub(in crate::read) fn dotted_date(reader: &mut Reader<'_>, node: Node) -> Optio
     Some(standard)
 }
 
-impl Reader<'_> {
-    /// Reads the value at `node` with `read`, which is the type's own `Deserialize`.
-    pub(super) fn date<T>(
-        &mut self,
-        node: Node,
-        form: DateForm,
-        read: fn(&Value) -> serde_json::Result<T>,
-    ) -> Option<T> {
-        if !self.kind(node).is_text() {
-            let mut value = None;
-            self.guess(node, &form, &mut |reader, node| value = reader.date(node, form, read));
-            return value;
-        }
-        let at = node.index();
-        let dotted = (form == DateForm::Date).then(|| dotted_date(self, node)).flatten();
-        let text = dotted.map_or_else(|| self.doc.string(at), Into::into);
-        self.notes.add_role(at, Role::Foreign);
-        let Some(standard) = form.standard(text.trim()) else {
-            return self.refuse("invalid", node, || form.expected().to_owned());
-        };
-        let mut value = read(&Value::from(&*text));
-        if value.is_err() && self.options.coerce && standard != text {
-            value = read(&Value::from(&*standard));
-            self.log(RepairKind::DateForm, at);
-            self.notes.add(at, Note::Given(Tree::Text(standard)));
-        }
-        let report = |error: serde_json::Error| {
-            let message = Some(excerpt(&error.to_string(), 300));
-            self.report(|reader| Issue {
-                message,
-                ..reader.issue("invalid", node, form.expected())
-            });
-        };
-        value.map_err(report).ok()
+/// Reads the value at `node` with `read`, which is the type's own `Deserialize`.
+pub(super) fn read_date<T>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    form: DateForm,
+    read: fn(&Value) -> serde_json::Result<T>,
+) -> Option<T> {
+    if !reader.kind(node).is_text() {
+        let mut value = None;
+        coerce_structure(reader, node, &form, &mut |reader, node| {
+            value = read_date(reader, node, form, read)
+        });
+        return value;
     }
+    let at = node.index();
+    let dotted = (form == DateForm::Date).then(|| dotted_date(reader, node)).flatten();
+    let text = dotted.map_or_else(|| reader.doc.string(at), Into::into);
+    reader.notes.add_role(at, Role::Foreign);
+    let Some(standard) = form.standard(text.trim()) else {
+        return reader.refuse("invalid", node, || form.expected().to_owned());
+    };
+    let mut value = read(&Value::from(&*text));
+    if value.is_err() && reader.options.coerce && standard != text {
+        value = read(&Value::from(&*standard));
+        reader.log(RepairKind::DateForm, at);
+        reader.notes.add(at, Note::Given(Tree::Text(standard)));
+    }
+    let report = |error: serde_json::Error| {
+        let message = Some(excerpt(&error.to_string(), 300));
+        reader.report(|reader| Issue { message, ..reader.issue("invalid", node, form.expected()) });
+    };
+    value.map_err(report).ok()
 }

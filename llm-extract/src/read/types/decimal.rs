@@ -3,6 +3,8 @@
 use rust_decimal::Decimal;
 
 use crate::json::{Exact, is_number};
+use crate::read::coerce::structure::coerce_to_shape;
+use crate::read::partial::whole::read_whole;
 use crate::read::types::scalars::number;
 use crate::read::{Codec, Node, Reader, Role, Whole};
 use crate::shape::Shape;
@@ -27,7 +29,7 @@ impl Codec for Decimal {
         let string = reader.kind(node).is_text().then(|| reader.doc.string(node.index()));
         let Some(text) = string.filter(|text| is_number(text)).or_else(|| number(reader, node))
         else {
-            return reader.reshape(node, &Shape::Float, Self::read);
+            return coerce_to_shape(reader, node, &Shape::Float, Self::read);
         };
         reader.notes.add_role(node.index(), Role::Number);
         parse(&text)
@@ -39,6 +41,6 @@ impl Codec for Decimal {
         node: Node,
         _: Option<&mut Whole<Self>>,
     ) -> Option<Whole<Self>> {
-        reader.whole(node, Some(|value| Some(format!("\"{value}\""))), Self::read)
+        read_whole(reader, node, Some(|value| Some(format!("\"{value}\""))), Self::read)
     }
 }

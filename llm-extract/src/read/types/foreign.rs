@@ -8,11 +8,16 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::dates::DateForm;
+use super::dates::{DateForm, read_date};
 use super::names::{self, Names};
 use crate::json::{Exact, Kind, Tree};
+use crate::read::coerce::structure::read_embedded;
+use crate::read::derived::field::in_field;
 use crate::read::derived::shared::take_keys;
+use crate::read::expected::wrong_shape;
+use crate::read::partial::whole::read_whole;
 use crate::read::types::value::json_object;
+use crate::read::validate::json_rules::check_against_schema;
 use crate::read::{At, Codec, Node, Note, Reader, Role, Whole};
 use crate::report::Issue;
 use crate::schema::described;
@@ -116,10 +121,10 @@ impl<T: ForeignType> Codec for Foreign<T> {
         if (reader.kind(node).is_text() || reader.kind(node).is_container())
             && let Some(form) = described::<Self>().graph.format().and_then(DateForm::of)
         {
-            return reader.date(node, form, T::from_json).map(Self);
+            return read_date(reader, node, form, T::from_json).map(Self);
         }
         let keys = node.is(Node::SHARED).then(T::keys).flatten();
-        reader.deserialize::<Self, T>(node, keys, T::from_json).map(Self)
+        read_with_serde::<Self, T>(reader, node, keys, T::from_json).map(Self)
     }
 
     fn grow(
@@ -127,7 +132,7 @@ impl<T: ForeignType> Codec for Foreign<T> {
         node: Node,
         _: Option<&mut Whole<Self>>,
     ) -> Option<Whole<Self>> {
-        reader.whole(node, None, Self::read)
+        read_whole(reader, node, None, Self::read)
     }
 }
 
@@ -135,6 +140,7 @@ impl<T: ForeignType> Codec for Foreign<T> {
 /// `[generic parameters] type => what it decodes to`.
 macro_rules! through_serde {
     ($([$($generics:tt)*] $type:ty => $decoded:ty),*) => {const _: () = {
+        use crate::read::partial::whole::read_whole;
         use crate::read::{Codec, Foreign, ForeignType, Node, Reader, Whole};
         use crate::shape::{Depth, Describe};
         $(
@@ -152,7 +158,7 @@ macro_rules! through_serde {
                 }
 
                 fn grow(reader: &mut Reader<'_>, node: Node, _: Option<&mut Self::Draft>) -> Option<Self::Draft> {
-                    reader.whole(node, None, Self::read)
+                    read_whole(reader, node, None, Self::read)
                 }
             }
         )*
@@ -160,143 +166,144 @@ macro_rules! through_serde {
 }
 pub(crate) use through_serde;
 
-impl Reader<'_> {
-    /// Reads a field with the user's own function. `S` describes what that function takes.
-    pub fn field_with<S: Codec, T>(
-        &mut self,
-        at: At,
-        read: fn(&Value) -> serde_json::Result<T>,
-    ) -> Option<T> {
-        self.field_by(at, |reader, node| {
-            reader.check_wire::<S>(node)?;
-            reader.deserialize::<S, T>(node, None, read)
+/// Reads a field with the user's own function. `S` describes what that function takes.
+pub fn read_field_with<S: Codec, T>(
+    reader: &mut Reader<'_>,
+    at: At,
+    read: fn(&Value) -> serde_json::Result<T>,
+) -> Option<T> {
+    in_field(reader, at, |reader, node| {
+        check_wire::<S>(reader, node)?;
+        read_with_serde::<S, T>(reader, node, None, read)
+    })
+}
+
+/// Runs the checks of the derived types in `S`, which serde would skip. A value that cannot be
+/// read as `S` cannot be checked, so it fails, unless it is null.
+fn check_wire<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<()> {
+    if matches!(reader.kind(node), Kind::Absent | Kind::Null) || !described::<S>().has_checks {
+        return Some(());
+    }
+    let (mark, options) = (reader.mark(), reader.options);
+    // The function decides what is accepted. This reading only finds what to check.
+    reader.options.coerce = true;
+    let value = S::read(reader, node);
+    reader.options = options;
+    reader.coercions.repairs.truncate(mark.repairs);
+    note_given(reader, node, &Tree::read(reader.doc, node.index()), mark.claims);
+    run_rules_before_conversion::<S>(reader, &value?);
+    reader.claims.release(mark.claims);
+    Some(())
+}
+
+/// `own_keys` are those that a flattened `T` takes, if it can say.
+pub(crate) fn read_with_serde<S: Describe, T>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    own_keys: Names,
+    read: fn(&Value) -> serde_json::Result<T>,
+) -> Option<T> {
+    if node.is_absent() {
+        return wrong_shape(reader, node, shape_of::<S, Zero>());
+    }
+    let graph = || &described::<S>().graph;
+    let claims = reader.claims.len();
+    let mut value = if node.is(Node::SHARED) {
+        let known = own_keys.map(<[_]>::to_vec).or_else(|| graph().keys());
+        let mut keys =
+            take_keys(reader, node, |key| known.as_ref().is_none_or(|known| known.contains(&key)));
+        if own_keys.is_none() && graph().ignores_unknown_keys() {
+            // A schema does not list aliases, so any unclaimed key may be one.
+            keys.extend(reader.doc.keys(node.index()).filter(|&key| !reader.claims.has(key)));
+        }
+        for &key in &keys {
+            require_exact_numbers(reader, key + 1)?;
+            if !reader.claims.has(key) {
+                reader.notes.add(key + 1, Note::Given(Tree::read(reader.doc, key + 1)));
+            }
+        }
+        Value::Object(json_object(
+            reader,
+            &keys.iter().map(|&key| (key, key + 1)).collect::<Vec<_>>(),
+        )?)
+    } else {
+        require_exact_numbers(reader, node.index())?;
+        reader.notes.add_role(node.index(), Role::Foreign);
+        Value::read(reader, Node::new(node.index()))?
+    };
+    let has_quotes = || !reader.options.is_stored && described::<S>().has_quotes;
+    if reader.kind(node).is_container() && (reader.options.form.is_lowered() || has_quotes()) {
+        let (tree, mut raised) = (graph().raise_root(&Tree::from(&value)), None);
+        // A map that came as a list may have had a key twice. Only reading it again shows that.
+        read_embedded(
+            reader,
+            &tree.to_string(),
+            reader.doc.span(node.index()),
+            Node::new(0),
+            None,
+            &mut |r, n| raised = Value::read(r, n),
+        );
+        note_given(reader, node, &tree, claims);
+        value = raised?;
+    }
+    let read_value = check_conversion(reader, node, read(&value))?;
+    // A wire type with checks has been read once already, and that ran all of them.
+    if !described::<S>().has_checks {
+        check_against_schema(reader, node, graph(), &value, &|value| read(value).is_ok());
+    }
+    Some(read_value)
+}
+
+/// Notes that serde code gets `tree` for `node`. Of a shared object it gets only the keys that
+/// were claimed since there were `claims`.
+fn note_given(reader: &mut Reader<'_>, node: Node, tree: &Tree, claims: usize) {
+    if !node.is(Node::SHARED) {
+        return reader.notes.add(node.index(), Note::Given(tree.clone()));
+    }
+    for &key in reader.claims.since(claims) {
+        let name = reader.doc.string(key);
+        reader.notes.add(key, Note::Means((*name).into()));
+        reader.notes.add(key + 1, tree.get(&name).cloned().map_or(Note::Ignored, Note::Given));
+    }
+}
+
+/// Refuses any number in a value that serde would pass on rounded.
+pub(crate) fn require_exact_numbers(reader: &mut Reader<'_>, at: usize) -> Option<()> {
+    let doc = reader.doc;
+    let is_exact = |text: &str| {
+        let passed = super::value::number(text);
+        passed.is_some_and(|passed| {
+            let as_float = || passed.as_f64().map(|float| Exact::new(&format!("{float:e}")));
+            passed.is_u64() || passed.is_i64() || as_float() == Some(Exact::new(text))
         })
+    };
+    match (at..doc.after(at)).find(|&at| doc.kind(at) == Kind::Number && !is_exact(doc.raw(at))) {
+        Some(at) => reader.refuse("precision", Node::new(at), || {
+            "a number of at most 15 digits, or a string".to_owned()
+        }),
+        None => Some(()),
     }
+}
 
-    /// Runs the checks of the derived types in `S`, which serde would skip. A value that cannot be
-    /// read as `S` cannot be checked, so it fails, unless it is null.
-    fn check_wire<S: Codec>(&mut self, node: Node) -> Option<()> {
-        if matches!(self.kind(node), Kind::Absent | Kind::Null) || !described::<S>().has_checks {
-            return Some(());
-        }
-        let (mark, options) = (self.mark(), self.options);
-        // The function decides what is accepted. This reading only finds what to check.
-        self.options.coerce = true;
-        let value = S::read(self, node);
-        self.options = options;
-        self.coercions.repairs.truncate(mark.repairs);
-        self.note_given(node, &Tree::read(self.doc, node.index()), mark.claims);
-        self.judge::<S>(&value?);
-        self.claims.release(mark.claims);
-        Some(())
-    }
+/// Reports the error of a conversion.
+pub fn check_conversion<T, E: Display>(
+    reader: &mut Reader<'_>,
+    node: Node,
+    result: Result<T, E>,
+) -> Option<T> {
+    let report = |error: E| {
+        reader.report(|reader| Issue {
+            message: Some(excerpt(&error.to_string(), 300)),
+            ..reader.issue("invalid", node, "a valid value")
+        });
+    };
+    result.map_err(report).ok()
+}
 
-    /// `own_keys` are those that a flattened `T` takes, if it can say.
-    pub(crate) fn deserialize<S: Describe, T>(
-        &mut self,
-        node: Node,
-        own_keys: Names,
-        read: fn(&Value) -> serde_json::Result<T>,
-    ) -> Option<T> {
-        if node.is_absent() {
-            return self.wrong_shape(node, shape_of::<S, Zero>());
-        }
-        let graph = || &described::<S>().graph;
-        let claims = self.claims.len();
-        let mut value = if node.is(Node::SHARED) {
-            let known = own_keys.map(<[_]>::to_vec).or_else(|| graph().keys());
-            let mut keys = take_keys(self, node, |key| {
-                known.as_ref().is_none_or(|known| known.contains(&key))
-            });
-            if own_keys.is_none() && graph().ignores_unknown_keys() {
-                // A schema does not list aliases, so any unclaimed key may be one.
-                keys.extend(self.doc.keys(node.index()).filter(|&key| !self.claims.has(key)));
-            }
-            for &key in &keys {
-                self.exact_numbers(key + 1)?;
-                if !self.claims.has(key) {
-                    self.notes.add(key + 1, Note::Given(Tree::read(self.doc, key + 1)));
-                }
-            }
-            Value::Object(json_object(
-                self,
-                &keys.iter().map(|&key| (key, key + 1)).collect::<Vec<_>>(),
-            )?)
-        } else {
-            self.exact_numbers(node.index())?;
-            self.notes.add_role(node.index(), Role::Foreign);
-            Value::read(self, Node::new(node.index()))?
-        };
-        let has_quotes = || !self.options.is_stored && described::<S>().has_quotes;
-        if self.kind(node).is_container() && (self.options.form.is_lowered() || has_quotes()) {
-            let (tree, mut raised) = (graph().raise_root(&Tree::from(&value)), None);
-            // A map that came as a list may have had a key twice. Only reading it again shows that.
-            self.within(
-                &tree.to_string(),
-                self.doc.span(node.index()),
-                Node::new(0),
-                None,
-                &mut |r, n| raised = Value::read(r, n),
-            );
-            self.note_given(node, &tree, claims);
-            value = raised?;
-        }
-        let read_value = self.convert(node, read(&value))?;
-        // A wire type with checks has been read once already, and that ran all of them.
-        if !described::<S>().has_checks {
-            self.check_sent(node, graph(), &value, &|value| read(value).is_ok());
-        }
-        Some(read_value)
-    }
-
-    /// Notes that serde code gets `tree` for `node`. Of a shared object it gets only the keys that
-    /// were claimed since there were `claims`.
-    fn note_given(&mut self, node: Node, tree: &Tree, claims: usize) {
-        if !node.is(Node::SHARED) {
-            return self.notes.add(node.index(), Note::Given(tree.clone()));
-        }
-        for &key in self.claims.since(claims) {
-            let name = self.doc.string(key);
-            self.notes.add(key, Note::Means((*name).into()));
-            self.notes.add(key + 1, tree.get(&name).cloned().map_or(Note::Ignored, Note::Given));
-        }
-    }
-
-    /// Refuses any number in a value that serde would pass on rounded.
-    pub(crate) fn exact_numbers(&mut self, at: usize) -> Option<()> {
-        let doc = self.doc;
-        let is_exact = |text: &str| {
-            let passed = super::value::number(text);
-            passed.is_some_and(|passed| {
-                let as_float = || passed.as_f64().map(|float| Exact::new(&format!("{float:e}")));
-                passed.is_u64() || passed.is_i64() || as_float() == Some(Exact::new(text))
-            })
-        };
-        match (at..doc.after(at)).find(|&at| doc.kind(at) == Kind::Number && !is_exact(doc.raw(at)))
-        {
-            Some(at) => self.refuse("precision", Node::new(at), || {
-                "a number of at most 15 digits, or a string".to_owned()
-            }),
-            None => Some(()),
-        }
-    }
-
-    /// Reports the error of a conversion.
-    pub fn convert<T, E: Display>(&mut self, node: Node, result: Result<T, E>) -> Option<T> {
-        let report = |error: E| {
-            self.report(|reader| Issue {
-                message: Some(excerpt(&error.to_string(), 300)),
-                ..reader.issue("invalid", node, "a valid value")
-            });
-        };
-        result.map_err(report).ok()
-    }
-
-    /// Runs the business rules of a value that is about to be converted, if they are asked for.
-    pub fn judge<S: Codec>(&mut self, value: &S::Decoded) {
-        self.conversions.any = true;
-        if let Some(Ok(())) = self.conversions.verdict {
-            self.conversions.verdict = Some(S::rules(value));
-        }
+/// Runs the business rules of a value that is about to be converted, if they are asked for.
+pub fn run_rules_before_conversion<S: Codec>(reader: &mut Reader<'_>, value: &S::Decoded) {
+    reader.conversions.any = true;
+    if let Some(Ok(())) = reader.conversions.verdict {
+        reader.conversions.verdict = Some(S::rules(value));
     }
 }

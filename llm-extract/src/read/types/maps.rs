@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
 use crate::json::{Doc, Kind};
+use crate::read::coerce::structure::coerce_to_shape;
+use crate::read::derived::object::{repeated_key, report_two_values};
 use crate::read::derived::shared::take_keys;
+use crate::read::partial::grow_map;
 use crate::read::{Codec, Node, Note, Reader, Step};
 use crate::report::{Rejection, RepairKind};
 use crate::schema::{KEY, VALUE};
@@ -52,7 +55,7 @@ pub(crate) fn read_entries<K, V>(
     read_value: impl Fn(&mut Reader<'_>, Node) -> Option<V>,
     mut insert: impl FnMut(K, V) -> bool,
 ) -> Option<()> {
-    let (mut sound, mut repeats) = (true, Vec::new());
+    let (mut is_valid, mut repeats) = (true, Vec::new());
     for &(key, value) in entries {
         let read = |r: &mut Reader<'_>| {
             let key = read_key(r, Node::new(key).with(Node::KEY));
@@ -60,10 +63,10 @@ pub(crate) fn read_entries<K, V>(
         };
         match reader.under(Step::Key(key), read) {
             (Some(k), Some(v)) => repeats.extend((!insert(k, v)).then_some((key, value))),
-            _ => sound = false,
+            _ => is_valid = false,
         }
     }
-    (sound && (repeats.is_empty() || repeats_agree(reader, entries, &repeats))).then_some(())
+    (is_valid && (repeats.is_empty() || repeats_agree(reader, entries, &repeats))).then_some(())
 }
 
 /// Whether each repeated key is spelled as before and has the same value.
@@ -80,8 +83,8 @@ fn repeats_agree(
         }
     }
     repeats.iter().all(|&(key, value)| match first.get(&doc.string(key)) {
-        Some(&earlier) if earlier != value => reader.repeated_key(earlier, key, value),
-        _ => reader.two_values(key, value),
+        Some(&earlier) if earlier != value => repeated_key(reader, earlier, key, value),
+        _ => report_two_values(reader, key, value),
     })
 }
 
@@ -93,7 +96,7 @@ macro_rules! maps {
 
             fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded> {
                 let Some(entries) = entries(reader, node) else {
-                    return reader.reshape(node, shape_of::<Self, Zero>(), Self::read);
+                    return coerce_to_shape(reader, node, shape_of::<Self, Zero>(), Self::read);
                 };
                 let mut map = Self::Decoded::default();
                 read_entries(reader, &entries, K::read, V::read, |key, value| map.insert(key, value).is_none())?;
@@ -101,7 +104,7 @@ macro_rules! maps {
             }
 
             fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut Self::Draft>) -> Option<Self::Draft> {
-                reader.grow_map::<V>(node, draft)
+                grow_map::<V>(reader, node, draft)
             }
 
             fn validate(reader: &mut Reader<'_>, map: &Self::Decoded) {

@@ -1,6 +1,6 @@
 //! How each type of the standard library, and of other crates, is read.
 
-mod collections;
+pub(super) mod collections;
 pub(super) mod dates;
 #[cfg(feature = "decimal")]
 mod decimal;
@@ -10,5 +10,5 @@ pub(super) mod maps;
 mod names;
 pub(super) mod scalars;
 pub(super) mod stand_in;
-mod tuple;
+pub(super) mod tuple;
 pub(super) mod value;

@@ -8,13 +8,13 @@ pub(crate) type Names = Option<&'static [&'static str]>;
 /// `None` for anything but a plain struct.
 pub(crate) fn of<T: DeserializeOwned>() -> Names {
     let mut names = None;
-    _ = T::deserialize(Asker(&mut names));
+    _ = T::deserialize(FieldNames(&mut names));
     names
 }
 
-struct Asker<'a>(&'a mut Names);
+struct FieldNames<'a>(&'a mut Names);
 
-impl<'de> Deserializer<'de> for Asker<'_> {
+impl<'de> Deserializer<'de> for FieldNames<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {

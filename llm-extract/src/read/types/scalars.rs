@@ -7,6 +7,11 @@ use std::sync::Arc;
 
 use super::value::{is_rounded, refuse_rounding};
 use crate::json::{Exact, Kind, Tree, is_number, may_be_grouped, ungrouped};
+use crate::read::coerce::structure::coerce_to_shape;
+use crate::read::derived::variant::read_unit;
+use crate::read::expected::wrong_shape;
+use crate::read::partial::grow_string;
+use crate::read::partial::whole::read_complete;
 use crate::read::{Codec, Node, Reader, placeholder};
 use crate::report::RepairKind;
 use crate::shape::{Shape, Zero, shape_of};
@@ -79,7 +84,9 @@ fn float<T: FromStr + ToString + Copy + Into<f64>>(
     node: Node,
     read: fn(&mut Reader<'_>, Node) -> Option<T>,
 ) -> Option<T> {
-    let Some(text) = number(reader, node) else { return reader.reshape(node, &Shape::Float, read) };
+    let Some(text) = number(reader, node) else {
+        return coerce_to_shape(reader, node, &Shape::Float, read);
+    };
     match text.parse().ok().filter(|&value: &T| value.into().is_finite()) {
         Some(value) if is_rounded(reader, &text, &value) => refuse_rounding(reader, node),
         Some(value) => Some(value),
@@ -94,7 +101,9 @@ fn integer<T: FromStr>(
     shape: &'static Shape,
     read: fn(&mut Reader<'_>, Node) -> Option<T>,
 ) -> Option<T> {
-    let Some(text) = number(reader, node) else { return reader.reshape(node, shape, read) };
+    let Some(text) = number(reader, node) else {
+        return coerce_to_shape(reader, node, shape, read);
+    };
     if let Ok(value) = text.parse() {
         return Some(value);
     }
@@ -104,7 +113,7 @@ fn integer<T: FromStr>(
         || may_be_grouped(&text)
         || !reader.options.coerce && text.contains(['.', 'e', 'E'])
     {
-        return reader.wrong_shape(node, shape);
+        return wrong_shape(reader, node, shape);
     }
     if let Some(digits) = exact.scaled(0)
         && let Ok(value) = digits.parse()
@@ -129,7 +138,7 @@ macro_rules! when_complete {
 
         #[inline]
         fn grow(reader: &mut Reader<'_>, node: Node, _: Option<&mut Self>) -> Option<Self> {
-            reader.complete(node, Self::read)
+            crate::read::partial::whole::read_complete(reader, node, Self::read)
         }
     };
 }
@@ -191,7 +200,7 @@ impl Codec for bool {
             Kind::False => Some(false),
             _ => match unquoted(reader, node, meaning) {
                 Some(text) => Some(text.eq_ignore_ascii_case("true")),
-                None => reader.reshape(node, &Shape::Bool, Self::read),
+                None => coerce_to_shape(reader, node, &Shape::Bool, Self::read),
             },
         }
     }
@@ -201,7 +210,11 @@ impl Codec for () {
     when_complete!();
 
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
-        if node.is_absent() { reader.wrong_shape(node, &Shape::Null) } else { reader.unit(node) }
+        if node.is_absent() {
+            wrong_shape(reader, node, &Shape::Null)
+        } else {
+            read_unit(reader, node)
+        }
     }
 }
 
@@ -211,7 +224,7 @@ impl Codec for char {
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
         let text = reader.kind(node).is_text().then(|| reader.doc.string(node.index()));
         text.and_then(|text| text.parse().ok())
-            .or_else(|| reader.reshape(node, &Shape::Char, Self::read))
+            .or_else(|| coerce_to_shape(reader, node, &Shape::Char, Self::read))
     }
 }
 
@@ -232,19 +245,19 @@ impl Codec for String {
                 placeholder::check(reader, node, &text);
                 Some(text.into_owned())
             }
-            Kind::Number if reader.options.coerce && !node.is(Node::GUESSED) => {
+            Kind::Number if reader.options.coerce && !node.is(Node::COERCED) => {
                 let text = reader.doc.raw(node.index());
                 reader.coerced(RepairKind::NumberAsText, node.index(), text.into());
                 Some(text.to_owned())
             }
-            _ => reader.reshape(node, &Shape::Text, Self::read),
+            _ => coerce_to_shape(reader, node, &Shape::Text, Self::read),
         }
     }
 
     fn grow(reader: &mut Reader<'_>, node: Node, draft: Option<&mut Self>) -> Option<Self> {
         match reader.kind(node) {
-            Kind::Absent => reader.grow_string(draft),
-            _ => reader.complete(node, Self::read),
+            Kind::Absent => grow_string(reader, draft),
+            _ => read_complete(reader, node, Self::read),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 
+use crate::read::partial::whole::read_whole;
 use crate::read::{Codec, Foreign, ForeignType, Node, Reader, Whole};
 use crate::shape::{Depth, Describe};
 
@@ -52,7 +53,7 @@ where
     }
 
     fn grow(reader: &mut Reader<'_>, node: Node, _: Option<&mut Whole<T>>) -> Option<Whole<T>> {
-        reader.whole(node, None, Self::read)
+        read_whole(reader, node, None, Self::read)
     }
 }
 

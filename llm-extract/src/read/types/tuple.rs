@@ -1,37 +1,36 @@
 //! Tuples: a list of fixed length, or under a dialect an object with a key for each item.
 
 use crate::json::Kind;
+use crate::read::coerce::structure::coerce_to_shape;
+use crate::read::derived::object::assign_key;
+use crate::read::expected::wrong_shape;
+use crate::read::partial::whole::read_whole;
 use crate::read::{Codec, Node, Note, Reader, Step, Whole};
 use crate::report::Rejection;
 use crate::schema::item_name;
 use crate::shape::{Zero, shape_of};
 
-impl Reader<'_> {
-    /// Finds a tuple's items, some of which may be absent. `None` if `node` is no such tuple.
-    pub(crate) fn match_items(&mut self, node: Node, slots: &mut [Node]) -> Option<bool> {
-        let (doc, at) = (self.doc, node.index());
-        match self.kind(node) {
-            Kind::List if doc.items(at).count() <= slots.len() => {
-                slots
-                    .iter_mut()
-                    .zip(doc.items(at))
-                    .for_each(|(slot, item)| *slot = Node::new(item));
-                Some(true)
-            }
-            Kind::Object if self.options.form.is_lowered() => {
-                let len = slots.len();
-                let index = |key| (0..len).find(|&index| doc.string(key) == item_name(index));
-                let keys: Vec<_> =
-                    doc.keys(at).map(|key| Some((key, index(key)?))).collect::<Option<_>>()?;
-                let sound =
-                    keys.into_iter().all(|(key, index)| self.assign(&mut slots[index], key, false));
-                let items =
-                    slots.iter().take_while(|slot| !slot.is_absent()).map(|slot| slot.index());
-                self.notes.add(at, Note::Items(items.collect()));
-                Some(sound)
-            }
-            _ => None,
+/// Finds a tuple's items, some of which may be absent. `None` if `node` is no such tuple.
+pub(crate) fn match_items(reader: &mut Reader<'_>, node: Node, slots: &mut [Node]) -> Option<bool> {
+    let (doc, at) = (reader.doc, node.index());
+    match reader.kind(node) {
+        Kind::List if doc.items(at).count() <= slots.len() => {
+            slots.iter_mut().zip(doc.items(at)).for_each(|(slot, item)| *slot = Node::new(item));
+            Some(true)
         }
+        Kind::Object if reader.options.form.is_lowered() => {
+            let len = slots.len();
+            let index = |key| (0..len).find(|&index| doc.string(key) == item_name(index));
+            let keys: Vec<_> =
+                doc.keys(at).map(|key| Some((key, index(key)?))).collect::<Option<_>>()?;
+            let is_valid = keys
+                .into_iter()
+                .all(|(key, index)| assign_key(reader, &mut slots[index], key, false));
+            let items = slots.iter().take_while(|slot| !slot.is_absent()).map(|slot| slot.index());
+            reader.notes.add(at, Note::Items(items.collect()));
+            Some(is_valid)
+        }
+        _ => None,
     }
 }
 
@@ -43,18 +42,18 @@ macro_rules! tuples {
 
             fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded> {
                 let (mut slots, shape) = ([Node::ABSENT; $len], shape_of::<Self, Zero>());
-                let Some(sound) = reader.match_items(node, &mut slots) else {
-                    return reader.reshape(node, shape, Self::read);
+                let Some(is_valid) = match_items(reader, node, &mut slots) else {
+                    return coerce_to_shape(reader, node, shape, Self::read);
                 };
                 if slots.iter().any(|slot| slot.is_absent()) {
-                    return reader.wrong_shape(node, shape);
+                    return wrong_shape(reader, node, shape);
                 }
                 let items = ($(reader.under(Step::Index($index), |r| $item::read(r, slots[$index])),)*);
-                Some(($(items.$index?,)*)).filter(|_| sound)
+                Some(($(items.$index?,)*)).filter(|_| is_valid)
             }
 
             fn grow(reader: &mut Reader<'_>, node: Node, _: Option<&mut Self::Draft>) -> Option<Self::Draft> {
-                reader.whole(node, None, Self::read)
+                read_whole(reader, node, None, Self::read)
             }
 
             fn validate(reader: &mut Reader<'_>, value: &Self::Decoded) {

@@ -5,8 +5,9 @@ use serde_json::{Map, Number, Value};
 
 use super::scalars::when_complete;
 use crate::json::{Exact, Kind};
-use crate::read::types::maps::entries;
-use crate::read::types::maps::read_entries;
+use crate::read::coerce::structure::coerce_to_shape;
+use crate::read::expected::wrong_shape;
+use crate::read::types::maps::{entries, read_entries};
 use crate::read::{Codec, Node, Reader};
 use crate::shape::{Shape, Zero, shape_of};
 
@@ -64,7 +65,7 @@ impl Codec for Value {
             Kind::List => Vec::<Self>::read(reader, node).map(Self::Array),
             Kind::Object => Map::read(reader, node).map(Self::Object),
             kind if kind.is_text() => Some(Self::String(reader.doc.string(node.index()).into())),
-            _ => reader.wrong_shape(node, &Shape::Any),
+            _ => wrong_shape(reader, node, &Shape::Any),
         }
     }
 }
@@ -75,7 +76,7 @@ impl Codec for Map<String, Value> {
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self> {
         match entries(reader, node) {
             Some(entries) => json_object(reader, &entries),
-            None => reader.reshape(node, shape_of::<Self, Zero>(), Self::read),
+            None => coerce_to_shape(reader, node, shape_of::<Self, Zero>(), Self::read),
         }
     }
 }

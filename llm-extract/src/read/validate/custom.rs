@@ -2,33 +2,34 @@
 
 use std::fmt::Display;
 
+use super::report_in_field;
 use crate::read::{At, Reader};
 
 /// Wraps the error of a user's function, so that `complaint` can be chosen by the error's type.
-pub struct Said<E>(pub E);
+pub struct UserError<E>(pub E);
 
-pub struct Complaint {
+pub struct CodeAndMessage {
     code: Option<String>,
     message: String,
 }
 
 /// For any error that is `Display`. The validator crate's error has an inherent method of the same
 /// name, which is chosen first and keeps its code.
-pub trait Displayed {
-    fn complaint(self) -> Complaint;
+pub trait DisplayedError {
+    fn code_and_message(self) -> CodeAndMessage;
 }
 
-impl<E: Display> Displayed for Said<E> {
-    fn complaint(self) -> Complaint {
-        Complaint { code: None, message: self.0.to_string() }
+impl<E: Display> DisplayedError for UserError<E> {
+    fn code_and_message(self) -> CodeAndMessage {
+        CodeAndMessage { code: None, message: self.0.to_string() }
     }
 }
 
 #[cfg(feature = "validator")]
-impl Said<validator::ValidationError> {
-    pub fn complaint(self) -> Complaint {
+impl UserError<validator::ValidationError> {
+    pub fn code_and_message(self) -> CodeAndMessage {
         let validator::ValidationError { code, message, .. } = self.0;
-        Complaint {
+        CodeAndMessage {
             message: message.unwrap_or(code.clone()).into_owned(),
             code: Some(code.into_owned()),
         }
@@ -52,24 +53,17 @@ impl<T, E, F: Fn(&T) -> Result<(), E>> Check<T, E, false> for F {
     }
 }
 
-impl Reader<'_> {
-    /// Reports a function's error. The attribute's `code` and `message` override the error's own.
-    #[cold]
-    pub fn custom(
-        &mut self,
-        at: At,
-        complaint: Complaint,
-        code: Option<&str>,
-        message: Option<&str>,
-    ) {
-        let code = code.or(complaint.code.as_deref()).unwrap_or("custom");
-        self.complain(at, code, message.or(Some(&complaint.message)), &|| {
-            "a valid value".to_owned()
-        });
-    }
-
-    /// How many issues have been found.
-    pub fn faults(&self) -> usize {
-        self.issues.count()
-    }
+/// Reports a function's error. The attribute's `code` and `message` override the error's own.
+#[cold]
+pub fn report_custom(
+    reader: &mut Reader<'_>,
+    at: At,
+    code_and_message: CodeAndMessage,
+    code: Option<&str>,
+    message: Option<&str>,
+) {
+    let code = code.or(code_and_message.code.as_deref()).unwrap_or("custom");
+    report_in_field(reader, at, code, message.or(Some(&code_and_message.message)), &|| {
+        "a valid value".to_owned()
+    });
 }

@@ -24,28 +24,26 @@ impl Doubts<Doubt> for Result<(), Doubt> {
     }
 }
 
-impl Reader<'_> {
-    /// Notes the doubts that `function` has about the value at `at`. A field that was left out has
-    /// no token, so they are noted on the object around it.
-    pub fn doubt<'v, T, Kind, D: Doubts<Kind>>(
-        &mut self,
-        at: At,
-        value: &'v T,
-        function: impl FnOnce(&'v T) -> D,
-    ) {
-        // Quiet reads are trials of a union's choices, and a stream's partial values.
-        if self.issues.quiet {
-            return;
-        }
-        let owner = if at.owner.is_absent() { self.owner } else { at.owner };
-        let step = match at.step() {
-            Step::Name(name) => Some(Segment::Key(name.to_owned())),
-            Step::Index(index) => Some(Segment::Index(index)),
-            _ => None,
-        };
-        let path = Path(step.into_iter().collect());
-        for doubt in function(value).all() {
-            self.notes.add(owner.index(), Note::Doubt(doubt.under(&path)));
-        }
+/// Notes the doubts that `function` has about the value at `at`. A field that was left out has
+/// no token, so they are noted on the object around it.
+pub fn collect_doubts<'v, T, Kind, D: Doubts<Kind>>(
+    reader: &mut Reader<'_>,
+    at: At,
+    value: &'v T,
+    function: impl FnOnce(&'v T) -> D,
+) {
+    // Quiet reads are trials of a union's choices, and a stream's partial values.
+    if reader.issues.quiet {
+        return;
+    }
+    let owner = if at.owner.is_absent() { reader.owner } else { at.owner };
+    let step = match at.step() {
+        Step::Name(name) => Some(Segment::Key(name.to_owned())),
+        Step::Index(index) => Some(Segment::Index(index)),
+        _ => None,
+    };
+    let path = Path(step.into_iter().collect());
+    for doubt in function(value).all() {
+        reader.notes.add(owner.index(), Note::Doubt(doubt.under(&path)));
     }
 }

@@ -4,33 +4,36 @@ use crate::read::chosen::Grounded;
 use crate::read::{At, Node, Note, Outline, Reader};
 use crate::shape::{Marks, Shape};
 
-impl Reader<'_> {
-    #[inline]
-    pub fn ground(&mut self, at: At) {
-        if self.notes.are_for_grounding && !at.node.is_absent() {
-            self.mark_grounded(at);
-        }
+#[inline]
+pub fn mark_grounded(reader: &mut Reader<'_>, at: At) {
+    if reader.notes.are_for_grounding && !at.node.is_absent() {
+        note_grounded(reader, at);
     }
+}
 
-    pub(crate) fn next_grounded(&mut self, node: Node, marks: Marks, takes_null: bool) -> Grounded {
-        let is_optional = takes_null && !self.kind(node).is_container();
-        self.notes.grounded_fields += 1;
-        let Marks { is_soft, decimals, .. } = marks;
-        Grounded { is_soft, is_optional, decimals, rank: self.notes.grounded_fields - 1 }
+pub(crate) fn next_grounded(
+    reader: &mut Reader<'_>,
+    node: Node,
+    marks: Marks,
+    takes_null: bool,
+) -> Grounded {
+    let is_optional = takes_null && !reader.kind(node).is_container();
+    reader.notes.grounded_fields += 1;
+    let Marks { is_soft, decimals, .. } = marks;
+    Grounded { is_soft, is_optional, decimals, rank: reader.notes.grounded_fields - 1 }
+}
+
+fn note_grounded(reader: &mut Reader<'_>, at: At) {
+    let Some((shape, marks)) = at.field().map(|it| (it.shape(), it.marks)) else { return };
+    let grounded = next_grounded(reader, at.node, marks, matches!(shape.bare(), Shape::Option(_)));
+    if !at.node.is(Node::SHARED) {
+        return reader.notes.add(at.node.index(), Note::Grounded(grounded));
     }
-
-    fn mark_grounded(&mut self, at: At) {
-        let Some((shape, marks)) = at.field().map(|it| (it.shape(), it.marks)) else { return };
-        let grounded = self.next_grounded(at.node, marks, matches!(shape.bare(), Shape::Option(_)));
-        if !at.node.is(Node::SHARED) {
-            return self.notes.add(at.node.index(), Note::Grounded(grounded));
-        }
-        // The field of a flattened newtype has only some of its object's keys.
-        let (doc, outline) = (self.doc, Outline::of(shape));
-        for key in doc.keys(at.node.index()) {
-            if outline.any_key || outline.has_key(&doc.string(key)) {
-                self.notes.add(key + 1, Note::Grounded(grounded));
-            }
+    // The field of a flattened newtype has only some of its object's keys.
+    let (doc, outline) = (reader.doc, Outline::of(shape));
+    for key in doc.keys(at.node.index()) {
+        if outline.any_key || outline.has_key(&doc.string(key)) {
+            reader.notes.add(key + 1, Note::Grounded(grounded));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use validator::{Validate, ValidationErrors, ValidationErrorsKind};
 
+use crate::read::derived::field::in_field;
 use crate::read::{At, Foreign, Reader};
 use crate::report::Issue;
 use crate::text::excerpt;
@@ -37,38 +38,36 @@ impl<T: Validate> Validate for Foreign<T> {
     }
 }
 
-impl Reader<'_> {
-    pub fn nested(&mut self, at: At, result: Result<(), ValidationErrors>) {
-        let Err(errors) = result else { return };
-        let span = if at.node.is_absent() { 0..0 } else { self.doc.span(at.node.index()) };
-        let is_inside = |it: &mut Issue| {
-            span.start < it.span.start && it.span.end < span.end && it.code != "nested"
-        };
-        let inside: Vec<_> = self.issues.since(0).map(is_inside).collect();
-        let others = inside.iter().rposition(|is_inside| !is_inside).map_or(0, |last| last + 1);
-        let is_plain = at.field().is_some_and(|field| !field.has_function && !field.is_flatten());
-        if is_plain && inside.len() == self.issues.count() {
-            // schemars copies the validator crate's rules into a schema, so the check of the schema
-            // has just found the same faults. The type's own messages take their place.
-            self.issues.rewind(others);
-        } else if inside.contains(&true) {
-            // A derived type in it was checked as it was read, and that gave better paths.
-            return;
-        }
-        let mut found = Vec::new();
-        gather(&errors, "", &mut found);
-        found.sort();
-        self.field_by(at, |reader, node| {
-            for (path, message) in found {
-                let (path, message) = (path.trim_start_matches('.'), Some(excerpt(&message, 400)));
-                reader.report(|reader| Issue {
-                    path: path.to_owned(),
-                    message,
-                    ..reader.issue("nested", node, "a valid value")
-                });
-            }
-        });
+pub fn check_nested(reader: &mut Reader<'_>, at: At, result: Result<(), ValidationErrors>) {
+    let Err(errors) = result else { return };
+    let span = if at.node.is_absent() { 0..0 } else { reader.doc.span(at.node.index()) };
+    let is_inside = |it: &mut Issue| {
+        span.start < it.span.start && it.span.end < span.end && it.code != "nested"
+    };
+    let inside: Vec<_> = reader.issues.since(0).map(is_inside).collect();
+    let others = inside.iter().rposition(|is_inside| !is_inside).map_or(0, |last| last + 1);
+    let is_plain = at.field().is_some_and(|field| !field.has_function && !field.is_flatten());
+    if is_plain && inside.len() == reader.issues.count() {
+        // schemars copies the validator crate's rules into a schema, so the check of the schema
+        // has just found the same faults. The type's own messages take their place.
+        reader.issues.rewind(others);
+    } else if inside.contains(&true) {
+        // A derived type in it was checked as it was read, and that gave better paths.
+        return;
     }
+    let mut found = Vec::new();
+    gather(&errors, "", &mut found);
+    found.sort();
+    in_field(reader, at, |reader, node| {
+        for (path, message) in found {
+            let (path, message) = (path.trim_start_matches('.'), Some(excerpt(&message, 400)));
+            reader.report(|reader| Issue {
+                path: path.to_owned(),
+                message,
+                ..reader.issue("nested", node, "a valid value")
+            });
+        }
+    });
 }
 
 /// The path and the words of each error.

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use regex::Regex;
 
-use super::Words;
 use super::subjects::Text;
+use super::{Words, check_rule};
 use crate::read::{At, Reader};
 use crate::shape::{Rule, UNSET_REGEX};
 
@@ -65,30 +65,41 @@ impl<T: MayBeUnset> MayBeUnset for Arc<T> {
     }
 }
 
-impl Reader<'_> {
-    /// Notes that a rule cannot run, which is the program's fault and not the reply's.
-    #[cold]
-    pub fn unset_regex(&mut self, at: At) {
-        self.issues.regex_error = Some(UNSET_REGEX);
-        self.require(at, false, Rule::UnsetRegex, ("regex", None));
-    }
+/// Notes that a rule cannot run, which is the program's fault and not the reply's.
+#[cold]
+pub fn report_unset_regex(reader: &mut Reader<'_>, at: At) {
+    reader.issues.regex_error = Some(UNSET_REGEX);
+    check_rule(reader, at, false, Rule::UnsetRegex, ("regex", None));
+}
 
-    pub fn pattern(&mut self, at: At, value: &impl Text, pattern: &Pattern, words: Words) {
-        // The derive has checked the syntax, so only a regex past the size limit can fail.
-        match pattern.1.get_or_init(|| Regex::new(pattern.0).ok()) {
-            Some(regex) => self.regex(at, value, regex, words),
-            None => self.require(
-                at,
-                false,
-                Rule::Note("a match for a regex that is too large to compile"),
-                words,
-            ),
-        }
+pub fn check_pattern(
+    reader: &mut Reader<'_>,
+    at: At,
+    value: &impl Text,
+    pattern: &Pattern,
+    words: Words,
+) {
+    // The derive has checked the syntax, so only a regex past the size limit can fail.
+    match pattern.1.get_or_init(|| Regex::new(pattern.0).ok()) {
+        Some(regex) => check_regex(reader, at, value, regex, words),
+        None => check_rule(
+            reader,
+            at,
+            false,
+            Rule::Note("a match for a regex that is too large to compile"),
+            words,
+        ),
     }
+}
 
-    pub fn regex(&mut self, at: At, value: &impl Text, regex: &Regex, words: Words) {
-        if value.text().is_some_and(|text| !regex.is_match(text)) {
-            self.require(at, false, Rule::Pattern(regex.to_string()), words);
-        }
+pub fn check_regex(
+    reader: &mut Reader<'_>,
+    at: At,
+    value: &impl Text,
+    regex: &Regex,
+    words: Words,
+) {
+    if value.text().is_some_and(|text| !regex.is_match(text)) {
+        check_rule(reader, at, false, Rule::Pattern(regex.to_string()), words);
     }
 }

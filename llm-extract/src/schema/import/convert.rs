@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::keywords::{self, COMPARE, GROUNDED, Holds, SCALE};
 use super::survey::{Id, Member, Survey};
-use super::{MOST_BYTES, MOST_DEPTH, MOST_SCHEMAS};
+use super::{MAX_DEPTH, MAX_SCHEMA_BYTES, MAX_SCHEMAS};
 use crate::json::Tree;
 use crate::schema::SchemaError;
 use crate::schema::build::Builder;
@@ -20,7 +20,7 @@ pub type Built<T = Type> = Result<T, SchemaError>;
 
 /// One condition that a value must meet.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Demand {
+enum Condition {
     /// A subschema's own keywords, apart from `allOf`, `anyOf` and `oneOf`.
     Own(Id),
     /// One of the schemas in its `anyOf` or `oneOf`.
@@ -95,46 +95,52 @@ impl<'s, 't> Converter<'s, 't> {
     /// Counts what is written out, since a small schema can stand for a huge one.
     pub fn spend(&mut self, id: Id, schemas: usize, bytes: usize) -> Built<()> {
         (self.schemas, self.bytes) = (self.schemas + schemas, self.bytes + bytes);
-        if self.bytes > 4 * MOST_BYTES {
+        if self.bytes > 4 * MAX_SCHEMA_BYTES {
             let why = format!(
                 "with each `$ref` and union written out, it is over {} MiB",
-                MOST_BYTES >> 18
+                MAX_SCHEMA_BYTES >> 18
             );
             return Err(self.survey.refuse_whole(id, &why));
         }
-        if self.schemas > MOST_SCHEMAS { Err(self.survey.too_large(id)) } else { Ok(()) }
+        if self.schemas > MAX_SCHEMAS { Err(self.survey.too_large(id)) } else { Ok(()) }
     }
 
     /// The type of a value that meets `demands`, and to which `schemas` apply too.
-    fn with(&mut self, builder: &mut Builder, mut demands: Vec<Demand>, schemas: &[Id]) -> Built {
+    fn with(
+        &mut self,
+        builder: &mut Builder,
+        mut conditions: Vec<Condition>,
+        schemas: &[Id],
+    ) -> Built {
         let (survey, first) = (self.survey, schemas.first().copied().unwrap_or(0));
-        self.spend(first, demands.len(), 0)?;
-        if self.depth > MOST_DEPTH {
+        self.spend(first, conditions.len(), 0)?;
+        if self.depth > MAX_DEPTH {
             return Err(survey.too_deep(first));
         }
         // What is said beside a `$ref` is about this use of the type, and stays out of its definition.
-        let (mut defining, mut remarking) = (Vec::new(), Vec::new());
-        let mut seen: HashSet<_> = demands.iter().copied().collect();
+        let (mut defining, mut annotating) = (Vec::new(), Vec::new());
+        let mut seen: HashSet<_> = conditions.iter().copied().collect();
         let all = self.all_that_apply(schemas)?;
         for &id in &all {
-            let own = self.demands_of(id);
-            if own.is_empty() { &mut remarking } else { &mut defining }.push(id);
-            demands.extend(own.into_iter().filter(|&demand| seen.insert(demand)));
+            let own = self.conditions_of(id);
+            if own.is_empty() { &mut annotating } else { &mut defining }.push(id);
+            conditions.extend(own.into_iter().filter(|&condition| seen.insert(condition)));
         }
         let name = all.iter().find_map(|&id| defined_name(survey, id).or(survey.text(id, "title")));
-        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one((self.foreign, &demands));
+        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one((self.foreign, &conditions));
         let mut error = None;
         let build = |builder: &mut Builder| {
             self.depth += 1;
-            let ty = self.meeting(builder, demands).and_then(|ty| self.annotate(ty, &defining));
+            let ty =
+                self.satisfying(builder, conditions).and_then(|ty| self.annotate(ty, &defining));
             self.depth -= 1;
             ty.map_err(|found| error = Some(found)).unwrap_or_else(|_| never())
         };
-        let ty = builder.guarded(key, name.unwrap_or("Value"), build);
-        error.map_or_else(|| self.annotate(ty, &remarking), Err)
+        let ty = builder.define_if_recursive(key, name.unwrap_or("Value"), build);
+        error.map_or_else(|| self.annotate(ty, &annotating), Err)
     }
 
-    fn demands_of(&self, id: Id) -> Vec<Demand> {
+    fn conditions_of(&self, id: Id) -> Vec<Condition> {
         let is_own = |(keyword, _): &(String, Tree)| {
             let holds = keywords::holds(keyword);
             !["allOf", "anyOf", "oneOf"].contains(&keyword.as_str())
@@ -143,21 +149,21 @@ impl<'s, 't> Converter<'s, 't> {
         let has_own = *self.survey.all[id].tree == Tree::Bool(false)
             || self.survey.entries(id).iter().any(is_own);
         let choices = ["anyOf", "oneOf"].into_iter().filter(|it| self.survey.get(id, it).is_some());
-        let own = has_own.then_some(Demand::Own(id));
-        own.into_iter().chain(choices.map(|keyword| Demand::Choice(id, keyword))).collect()
+        let own = has_own.then_some(Condition::Own(id));
+        own.into_iter().chain(choices.map(|keyword| Condition::Choice(id, keyword))).collect()
     }
 
     /// A union has a choice for each of its schemas, which meets the other demands too.
-    fn meeting(&mut self, builder: &mut Builder, mut demands: Vec<Demand>) -> Built {
+    fn satisfying(&mut self, builder: &mut Builder, mut conditions: Vec<Condition>) -> Built {
         let mut own = Vec::new();
-        for (index, &demand) in demands.iter().enumerate() {
-            match demand {
-                Demand::Own(id) => own.push(id),
-                Demand::Choice(id, keyword) => {
-                    demands.remove(index);
+        for (index, &condition) in conditions.iter().enumerate() {
+            match condition {
+                Condition::Own(id) => own.push(id),
+                Condition::Choice(id, keyword) => {
+                    conditions.remove(index);
                     let choices = self.survey.listed(id, keyword).into_iter();
                     let choices =
-                        choices.map(|choice| self.with(builder, demands.clone(), &[choice]));
+                        choices.map(|choice| self.with(builder, conditions.clone(), &[choice]));
                     return Ok(union(choices.collect::<Built<_>>()?));
                 }
             }
@@ -169,9 +175,9 @@ impl<'s, 't> Converter<'s, 't> {
     fn annotate(&mut self, mut ty: Type, schemas: &[Id]) -> Built {
         let survey = self.survey;
         if schemas.iter().any(|&id| survey.is_nullable(id)) {
-            let default = ty.given.default.take();
+            let default = ty.from_schema.default.take();
             ty = union(vec![ty, Kind::Null.into()]);
-            ty.given.default = default;
+            ty.from_schema.default = default;
         }
         for &id in schemas.iter().rev() {
             let doc = survey.text(id, "description").unwrap_or_default();
@@ -184,7 +190,7 @@ impl<'s, 't> Converter<'s, 't> {
             ty.describe(doc);
             ty.subject().examples.extend(examples.into_iter().cloned());
             if let Some(default) = default.and_then(|default| serde_json::to_value(default).ok()) {
-                ty.given.default = Some(default);
+                ty.from_schema.default = Some(default);
             }
             ty.mark(marks(survey, id));
             self.marked.insert(id);

@@ -2,7 +2,7 @@
 
 use super::keywords::AppliesTo;
 use super::survey::{Id, Survey};
-use super::{MOST_DEPTH, MOST_SCHEMAS};
+use super::{MAX_DEPTH, MAX_SCHEMAS};
 use crate::schema::SchemaError;
 
 /// How many schemas in a row may apply to one value. Each uses stack at each level of a reply.
@@ -28,27 +28,27 @@ impl Survey<'_> {
     fn chain(
         &self,
         id: Id,
-        way: &mut Vec<Id>,
+        path: &mut Vec<Id>,
         known: &mut [Option<usize>],
     ) -> Result<usize, SchemaError> {
-        if let Some(start) = way.iter().position(|&earlier| earlier == id) {
-            let referrer = way[start..].iter().rfind(|&&it| self.all[it].target.is_some());
+        if let Some(start) = path.iter().position(|&earlier| earlier == id) {
+            let referrer = path[start..].iter().rfind(|&&it| self.all[it].target.is_some());
             let why = "it leads back to itself without going into a property or an item";
             return Err(self.refuse(*referrer.unwrap_or(&id), "$ref", why));
         }
-        if way.len() + known[id].unwrap_or(1) > LONGEST_CHAIN {
+        if path.len() + known[id].unwrap_or(1) > LONGEST_CHAIN {
             let why = format!("more than {LONGEST_CHAIN} schemas in a row apply to one value");
             return Err(self.refuse_whole(id, &why));
         }
         if let Some(length) = known[id] {
             return Ok(length);
         }
-        way.push(id);
+        path.push(id);
         let mut length = 1;
         for (next, _) in self.all[id].applies.iter().filter(|(_, to)| *to == AppliesTo::SameValue) {
-            length = length.max(1 + self.chain(*next, way, known)?);
+            length = length.max(1 + self.chain(*next, path, known)?);
         }
-        way.pop();
+        path.pop();
         known[id] = Some(length);
         Ok(length)
     }
@@ -59,7 +59,7 @@ impl Survey<'_> {
         level: usize,
         known: &mut [Option<Extent>],
     ) -> Result<Extent, SchemaError> {
-        if level + known[id].unwrap_or_default().depth > MOST_DEPTH {
+        if level + known[id].unwrap_or_default().depth > MAX_DEPTH {
             return Err(self.too_deep(id));
         }
         if let Some(extent) = known[id] {
@@ -71,7 +71,7 @@ impl Survey<'_> {
             let Extent { schemas, depth } = self.extent(next, level + 1, known)?;
             extent =
                 Extent { schemas: extent.schemas + schemas, depth: extent.depth.max(depth + 1) };
-            if extent.schemas > MOST_SCHEMAS {
+            if extent.schemas > MAX_SCHEMAS {
                 return Err(self.too_large(id));
             }
         }
@@ -80,13 +80,13 @@ impl Survey<'_> {
     }
 
     pub(super) fn too_deep(&self, id: Id) -> SchemaError {
-        let why = format!("with each `$ref` written out, it is over {MOST_DEPTH} schemas deep");
+        let why = format!("with each `$ref` written out, it is over {MAX_DEPTH} schemas deep");
         self.refuse_whole(id, &why)
     }
 
     pub(super) fn too_large(&self, id: Id) -> SchemaError {
         let why =
-            format!("with each `$ref` and union written out, it has over {MOST_SCHEMAS} schemas");
+            format!("with each `$ref` and union written out, it has over {MAX_SCHEMAS} schemas");
         self.refuse_whole(id, &why)
     }
 }

@@ -27,6 +27,9 @@ pub const GROUNDED: &str = "x-grounded";
 pub const SCALE: &str = "x-scale";
 pub const COMPARE: &str = "x-compare";
 
+/// The names that `type` may have.
+pub const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
+
 /// The keywords that limit a single value, whatever is inside it.
 pub const LIMITS: [&str; 14] = [
     "format",

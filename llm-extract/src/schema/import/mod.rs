@@ -18,7 +18,7 @@ pub(super) mod words;
 pub(super) use convert::{Converter, defined_name, is_never, marks};
 pub(super) use foreign::import;
 
-pub(super) const MOST_BYTES: usize = 4 << 20;
+pub(super) const MAX_SCHEMA_BYTES: usize = 4 << 20;
 /// With each reference written out.
-const MOST_SCHEMAS: usize = 100_000;
-const MOST_DEPTH: usize = 128;
+const MAX_SCHEMAS: usize = 100_000;
+const MAX_DEPTH: usize = 128;

@@ -138,9 +138,9 @@ impl<'t> Converter<'_, 't> {
 fn property(name: &str, mut ty: Type, required: bool) -> Property {
     // Pydantic writes a default of null for `name: str = None`, though null is not valid there.
     let takes_null = ty.admits_null();
-    ty.given.default.take_if(|default| default.is_null() && !takes_null);
+    ty.from_schema.default.take_if(|default| default.is_null() && !takes_null);
     let is_nullable = takes_null && !matches!(ty.kind, Kind::Any);
     let absent_is_null =
-        !required && is_nullable && ty.given.default.as_ref().is_none_or(|it| it.is_null());
+        !required && is_nullable && ty.from_schema.default.as_ref().is_none_or(|it| it.is_null());
     Property { required, absent_is_null, ..Property::required(name, ty) }
 }

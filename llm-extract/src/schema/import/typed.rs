@@ -9,9 +9,10 @@ use crate::json::{Exact, Tree};
 use crate::schema::build::Builder;
 use crate::schema::constraint::Constraint;
 use crate::schema::graph::{Kind, Label, Type};
+use crate::schema::rules::canonical;
 
 /// The keywords that a type cannot hold, such as an `enum` of objects. A model is shown them as they are.
-const UNTYPED: [&str; 14] = [
+const SHOWN_AS_JSON: [&str; 14] = [
     "enum",
     "const",
     "not",
@@ -38,14 +39,6 @@ fn is_of(value: &Tree, name: &str) -> bool {
         Tree::Text(_) => name == "string",
         Tree::List(_) => name == "array",
         Tree::Object(_) => name == "object",
-    }
-}
-
-/// Equal for two scalars that JSON Schema takes for the same, such as `1` and `1.0`.
-fn identity(value: &Tree) -> String {
-    match value {
-        Tree::Number(text) => format!("{:?}", Exact::new(text)),
-        other => other.to_string(),
     }
 }
 
@@ -120,12 +113,12 @@ impl<'t> Converter<'_, 't> {
                 survey.get(id, "const").map(|it| vec![it]),
             ];
             for values in lists.into_iter().flatten() {
-                let mut own: HashSet<_> = values.iter().copied().map(identity).collect();
+                let mut own: HashSet<_> = values.iter().copied().map(canonical).collect();
                 self.spend(id, 0, own.iter().map(|value| value.len() + 16).sum())?;
                 if values.iter().any(|value| matches!(value, Tree::List(_) | Tree::Object(_))) {
                     continue;
                 }
-                allowed.get_or_insert(values).retain(|value| own.remove(&identity(value)));
+                allowed.get_or_insert(values).retain(|value| own.remove(&canonical(value)));
             }
         }
         let Some(mut values) = allowed else { return Ok(None) };
@@ -191,7 +184,9 @@ impl<'t> Converter<'_, 't> {
                 let said = match self.foreign {
                     _ if !words::applies_to(keyword, &ty.kind) => None,
                     Some(_) => words::of_foreign_limit(keyword, &value),
-                    None if words::is_noise(keyword, &value, has_format) => Some(String::new()),
+                    None if words::is_left_out_of_prompt(keyword, &value, has_format) => {
+                        Some(String::new())
+                    }
                     None => words::of_limit(keyword, &value),
                 };
                 let Some(words) = said else { continue };
@@ -203,7 +198,7 @@ impl<'t> Converter<'_, 't> {
             }
             // Only a loaded schema has a validator that checks these.
             let others = survey.entries(id).iter().filter(|_| self.foreign.is_none());
-            let others = others.filter(|(keyword, _)| UNTYPED.contains(&keyword.as_str()));
+            let others = others.filter(|(keyword, _)| SHOWN_AS_JSON.contains(&keyword.as_str()));
             let others: Vec<_> = others.cloned().collect();
             self.spend(id, 0, others.iter().map(|(_, value)| value.to_string().len()).sum())?;
             ty.constraints.extend(words::of_others(others));

@@ -37,11 +37,10 @@ pub fn of_limit(keyword: &str, value: &Tree) -> Option<String> {
 
 fn of_format(name: &str) -> Option<String> {
     let words = match name {
-        "email" => "an email address",
-        "uri" => "a URL",
-        "date" => "a date as YYYY-MM-DD",
+        "email" | "uri" | "date" | "date-time" => {
+            return Rule::of_keyword("format", &name.into()).map(|rule| rule.words(""));
+        }
         "time" => "a time as HH:MM:SSZ, or with an offset",
-        "date-time" => "a date and time as YYYY-MM-DDTHH:MM:SSZ, or with an offset",
         "partial-time" => "a time as HH:MM:SS",
         "partial-date-time" => "a date and time as YYYY-MM-DDTHH:MM:SS",
         "iso-time" => "a time as HH:MM:SS, with an offset only if the document gives one",
@@ -70,7 +69,7 @@ pub(super) fn of_foreign_limit(keyword: &str, value: &Tree) -> Option<String> {
 }
 
 /// Whether a limit is not worth a model's attention. It is checked all the same.
-pub(super) fn is_noise(keyword: &str, value: &Tree, has_format: bool) -> bool {
+pub(super) fn is_left_out_of_prompt(keyword: &str, value: &Tree, has_format: bool) -> bool {
     match (keyword, value) {
         // Zod spells out each format as a regex of hundreds of characters.
         ("pattern", Tree::Text(pattern)) => has_format && pattern.len() > 60,

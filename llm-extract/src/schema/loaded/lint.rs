@@ -3,11 +3,11 @@
 
 use std::collections::HashMap;
 
-use super::near::{self, TYPES};
+use super::typos;
 use super::validator::is_number_format;
 use crate::json::Tree;
 use crate::schema::SchemaError;
-use crate::schema::import::keywords::{self, AppliesTo, COMPARE, GROUNDED, Holds, SCALE};
+use crate::schema::import::keywords::{self, AppliesTo, COMPARE, GROUNDED, Holds, SCALE, TYPES};
 use crate::schema::import::survey::{Id, Member, Survey};
 use crate::schema::import::{marks, words};
 use crate::text::{Printable, excerpt};
@@ -48,7 +48,7 @@ fn check_root(survey: &Survey<'_>) -> Result<(), SchemaError> {
         return Err(survey.refuse(0, key, "the schema seems to be under this key; give only that"));
     }
     match unknown.next() {
-        Some((key, value)) if near::keyword(key, value).is_none() => {
+        Some((key, value)) if typos::keyword(key, value).is_none() => {
             let why = format!("it is no keyword; fields go under `properties`, as in {EXAMPLE}");
             Err(survey.refuse(0, key, &why))
         }
@@ -134,7 +134,7 @@ impl Lint<'_, '_> {
                 return Err("it holds one schema, and not a list".to_owned());
             }
             (Some(_), _) => {}
-            (None, _) => match near::keyword(key, value) {
+            (None, _) => match typos::keyword(key, value) {
                 Some(keyword) => {
                     return Err(format!(
                         "it is no keyword, and would not be enforced; write `{keyword}`"
@@ -172,7 +172,7 @@ impl Lint<'_, '_> {
             let what =
                 format!("{:?} is required, but is not among `properties`", excerpt(name, 60));
             let mut names = properties.iter().map(|(own, _)| *own);
-            match names.find(|own| near::is_slip(name, own) && !required.contains(own)) {
+            match names.find(|own| typos::is_typo(name, own) && !required.contains(own)) {
                 Some(own) => return Err(format!("{what}; did you mean {own:?}?")),
                 None if id == 0 => {
                     return Err(format!("{what}; add it there, or take it out of `required`"));

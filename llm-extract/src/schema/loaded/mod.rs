@@ -4,10 +4,10 @@
 //! and `import` makes the same [`TypeGraph`] that a derived type has.
 
 mod lint;
-mod near;
 mod pattern;
 mod standard;
 mod tags;
+mod typos;
 mod validator;
 
 use jsonschema::uri;
@@ -18,7 +18,7 @@ use super::build::Builder;
 use super::graph::{Kind, Type, TypeGraph};
 use super::import::keywords::GROUNDED;
 use super::import::survey::{Id, Survey};
-use super::import::{Converter, MOST_BYTES, defined_name, is_never, marks};
+use super::import::{Converter, MAX_SCHEMA_BYTES, defined_name, is_never, marks};
 use super::{Described, SchemaError};
 use crate::json::Tree;
 use crate::shape::Marks;
@@ -35,8 +35,8 @@ pub(crate) struct Loaded {
 
 pub(crate) fn load(json: &str) -> Result<Loaded, SchemaError> {
     let json = json.trim_start_matches('\u{feff}');
-    if json.len() > MOST_BYTES {
-        return Err(SchemaError::new(format!("the schema is over {} MiB", MOST_BYTES >> 20)));
+    if json.len() > MAX_SCHEMA_BYTES {
+        return Err(SchemaError::new(format!("the schema is over {} MiB", MAX_SCHEMA_BYTES >> 20)));
     }
     let not_json =
         |why: String| SchemaError::new(format!("the schema cannot be read as JSON: {why}"));

@@ -18,7 +18,7 @@ pub(super) fn find_tags(graph: &mut TypeGraph) {
     pending.push(&mut graph.root);
     while let Some(ty) = pending.pop() {
         if let Kind::Union(choices) = &ty.kind {
-            ty.given.tag = tag(choices, &definitions).map(Into::into);
+            ty.from_schema.tag = tag(choices, &definitions).map(Into::into);
         }
         pending.extend(ty.children_mut());
     }

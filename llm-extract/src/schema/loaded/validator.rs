@@ -36,7 +36,8 @@ impl Validator {
     /// Also refuses a keyword whose value makes no sense, such as `"minimum": "3"`.
     pub(super) fn new(survey: &Survey<'_>) -> Result<Self, SchemaError> {
         let whole = options().build(&standard::write(survey)).map_err(|error| {
-            culprit(survey).unwrap_or_else(|| survey.refuse_whole(0, &error.to_string()))
+            first_invalid_keyword(survey)
+                .unwrap_or_else(|| survey.refuse_whole(0, &error.to_string()))
         })?;
         Ok(Self { whole, strings: Mutex::default() })
     }
@@ -79,7 +80,7 @@ impl Validator {
 }
 
 /// The first keyword that the validator refuses by itself.
-fn culprit(survey: &Survey<'_>) -> Option<SchemaError> {
+fn first_invalid_keyword(survey: &Survey<'_>) -> Option<SchemaError> {
     survey.used().find_map(|id| {
         let patterns = survey.named(id, "patternProperties").into_iter();
         let patterns = patterns

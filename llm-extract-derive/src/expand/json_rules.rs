@@ -6,24 +6,24 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::Context;
 use super::validation::widened;
-use crate::model::{Field, Limit, Printer, Stated, Unchecked, When};
+use crate::model::{Field, JsonRule, Limit, Printer, Unchecked, When};
 
 /// The function that gives a field's rules, if it has any.
 pub fn rules(context: &Context<'_>, field: &Field) -> Option<TokenStream> {
-    let each = field.stated.iter().map(one);
-    let build = quote!({ let mut __s = <__private::Stated as ::core::default::Default>::default(); #(#each;)* __s });
+    let each = field.json_rules.iter().map(one);
+    let build = quote!({ let mut __s = <__private::JsonRules as ::core::default::Default>::default(); #(#each;)* __s });
     // A static is shared by every instance of a generic type, and `T::MAX` differs among them.
     let function = match context.item.generics.params.is_empty() {
         true => quote!(|| {
-            static __STATED: __private::OnceLock<__private::Stated> = __private::OnceLock::new();
-            __private::Cow::Borrowed(__STATED.get_or_init(|| #build))
+            static __RULES: __private::OnceLock<__private::JsonRules> = __private::OnceLock::new();
+            __private::Cow::Borrowed(__RULES.get_or_init(|| #build))
         }),
         false => quote!(|| __private::Cow::Owned(#build)),
     };
-    (!field.stated.is_empty()).then_some(function)
+    (!field.json_rules.is_empty()).then_some(function)
 }
 
-fn one(Stated { depth, limit }: &Stated) -> TokenStream {
+fn one(JsonRule { depth, limit }: &JsonRule) -> TokenStream {
     let variant = |name: &str| {
         let name = format_ident!("{name}");
         quote!(__private::Rule::#name)

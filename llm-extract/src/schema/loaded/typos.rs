@@ -1,10 +1,7 @@
 //! Tells a misspelt rule, which must not be ignored, from a key that is only a note.
 
 use crate::json::Tree;
-use crate::schema::import::keywords::{COMPARE, GROUNDED, LIMITS, SCALE};
-
-pub(super) const TYPES: [&str; 7] =
-    ["string", "number", "integer", "boolean", "object", "array", "null"];
+use crate::schema::import::keywords::{COMPARE, GROUNDED, LIMITS, SCALE, TYPES};
 
 /// With [`LIMITS`], the keywords that change which values are accepted.
 const RULES: &str = "type enum const required nullable $ref allOf anyOf oneOf not if then else \
@@ -22,13 +19,13 @@ pub(super) fn keyword(key: &str, value: &Tree) -> Option<&'static str> {
         _ => {}
     }
     // A note such as `"note": "…"` is spelled nearly as `not` is, but its value is no schema.
-    let slips = all().filter(|keyword| could_hold(keyword, value));
-    let slips = slips.filter_map(|keyword| Some((edits(&key, &folded(keyword))?, keyword)));
-    all().find(|keyword| folded(keyword) == key).or_else(|| Some(slips.min()?.1))
+    let similar = all().filter(|keyword| could_hold(keyword, value));
+    let similar = similar.filter_map(|keyword| Some((edits(&key, &folded(keyword))?, keyword)));
+    all().find(|keyword| folded(keyword) == key).or_else(|| Some(similar.min()?.1))
 }
 
 /// Whether two names of properties differ by no more than a slip.
-pub(super) fn is_slip(wrong: &str, right: &str) -> bool {
+pub(super) fn is_typo(wrong: &str, right: &str) -> bool {
     let without_digits = |name: &str| name.replace(char::is_numeric, "");
     // `line1` and `line2` are two fields.
     without_digits(wrong) != without_digits(right)
@@ -43,15 +40,15 @@ fn folded(name: &str) -> String {
 
 /// The number of edits between two names, if it is few for their length.
 fn edits(wrong: &str, right: &str) -> Option<usize> {
-    let most = match right.len() {
+    let max = match right.len() {
         ..4 | 65.. => 0,
         4..10 => 1,
         _ => 3,
     };
     let is_close = wrong.chars().next() == right.chars().next()
-        && wrong.len().abs_diff(right.len()) <= most
+        && wrong.len().abs_diff(right.len()) <= max
         && right.len() < 65;
-    is_close.then(|| strsim::osa_distance(wrong, right)).filter(|&edits| edits <= most)
+    is_close.then(|| strsim::osa_distance(wrong, right)).filter(|&edits| edits <= max)
 }
 
 fn could_hold(keyword: &str, value: &Tree) -> bool {

@@ -4,8 +4,9 @@
 use jsonschema::ValidationError;
 use serde_json::Value;
 
-use super::Pass;
-use crate::json::Kind as Token;
+use super::Decoder;
+use crate::read::types::foreign::require_exact_numbers;
+
 use crate::read::{Codec, Node, Reader, Step};
 use crate::report::{Issue, Path, Segment};
 use crate::schema::{Described, Validator};
@@ -26,18 +27,20 @@ pub(crate) fn read_valid(
     let graph = &described.graph;
     let is_valid =
         |value: &Value| subjects(value, is_list).iter().all(|it| validator.whole.is_valid(it));
-    let read = |reader: &mut Reader<'_>, is_careful| {
-        Pass { graph, validator, is_careful }.read(reader, graph.root(), node)
+    let read = |reader: &mut Reader<'_>, is_diagnostic| {
+        Decoder { graph, validator, is_diagnostic }.read(reader, graph.root(), node)
     };
     // Strict mode returns the reply unchanged. That is impossible if `grounded(quote)` objects must
     // be unwrapped.
     let (start, is_strict) = (reader.mark(), reader.options.strict && !described.has_quotes);
-    let is_sound = |reader: &Reader<'_>| reader.issues.count() == start.issues;
+    let has_no_issue = |reader: &Reader<'_>| reader.issues.count() == start.issues;
     let first = match is_strict {
-        true => Some(reader.exact_numbers(node.index()).and_then(|()| Value::read(reader, node))?),
+        true => Some(
+            require_exact_numbers(reader, node.index()).and_then(|()| Value::read(reader, node))?,
+        ),
         false => read(reader, reader.options.strict),
     };
-    if is_sound(reader) && first.as_ref().is_some_and(is_valid) {
+    if has_no_issue(reader) && first.as_ref().is_some_and(is_valid) {
         if is_strict && reader.notes.are_for_grounding {
             // Read it with the type anyway, since only the type says which values are grounded.
             read(reader, false)?;
@@ -47,14 +50,14 @@ pub(crate) fn read_valid(
     }
 
     reader.rewind(start);
-    let second = read(reader, true).filter(|_| is_sound(reader))?;
+    let second = read(reader, true).filter(|_| has_no_issue(reader))?;
     // Without the defaults it may be valid: one may break the schema's own rules.
     let value = first.filter(|_| is_strict).unwrap_or(second);
     for (index, subject) in
         subjects(&value, is_list).iter().enumerate().filter(|(_, it)| !validator.whole.is_valid(it))
     {
         let (step, at) = match is_list {
-            true => (Step::Index(index), child(reader, node, &Segment::Index(index))),
+            true => (Step::Index(index), reader.follow(node, &[Segment::Index(index)])),
             false => (Step::Here, node),
         };
         reader.under(step, |reader| {
@@ -74,7 +77,7 @@ pub(crate) fn read_valid(
             break;
         }
     }
-    is_sound(reader).then_some(value)
+    has_no_issue(reader).then_some(value)
 }
 
 fn subjects(value: &Value, is_list: bool) -> &[Value] {
@@ -92,22 +95,7 @@ fn depth(value: &Value) -> usize {
     }
 }
 
-/// The part of `node` at `segment`, or `node` itself if the reply wrote that otherwise.
-fn child(reader: &Reader<'_>, node: Node, segment: &Segment) -> Node {
-    let found = match (reader.kind(node), segment) {
-        (Token::List, Segment::Index(index)) => reader.doc.items(node.index()).nth(*index),
-        (Token::Object, Segment::Key(key)) => reader.doc.get(node.index(), key),
-        _ => None,
-    };
-    found.map_or(node, Node::new)
-}
-
-fn issue(
-    reader: &Reader<'_>,
-    mut node: Node,
-    mut value: &Value,
-    error: &ValidationError<'_>,
-) -> Issue {
+fn issue(reader: &Reader<'_>, node: Node, mut value: &Value, error: &ValidationError<'_>) -> Issue {
     let mut path = Path::default();
     for step in error.instance_path().as_str().split('/').skip(1) {
         let key = step.replace("~1", "/").replace("~0", "~");
@@ -116,9 +104,10 @@ fn issue(
             Ok(index) if value.is_array() => (&value[index], Segment::Index(index)),
             _ => (&value[&key], Segment::Key(key)),
         };
-        node = child(reader, node, &segment);
+
         path.0.push(segment);
     }
+    let node = reader.follow(node, &path.0);
     let expected = format!("a value that keeps the schema's `{}`", error.kind().keyword());
     let message = Some(excerpt(&error.masked_with("it").to_string(), 300));
     Issue { path: path.to_string(), message, ..reader.issue("schema", node, expected) }

@@ -8,13 +8,13 @@ use std::borrow::Cow;
 use super::{Bound, Rule};
 
 /// Gives a field's rules. They are built once, unless the type is generic.
-pub type GetStated = fn() -> Cow<'static, Stated>;
+pub type GetJsonRules = fn() -> Cow<'static, JsonRules>;
 
 /// Each rule has a depth: 0 for the field, 1 for its items (`inner`), and so on.
 #[derive(Clone, Default)]
-pub struct Stated(pub(crate) Vec<(usize, Rule)>);
+pub struct JsonRules(pub(crate) Vec<(usize, Rule)>);
 
-impl Stated {
+impl JsonRules {
     pub fn rule(&mut self, depth: usize, rule: Rule) {
         self.0.push((depth, rule));
     }
