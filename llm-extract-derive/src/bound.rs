@@ -8,7 +8,7 @@ use syn::{Generics, Type, WherePredicate, parse_quote};
 use crate::model::{DefaultSource, Item};
 use crate::{strategy, types};
 
-/// `generics`, with what every impl needs whatever the fields are.
+/// Adds `Send + Sync + 'static` to each type parameter, which every impl needs.
 pub fn shareable(generics: &Generics) -> Generics {
     let mut bounded = generics.clone();
     for ident in generics.type_params().map(|parameter| &parameter.ident) {
@@ -18,8 +18,8 @@ pub fn shareable(generics: &Generics) -> Generics {
     bounded
 }
 
-/// Bounds go on the parameters and not on the fields' types. `Vec<Tree<T>>: LlmOutput` in the impl
-/// for `Tree<T>` would be a cycle.
+/// The generics of the impls. Bounds go on the parameters and not on the fields' types, since
+/// `Vec<Tree<T>>: LlmOutput` in the impl for `Tree<T>` would be a cycle.
 pub fn bounded(item: &Item, private: &TokenStream) -> Generics {
     let (generics, mut predicates) = (&item.generics, Vec::<WherePredicate>::new());
     let fields: Vec<_> = item.fields().collect();
@@ -60,8 +60,8 @@ pub fn bounded(item: &Item, private: &TokenStream) -> Generics {
     bounded
 }
 
-/// What `#[serde(bound = ...)]` asks for. `Deserialize` is left out unless a function of the user's
-/// may need it, so that a type argument can have our derive alone.
+/// The bounds from `#[serde(bound = ...)]`. `Deserialize` is left out unless a `with` function may
+/// need it, so that a type argument needs only our derive.
 fn from_serde(item: &Item) -> impl Iterator<Item = WherePredicate> {
     let has_function = item.fields().any(|field| field.with.is_some());
     let is_needed = move |bound: &syn::TypeParamBound| {
@@ -99,8 +99,8 @@ const UNREADABLE: [&str; 16] = [
     "IndexSet",
 ];
 
-/// Makes a field such as `Range<T>` one error. The impls are bounded by it, so they compile, and
-/// the function that is returned asserts that bound.
+/// Makes a field such as `Range<T>` give one compile error instead of many. The impls assume that
+/// it is `LlmOutput`, so they compile. The returned function asserts that it is, and fails.
 pub fn assume_readable(item: &Item, generics: &mut Generics, private: &TokenStream) -> TokenStream {
     let mut leaves: Vec<_> = item.read_types().into_iter().flat_map(strategy::leaves).collect();
     leaves.retain(|leaf| {

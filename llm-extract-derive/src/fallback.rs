@@ -1,4 +1,5 @@
-//! What is emitted beside the errors, so that they do not cascade into every use of the type.
+//! Generates stub impls for a type that has errors, so that each use of the type does not give
+//! another error.
 
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -1,4 +1,4 @@
-//! The user's type with its attributes read. Once `valid` has passed it, it can be expanded.
+//! The user's type with its attributes parsed. It can be expanded once `valid` has accepted it.
 
 use proc_macro2::{Span, TokenStream};
 use syn::{
@@ -30,7 +30,7 @@ pub struct Item {
     pub needs_own_reader: bool,
 }
 
-/// What a type and a field can both have.
+/// The attributes that a type and a field can both have.
 #[derive(Clone, Default)]
 pub struct Common {
     pub attrs: Vec<Attribute>,
@@ -43,7 +43,7 @@ pub struct Common {
     pub rules: Vec<Expr>,
     pub doubts: Vec<Expr>,
     pub validations: Vec<Validation>,
-    /// `allow_unchecked`: the `schemars` and `garde` rules that cannot be checked are no error.
+    /// `allow_unchecked`: a `schemars` or `garde` rule that cannot be checked is not an error.
     pub allows_unchecked: bool,
 }
 
@@ -165,7 +165,7 @@ pub enum Check {
     Lacks(LitStr),
     MustMatch(Ident),
     Required,
-    /// schemars' and garde's `required`, which holds for any type but an `Option`.
+    /// schemars' and garde's `required`, which may be on any type and only affects an `Option`.
     Present,
     /// garde's `custom`, which also takes a context.
     Garde(Expr),
@@ -187,7 +187,7 @@ pub enum Regex {
 /// A rule from schemars or garde, which is checked on the JSON.
 #[derive(Clone)]
 pub struct JsonRule {
-    /// How many lists inside the field it applies.
+    /// How many lists deep in the field it applies: 0 for the field itself, 1 for its items.
     pub depth: usize,
     pub limit: Limit,
 }
@@ -206,7 +206,7 @@ pub enum Limit {
 #[derive(Clone)]
 pub enum Printer {
     Serialize,
-    /// As a value of this type.
+    /// With `Display`, after the bound has been given this type.
     Display(Box<Type>),
 }
 
@@ -222,9 +222,9 @@ pub struct Unchecked {
 #[derive(Clone)]
 pub enum When {
     Always,
-    /// If we have a schema for this type.
+    /// Only if this type has a schema of its own.
     Readable(Type),
-    /// If serde reads a part of this type.
+    /// Only if serde reads some part of this type.
     Foreign(Type),
 }
 
@@ -271,7 +271,7 @@ impl Fields {
         self.all.iter().filter(|field| !field.skip)
     }
 
-    /// The style on the wire.
+    /// The style that the fields have in JSON.
     pub fn wire_style(&self, transparent: bool) -> Style {
         match self.style {
             _ if transparent => Style::Newtype,

@@ -9,7 +9,8 @@ use syn::{GenericArgument, Generics, PathArguments, Type};
 use crate::model::Field;
 use crate::types;
 
-/// The containers that are looked into, with how many of their arguments are read.
+/// The containers that this crate reads itself, each with the number of its type arguments that
+/// hold data. Any other type is a leaf.
 const CONTAINERS: [(&str, usize); 9] = [
     ("Option", 1),
     ("Box", 1),
@@ -40,7 +41,8 @@ fn arity(containers: &[(&str, usize)], ty: &Type) -> usize {
     containers.iter().find(|(container, _)| *container == name).map_or(0, |(_, count)| *count)
 }
 
-/// Rewrites each leaf of `ty`. `leaf` is also told the container that it is the key of.
+/// Replaces each leaf of `ty` with the result of `leaf`. If a leaf is a container's first argument,
+/// `leaf` is also given that container's name.
 pub fn map_leaves(
     ty: &Type,
     key_of: &str,
@@ -85,12 +87,14 @@ pub fn leaves(ty: &Type) -> Vec<Type> {
     leaves
 }
 
+/// Picks the strategies for one type's fields, and remembers the aliases that they need.
 pub struct Strategies<'a> {
     private: &'a TokenStream,
     generics: &'a Generics,
     /// The leaves that may be foreign. Each is probed once, in an alias.
     probed: Vec<Type>,
-    /// The types of the fields with a stand-in, each with the condition under which it is used.
+    /// The types of the fields that have a stand-in, which is a schema from `#[schemars(with)]`.
+    /// Each has the condition under which the stand-in is used.
     standing_in: Vec<(Type, TokenStream)>,
 }
 
@@ -104,13 +108,14 @@ impl<'a> Strategies<'a> {
         types::is_primitive(leaf) || types::is_generic(leaf, self.generics)
     }
 
-    /// Whether a constant of `Probe` is true for `ty`, as a const argument.
+    /// The code that reads one of `Probe`'s constants for `ty`. It can be used as a const argument.
     pub fn probe(&self, ty: &Type, constant: &str) -> TokenStream {
         let (private, constant) = (self.private, format_ident!("{constant}"));
         quote!({ use #private::Fallback as _; #private::Probe::<#ty>::#constant })
     }
 
-    /// Whether one of those constants is true for each leaf of `ty`, as an expression.
+    /// An expression that is true if, for each leaf of `ty`, at least one of `Probe`'s `constants`
+    /// is true.
     pub fn all_leaves(&self, ty: &Type, constants: &[&str]) -> TokenStream {
         let probed = leaves(ty).into_iter().filter(|leaf| !self.is_native(leaf)).map(|leaf| {
             let probes = constants.iter().map(|constant| self.probe(&leaf, constant));
@@ -125,7 +130,8 @@ impl<'a> Strategies<'a> {
         quote!(#private::Auto<#leaf, { #private::pick(#native, #foreign) }>)
     }
 
-    /// The strategy, for use beside [`Self::aliases`].
+    /// The strategy for `ty`. It uses the type aliases of [`Self::aliases`], so they must be in
+    /// scope.
     pub fn of(&mut self, ty: &Type) -> Type {
         map_leaves(ty, "", &mut |leaf, _| {
             if self.is_native(leaf) {
@@ -164,7 +170,8 @@ impl<'a> Strategies<'a> {
         Some((stand_in, quote!(!(#readable) && #reads && #describes)))
     }
 
-    /// The strategy of a field with no `with` function, for use anywhere.
+    /// The strategy of a field with no `with` function. It uses no aliases, so it is valid
+    /// anywhere.
     pub fn spelled_out(&self, field: &Field) -> Type {
         let own = map_leaves(&field.ty, "", &mut |leaf, _| {
             if self.is_native(leaf) { leaf.to_token_stream() } else { self.auto(leaf) }
@@ -175,7 +182,7 @@ impl<'a> Strategies<'a> {
         })
     }
 
-    /// The same, for use beside [`Self::aliases`].
+    /// The strategy of a field with no `with` function, where the aliases are in scope.
     pub fn of_field(&mut self, field: &Field) -> Type {
         let Some((_, is_used)) = self.stand_in(field) else { return self.of(&field.ty) };
         if self.standing_in.iter().all(|(_, known)| known.to_string() != is_used.to_string()) {
@@ -184,8 +191,8 @@ impl<'a> Strategies<'a> {
         self.spelled_out(field)
     }
 
-    /// The type that describes a field. What a `with` function takes is free-form, unless `wire`
-    /// says what it is, or the field is a string or a patch of a primitive.
+    /// The type that gives a field its schema. The input of a `with` function is free-form, unless
+    /// `wire` names its type, or the field is a string or a patch of a primitive.
     pub fn described(&mut self, field: &Field) -> Type {
         let core = types::without_options(&field.ty).0;
         let is_known =
@@ -221,7 +228,8 @@ impl<'a> Strategies<'a> {
         held.iter().map(refusal).collect()
     }
 
-    /// The aliases, and for each the one place where a type that cannot be read is an error.
+    /// Defines the aliases. Each comes with an assertion, which is the only compile error if its
+    /// type cannot be read.
     pub fn aliases(&self) -> TokenStream {
         let alias = |(index, leaf): (usize, &Type)| {
             let (alias, auto) =

@@ -1,4 +1,4 @@
-//! The checks that need no type information.
+//! Finds the mistakes in a type's attributes that can be seen from its syntax alone.
 
 use proc_macro2::Span;
 use quote::{ToTokens, quote_spanned};
@@ -69,7 +69,7 @@ fn check_type(item: &Item, ty: &Type, errors: &mut Errors) {
     }
 }
 
-/// Something to point an error at.
+/// A token with this span, for an error to point at.
 fn token(span: Span) -> impl ToTokens {
     quote_spanned!(span=> _)
 }

@@ -75,7 +75,7 @@ fn grounded(item: &Meta, errors: &mut Errors) -> Grounded {
     grounded
 }
 
-/// The number of zeros in a scale.
+/// The number of zeros in a `scale`, which must be a power of ten.
 fn decimals(scale: &Meta) -> syn::Result<u32> {
     let factor: u64 = meta::code::<LitInt>(meta::value(scale)?)?.base10_parse()?;
     let zeros = factor.checked_ilog10().filter(|&zeros| 10_u64.pow(zeros) == factor);

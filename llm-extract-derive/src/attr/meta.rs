@@ -1,4 +1,4 @@
-//! The pieces that attributes are made of.
+//! Helpers that parse the parts of an attribute.
 
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
@@ -18,7 +18,8 @@ pub fn items(meta: &Meta, errors: &mut Errors) -> Vec<Meta> {
     errors.take(meta.require_list().and_then(parse)).into_iter().flatten().collect()
 }
 
-/// Parses a `Meta`, or `wire = Vec<u8>`, whose value is a type and would not parse as an expression.
+/// Parses a `Meta`, or `wire = Vec<u8>`, whose value is a type and would not parse as an
+/// expression.
 fn item(input: ParseStream<'_>) -> syn::Result<Meta> {
     let is_wire = input.cursor().ident().is_some_and(|(name, _)| name == "wire");
     if !is_wire || !input.peek2(Token![=]) || input.peek3(LitStr) {
@@ -49,7 +50,7 @@ pub fn string(expr: &Expr) -> syn::Result<LitStr> {
         .ok_or_else(|| syn::Error::new_spanned(expr, "expected a string in quotes"))
 }
 
-/// Code that may be written in quotes or without.
+/// Parses a path, type or expression, which may be written with or without quotes.
 pub fn code<T: Parse>(expr: &Expr) -> syn::Result<T> {
     as_string(expr).map_or_else(|| syn::parse2(expr.to_token_stream()), LitStr::parse)
 }

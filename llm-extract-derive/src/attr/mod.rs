@@ -1,4 +1,4 @@
-//! Reads a type and its attributes into the model.
+//! Parses a type and its attributes into an [`Item`].
 
 mod llm;
 mod meta;
@@ -31,7 +31,7 @@ impl Place {
     }
 }
 
-/// The path of the runtime crate, and the type if it could be read at all.
+/// Returns the path of the runtime crate, and the type unless its errors made it unusable.
 pub fn read(input: &DeriveInput, errors: &mut Errors) -> (Path, Option<Item>) {
     let (common, mut own) = own(&input.attrs, Place::Type, errors);
     let krate = own.krate.take().unwrap_or_else(|| syn::parse_quote!(::llm_extract));

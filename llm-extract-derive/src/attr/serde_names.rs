@@ -1,4 +1,5 @@
-//! Reports and removes the serde attributes that cannot be honoured, so that none is ignored.
+//! Reports each serde attribute that is not supported, so that none is silently ignored. It is then
+//! removed, so that serde's parser does not report it again.
 
 use syn::{Attribute, Data, DeriveInput, Meta, parse_quote};
 

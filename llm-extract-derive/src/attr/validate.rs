@@ -142,7 +142,8 @@ fn arguments<'a>(rule: &'a Meta, known: &[&str], errors: &mut Errors) -> Option<
                 }
             }
             let is_empty = rule.require_list().is_ok_and(|list| list.tokens.is_empty());
-            // After a bad argument the rule is dropped, or it would also be reported as missing one.
+            // After a bad argument the rule is dropped, or it would also be reported as missing
+            // one.
             (values.len() == items.len() && (is_empty || !items.is_empty())).then_some(values)?
         }
     };

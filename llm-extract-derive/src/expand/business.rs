@@ -1,4 +1,4 @@
-//! `rules`: the walk that runs the business rules of a finished value.
+//! Generates `Codec::rules`, which runs the business rules of a finished value.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};

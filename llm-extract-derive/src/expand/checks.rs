@@ -1,6 +1,7 @@
-//! The constants whose evaluation fails if the type cannot work.
+//! Generates the compile-time checks, as constants that panic if the type cannot be used.
 //!
-//! They are free constants: one inside a generic function is not evaluated by `cargo check`.
+//! They stand at module level, because `cargo check` does not evaluate a constant inside a generic
+//! function.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};

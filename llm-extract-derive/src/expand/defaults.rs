@@ -1,4 +1,5 @@
-//! `validate`: the checks of a value that came from a default, and so was not checked as it was read.
+//! Generates `Codec::validate`, which checks a value that came from a default and so was never
+//! read.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -11,7 +12,7 @@ use crate::{strategy, types};
 pub fn validate(context: &mut Context<'_>) -> TokenStream {
     let (item, shape) = (context.item, own_shape());
     let arms: TokenStream = match &item.data {
-        // Such an enum is only checked as a whole.
+        // An enum with `from` or `try_from` has no rules on the fields of its variants.
         Data::Enum(..) if item.conversion.is_some() => quote!(),
         Data::Struct(fields) => arm(context, quote!(Self), quote!(#shape.body()), fields),
         Data::Enum(_, variants) => {

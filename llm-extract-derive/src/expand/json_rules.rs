@@ -1,5 +1,5 @@
-//! What `schemars` and `garde` attributes add: a field's stated rules, and the errors for those
-//! that cannot be checked.
+//! Generates a field's `schemars` and `garde` rules, and the compile errors for those that cannot
+//! be checked.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
@@ -60,7 +60,8 @@ fn one(JsonRule { depth, limit }: &JsonRule) -> TokenStream {
     quote!(__s.rule(#depth, #rule))
 }
 
-/// The errors go beside the impls, so that each use of the type does not give another.
+/// The errors for rules that cannot be checked. The impls are still generated, so that each use of
+/// the type does not give another error.
 pub fn errors(context: &Context<'_>) -> TokenStream {
     let error = |Unchecked { span, message, when }: &Unchecked| {
         let is_checked = match when {

@@ -1,4 +1,4 @@
-//! Writes the impls. The model has been checked, so nothing here can fail.
+//! Generates the impls. `valid` has checked the type, so nothing here can fail.
 
 mod business;
 mod checks;

@@ -1,4 +1,5 @@
-//! The value so far in a stream: `Draft` and `grow`, and the struct that `partial` asks for.
+//! Generates what streams need: `Codec::Draft`, `Codec::grow`, and the struct that
+//! `#[llm(partial)]` asks for.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -8,10 +9,10 @@ use crate::model::{Data, Field, Fields, Style};
 
 #[derive(Default)]
 pub struct Partial {
-    /// Goes beside the user's type.
+    /// The `Partial…` struct, which goes beside the user's type.
     pub definition: TokenStream,
     pub impls: TokenStream,
-    /// Goes in the impl of `Codec`.
+    /// The items that go in the impl of `Codec`.
     pub items: TokenStream,
 }
 

@@ -1,4 +1,4 @@
-//! The body of `read`.
+//! Generates the body of `Codec::read`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -21,8 +21,8 @@ pub fn read(context: &mut Context<'_>) -> TokenStream {
     }
 }
 
-/// Calls the `doubt` functions on `value`, which is an `Option` of a reference, unless an issue has
-/// been found since there were `__issues`.
+/// Calls the `doubt` functions on `value`, which is an `Option` of a reference. They are skipped if
+/// the count of issues has risen above `__issues`.
 fn doubts(common: &Common, at: TokenStream, value: TokenStream) -> TokenStream {
     let call = |function: &syn::Expr| quote_spanned!(located(function.span())=> __private::collect_doubts(__r, #at, __v, #function););
     let calls = common.doubts.iter().map(call);
@@ -123,7 +123,8 @@ fn default(context: &Context<'_>, field: &Field) -> Option<TokenStream> {
     own.or(of_container.map(|whole| quote!(#whole.#member)))
 }
 
-/// Statements that end in the struct or variant, or return early.
+/// The statements that read each field and then build the struct or variant. They return early if a
+/// field cannot be read.
 fn fields(
     context: &mut Context<'_>,
     all: &Fields,
@@ -193,7 +194,8 @@ fn fields(
     quote!(let __b = const { #body }; #issues #open #(#reads)* #(#late)* #close #(#doubted)* #value)
 }
 
-/// Reads and checks one field apart from the others, and says whether it has a value.
+/// The code that reads and checks a single field, for an example. It evaluates to whether the field
+/// could be read.
 pub fn alone(
     context: &mut Context<'_>,
     field: &Field,

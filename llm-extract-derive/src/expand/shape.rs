@@ -1,4 +1,4 @@
-//! The constant that describes the type.
+//! Generates the constant `Shape` that describes the type.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -7,7 +7,7 @@ use super::{Context, json_rules, option, own_shape, read, validation};
 use crate::model::{Common, Data, DefaultSource, Field, Fields, Style, Tagging, Variant};
 use crate::types;
 
-/// Differs for each type in a program, and for each instance of a generic one.
+/// The type's id, which differs for each type in a program and for each instance of a generic one.
 pub fn id(context: &Context<'_>) -> TokenStream {
     let item = context.item;
     // Types made by one macro call share a module and a line, so their fields' names are added.
@@ -84,7 +84,7 @@ fn enumeration(context: &mut Context<'_>, tagging: &Tagging, variants: &[Variant
     }
 }
 
-/// `variant` is the index of the variant that has these fields.
+/// The `Body` of a struct, or of the variant at index `variant`.
 fn body(context: &mut Context<'_>, fields: &Fields, variant: Option<usize>) -> TokenStream {
     let item = context.item;
     let (shape, variant) = (own_shape(), variant.iter());
@@ -158,7 +158,8 @@ fn marks(field: &Field) -> TokenStream {
     }
 }
 
-/// `read_back` writes the code that reads an example's `__json`.
+/// The closure that fills in a `Details`, if there is anything to fill in. `read_back` generates
+/// the code that reads an example's `__json`.
 fn details(
     common: &Common,
     mut calls: TokenStream,
@@ -183,7 +184,8 @@ fn rules(common: &Common, siblings: Option<&Fields>) -> TokenStream {
     quote!(#(__d.rule(#rules);)*)
 }
 
-/// Rules in words only. `min = 100` on cents that are made from dollars must not limit the dollars.
+/// The rules of a converted field, which are only described to the model. As a keyword, `min = 100`
+/// on cents that are converted from dollars would wrongly limit the dollars.
 fn converted_rules(field: &Field, siblings: &Fields, subject: &str) -> TokenStream {
     let is_string = types::core_name(&field.ty) == "String";
     let unit = if is_string { "character" } else { "item" };

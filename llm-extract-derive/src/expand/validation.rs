@@ -1,4 +1,5 @@
-//! `validate` rules: the calls that check them, and the values that describe them.
+//! Generates the calls that check `validate` rules, and the `Rule` values that describe them in the
+//! schema.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -191,7 +192,8 @@ fn one(
                 _ if is_read && !types::names(core, "Foreign") => native,
                 _ => quote!({ (#native) && !#can }),
             };
-            // It is called as a method, so that the validator crate's impls for references are found.
+            // It is called as a method, so that the validator crate's impls for references are
+            // found.
             let result = quote_spanned!(subject.span()=> __private::Nested::<#core, #done>::subject(#subject).validate());
             unwrapped(
                 quote!({ use __private::Validate as _; __private::check_nested(__r, __at, #result); }),
@@ -235,7 +237,7 @@ pub fn on_type(item: &Item, value: TokenStream) -> TokenStream {
     checks.collect()
 }
 
-/// Gives `value`, after the type's own `schema` functions have seen it.
+/// The code that runs the type's own `schema` functions on `value`, and then returns it.
 pub fn across_fields(item: &Item, value: TokenStream) -> TokenStream {
     let checks = on_type(item, quote!(&__value));
     if checks.is_empty() {

@@ -1,8 +1,9 @@
-//! Counts, at compile time, what a provider's schema for a type would hold.
+//! Checks at compile time that a provider would accept a type's schema.
 //!
-//! It counts what `schema::lower` would write, and `schema::limits` counts again at run time. Some
-//! parts cannot be seen here: foreign types, levels past the depth limit, and the copies of an
-//! object that a flattened enum makes. For those it may count too little, but never too much.
+//! It counts the properties, unions and so on that `schema::lower` would write, and
+//! `schema::limits` counts them again at run time. Some parts cannot be seen here: other crates'
+//! types, levels past the depth limit, and the copies of an object that a flattened enum makes. So
+//! a count may be too low, but is never too high.
 
 use super::message::{Message, Problem};
 use super::{Counted, Dialect, LARGE_ENUM, Recursion};
@@ -34,7 +35,7 @@ pub const fn check(shape: &'static Shape, dialect: Dialect) -> Message {
 #[derive(Clone, Copy)]
 struct Count {
     total: usize,
-    /// The path at which the limit was passed.
+    /// The path of the first field that was over the limit.
     first: Message,
 }
 
@@ -48,14 +49,15 @@ struct Walk {
     /// The types being walked, each with the value of `exits` on entry.
     stack: [(u64, usize); 32],
     stack_len: usize,
-    /// How many lists and optional fields lie on the path. Each lets a recursion end.
+    /// How many lists and optional fields are on the current path. Each is a place where a
+    /// recursive value can end.
     exits: usize,
     recursive: [u64; 64],
     recursive_len: usize,
     walked: [bool; 64],
 }
 
-/// The shape behind newtypes, as far as it is known.
+/// The shape inside any newtypes, down to the depth that is known at compile time.
 pub(super) const fn bare(mut shape: &'static Shape) -> &'static Shape {
     while let Some(Field { link: Link { known: Some(inner), .. }, .. }) = shape.body().inner() {
         shape = inner;
@@ -147,7 +149,7 @@ impl Walk {
         self.reach(Counted::Depth, self.depth);
     }
 
-    /// Counts the object of `quote` and `value` that the field `name` is asked for in.
+    /// Counts the `{"quote", "value"}` object that wraps the field `name`.
     const fn enter_quoted(&mut self, name: &str) {
         let path = self.path.len;
         self.path.push(".").push(name);
@@ -163,7 +165,7 @@ impl Walk {
         self.add(Counted::Unions, union as usize);
     }
 
-    /// `merged` says that the shape's keys go into the object being walked.
+    /// Walks a shape. `merged` is true if it is flattened into the object that is being walked.
     const fn shape(&mut self, shape: &'static Shape, merged: bool) {
         let (path, depth, exits) = (self.path.len, self.depth, self.exits);
         match shape {
@@ -227,7 +229,8 @@ impl Walk {
             }
             level += 1;
         }
-        // A recursive type is a definition: written once, with a depth of its own.
+        // A recursive type goes in `$defs`, so it is counted once, and its depth starts again at
+        // zero.
         if let Some(index) = self.recursive_index(named.id) {
             if self.walked[index] {
                 return;
@@ -363,7 +366,7 @@ impl Walk {
     }
 }
 
-/// The key of a tuple's item, or a stand-in of the same length.
+/// The key of a tuple's item. Only its length matters here, so a placeholder does after the ninth.
 const fn item_name(index: usize) -> &'static str {
     let names = ["item1", "item2", "item3", "item4", "item5", "item6", "item7", "item8", "item9"];
     if index < names.len() { names[index] } else { "itemNN" }

@@ -1,10 +1,11 @@
-//! Checks, at compile time, the types whose keys are merged into another's object.
+//! Checks at compile time that flattened fields are objects, and that their keys do not clash.
 
 use super::check::bare;
 use super::message::{Message, Problem};
 use crate::shape::{Body, Field, Shape, Tagging, hash};
 
-/// The first flattened field or tagged newtype of `shape` that cannot work, or an empty message.
+/// The error for the first flattened field or internally tagged newtype of `shape` that cannot be
+/// read. The message is empty if there is none.
 pub const fn check_flatten(shape: &'static Shape) -> Message {
     let Shape::Named(named) = shape else { return Message::EMPTY };
     let mut keys = Keys { owner: named.name, seen: [0; 512], len: 0, problem: Message::EMPTY };

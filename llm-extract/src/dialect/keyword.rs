@@ -1,8 +1,8 @@
-//! One constraint of a schema, and the questions that a profile asks of it.
+//! One constraint of a schema, and the tests by which a dialect decides whether to send it.
 
 use crate::json::Tree;
 
-/// The largest repetition that is put into a grammar.
+/// The largest minimum length or repeat count that is sent. A grammar grows with the count.
 const SMALL: u64 = 100;
 
 /// A keyword with its value, such as `"minItems": 1`.
@@ -26,7 +26,7 @@ impl Keyword<'_> {
     }
 }
 
-/// Whether a Rust regex keeps to what the providers' engines share.
+/// Whether a Rust regex uses only syntax that every provider's engine supports.
 pub(super) fn is_portable(pattern: &str) -> bool {
     let rare = ["(?", "[:", "&&", r"\b", r"\B", r"\A", r"\z", r"\p", r"\P", r"\x{", r"\u{"];
     let plain = pattern.replace("(?:", "(");
@@ -56,7 +56,8 @@ fn is_anchored(pattern: &str) -> bool {
     true
 }
 
-/// llama.cpp needs anchors and no escapes, and lets `.` or `[^x]` run over the closing quote.
+/// Whether llama.cpp can make a grammar of a pattern. It needs anchors and no escapes, and it lets
+/// `.` or `[^x]` match the string's closing quote.
 pub(super) fn suits_a_grammar(pattern: &str) -> bool {
     let body = pattern.strip_prefix('^').and_then(|rest| rest.strip_suffix('$'));
     body.is_some_and(|body| !body.contains(['\\', '.', '^', '$', '"']) && !body.contains("(?"))

@@ -1,4 +1,4 @@
-//! The counts that providers cap.
+//! The properties of a schema that providers limit, such as its depth.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Counted {
@@ -20,7 +20,7 @@ pub(crate) struct Limit(pub Counted, pub usize);
 impl Counted {
     pub(super) const KINDS: usize = Self::Optionals as usize + 1;
 
-    /// What is counted, and how to have less of it.
+    /// The name of what is counted, and advice on how to reduce it.
     pub(super) const fn words(self) -> (&'static str, &'static str) {
         const RENAME: &str = "shorten them with `#[serde(rename)]`";
         match self {

@@ -61,7 +61,8 @@ impl Problem<'_> {
         self.message_for(dialect, path, false)
     }
 
-    /// The message, with a way out in the words of a JSON Schema if `is_loaded`, and else in Rust's.
+    /// The message. Its advice is about a JSON Schema if `is_loaded`, and otherwise about a Rust
+    /// type.
     pub const fn message_for(
         &self,
         dialect: Option<Dialect>,

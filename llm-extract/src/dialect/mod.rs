@@ -1,4 +1,5 @@
-//! What each provider takes of JSON Schema, and the check of a shape against that at compile time.
+//! The subset of JSON Schema that each provider accepts, and the compile-time check that a type
+//! fits it.
 //!
 //! Everything that is specific to one provider is in its entry in `profiles`.
 

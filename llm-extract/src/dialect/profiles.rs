@@ -20,7 +20,8 @@ pub enum Dialect {
     Gemini,
     /// The grammars of llama.cpp and llguidance.
     LlamaCpp,
-    /// `LlamaCpp` with every key required, which is how version 1 of the work folder asked.
+    /// `LlamaCpp` with every key required. Requests in work folders and recordings of version 1
+    /// have this form, and their replies are found by it.
     #[doc(hidden)]
     LlamaCppAllKeys,
 }
@@ -32,6 +33,7 @@ pub mod names {
     };
 }
 
+/// What one provider accepts in a schema.
 pub(crate) struct Profile {
     pub name: &'static str,
     /// Whether maps become lists of pairs, tuples become objects, and the root is always an object.
@@ -46,12 +48,12 @@ pub(crate) struct Profile {
     pub states_order: bool,
     pub recursion: Recursion,
     pub limits: &'static [Limit],
-    /// Whether it takes a keyword. One that it does not take is put in the description instead.
+    /// Whether the provider accepts a keyword. If not, the rule is put in the description instead.
     ///
     /// No provider is sent `maxItems` or `maxLength`: a grammar would end the list or string at
     /// the bound, and the cut value would pass for a whole one.
     pub takes: fn(&Keyword<'_>) -> bool,
-    /// Keywords of which one value may have only one.
+    /// Keywords that cannot be combined: a value may have at most one of them.
     pub exclusive: &'static [&'static str],
 }
 

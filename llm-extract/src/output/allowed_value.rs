@@ -5,7 +5,7 @@ use crate::schema::Label;
 
 /// One allowed value of a field: a string, an integer id, or a pair of either and its description.
 ///
-/// `Kind` is inferred. It only keeps the implementations apart.
+/// `Kind` is inferred. It exists only so that the implementations do not overlap.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an allowed value",
     note = "give strings, integers, or pairs such as `(7, \"Travel and hotels\")`"
@@ -15,7 +15,7 @@ pub trait AllowedValue<Kind> {
     fn into_choice(self) -> Choice;
 }
 
-/// A label of the schema model, which is private.
+/// A public wrapper for `Label`, which is private and so cannot appear in the trait.
 pub struct Choice(pub(super) Label);
 
 impl<S: Into<String>> AllowedValue<String> for S {

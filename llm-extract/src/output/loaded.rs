@@ -48,7 +48,7 @@ impl Loaded {
         Typed { graph, ty: graph.root() }
     }
 
-    /// What the root is, if it is always the same but for null.
+    /// The root's kind, or `None` if it is a union of several. Null is ignored.
     fn kind(&self) -> Option<&Kind> {
         let [only] = self.root().kinds()[..] else { return None };
         (!only.marks.is_quoted).then_some(&only.kind)

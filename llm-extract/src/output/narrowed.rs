@@ -54,7 +54,7 @@ impl<T> Expected for Narrowed<T> {
         self.wider.expected().may_be_empty()
     }
 
-    /// A root that was any string is now a label, which may be given bare.
+    /// If the root itself is narrowed, it is now a label, which the model may give without quotes.
     fn outlines(&self) -> [Outline<'_>; 2] {
         self.wider.expected().outlines().map(|mut outline| {
             if self.allowed.keys.is_empty() && std::mem::take(&mut outline.text) {

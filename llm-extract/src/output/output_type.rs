@@ -37,13 +37,14 @@ pub struct OutputType<T = Value> {
 
 #[cfg(feature = "json-schema")]
 impl OutputType {
-    /// Loads a JSON Schema of any draft from 4 to 2020-12, or of OpenAPI. A value that is read with it
-    /// is valid under that schema. Keys that are no keywords are listed in [`remarks`](Self::remarks).
+    /// Loads a JSON Schema of any draft from 4 to 2020-12, or of OpenAPI. A value that is read with
+    /// it is valid under that schema. Keys that are no keywords are listed in
+    /// [`remarks`](Self::remarks).
     ///
     /// # Errors
     ///
-    /// If it is no valid schema, has a misspelt keyword, refers to another
-    /// document, or is past a limit of size or depth. The error names the keyword and its place.
+    /// If the schema is invalid, has a misspelt keyword, refers to another document, or is over a
+    /// limit of size or depth. The error names the keyword and its place.
     pub fn from_json(schema: &str) -> Result<Self, SchemaError> {
         use super::loaded::{Loaded, Many, One};
         let crate::schema::Loaded { one, list, validator } = crate::schema::load(schema)?;
@@ -64,7 +65,7 @@ impl OutputType {
 }
 
 impl<T: LlmOutput> OutputType<T> {
-    /// `T` as it is derived.
+    /// The type `T`, with no changes.
     pub fn derived() -> Self {
         Self { one: Arc::new(Derived), list: Arc::new(Derived) }
     }
@@ -73,12 +74,12 @@ impl<T: LlmOutput> OutputType<T> {
     /// matched and reported as an enum's labels are.
     ///
     /// `path` is in wire names, as `lines[].category`, or is empty for the whole value. The field
-    /// holds a string, a label or an integer, or an `Option` or a list of those. Give pairs, such as
-    /// `(7, "Travel and hotels")`, to tell the model what each value means.
+    /// holds a string, a label or an integer, or an `Option` or a list of those. Give pairs, such
+    /// as `(7, "Travel and hotels")`, to tell the model what each value means.
     ///
     /// # Errors
     ///
-    /// If there is no such field or no value, or if the field is an enum that lacks one of them.
+    /// If the field does not exist, if `values` is empty, or if the field cannot hold one of them.
     pub fn allowed_values<Kind>(
         &self,
         path: &str,
@@ -104,14 +105,14 @@ impl<T> OutputType<T> {
         self.one.expected().described().name()
     }
 
-    /// What was ignored in a loaded JSON Schema, such as a key that is no keyword, in words for its
-    /// author. A derived type has none.
+    /// Messages about the parts of a loaded JSON Schema that were ignored, such as an unknown
+    /// keyword. A derived type has none.
     pub fn remarks(&self) -> &[String] {
         &self.one.expected().described().remarks
     }
 
-    /// As [`schema`](crate::schema()). In [`Dialect::JsonSchema`], a loaded schema is as it was written,
-    /// unless it asks for quotes.
+    /// As [`schema`](crate::schema()). In [`Dialect::JsonSchema`], a loaded schema is as it was
+    /// written, unless it asks for quotes.
     ///
     /// # Errors
     ///
@@ -121,11 +122,11 @@ impl<T> OutputType<T> {
         self.one.expected().described().schema(dialect)
     }
 
-    /// The schema of the values that are returned, for a form or a table that shows them. It is not for
-    /// a model, since a quoted field has only its plain type here.
+    /// The schema of the values that you get back, for building a form or a table. Do not send it
+    /// to a model: a `grounded(quote)` field has only its plain type here.
     ///
-    /// It is of draft 2020-12, with each `allOf` merged and each `$ref` written out, unless that is
-    /// recursive. Rules such as `not` and `if` are only in its descriptions.
+    /// It uses draft 2020-12. Each `allOf` is merged, and each `$ref` is inlined unless it is
+    /// recursive. Rules such as `not` and `if` appear only in descriptions.
     pub fn value_schema(&self) -> Schema {
         self.one.expected().described().value_schema()
     }

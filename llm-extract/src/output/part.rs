@@ -1,12 +1,12 @@
-//! The outputs that the parts of a long text are asked for.
+//! The output types that are used for the chunks of a long text.
 
 use super::{Expected, Output, SharedOutput};
 use crate::read::{Issues, Node, Outline, Reader};
 use crate::report::{Issue, Path};
 use crate::schema::Described;
 
-/// It reads as `T` does, and keeps only the tree. The user's rules and doubts are about a whole value,
-/// so they wait until the parts are merged.
+/// Reads a `T` but keeps only its JSON. The user's rules and doubts are about the whole value, so
+/// they do not run until the chunks are merged.
 pub(crate) struct TreeOf<T>(pub SharedOutput<T>);
 
 impl<T> Output<()> for TreeOf<T> {
@@ -21,8 +21,8 @@ impl<T> Output<()> for TreeOf<T> {
     }
 }
 
-/// A [`TreeOf`] in which any field may be missing. What can be judged only of the whole value is left
-/// for when the parts have been merged.
+/// A [`TreeOf`] in which any field may be missing. Issues that only apply to the whole value are
+/// held back until the chunks are merged.
 pub(crate) struct PartOf {
     whole: SharedOutput<()>,
     described: Described,
@@ -54,13 +54,13 @@ impl Output<()> for PartOf {
     }
 }
 
-/// Whether another part may put `issue` right: it is about a null, or about a struct or a list as
-/// such, which is where a missing field is reported too. An item of a list must be whole.
+/// Whether another chunk may resolve `issue`. That is so if it is about a null, a missing field, or
+/// a struct or list as a whole. It is never so inside a list, whose items must be complete.
 fn is_about_whole_value(issue: &Issue, reply: &str) -> bool {
     let found = reply.get(issue.span.clone()).unwrap_or_default();
     let is_open = found.starts_with(['{', '[']) && issue.code != "type";
     let is_null = matches!(found, "null" | "None");
-    // With a hint, the value is there under a misspelt key, and would be lost.
+    // A hint means that the value is there under a misspelt key. Ignoring the issue would lose it.
     let is_misspelt = issue.code == "missing" && issue.message.is_some();
     !issue.path.contains('[') && (is_open || is_null) && !is_misspelt
 }

@@ -8,7 +8,7 @@ use crate::report::Rejection;
 use crate::schema::{Described, described};
 use crate::shape::{Body, Shape, Zero, shape_of};
 
-/// What is asked for, and how a `T` is read from the answer.
+/// Describes the type that the model is asked for, and reads a `T` from its answer.
 pub(crate) trait Output<T>: Send + Sync {
     fn expected(&self) -> &dyn Expected;
 
@@ -22,12 +22,12 @@ pub(crate) trait Output<T>: Send + Sync {
 
 pub(crate) type SharedOutput<T> = Arc<dyn Output<T>>;
 
-/// The part of an [`Output`] that is the same for any `T`: what a model is told, and how the answer
-/// is told from other JSON.
+/// The part of an [`Output`] that does not depend on `T`: the schema for the model, and the facts
+/// that the parser uses to tell the answer from other JSON.
 pub(crate) trait Expected: Send + Sync {
     fn described(&self) -> &Described;
 
-    /// The name of the type itself, if it has one. It is known without building the schema.
+    /// The type's name, or an empty string. A derived type gives it without building its schema.
     fn name(&self) -> &str {
         self.described().name()
     }
@@ -37,7 +37,7 @@ pub(crate) trait Expected: Send + Sync {
 
     fn is_list(&self) -> bool;
 
-    /// Whether `{}` is a value of it, given that it takes objects.
+    /// Whether `{}` is valid, assuming that the type accepts objects at all.
     fn may_be_empty(&self) -> bool;
 
     /// The outline of its root, and that of the root's items.

@@ -28,7 +28,8 @@ impl Allowed {
         })
     }
 
-    /// Has `read` read the value, and then matches the field in the tree that it chose.
+    /// Reads the value with `read`, and then checks the field against the allowed values. If a
+    /// value was only spelled differently, it is corrected and the whole value is read again.
     pub fn read<T>(
         &self,
         reader: &mut Reader<'_>,

@@ -1,7 +1,9 @@
-//! The answer as it was understood: a tree in serde's shape, and the leaves that can be grounded.
+//! The answer after all coercions: its JSON as serde would write it, and the strings and numbers to
+//! look for in the document.
 //!
 //! The reader leaves a note on each token that it coerces, ignores or must find in the document. A
-//! clean reply needs none. The tree is the tape with those notes applied, and is built only on demand.
+//! clean reply needs none. The tree is the tape with those notes applied, and is built only on
+//! demand.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -12,21 +14,21 @@ use crate::report::{Doubt, Path, Segment};
 
 /// How one token was interpreted.
 pub(crate) enum Note {
-    /// A scalar or a key stands for this: `"42"` for `42`, or `Total_Cents` for `totalCents`.
+    /// A scalar or a key was read as this value: `"42"` as `42`, or `Total_Cents` as `totalCents`.
     Means(Tree),
     /// The object's entry with this value was left out.
     Ignored,
     /// The entry was left out although it held data, which gives a `remark` doubt.
     Dropped,
-    /// The wrapper at this token has a key that was not asked for, which is a remark.
+    /// The wrapper at this token has an unexpected key, which gives a `remark` doubt.
     OddWrapper,
     /// The value is a wrapper, and the real one is at this token.
     Inside(usize),
-    /// The value is the only item of a list.
+    /// The value was read as the only item of a list.
     Listed,
-    /// A list stands for a map, with keys and values at these tokens.
+    /// A list was read as a map, whose keys and values are at these tokens.
     Entries(Vec<(usize, usize)>),
-    /// An object stands for a tuple, with items at these tokens.
+    /// An object was read as a tuple, whose items are at these tokens.
     Items(Vec<usize>),
     /// A string held JSON, which was read as this.
     Decoded(Chosen),
@@ -40,19 +42,21 @@ pub(crate) enum Note {
     Doubt(Doubt),
 }
 
-/// What the strings in a value are, where they are more than text.
+/// What the strings in a value represent, if they are not plain text. It decides how they are
+/// looked for in the document.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// It names a variant of an enum with data, and so is no fact from the document.
+    /// The tag of an enum with data. It does not come from the document, so it is not looked for.
     Tag,
-    /// It names a variant of an enum that has only labels.
+    /// A variant of an enum that has only unit variants.
     Label,
     #[cfg(feature = "decimal")]
     Number,
-    /// serde code reads it, perhaps as a date.
+    /// A string that serde code reads. It may be a date.
     Foreign,
 }
 
+/// How a grounded field is to be looked for in the document.
 #[derive(Clone, Copy)]
 pub(crate) struct Grounded {
     pub is_soft: bool,
@@ -75,16 +79,17 @@ pub(crate) struct Leaf {
     pub is_inferred: bool,
 }
 
-/// Words inside the answer's JSON that are no part of the value.
+/// Text inside the answer's JSON that was left out of the value, such as an unknown key.
 #[derive(Clone)]
 pub(crate) struct Remark {
     pub path: Path,
-    /// Where they are in the reply.
+    /// Where the text is in the reply.
     pub span: Range<usize>,
-    /// What they are, for a person.
+    /// A description of it, for the doubt's message.
     pub what: &'static str,
 }
 
+/// The answer with all notes applied.
 pub(crate) struct Chosen {
     pub remarks: Vec<Remark>,
     pub tree: Tree,
@@ -94,6 +99,7 @@ pub(crate) struct Chosen {
     pub doubts: Vec<Doubt>,
 }
 
+/// The notes of one read, each with the index of its token.
 #[derive(Default)]
 pub(crate) struct Notes {
     all: Vec<(usize, Note)>,
@@ -159,7 +165,7 @@ impl Notes {
         Walk::run(doc, &self, root)
     }
 
-    /// The value at `root`, with the notes applied that were added since there were `len`.
+    /// The value at `root`, with only those notes applied that were added after the first `len`.
     pub fn tree_since(&mut self, len: usize, doc: Doc<'_>, root: usize) -> Tree {
         if self.len() == len {
             return Tree::read(doc, root);
@@ -186,6 +192,7 @@ struct Scope {
     is_inferred: bool,
 }
 
+/// Builds a [`Chosen`] from the tape and the notes.
 struct Walk<'a> {
     doc: Doc<'a>,
     notes: &'a Notes,

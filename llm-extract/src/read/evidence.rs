@@ -1,4 +1,5 @@
-//! Looks for an answer's leaves in the source, and makes spans, doubts and issues of what it finds.
+//! Looks for an answer's strings and numbers in the document. Each gets a span, a doubt or an
+//! issue.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -9,7 +10,8 @@ use crate::read::{Issues, Leaf};
 use crate::report::{Doubt, DoubtKind, Issue, Path, Segment};
 use crate::text::{excerpt, is_blank};
 
-/// Finds the grounded leaves. One that is absent is an issue, unless asking again would not help.
+/// Looks for each grounded leaf in the document. One that is not found is an issue, or a doubt if
+/// it is `soft` or if asking again would not help.
 pub(crate) fn ground(
     source: &Source,
     leaves: &[Leaf],
@@ -77,8 +79,9 @@ fn two_readings(sought: &Sought, other: OtherReading) -> Doubt {
     Doubt::of(DoubtKind::TwoReadings, sought.path.clone(), message)
 }
 
-/// Doubts each item that equals an earlier one of its list and has no place of its own, as the second
-/// of `[100, 100]` has none in `Bolts 100`. `evidence` is that of the grounded leaves.
+/// Gives a doubt for each list item that equals an earlier one and has no span of its own. In
+/// `Bolts 100`, that is the second item of `[100, 100]`. `evidence` has an entry for each grounded
+/// leaf.
 fn repeated_items(leaves: &[Leaf], evidence: &[Evidence]) -> Vec<Doubt> {
     // For each item: its path, a hash of its values and their spans, and whether it has a span.
     let mut items: Vec<(&[Segment], DefaultHasher, bool)> = Vec::new();
@@ -137,8 +140,8 @@ fn shown(sought: &Sought) -> String {
     }
 }
 
-/// A model that finds nothing for a field tends to give the example's value. So a leaf that is not
-/// grounded is looked for all the same, if an example has it.
+/// Gives a doubt for each value that is in an example but not in the document, even if its field is
+/// not grounded. A model that finds nothing for a field tends to copy the example.
 pub(crate) fn copied_examples(
     source: &Source,
     leaves: &[Leaf],

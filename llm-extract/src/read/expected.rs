@@ -11,8 +11,8 @@ const LISTED: usize = 30;
 
 pub(super) const OR_NULL: &str = ", or null";
 
-/// What a value should be, as far as coercions and issues need to know. A derived type's shape says
-/// it, and so does a schema that was loaded at run time.
+/// The little that coercions and issues need to know about the wanted type. Derived types and
+/// loaded schemas both provide it.
 pub(crate) trait Wanted {
     fn outline(&self) -> Outline<'_>;
 
@@ -47,7 +47,7 @@ pub(super) fn names<'a>(names: impl Iterator<Item = &'a str>) -> String {
     quoted.join(", ")
 }
 
-/// `depth` bounds the words for a type that contains itself.
+/// Describes a shape. `depth` ends the description of a type that contains itself.
 fn shape_words(shape: &'static Shape, depth: usize) -> String {
     match shape {
         Shape::Null => "null".to_owned(),
@@ -110,7 +110,7 @@ pub(super) fn wrong_shape<T>(
     None
 }
 
-/// The same for the content of a variant.
+/// Reports that `node` is missing, or is not a valid content for a variant.
 #[cold]
 pub fn wrong_body<T>(reader: &mut Reader<'_>, node: Node, body: &'static Body) -> Option<T> {
     wrong_type(reader, node, &|| body_words(body, 0));
@@ -131,9 +131,8 @@ pub(super) fn wrong_type(reader: &mut Reader<'_>, node: Node, expected: &dyn Fn(
     });
 }
 
-/// Says that null is allowed too, in the issues of an `Option`'s scalar that were found since
-/// `issues`. A model writes `"N/A"` when it has no value, and would otherwise be pressed to
-/// invent one.
+/// Adds ", or null" to the issues about an `Option`'s scalar, starting at index `issues`. A model
+/// writes `"N/A"` when it has no value, and would otherwise be pushed to invent one.
 #[cold]
 pub(crate) fn offer_null(reader: &mut Reader<'_>, issues: usize, node: Node) {
     let is_scalar = !reader.kind(node).is_container();

@@ -2,14 +2,15 @@
 
 use crate::report::{Issue, Path, Segment};
 
-/// A path is built as the reader returns from a value, and only if an issue was found in it.
+/// The issues, with their paths. A path is built as the reader returns from a value, and only if an
+/// issue was found in it.
 pub(crate) struct Issues {
     kept: Vec<(Path, Issue)>,
     /// How many there are, kept or not.
     count: usize,
-    /// The most that are kept.
+    /// How many are kept. Further ones are only counted.
     max: usize,
-    /// Whether they are only counted, so that a list may stop at its first.
+    /// Whether issues are only counted and not kept. A list then stops at its first bad item.
     pub quiet: bool,
     /// Whether one of them is a key with two values.
     pub is_ambiguous: bool,
@@ -39,30 +40,33 @@ impl Issues {
         !self.quiet && self.kept.len() < self.max
     }
 
-    /// Counts an issue. It is `None` if there was no room to keep it.
+    /// Counts an issue, and keeps it unless it is `None`, which means that there was no room for
+    /// it.
     pub fn add(&mut self, issue: Option<(Path, Issue)>) {
         self.count += 1;
         self.kept.extend(issue);
     }
 
-    /// The issues kept since the total was `count`. That total also works as an index, since issues
-    /// are dropped only past the limit, or during a quiet trial that is then rewound.
+    /// The issues that were kept after the count reached `count`. The count also works as an index,
+    /// because issues are dropped only past the limit, or during a quiet trial that is then
+    /// rewound.
     pub fn since(&mut self, count: usize) -> impl Iterator<Item = &mut Issue> {
         self.kept.iter_mut().skip(count).map(|(_, issue)| issue)
     }
 
-    /// Puts `segment` before the paths of those found since there were `count`.
+    /// Puts `segment` at the start of the path of each issue after the first `count`.
     pub fn prefix(&mut self, count: usize, segment: impl Fn() -> Segment) {
         self.kept.iter_mut().skip(count).for_each(|(path, _)| path.prepend(segment()));
     }
 
-    /// Forgets those found since there were `count`.
+    /// Forgets every issue after the first `count`.
     pub fn rewind(&mut self, count: usize) {
         self.kept.truncate(count);
         self.count = count;
     }
 
-    /// An empty list for a text inside this one, with the room that is left.
+    /// An empty list for JSON that is encoded inside this reply. Its limit is the room that is left
+    /// here.
     pub fn inner(&self) -> Self {
         Self { quiet: self.quiet, ..Self::new(self.max - self.kept.len()) }
     }
@@ -74,7 +78,7 @@ impl Issues {
         self.kept.append(&mut inner.kept);
     }
 
-    /// Those kept, with their paths, and how many more there were.
+    /// Returns the issues that were kept, with their paths, and the number that were not.
     pub fn finish(self) -> (Vec<Issue>, usize) {
         let dropped = self.count - self.kept.len();
         let located = |(path, issue): (Path, Issue)| Issue { path: path.to_string(), ..issue };

@@ -51,8 +51,8 @@ pub use types::foreign::{Foreign, ForeignType};
 use crate::report::Rejection;
 use crate::shape::Describe;
 
-/// Reads one type of value. A type that this crate supports is its own codec. A container of other
-/// crates' types is read by the same container of `Auto`.
+/// Reads one type of value. Each supported type is its own codec. A container of other crates'
+/// types, such as `Vec<Url>`, is read by the same container of `Auto`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read from a model's reply",
     note = "add `#[derive(LlmOutput)]` to it",
@@ -62,10 +62,11 @@ use crate::shape::Describe;
 #[doc(hidden)]
 pub trait Codec: Describe {
     type Decoded;
+    /// The partial value that a stream shows.
     type Draft: Serialize + Clone + Debug + Send + Sync + 'static;
 
-    /// Reads the value at `node`. `None` means a wrong shape. A broken `validate` rule is reported
-    /// and still gives the value, so that one pass finds every issue.
+    /// Reads the value at `node`, or returns `None` if it has the wrong type. A broken `validate`
+    /// rule is reported but still gives the value, so that one pass finds every issue.
     fn read(reader: &mut Reader<'_>, node: Node) -> Option<Self::Decoded>;
 
     /// Updates a partial value from JSON that may still be incomplete, or returns a new one.

@@ -1,6 +1,6 @@
 //! A place on the tape.
 
-/// A value on the tape, with what is known of how it was reached.
+/// The index of a value on the tape, with flags that say how the reader reached it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node {
     index: u32,
@@ -14,15 +14,16 @@ impl Node {
     pub(crate) const ROOT: u32 = 1;
     /// The whole answer or an item of it. Only these may be wrapped in a tool call's envelope.
     pub(crate) const TOP: u32 = 2;
-    /// Reached by a coercion of structure, such as unwrapping. It gets no second one.
+    /// The value was reached by a coercion of structure, such as unwrapping. It may not be coerced
+    /// in that way again.
     pub(crate) const COERCED: u32 = 4;
-    /// An object whose keys several types divide.
+    /// An object whose keys are shared among several types, as with `flatten`.
     pub(crate) const SHARED: u32 = 8;
     /// A map's key, which is a string whatever its type.
     pub(crate) const KEY: u32 = 16;
 
-    /// An item of a list, which is never made into a list itself: as a list of lists, `[1, 2]` could
-    /// mean `[[1, 2]]` or `[[1], [2]]`.
+    /// An item of a list, which is never made into a list itself: as a list of lists, `[1, 2]`
+    /// could mean `[[1, 2]]` or `[[1], [2]]`.
     pub(crate) const ITEM: u32 = 32;
     /// The value of a map's entry, whose key the model chose.
     pub(crate) const ENTRY: u32 = 64;
@@ -56,7 +57,7 @@ impl Node {
         Self { flags: self.flags | flags, ..self }
     }
 
-    /// Another value that stands for this one.
+    /// The value at `index`, with this node's flags.
     pub(crate) fn moved(self, index: usize) -> Self {
         Self { index: index as u32, ..self }
     }

@@ -11,7 +11,7 @@ pub(crate) struct Outline<'a> {
     /// The keys of its objects, without aliases.
     pub keys: Vec<&'a str>,
     aliases: Vec<&'a str>,
-    /// The plain strings that it takes, each with its variant's name.
+    /// The labels that it accepts, each with the name of its variant.
     pub labels: Vec<(&'a str, &'a str)>,
     pub naming: Naming<'a>,
     pub object: bool,
@@ -53,7 +53,7 @@ impl Outline<'_> {
         self.integer || self.float
     }
 
-    /// Whether it can be written as a label, yes or no, or a number.
+    /// Whether the type is a label, a boolean or a number, which a model may give without JSON.
     pub fn is_bare(&self) -> bool {
         !self.text && (!self.labels.is_empty() || self.boolean || self.takes_numbers())
     }
@@ -65,7 +65,8 @@ impl Outline<'_> {
             && objects.flat_map(|at| doc.keys(at)).any(|key| self.has_key(&doc.string(key)))
     }
 
-    /// `merged` says that the shape is flattened, so that its labels are keys.
+    /// Adds what a shape accepts. `merged` is true if the shape is flattened, which makes its
+    /// labels keys.
     fn add_shape(&mut self, shape: &'static Shape, merged: bool) {
         match shape {
             Shape::Null => {}
@@ -103,7 +104,7 @@ impl Outline<'_> {
         }
     }
 
-    /// Adds the object in which a value comes with its quote.
+    /// Adds the `{"quote", "value"}` object of a `grounded(quote)` value.
     pub fn add_quoted(&mut self) {
         self.add_key(QUOTE, &[]);
         self.add_key(VALUE, &[]);

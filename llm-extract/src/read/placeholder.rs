@@ -27,7 +27,7 @@ pub(crate) fn is_placeholder(text: &str, key: &str) -> bool {
             && says_shortened(words);
     let is_own_name =
         alike(text, key) || is_bracketed && alike(words.trim_end_matches([']', '}']), key);
-    // A tag such as `<div>` may be the data, so a name in angle brackets needs one more sign.
+    // A tag such as `<div>` may be real data, so angle brackets alone are not enough.
     let is_slot = angled(text).is_some_and(|name| {
         name.contains(' ')
             || !name.contains(char::is_lowercase) && name.len() > 1
@@ -45,7 +45,8 @@ fn angled(text: &str) -> Option<&str> {
 
 /// Reports the string at `node` if it is a placeholder or holds a NUL, unless the document has it.
 ///
-/// This runs for every string of every reply, so a look at its first and last bytes comes first.
+/// This runs for every string of every reply, so most strings are ruled out by their first and last
+/// bytes.
 #[inline]
 pub(super) fn check(reader: &mut Reader<'_>, node: Node, text: &str) {
     let (doc, at) = (reader.doc, node.index());

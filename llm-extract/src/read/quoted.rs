@@ -10,7 +10,7 @@ use crate::shape::Marks;
 
 const EXPECTED: &str = r#"{"quote": the words of the document that show it, "value": the answer}"#;
 
-/// The value of a `grounded(quote)` field, without the object around it.
+/// The position of the value inside a `grounded(quote)` field's object.
 pub fn quoted_field(reader: &mut Reader<'_>, at: At) -> Option<At> {
     let marks = at.field()?.marks;
     let node = in_field(reader, at, |reader, node| quoted_value(reader, node, marks))?;
@@ -52,7 +52,8 @@ pub(crate) fn quoted_value(reader: &mut Reader<'_>, node: Node, marks: Marks) ->
     Some(Node::new(value).with(Node::QUOTED))
 }
 
-/// The tokens under the two keys. `None` unless `node` is an object with no other key.
+/// The tokens of the quote and the value. Returns `None` unless `node` is an object with no other
+/// key.
 fn quote_and_value(reader: &Reader<'_>, node: Node) -> Option<[Option<usize>; 2]> {
     (reader.kind(node) == Kind::Object && !node.is(Node::SHARED)).then_some(())?;
     let mut slots = [None; 2];

@@ -1,4 +1,4 @@
-//! The state of one read: its settings, and a small record for each thing that it keeps track of.
+//! The state of one read: its settings, and the issues, repairs and notes so far.
 
 use super::chosen::Notes;
 use super::derived::shared::Claims;
@@ -29,8 +29,8 @@ pub(crate) struct Options {
     pub coerce: bool,
     pub deny_unknown: bool,
     pub form: Form,
-    /// Whether an untagged variant that takes every key and keeps its rules comes before the first
-    /// that fits.
+    /// Whether to prefer an untagged variant that uses every key and passes its rules to the first
+    /// one that fits.
     pub closest_variant: bool,
     /// Whether the text is an answer from a journal. It is read leniently, whatever key wraps it,
     /// because it was accepted once and refusing it would cost another call.
@@ -46,15 +46,16 @@ pub(crate) struct Limits {
     pub issues_shown: usize,
 }
 
-/// What was coerced so far.
+/// The coercions that have been applied so far.
 #[derive(Default)]
 pub(crate) struct Coercions {
     pub repairs: Vec<Repair>,
-    /// How many strings of JSON the text being read is inside.
+    /// How many times the JSON that is being read was encoded as a string.
     pub layers: u8,
     /// The names of the calls whose envelopes were opened.
     pub calls: Vec<String>,
-    /// The sorted tokens of the arguments of a call in markup, where a string has no quotes.
+    /// The sorted tokens of a tool call's arguments, if the call was written as markup. Strings
+    /// have no quotes there, so any of these may be a string.
     pub untyped: Vec<usize>,
 }
 
@@ -62,8 +63,9 @@ pub(crate) struct Coercions {
 /// values exist, but must wait until the whole answer is valid. So they run in a second read.
 #[derive(Default)]
 pub(crate) struct Conversions {
+    /// Whether the first read converted any value.
     pub any: bool,
-    /// `Some` in that second read.
+    /// The result of the rules so far. It is `Some` only during that second read.
     pub verdict: Option<Result<(), Rejection>>,
 }
 
@@ -144,13 +146,13 @@ impl<'a> Reader<'a> {
         self.coercions.repairs.push(Repair { kind, span: self.doc.span(at) });
     }
 
-    /// Logs that the scalar at `at` was taken to mean `meaning`.
+    /// Logs a repair by which the scalar at `at` was read as `meaning`.
     pub(crate) fn coerced(&mut self, kind: RepairKind, at: usize, meaning: Tree) {
         self.log(kind, at);
         self.notes.add(at, Note::Means(meaning));
     }
 
-    /// Notes the name that a key or a label stands for, if it is an alias or another spelling.
+    /// Notes the proper name of a key or a label, if the reply used an alias or another spelling.
     #[inline]
     pub(crate) fn named(&mut self, at: usize, name: &str) {
         if self.doc.raw(at) != name {
@@ -182,7 +184,7 @@ impl<'a> Reader<'a> {
         Issue::new(code, span, expected, found)
     }
 
-    /// Reports a wrong shape.
+    /// Reports an issue about the value at `node`, and returns `None`.
     #[cold]
     pub(crate) fn refuse<T>(
         &mut self,
@@ -194,7 +196,7 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// Reports a string in the value at `root` that holds a call's markup.
+    /// Reports the first string under `root` into which a tool call's markup has leaked.
     #[inline]
     pub(crate) fn refuse_leak(&mut self, root: usize) {
         if let Some(string) = leaked_string(self.doc, root) {

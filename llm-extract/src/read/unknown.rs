@@ -11,10 +11,10 @@ use crate::json::{Doc, Kind, is_number};
 use crate::report::{Issue, RepairKind};
 use crate::shape::Field;
 
-/// How many absent fields an unknown key is compared with. It keeps the work linear.
+/// How many absent fields an unknown key is compared with. The limit keeps the work linear.
 const MAX_COMPARED: usize = 64;
 
-/// A field that the object may leave out, and does.
+/// An optional field that the reply left out.
 pub(super) struct Absent<'a> {
     pub name: &'a str,
     pub outline: Outline<'a>,

@@ -31,7 +31,7 @@ fn add_at_depth(ty: &mut Type, depth: usize, rule: &Rule) {
     }
 }
 
-/// Whether a provider would take the rule's keyword on this kind of value.
+/// Whether the rule's keyword applies to this kind of value.
 fn suits(rule: &Rule, kind: &Kind) -> bool {
     match rule.code() {
         "range" => matches!(kind, Kind::Integer | Kind::Number),
@@ -42,7 +42,7 @@ fn suits(rule: &Rule, kind: &Kind) -> bool {
 }
 
 fn constrain(ty: &mut Type, rule: &Rule, has_keyword: bool) {
-    // A rule's own bound takes the place of the number type's.
+    // The rule's bound replaces the one that comes from the integer type, such as 255 for a `u8`.
     let replaced = match rule {
         Rule::Min(_) => "minimum",
         Rule::Max(_) => "maximum",

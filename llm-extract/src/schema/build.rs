@@ -1,4 +1,4 @@
-//! Turns a shape into the schema model.
+//! Builds the type graph of a Rust type from its shape.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -25,7 +25,7 @@ pub(super) struct Builder {
     /// The id of each definition.
     ids: Vec<u64>,
     definitions: Vec<(String, Type)>,
-    /// How many flattened types are being built.
+    /// How deeply nested the flattened type that is being built is.
     merging: usize,
     pub defect: Option<String>,
 }
@@ -182,7 +182,8 @@ impl Builder {
         Property { name: field.name.to_owned(), ty, required, absent_is_null, is_patch }
     }
 
-    /// The sets of keys that a field may add to its owner's object.
+    /// The objects that a flattened field may add to its struct. An enum or an `Option` gives
+    /// several.
     fn flattened(&mut self, field: &Field) -> Vec<Type> {
         // A `$ref` has no keys to merge, so a type that contains itself is built again in full.
         let ty = match field.shape() {
@@ -198,7 +199,8 @@ impl Builder {
         self.objects(ty, field.name)
     }
 
-    /// The objects that `ty` may be, each with its description and constraints, for flattening.
+    /// Splits a flattened type into one object for each of its alternatives. Each has the type's
+    /// description and constraints.
     fn objects(&mut self, ty: Type, name: &str) -> Vec<Type> {
         let open = |rest| Kind::Object(Object { rest: Some(rest), ..Object::default() }).into();
         if ty.marks.is_quoted {
@@ -233,7 +235,8 @@ impl Builder {
         };
         // The keys join another object, so each of them takes the marks of this one.
         objects.iter_mut().flat_map(Type::children_mut).for_each(|value| value.mark(ty.marks));
-        // As a keyword, `maxProperties` would count the owner's keys too, so rules become words.
+        // The rules are only described, since a keyword such as `maxProperties` would count the
+        // keys of the enclosing struct too.
         let in_words = |rule: Constraint| Constraint { keyword: None, ..rule };
         let constraints = ty.constraints.into_iter().map(in_words).collect();
         product(&objects, &[Type { doc: ty.doc, constraints, ..Type::object([]) }])

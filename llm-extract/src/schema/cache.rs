@@ -13,21 +13,22 @@ use crate::shape::{
     Body, Describe, Details, INVALID_REGEX, Marks, Named, Rule, Shape, UNSET_REGEX, Zero, shape_of,
 };
 
-/// An output type's schema model, with the facts about it that the parser and the prompt need.
+/// An output type's type graph, with the facts about it that the parser and the prompt need.
 pub(crate) struct Described {
     /// Unique within this process.
     pub id: u64,
     pub graph: TypeGraph,
+    /// Whether any derived type in it has a rule, a doubt or a grounded field.
     pub has_checks: bool,
     /// The wire name and the marks of each grounded field. A field of a tuple struct has no name.
     grounded: Vec<(String, Marks)>,
     pub has_grounded: bool,
     pub has_quotes: bool,
-    /// The JSON Schema that it was loaded from, which may say more than `document` can.
+    /// The JSON Schema that it was loaded from, which may have rules that `graph` cannot express.
     pub(super) written: Option<Tree>,
     /// What was ignored in that schema.
     pub remarks: Vec<String>,
-    /// The strings and numbers in its examples, which a model may copy for want of an answer.
+    /// The strings and numbers in its examples, which a model may copy when it finds no answer.
     pub example_values: HashSet<String>,
     /// Whether a business rule is on a type that `try_from` or `with` consumes, so that the rule
     /// cannot run on the finished value.
@@ -40,7 +41,7 @@ pub(crate) struct Described {
     forms: Mutex<Vec<(Form, Arc<Lowered>)>>,
 }
 
-/// The type as it is asked for in one form.
+/// A type graph that has been fitted to one [`Form`], with its prompt and schema.
 pub(crate) struct Lowered {
     pub graph: TypeGraph,
     prompt: OnceLock<Arc<str>>,
@@ -80,7 +81,7 @@ fn regex_error(shape: &'static Shape) -> Option<&'static str> {
     })
 }
 
-/// The derived type that a shape is, or is a container of.
+/// The name of the derived type in a shape, looking through `Option`s, lists and maps.
 fn name(shape: &'static Shape) -> &'static str {
     match shape {
         Shape::Named(named) => named.name,
@@ -131,8 +132,8 @@ impl Described {
         }
     }
 
-    /// The same type, asked for as `document`. It keeps the id, so that the type's worked examples
-    /// and the modes that were refused for it apply to this too.
+    /// The same type with another graph. It keeps the id, so the type's worked examples still
+    /// apply, and so does the record of which modes a provider has refused for it.
     pub(super) fn with_graph(&self, graph: TypeGraph) -> Self {
         Self {
             id: self.id,
@@ -149,8 +150,8 @@ impl Described {
         self.graph.name()
     }
 
-    /// Why no request for this type can succeed: an `#[llm(example = ...)]` that does not read back,
-    /// or a regex that is not set or cannot be compiled.
+    /// Why no request for this type can succeed: an `#[llm(example = ...)]` that does not read
+    /// back, or a regex that is not set or cannot be compiled.
     pub fn setup_error(&self) -> Option<&str> {
         let in_type = |named: &'static Named| {
             let all = named.fields().map(|field| field.details).chain([named.details]);
@@ -180,13 +181,13 @@ impl Described {
         prompt.get_or_init(|| notation::prompt(graph, form).into()).clone()
     }
 
-    /// A plain value in serde's shape, as a model should write it in `form`. The quotes that the type
-    /// asks for are chosen from `text`, which is the document that the value was taken from.
+    /// Rewrites a value from serde's JSON to what a model should write in `form`. Any quotes are
+    /// chosen from `text`, the document that the value came from.
     pub fn written(&self, form: Form, value: Tree, text: &str) -> Tree {
         self.lowered(form).graph.lower_root(value, text)
     }
 
-    /// Tells a model how the grounded fields come from the document.
+    /// The instructions for the grounded fields, if there are any.
     pub fn grounding_prompt(&self) -> Option<String> {
         let (mut groups, mut seen) = (BTreeMap::<_, Vec<&str>>::new(), HashSet::new());
         for (name, marks) in &self.grounded {
@@ -219,7 +220,8 @@ impl Described {
             if let Some(error) = self.regex_error {
                 return Err(SchemaError::new(error.to_owned()));
             }
-            // A schema as it was written describes plain values, and so cannot ask for quotes.
+            // The user's own schema has no `{"quote", "value"}` objects, so it cannot be sent if
+            // they are needed.
             let is_usable = dialect == Dialect::JsonSchema && !self.has_quotes;
             if let Some(written) = self.written.clone().filter(|_| is_usable) {
                 return Ok(self.named(written, dialect));
@@ -230,7 +232,7 @@ impl Described {
         schema.get_or_init(build).clone()
     }
 
-    /// The schema of the plain values that are returned, whatever form they are asked for in.
+    /// The schema of the values that are returned, with no dialect's changes and no quotes.
     pub fn value_schema(&self) -> Schema {
         self.named(emit::emit(&self.graph), Dialect::JsonSchema)
     }

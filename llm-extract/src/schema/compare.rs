@@ -8,8 +8,8 @@ use crate::json::{Exact, Tree, is_number};
 use crate::report::{Path, Segment};
 use crate::text::excerpt;
 
-/// A part that two values do not share. Each side has a path of its own, since an item of a list
-/// may be at another index in the other.
+/// One place where two values differ. Each side has its own path, since a list item may be at
+/// another index in the other value.
 pub(crate) struct Difference<'a> {
     pub ours: Side<'a>,
     pub theirs: Side<'a>,
@@ -77,7 +77,8 @@ fn meaning(value: &Tree, is_numeric: bool) -> String {
     }
 }
 
-/// Each scalar of an item with the keys above it. Items that share more of these are more alike.
+/// Collects each scalar of a list item with the keys that lead to it. Items that share more of
+/// these are more alike.
 fn features(item: &Tree, keys: &str, found: &mut Vec<String>) {
     match item {
         _ if is_nothing(item) => {}
@@ -92,8 +93,8 @@ fn features(item: &Tree, keys: &str, found: &mut Vec<String>) {
 }
 
 impl TypeGraph {
-    /// The leaves on which two values in serde's shape differ. Lists are compared by their best
-    /// pairing, and an item with no partner is one difference.
+    /// The places where two values differ. Both are JSON as serde writes it. The items of two lists
+    /// are paired by similarity, and an item with no partner is one difference.
     pub fn differences<'a>(&self, ours: &'a Tree, theirs: &'a Tree) -> Vec<Difference<'a>> {
         let root = |value: &'a Tree| Side {
             path: Path::default(),

@@ -1,4 +1,4 @@
-//! A rule as a schema keyword and in words.
+//! Expresses a rule in two ways: as a JSON Schema keyword, and as text for a description.
 
 use super::graph::Kind;
 use crate::dialect::{Dialect, Keyword};
@@ -8,7 +8,7 @@ use crate::shape::{Format, Rule};
 #[derive(Clone)]
 pub(crate) struct Constraint {
     pub keyword: Option<(String, Tree)>,
-    /// The rule in words. It is empty for one that is not worth a model's attention, such as the range of a `u64`.
+    /// The rule as text. It is empty if the model need not be told, as for the range of a `u64`.
     pub words: String,
 }
 
@@ -74,7 +74,7 @@ impl Constraint {
     }
 }
 
-/// A pattern that matches `needle` as it is.
+/// A regex that matches `needle` literally.
 fn literal(needle: &str) -> String {
     let escaped = |c| r"\^$.|?*+()[]{}".contains(c).then_some('\\').into_iter().chain([c]);
     needle.chars().flat_map(escaped).collect()

@@ -1,4 +1,4 @@
-//! Writes the schema model as JSON Schema.
+//! Writes the type graph as JSON Schema.
 
 use super::graph::{Kind, Label, Object, Type, TypeGraph};
 use super::notation::{remarks, sentence};
@@ -23,7 +23,8 @@ pub(super) fn emit(graph: &TypeGraph) -> Tree {
     Tree::Object(root)
 }
 
-/// The root and the definitions. A reference is `prefix` and a definition's name.
+/// The schemas of the root and of the definitions. Each `$ref` is `prefix` followed by a
+/// definition's name.
 pub(crate) fn parts(graph: &TypeGraph, prefix: &str) -> (Tree, Entries) {
     let emitter = Emitter { graph, prefix };
     let definitions = graph.definitions.iter().map(|(name, ty)| entry(name, emitter.ty(ty)));
@@ -67,7 +68,8 @@ impl Emitter<'_> {
         Tree::Object(schema)
     }
 
-    /// Adds the keywords that the dialect takes, and returns the description with all the rest.
+    /// Adds the keywords that the dialect accepts. Returns the description, which states the other
+    /// rules.
     fn constrain(&self, ty: &Type, schema: &mut Entries) -> String {
         let dialect = self.graph.dialect;
         let mut words = Vec::new();

@@ -1,26 +1,27 @@
-//! Lists the fields of a value, with those that it left out.
+//! Lists every field of a value, including those that it left out.
 
 use super::graph::{Kind, Type, TypeGraph};
 use crate::json::Tree;
 use crate::report::{Path, Segment};
 use crate::shape::Marks;
 
-/// A scalar of a value, a list, or a place that is empty.
+/// One field of a value: a scalar, a list, or a field that is empty.
 pub(crate) struct Field<'a> {
     pub path: Path,
     /// The path without the indexes of lists, as `lines[].price`.
     pub name: String,
-    /// The innermost list item that it is in. Each item of the whole value has its own number.
+    /// The number of the innermost list item that contains it. Items are numbered across the whole
+    /// value.
     pub item: Option<usize>,
     /// It is null for a key that was left out.
     pub value: &'a Tree,
-    /// Its own marks, with those of the values that it is in.
+    /// Its marks, combined with those of the values that contain it.
     pub marks: Marks,
 }
 
 impl TypeGraph {
-    /// The fields of a value in serde's shape. A list comes before its items. Keys that the type
-    /// lacks and fields with `compare = false` are left out.
+    /// The fields of a value, given as the JSON that serde writes. A list comes before its items.
+    /// Keys that the type lacks and fields with `compare = false` are left out.
     pub fn fields<'a>(&self, value: &'a Tree) -> Vec<Field<'a>> {
         let (path, name, marks) = (Path::default(), String::new(), Marks::NONE);
         let mut found = Vec::new();

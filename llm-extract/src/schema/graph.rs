@@ -1,4 +1,5 @@
-//! The schema model that derived and foreign types are both turned into.
+//! The type graph: the internal form of a schema. Derived types, other crates' types and loaded
+//! JSON Schemas are all converted to it.
 
 use std::collections::HashSet;
 
@@ -15,13 +16,14 @@ pub(crate) struct TypeGraph {
     pub(super) root: Type,
     /// The recursive types. Every other type is written where it is used.
     pub(super) definitions: Vec<(String, Type)>,
-    /// What `lower` has fitted it to.
+    /// The dialect that `lower` has fitted it to.
     pub(super) dialect: Dialect,
-    /// Whether the type itself is under the root's one key.
+    /// Whether the root is an object that only wraps the real type, under the key `value`.
     pub(super) wrapped: bool,
-    /// Whether each quoted type is inside its object of `quote` and `value`.
+    /// Whether each `grounded(quote)` type has been wrapped in its `{"quote", "value"}` object.
     pub(super) asks_for_quotes: bool,
-    /// Whether it came from a JSON Schema, so that advice is given in that language.
+    /// Whether it came from a JSON Schema. Error messages then give advice about keywords, and not
+    /// about Rust.
     pub(super) is_loaded: bool,
     /// An error that holds for every dialect, such as a map whose key is a struct.
     pub(super) defect: Option<String>,
@@ -33,12 +35,12 @@ pub(crate) struct Type {
     pub doc: String,
     pub constraints: Vec<Constraint>,
     pub examples: Vec<Tree>,
-    /// Those of a nullable type are on the type inside it.
+    /// For a nullable type, the marks are on the type inside it.
     pub marks: Marks,
     pub from_schema: FromSchema,
 }
 
-/// What a JSON Schema says of a type, where a derived type has code.
+/// What is needed to read a value of a loaded schema. A derived type has generated code for these.
 #[derive(Clone, Default)]
 pub(crate) struct FromSchema {
     pub default: Option<serde_json::Value>,
@@ -83,7 +85,7 @@ pub(crate) struct Property {
     pub name: String,
     pub ty: Type,
     pub required: bool,
-    /// Whether leaving it out says the same as null.
+    /// Whether a missing key means the same as null.
     pub absent_is_null: bool,
     /// Whether null and a missing key are two values that the program must be able to tell apart.
     pub is_patch: bool,
@@ -95,7 +97,8 @@ pub(crate) const KEY: &str = "key";
 /// The key of the evidence for a quoted value.
 pub(crate) const QUOTE: &str = "quote";
 
-/// A type's name as it may stand in a `$ref`, or name a schema at a provider.
+/// A type's name with only the characters that are safe in a `$ref` and in a provider's schema
+/// name.
 pub(super) fn plain_name(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
@@ -145,7 +148,8 @@ impl Type {
         if self.admits_null() { self } else { Kind::Nullable(Box::new(self)).into() }
     }
 
-    /// The type that docs and rules belong to: the one inside a nullable type, and else this one.
+    /// The type that descriptions and rules are attached to: the inner type if this one is
+    /// nullable, and otherwise this one.
     pub fn subject(&mut self) -> &mut Self {
         match self.kind {
             Kind::Nullable(ref mut inner) => inner,
@@ -171,7 +175,7 @@ impl Type {
         subject.doc = [doc, &subject.doc].join("\n").trim().to_owned();
     }
 
-    /// Each type directly inside, with its step in a path.
+    /// The types directly inside this one, each with the text that it adds to a path.
     pub fn children(&self) -> Vec<(String, &Self)> {
         match &self.kind {
             Kind::Nullable(inner) => vec![(String::new(), inner)],
@@ -256,7 +260,8 @@ impl TypeGraph {
         }
     }
 
-    /// Whether it is asked for as a label, yes or no, or a number, where JSON is not imposed.
+    /// Whether the root is a label, a boolean or a number, which is asked for as plain text unless
+    /// the mode needs JSON.
     pub fn is_bare(&self) -> bool {
         matches!(self.root.kind, Kind::Labels(_) | Kind::Bool | Kind::Integer | Kind::Number)
             && !self.root.marks.is_quoted
@@ -273,7 +278,7 @@ impl TypeGraph {
         })
     }
 
-    /// The marks of the value at `path`, together with those of the values that it is in.
+    /// The marks of the value at `path`, combined with those of the values that contain it.
     pub fn marks_at(&self, path: &Path) -> Marks {
         let (mut marks, mut seen) = (Marks::NONE, HashSet::new());
         let mut pending = vec![(&self.root, &path.0[..])];

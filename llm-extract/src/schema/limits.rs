@@ -1,4 +1,4 @@
-//! Checks a lowered schema against what its provider takes.
+//! Checks at run time that a lowered schema is within its provider's limits.
 
 use super::SchemaError;
 use super::graph::{Kind, Label, Type, TypeGraph};
@@ -34,7 +34,7 @@ pub(super) fn check(graph: &TypeGraph) -> Result<(), SchemaError> {
 struct Count {
     limit: &'static Limit,
     total: usize,
-    /// The path at which the limit was passed.
+    /// The path of the first field that was over the limit.
     first: String,
 }
 
@@ -127,7 +127,8 @@ impl Tally<'_> {
         children.try_for_each(|(step, child)| self.walk(child, &format!("{path}{step}"), depth))
     }
 
-    /// Refuses a way from `ty` to the definition `goal` that has no list and no optional field.
+    /// Fails if the definition `goal` can be reached from `ty` through required fields alone, since
+    /// such a value could never end.
     fn required_cycle(
         &self,
         ty: &Type,

@@ -1,4 +1,5 @@
-//! Fits the schema model to the form in which the answer is asked for.
+//! Lowering: rewrites a type graph for the form in which the answer is asked for, such as a
+//! provider's dialect.
 
 use super::graph::{Kind, Property, Type, TypeGraph, VALUE};
 use crate::dialect::{Counted, Dialect, Recursion};
@@ -6,12 +7,12 @@ use crate::dialect::{Counted, Dialect, Recursion};
 /// How the answer is to be written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Form {
-    /// JSON in serde's shape, or a bare label, yes or no, or number for such types.
+    /// JSON as serde writes it. A label, a boolean or a number is asked for as plain text.
     #[default]
     Free,
-    /// JSON mode: serde's shape, but a root that is not an object is wrapped.
+    /// JSON mode. It is like `Free`, but a root that is not an object is wrapped in one.
     Object,
-    /// Under that dialect's schema.
+    /// JSON that is constrained by a schema in this dialect.
     Lowered(Dialect),
 }
 
@@ -99,7 +100,8 @@ fn fit_option(property: &mut Property, spare_unions: &mut usize) {
     }
 }
 
-/// Whether a property can stop being a union by being left out in place of null.
+/// Whether a nullable property can be made optional instead, so that it no longer counts as a
+/// union.
 fn may_be_optional(property: &Property) -> bool {
     property.absent_is_null
         && matches!(&property.ty.kind, Kind::Nullable(inner) if !is_union(inner))
@@ -109,6 +111,7 @@ pub(super) fn is_union(ty: &Type) -> bool {
     matches!(ty.kind, Kind::Nullable(_) | Kind::Union(_))
 }
 
+/// The number of union properties that cannot be made optional instead.
 fn forced_unions(ty: &Type) -> usize {
     let own = match &ty.as_entry().as_ref().unwrap_or(ty).kind {
         Kind::Object(object) => {

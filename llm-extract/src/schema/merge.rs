@@ -1,13 +1,15 @@
-//! A type as a part of a long text is asked for it, and how the parts' values are to be merged.
+//! Describes a type for extraction from a long text: what each chunk is asked for, and how the
+//! chunks' values are merged.
 
 use super::graph::{Kind, Property, Type, TypeGraph};
 use super::{Described, constraint::Constraint};
 use crate::json::Tree;
 use crate::report::{Path, Segment};
 
-/// How the values that several parts give for one type become one.
+/// How the values from several chunks are combined.
 pub(crate) enum Merging<'t> {
-    /// A part gives it whole or not at all. So it is with anything that has a quote.
+    /// The value is not combined: a chunk gives all of it or none. Anything with a quote is of this
+    /// kind.
     Value,
     List,
     Set,
@@ -38,8 +40,8 @@ impl<'t> Keys<'t> {
 }
 
 impl Described {
-    /// The same type with every field optional, and with only the fields at `only`, if there are
-    /// any. It keeps the id, since examples and refused modes of the type are true of it too.
+    /// The same type with every field optional. If `only` has any paths, the other fields are
+    /// removed.
     pub fn with_optional_fields(&self, only: &[Path]) -> Self {
         let mut root = self.graph.top().clone();
         loosen(&mut root, &only.iter().map(|path| &path.0[..]).collect::<Vec<_>>());
@@ -53,9 +55,9 @@ impl Described {
 fn loosen(ty: &mut Type, only: &[&[Segment]]) {
     let ty = ty.subject();
     match &mut ty.kind {
-        // One quote stands for the whole value, so a part gives all of it or none.
+        // One quote covers the whole value, so a chunk gives all of it or none.
         _ if ty.marks.is_quoted => {}
-        // A part holds only some of the items.
+        // A chunk has only some of the items, so limits on their number do not apply.
         Kind::List(_) | Kind::Map(..) => ty.constraints.retain(is_uniqueness),
         Kind::Object(object) => {
             let inside = |name: &str| {
@@ -86,8 +88,8 @@ fn is_uniqueness(constraint: &Constraint) -> bool {
 }
 
 impl TypeGraph {
-    /// The name and the description of each field. The fields of a struct inside the root count one by
-    /// one, and those of a list's items together.
+    /// The name and the description of each field, for use as search queries. Each field of a
+    /// nested struct has its own entry, and a list has one entry for all its items' fields.
     pub fn field_descriptions(&self) -> Vec<String> {
         let (mut found, mut pending) = (Vec::new(), vec![(String::new(), self.top())]);
         while let Some((name, ty)) = pending.pop() {
@@ -102,7 +104,7 @@ impl TypeGraph {
         found
     }
 
-    /// Whether two values of the field at `path` say the same.
+    /// Whether two values of the field at `path` are equal, by the rules of [`Self::differences`].
     pub fn agree(&self, path: &Path, values: [&Tree; 2]) -> bool {
         let under = |value, segment: &Segment| match segment {
             Segment::Key(key) => Tree::object([(key.clone(), value)]),
@@ -131,7 +133,7 @@ impl Type {
         }
     }
 
-    /// How it says that the text has nothing for it, if it can.
+    /// The value that means that nothing was found, such as null or `[]`, if the type has one.
     pub fn empty(&self) -> Option<Tree> {
         match &self.kind {
             Kind::List(_) => Some(Tree::List(Vec::new())),
@@ -146,7 +148,7 @@ impl Type {
         }
     }
 
-    /// Its doc, with the names and docs of all that is inside it.
+    /// Its description, followed by the names and descriptions of everything inside it.
     pub fn description(&self) -> String {
         let inner =
             self.children().into_iter().map(|(step, ty)| format!(" {step} {}", ty.description()));

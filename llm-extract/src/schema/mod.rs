@@ -1,7 +1,8 @@
-//! A type's shape as JSON Schema in each dialect, and as compact notation for a prompt.
+//! Writes a type as JSON Schema in each dialect, and as compact notation for a prompt.
 //!
-//! `build`, `import` and `loaded` make a [`TypeGraph`], `lower` fits it to a dialect, and `emit`, `notation`
-//! and `reshape` write from it. `violations` checks a value against it.
+//! Everything starts from a [`TypeGraph`], which `build` makes from a Rust type and `import` from a
+//! JSON Schema. `lower` fits it to a dialect. `emit` writes it as JSON Schema, and `notation` as
+//! prompt text. `reshape` converts a value to and from a dialect, and `violations` checks a value.
 
 mod annotate;
 mod build;
@@ -95,8 +96,8 @@ impl fmt::Debug for Schema {
     }
 }
 
-/// A type that a dialect cannot express, or a JSON Schema that cannot be loaded. The message names
-/// the place and a way out.
+/// A type that a dialect cannot express, or a JSON Schema that cannot be loaded. The message says
+/// where the problem is and what to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SchemaError {
     message: String,

@@ -6,8 +6,8 @@ use crate::json::Tree;
 use crate::shape::Rule;
 
 impl Described {
-    /// The same type, with only `values` allowed under `keys`. Lists on the way are passed through.
-    /// It keeps the id, so that worked examples of the type are shown for it too.
+    /// The same type, with only `values` allowed in the field that `keys` lead to. If there is a
+    /// list on the way, the limit applies to every item.
     pub fn narrowed(&self, keys: &[String], values: &[Label]) -> Result<Self, SchemaError> {
         let mut graph = self.graph.clone();
         let narrowing = Narrowing { definitions: &self.graph.definitions, values };
@@ -34,8 +34,8 @@ struct Narrowing<'a> {
 }
 
 impl<'a> Narrowing<'a> {
-    /// Whether the field was found, or a value that it cannot hold. `references` counts those
-    /// followed since the last key.
+    /// Narrows the field, and returns whether it was found. The error is a value that the field
+    /// cannot hold. `references` counts the references followed since the last key.
     fn apply(&self, ty: &mut Type, keys: &[String], references: usize) -> Result<bool, &'a Tree> {
         let is_integer = matches!(ty.kind, Kind::Integer);
         let known: &[Label] = match (&mut ty.kind, keys) {
@@ -78,7 +78,8 @@ impl<'a> Narrowing<'a> {
             }
         };
         ty.kind = Kind::Labels(self.values.iter().map(label).collect::<Result<_, _>>()?);
-        // The list says all that these could, and a provider may refuse them beside it.
+        // The list of values makes the constraints and examples redundant, and a provider may
+        // refuse them beside an `enum`.
         ty.constraints.clear();
         ty.examples.clear();
         Ok(true)

@@ -1,4 +1,4 @@
-//! Writes the schema model in a compact notation like TypeScript's, for a prompt.
+//! Writes the type graph in a compact notation like TypeScript's, for a prompt.
 //!
 //! Small models tend to repeat a raw JSON Schema back, whereas they fill in this notation.
 
@@ -55,13 +55,13 @@ fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Rules in words, as one sentence.
+/// Joins the descriptions of some rules, in brackets.
 pub(super) fn sentence(words: &[String]) -> String {
     let words: Vec<&str> = words.iter().map(String::as_str).filter(|w| !w.is_empty()).collect();
     if words.is_empty() { String::new() } else { format!("({})", words.join("; ")) }
 }
 
-/// What the docs say of each label.
+/// A line for each label that has a description.
 pub(super) fn remarks(ty: &Type) -> Vec<String> {
     let Kind::Labels(labels) = &ty.kind else { return Vec::new() };
     let documented = labels.iter().filter(|label| !label.doc.is_empty());
@@ -69,7 +69,7 @@ pub(super) fn remarks(ty: &Type) -> Vec<String> {
 }
 
 impl TypeGraph {
-    /// A type's examples, in this document's shape.
+    /// A type's examples, written in this graph's dialect.
     pub(super) fn examples(&self, ty: &Type) -> impl Iterator<Item = String> {
         ty.examples
             .iter()
@@ -152,7 +152,8 @@ impl TypeGraph {
     fn object(&self, object: &Object, indent: &str) -> String {
         let deeper = format!("{indent}  ");
         let named = object.properties.iter().map(|property| {
-            // Null is shown already, and a model would copy the question mark into the key.
+            // A nullable property gets no question mark. `| null` says enough, and a model may copy
+            // the mark into the key.
             let optional = !property.required && !property.ty.admits_null();
             let mark = if optional { "?" } else { "" };
             (format!("{}{mark}: ", Tree::from(property.name.as_str())), &property.ty)

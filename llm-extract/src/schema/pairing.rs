@@ -1,13 +1,15 @@
-//! Pairs the items of two lists by what they share.
+//! Pairs the items of two lists by similarity.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 
-/// How many of the other list's unpaired items each one is tried with. It keeps the time linear.
+/// How many of the other list's unpaired items each item is compared with. The limit keeps the time
+/// linear.
 const NEIGHBOURS: usize = 64;
 
-/// Takes each item as its features. Gives every index of each list once, with its partner if it has
-/// one: equal items first, then the most alike, and among those the nearest.
+/// Each item is given as a list of its features. The result has every index of both lists once,
+/// with its partner if it has one. Equal items are paired first, then those that share the most
+/// features, and ties go to the nearest index.
 pub(super) fn pair(
     mut ours: Vec<Vec<String>>,
     mut theirs: Vec<Vec<String>>,

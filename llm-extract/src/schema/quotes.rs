@@ -1,7 +1,7 @@
 //! Asks for an inferred value together with the words of the document that show it.
 //!
-//! The schema model describes the plain value. Only the form in which it is asked for has the object
-//! of `quote` and `value`, so that comparing, merging and storing never meet one.
+//! The type graph describes the plain value. The `{"quote", "value"}` object is added only by
+//! lowering, so the code that compares, merges and stores values never sees one.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -13,12 +13,14 @@ use crate::shape::Marks;
 /// A worked example's document of up to this many bytes can be quoted whole.
 const LONGEST_QUOTE: usize = 400;
 
-/// Stands in an example where no sentence is known to show the value. An unrelated sentence would
-/// teach the model to cite anything, whereas a copy of this is not found, and is asked for again.
+/// The quote of a worked example when no sentence is known to show the value. An unrelated sentence
+/// would teach the model to cite anything. If the model copies this text, it is not found in the
+/// document, so the model is asked again.
 const UNKNOWN_QUOTE: &str = "<the words of the document that show it>";
 
 impl TypeGraph {
-    /// Puts each quoted type inside an object of `quote` and `value`. That object keeps the mark.
+    /// Wraps each `grounded(quote)` type in a `{"quote", "value"}` object, and moves its marks to
+    /// that object.
     pub(super) fn ask_for_quotes(&mut self) {
         let quoted: Vec<_> = self.definitions.iter().map(|(_, ty)| ty.marks.is_quoted).collect();
         let definitions = self.definitions.iter_mut().map(|(_, ty)| ty);
@@ -53,14 +55,15 @@ pub(super) fn quoted_value(ty: &Type) -> Option<&Type> {
     object.properties.last().filter(|_| ty.marks.is_quoted).map(|property| &property.ty)
 }
 
-/// A quote for a worked example, which has only the plain `value`. It is the sentence of `text` that
-/// has the most words of the value, and among those the most words of the field's name and doc.
+/// A quote for a worked example, which has only the plain `value`. It is the sentence of `text`
+/// that has the most words of the value, and among those the most words of the field's name and
+/// doc.
 pub(super) fn choose<'t>(text: &'t str, name: &str, doc: &str, value: &Tree) -> &'t str {
     let (of_value, of_name, of_doc) = (stems(&value.scalars().join(" ")), stems(name), stems(doc));
     let score = |sentence: &str| {
         let own = stems(sentence);
         let shared = |wanted: &HashSet<String>| own.intersection(wanted).count();
-        // Words that only the doc comment has are too common to show anything by themselves.
+        // A doc comment has many common words, so sharing just one of them is not enough.
         let is_relevant = shared(&of_value) + shared(&of_name) > 0 || shared(&of_doc) > 1;
         is_relevant.then(|| 2 * (shared(&of_value) + shared(&of_name)) + shared(&of_doc))
     };
@@ -75,7 +78,8 @@ fn sentences(text: &str) -> impl Iterator<Item = &str> {
     sentences.map(str::trim).filter(|sentence| sentence.len() <= LONGEST_QUOTE)
 }
 
-/// The numbers of a text and the first letters of its longer words, so `renews` meets `Renewal`.
+/// The numbers in a text and the first five letters of its longer words, so that `renews` matches
+/// `Renewal`.
 fn stems(text: &str) -> HashSet<String> {
     let words = text.split(|c: char| !c.is_alphanumeric());
     let distinctive = words.filter(|word| word.len() > 3 || word.starts_with(char::is_numeric));

@@ -1,17 +1,20 @@
-//! Rewrites a value between serde's shape and a dialect's.
+//! Converts a value from the JSON that serde writes to a dialect's JSON, which is called lowering,
+//! and back, which is called raising.
 
 use super::graph::{KEY, Kind, Object, QUOTE, Type, TypeGraph, VALUE, item_name};
 use super::quotes::{self, quoted_value};
 use crate::json::{Tree, is_number};
 
 impl TypeGraph {
-    /// A plain value in serde's shape, as this lowered document wants it. Quotes come from `text`.
+    /// Converts a value from serde's JSON to the form of this lowered graph. Quotes are chosen from
+    /// `text`.
     pub(super) fn lower_root(&self, value: Tree, text: &str) -> Tree {
         let value = if self.wrapped { Tree::object([(VALUE, value)]) } else { value };
         self.lower_field(&self.root, &value, &self.name, text)
     }
 
-    /// A value in a dialect's shape, back in serde's and without its quotes. The document is not lowered.
+    /// Converts a value from a dialect's JSON to serde's, and removes its quotes. Call it on a
+    /// graph that has not been lowered.
     pub fn raise_root(&self, value: &Tree) -> Tree {
         self.raise(&self.root, value)
     }
@@ -42,7 +45,8 @@ impl TypeGraph {
         ty
     }
 
-    /// Whether `value`, in either shape, looks like a `ty` down to `depth` levels.
+    /// Whether `value` looks like a `ty`, down to `depth` levels. It may be in serde's JSON or a
+    /// dialect's.
     pub(super) fn fits(&self, ty: &Type, value: &Tree, exact: bool, depth: usize) -> bool {
         let Some(deeper) = depth.checked_sub(1) else { return true };
         let fits = |ty, value| self.fits(ty, value, exact, deeper);
@@ -83,12 +87,12 @@ impl TypeGraph {
         }
     }
 
-    /// An example of a type, which has no document to quote.
+    /// Lowers the value of an `example` attribute, which has no document to quote from.
     pub(super) fn lower_value(&self, ty: &Type, value: &Tree) -> Tree {
         self.lower_field(ty, value, "", "")
     }
 
-    /// `name` is the field that the value is in, and helps to choose its quote from `text`.
+    /// Lowers a field's value. The field's `name` helps to choose its quote from `text`.
     fn lower_field(&self, ty: &Type, value: &Tree, name: &str, text: &str) -> Tree {
         let lower = |ty, value| self.lower_field(ty, value, name, text);
         let ty = self.resolve(ty, value);

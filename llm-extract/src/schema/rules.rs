@@ -1,4 +1,5 @@
-//! Whether a JSON value keeps one rule. A rule for another kind of value holds, as in JSON Schema.
+//! Checks one rule on a JSON value. As in JSON Schema, a rule passes if it is meant for another
+//! kind of value.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
@@ -67,8 +68,8 @@ impl Rule {
         }
     }
 
-    /// For the rules that are only about strings. `email`, `url` and patterns need the `validator`
-    /// feature, and hold without it.
+    /// Checks a rule that applies only to strings. `email`, `url` and patterns need the `validator`
+    /// feature, and always pass without it.
     pub(crate) fn holds_for_text(&self, text: &str) -> bool {
         match self {
             #[cfg(feature = "validator")]
@@ -133,7 +134,8 @@ fn is_multiple(number: &str, step: &Bound) -> bool {
     digits.fold(0, divide) == 0
 }
 
-/// The same text for values that JSON Schema calls equal: `1` and `1.0`, or keys in another order.
+/// A text that is the same for values that JSON Schema considers equal, such as `1` and `1.0`, or
+/// objects with their keys in another order.
 pub(super) fn canonical(value: &Tree) -> String {
     match value {
         Tree::Number(text) => format!("{:?}", Exact::new(text)),

@@ -10,8 +10,8 @@ use super::Schema;
 use crate::dialect::Dialect;
 use crate::json::Tree;
 
-/// The JSON holds no name, so the schema is called `value`. A [`Request`](crate::Request) keeps
-/// its schema's name. The JSON holds no dialect either, so [`Schema::parser`] reads plain JSON Schema.
+/// The JSON holds no name, so the schema is called `value`. A [`Request`](crate::Request) keeps its
+/// schema's name. The JSON holds no dialect either, so [`Schema::parser`] reads plain JSON Schema.
 impl<'de> Deserialize<'de> for Schema {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self(Arc::new((

@@ -1,6 +1,6 @@
 //! Checks a value that serde code has accepted against the schema that was sent for it.
 //!
-//! The kind of each value is left to that code. This finds what it does not enforce: limits,
+//! That code has checked the type of each value. This finds what it does not enforce: limits,
 //! patterns, formats, lists of labels, and keys that are required or forbidden.
 
 use std::collections::HashMap;
@@ -15,7 +15,8 @@ use crate::text::excerpt;
 
 /// A check stops at this many violations.
 const MAX_VIOLATIONS: usize = 1000;
-/// Each trial reads the whole value again, so there is a limit. After it, only the schema counts.
+/// The limit on trials, each of which reads the whole value again. Past it, the schema alone
+/// decides.
 const MAX_TRIALS: usize = 64;
 
 pub(crate) struct Violation {
@@ -26,14 +27,15 @@ pub(crate) struct Violation {
     pub found: Option<String>,
 }
 
-/// Puts a junk value at a path, and returns whether the type's own `Deserialize` then fails.
+/// Replaces the value at a path with garbage, and returns whether the type's own `Deserialize` then
+/// fails.
 ///
 /// That code may accept more than its schema lists, such as an alias or another spelling of a date.
-/// If it refuses junk, it checks that place itself, and so we trust what it accepted there.
+/// If it refuses garbage, it checks that place itself, so we trust what it accepted there.
 pub(crate) type Trial<'a> = &'a mut dyn FnMut(&Path, &Tree) -> bool;
 
 impl TypeGraph {
-    /// `value` is in serde's shape.
+    /// The rules that `value` breaks. It is JSON as serde writes it.
     pub fn violations(&self, value: &Tree, trial: Trial<'_>) -> Vec<Violation> {
         let mut check =
             Check { graph: self, found: Found::default(), trial, tried: HashMap::new() };
@@ -82,7 +84,8 @@ impl Found {
 
     fn at_depth(&mut self, depth: usize, rule: &Rule, value: &Tree) {
         let holds = || match (rule, value) {
-            // The user wrote this pattern, so it must not pass merely because it cannot be compiled.
+            // The user wrote this pattern, so it must not pass merely because it cannot be
+            // compiled.
             (Rule::Pattern(pattern), Tree::Text(text)) => has_match(pattern, text) == Some(true),
             _ => rule.holds(value),
         };
@@ -104,7 +107,8 @@ struct Check<'a> {
     graph: &'a TypeGraph,
     found: Found,
     trial: Trial<'a>,
-    /// The verdict for each place in the schema, and for each unknown key there.
+    /// The result of each trial so far, by its place in the schema and, for an unknown key, by that
+    /// key.
     tried: HashMap<(*const Type, Option<String>), bool>,
 }
 
@@ -124,12 +128,13 @@ impl Check<'_> {
         }
     }
 
-    /// Whether the code has its own rule for the string here.
+    /// Whether the type's `Deserialize` checks the content of this string itself.
     fn is_parsed(&mut self, ty: &Type, value: &Tree) -> bool {
         matches!(value, Tree::Text(_)) && self.refuses((ty, None), "qzx".into())
     }
 
-    /// Whether the code reads a key that the schema of the object `ty` does not name.
+    /// Whether the type's `Deserialize` reads a key that the schema of the object `ty` does not
+    /// list.
     fn is_alias(&mut self, ty: &Type, key: &str) -> bool {
         let garbage = Tree::List(vec![Tree::List(vec![Tree::List(Vec::new())])]);
         self.under(Segment::Key(key.to_owned()), |it| {
@@ -213,7 +218,8 @@ impl Check<'_> {
         self.graph.resolve(ty, &Tree::Null).admits_null()
     }
 
-    /// Checks a value that fits no choice of a union as it stands, against the one it was meant for.
+    /// Checks a value that fits no choice of a union, against the choice that it seems to be meant
+    /// for.
     fn intended_choice(&mut self, union: &Type, choices: &[Type], value: &Tree) {
         let tags: Vec<_> = choices.iter().filter_map(|ty| Some((ty, tag(ty, value)?))).collect();
         if let Some((_, (key, _, given))) = tags.first() {
@@ -237,7 +243,7 @@ impl Check<'_> {
     }
 }
 
-/// The key and the label that tag the object `ty`, and what `value` has under that key.
+/// The tag's key and label in the object `ty`, and the value that `value` has under that key.
 fn tag<'a>(ty: &'a Type, value: &'a Tree) -> Option<(&'a str, &'a Label, &'a Tree)> {
     let Kind::Object(object) = &ty.kind else { return None };
     object.properties.iter().find_map(|property| match &property.ty.kind {

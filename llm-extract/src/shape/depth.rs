@@ -8,21 +8,24 @@ use std::marker::PhantomData;
 
 use super::Shape;
 
-/// Has a [`Shape`].
+/// A type that has a [`Shape`].
 pub trait Describe: 'static {
     /// Tells types apart in constants, where `TypeId` cannot be compared.
     const ID: u64;
     type Description<D: Depth>: ShapeAt<D>;
 }
 
+/// Holds a type's shape, in which nested derived types are known down to depth `D`.
 pub trait ShapeAt<D: Depth> {
     const SHAPE: &'static Shape;
 }
 
+/// A depth, counted in types: `Zero`, `Next<Zero>` and so on.
 pub trait Depth: 'static {
     type Below<S: Describe>: Known;
 }
 
+/// Holds the shape of a field's type, or `None` if the depth is used up.
 pub trait Known {
     const SHAPE: Option<&'static Shape>;
 }

@@ -14,7 +14,8 @@ pub(crate) const INVALID_REGEX: &str = "the pattern of a `#[schemars(regex(...))
 #[derive(Default)]
 pub struct Details {
     pub(crate) rules: Vec<Rule>,
-    /// Rules on the value that this one is converted to, in words.
+    /// Descriptions of the rules that apply only after `try_from` or `with` has converted the
+    /// value.
     pub(crate) converted_rules: Vec<String>,
     pub(crate) examples: Vec<Example>,
     /// schemars' examples, as JSON. They may be of any type, so only those that fit are shown.
@@ -29,7 +30,7 @@ pub(crate) struct Example {
     pub read_back: ReadBack,
 }
 
-/// Reads JSON as a field or type would, and says what is wrong with it.
+/// Reads an example's JSON as its field or type, and returns the error if that fails.
 type ReadBack = fn(&str) -> Result<(), String>;
 
 impl Details {
@@ -43,8 +44,8 @@ impl Details {
         self.rules.push(rule);
     }
 
-    /// Adds a rule that applies after `try_from` or `with`, and so can only be put in words.
-    /// `subject` names the field that it is about, and `unit` is what a length counts.
+    /// Adds a rule that applies after `try_from` or `with`, and so cannot be a keyword of the
+    /// schema. `subject` names the field that it is about, and `unit` is what a length counts.
     pub fn converted_rule(&mut self, subject: &str, unit: &str, rule: Rule) {
         self.converted_rules.push(format!("once converted, {subject}{}", rule.words(unit)));
     }
@@ -96,7 +97,7 @@ pub enum Rule {
     Note(&'static str),
 }
 
-/// A kind of string that needs no other crate to check.
+/// A string format that this crate checks with its own code.
 #[derive(Clone, Copy)]
 pub enum Format {
     Ip,
@@ -111,7 +112,7 @@ pub enum Format {
     Uuid,
 }
 
-/// An end of a `range`, of any number type.
+/// A bound of a `range`, of any number type.
 #[derive(Clone, Copy)]
 pub enum Bound {
     Signed(i128),

@@ -2,11 +2,13 @@
 
 use super::{Body, Field, Shape};
 
-/// Which keys a flattened value takes. One that takes more is read later.
+/// Which keys a flattened value takes. Those that take more are read later, so that they get only
+/// what is left.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum KeysTaken {
     OwnKeys,
-    /// Another crate's struct. It is shown every free key, since any may be an alias.
+    /// The keys of another crate's struct. It is given every unclaimed key, since any may be an
+    /// alias.
     ForeignKeys,
     /// Its own keys and all unclaimed ones, as a struct with a flattened map does.
     OwnAndRest,

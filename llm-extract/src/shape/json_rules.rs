@@ -10,7 +10,8 @@ use super::{Bound, Rule};
 /// Gives a field's rules. They are built once, unless the type is generic.
 pub type GetJsonRules = fn() -> Cow<'static, JsonRules>;
 
-/// Each rule has a depth: 0 for the field, 1 for its items (`inner`), and so on.
+/// A field's rules, each with a depth: 0 for the field itself, 1 for its items (`inner`), and so
+/// on.
 #[derive(Clone, Default)]
 pub struct JsonRules(pub(crate) Vec<(usize, Rule)>);
 

@@ -1,4 +1,4 @@
-//! What `grounded` and `compare` say of a value, in a derived type or a JSON Schema.
+//! A value's marks: its `grounded` and `compare` settings, from attributes or from a JSON Schema.
 
 /// How a value is checked against the document, and whether it is compared with other readings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7,7 +7,7 @@ pub struct Marks {
     pub is_copied: bool,
     /// It is asked for as `{"quote": …, "value": …}`, and the quote must occur in the document.
     pub is_quoted: bool,
-    /// What is not found in the document is a doubt, and not an issue.
+    /// A value that is not found in the document gives a doubt, and not an issue.
     pub is_soft: bool,
     /// Its numbers are the printed ones times ten to this power: 2 for an amount in cents.
     pub decimals: u32,
@@ -23,7 +23,7 @@ impl Marks {
         self.is_copied || self.is_quoted
     }
 
-    /// The marks of a value that has both these and `other`.
+    /// Combines two sets of marks. The result is soft only if neither is strictly grounded.
     pub(crate) fn and(self, other: Self) -> Self {
         let is_strict = |marks: Self| marks.is_grounded() && !marks.is_soft;
         Self {

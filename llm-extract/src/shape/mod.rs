@@ -48,11 +48,12 @@ pub struct Named {
     pub doc: &'static str,
     pub details: Option<fn(&mut Details)>,
     pub has_rule: bool,
-    /// Whether it has a rule of either kind, or a grounded field.
+    /// Whether it has a validation rule, a business rule, a doubt or a grounded field.
     pub has_checks: bool,
     pub body: Body,
 }
 
+/// The content of a derived type, or of one variant.
 pub enum Body {
     Unit,
     Newtype(Field),
@@ -83,25 +84,28 @@ pub struct Field {
     pub json_rules: Option<GetJsonRules>,
     pub presence: Presence,
     pub marks: Marks,
-    /// Whether `with` reads it. `link` is then what that function takes.
+    /// Whether a `with` function reads it. `link` is then the type that the function takes.
     pub has_function: bool,
     /// `schemars(skip)`: it is neither shown to the model nor read from its reply.
     pub hidden: bool,
 }
 
+/// Whether a field's key may be left out, and what that means.
 #[derive(Clone, Copy)]
 pub enum Presence {
     /// Required, unless the type is an `Option`.
     ByType,
-    /// The key must be there, if only with null: `deserialize_with`.
+    /// The key must be present, even if its value is null. serde requires that with
+    /// `deserialize_with`.
     Key,
     /// An `Option` that must be `Some`: `validate(required)`.
     Value,
-    /// Has a default from `Default`, which is taken to be `None` for an `Option`.
+    /// Its default comes from `Default`, which is assumed to give `None` for an `Option`.
     Default,
-    /// Has a default of the user's own.
+    /// Its default comes from the user's function.
     DefaultFn,
-    /// An `Option<Option<T>>` with a default, for which null and a missing key are different values.
+    /// An `Option<Option<T>>` with a default, for which null and a missing key are different
+    /// values.
     Patch,
     Flatten,
     /// A flattened `Option` that must be `Some`.
@@ -218,14 +222,14 @@ impl Shape {
         }
     }
 
-    /// The shape behind newtypes.
+    /// The shape inside any newtypes.
     pub(crate) fn bare(&'static self) -> &'static Self {
-        // The steps are limited, since `struct A(Box<A>)` has no end.
+        // The steps are limited, since `struct A(Box<A>)` would never end.
         let inner = |shape: &&'static Self| shape.body().inner().map(Field::shape);
         std::iter::successors(Some(self), inner).take(32).last().unwrap_or(self)
     }
 
-    /// The shape behind newtypes and `Option`s.
+    /// The shape inside any newtypes and `Option`s.
     pub(crate) fn core(&'static self) -> &'static Self {
         let inner = |shape: &&'static Self| match shape {
             Self::Option(inner) => Some(inner.bare()),

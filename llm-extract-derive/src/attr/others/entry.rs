@@ -1,4 +1,5 @@
-//! The items of another crate's attribute. They are not all `Meta`: `!rename`, `if(..)`.
+//! Parses the items of a `schemars` or `garde` attribute. `syn::Meta` cannot hold some of them,
+//! such as `!rename` and `if(..)`.
 
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::ToTokens;
@@ -9,7 +10,7 @@ use syn::{Attribute, Expr, Ident, Token};
 /// `name`, `name = value` or `name(arguments)`.
 pub struct Entry {
     pub ident: Ident,
-    /// With a `!` before it, if it has one.
+    /// The name, including a leading `!` if there is one.
     pub name: String,
     pub value: Option<Expr>,
     pub arguments: TokenStream,
@@ -31,7 +32,8 @@ impl Entry {
         Some(list.parse2(tokens).ok()?.into_iter().collect())
     }
 
-    /// The items of every `#[group(...)]`. One that cannot be parsed is a single item, `group`.
+    /// The items of every `#[group(...)]`. An attribute that cannot be parsed becomes a single item
+    /// named `group`, so that it is refused and not ignored.
     pub fn all(attrs: &[Attribute], group: &str) -> Vec<Self> {
         let items = |attr: &Attribute| {
             let ident = attr.path().get_ident().filter(|ident| *ident == group)?.clone();

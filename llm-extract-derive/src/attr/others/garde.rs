@@ -12,7 +12,7 @@ use crate::types;
 const NEEDS_CONTEXT: Advice = "it uses `self`, a field or a context, which no schema can state; \
     use `#[validate(schema(function = ...))]` on the type";
 
-/// The name that the rules know the context by, if the type has one.
+/// The name by which the rules refer to garde's context, if the type has one.
 fn context(item: &Item) -> Option<String> {
     let entries = Entry::all(&item.common.attrs, "garde");
     let context = entries.iter().find(|entry| entry.name == "context")?.arguments.to_string();
@@ -48,7 +48,7 @@ pub fn on_field(subject: &mut Subject<'_>) {
     }
 }
 
-/// The part of a field that rules apply to, which `inner` moves one type inwards.
+/// The part of a field that rules apply to. Each `inner` moves it into an `Option` or a list.
 #[derive(Clone, Copy)]
 struct Level<'a> {
     /// How many lists it is inside.
@@ -104,12 +104,14 @@ fn rule(subject: &mut Subject<'_>, entry: &Entry, level: Level<'_>) -> Result<()
     limits.into_iter().try_for_each(|limit| subject.limit(level.depth, limit))
 }
 
-/// Such an enum is only checked as a whole.
+/// Whether the type is an enum with `from` or `try_from`. The fields of its variants are never
+/// checked one by one.
 fn is_in_converted_enum(item: &Item) -> bool {
     item.conversion.is_some() && matches!(item.data, crate::model::Data::Enum(..))
 }
 
-/// garde evaluates a rule's arguments where `self`, each field and the context are in scope.
+/// Whether `code` uses `self`, a field or the context. garde has those in scope when it evaluates a
+/// rule's arguments, and we do not.
 fn uses_locals(subject: &Subject<'_>, code: &impl ToTokens) -> bool {
     let fields =
         subject.siblings.all.iter().map(|field| field.member.to_token_stream().to_string());

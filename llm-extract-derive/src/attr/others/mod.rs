@@ -1,4 +1,5 @@
-//! Adds `#[schemars(...)]` and `#[garde(...)]` to a type that has passed `valid`.
+//! Applies the `#[schemars(...)]` and `#[garde(...)]` attributes, once `valid` has accepted the
+//! type.
 //!
 //! A rule that cannot be checked is a compile error that says what to write in its place.
 
@@ -17,7 +18,7 @@ use crate::model::{
     Check, Data, Field, Fields, Item, JsonRule, Limit, Unchecked, Validation, When,
 };
 
-/// The type with those attributes honoured.
+/// Returns the type with those attributes applied.
 pub fn honour(item: &Item) -> Item {
     let (mut honoured, mut refusals) = (item.clone(), Refusals::default());
     schemars::on_type(&mut honoured, &mut refusals);
@@ -44,7 +45,7 @@ pub fn honour(item: &Item) -> Item {
     honoured
 }
 
-/// The rules that were found not to be checkable.
+/// The rules that cannot be checked.
 #[derive(Default)]
 struct Refusals(Vec<Unchecked>);
 
@@ -62,7 +63,7 @@ impl Refusals {
     }
 }
 
-/// Why a rule is not honoured, and what to write.
+/// Why a rule cannot be checked, and what to write instead.
 type Advice = &'static str;
 
 const USE_CUSTOM: Advice = "write it as `#[validate(custom(function = ...))]`";
@@ -78,7 +79,7 @@ struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    /// Adds a rule, unless another crate's attribute has given the same.
+    /// Adds a rule, unless another attribute of the field already states it.
     fn limit(&mut self, depth: usize, limit: Limit) -> Result<(), Advice> {
         if self.field.flatten || self.item.conversion.is_some() {
             return Err("this field has no place of its own in the reply; use `#[validate(...)]`");
@@ -129,7 +130,7 @@ impl Subject<'_> {
     }
 }
 
-/// The rule for a kind of string, by the name that schemars, garde or a schema's `format` gives it.
+/// The rule for a string format, by its name in schemars, garde or JSON Schema.
 fn format(name: &str) -> Option<Result<Limit, Advice>> {
     Some(Ok(match name {
         "email" | "url" | "uri" if !cfg!(feature = "validator") => return Some(Err(NO_FEATURE)),
@@ -165,7 +166,8 @@ fn text(rule: &'static str, entry: &Entry) -> Result<Limit, Advice> {
     Ok(Limit::Text(rule, literal.ok_or(USE_LITERAL)?))
 }
 
-/// Each bound in `min = 1, max = 2` or `equal = 3`, with the rule from `[lower, upper]` for it.
+/// Pairs each bound in `min = 1, max = 2` or `equal = 3` with the name of its rule: `lower` for a
+/// minimum and `upper` for a maximum.
 fn bounds(
     arguments: Vec<Entry>,
     [lower, upper]: [&'static str; 2],

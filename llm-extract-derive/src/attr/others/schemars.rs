@@ -10,7 +10,7 @@ use crate::attr::meta;
 use crate::model::{Common, DefaultSource, Field, Item, Limit, Printer, Style, Variant, When};
 use crate::{strategy, types};
 
-/// These say nothing of which replies are valid.
+/// The attributes that do not affect which replies are valid.
 const NEUTRAL: [&str; 9] = [
     "crate",
     "inline",
@@ -23,7 +23,8 @@ const NEUTRAL: [&str; 9] = [
     "!skip_serializing",
 ];
 
-/// These are serde's. Given to schemars alone, they describe JSON that serde would not read.
+/// The attributes that schemars shares with serde. If only schemars has one, it describes JSON that
+/// serde would not read.
 const SERDE_ATTRIBUTES: [&str; 11] = [
     "rename",
     "rename_all",
@@ -67,9 +68,11 @@ pub fn with(attrs: &[Attribute]) -> Option<Type> {
     meta::code(&with.value?).ok()
 }
 
-/// The type whose schema a field has if its own type has none. A skipped field's is `_`: any value.
+/// The type whose schema is used for a field if the field's own type has none. For a skipped field
+/// it is `_`, which means any value.
 pub fn stand_in(attrs: &[Attribute], generics: &Generics) -> Option<Type> {
-    // It is named outside any impl, where `Self`, parameters and left-out lifetimes mean nothing.
+    // The generated code names this type outside any impl, where `Self`, type parameters and elided
+    // lifetimes cannot be used.
     let is_plain = |ty: &Type| {
         !types::is_generic(ty, generics)
             && !types::names(ty, "Self")
@@ -86,7 +89,7 @@ fn fallback(entry: &Entry, advice: Advice) -> Advice {
     }
 }
 
-/// Takes `description`, `title` and `example`.
+/// Applies a `description`, `title` or `example`. Returns false for any other entry.
 fn annotation(common: &mut Common, entry: &Entry) -> bool {
     match (entry.name.as_str(), entry.value.clone()) {
         ("description", value @ Some(_)) => common.description = value,
@@ -184,7 +187,8 @@ pub fn on_field(subject: &mut Subject<'_>) {
     }
 }
 
-/// A type that describes itself keeps its own schema. That matters only if `with` could add a rule.
+/// Handles `with` on a field whose type has a schema of its own, which is the one that is sent.
+/// That is an error only if the `with` type could have added a rule.
 fn ignored_with(subject: &mut Subject<'_>, entry: &Entry) {
     let Field { with: function, ty, stand_in, common, .. } = &*subject.field;
     let is_bare = |leaf: &Type| {
@@ -236,7 +240,8 @@ fn rule(subject: &mut Subject<'_>, entry: &Entry, depth: usize) -> Result<(), Ad
     limits.into_iter().try_for_each(|limit| subject.limit(depth, limit))
 }
 
-/// What each pair of `extend("maximum" = 5, ...)` states. Keys that start with `x-` state nothing.
+/// The rule that each pair of `extend("maximum" = 5, ...)` states. Keys that start with `x-` are
+/// skipped.
 fn extensions(entry: &Entry) -> Option<Vec<Result<Limit, Advice>>> {
     let pair = |input: ParseStream<'_>| {
         let (key, _): (LitStr, Token![=]) = (input.parse()?, input.parse()?);

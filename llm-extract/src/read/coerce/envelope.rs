@@ -27,7 +27,7 @@ fn arguments_key(doc: Doc<'_>, object: usize) -> Option<usize> {
     direct(object).or_else(|| doc.keys(object).find(is_call))
 }
 
-/// The key that makes an object a JSON Schema.
+/// The key that shows an object to be a JSON Schema, if there is one.
 fn schema_key(doc: Doc<'_>, object: usize) -> Option<usize> {
     let ty = doc.get(object, "type").map(|ty| doc.raw(ty));
     doc.keys(object).find(|&key| match (doc.raw(key), doc.kind(key + 1)) {
@@ -39,7 +39,8 @@ fn schema_key(doc: Doc<'_>, object: usize) -> Option<usize> {
     })
 }
 
-/// Whether the value at `at` is a JSON Schema, in a type that has no place for one.
+/// Whether the value at `at` is a JSON Schema, and the wanted type has no field that could explain
+/// it.
 pub(crate) fn is_schema(doc: Doc<'_>, at: usize, outline: &Outline) -> bool {
     doc.kind(at) == Kind::Object
         && schema_key(doc, at).is_some_and(|key| !outline.has_key(doc.raw(key)))
@@ -47,8 +48,10 @@ pub(crate) fn is_schema(doc: Doc<'_>, at: usize, outline: &Outline) -> bool {
 
 pub(crate) enum Envelope {
     None,
+    /// It is a call, and its arguments are at this token.
     Around(usize),
-    /// It has keys that a call does not, so its arguments may be only a part of the answer.
+    /// It looks like a call but has other keys too, so its arguments may be only a part of the
+    /// answer.
     Doubtful,
 }
 
@@ -79,7 +82,7 @@ pub(crate) fn envelope(doc: Doc<'_>, node: Node, outline: &Outline) -> Envelope 
     }
 }
 
-/// The names in the envelope at `object`.
+/// The tool names in the call at `object`.
 pub(super) fn call_names(doc: Doc<'_>, object: usize) -> impl Iterator<Item = String> {
     let is_name = move |&key: &usize| is_among(&NAMES, doc.raw(key)) && doc.kind(key + 1).is_text();
     doc.keys(object).filter(is_name).map(move |key| doc.string(key + 1).into_owned())

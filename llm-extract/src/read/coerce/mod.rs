@@ -1,4 +1,4 @@
-//! Reads a value that is not quite in the type's shape, where nothing is lost by it.
+//! Coercions: ways to read a value that does not quite match its type, without losing anything.
 
 pub(super) mod envelope;
 pub(super) mod naming;

@@ -1,16 +1,17 @@
-//! Names that differ only in spelling, and names that are merely near.
+//! Compares names. Those that differ only in case and separators are the same name. Those that are
+//! merely similar are only suggested.
 
 use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// The characters of a name that count: in lowercase, and without `_`, `-` and spaces.
+/// A name's characters in lower case, without `_`, `-` and spaces.
 fn folded(name: &str) -> impl Iterator<Item = char> {
     let name = name.trim();
     let kept = name.char_indices().filter(move |&(at, c)| {
         let (before, after) = (&name[..at], &name[at + c.len_utf8()..]);
-        // A dash is a range between digits, and a sign or a grade at either end: `1-2` is not `12`,
-        // and neither `-A` nor `A-` is `A`.
+        // A separator is kept where it has a meaning. Between digits it is a range, so `1-2` is not
+        // `12`. At either end a dash is a sign or a grade, so neither `-A` nor `A-` is `A`.
         !matches!(c, '_' | '-' | ' ')
             || (before.is_empty() || before.ends_with(char::is_numeric))
                 && after.starts_with(char::is_numeric)
@@ -19,7 +20,8 @@ fn folded(name: &str) -> impl Iterator<Item = char> {
     kept.flat_map(|(_, c)| c.to_lowercase())
 }
 
-/// Whether two names are the same but for letter case, `_`, `-`, spaces and how accents are encoded.
+/// Whether two names are the same but for letter case, `_`, `-`, spaces and how accents are
+/// encoded.
 pub(crate) fn alike(a: &str, b: &str) -> bool {
     if let (Some(x), Some(y)) = (a.bytes().next(), b.bytes().next())
         && x.is_ascii_alphanumeric()
@@ -49,7 +51,7 @@ pub(crate) enum Match {
 /// The index of a field or a label, its name, and its aliases.
 pub(crate) type Candidate<'a> = (usize, &'a str, &'a [&'a str]);
 
-/// Which of `candidates` `name` means.
+/// Finds the candidate that `name` refers to. With `coerce`, it may be spelled differently.
 pub(crate) fn find<'a>(
     name: &str,
     candidates: impl Iterator<Item = Candidate<'a>> + Clone,

@@ -1,5 +1,5 @@
-//! Coercions of structure, for a value that is the answer in another wrapping. At most one
-//! applies to a value.
+//! Coerces a value that has the right data in the wrong wrapping: in a tool call, under an extra
+//! key, in a list of one, or encoded as a string. At most one of these applies to a value.
 
 use std::ops::Range;
 
@@ -14,12 +14,13 @@ use crate::shape::Shape;
 
 type Read<'r> = &'r mut dyn FnMut(&mut Reader<'_>, Node);
 
-/// A key with one of these words holds a report of what went wrong, and never the answer.
+/// A key with one of these words holds an error report, and so is not a wrapper around the answer.
 const REPORTS: [&str; 4] = ["error", "exception", "failure", "warning"];
 
-/// How often JSON may be encoded in JSON, and how deep it may be in a field. Each layer is read
-/// again and adds to the stack.
+/// How many times JSON may be encoded as a string inside JSON. Each layer is read again, and uses
+/// more stack.
 const MAX_LAYERS: u8 = 3;
+/// How deeply nested the JSON in a field's string may be.
 const FIELD_DEPTH: usize = 16;
 
 /// Tries the coercions on a value that does not fit `shape`, and reports it if none applies.
@@ -35,6 +36,7 @@ pub fn coerce_to_shape<T>(
     value
 }
 
+/// Calls `read` on the value inside the wrapping at `node`, or reports that it has the wrong type.
 pub(crate) fn coerce_structure(
     reader: &mut Reader<'_>,
     node: Node,
@@ -96,8 +98,8 @@ pub(crate) fn read_encoded(reader: &mut Reader<'_>, node: Node, read: Read<'_>) 
         }
 }
 
-/// Reads an argument such as `<parameter=code>[1]</parameter>` as the text that it is, where
-/// text is wanted. Returns whether it did.
+/// Reads a tool argument such as `<parameter=code>[1]</parameter>` as a string, if the field is
+/// one. Such markup has no quotes, so `[1]` was first taken for a list. Returns whether it applied.
 fn read_argument_as_text(
     reader: &mut Reader<'_>,
     node: Node,
@@ -137,8 +139,9 @@ fn unwrapped(reader: &Reader<'_>, node: Node, outline: &Outline) -> Option<(Repa
     }
 }
 
-/// Whether an object is one key around the answer. A bare value has no keys of its own to
-/// check, so the wrapper's key must name an answer: `{"category": "billing"}` is read, and `{"avoid": "billing"}` is not.
+/// Whether an object is a wrapper: a single key around the answer. A scalar has no keys of its own
+/// to check, so there the wrapper's key must be a name for the answer. `{"category": "billing"}` is
+/// unwrapped, and `{"avoid": "billing"}` is not.
 pub(crate) fn is_wrapper(reader: &Reader<'_>, node: Node, outline: &Outline) -> bool {
     let Some(key) = reader.doc.only_child(node.index()) else { return false };
     let (name, naming) = (reader.doc.string(key), &outline.naming);
@@ -165,7 +168,7 @@ fn is_encoded(reader: &Reader<'_>, node: Node) -> bool {
         && reader.doc.string(node.index()).trim_start().starts_with(['{', '['])
 }
 
-/// A value that is not a list, if it can be the only item of a list of `item`.
+/// Returns `node` if it can be read as the only item of a list of `item`, and logs that repair.
 pub(crate) fn lone_item(reader: &mut Reader<'_>, node: Node, item: impl Wanted) -> Option<Node> {
     is_lone_item(reader, node, &item).then(|| {
         reader.log(RepairKind::ItemAsList, node.index());
@@ -201,7 +204,8 @@ fn is_lone_item(reader: &Reader<'_>, node: Node, item: &dyn Wanted) -> bool {
     }
 }
 
-/// Reads `text`, which stands for the reply's `span`. Returns `None` if it is not JSON.
+/// Reads JSON that was taken from the reply's `span`, such as the content of a string. Its issues
+/// and repairs all get that span. Returns `None` if `text` is not JSON.
 pub(crate) fn read_embedded(
     reader: &mut Reader<'_>,
     text: &str,

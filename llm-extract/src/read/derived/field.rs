@@ -6,7 +6,8 @@ use crate::read::{Codec, Node, Note, Outline, Reader, Step};
 use crate::report::RepairKind;
 use crate::shape::{Body, Field, Presence, Shape, Zero, shape_of};
 
-/// One field's value, and where it is.
+/// The position of one field: which field of which type it is, and where its value and its object
+/// are on the tape.
 #[derive(Clone, Copy)]
 pub struct At {
     pub(crate) body: &'static Body,
@@ -16,7 +17,7 @@ pub struct At {
 }
 
 impl At {
-    /// A value as a whole.
+    /// The position of a whole value, which is not a field of anything.
     pub fn of(node: Node) -> Self {
         Self::whole(node, &Body::Unit)
     }
@@ -27,7 +28,7 @@ impl At {
         Self { body, index: 0, node, owner: node }
     }
 
-    /// The field at `index`, read apart from its object.
+    /// The field at `index`, read without its object, as an example is.
     pub fn alone(node: Node, body: &'static Body, index: usize) -> Self {
         Self { body, index, node, owner: node }
     }
@@ -67,7 +68,7 @@ pub fn read_field<S: Codec>(reader: &mut Reader<'_>, at: At) -> Option<S::Decode
     in_field(reader, at, S::read)
 }
 
-/// A tuple's field, which must be there even if it is an `Option`.
+/// Reads a tuple's field, which must be present even if it is an `Option`.
 pub fn read_tuple_field<S: Codec>(reader: &mut Reader<'_>, at: At) -> Option<S::Decoded> {
     in_field(reader, at, |reader, node| match node.is_absent() {
         true => wrong_shape(reader, node, shape_of::<S, Zero>()),
@@ -75,6 +76,7 @@ pub fn read_tuple_field<S: Codec>(reader: &mut Reader<'_>, at: At) -> Option<S::
     })
 }
 
+/// Runs `read` on a field's value, and adds the field to the path of each issue that it finds.
 #[inline(always)]
 pub(crate) fn in_field<T>(
     reader: &mut Reader<'_>,

@@ -1,4 +1,4 @@
-//! What the code that a derive writes calls, to read a struct or an enum.
+//! Reads structs and enums for the code that the derive generates.
 
 pub(super) mod field;
 pub(super) mod object;

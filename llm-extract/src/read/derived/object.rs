@@ -14,7 +14,7 @@ use crate::shape::{Body, Field, Object};
 /// Above this many fields and keys, an index is quicker than comparing each with each.
 const MANY_FIELDS: usize = 32;
 
-/// An object or tuple whose values have been found.
+/// An object or tuple whose keys have been matched to fields. `slots` has each field's value.
 pub struct Opened<const N: usize> {
     pub(crate) body: &'static Body,
     pub(crate) node: Node,
@@ -24,9 +24,10 @@ pub struct Opened<const N: usize> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct State {
+    /// False if the keys had an issue.
     pub is_valid: bool,
-    /// If this type owns an object that it shares with flattened fields: how many keys had been
-    /// claimed when it was opened.
+    /// Set if this type shares its object with flattened fields. It is the number of keys that had
+    /// been claimed when the object was opened.
     pub claims: Option<usize>,
 }
 
@@ -65,7 +66,7 @@ fn match_in_order<const N: usize>(
     doc.token(key).is(Kind::Close)
 }
 
-/// The next most usual: each key is a field's exact name, once, in any order.
+/// The next most common case: each key is a field's exact name and occurs once, in any order.
 fn match_exact_keys(doc: Doc<'_>, node: Node, fields: &[Field], slots: &mut [Node]) -> bool {
     slots.fill(Node::ABSENT);
     doc.keys(node.index()).all(|key| {
@@ -116,7 +117,8 @@ pub fn close_fields<const N: usize>(reader: &mut Reader<'_>, opened: &Opened<N>)
     (is_valid && opened.state.is_valid).then_some(())
 }
 
-/// Whether `node` is an object whose keys are all for `object`'s own fields to take.
+/// Whether `node` is an object that the fast paths can match: no other type shares its keys, and no
+/// untagged enum is collecting them.
 #[inline]
 fn is_plain_object(reader: &Reader<'_>, node: Node, object: &Object) -> bool {
     reader.doc.token(node.index()).is(Kind::Object)
@@ -152,7 +154,8 @@ fn match_keys(
         (slot.is_absent() && is_optional && !field.hidden && !field.is_flatten()).then_some(field)
     });
     if !shared {
-        // A struct's tag is no field, but it shows that this is the right object.
+        // The tag of a `#[serde(tag)]` struct is not a field, but it shows that this is the right
+        // object.
         let is_tag =
             |&key: &usize| object.tag == Some((reader.doc.raw(key), reader.doc.raw(key + 1)));
         if is_valid && !unknown.iter().any(is_tag) && is_other_object(&unknown, slots) {
@@ -174,8 +177,8 @@ fn match_keys(
     Some(State { is_valid, claims: is_owner.then_some(claims) })
 }
 
-/// Puts the value of each key in the slot of its name. Returns whether that went well, and the
-/// keys that have no slot.
+/// Puts the value of each key in the slot of the field with that name. Returns false if that gave
+/// an issue, along with the keys that match no field.
 pub(crate) fn assign_keys<'n>(
     reader: &mut Reader<'_>,
     node: Node,
@@ -219,7 +222,7 @@ pub(crate) fn assign_keys<'n>(
     (is_valid, unknown)
 }
 
-/// Puts the value of `key` in a slot. Returns whether that leaves the slot with one value.
+/// Puts the value of `key` in a slot. Returns false if the slot already has a different value.
 pub(crate) fn assign_key(
     reader: &mut Reader<'_>,
     slot: &mut Node,
@@ -242,7 +245,8 @@ pub(crate) fn assign_key(
     repeated_key(reader, slot.index(), key, key + 1)
 }
 
-/// Compares the value of `key` with an earlier one for the same key.
+/// Handles a key that occurs twice. Returns true if both have the same value, and otherwise reports
+/// it.
 #[cold]
 pub(crate) fn repeated_key(
     reader: &mut Reader<'_>,

@@ -9,12 +9,13 @@ use crate::read::{Node, Reader};
 use crate::report::RepairKind;
 use crate::shape::{Body, Field};
 
-/// The keys of shared objects that some type has taken.
+/// The keys of shared objects that have been claimed, which means that some type has read them.
 #[derive(Default)]
 pub(crate) struct Claims {
     by_token: Vec<bool>,
     in_order: Vec<usize>,
-    /// The optional fields that had no key, each with its object and the count of claims at the time.
+    /// The optional fields that were absent. Each has its object, and the number of claimed keys at
+    /// the time.
     absent: Vec<(Node, usize, &'static Field)>,
 }
 
@@ -69,7 +70,8 @@ pub(crate) fn take_keys(
     keys
 }
 
-/// Claims the value of `name`, which may be absent. `None` if it has two.
+/// Claims the key `name` and returns its value, which may be absent. Returns `None` if the key has
+/// two different values.
 pub(crate) fn take_key(reader: &mut Reader<'_>, node: Node, name: &str) -> Option<Node> {
     let (doc, mut slot, mut is_valid) = (reader.doc, Node::ABSENT, true);
     for coerce in [false, reader.options.coerce] {

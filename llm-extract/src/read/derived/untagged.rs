@@ -13,7 +13,8 @@ use crate::json::Kind;
 use crate::read::{Node, Options, Reader};
 use crate::shape::{Enum, Named};
 
-/// A value, the enum that it is tried as, and all else that the choice depends on.
+/// The key under which a choice is remembered: the value, the enum, and everything else that the
+/// choice depends on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Trial {
     node: Node,
@@ -23,7 +24,7 @@ struct Trial {
     claims: usize,
 }
 
-/// Tells one set of choices from another.
+/// Identifies an untagged enum, or a union in a loaded schema.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum UnionId {
     Derived(std::any::TypeId),
@@ -38,7 +39,7 @@ pub(crate) struct Trials {
     open: Vec<Trial>,
     /// The variant that each finished trial chose.
     choices: BTreeMap<Trial, Option<usize>>,
-    /// The keys that the trials under way had no field for.
+    /// The unknown keys that the trials in progress have dropped.
     dropped: Vec<usize>,
     /// The keys that were matched to a field. It is `Some` only while they are being collected.
     pub named: Option<Vec<usize>>,
@@ -56,11 +57,13 @@ impl Trials {
     }
 }
 
+/// The choice of a variant for one value.
 struct Choice<'c> {
     node: Node,
     count: usize,
     content: Content<'c>,
-    /// The sorted keys that each candidate has a field for. Most choices never need them.
+    /// For each candidate, the sorted keys that it has a field for. Few choices need them, so they
+    /// are collected on first use.
     named: Option<Vec<Vec<usize>>>,
 }
 
@@ -149,6 +152,8 @@ impl Choice<'_> {
         Outcome::Other
     }
 
+    /// Picks the first candidate that fits without coercion. Failing that, it picks one that fits
+    /// with coercion, but only if no other does.
     fn choose(&mut self, reader: &mut Reader<'_>) -> Option<usize> {
         let options = reader.options;
         let plain = Options { coerce: false, ..options };

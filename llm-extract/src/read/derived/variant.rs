@@ -19,7 +19,8 @@ pub(crate) type Content<'c> = &'c mut dyn FnMut(&mut Reader<'_>, usize, Node) ->
 pub(crate) enum Outcome {
     Read,
     Failed,
-    /// The value is not of this representation at all, and nothing was reported.
+    /// The value does not have the form of this enum at all. Nothing was reported, so the caller
+    /// can try a coercion.
     Other,
 }
 
@@ -29,7 +30,8 @@ impl From<bool> for Outcome {
     }
 }
 
-/// Reads an enum. `variant` reads the content of one variant, and `read` the whole enum.
+/// Reads an enum. `variant` reads the content of one variant. `read` reads the whole enum again,
+/// after a wrapper has been removed.
 #[inline]
 pub fn read_enum<T>(
     reader: &mut Reader<'_>,
@@ -196,7 +198,8 @@ fn read_external(
         .into()
 }
 
-/// The variant that a string names. `or_other` allows the one for unknown names.
+/// The index of the variant that a string names. With `or_other`, an unknown name gives the
+/// `#[serde(other)]` variant.
 fn variant_named(
     reader: &mut Reader<'_>,
     node: Node,
@@ -216,7 +219,7 @@ fn variant_named(
     }
 }
 
-/// Which of `names` a string is. Another spelling is logged.
+/// Matches the string at `node` against `names`, and logs a repair if it is spelled differently.
 #[inline]
 pub(crate) fn match_label<'n>(
     reader: &mut Reader<'_>,
@@ -253,13 +256,14 @@ pub(crate) fn report_unknown_label<'n>(
     });
 }
 
-/// The longest list of labels that an issue gives, in bytes. A line of a repair prompt is cut short
-/// not long after, and it must still have room for the wrong value.
+/// The longest list of labels that an issue gives, in bytes. Each line of a re-ask has a limited
+/// length, and must still have room for the wrong value.
 const LONGEST_LIST: usize = 400;
 /// How many labels are named if there are too many to list.
 const NEAREST: usize = 5;
 
-/// Completes the issue of a `name` that is none of those `known`.
+/// Adds the allowed labels to the issue about an unknown label, with a suggestion if one is
+/// similar.
 pub(crate) fn unknown_label_issue<'n>(
     issue: Issue,
     name: Option<&str>,

@@ -1,6 +1,7 @@
 //! Reads a `serde_json::Value` of a type that was loaded from a JSON Schema.
 //!
-//! The code here takes the place of what a derive writes. Every coercion is the reader's own.
+//! This does at run time what the derive's generated code does for a Rust type, and uses the same
+//! coercions.
 
 mod object;
 mod scalar;
@@ -28,13 +29,13 @@ use crate::read::coerce::envelope::is_about_answer;
 use crate::read::types::maps::{entries, read_entries};
 use crate::schema::{Kind, Type, TypeGraph, Validator};
 
-/// One reading of a reply.
+/// Reads a reply by following a type graph.
 #[derive(Clone, Copy)]
 struct Decoder<'d> {
     graph: &'d TypeGraph,
     validator: &'d Validator,
-    /// Whether this is the diagnostic pass, which checks each rule at its own value and fills in no
-    /// defaults, in order to locate the fault.
+    /// Whether this is the second read of a value that failed. It checks each rule at its own value
+    /// and fills in no defaults, in order to locate the fault.
     is_diagnostic: bool,
 }
 
@@ -106,7 +107,7 @@ impl<'d> Decoder<'d> {
         }
     }
 
-    /// Reads a value that is not of `ty` as it stands, or reports it.
+    /// Tries the coercions on a value that does not fit `ty`, and reports it if none applies.
     #[cold]
     fn coerce(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
         let mut value = None;

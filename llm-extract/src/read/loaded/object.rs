@@ -64,8 +64,8 @@ impl<'d> Decoder<'d> {
         is_valid.then_some(Value::Object(map))
     }
 
-    /// Whether the keys had no issue, and the keys that go to the object's `rest`. `None` if the
-    /// value is not such an object.
+    /// Matches the keys to the properties. Returns false if that gave an issue, along with the keys
+    /// that belong to the object's `rest`. Returns `None` if the value is not this object at all.
     fn match_keys(
         self,
         reader: &mut Reader<'_>,
@@ -126,7 +126,8 @@ impl<'d> Decoder<'d> {
         })
     }
 
-    /// Reads the choice that the tag names. Without a tag none is tried, even if it has a default.
+    /// Reads the choice that the tag names. A missing tag is an issue, even if the schema gives it
+    /// a default.
     pub(super) fn tagged(
         self,
         reader: &mut Reader<'_>,
@@ -166,7 +167,8 @@ impl<'d> Decoder<'d> {
     }
 }
 
-/// Where a dialect requires every key, null is the only way to leave one out.
+/// Whether an optional property was left out. Where a dialect requires every key, null counts as
+/// that.
 fn is_left_out(reader: &mut Reader<'_>, property: &Property, slot: Node) -> bool {
     if property.required || slot.is_absent() {
         return !property.required;

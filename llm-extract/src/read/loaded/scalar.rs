@@ -1,4 +1,4 @@
-//! Numbers and labels.
+//! Reads the numbers and `enum` values of a loaded schema.
 
 use serde_json::Value;
 
@@ -29,7 +29,7 @@ pub(super) fn integer(reader: &mut Reader<'_>, node: Node) -> Option<Value> {
 }
 
 impl<'d> Decoder<'d> {
-    /// A number that is written whole stays whole.
+    /// Reads a `number`. One that is written as an integer stays an integer.
     pub(super) fn number(self, reader: &mut Reader<'_>, ty: &'d Type, node: Node) -> Option<Value> {
         let Some(text) = number(reader, node) else { return self.coerce(reader, ty, node) };
         match value::number(&text).filter(|number| number.as_f64().is_some()) {
@@ -70,7 +70,7 @@ impl<'d> Decoder<'d> {
             && let Match::Exact(index) | Match::Alike(index) =
                 match_label(reader, Node::new(key), names, name)
         {
-            // `{"billing": "other"}` names two labels, so its key is no mere wrapper.
+            // `{"billing": "other"}` may name two labels, so it must not be unwrapped to `"other"`.
             let words = || "nothing: write the label alone, as a string".to_owned();
             return reader
                 .under(Step::Name(name(index)), |r| r.refuse("type", Node::new(key + 1), words));
@@ -87,7 +87,7 @@ impl<'d> Decoder<'d> {
     }
 }
 
-/// The number or boolean among `labels` that a scalar is.
+/// Matches a scalar against the labels that are numbers or booleans.
 fn other_label(reader: &mut Reader<'_>, labels: &[Label], node: Node) -> Option<Value> {
     if reader.kind(node).is_container() {
         return None;

@@ -12,11 +12,12 @@ use crate::report::{Issue, Path, Segment};
 use crate::schema::{Described, Validator};
 use crate::text::excerpt;
 
-/// The validator explains a failure under each choice of each union. In a recursive schema, that is
-/// exponential in the value's depth.
+/// The deepest value of a recursive schema for which the validator's errors are listed. It explains
+/// a failure under each choice of each union, which takes time exponential in the depth.
 const DEEPEST_EXPLAINED: usize = 5;
 
-/// Reads the root of `described`. `validator` is that of the root or, if `is_list`, of its items.
+/// Reads a value of `described`. If `is_list`, the value is a list and `validator` checks each
+/// item.
 pub(crate) fn read_valid(
     reader: &mut Reader<'_>,
     node: Node,
@@ -51,7 +52,7 @@ pub(crate) fn read_valid(
 
     reader.rewind(start);
     let second = read(reader, true).filter(|_| has_no_issue(reader))?;
-    // Without the defaults it may be valid: one may break the schema's own rules.
+    // A default may break the schema's own rules, so the second read, which has none, may be valid.
     let value = first.filter(|_| is_strict).unwrap_or(second);
     for (index, subject) in
         subjects(&value, is_list).iter().enumerate().filter(|(_, it)| !validator.whole.is_valid(it))
@@ -80,6 +81,7 @@ pub(crate) fn read_valid(
     has_no_issue(reader).then_some(value)
 }
 
+/// The values that the validator checks: the items if `is_list`, and otherwise the value itself.
 fn subjects(value: &Value, is_list: bool) -> &[Value] {
     match value {
         Value::Array(items) if is_list => items,

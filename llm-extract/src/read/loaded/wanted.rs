@@ -1,4 +1,4 @@
-//! A loaded type's outline, and its words for an issue.
+//! Describes a loaded type for the coercions and for the text of an issue.
 
 use crate::json::{Exact, Tree};
 use crate::read::expected::names;
@@ -13,7 +13,7 @@ pub(crate) struct Typed<'d> {
 }
 
 impl<'d> Typed<'d> {
-    /// What it may be, other than null: the choices behind references and unions.
+    /// The types that a value may have, found by following references and unions. Null is left out.
     pub fn kinds(self) -> Vec<&'d Type> {
         let (mut found, mut pending, mut seen) = (Vec::new(), vec![self.ty], Vec::new());
         while let Some(ty) = pending.pop() {
@@ -31,7 +31,8 @@ impl<'d> Typed<'d> {
         found
     }
 
-    /// Its outline, which outlives this reference to it.
+    /// Its outline. Unlike that of [`Wanted::outline`], it borrows from the graph and not from
+    /// `self`.
     pub fn own_outline(self) -> Outline<'d> {
         let mut outline = outline(self.kinds());
         outline.naming.type_names.push(self.graph.name());
@@ -58,7 +59,7 @@ impl<'d> Typed<'d> {
         })
     }
 
-    /// `depth` bounds the words for a type that contains itself.
+    /// Describes the type. `depth` ends the description of a type that contains itself.
     fn words_at(self, depth: usize) -> String {
         let words = |ty| Self { ty, ..self }.words_at(depth + 1);
         match (&self.ty.kind, &self.ty.from_schema.tag) {

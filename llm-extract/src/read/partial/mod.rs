@@ -19,16 +19,17 @@ use crate::read::{Codec, Node, Reader, Whole};
 use crate::schema::VALUE;
 use crate::shape::{Body, Describe, Field};
 
-/// A key is looked at again for each piece of its value, so a longer one is left out of partials.
+/// The longest key that partial values include. A key is read again for each piece of its value, so
+/// a longer one would be slow.
 pub(crate) const LONGEST_KEY: usize = 1024;
 
-/// How far the updates have come.
+/// The position that the last update of a partial value reached.
 #[derive(Default)]
 pub(crate) struct Progress {
     /// One for each level of nesting, so that an update skips the children that are done.
     cursors: Vec<Cursor>,
     level: usize,
-    /// What has arrived of the string that the text ends in.
+    /// The range of the unfinished string at the end of the text so far.
     pub open_string: Option<Range<usize>>,
     /// Where that string ended at the last update.
     pub string_shown: usize,
@@ -38,7 +39,7 @@ pub(crate) struct Progress {
 struct Cursor {
     container: usize,
     next: usize,
-    /// Whether the child at `next` has a draft already.
+    /// Whether the item or entry at `next` already has a partial value.
     started: bool,
     /// The index of that child's field, once its key has been looked up.
     field: Option<Option<usize>>,
@@ -50,7 +51,7 @@ impl Cursor {
     }
 }
 
-/// A field's value, and whether the field's draft is of this value.
+/// A field's value on the tape. `started` is true if an earlier update has begun this same value.
 #[derive(Clone, Copy)]
 pub struct Child {
     node: Node,
@@ -96,7 +97,8 @@ fn new_cursor(reader: &mut Reader<'_>, container: usize) -> Cursor {
     first
 }
 
-/// Whether any of the value of the child at `at` has arrived. `lead` tokens come before that.
+/// Whether the value of the item or entry at `at` has begun to arrive. `lead` is 1 if a key comes
+/// before it.
 #[inline]
 fn has_begun(reader: &Reader<'_>, at: usize, lead: usize) -> bool {
     let arrived = reader.doc.tokens.len() + usize::from(reader.progress.open_string.is_some());
@@ -255,7 +257,8 @@ pub fn fill_field<S: Codec>(
     slot.is_some()
 }
 
-/// Has `fill` update a `grounded(quote)` field's draft from the `value` beside its quote.
+/// Updates the draft of a `grounded(quote)` field, by calling `fill` on the `value` beside the
+/// quote.
 pub fn fill_quoted(
     reader: &mut Reader<'_>,
     child: Child,
@@ -282,7 +285,7 @@ pub fn fill_quoted(
     }
 }
 
-/// As [`Self::fill`], for a `deserialize_with` field.
+/// As [`fill_field`], for a `deserialize_with` field.
 pub fn fill_with<S: Describe, T>(
     reader: &mut Reader<'_>,
     child: Child,
@@ -307,7 +310,7 @@ pub(crate) fn grow_string(reader: &mut Reader<'_>, draft: Option<&mut String>) -
     Some(new)
 }
 
-/// Writes the entries of a flattened field's draft into its owner's.
+/// Serializes the draft of a flattened field as entries of the struct that contains it.
 pub fn flatten_into<M: SerializeMap>(map: &mut M, draft: &impl Serialize) -> Result<(), M::Error> {
     match Tree::parse(&serde_json::to_string(draft).map_err(M::Error::custom)?) {
         Some(Tree::Object(entries)) => {

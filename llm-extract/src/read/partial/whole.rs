@@ -1,4 +1,4 @@
-//! The partial value of a type that has no parts.
+//! The partial value of a type that a stream shows only once it is complete.
 
 use std::fmt;
 use std::ops::Deref;

@@ -52,7 +52,8 @@ impl<S: Codec> Codec for Option<S> {
     }
 }
 
-/// A flattened `Option` is `None` only if none of its keys is there. serde also hides errors in it.
+/// Reads a flattened `Option`. It is `None` only if none of its keys is present, whereas serde also
+/// gives `None` for an error.
 #[cold]
 fn flattened<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<Option<S::Decoded>> {
     let mark = reader.mark();
@@ -127,7 +128,7 @@ pub(crate) fn read_items<T>(
     read: impl Fn(&mut Reader<'_>, Node) -> Option<T>,
 ) -> Option<Vec<T>> {
     let items = reader.doc.items(node.index());
-    // A reply of tiny wrong items must not reserve room for as many large ones.
+    // Limit the reserved memory, since a reply may have very many tiny items where `T` is large.
     let room = reader.doc.text.len() * 4 / size_of::<T>().max(1);
     let mut list = Some(Vec::with_capacity(items.clone().count().min(room)));
     let flags = Node::ITEM | if node.is(Node::ROOT) { Node::TOP } else { 0 };
@@ -159,7 +160,8 @@ fn not_a_list<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<Vec<S::De
     }
 }
 
-/// Takes the generic parameters, the type, what it decodes to, and how a `Vec` becomes that.
+/// Implements `Codec` for a collection that is read as a `Vec`. Each row has the generic
+/// parameters, the type, what it decodes to, and the conversion from the `Vec`.
 macro_rules! lists {
     ($([$($generics:tt)*] $type:ty => $decoded:ty, $convert:expr;)*) => {$(
         impl<$($generics)*> Codec for $type {

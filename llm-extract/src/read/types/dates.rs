@@ -1,7 +1,8 @@
-//! Dates and times, which their crates read too freely in some ways and too strictly in others.
+//! Reads dates and times, and checks their form before the type's own crate parses them.
 //!
-//! chrono takes `05-03-24` for the year 5, and jiff drops an offset that its type has no room for.
-//! Neither takes every form that has one reading. So a string must have one of the forms here.
+//! The crates are too lenient in some ways: chrono reads `05-03-24` as the year 5, and jiff drops
+//! an offset that its type has no room for. They also refuse some unambiguous forms, such as a time
+//! without seconds.
 
 use serde_json::Value;
 
@@ -40,7 +41,8 @@ impl DateForm {
         }
     }
 
-    /// `text` with a `T` and with seconds, if it has this form's parts and no others.
+    /// Rewrites `text` with a `T` and with seconds. Returns `None` if it lacks a part of this form,
+    /// or has an extra one.
     fn standard(self, text: &str) -> Option<String> {
         let (date, rest) = split_while(text, |c| c.is_ascii_digit() || matches!(c, '-' | '+'));
         let year = date.trim_start_matches(['-', '+']).split('-').next()?;

@@ -178,8 +178,8 @@ pub fn read_field_with<S: Codec, T>(
     })
 }
 
-/// Runs the checks of the derived types in `S`, which serde would skip. A value that cannot be
-/// read as `S` cannot be checked, so it fails, unless it is null.
+/// Runs the checks of the derived types in `S`, which the user's function would skip. A value that
+/// cannot be read as `S` cannot be checked, so it fails unless it is null.
 fn check_wire<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<()> {
     if matches!(reader.kind(node), Kind::Absent | Kind::Null) || !described::<S>().has_checks {
         return Some(());
@@ -196,7 +196,8 @@ fn check_wire<S: Codec>(reader: &mut Reader<'_>, node: Node) -> Option<()> {
     Some(())
 }
 
-/// `own_keys` are those that a flattened `T` takes, if it can say.
+/// Reads a value with serde code, and then checks it against the schema of `S`. If `T` is
+/// flattened, `own_keys` has its keys where they are known.
 pub(crate) fn read_with_serde<S: Describe, T>(
     reader: &mut Reader<'_>,
     node: Node,
@@ -234,7 +235,7 @@ pub(crate) fn read_with_serde<S: Describe, T>(
     let has_quotes = || !reader.options.is_stored && described::<S>().has_quotes;
     if reader.kind(node).is_container() && (reader.options.form.is_lowered() || has_quotes()) {
         let (tree, mut raised) = (graph().raise_root(&Tree::from(&value)), None);
-        // A map that came as a list may have had a key twice. Only reading it again shows that.
+        // A map that came as a list may have a key twice. Reading it again as an object finds that.
         read_embedded(
             reader,
             &tree.to_string(),
@@ -254,8 +255,8 @@ pub(crate) fn read_with_serde<S: Describe, T>(
     Some(read_value)
 }
 
-/// Notes that serde code gets `tree` for `node`. Of a shared object it gets only the keys that
-/// were claimed since there were `claims`.
+/// Notes that serde code is given `tree` for `node`. From a shared object it is given only the keys
+/// that were claimed after the first `claims`.
 fn note_given(reader: &mut Reader<'_>, node: Node, tree: &Tree, claims: usize) {
     if !node.is(Node::SHARED) {
         return reader.notes.add(node.index(), Note::Given(tree.clone()));
@@ -267,7 +268,7 @@ fn note_given(reader: &mut Reader<'_>, node: Node, tree: &Tree, claims: usize) {
     }
 }
 
-/// Refuses any number in a value that serde would pass on rounded.
+/// Reports a number under `at` that would be rounded on its way through `serde_json::Value`.
 pub(crate) fn require_exact_numbers(reader: &mut Reader<'_>, at: usize) -> Option<()> {
     let doc = reader.doc;
     let is_exact = |text: &str| {
@@ -300,7 +301,8 @@ pub fn check_conversion<T, E: Display>(
     result.map_err(report).ok()
 }
 
-/// Runs the business rules of a value that is about to be converted, if they are asked for.
+/// Runs the business rules of a value that a conversion is about to consume. They run only in the
+/// second read; see `Conversions`.
 pub fn run_rules_before_conversion<S: Codec>(reader: &mut Reader<'_>, value: &S::Decoded) {
     reader.conversions.any = true;
     if let Some(Ok(())) = reader.conversions.verdict {

@@ -1,5 +1,5 @@
-//! Other crates' types that have a feature here. As `LlmOutput`s they can stand in an alias or a
-//! type argument, where a derive cannot see them, and what is around them stays native.
+//! The types of chrono, jiff, url and uuid. They implement `LlmOutput`, so they need no `Foreign`
+//! wrapper in a type alias or a type argument, where the derive cannot see them.
 
 #[cfg(feature = "chrono")]
 super::foreign::through_serde! {

@@ -1,11 +1,12 @@
-//! Asks a `Deserialize` struct for its keys. Unlike a schema, the answer has its aliases.
+//! Gets the keys of a struct from its `Deserialize` impl. Unlike its schema, that lists aliases
+//! too.
 
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
 pub(crate) type Names = Option<&'static [&'static str]>;
 
-/// `None` for anything but a plain struct.
+/// The keys of `T`, or `None` if it is not a plain struct.
 pub(crate) fn of<T: DeserializeOwned>() -> Names {
     let mut names = None;
     _ = T::deserialize(FieldNames(&mut names));

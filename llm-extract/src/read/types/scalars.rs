@@ -16,7 +16,7 @@ use crate::read::{Codec, Node, Reader, placeholder};
 use crate::report::RepairKind;
 use crate::shape::{Shape, Zero, shape_of};
 
-/// The JSON that a string stands for, if `meaning` finds a number or a boolean in it.
+/// The text of the number or boolean in a string, if `meaning` recognises one.
 #[cold]
 fn unquoted<'a>(
     reader: &mut Reader<'a>,
@@ -130,7 +130,7 @@ fn integer<T: FromStr>(
     })
 }
 
-/// The `grow` of a type that is its own draft, and appears once it is complete.
+/// Implements `grow` for a scalar, which a stream shows only once it is complete.
 macro_rules! when_complete {
     () => {
         type Decoded = Self;

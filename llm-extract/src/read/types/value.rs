@@ -1,5 +1,5 @@
-//! `serde_json::Value`, read as serde_json reads it, but for a key with two values, a whole number
-//! that would be rounded, and the last digit of some floats.
+//! Reads a `serde_json::Value`. Unlike serde_json, it refuses a key with two values and a whole
+//! number that would be rounded, and it always finds the nearest float.
 
 use serde_json::{Map, Number, Value};
 
@@ -11,7 +11,8 @@ use crate::read::types::maps::{entries, read_entries};
 use crate::read::{Codec, Node, Reader};
 use crate::shape::{Shape, Zero, shape_of};
 
-/// By default serde_json may miss the nearest float by one step, as it does for `1e-28`.
+/// Parses a number. serde_json alone may miss the nearest float by one step, as it does for
+/// `1e-28`.
 pub(in crate::read) fn number(text: &str) -> Option<Number> {
     let own = text.parse::<Number>().ok();
     if own.as_ref().is_some_and(|own| !own.is_f64()) {
@@ -21,14 +22,14 @@ pub(in crate::read) fn number(text: &str) -> Option<Number> {
     own.filter(|own| own.as_f64() == Some(nearest)).or_else(|| Number::from_f64(nearest))
 }
 
-/// Whether `number` is written out with every digit of the `text` that it was read from.
+/// Whether `number` has kept every digit of the `text` that it was parsed from.
 pub(in crate::read) fn is_exact(text: &str, number: &impl ToString) -> bool {
     text.len() <= 6 && !text.contains(['e', 'E'])
         || Exact::new(text) == Exact::new(&number.to_string())
 }
 
-/// Whether `text` lost digits that matter on its way to `number`. A float may round a long
-/// fraction, but not an identifier, and not the cents of a large amount.
+/// Whether parsing `text` as `number` lost digits that matter. A float may round a long fraction,
+/// but not an identifier, and not the cents of a large amount.
 pub(super) fn is_rounded(reader: &Reader<'_>, text: &str, number: &impl ToString) -> bool {
     let is_checked = !reader.options.strict && !reader.options.is_stored;
     let is_meant_exactly = match text.split_once('.') {

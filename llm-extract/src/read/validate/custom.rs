@@ -13,8 +13,8 @@ pub struct CodeAndMessage {
     message: String,
 }
 
-/// For any error that is `Display`. The validator crate's error has an inherent method of the same
-/// name, which is chosen first and keeps its code.
+/// Gives the message of any error that is `Display`. The validator crate's error has an inherent
+/// method of the same name, which the compiler prefers, and which also gives its code.
 pub trait DisplayedError {
     fn code_and_message(self) -> CodeAndMessage;
 }
@@ -36,7 +36,8 @@ impl UserError<validator::ValidationError> {
     }
 }
 
-/// Calls a function on a number, which the validator crate passes by value and others by reference.
+/// Calls a `custom` function on a number. It may take the number by value, as the validator crate's
+/// do, or by reference.
 pub trait Check<T, E, const BY_VALUE: bool> {
     fn check(self, value: &T) -> Result<(), E>;
 }

@@ -3,7 +3,7 @@
 use crate::read::{At, Note, Reader, Step};
 use crate::report::{Doubt, Path, Segment};
 
-/// What a `doubt` function may return. `Kind` only keeps the impls apart.
+/// What a `doubt` function may return. `Kind` exists only so that the impls do not overlap.
 #[diagnostic::on_unimplemented(
     message = "a `doubt` function cannot return `{Self}`",
     note = "return `Option<Doubt>`, `Vec<Doubt>` or `Result<(), Doubt>`"
@@ -24,15 +24,16 @@ impl Doubts<Doubt> for Result<(), Doubt> {
     }
 }
 
-/// Notes the doubts that `function` has about the value at `at`. A field that was left out has
-/// no token, so they are noted on the object around it.
+/// Calls a `doubt` function on the value at `at`. Its doubts are noted on the enclosing object,
+/// since a field that was left out has no token.
 pub fn collect_doubts<'v, T, Kind, D: Doubts<Kind>>(
     reader: &mut Reader<'_>,
     at: At,
     value: &'v T,
     function: impl FnOnce(&'v T) -> D,
 ) {
-    // Quiet reads are trials of a union's choices, and a stream's partial values.
+    // A quiet read is a trial of an untagged variant, or a stream's partial value. Neither is
+    // final.
     if reader.issues.quiet {
         return;
     }

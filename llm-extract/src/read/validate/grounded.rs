@@ -1,9 +1,11 @@
-//! `#[llm(grounded)]`. A read only marks the field: spans are chosen later, for the whole value.
+//! `#[llm(grounded)]`. Reading only marks the field. `evidence` looks for all marked values at
+//! once, when the whole answer has been read.
 
 use crate::read::chosen::Grounded;
 use crate::read::{At, Node, Note, Outline, Reader};
 use crate::shape::{Marks, Shape};
 
+/// Marks a field's value as one to look for in the document.
 #[inline]
 pub fn mark_grounded(reader: &mut Reader<'_>, at: At) {
     if reader.notes.are_for_grounding && !at.node.is_absent() {

@@ -11,7 +11,8 @@ use crate::report::{Issue, Path, Segment};
 use crate::schema::{TypeGraph, Violation};
 use crate::shape::{INVALID_REGEX, Shape};
 
-/// Reads a field, and checks its stated rules on the JSON as it was understood: `"7"` is 7.
+/// Reads a field, and checks its `schemars` and `garde` rules on the JSON after coercion, so that
+/// `"7"` counts as 7.
 pub fn read_and_check<T>(
     reader: &mut Reader<'_>,
     at: At,
@@ -41,8 +42,8 @@ fn check_json_rules(reader: &mut Reader<'_>, at: At, notes: usize) {
     in_field(reader, at, |reader, node| report_violations(reader, node, violations));
 }
 
-/// Checks `value` against the schema that the model was sent. serde, through `accepts`, has
-/// already accepted it.
+/// Checks a value that serde has accepted against the schema that the model was sent. `accepts`
+/// runs that serde code on another value.
 pub(crate) fn check_against_schema(
     reader: &mut Reader<'_>,
     node: Node,

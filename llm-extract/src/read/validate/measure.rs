@@ -1,11 +1,12 @@
 //! Lets `length` apply to another crate's collection, such as `IndexMap`, which we cannot name.
 //!
-//! The derive calls `(&&&Measure(..)).measured()`. Each trait here is for one `&` fewer than the
-//! last, so the compiler takes the first whose bound holds.
+//! The derive calls `(&&&Measure(..)).measured()`. Each trait here is implemented for one `&` fewer
+//! than the one before, so the compiler picks the first whose bound holds. This is known as autoref
+//! specialization.
 
 use super::subjects::Length;
 
-/// A value, and what its length counts if it is such a collection.
+/// A value, and the unit of its length: "item" or "key".
 pub struct Measure<'a, T>(pub &'a T, pub &'static str);
 
 pub trait ByLength<'a, T> {
@@ -32,7 +33,8 @@ where
     }
 }
 
-/// Passes the value on, so that the error is the one that `Length` gives.
+/// The last resort. It returns the value unchanged, so that the compile error is the one that
+/// `Length` gives.
 pub trait Unmeasured<'a, T> {
     fn measured(&self) -> &'a T;
 }

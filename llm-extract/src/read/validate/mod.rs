@@ -23,6 +23,7 @@ use crate::shape::Rule;
 /// A rule's `code`, and its `message` if it has one.
 pub type Words = (&'static str, Option<&'static str>);
 
+/// Checks a `length` rule.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn check_length(
     reader: &mut Reader<'_>,
@@ -41,6 +42,7 @@ pub fn check_length(
     }
 }
 
+/// Checks a `range` rule.
 #[inline]
 pub fn check_range(
     reader: &mut Reader<'_>,
@@ -59,11 +61,13 @@ pub fn check_range(
     check_rule(reader, at, holds, rule, words);
 }
 
+/// Checks a rule such as `email` or `ip`.
 pub fn check_format(reader: &mut Reader<'_>, at: At, value: &impl Text, rule: Rule, words: Words) {
     let holds = value.text().is_none_or(|text| rule.holds_for_text(text));
     check_rule(reader, at, holds, rule, words);
 }
 
+/// Checks a `contains` or `does_not_contain` rule.
 pub fn check_contains(
     reader: &mut Reader<'_>,
     at: At,
@@ -79,6 +83,7 @@ pub fn check_contains(
     check_rule(reader, at, holds, rule, words);
 }
 
+/// Reports that `rule` is broken, unless `holds`.
 #[inline]
 pub fn check_rule(reader: &mut Reader<'_>, at: At, holds: bool, rule: Rule, words: Words) {
     if !holds {

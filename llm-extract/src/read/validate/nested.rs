@@ -1,4 +1,5 @@
-//! `nested`: a value's own `Validate`, for what was not validated as it was read.
+//! The `nested` rule, which calls the `Validate` impl of a value that was not validated as it was
+//! read.
 
 use std::marker::PhantomData;
 
@@ -38,6 +39,7 @@ impl<T: Validate> Validate for Foreign<T> {
     }
 }
 
+/// Reports the errors of a value's `Validate` impl as issues.
 pub fn check_nested(reader: &mut Reader<'_>, at: At, result: Result<(), ValidationErrors>) {
     let Err(errors) = result else { return };
     let span = if at.node.is_absent() { 0..0 } else { reader.doc.span(at.node.index()) };
@@ -70,10 +72,10 @@ pub fn check_nested(reader: &mut Reader<'_>, at: At, result: Result<(), Validati
     });
 }
 
-/// The path and the words of each error.
+/// Collects the path and the message of each error.
 fn gather(errors: &ValidationErrors, parent: &str, found: &mut Vec<(String, String)>) {
     for (field, kind) in errors.errors() {
-        // These stand for a collection, and for a struct as a whole.
+        // The validator crate uses these names for a collection, and for a struct as a whole.
         let is_whole = field == "_tmp_validator" || field == "__all__";
         let path = if is_whole { parent.to_owned() } else { format!("{parent}.{field}") };
         match kind {

@@ -19,8 +19,9 @@ impl Pattern {
     }
 }
 
-/// Whatever holds the regex of a `regex(path = ...)`. The derive calls `(&RegexIn(..)).is_unset()`,
-/// so the compiler takes [`MayBeUnset`] for a cell, and [`AlwaysSet`] for anything else.
+/// Wraps the regex of a `regex(path = ...)`, which may be in a cell that is still empty. The derive
+/// calls `(&RegexIn(..)).is_unset()`, so the compiler picks [`MayBeUnset`] for a cell, and
+/// [`AlwaysSet`] for anything else.
 pub struct RegexIn<'a, T>(pub &'a T);
 
 pub trait MayBeUnset {
@@ -72,6 +73,7 @@ pub fn report_unset_regex(reader: &mut Reader<'_>, at: At) {
     check_rule(reader, at, false, Rule::UnsetRegex, ("regex", None));
 }
 
+/// Checks a `regex(pattern = ...)` rule.
 pub fn check_pattern(
     reader: &mut Reader<'_>,
     at: At,
@@ -92,6 +94,7 @@ pub fn check_pattern(
     }
 }
 
+/// Checks a `regex(path = ...)` rule.
 pub fn check_regex(
     reader: &mut Reader<'_>,
     at: At,

@@ -24,6 +24,7 @@ pub trait AlwaysSome {
 
 impl<T> AlwaysSome for Required<'_, T> {}
 
+/// Checks a `required` rule.
 #[inline]
 pub fn check_required(reader: &mut Reader<'_>, at: At, is_some: bool, words: Words) {
     match at.field() {

@@ -168,7 +168,7 @@ wrappers! {
     Arc [+ ?Sized] pointee;
 }
 
-/// The order of an integer, given as its sign and size, against a bound.
+/// Compares an integer, given as its sign and magnitude, with a bound.
 #[inline]
 fn integer_order(negative: bool, size: u128, bound: Bound) -> Option<Ordering> {
     let (bound_negative, bound_size) = match bound {

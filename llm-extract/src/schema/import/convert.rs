@@ -1,8 +1,8 @@
-//! Turns a surveyed schema into the schema model, which guides both the model and the reader.
+//! Builds the type graph from the subschemas that `survey` has listed.
 //!
-//! A type is built from all the subschemas that apply to a value at once. So `allOf` and `$ref`
-//! need no merging of types, and a recursion is the same set of subschemas met again. The model
-//! may allow more than the schema does: the validator refuses the rest.
+//! Each type is built from all the subschemas that apply to one value. So `allOf` and `$ref` need
+//! no merging of types, and a type is recursive if the same set of subschemas comes up again. The
+//! graph may allow more than the schema does, and the validator refuses the rest.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -32,9 +32,9 @@ pub struct Converter<'s, 't> {
     /// For the schema of another crate's type, an id that keeps its definitions apart from those of
     /// other types in the same document.
     pub(super) foreign: Option<u64>,
-    /// The subschemas whose marks are on a type.
+    /// The subschemas whose marks have been applied to some type.
     pub marked: HashSet<Id>,
-    /// What has been written out so far.
+    /// How many subschemas have been expanded so far, and how many bytes that has produced.
     schemas: usize,
     bytes: usize,
     depth: usize,
@@ -58,7 +58,7 @@ pub fn defined_name<'t>(survey: &Survey<'t>, id: Id) -> Option<&'t str> {
     if let Member::Name(name) = place.member { Some(name) } else { None }
 }
 
-/// The type that no value has, as for the schema `false`.
+/// The type that allows no value, as the schema `false` does.
 pub(super) fn never() -> Type {
     Kind::Union(Vec::new()).into()
 }
@@ -92,7 +92,8 @@ impl<'s, 't> Converter<'s, 't> {
         Ok(found)
     }
 
-    /// Counts what is written out, since a small schema can stand for a huge one.
+    /// Adds to the size of the expanded schema, and fails if it is over a limit. References let a
+    /// small schema expand to a huge one.
     pub fn spend(&mut self, id: Id, schemas: usize, bytes: usize) -> Built<()> {
         (self.schemas, self.bytes) = (self.schemas + schemas, self.bytes + bytes);
         if self.bytes > 4 * MAX_SCHEMA_BYTES {
@@ -105,7 +106,7 @@ impl<'s, 't> Converter<'s, 't> {
         if self.schemas > MAX_SCHEMAS { Err(self.survey.too_large(id)) } else { Ok(()) }
     }
 
-    /// The type of a value that meets `demands`, and to which `schemas` apply too.
+    /// The type of a value that must satisfy both `conditions` and `schemas`.
     fn with(
         &mut self,
         builder: &mut Builder,
@@ -117,7 +118,8 @@ impl<'s, 't> Converter<'s, 't> {
         if self.depth > MAX_DEPTH {
             return Err(survey.too_deep(first));
         }
-        // What is said beside a `$ref` is about this use of the type, and stays out of its definition.
+        // An annotation beside a `$ref` is about this use of the type, so it is kept out of the
+        // definition.
         let (mut defining, mut annotating) = (Vec::new(), Vec::new());
         let mut seen: HashSet<_> = conditions.iter().copied().collect();
         let all = self.all_that_apply(schemas)?;
@@ -153,7 +155,8 @@ impl<'s, 't> Converter<'s, 't> {
         own.into_iter().chain(choices.map(|keyword| Condition::Choice(id, keyword))).collect()
     }
 
-    /// A union has a choice for each of its schemas, which meets the other demands too.
+    /// The type that satisfies all `conditions`. An `anyOf` or `oneOf` among them gives a union,
+    /// and each of its choices must satisfy the other conditions too.
     fn satisfying(&mut self, builder: &mut Builder, mut conditions: Vec<Condition>) -> Built {
         let mut own = Vec::new();
         for (index, &condition) in conditions.iter().enumerate() {
@@ -171,7 +174,8 @@ impl<'s, 't> Converter<'s, 't> {
         self.typed(builder, &own)
     }
 
-    /// Adds the descriptions, examples, defaults and marks of `schemas`. The first takes precedence.
+    /// Adds the descriptions, examples, defaults and marks of `schemas`. The first takes
+    /// precedence.
     fn annotate(&mut self, mut ty: Type, schemas: &[Id]) -> Built {
         let survey = self.survey;
         if schemas.iter().any(|&id| survey.is_nullable(id)) {
@@ -199,7 +203,8 @@ impl<'s, 't> Converter<'s, 't> {
     }
 }
 
-/// A union with no union directly in it, its labels gathered and its null taken out.
+/// Builds a simplified union: nested unions are flattened, labels are merged into one choice, and
+/// null becomes `Nullable`.
 pub(super) fn union(choices: Vec<Type>) -> Type {
     let mut pending: Vec<_> = choices.into_iter().filter(|ty| !is_never(ty)).rev().collect();
     if pending.len() == 1 {
@@ -214,7 +219,8 @@ pub(super) fn union(choices: Vec<Type>) -> Type {
             inner.mark(marks);
             inner
         };
-        // A label's description is a remark on that label.
+        // The description of a choice with a single label moves to that label, so that it survives
+        // the merge.
         if let Kind::Labels(own) = &mut choice.kind
             && let [Label { doc, .. }] = own.as_mut_slice()
             && doc.is_empty()

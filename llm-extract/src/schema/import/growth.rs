@@ -5,7 +5,8 @@ use super::survey::{Id, Survey};
 use super::{MAX_DEPTH, MAX_SCHEMAS};
 use crate::schema::SchemaError;
 
-/// How many schemas in a row may apply to one value. Each uses stack at each level of a reply.
+/// The longest chain of `$ref`s and combinators that may apply to one value. The validator uses
+/// stack for each of them at each level of a reply.
 const LONGEST_CHAIN: usize = 32;
 
 /// The size of a schema with each reference written out. A recursion counts as one schema.
@@ -24,7 +25,8 @@ impl Survey<'_> {
         })
     }
 
-    /// The most schemas in a row that apply to the same value, from this one on.
+    /// The length of the longest chain of subschemas that starts at this one and applies to a
+    /// single value.
     fn chain(
         &self,
         id: Id,

@@ -5,7 +5,7 @@ use crate::json::Tree;
 /// What a keyword's value is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
-    /// Something that has no bearing on what is valid.
+    /// A value that does not affect what is valid, such as a title.
     Annotation,
     Rule,
     Reference,
@@ -19,7 +19,7 @@ pub enum Holds {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AppliesTo {
     SameValue,
-    /// An item, a key or a key's value.
+    /// A part of the value: an item, a key or a key's value.
     Inside,
 }
 
@@ -30,7 +30,7 @@ pub const COMPARE: &str = "x-compare";
 /// The names that `type` may have.
 pub const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
 
-/// The keywords that limit a single value, whatever is inside it.
+/// The keywords that limit a value by themselves, without any subschema.
 pub const LIMITS: [&str; 14] = [
     "format",
     "pattern",
@@ -48,7 +48,7 @@ pub const LIMITS: [&str; 14] = [
     "maxProperties",
 ];
 
-/// What `keyword` holds, or `None` if it is no keyword.
+/// What `keyword` holds, or `None` if it is unknown.
 pub fn holds(keyword: &str) -> Option<Holds> {
     use AppliesTo::{Inside, SameValue};
     Some(match keyword {

@@ -1,4 +1,4 @@
-//! The object or map that some subschemas describe together.
+//! Builds the object or map that a set of subschemas describes.
 
 use std::collections::{HashMap, HashSet};
 
@@ -49,7 +49,8 @@ impl<'t> Converter<'_, 't> {
 
         let rest = self.rest(builder, schemas)?;
         let has = |keyword| schemas.iter().any(|&id| survey.get(id, keyword).is_some());
-        // Keys that the schema does not name are dropped, unless it is about such keys.
+        // Keys that are not among the properties are treated as unknown, unless the schema lists no
+        // properties or has rules about other keys.
         let is_about_keys = !has("properties") || has("propertyNames") || has("minProperties");
         let (deny_unknown, rest) = match rest {
             Some(rest) if is_never(&rest) => (true, None),
@@ -64,7 +65,8 @@ impl<'t> Converter<'_, 't> {
         .into())
     }
 
-    /// The type of the keys that have no property, if the schemas say anything of those.
+    /// The type of the values under keys that are not among the properties, if the schemas give
+    /// one.
     fn rest(&mut self, builder: &mut Builder, schemas: &[Id]) -> Built<Option<Type>> {
         let survey = self.survey;
         let all = |keyword| -> Vec<_> {
@@ -96,8 +98,9 @@ impl<'t> Converter<'_, 't> {
         })
     }
 
-    /// The keys that are named only under a condition, each with the schemas that it may have. They
-    /// are optional properties, or else they would be neither asked for nor kept.
+    /// The keys that appear only under a condition such as `if`, each with the schemas that it may
+    /// have. They become optional properties, since otherwise they would be neither asked for nor
+    /// kept.
     fn conditional(&mut self, schemas: &[Id]) -> Built<Vec<(&'t str, Vec<Id>)>> {
         let survey = self.survey;
         let (mut found, mut places) = (Vec::<(_, Vec<_>)>::new(), HashMap::new());

@@ -6,10 +6,10 @@ use super::keywords::{self, AppliesTo, Holds};
 use super::survey::{Id, Member, Survey};
 use crate::schema::SchemaError;
 
-/// Resolves a URI against a base. `None` if the result is no URI that a schema can be named by.
+/// Resolves a relative URI against a base. Returns `None` if the result is invalid or too long.
 pub type Join = fn(base: &str, relative: &str) -> Option<String>;
 
-/// What a schema can be referred to by.
+/// The URIs and anchors by which the subschemas can be referred to.
 struct Names<'t> {
     join: Join,
     /// The URI and the root of each document. The whole schema is one, and so is each part of it
@@ -19,7 +19,8 @@ struct Names<'t> {
     document_of: Vec<usize>,
     /// The subschemas of each URI and anchor. A document's root has the empty anchor.
     all: HashMap<(String, &'t str), Vec<Id>>,
-    /// How many subschemas have each `$dynamicAnchor`. A `$recursiveAnchor` counts as the empty one.
+    /// How many subschemas have each `$dynamicAnchor`. A `$recursiveAnchor` counts as the empty
+    /// one.
     dynamic: HashMap<&'t str, usize>,
 }
 
@@ -100,7 +101,8 @@ impl<'t> Survey<'t> {
         };
         let own = &names.documents[names.document_of[id]];
         let found = if document.is_empty() {
-            // Generators put an `id` on every part, and still mean `#/definitions` of the whole file.
+            // Generators put an `id` on every part, and still mean `#/definitions` of the whole
+            // file.
             let whole = &names.documents[names.document_of[0]];
             within(own)?.map_or_else(|| within(whole), |found| Ok(Some(found)))?
         } else {
@@ -129,7 +131,7 @@ fn split(uri: &str) -> (&str, &str) {
     uri.split_once('#').unwrap_or((uri, ""))
 }
 
-/// A text with each `%XX` as its byte.
+/// Decodes the `%XX` escapes in a URI's fragment.
 fn decoded(text: &str) -> Option<String> {
     let mut pieces = text.split('%');
     let mut bytes = pieces.next()?.as_bytes().to_vec();

@@ -11,10 +11,10 @@ use crate::schema::SchemaError;
 pub type Id = usize;
 
 pub struct Survey<'t> {
-    /// Each comes after the one that it is in.
+    /// Every subschema. Each comes after its parent.
     pub all: Vec<Subschema<'t>>,
     by_place: HashMap<Place<'t>, Id>,
-    /// Whether `time` and `date-time` also stand for a time with no zone.
+    /// Whether the formats `time` and `date-time` also allow a time with no zone.
     has_local_times: bool,
 }
 
@@ -22,11 +22,12 @@ pub struct Subschema<'t> {
     pub tree: &'t Tree,
     /// `None` for the root.
     pub place: Option<Place<'t>>,
-    /// The schemas that it applies, its `$ref`'s among them.
+    /// The subschemas that it applies to the value or to its parts, including the target of its
+    /// `$ref`.
     pub applies: Vec<(Id, AppliesTo)>,
     /// Where its `$ref` leads.
     pub target: Option<Id>,
-    /// Whether it has a bearing on the root. A definition that nothing refers to has none.
+    /// Whether it can be reached from the root. A definition that nothing refers to cannot.
     pub is_used: bool,
 }
 
@@ -37,7 +38,7 @@ pub struct Place<'t> {
     pub member: Member<'t>,
 }
 
-/// Which of a keyword's schemas is meant.
+/// Selects one of the schemas under a keyword, which may hold a single schema, a list or a map.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Member<'t> {
     Only,
@@ -114,7 +115,7 @@ impl<'t> Survey<'t> {
             && (0..self.all.len()).any(is_titled)
     }
 
-    /// The subschemas that have a bearing on the root.
+    /// The subschemas that can be reached from the root.
     pub fn used(&self) -> impl Iterator<Item = Id> {
         (0..self.all.len()).filter(|&id| self.all[id].is_used)
     }
@@ -157,7 +158,8 @@ impl<'t> Survey<'t> {
         (!names.contains(&"any")).then_some(names)
     }
 
-    /// Whether it allows null beside all else that it says, as OpenAPI and Swagger write that.
+    /// Whether it has OpenAPI's `nullable` or Swagger's `x-nullable`, which allow null whatever its
+    /// other rules are.
     pub fn is_nullable(&self, id: Id) -> bool {
         ["nullable", "x-nullable"].iter().any(|it| self.get(id, it) == Some(&Tree::Bool(true)))
     }
@@ -178,17 +180,18 @@ impl<'t> Survey<'t> {
         self.by_place.get(&Place { parent, keyword, member }).copied()
     }
 
-    /// The schema of a keyword that has one.
+    /// The subschema under a keyword that holds a single schema, such as `not`.
     pub fn child(&self, parent: Id, keyword: &str) -> Option<Id> {
         self.member(parent, keyword, Member::Only)
     }
 
-    /// The schemas of a keyword that has a list of them.
+    /// The subschemas under a keyword that holds a list, such as `anyOf`.
     pub fn listed(&self, parent: Id, keyword: &str) -> Vec<Id> {
         (0..).map_while(|index| self.member(parent, keyword, Member::Index(index))).collect()
     }
 
-    /// The schemas of a keyword that has them by name, in the order written.
+    /// The subschemas under a keyword that holds them by name, such as `properties`, in the order
+    /// written.
     pub fn named(&self, parent: Id, keyword: &str) -> Vec<(&'t str, Id)> {
         let Some(Tree::Object(entries)) = self.get(parent, keyword) else { return Vec::new() };
         let names = entries.iter().map(|(name, _)| name.as_str());

@@ -1,4 +1,4 @@
-//! The type that the keywords of some subschemas describe together, with no union left among them.
+//! Builds the type that a set of subschemas describes, once `convert` has split their unions.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,8 @@ use crate::schema::constraint::Constraint;
 use crate::schema::graph::{Kind, Label, Type};
 use crate::schema::rules::canonical;
 
-/// The keywords that a type cannot hold, such as an `enum` of objects. A model is shown them as they are.
+/// The keywords that the type graph cannot express, such as an `enum` of objects. The model is
+/// shown their JSON in the description.
 const SHOWN_AS_JSON: [&str; 14] = [
     "enum",
     "const",
@@ -60,7 +61,8 @@ impl<'t> Converter<'_, 't> {
         let has = |keywords: &[&str]| {
             schemas.iter().any(|&id| keywords.iter().any(|it| survey.get(id, it).is_some()))
         };
-        // JSON Schema lets `properties` pass any value that is no object, which no author means.
+        // In JSON Schema, `properties` without a `type` allows any value that is not an object.
+        // Authors do not mean that, so the type is inferred from the keywords.
         let implied = [
             (
                 "object",
@@ -88,7 +90,7 @@ impl<'t> Converter<'_, 't> {
         Ok(union(choices))
     }
 
-    /// The types that every `type` allows, if there is one.
+    /// The type names that all the `type` keywords allow, or `None` if there is no such keyword.
     fn type_names(&self, schemas: &[Id]) -> Option<Vec<&'t str>> {
         let lists = schemas.iter().filter_map(|&id| self.survey.types(id));
         let all = lists.reduce(|ours, theirs| {
@@ -104,7 +106,8 @@ impl<'t> Converter<'_, 't> {
         Some(all.iter().copied().filter(|name| !is_covered(name)).collect())
     }
 
-    /// The values that every `enum` and `const` allows, if there is one and all are scalars.
+    /// The values that all the `enum` and `const` keywords allow. Returns `None` if there is no
+    /// such keyword with only scalars.
     fn labels(&mut self, schemas: &[Id], names: Option<&[&str]>) -> Built<Option<Type>> {
         let (survey, mut allowed) = (self.survey, None::<Vec<&Tree>>);
         for &id in schemas {
@@ -191,7 +194,8 @@ impl<'t> Converter<'_, 't> {
                 };
                 let Some(words) = said else { continue };
                 self.spend(id, 0, words.len())?;
-                // A dialect counts a map's keys as items, which is not true of an object's.
+                // A dialect sends `minProperties` as `minItems`. That suits a map, which becomes a
+                // list, but not an object.
                 let is_keyword = !matches!(ty.kind, Kind::Object(_) | Kind::Any);
                 let keyword = is_keyword.then(|| (keyword.to_owned(), value));
                 ty.constraints.push(Constraint { keyword, words });

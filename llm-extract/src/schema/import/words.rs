@@ -1,4 +1,4 @@
-//! What a model is told of a schema's rules.
+//! Describes the rules of a JSON Schema in words, for the prompt and for issues.
 
 use crate::json::Tree;
 use crate::schema::constraint::Constraint;
@@ -6,7 +6,7 @@ use crate::schema::graph::Kind;
 use crate::shape::Rule;
 use crate::text::excerpt;
 
-/// The formats that are checked and that have no words of their own.
+/// The formats that are checked, and that are described only by their name.
 const OTHER_FORMATS: [&str; 11] = [
     "hostname",
     "ipv4",
@@ -21,8 +21,7 @@ const OTHER_FORMATS: [&str; 11] = [
     "uuid",
 ];
 
-/// A limit in words, which its issue has too. `None` for one that says nothing that can be checked,
-/// such as the format `password`.
+/// Describes a limit. Returns `None` for one that cannot be checked, such as the format `password`.
 pub fn of_limit(keyword: &str, value: &Tree) -> Option<String> {
     let unit = match keyword {
         "minLength" | "maxLength" => "character",
@@ -55,7 +54,8 @@ fn of_format(name: &str) -> Option<String> {
     Some(words.to_owned())
 }
 
-/// A limit of another crate's type. Its own code checks its format, so any format is worth naming.
+/// Describes a limit of another crate's type. Any format is named, since the type's own code checks
+/// it. Recordings are keyed by this wording.
 pub(super) fn of_foreign_limit(keyword: &str, value: &Tree) -> Option<String> {
     match (keyword, value) {
         ("format", Tree::Text(name))
@@ -68,12 +68,12 @@ pub(super) fn of_foreign_limit(keyword: &str, value: &Tree) -> Option<String> {
     }
 }
 
-/// Whether a limit is not worth a model's attention. It is checked all the same.
+/// Whether a limit is too verbose or too obvious to tell the model. It is still checked.
 pub(super) fn is_left_out_of_prompt(keyword: &str, value: &Tree, has_format: bool) -> bool {
     match (keyword, value) {
         // Zod spells out each format as a regex of hundreds of characters.
         ("pattern", Tree::Text(pattern)) => has_format && pattern.len() > 60,
-        // The ends of an integer type, such as JavaScript's 2^53 - 1.
+        // These bounds are only the range of an integer type, such as JavaScript's 2^53 - 1.
         ("minimum" | "maximum", Tree::Number(bound)) => bound.parse().is_ok_and(|bound: i128| {
             let size = bound.unsigned_abs();
             size > u16::MAX.into() && (size.is_power_of_two() || (size + 1).is_power_of_two())
@@ -92,7 +92,7 @@ pub(super) fn applies_to(keyword: &str, kind: &Kind) -> bool {
     }
 }
 
-/// The keywords of a schema that no dialect has, such as `not`, as one rule in words.
+/// Describes the keywords that no dialect has, such as `not`, as a single constraint.
 pub(super) fn of_others(keywords: Vec<(String, Tree)>) -> Option<Constraint> {
     (!keywords.is_empty()).then(|| {
         let schema = excerpt(&format!("{:#}", Tree::Object(keywords)), 1000);

@@ -1,5 +1,5 @@
-//! Refuses what is likely a mistake in a schema, and says what to write. It remarks on the rest of
-//! what is ignored.
+//! Refuses likely mistakes in a schema, and says what to write instead. Anything else that will be
+//! ignored gets a remark.
 
 use std::collections::HashMap;
 
@@ -14,7 +14,7 @@ use crate::text::{Printable, excerpt};
 
 const EXAMPLE: &str = r#"{"type": "object", "properties": {"vendor": {"type": "string"}}}"#;
 
-/// The remarks on a schema that is taken.
+/// Returns the remarks on a schema, or the first mistake in it.
 pub(super) fn check(survey: &Survey<'_>) -> Result<Vec<String>, SchemaError> {
     check_root(survey)?;
     let mut lint = Lint { survey, remarks: HashMap::new() };
@@ -149,7 +149,8 @@ impl Lint<'_, '_> {
         Ok(())
     }
 
-    /// A required name with no schema is valid JSON Schema, but the model is told nothing of it.
+    /// Checks that each required name is among the properties. JSON Schema does not demand that,
+    /// but the model would be told nothing about such a key.
     fn required(&mut self, id: Id) -> Result<(), String> {
         let survey = self.survey;
         let shares_value =
@@ -195,7 +196,7 @@ fn check_type(value: &Tree) -> Result<(), String> {
     })
 }
 
-/// How JSON Schema writes the type that people call `name`.
+/// The JSON Schema for an informal type name, such as `date` or `int`.
 fn spelled(name: &str) -> String {
     let name = name.to_lowercase();
     let (ty, format) = match name.as_str() {

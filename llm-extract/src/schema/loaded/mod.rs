@@ -23,13 +23,14 @@ use super::{Described, SchemaError};
 use crate::json::Tree;
 use crate::shape::Marks;
 
-/// The longest URI that an `$id` or a `$ref` may come to. Each is kept in full.
+/// The longest that an `$id` or a `$ref` may be once it is resolved. The limit bounds memory, since
+/// each is stored in full.
 const LONGEST_URI: usize = 1024;
 
 pub(crate) struct Loaded {
     pub one: Described,
     pub list: Described,
-    /// Of one value.
+    /// It checks a single value, and so each item of a list.
     pub validator: Validator,
 }
 
@@ -106,7 +107,7 @@ fn describe(graph: TypeGraph) -> Described {
     Described::new(graph, grounded)
 }
 
-/// The name of the property that each grounded type is in.
+/// Collects the marks of each grounded type, with the name of the property that holds it.
 fn find_grounded(ty: &Type, name: &str, found: &mut Vec<(String, Marks)>) {
     found.extend(ty.marks.is_grounded().then(|| (name.to_owned(), ty.marks)));
     let properties = if let Kind::Object(object) = &ty.kind { &object.properties[..] } else { &[] };

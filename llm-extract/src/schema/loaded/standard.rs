@@ -1,7 +1,8 @@
-//! Writes a surveyed schema of any draft as draft 2020-12, for the validator.
+//! Rewrites a schema of any draft as draft 2020-12, for the validator.
 //!
-//! Only rules are written, and each reference points into one flat `$defs`. So the validator enforces
-//! exactly what the survey found, and a malformed title or `id` cannot make it refuse the schema.
+//! Only rules are written, and each reference points into one flat `$defs`. So the validator
+//! enforces exactly what the survey found, and a malformed title or `id` cannot make it refuse the
+//! schema.
 
 use std::collections::BTreeSet;
 
@@ -51,7 +52,7 @@ pub(super) fn rules(survey: &Survey<'_>, id: Id) -> Map<String, Value> {
     rules
 }
 
-/// The value of one of the [`LIMITS`].
+/// The value of one of the [`LIMITS`], in the form that the validator accepts.
 pub(super) fn limit(keyword: &str, value: &Tree) -> Value {
     match (keyword, value) {
         ("pattern", Tree::Text(text)) => pattern::escaped(text).into(),
@@ -69,7 +70,8 @@ fn reference(id: Id) -> Value {
 }
 
 impl Writer<'_, '_> {
-    /// A subschema in its place. One that is also referred to is written once, under `$defs`.
+    /// Writes a subschema where it stands. One that is also the target of a `$ref` is written once,
+    /// under `$defs`, and referred to here.
     fn child(&self, id: Id) -> Value {
         if self.targets.contains(&id) { json!({"$ref": reference(id)}) } else { self.schema(id) }
     }

@@ -1,4 +1,4 @@
-//! Tells a misspelt rule, which must not be ignored, from a key that is only a note.
+//! Tells a misspelt keyword, which must be refused, from an unknown key that is harmless.
 
 use crate::json::Tree;
 use crate::schema::import::keywords::{COMPARE, GROUNDED, LIMITS, SCALE, TYPES};
@@ -9,7 +9,7 @@ const RULES: &str = "type enum const required nullable $ref allOf anyOf oneOf no
     patternProperties additionalProperties unevaluatedProperties propertyNames dependencies \
     dependentRequired dependentSchemas";
 
-/// The keyword that an unknown `key` with this `value` is most likely a slip for.
+/// The keyword that an unknown `key` is probably a misspelling of, given its `value`.
 pub(super) fn keyword(key: &str, value: &Tree) -> Option<&'static str> {
     let all = || RULES.split(' ').chain(LIMITS).chain([GROUNDED, SCALE, COMPARE]);
     let key = folded(key);
@@ -18,13 +18,14 @@ pub(super) fn keyword(key: &str, value: &Tree) -> Option<&'static str> {
         ("ref", Tree::Text(target)) if target.starts_with('#') => return Some("$ref"),
         _ => {}
     }
-    // A note such as `"note": "…"` is spelled nearly as `not` is, but its value is no schema.
+    // The value must suit the keyword too. `"note": "…"` is one letter from `not`, but its value is
+    // not a schema.
     let similar = all().filter(|keyword| could_hold(keyword, value));
     let similar = similar.filter_map(|keyword| Some((edits(&key, &folded(keyword))?, keyword)));
     all().find(|keyword| folded(keyword) == key).or_else(|| Some(similar.min()?.1))
 }
 
-/// Whether two names of properties differ by no more than a slip.
+/// Whether one property name looks like a misspelling of another.
 pub(super) fn is_typo(wrong: &str, right: &str) -> bool {
     let without_digits = |name: &str| name.replace(char::is_numeric, "");
     // `line1` and `line2` are two fields.
@@ -32,13 +33,13 @@ pub(super) fn is_typo(wrong: &str, right: &str) -> bool {
         && edits(&folded(wrong), &folded(right)).is_some()
 }
 
-/// A name in lower case, without the marks that join its words.
+/// A name in lower case, without `-`, `_` and spaces after its first character.
 fn folded(name: &str) -> String {
     let (first, rest) = name.split_at(name.chars().next().map_or(0, char::len_utf8));
     format!("{first}{}", rest.replace(['-', '_', ' '], "")).to_lowercase()
 }
 
-/// The number of edits between two names, if it is few for their length.
+/// The edit distance between two names, if it is small for their length.
 fn edits(wrong: &str, right: &str) -> Option<usize> {
     let max = match right.len() {
         ..4 | 65.. => 0,

@@ -28,7 +28,7 @@ const INTEGERS: [(&str, i128, i128); 8] = [
 
 pub(crate) struct Validator {
     pub whole: jsonschema::Validator,
-    /// One for each `pattern` and `format` that has been asked about, by its schema's text.
+    /// A cache of validators for single `pattern` and `format` keywords, keyed by their JSON.
     strings: Mutex<HashMap<String, Option<jsonschema::Validator>>>,
 }
 
@@ -42,8 +42,8 @@ impl Validator {
         Ok(Self { whole, strings: Mutex::default() })
     }
 
-    /// The code and the words of each limit of `ty` that `value` breaks. They make better issues
-    /// than the errors of the whole schema, and they tell the choices of a union apart.
+    /// The issue code and the description of each limit of `ty` that `value` breaks. They make
+    /// clearer issues than the validator's own errors, and they tell the choices of a union apart.
     pub fn broken(&self, ty: &Type, value: &Value) -> Vec<(&'static str, String)> {
         let limits = ty.constraints.iter().filter_map(|constraint| constraint.keyword.as_ref());
         let (mut broken, mut tree) = (Vec::new(), None);
@@ -64,13 +64,15 @@ impl Validator {
                 broken.extend(words::of_limit(keyword, limit).map(|words| (keyword, code, words)));
             }
         }
-        // A pattern beside a format mostly says the same, at length.
+        // A pattern beside a format is usually a long regex for the same thing, so only the format
+        // is reported.
         let has_format = broken.iter().any(|(keyword, ..)| *keyword == "format");
         broken.retain(|(keyword, ..)| !has_format || *keyword != "pattern");
         broken.into_iter().map(|(_, code, words)| (code, words)).collect()
     }
 
-    /// Patterns and formats are JSON Schema's own, so the validator's crate checks them.
+    /// Checks a pattern or a format with the `jsonschema` crate, since JSON Schema has its own
+    /// definitions of them.
     fn fits(&self, keyword: &str, limit: &Tree, value: &Value) -> bool {
         let schema = json!({ keyword: standard::limit(keyword, limit) });
         let mut strings = self.strings.lock().unwrap_or_else(PoisonError::into_inner);
@@ -79,7 +81,7 @@ impl Validator {
     }
 }
 
-/// The first keyword that the validator refuses by itself.
+/// Finds the keyword that stopped the schema from compiling, by compiling each one alone.
 fn first_invalid_keyword(survey: &Survey<'_>) -> Option<SchemaError> {
     survey.used().find_map(|id| {
         let patterns = survey.named(id, "patternProperties").into_iter();
@@ -102,7 +104,8 @@ fn base() -> ValidationOptions<'static> {
     jsonschema::options().with_draft(Draft::Draft202012).offline().should_validate_formats(true)
 }
 
-/// Checks that a text is of a standard format once one of `suffixes` is put after it.
+/// Makes a check for a variant of the standard format `name`. A text passes if it has that format
+/// once one of `suffixes` is appended.
 fn as_format(name: &'static str, suffixes: &'static [&str]) -> impl Fn(&str) -> bool + Send + Sync {
     let validator = OnceLock::new();
     move |text| {
