@@ -54,7 +54,7 @@ pub fn bounded(item: &Item, private: &TokenStream) -> Generics {
         let (ident, (_, arguments, _)) = (&item.ident, generics.split_for_impl());
         predicates.push(parse_quote!(#ident #arguments: ::core::default::Default));
     }
-    predicates.extend(from_serde(item));
+    predicates.extend(serde_bounds(item));
     let mut bounded = shareable(generics);
     bounded.make_where_clause().predicates.extend(predicates);
     bounded
@@ -62,7 +62,7 @@ pub fn bounded(item: &Item, private: &TokenStream) -> Generics {
 
 /// The bounds from `#[serde(bound = ...)]`. `Deserialize` is left out unless a `with` function may
 /// need it, so that a type argument needs only our derive.
-fn from_serde(item: &Item) -> impl Iterator<Item = WherePredicate> {
+fn serde_bounds(item: &Item) -> impl Iterator<Item = WherePredicate> {
     let has_function = item.fields().any(|field| field.with.is_some());
     let is_needed = move |bound: &syn::TypeParamBound| {
         has_function

@@ -138,8 +138,7 @@ fn field(
         (!doc.is_empty()).then(|| quote!(doc: #doc)),
         presence.map(|presence| quote!(presence: __private::Presence::#presence)),
         details.map(|details| quote!(details: __private::Some(#details))),
-        json_rules::rules(context, field)
-            .map(|json_rules| quote!(json_rules: __private::Some(#json_rules))),
+        json_rules::rules(context, field).map(|it| quote!(json_rules: __private::Some(#it))),
         field.hidden.then(|| quote!(hidden: true)),
         (field.grounded.is_some() || !field.is_compared).then(|| marks(field)),
         field.with.as_ref().map(|_| quote!(has_function: true)),

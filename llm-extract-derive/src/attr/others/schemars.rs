@@ -58,7 +58,7 @@ fn entries(attrs: &[Attribute]) -> Vec<Entry> {
     let from_serde = Entry::all(attrs, "serde");
     let mut entries = Entry::all(attrs, "schemars");
     entries.retain(|entry| !NEUTRAL.contains(&entry.name.as_str()));
-    entries.retain(|entry| !from_serde.iter().any(|from_serde| from_serde.is_same(entry)));
+    entries.retain(|entry| !from_serde.iter().any(|it| it.is_same(entry)));
     entries
 }
 
@@ -82,7 +82,7 @@ pub fn stand_in(attrs: &[Attribute], generics: &Generics) -> Option<Type> {
     with(attrs).filter(is_plain).or(is_skipped.then(|| parse_quote!(_)))
 }
 
-fn fallback(entry: &Entry, advice: Advice) -> Advice {
+fn advice_for(entry: &Entry, advice: Advice) -> Advice {
     match SERDE_ATTRIBUTES.contains(&entry.name.trim_start_matches('!')) {
         true => "replies are read as serde reads them; say it in `#[serde(...)]`",
         false => advice,
@@ -115,7 +115,7 @@ pub fn on_type(item: &mut Item, refusals: &mut Refusals) {
             }
             "deny_unknown_fields" if item.conversion.is_none() => item.deny_unknown = true,
             "extend" if extensions(&entry).is_some_and(|all| all.is_empty()) => {}
-            _ => refusals.add(&entry, fallback(&entry, USE_SCHEMA)),
+            _ => refusals.add(&entry, advice_for(&entry, USE_SCHEMA)),
         }
     }
 }
@@ -140,7 +140,7 @@ pub fn on_variants(variants: &mut [Variant], refusals: &mut Refusals) {
                     refusals.add(&entry, "put `#[llm(wire = ...)]` on the variant's field");
                 }
                 ("extend", _) if extensions(&entry).is_some_and(|all| all.is_empty()) => {}
-                _ => refusals.add(&entry, fallback(&entry, USE_SCHEMA)),
+                _ => refusals.add(&entry, advice_for(&entry, USE_SCHEMA)),
             }
         }
         variant.doc = format!("{title}\n{description}").trim().to_owned();
@@ -235,7 +235,7 @@ fn rule(subject: &mut Subject<'_>, entry: &Entry, depth: usize) -> Result<(), Ad
             limits.into_iter().try_for_each(|limit| subject.limit(depth, limit?))?;
             return advice.into_iter().try_for_each(|advice| advice.map(drop));
         }
-        name => vec![format(name).ok_or(fallback(entry, USE_CUSTOM))??],
+        name => vec![format(name).ok_or(advice_for(entry, USE_CUSTOM))??],
     };
     limits.into_iter().try_for_each(|limit| subject.limit(depth, limit))
 }
