@@ -361,3 +361,52 @@ fn an_item_that_a_cut_parts_is_given_by_the_chunk_in_which_it_begins() {
         assert_eq!(list.unwrap().value, Vec::from_iter((100..160).map(|n| (n, n + 500))));
     }
 }
+
+#[derive(Debug, LlmOutput)]
+struct Rows {
+    rows: Vec<Row>,
+}
+
+#[test]
+fn a_second_opinion_doubts_the_rows_that_were_skipped_and_not_those_that_were_read_later() {
+    for skipped in [None, Some(10_007)] {
+        // The first model stops after 40 rows, and the second gives them all.
+        let extractor = |wrap: fn(Vec<Value>) -> Value| {
+            let first = model(move |request| {
+                let rows = rows_in(&document(request)).into_iter().take(40);
+                let rows = rows.filter(|row| row["cents"].as_u64() != skipped).collect();
+                Ok(stop(wrap(rows).to_string()))
+            });
+            let second = model(move |it| Ok(stop(wrap(rows_in(&document(it))).to_string())));
+            Extractor::new(first).second_opinion(second).keep_doubts(true)
+        };
+        let list = extractor(Value::from).extract_list::<Row>(&table(70)).blocking().unwrap();
+        let long = extractor(|rows| json!({"rows": rows})).extract_long::<Rows>(&table(70));
+        let long = long.blocking().unwrap();
+        for (rows, doubts) in [(list.value, list.doubts), (long.value.rows, long.doubts)] {
+            let missing = skipped.iter().count();
+            let doubts: Vec<_> = doubts.iter().filter(|it| it.code() == "disagreement").collect();
+            assert_eq!((rows.len(), doubts.len()), (70 - missing, missing), "{doubts:#?}");
+            assert!(doubts.iter().all(|doubt| doubt.message().contains("10007")));
+        }
+    }
+}
+
+#[test]
+fn a_correction_does_not_repeat_the_rows_that_were_read_after_the_model_stopped() {
+    let extractor = Extractor::new(model(|request| {
+        let is_correction = request.messages.len() > 1;
+        let mut rows = rows_in(&block(request, "document"));
+        rows.truncate(if is_correction { usize::MAX } else { 40 });
+        if !is_correction && rows[0]["cents"] == 10_000 {
+            rows[0]["shop"] = json!("Bakers");
+        }
+        Ok(stop(json!(rows).to_string()))
+    }));
+    let list = extractor.extract_list::<Row>(&table(70)).verify(|rows: &[Row]| {
+        let issue = llm_extract::Issue::at("[0].shop", "there is no such shop");
+        std::future::ready(if rows[0].shop == "Bakery" { Ok(()) } else { Err(issue) })
+    });
+    let list = list.blocking().unwrap();
+    assert_eq!((cents(&list.value), list.ledger.calls()), (Vec::from_iter(0..70), 3));
+}

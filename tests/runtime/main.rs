@@ -4,6 +4,7 @@ mod batches;
 mod blocking;
 mod carried_state;
 mod ceilings;
+mod changing_state;
 mod contracts;
 mod doubted;
 mod doubts;

@@ -6,6 +6,7 @@ mod export;
 mod init;
 mod inputs;
 mod library;
+mod long;
 mod parse;
 mod review;
 mod run;

@@ -93,8 +93,8 @@ impl<T, W: Chunked> Extraction<'_, T, W> {
 
     /// Runs up to this many chunks at once, 1 by default. The items are in order either way.
     ///
-    /// Above 1, no chunk is told where the one before it stopped. So a value that is printed only far
-    /// above its item, such as an account's number, is a `distant` doubt.
+    /// Above 1, no chunk is told where the one before it stopped. So an item that depends on a line
+    /// far above it, such as an account's number or a change of columns, may get a `distant` doubt.
     pub fn concurrency(mut self, chunks: usize) -> Self {
         self.options.chunking.concurrency = chunks.max(1);
         self

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::objection::{self, Objection};
-use super::{Answer, Ask, Plan, Step, Steps, Ticket, opinion, unfinished};
+use super::opinion::Opinion;
+use super::{Answer, Ask, Plan, Step, Steps, Ticket, unfinished};
 use crate::exchange::{Exchange, Input, Settings, Turn};
 use crate::extracted::Extracted;
 use crate::failure::Failure;
@@ -75,6 +76,7 @@ pub(crate) struct Question<T> {
     turn: Option<Turn<T>>,
     /// The text of the last reply that was not a second opinion.
     reply: String,
+    opinions: Vec<Opinion>,
     /// What the models before this one gave.
     result: Option<Result<Extracted<T>, Failure>>,
 }
@@ -88,9 +90,19 @@ impl<T: LlmOutput> Question<T> {
     /// A question about a part of the input. The user's checks are for the whole, so they do not
     /// see its value.
     pub(super) fn for_part(query: Query<T>, is_shown: bool) -> Self {
-        let (ticket, exchange, turn, result) = (None, None, None, None);
-        let (is_checked, model, replies, reply) = (false, 0, 0, String::new());
-        Self { query, ticket, is_checked, is_shown, model, exchange, replies, reply, turn, result }
+        Self {
+            query,
+            ticket: None,
+            is_checked: false,
+            is_shown,
+            model: 0,
+            exchange: None,
+            replies: 0,
+            turn: None,
+            reply: String::new(),
+            opinions: Vec::new(),
+            result: None,
+        }
     }
 
     /// As [`Plan::start`], and returns the ticket that its requests carry. If an earlier reply to
@@ -123,9 +135,9 @@ impl<T: LlmOutput> Question<T> {
         self.settle(turn, steps);
     }
 
-    /// The text of the reply that the result came from.
-    pub(super) fn into_reply(self) -> String {
-        self.reply
+    /// The text of the reply that the result came from, and the second opinions on it.
+    pub(super) fn into_replies(self) -> (String, Vec<Opinion>) {
+        (self.reply, self.opinions)
     }
 
     fn candidate(&self) -> &Candidate {
@@ -172,9 +184,10 @@ impl<T: LlmOutput> Question<T> {
             Some(Err(earlier)) => ended.map_err(|failure| failure.or_reply_of(earlier)),
             Some(Ok(mut extracted)) => {
                 let graph = &self.query.output.expected().described().graph;
-                let model = self.candidate().name();
-                let doubts = opinion::doubts(graph, &extracted.tree, &model, &ended);
-                extracted.doubts.extend(doubts);
+                let value = ended.map(|it| it.tree).map_err(|failure| failure.to_string());
+                let opinion = Opinion { model: self.candidate().name(), value };
+                extracted.doubts.extend(opinion.doubts(graph, &extracted.tree));
+                self.opinions.push(opinion);
                 Ok(extracted)
             }
         });

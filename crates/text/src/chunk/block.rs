@@ -63,7 +63,7 @@ impl Units {
                     opens_paragraph: self.starts[unit(index)].strength > Strength::Line,
                 });
                 let lines: Vec<_> = lines.collect();
-                // One line is a group of its sentences only if it is a whole paragraph.
+                // The sentences of a single line form a block only if that line is a whole paragraph.
                 let is_paragraph =
                     |at: usize| lines[at..].iter().take(2).all(|it| it.opens_paragraph);
                 let has_sentences = matches!(sign, Sign::Heading | Sign::Paragraph);
@@ -120,7 +120,8 @@ impl Units {
         self.blocks.push(Block { units, sign, head, parent: None, is_record });
     }
 
-    /// A block is no record if it is long, is nearly all of the text, or holds a list.
+    /// Decides which blocks are records. A block is not one if it is long, is nearly all of the text,
+    /// or holds a list.
     fn settle_records(&mut self) {
         let lists = self.lists();
         let mut inner_records = vec![0; self.blocks.len()];

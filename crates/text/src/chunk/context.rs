@@ -35,7 +35,7 @@ pub fn united(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
 pub struct LastItem {
     /// Where its own text starts, if that is known.
     pub start: Option<usize>,
-    /// Its values, of which some may be far above it.
+    /// Its values, and any other text that its reading depends on. These may be far above it.
     pub values: Vec<Range<usize>>,
 }
 
@@ -57,11 +57,11 @@ impl Units {
         let lines = landmarks.iter().map(|&unit| {
             let is_header = matches!(self.kind(unit).role, Role::Header | Role::FirstRow);
             let most = if is_header { HEADER_BYTES } else { LINE_BYTES };
-            self.clipped(&self.bytes(&(unit..unit + 1)), most)
+            self.clipped(&self.bytes(&self.with_members(unit)), most)
         });
         let values = last.iter().flat_map(|item| &item.values).map(|span| self.line_of(span));
         let starts = last.iter().filter_map(|item| item.start).filter(|&start| start < cut);
-        let since = starts.clone().max().unwrap_or(cut.saturating_sub(NEAR_BYTES));
+        let since = starts.clone().max().unwrap_or_else(|| self.likely_last_item(chunk.start));
 
         let mut passages: Vec<_> = heads.chain(opening).chain(lines).chain(values).collect();
         passages.extend(starts.map(|start| self.line_of(&(start..start))));
@@ -70,6 +70,16 @@ impl Units {
         passages.retain(|passage| passage.start < passage.end);
         let passages = united(passages).into_iter().map(|it| self.trimmed(it));
         passages.filter(|it| !it.is_empty()).collect()
+    }
+
+    /// Where to start showing the text before `unit` if no item is known. It reaches back to the
+    /// last row of a table, if one is near, since any line below that row may apply to the next.
+    fn likely_last_item(&self, unit: usize) -> usize {
+        let cut = self.start_of(unit);
+        let mut near =
+            (0..unit).rev().take_while(|&it| cut - self.start_of(it) <= SINCE_ITEM_BYTES);
+        let row = near.find(|&it| self.kind(it).role == Role::Row);
+        row.map_or(cut, |row| self.start_of(row)).min(cut.saturating_sub(NEAR_BYTES))
     }
 
     /// The text from the start of the record that holds `byte` to `cut`.
@@ -99,8 +109,9 @@ impl Units {
         self.trimmed(self.clipped(&(start..self.start_of(end)), AFTER_BYTES.end))
     }
 
-    /// The unit at which enough lines that resemble those before `cut` have followed it. Other
-    /// lines, such as a page's footer, do not count, since a record may continue below them.
+    /// Where to stop showing the text after `cut`: once about 200 bytes of it resemble the lines
+    /// before the cut. Other lines, such as a page's footer, do not count, since a record may
+    /// continue below them.
     fn past_interruption(&self, cut: usize) -> Option<usize> {
         let recent = &self.landmarks.kinds[cut.saturating_sub(60)..cut];
         let is_usual = |unit: usize| {
@@ -137,7 +148,9 @@ impl Units {
 
     /// The units that hold `span`, or only the words around it if they are long.
     fn line_of(&self, span: &Range<usize>) -> Range<usize> {
-        let Range { start, end } = self.bytes(&self.around(span, 0));
+        let units = self.around(span, 0);
+        let [first, last] = [units.start, units.end - 1].map(|unit| self.with_members(unit));
+        let Range { start, end } = self.bytes(&(first.start..last.end));
         let is_space = |&at: &usize| self.text.as_bytes()[at].is_ascii_whitespace();
         let (from, to) = (span.start.saturating_sub(2 * LINE_BYTES), span.end + LINE_BYTES);
         let boundary = |at| (0..=at).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0);

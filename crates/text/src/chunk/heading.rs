@@ -83,7 +83,8 @@ pub(super) fn numbered(lines: &[Line]) -> Vec<Range<usize>> {
     };
     for (at, line) in lines.iter().enumerate() {
         let Some((style, number)) = number(line.text) else { continue };
-        // `Room 7` in the midst of a record counts up too, but no sentence follows it.
+        // A field such as `Room 7` may count up from record to record. Unlike a heading, it has no
+        // sentence after it.
         let leads_prose = lines[at..].iter().take(2).any(|line| ends_in_stop(line.text));
         if !line.opens_paragraph && (has_paragraphs || !(style.0.is_empty() || leads_prose)) {
             continue;
@@ -117,7 +118,8 @@ fn number(line: &str) -> Option<((&str, usize), u64)> {
     roman(line).or_else(|| arabic(line))
 }
 
-/// `Article IV` or `IV. Rent`. Its number has no parts, which keeps it apart from the others.
+/// Reads `Article IV` or `IV. Rent`. It gives 0 parts, so that Roman and Arabic numbers never join
+/// one series.
 fn roman(line: &str) -> Option<((&str, usize), u64)> {
     let value = |word: &str| {
         let digit = |c| Some([1, 5, 10, 50, 100]["IVXLC".find(c)?]);
@@ -150,7 +152,8 @@ fn arabic(line: &str) -> Option<((&str, usize), u64)> {
 
 /// The sections under titles with no mark, each of which is followed by a sentence.
 pub(super) fn plain(lines: &[Line]) -> Vec<Range<usize>> {
-    // A name under each quotation looks the same, but comes last and not first.
+    // An author's name under each quotation looks like a title too. Such a text ends with one of
+    // these short lines, and does not start with one.
     if lines.last().is_some_and(Line::may_be_title) && !lines[0].may_be_title() {
         return Vec::new();
     }

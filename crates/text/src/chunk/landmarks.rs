@@ -20,7 +20,7 @@ const STRIDE: usize = 64;
 pub(super) enum Role {
     /// A line of cells with no digits, which does not follow another such line.
     Header,
-    /// A line of cells with digits, which follows no row. It may be a header of years.
+    /// A line of cells with digits, which follows no row. It may be a header whose columns are years.
     FirstRow,
     Row,
     Sentence,
@@ -63,7 +63,7 @@ impl Landmarks {
     /// Takes each unit's text, and whether it follows a blank line.
     pub fn new<'t>(units: impl Iterator<Item = (&'t str, bool)>) -> Self {
         let mut kinds: Vec<Kind> = Vec::new();
-        // Whether the unit before has digits, if it has cells.
+        // `None` unless the unit before has cells, and then whether it has digits.
         let mut row_above = None;
         for (text, opens_paragraph) in units {
             let has_digits = opening(text, 400).contains(char::is_numeric);
@@ -119,7 +119,7 @@ impl Landmarks {
     }
 }
 
-/// `row_above` says whether the line above has digits, if it has cells.
+/// `row_above` is `None` unless the line above has cells, and then says whether it has digits.
 fn kind(text: &str, has_digits: bool, row_above: Option<bool>) -> Kind {
     let start = opening(text, 400);
     let is_long_sentence = start.len() < text.len() && ends_in_stop(text);

@@ -1,4 +1,4 @@
-//! Tells rows from prose that was broken to a width. Lines vote, so no single one decides.
+//! Tells rows from prose that was wrapped to a width. The majority of the lines decides.
 
 use super::sentence::{ends_in_stop, final_abbreviation, first_word};
 
@@ -30,8 +30,8 @@ pub(super) fn of(lines: &[&str], sentences: usize) -> Layout {
     }));
     let is_page = is_filled && width >= 50;
     let (opens, closes) = (!first_word(first).starts_with(char::is_lowercase), ends_in_stop(last));
-    // Similar sentences may each wrap after the same abbreviation. If the lines were rows, the last
-    // would end with it too.
+    // Lines that all end with one abbreviation, such as `Mr.`, may be similar sentences that each
+    // wrap there. If they were rows, the last line would end with it too.
     let breaks_name = |line: &str, next: &str| {
         let word = final_abbreviation(line);
         is_page
@@ -99,7 +99,8 @@ pub(super) fn tabulated(lines: &[&str]) -> Vec<bool> {
     runs.flat_map(|run| run.iter().map(|&is_row| is_row && run.len() >= 3)).collect()
 }
 
-/// Whether separators are too frequent to be strays in prose. A tab after a sentence is a space.
+/// Whether a line has more separators than prose would have by chance. A tab after a sentence does
+/// not count.
 pub(super) fn has_cells(line: &str) -> bool {
     const WORDS_PER_CELL: usize = 20;
     let tabs = line.split('\t').rev().skip(1);

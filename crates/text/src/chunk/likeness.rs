@@ -75,9 +75,15 @@ impl Units {
         let is_alike = |unit: &usize| likeness.holds(self.unit(*unit));
         let alike: Vec<_> = chunk.clone().filter(is_alike).collect();
         let gaps = alike.split(|unit| covered.binary_search(unit).is_ok());
-        let gaps: Vec<_> = gaps.filter(|gap| gap.len() >= likeness.per_item).collect();
+        let mut gaps: Vec<_> = gaps.filter(|gap| gap.len() >= likeness.per_item).collect();
         if gaps.len() > 1 && items < 20 * gaps.len() {
-            return Vec::new();
+            // A model that skips some rows may stop early too, which leaves a far longer last gap.
+            let [all, last] =
+                [alike.len(), gaps[gaps.len() - 1].len()].map(|it| it / likeness.per_item);
+            let is_stop = |gap: &&[usize]| {
+                covered.last() < gap.first() && chance_of_last_gap(items, last, all) < 1e-6
+            };
+            gaps = Vec::from_iter(gaps.pop().filter(is_stop));
         }
         // At the end of a table, a row or two with the shape of the others may be their totals.
         let is_no_footer = (chunk.end..self.len()).take(8).any(|unit| is_alike(&unit))
@@ -124,6 +130,13 @@ impl Units {
         starts.take_while(|&start| start >= earliest).last().unwrap_or(gap.start)
             ..ends.take_while(|end| end <= latest).last().unwrap_or(gap.end)
     }
+}
+
+/// The chance that `given` rows, picked at random from `all`, have none of the `last` ones among them.
+fn chance_of_last_gap(given: usize, last: usize, all: usize) -> f64 {
+    (0..given.min(all))
+        .map(|it| (all - it).saturating_sub(last) as f64 / (all - it) as f64)
+        .product()
 }
 
 /// True if chance would put all the missed rows last less than 5% of the time.

@@ -87,7 +87,8 @@ pub(super) fn records(lines: &[&str]) -> Vec<Range<usize>> {
         // not.
         let near = &leads[..leads.len().min(run.end + LONGEST)];
         let mut rivals = (at + 1..run.starts[1]).filter_map(|at| Run::at(near, at));
-        // Any footer has the lead of a free line, so it must also look like the ends of the others.
+        // Any footer would pass for a record's last line if that line's lead is `Free`. So it must
+        // also have the shape of the other records' last lines.
         let ends_alike = |rival: &Run| {
             let mut ends =
                 rival.starts[1..].iter().rev().take(LONGEST).map(|&next| lines[next - 1]);

@@ -7,7 +7,7 @@ use super::sentence::{GUESS, Risk, ends_in_stop};
 
 /// The longest stretch with no boundary that is left whole, unless it is a sentence or a row.
 const STRETCH_BYTES: usize = 1_000;
-/// How far apart the cuts are where nothing tells one space from another.
+/// How far apart the cuts are where no space is a better place to cut than another.
 const STEP_BYTES: usize = 100;
 
 /// Where `unit` may be cut, if it is too long. Every risk is above that of a sentence's end.

@@ -1,9 +1,9 @@
-//! A long input as a row of units, and the ways to group and halve them.
+//! A long input as a sequence of units, and the ways to group and halve them.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::block::Block;
+use super::block::{Block, Sign};
 use super::boundary::{self, Boundary, Strength};
 use super::enclosure::Enclosures;
 use super::landmarks::{Kind, Landmarks, Role};
@@ -159,6 +159,28 @@ impl Units {
     /// Whether `unit` is a line of cells.
     pub fn is_row(&self, unit: usize) -> bool {
         self.landmarks.kinds.get(unit).is_some_and(|kind| kind.has_cells())
+    }
+
+    /// Whether `unit` is a sentence of prose, and not a title, a field or a row.
+    pub fn is_sentence(&self, unit: usize) -> bool {
+        self.kind(unit).role == Role::Sentence
+    }
+
+    /// Whether two units are both rows in the body of a table, or are other lines of one shape.
+    pub fn are_alike(&self, unit: usize, other: usize) -> bool {
+        let [a, b] = [unit, other].map(|unit| self.kind(unit));
+        let is_body = |kind: Kind| matches!(kind.role, Role::FirstRow | Role::Row);
+        (is_body(a) && is_body(b)) || (a.role == b.role && a.shape == b.shape)
+    }
+
+    /// The units of the short JSON object or element that `unit` is a member of, or else `unit` alone.
+    pub fn with_members(&self, unit: usize) -> Chunk {
+        const OBJECT_BYTES: usize = 1_000;
+        let enclosure = |cut| self.parted(cut).take(8).find(|block| block.sign == Sign::Enclosure);
+        let objects = [unit, unit + 1].into_iter().filter_map(enclosure);
+        let objects =
+            objects.filter(|it| it.is_record && self.bytes(&it.units).len() <= OBJECT_BYTES);
+        objects.map(|it| it.units.clone()).min_by_key(Range::len).unwrap_or(unit..unit + 1)
     }
 
     /// The unit that holds `byte`.

@@ -12,15 +12,16 @@ use super::part::{Part, Prompt};
 use super::seam::ItemKey;
 use super::text::Text;
 use super::walk::{Stretch, Walk, is_hopeless};
-use super::{Chunking, coverage, places};
+use super::{Chunking, coverage, places, state};
 use crate::chunk::Chunk;
 use crate::exchange::Task;
 use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::json::Tree;
 use crate::output::PartOf;
+use crate::plan::opinion::Opinion;
 use crate::plan::{Answer, Plan, Progress, Query, Question, Step, Steps, Ticket};
-use crate::report::{Path, Segment};
+use crate::report::{DoubtKind, Path, Segment};
 use crate::schema::Described;
 use crate::text::is_blank;
 
@@ -33,6 +34,7 @@ pub(super) enum Purpose {
     Read(Path),
     /// To read again, in full, an item that was split between two chunks.
     Complete(ItemKey),
+    /// To choose between the values that different chunks gave for these fields.
     Settle(Vec<ConflictKey>),
     /// To have the part with this index corrected.
     Correct(usize),
@@ -45,7 +47,7 @@ struct Call {
 }
 
 pub(super) struct Calls<'a> {
-    /// Its output is the whole type.
+    /// The query for the whole text and the whole type, from which each call's query is made.
     pub query: Query<()>,
     pub text: Arc<Text>,
     pub chunking: Chunking,
@@ -57,8 +59,8 @@ pub(super) struct Calls<'a> {
     pub queue: VecDeque<(Purpose, Prompt, Option<Failure>)>,
     /// The user's key for what later chunks are told of an item.
     pub already_used_keys: Option<TreeKeys<'a>>,
-    /// Whether the caller has given a key. If so, no repeats are wanted, even of items that really
-    /// occur twice.
+    /// Whether the caller has set `already_used_key` or `unique_by`. If so, no repeats are wanted,
+    /// even of items that really occur twice.
     pub is_keyed: bool,
     running: HashMap<Ticket, Call>,
     earlier: Earlier,
@@ -141,14 +143,15 @@ impl Calls<'_> {
     }
 
     fn next_chunk(&mut self) -> Option<(Path, Prompt)> {
-        // An input with no text is an attachment or a conversation, and has its one chunk read.
+        // Blank chunks cost no call. But an attachment or a conversation has no text at all, and its
+        // one blank chunk must still be sent.
         let skips_blanks = self.query.input.has_text() || self.query.input.is_empty();
         let mut chunks = std::iter::from_fn(|| self.walk.take());
         let Stretch { units: chunk, path } =
             chunks.find(|it| !(skips_blanks && is_blank(self.text.text(&it.units))))?;
 
         let is_told = !self.chunking.reads_chunks_apart() && !self.follows_gap;
-        let last = if is_told { self.earlier.whereabouts() } else { Vec::new() };
+        let last = if is_told { self.earlier.whereabouts(&self.text) } else { Vec::new() };
         let is_all_passages = !self.text.is_all() && chunk.len() == self.text.len();
         let task = if is_all_passages { Task::Passages } else { self.task() };
         let mut prompt = Prompt::of_chunk(&self.text, chunk.clone(), task, &last);
@@ -197,17 +200,21 @@ impl Calls<'_> {
             return;
         };
         let Call { purpose, prompt, question } = call;
-        let (chunk, reply, parts) =
-            (prompt.chunk.clone(), question.into_reply(), &self.replies.parts);
+        let (reply, opinions) = question.into_replies();
+        let (chunk, parts) = (prompt.chunk.clone(), &self.replies.parts);
         let index = if let Purpose::Correct(index) = purpose { index } else { parts.len() };
         let part = result.map(|found| self.part(index, ticket, prompt, reply, found));
         match (purpose, part) {
-            (Purpose::Read(path), Ok(part)) => self.take_chunk(part, path, steps),
+            (Purpose::Read(path), Ok(part)) => self.take_chunk(part, opinions, path, steps),
             (Purpose::Read(path), Err(failure)) => {
                 self.follows_gap |=
                     self.walk.fail(Stretch { units: chunk, path }, ticket, failure, steps);
             }
-            (Purpose::Correct(index), Ok(part)) => self.replies.parts[index] = part,
+            (Purpose::Correct(index), Ok(mut part)) => {
+                part.unread = std::mem::take(&mut self.replies.parts[index].unread);
+                self.leave_out_unread(&mut part, opinions);
+                self.replies.parts[index] = part;
+            }
             (Purpose::Correct(_), Err(failure)) => self.stop(failure),
             (_, Err(failure)) if is_hopeless(&failure) => self.stop(failure),
             (Purpose::Complete(key), part) => {
@@ -227,7 +234,7 @@ impl Calls<'_> {
         self.walk.is_stopped = true;
     }
 
-    /// The part with this `index`, whose values have been looked for in the text.
+    /// Makes the part with this `index` from a reply, and looks for its values in the text.
     pub fn part(
         &self,
         index: usize,
@@ -242,7 +249,29 @@ impl Calls<'_> {
         if !prompt.chunk.is_empty() {
             places::mark(&mut value, &self.text, &prompt, self.described());
         }
-        Part { prompt, ticket, reply, value, repairs, is_suspect: false }
+        Part { prompt, ticket, reply, value, repairs, is_suspect: false, unread: Vec::new() }
+    }
+
+    /// Limits `part` and the second `opinions` on it to the text that no later call reads. That call
+    /// gets second opinions of its own.
+    fn leave_out_unread(&self, part: &mut Part, opinions: Vec<Opinion>) {
+        let unread = part.unread.clone();
+        if unread.is_empty() {
+            return;
+        }
+        part.drop_items_in(&self.text, &unread);
+        part.value.visit_mut(&mut |it| it.doubts.retain(|it| it.kind() != DoubtKind::Disagreement));
+        for Opinion { model, value } in opinions {
+            let value = value.map(|tree| {
+                let (prompt, found) = (part.prompt.clone(), Extracted::new((), tree));
+                let mut theirs = self.part(0, part.ticket, prompt, String::new(), found);
+                theirs.drop_items_in(&self.text, &unread);
+                theirs.value.tree()
+            });
+            let doubts =
+                Opinion { model, value }.doubts(&self.described().graph, &part.value.tree());
+            part.value.add_doubts(doubts);
+        }
     }
 
     /// The lists of `part` that the model ended early, each with the rest of the chunk.
@@ -258,8 +287,15 @@ impl Calls<'_> {
         lists(self.described().graph.top(), &Path::default(), &part.value)
     }
 
-    /// Takes the reply to a chunk that was read for the value at `path`.
-    pub fn take_chunk(&mut self, mut part: Part, path: Path, steps: &mut Steps) {
+    /// Accepts the reply to a chunk that was read for the value at `path`, and queues whatever the
+    /// model left unread.
+    pub fn take_chunk(
+        &mut self,
+        mut part: Part,
+        opinions: Vec<Opinion>,
+        path: Path,
+        steps: &mut Steps,
+    ) {
         let (chunk, lists, tree) =
             (part.prompt.chunk.clone(), self.lists(&part), part.value.tree());
         self.walk.fitted(&chunk, tree.to_string().len());
@@ -282,7 +318,9 @@ impl Calls<'_> {
             }
         }
         part.is_suspect = is_suspect;
-        for rest in self.unread(&part) {
+        part.unread = self.unread(&part);
+        self.leave_out_unread(&mut part, opinions);
+        for rest in part.unread.clone() {
             let stop = (chunk.start..rest.units.start, part.items(&rest.path).len());
             self.stops.insert((rest.path.clone(), rest.units.start), stop);
             self.walk.put_back(rest);
@@ -303,6 +341,7 @@ impl Calls<'_> {
             self.earlier.note_last(list, part.items(list), &own);
             self.follows_gap = false;
         }
+        self.earlier.state.follow(&self.text, &state::items(&part.value, lists), own.end);
         if self.chunking.is_list {
             let keys = self.already_used_keys.as_ref().map(|keys| keys(tree)).unwrap_or_default();
             self.earlier.note_used(part.value.items(), &keys, self.chunking.already_used);

@@ -31,8 +31,8 @@ struct Covered {
     /// How many items could not be located. Each may come from any unit that seems not to be
     /// covered.
     unplaced: usize,
-    /// The text that each item matched. If all items matched the same text, their places are only a
-    /// guess.
+    /// The distinct texts that the items were found at. If there is only one, all the items are
+    /// equal, and their places are a guess.
     readings: HashSet<String>,
 }
 
@@ -97,8 +97,8 @@ fn extent(group: &[Given]) -> Chunk {
     group.first().zip(group.last()).map_or(0..0, |(first, last)| first.chunk.start..last.chunk.end)
 }
 
-/// The unread rest of a chunk in which the model ended the list at `path` early. It is `None`
-/// unless every item was located, since asking again could otherwise give an item twice.
+/// The rest of the chunk, if the model ended the list at `path` early. It is `None` if any item was
+/// not located, since that item may be from the rest and would then be given twice.
 pub(super) fn unread_rest(text: &Text, part: &Part, path: &Path) -> Option<Chunk> {
     let group = [Given::new(part, path)];
     let covered = Covered::of(text, &group, &[]);

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use super::node::{Node, Value};
 use super::places::{has_ditto_row, sought, unshared};
+use super::state::State;
+use super::text::Text;
 use crate::chunk::LastItem;
 use crate::grounding::Source;
 use crate::json::Tree;
@@ -27,6 +29,7 @@ pub(super) struct Earlier {
     last: BTreeMap<Path, (Node, LastItem)>,
     /// The newest items, oldest first, each with the user's key if there is one.
     newest: VecDeque<(Node, Option<String>)>,
+    pub state: State,
 }
 
 impl Earlier {
@@ -55,8 +58,10 @@ impl Earlier {
         self.newest.drain(..self.newest.len().saturating_sub(count));
     }
 
-    pub fn whereabouts(&self) -> Vec<LastItem> {
-        self.last.values().map(|(_, whereabouts)| whereabouts.clone()).collect()
+    /// Where the last item of each list is, and the earlier lines that say how to read the next.
+    pub fn whereabouts(&self, text: &Text) -> Vec<LastItem> {
+        let notes = LastItem { start: None, values: self.state.notes(text) };
+        self.last.values().map(|(_, whereabouts)| whereabouts.clone()).chain([notes]).collect()
     }
 
     /// The last item of each list, one to a line, unless `already_used` ends with it.
@@ -68,8 +73,8 @@ impl Earlier {
 
     /// The newest items or their keys, one to a line, oldest first. None is cut short.
     ///
-    /// Items that may really occur again in `unless_in` are left off, since a model that is told not
-    /// to repeat an item would skip it there.
+    /// If the next chunk's text is given as `unless_in`, the items that may really occur again in it
+    /// are left off. A model that is told not to repeat them would skip them there.
     pub fn already_used(&self, unless_in: Option<&str>) -> String {
         let chunk = unless_in.map(|text| (Source::new(text.into()), has_ditto_row(text)));
         let (mut lines, mut room) = (Vec::new(), ALREADY_USED_BYTES);
@@ -110,9 +115,10 @@ impl Earlier {
     }
 }
 
-/// Where the last of `items` is in the text. Places that it shares with the item before are left
-/// out. So are places before the byte `earliest`, unless the item holds a list and so may have
-/// begun there.
+/// Where the last of `items` starts, and where its values are.
+///
+/// It starts at its first value that the item before does not share, and not before the byte
+/// `earliest`. An item that holds a list may span several chunks, so it may start earlier.
 pub(super) fn whereabouts(items: &[Node], earliest: usize) -> LastItem {
     let Some(item) = items.last() else { return LastItem::default() };
     let (unshared, earliest) =

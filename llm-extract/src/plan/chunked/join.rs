@@ -11,7 +11,8 @@ use super::places::unshared;
 use crate::chunk::Units;
 use crate::json::Tree;
 
-/// How many of the items that have a value at one place are compared with a new one.
+/// Many items may have a value at one place, such as an account number. Only this many of the latest
+/// are compared with a new item, which keeps the time linear.
 const OWNERS: usize = 3;
 
 /// `lists` has each chunk's items, in the text's order.
@@ -59,8 +60,10 @@ impl Joined {
         }
     }
 
-    /// The earlier item that is surely the same as `item`. `unshared` has the places that only one
-    /// item of its reply has, and `paired` the items that others of that reply have matched.
+    /// The index of the earlier item that is surely the same as `item`.
+    ///
+    /// `unshared` has the places that belong to just one item of the reply that gave `item`. `paired`
+    /// has the earlier items that this reply has already matched, which cannot be matched again.
     fn partner(
         &self,
         item: &Node,
@@ -106,9 +109,9 @@ fn is_same(earlier: &Node, later: &Node, is_exclusive: bool) -> bool {
     if !placed.iter().all(|(a, b)| a.is_borrowed || b.is_borrowed) {
         return false;
     }
-    // Two items may share only a value that both inherit from above, such as an account number.
-    // They may then differ in their lists, or be two rows whose other values were not found in the
-    // text.
+    // One common place is not enough, since it may be a value that both items inherit, such as an
+    // account number. Items with no lists need all their values located, or two common places. Items
+    // with lists need a place that no other item has.
     match earlier.inner_items().is_empty() && later.inner_items().is_empty() {
         true => {
             placed.len() == pairs.len()

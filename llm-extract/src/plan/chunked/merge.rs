@@ -6,12 +6,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::conflict::{Conflict, ConflictKey};
-use super::coverage;
 use super::join::{join, without_mentions};
 use super::node::{Node, Value, under};
 use super::part::{Part, Prompt};
 use super::seam::{ItemKey, Seams};
 use super::text::Text;
+use super::{coverage, state};
 use crate::exchange::Task;
 use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
@@ -28,7 +28,8 @@ pub(super) struct Replies {
     pub parts: Vec<Part>,
     /// The indexes of the parts that read a chunk.
     pub chunks: Vec<usize>,
-    /// For each call that followed the chunks, its part, or `None` if it failed.
+    /// For each follow-up call, the index of its part, or `None` if it failed. These calls read a
+    /// split item in full, or settle a conflict.
     pub completions: HashMap<ItemKey, Option<usize>>,
     pub decisions: HashMap<ConflictKey, Option<usize>>,
 }
@@ -52,6 +53,11 @@ pub(super) fn merge(replies: &Replies, text: &Text, graph: &TypeGraph, task: &Ta
     let value = merger.merge(root, &Path::default(), values);
     let mut value = value.unwrap_or_else(|| Node::of_tree(root.empty().unwrap_or(Tree::Null)));
     let Merger { unfinished, conflicts, doubts, .. } = merger;
+    if replies.parts.iter().any(|part| part.prompt.is_blind) {
+        let lists = lists(root, &Path::default(), &value);
+        let distant = state::doubts(text, &replies.parts, &state::items(&value, &lists));
+        value.add_doubts(distant);
+    }
     let mut seen = HashSet::new();
     value.doubts.extend(doubts.into_iter().filter(|doubt| seen.insert(doubt.to_string())));
     Merged { value, unfinished, conflicts }

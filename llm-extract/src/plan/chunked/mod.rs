@@ -1,15 +1,26 @@
 //! The plan for a text that is read in chunks. A list is a long value whose root is a list.
 //!
-//! `walk` cuts the text, and `calls` asks about each chunk, with what `earlier` knows of the chunks
-//! before it. `places` finds each reply's values in the text. `merge` makes one value of them: `join`
-//! and `seam` mend a list where it was cut, `coverage` notices what it lacks, and `conflict` asks
-//! about a field with two values. `blame` traces an issue with the result back to its replies.
+//! | Module | Job |
+//! |---|---|
+//! | `plan` | The state machine |
+//! | `text`, `search` | The text to read: all of the input, or its best passages |
+//! | `walk`, `size` | Cut the text into chunks of a size that fits |
+//! | `calls`, `part` | Ask about each chunk, and keep the replies |
+//! | `earlier` | What a chunk is told of the items before it |
+//! | `state`, `features` | Find the earlier lines that decide how a chunk's rows are read |
+//! | `node`, `places` | A reply's value, with the place of each part in the text |
+//! | `merge` | Makes one value of the replies |
+//! | `join`, `seam` | Mend a list where it was cut |
+//! | `coverage` | Notices the items that a list lacks |
+//! | `conflict` | Asks about a field that has two values |
+//! | `blame` | Traces an issue with the result back to its replies |
 
 mod blame;
 mod calls;
 mod conflict;
 mod coverage;
 mod earlier;
+mod features;
 mod incomplete;
 mod join;
 mod merge;
@@ -20,6 +31,7 @@ mod plan;
 mod seam;
 mod search;
 mod size;
+mod state;
 mod text;
 mod walk;
 

@@ -70,12 +70,17 @@ impl Node {
             let (node, rest) = root.deepest_mut(&path.0);
             node.spans.push((Path(rest.to_vec()), span));
         }
+        root.add_doubts(doubts);
+        root
+    }
+
+    /// Gives each of the `doubts` to the deepest node on its path.
+    pub fn add_doubts(&mut self, doubts: Vec<Doubt>) {
         for doubt in doubts {
             let path = doubt.steps().clone();
-            let (node, rest) = root.deepest_mut(&path.0);
+            let (node, rest) = self.deepest_mut(&path.0);
             node.doubts.extend(doubt.moved(|_| Some(Path(rest.to_vec()))));
         }
-        root
     }
 
     /// The value, with its spans and doubts at their paths from the root.

@@ -3,8 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::node::Node;
+use super::node::{Node, Value};
+use super::places::unshared;
 use super::text::Text;
+use super::walk::Stretch;
 use crate::chunk::{Chunk, LastItem};
 use crate::exchange::{Context, Input, Task};
 use crate::plan::Ticket;
@@ -16,6 +18,7 @@ pub(super) struct Prompt {
     pub task: Task,
     /// The units that the call extracts from. It is empty if the call settles conflicts.
     pub chunk: Chunk,
+    /// The text for `<document>`, `<context-before>` and `<context-after>`.
     pub document: Vec<Range<usize>>,
     pub before: Vec<Range<usize>>,
     pub after: Range<usize>,
@@ -23,7 +26,7 @@ pub(super) struct Prompt {
     pub only: Vec<Path>,
     /// The last item of each list, one to a line.
     pub last_items: String,
-    /// Whether the call is blind: it is not told what the earlier chunks gave.
+    /// Whether the chunk follows others, and is not told which items they gave.
     pub is_blind: bool,
 }
 
@@ -55,7 +58,7 @@ impl Prompt {
         self.only.is_empty() || self.only.iter().any(|it| path.0.starts_with(&it.0))
     }
 
-    /// `whole` has what the call adds to the text, such as earlier turns.
+    /// The input of this call. It takes all but its text, such as earlier turns, from the `whole` input.
     pub fn input(&self, text: &Text, whole: &Input) -> Input {
         // A value may lie across the cut, so what follows is searched as the end of the chunk.
         let mut own = self.document.clone();
@@ -84,14 +87,29 @@ pub(super) struct Part {
     pub reply: String,
     pub value: Node,
     pub repairs: Vec<Repair>,
-    /// Whether the model is likely to have stopped early. Either this chunk is the rest of one in
-    /// which it did, or it gave as many items as when it stopped before.
+    /// Whether the model may well have stopped early here. That is so if it stopped early just before
+    /// this chunk, or if this reply has exactly as many items as one that was found to be short.
     pub is_suspect: bool,
+    /// For each list that the model ended early, the rest of the chunk, which a later call reads.
+    pub unread: Vec<Stretch>,
 }
 
 impl Part {
     /// The items that it gave for the list at `path`.
     pub fn items(&self, path: &Path) -> &[Node] {
         self.value.at(path).map_or(&[], Node::items)
+    }
+
+    /// Drops the items that come from the `unread` stretches, since another call gives those.
+    pub fn drop_items_in(&mut self, text: &Text, unread: &[Stretch]) {
+        for Stretch { units, path } in unread {
+            let rest = text.bytes(units);
+            if let (Node { value: Value::List(items), .. }, []) = self.value.deepest_mut(&path.0) {
+                let unshared = unshared(items);
+                let is_in_rest =
+                    |it: &Range<usize>| unshared.contains(&it.start) && rest.contains(&it.start);
+                items.retain(|item| !item.places().iter().any(is_in_rest));
+            }
+        }
     }
 }

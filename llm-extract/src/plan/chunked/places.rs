@@ -48,7 +48,7 @@ pub(super) fn has_ditto_row(text: &str) -> bool {
     text.lines().any(|line| line.contains(is_mark) && is_ditto(line))
 }
 
-/// How a leaf is looked for, if it can be.
+/// The text and the kind by which a leaf is searched for. Nulls and `bool`s have none.
 pub(super) fn sought(leaf: &Node) -> Option<(&str, SoughtKind)> {
     match leaf.scalar()? {
         Tree::Number(number) => Some((number, SoughtKind::Number)),
@@ -85,7 +85,8 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    /// Marks each list by itself, and each other value as a list of one.
+    /// Locates the items of each list together, since their order helps. Any other value is treated
+    /// as a list of one item.
     fn mark(&self, node: &mut Node, path: &mut Path) {
         let is_quoted = self.is_quoted(path);
         match &mut node.value {
@@ -167,8 +168,10 @@ impl Finder<'_> {
         places
     }
 
-    /// Where rows repeat, the place that a value was given is only a guess. So a value is borrowed
-    /// only if the chunk does not print it as often as the reply has it.
+    /// Marks the values that the model must have taken from the context.
+    ///
+    /// Where rows repeat, a value may have been located in the context though it came from the chunk.
+    /// So it is marked only if the chunk prints it less often than the reply has it.
     fn mark_borrowed(&self, items: &mut [Node]) {
         let is_outside =
             |leaf: &Node| leaf.place.as_ref().is_some_and(|it| !self.own.contains(&it.start));
@@ -204,8 +207,8 @@ impl Finder<'_> {
     }
 }
 
-/// Doubts each value that the `distant` context has, and that the `close` text has only further
-/// down than the value's item, if at all.
+/// Doubts each value whose only evidence is in the `distant` context. An occurrence in the `close`
+/// text is evidence too, unless it is well below the value's item.
 fn doubt_distant(items: &mut [Node], close: &Source, distant: &Source) {
     let (unshared, mut known) = (unshared(items), HashMap::new());
     let mut evidence = |value: &str, kind| {

@@ -91,8 +91,8 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
             let prompt = Prompt::of_chunk(&calls.text, all.clone(), calls.task(), &[]);
             calls.part(0, ticket, prompt, String::new(), found)
         };
-        // Checks and rules are for the whole value, so they wait for the rest of its lists, and for
-        // the doubts about what those lack.
+        // If a list in the reply seems to lack items, the user's checks and rules are postponed. They
+        // run on the merged value, once the missing items have been asked for or doubted.
         if let Some(tree) = question.unchecked_tree().filter(|tree| tree.has_items()) {
             let part = part(calls, Extracted::new((), tree.clone()));
             let has_gaps =
@@ -112,8 +112,9 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
             }
             Ok(extracted) if self.has_put_off_checks => {
                 let found = extracted.replace_value(()).0;
-                let part = Part { reply: question.into_reply(), ..part(calls, found) };
-                calls.take_chunk(part, root, steps);
+                let (reply, opinions) = question.into_replies();
+                let part = Part { reply, ..part(calls, found) };
+                calls.take_chunk(part, opinions, root, steps);
             }
             result => self.stage = Stage::Done(result),
         }
@@ -124,7 +125,7 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
         merge(&calls.replies, &calls.text, &calls.described().graph, &calls.task())
     }
 
-    /// Merges what there is. It then queues the calls that are still needed, or ends the reading.
+    /// Merges the replies so far. It then queues any follow-up calls, or moves on to the user's checks.
     fn review(&mut self, steps: &mut Steps) {
         let Merged { value, unfinished, conflicts } = self.merge();
         let calls = &mut self.calls;
@@ -182,7 +183,7 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
         value
     }
 
-    /// Reads the merged value as a `T`. Its values were looked for in the text part by part.
+    /// Reads the merged value as a `T`. It is not grounded again, since each reply already was.
     fn assemble(&self, value: &Node) -> Result<Assembled<T>, Failure> {
         let Calls { text, replies, query, .. } = &self.calls;
         let mut found =
@@ -231,8 +232,8 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
         true
     }
 
-    /// Keeps a stream up to date as chunks end. A value is merged anew only when a 16th of its chunks
-    /// are new, so that the time stays linear.
+    /// Updates a stream as chunks finish. Merging after every chunk would take quadratic time, so a
+    /// value is merged again only when the number of chunks has grown by a sixteenth.
     fn show_progress(&mut self, steps: &mut Steps) {
         let (Calls { replies, chunking, .. }, (told, items)) = (&self.calls, &mut self.shown);
         if chunking.is_streamed && chunking.is_list {
@@ -253,7 +254,8 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
         }
         let items: Vec<_> = value.items().iter().map(Node::tree).collect();
         if items != self.shown.1 {
-            // With `unique_by` the stream has left items out, so its positions are not these.
+            // With `unique_by` the stream has left some items out, so an index here is not an index
+            // there, and the whole list is sent again.
             let same = items.iter().zip(&self.shown.1).take_while(|(a, b)| a == b).count();
             let keep = if self.unique_keys.is_some() { 0 } else { same };
             let then = Tree::List(items[keep..].to_vec()).to_string();

@@ -1,7 +1,7 @@
 //! Checks a joined list wherever two chunks meet. It looks for an item that the cut left
 //! unfinished, and for an inherited value, such as a date, that the later chunk lost.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::earlier::{shortened, whereabouts};
@@ -15,8 +15,9 @@ use crate::report::{Doubt, DoubtKind, Path, Segment};
 
 /// How many items before a cut show which fields the items usually have.
 const USUAL_ITEMS: usize = 10;
-/// How far past the cut an empty field is looked for, and the longest item that is read again.
+/// How far past the cut the value of an empty field is looked for.
 const FIELD_BYTES: usize = 8_000;
+/// The longest item that is read again in one call.
 const ITEM_BYTES: usize = 200_000;
 
 /// Names an unfinished item by its list and the unit that it starts in.
@@ -27,14 +28,15 @@ pub(super) struct Seams<'a> {
     pub parts: &'a [Part],
     pub path: &'a Path,
     pub task: &'a Task,
-    /// For each item that was read again, the part that came of it, if one did.
+    /// For each item that was read again, the index of the reply, or `None` if that call failed.
     pub completions: &'a HashMap<ItemKey, Option<usize>>,
 }
 
 /// The text after a cut in which an item may continue.
 struct Rest {
     units: Chunk,
-    /// Whether that text looks like the entries of a list in the item. If not, a field is empty.
+    /// Why it may continue. If true, that text looks like more entries of a list in the item. If
+    /// false, the item lacks a field that the items before it have.
     has_entries: bool,
 }
 
@@ -66,6 +68,7 @@ impl Seams<'_> {
                 self.doubt_lost_values(recent, next);
             }
         }
+        self.doubt_values_below(&mut done);
         done
     }
 
@@ -191,6 +194,48 @@ impl Seams<'_> {
             }
         }
     }
+
+    /// Doubts each empty field whose value may be printed further down than its chunk was shown.
+    /// That can happen where a line such as `Total for Leeds` gives a value to the rows above it.
+    fn doubt_values_below(&self, items: &mut [Node]) {
+        for key in keys_printed_below(items) {
+            let mut next_value = None;
+            for item in items.iter_mut().rev() {
+                next_value = place_of(item, &key).or(next_value);
+                let shown = self.prompt(item).map_or(usize::MAX, |prompt| prompt.after.end);
+                if let Some(byte) = next_value.filter(|byte| *byte >= shown && !has(item, &key)) {
+                    let message = format!(
+                        "is empty, but other items take it from a line below them, and this item's \
+                         chunk was not shown the next such line, at byte {}; try larger chunks",
+                        self.text.in_input(&(byte..byte)).start
+                    );
+                    let path = Path(vec![Segment::Key(key.clone())]);
+                    item.doubts.push(Doubt::of(DoubtKind::Distant, path, message));
+                }
+            }
+        }
+    }
+}
+
+/// The keys whose value, where two neighbouring items share it, is more often printed below both of
+/// them than not.
+fn keys_printed_below(items: &[Node]) -> Vec<String> {
+    let mut votes: BTreeMap<&str, isize> = BTreeMap::new();
+    for pair in items.windows(2) {
+        for (key, _) in pair[0].entries() {
+            let shared = place_of(&pair[0], key).filter(|it| place_of(&pair[1], key) == Some(*it));
+            let Some(shared) = shared else { continue };
+            let [first, second] = [&pair[0], &pair[1]].map(Node::places);
+            let own = second.iter().filter(|place| !first.contains(place)).map(|it| it.start).max();
+            *votes.entry(key).or_default() +=
+                if own.is_some_and(|own| own < shared) { 1 } else { -1 };
+        }
+    }
+    votes.into_iter().filter(|(_, votes)| *votes > 0).map(|(key, _)| key.to_owned()).collect()
+}
+
+fn place_of(item: &Node, key: &str) -> Option<usize> {
+    Some(item.get(key)?.place.as_ref()?.start)
 }
 
 fn has(item: &Node, key: &str) -> bool {

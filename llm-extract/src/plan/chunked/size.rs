@@ -12,7 +12,8 @@ pub(crate) struct Size {
     /// How many chunks in a row were near the size limit, and had answers under half of
     /// `longest_answer`.
     light_chunks: u32,
-    /// Whether the last failure was of one unit, in which case the size was not to blame.
+    /// Whether the last chunk to fail was a single unit. That unit, and not the chunk size, then
+    /// caused the failures before it, so the bounds are too low.
     is_misled: bool,
 }
 
@@ -84,7 +85,7 @@ impl Size {
         self.longest_answer = self.longest_answer.max(answer_bytes);
         self.answered.fit(chars);
         self.read.fit(chars);
-        // The dense part of the text is over.
+        // Three short answers in a row mean that the items have become sparse, so try larger chunks.
         if self.light_chunks >= 3 {
             let Bounds { fits, fails } = self.answered;
             let fails = fails.map(|fails| fails.saturating_mul(2));

@@ -11,8 +11,9 @@ pub(super) const ELLIPSIS: &str = "\n[...]\n";
 
 pub(super) struct Text {
     units: Arc<Units>,
-    /// The input, and for each chosen passage its offset in `units` and its bytes in the input.
     input: Arc<Units>,
+    /// For each chosen passage, its offset in `units` and its bytes in the input. It is empty if all
+    /// of the input is read.
     passages: Vec<(usize, Range<usize>)>,
 }
 

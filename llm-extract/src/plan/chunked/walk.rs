@@ -29,7 +29,8 @@ pub(super) struct Walk {
     chunking: Chunking,
     pub max_chars: usize,
     pub max_units: usize,
-    /// A stack of what is left, with the first on top. Each may take several chunks.
+    /// The stretches that are still unread, as a stack with the earliest on top. One stretch may be
+    /// cut into several chunks.
     waiting: Vec<Stretch>,
     pub is_stopped: bool,
     unfit_in_a_row: u32,
