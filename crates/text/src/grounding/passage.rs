@@ -83,7 +83,7 @@ impl Passage {
                     true => place,
                     false => {
                         let span = place.span.clone();
-                        place.or_else(span, "something else: a label's word in a sentence is no evidence for it, so ground the field by a quote")
+                        place.with_rival(span, "something else: a label's word in a sentence is no evidence for it, so ground the field by a quote")
                     }
                 };
                 self.find_text(value, context).into_iter().map(doubted).collect()

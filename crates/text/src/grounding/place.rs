@@ -43,16 +43,16 @@ impl Place {
     }
 
     /// Marks the place as ambiguous: the text at `printed` may also have this `meaning`.
-    pub fn or_else(self, printed: Range<usize>, meaning: impl ToString) -> Self {
+    pub fn with_rival(self, printed: Range<usize>, meaning: impl ToString) -> Self {
         let meaning = meaning.to_string();
         let rival = Rival { printed, meaning, yields_to_sibling: false, is_regional: false };
         Self { rival: Some(Box::new(rival)), ..self }
     }
 
-    /// As [`Self::or_else`], but the doubt is dropped if another leaf matches some other part of
+    /// As [`Self::with_rival`], but the doubt is dropped if another leaf matches some other part of
     /// `printed`.
     pub fn or_part_of(self, printed: Range<usize>, meaning: impl ToString) -> Self {
-        let mut place = self.or_else(printed, meaning);
+        let mut place = self.with_rival(printed, meaning);
         place.rival.iter_mut().for_each(|rival| rival.yields_to_sibling = true);
         place
     }
@@ -60,7 +60,7 @@ impl Place {
     /// Marks the place as ambiguous, because it has this other `meaning` in other countries.
     pub fn or_elsewhere(self, meaning: impl ToString) -> Self {
         let span = self.span.clone();
-        let mut place = self.or_else(span, meaning);
+        let mut place = self.with_rival(span, meaning);
         place.rival.iter_mut().for_each(|rival| rival.is_regional = true);
         place
     }

@@ -130,7 +130,7 @@ fn check_zone(place: Place, wanted: Time, printed: Time) -> Place {
         return place;
     }
     let span = place.span.clone();
-    place.or_else(
+    place.with_rival(
         span,
         "a time in another zone: the document names none, so use a type for a local time",
     )

@@ -117,7 +117,7 @@ pub(super) fn place(
         (Some(other), _) if (other.month, other.day) != (day.month, day.day) || !is_borrowed => {
             place.or_elsewhere(other)
         }
-        (Some(other), _) | (None, Some(other)) => place.or_else(printed.span.clone(), other),
+        (Some(other), _) | (None, Some(other)) => place.with_rival(printed.span.clone(), other),
         (None, None) => place,
     })
 }

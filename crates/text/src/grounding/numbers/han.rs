@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::notation::{groups, spelt};
+use super::notation::{groups, parse};
 use super::value::Value;
 use crate::grounding::chars::{head, is_digit, plain};
 use crate::grounding::place::Fit;
@@ -86,7 +86,7 @@ fn read(mut pending: Option<Value>, mut rest: &str) -> Option<(Value, &str)> {
             _ if is_digit(c) && pending.is_none() => {
                 let digits = head(rest, |c| is_digit(c) || plain(c) == ',')
                     .trim_end_matches(|c| !is_digit(c));
-                let [whole, _] = spelt(&groups(digits).collect::<Vec<_>>());
+                let [whole, _] = parse(&groups(digits).collect::<Vec<_>>());
                 (pending, len) = (Some(whole?.value), digits.len());
             }
             _ => break,

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::notation::{Group, Spelt, span_of};
+use super::notation::{Group, ParsedNumber, span_of};
 use super::surroundings::{has_currency, has_point_currency};
 use crate::grounding::chars::{head, is_blank, is_letter, is_one_of, without_head, without_tail};
 
@@ -71,7 +71,7 @@ impl Marks {
     }
 
     /// Adds an unambiguous number to the evidence.
-    pub(super) fn count(&mut self, text: &str, groups: &[Group], spelt: Spelt) {
+    pub(super) fn count(&mut self, text: &str, groups: &[Group], parsed: ParsedNumber) {
         let ([first, .., last], span) = (groups, span_of(groups)) else { return };
         if groups[1].joint == Some(' ') {
             return self.spaced += usize::from(groups[1].has_leading_zero);
@@ -89,7 +89,7 @@ impl Marks {
             || is_one_of(unit, CLOCKS)
             || first.has_leading_zero && first.len > 1
             || (lead.is_empty() || lead.ends_with('\n')) && unit.starts_with(char::is_uppercase);
-        if let Some(point) = spelt.point {
+        if let Some(point) = parsed.point {
             self.points[point as usize] +=
                 if is_measure || groups.len() > 2 { FIRM } else { usize::from(!is_label) };
         }
@@ -128,7 +128,7 @@ impl Marks {
             && !has_currency(text, span)
     }
 
-    pub(super) fn spaces_part_numbers(self) -> bool {
+    pub(super) fn spaces_separate_numbers(self) -> bool {
         self.unspaced > 0 && self.spaced == 0
     }
 }

@@ -90,7 +90,7 @@ fn check_surroundings(text: &str, tokens: &Tokens, place: Place, number: &str) -
         let end = token.span.end + if token.kind == Kind::ItemNumber { line.len() } else { 0 };
         let place = Place { fit: place.fit.max(Fit::Loose), ..place };
         match token.kind {
-            Kind::Damaged => place.or_else(token.span.clone(), token.meaning()),
+            Kind::Damaged => place.with_rival(token.span.clone(), token.meaning()),
             _ => place.or_part_of(token.span.start..end, token.meaning()),
         }
     } else if let Some((start, meaning)) = sign::bound(&text[..span.start]) {
@@ -119,23 +119,24 @@ impl Reading {
             }
         }
         Some(match self.other {
-            Other::Spaced if !marks.spaces_part_numbers() => {
+            Other::Spaced if !marks.spaces_separate_numbers() => {
                 // Where the decimal mark is a comma, it is usual to group digits with spaces.
                 match text[whole.clone()].contains(',') {
-                    true => place.or_else(whole, "one number"),
+                    true => place.with_rival(whole, "one number"),
                     false => place.or_part_of(whole, "one number"),
                 }
             }
             Other::Unspaced
-                if marks.spaces_part_numbers() || marks.is_count_and_price(text, &self.span) =>
+                if marks.spaces_separate_numbers()
+                    || marks.is_count_and_price(text, &self.span) =>
             {
-                place.or_else(whole, "several numbers")
+                place.with_rival(whole, "several numbers")
             }
             Other::None | Other::Spaced | Other::Unspaced => place,
-            Other::Cells => place.or_else(whole, "several numbers"),
-            Other::Joined | Other::WithFraction => place.or_else(whole, "one number"),
-            Other::Negative => place.or_else(whole, self.value.negated()),
-            Other::Scaled(power) => place.or_else(whole, self.value.shifted(power.into())),
+            Other::Cells => place.with_rival(whole, "several numbers"),
+            Other::Joined | Other::WithFraction => place.with_rival(whole, "one number"),
+            Other::Negative => place.with_rival(whole, self.value.negated()),
+            Other::Scaled(power) => place.with_rival(whole, self.value.shifted(power.into())),
         })
     }
 }

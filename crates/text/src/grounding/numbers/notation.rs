@@ -68,7 +68,7 @@ pub(super) fn joined(groups: &[Group], places: usize) -> Option<Value> {
 
 /// One way to read groups as a number.
 #[derive(Clone, Copy)]
-pub(super) struct Spelt {
+pub(super) struct ParsedNumber {
     pub value: Value,
     /// The decimal mark that this implies: a comma, for `1,5` and for `1.000.000`.
     pub point: Option<Point>,
@@ -77,7 +77,7 @@ pub(super) struct Spelt {
 
 /// Reads `groups` in two ways: as a whole number, and as a number with a fraction. `1.250` has both
 /// readings.
-pub(super) fn spelt(groups: &[Group]) -> [Option<Spelt>; 2] {
+pub(super) fn parse(groups: &[Group]) -> [Option<ParsedNumber>; 2] {
     let Some((last, whole)) = groups.split_last() else { return [None; 2] };
     let mark = last.joint.filter(|_| !whole.is_empty()).and_then(Point::of);
     let integer = is_grouped(groups).then(|| joined(groups, 0)).flatten();
@@ -85,7 +85,11 @@ pub(super) fn spelt(groups: &[Group]) -> [Option<Spelt>; 2] {
     let fraction =
         (mark.is_some() && differs && is_grouped(whole)).then(|| joined(groups, last.len));
     [
-        integer.map(|value| Spelt { value, point: mark.map(Point::other), has_fraction: false }),
-        fraction.flatten().map(|value| Spelt { value, point: mark, has_fraction: true }),
+        integer.map(|value| ParsedNumber {
+            value,
+            point: mark.map(Point::other),
+            has_fraction: false,
+        }),
+        fraction.flatten().map(|value| ParsedNumber { value, point: mark, has_fraction: true }),
     ]
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::notation::{Group, Spelt, groups, joined, span_of, spelt};
+use super::notation::{Group, ParsedNumber, groups, joined, parse, span_of};
 use super::sign::{Sign, sign};
 use super::surroundings::{bare_point, is_linked, stands_alone};
 use super::{Marks, Numbers, Other, Reading, han, in_words, magnitude};
@@ -69,7 +69,7 @@ pub(super) fn scan(text: &str, borders: &Borders, tokens: &Tokens) -> Numbers {
     }
     for token in tokens.of_kind(Kind::Split) {
         let mended = text[token.span.clone()].replace(' ', "");
-        if let [None, Some(amount)] = spelt(&groups(&mended).collect::<Vec<_>>()) {
+        if let [None, Some(amount)] = parse(&groups(&mended).collect::<Vec<_>>()) {
             scanner.keep(whole(token.span.clone(), amount.value, Fit::Loose));
         }
     }
@@ -79,7 +79,7 @@ pub(super) fn scan(text: &str, borders: &Borders, tokens: &Tokens) -> Numbers {
 }
 
 fn is_number(groups: &[Group]) -> bool {
-    spelt(groups).iter().any(Option::is_some)
+    parse(groups).iter().any(Option::is_some)
 }
 
 impl Scanner<'_> {
@@ -173,34 +173,34 @@ impl Scanner<'_> {
 
     /// Reads `groups` as one number, with whatever around it changes its value.
     fn add(&mut self, groups: &[Group], Setting { mut fit, other, whole }: Setting) {
-        let (text, mut span, mut spellings) = (self.text, span_of(groups), spelt(groups));
+        let (text, mut span, mut parses) = (self.text, span_of(groups), parse(groups));
         if self.suffix.contains(&span.start) {
             return;
         }
         if let (Some(start), [group]) = (bare_point(&text[..span.start]), groups) {
-            let fraction = |value| Spelt { value, point: None, has_fraction: true };
-            (span.start, spellings) = (start, [None, joined(groups, group.len).map(fraction)]);
+            let fraction = |value| ParsedNumber { value, point: None, has_fraction: true };
+            (span.start, parses) = (start, [None, joined(groups, group.len).map(fraction)]);
         }
         let is_padded = matches!(groups, [group] if group.has_leading_zero && group.len > 1);
         if is_padded || is_linked(text, &span) {
             fit = fit.max(Fit::Loose);
         }
 
-        let is_unclear = spellings.iter().all(Option::is_some);
-        for spelt in spellings.into_iter().flatten() {
-            let suffix = magnitude::after(text, &span, spelt.value);
+        let is_unclear = parses.iter().all(Option::is_some);
+        for parsed in parses.into_iter().flatten() {
+            let suffix = magnitude::after(text, &span, parsed.value);
             let end = suffix.as_ref().map_or(span.end, |suffix| suffix.end);
             if !stands_alone(&text[..span.start], &text[end..]) {
                 return;
             }
             let is_in_token = || self.tokens.rival_of(&span).is_some();
             if !is_unclear && matches!(other, Other::None | Other::Unspaced) && !is_in_token() {
-                self.numbers.marks.count(text, groups, spelt);
+                self.numbers.marks.count(text, groups, parsed);
             }
             let assumes =
-                spelt.point.filter(|_| is_unclear).map(|point| (point, spelt.has_fraction));
+                parsed.point.filter(|_| is_unclear).map(|point| (point, parsed.has_fraction));
             let bare = Reading {
-                value: spelt.value,
+                value: parsed.value,
                 span: span.clone(),
                 fit,
                 assumes,

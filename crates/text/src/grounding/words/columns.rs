@@ -113,7 +113,7 @@ impl Columns {
         let is_one_text = value.matches([',', '\n']).count() >= cells.len() - 1
             || cells[1..].iter().any(|&(at, _)| self.text[at..].starts_with(char::is_lowercase));
         Some(match amounts == 0 && full > 1 && fullest > 1 && !is_one_text {
-            true => place.or_else(start..end, "separate rows"),
+            true => place.with_rival(start..end, "separate rows"),
             false => place,
         })
     }

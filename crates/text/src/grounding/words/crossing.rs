@@ -49,7 +49,7 @@ pub(in crate::grounding) fn within_column(text: &str, place: Place) -> Option<Pl
             && !text[first.span.clone()].ends_with(':')
             && !text[left.span.clone()].starts_with(char::is_lowercase)
         {
-            return Some(place.or_else(span, "text from two columns"));
+            return Some(place.with_rival(span, "text from two columns"));
         }
     }
     Some(place)
@@ -82,7 +82,7 @@ pub(in crate::grounding) fn within_cell(text: &str, place: Place) -> Place {
             && edges.iter().any(|edge| edge.columns.start == pair[1].columns.start)
     };
     match cells_of(start, line).windows(2).any(is_crossed) {
-        true => place.or_else(span, "text from two columns"),
+        true => place.with_rival(span, "text from two columns"),
         false => place,
     }
 }

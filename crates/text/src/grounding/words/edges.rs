@@ -52,10 +52,10 @@ pub(super) fn place(
     let place = Place::new(span.clone(), if has_prefix { Fit::Loose } else { Fit::Plain });
     if is_led || is_followed {
         let (lead, trail) = (tail(&text[..span.start], name), head(&text[span.end..], name));
-        return Some(place.or_else(span.start - lead.len()..span.end + trail.len(), "one name"));
+        return Some(place.with_rival(span.start - lead.len()..span.end + trail.len(), "one name"));
     }
     Some(match thousands_before(&text[..span.start], found) {
-        Some(start) => place.or_else(start..span.end, "one number"),
+        Some(start) => place.with_rival(start..span.end, "one number"),
         None => place,
     })
 }
