@@ -1,4 +1,4 @@
-//! How a country writes dates and decimals.
+//! How a country writes dates and numbers.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,7 +6,7 @@ use std::str::FromStr;
 use pure_rust_locales::locale_match;
 
 use super::dates::Order;
-use super::numbers::Point;
+use super::numbers::{Language, Point};
 use crate::printable::excerpt;
 
 // Some of the C library's date formats follow standards that people do not use, such as ISO 8601
@@ -15,14 +15,15 @@ const MONTH_FIRST: [&str; 3] = ["US", "PH", "PR"];
 const YEAR_FIRST: [&str; 9] = ["CN", "HU", "IR", "JP", "KR", "LT", "MN", "SE", "TW"];
 const MIXED_ORDER: [&str; 3] = ["CA", "PA", "ZA"];
 
-/// The order of a date's parts and the decimal mark, for a document that does not show them.
+/// The order of a date's parts, the decimal mark and the meaning of words such as `billion`, for a
+/// document that does not show them.
 ///
-/// It is parsed from a language tag, such as `en-GB`. The default assumes no order and no decimal
-/// mark.
+/// It is parsed from a language tag, such as `en-GB`. The default assumes none of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Locale {
     pub(super) order: Option<Order>,
     pub(super) point: Option<Point>,
+    pub(super) language: Option<Language>,
 }
 
 impl Locale {
@@ -52,7 +53,7 @@ impl Locale {
             _ if YEAR_FIRST.contains(&region) => Some(Order::YearFirst),
             _ => Some(Order::DayFirst),
         };
-        Some(Self { order, point })
+        Some(Self { order, point, language: None })
     }
 
     /// What two locales agree on.
@@ -60,6 +61,7 @@ impl Locale {
         Self {
             order: self.order.filter(|_| self.order == other.order),
             point: self.point.filter(|_| self.point == other.point),
+            language: None,
         }
     }
 
@@ -101,7 +103,7 @@ impl FromStr for Locale {
         };
         let language = language.to_ascii_lowercase();
         let usual = Self::of_language(&language).ok_or_else(|| error("names no known language"))?;
-        match region.map(str::to_ascii_uppercase) {
+        let locale = match region.map(str::to_ascii_uppercase) {
             None if usual == Self::default() => Err(error(
                 "needs a region, since its countries write dates and decimals differently",
             )),
@@ -109,7 +111,8 @@ impl FromStr for Locale {
             Some(region) => Self::of(&language, &region)
                 .or_else(|| Self::of_region(&region))
                 .ok_or_else(|| error("names no known region")),
-        }
+        }?;
+        Ok(Self { language: Some(Language::of(&language)), ..locale })
     }
 }
 

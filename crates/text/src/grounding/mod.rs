@@ -1,9 +1,9 @@
 //! Finds values in the text that they were read from.
 //!
-//! A [`Source`] holds the text. `words`, `numbers` and `dates` each index it, and list every place
-//! where a value occurs. `tokens` tells them which digits are only part of a date or a code.
-//! `placement` then chooses one place for each leaf (each string or number in a value), considering
-//! all the leaves together.
+//! A [`Source`] holds the text, and `markup` renders it as a reader sees it. `words`, `numbers` and
+//! `dates` each index that, and list every place where a value occurs. `tokens` tells them which
+//! digits are only part of a date or a code. `placement` then chooses one place for each leaf (each
+//! string or number in a value), considering all the leaves together.
 
 mod captions;
 mod chars;
@@ -11,12 +11,16 @@ mod csv;
 mod dates;
 mod enum_labels;
 mod fold;
+mod index;
 mod locale;
+mod markup;
 mod numbers;
 mod pages;
 mod passage;
 mod place;
 mod placement;
+mod raised;
+mod rewritten;
 mod sought;
 mod source;
 mod tokens;

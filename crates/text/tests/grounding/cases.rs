@@ -69,6 +69,11 @@ fn evidence_is_a_whole_token() {
 }
 
 #[test]
+fn markup_and_raised_digits_are_read_as_a_reader_sees_them() {
+    check(include_str!("markup.txt"));
+}
+
+#[test]
 fn whole_documents_give_right_values_and_no_wrong_ones() {
     let mut faults = Vec::new();
     for document in include_str!("documents.txt").split("\n==== ").skip(1) {
@@ -85,7 +90,8 @@ fn whole_documents_give_right_values_and_no_wrong_ones() {
 
 #[test]
 fn any_text_gives_a_span_of_itself_or_a_refusal() {
-    let tables = [include_str!("evidence.txt"), include_str!("tokens.txt")];
+    let tables =
+        [include_str!("evidence.txt"), include_str!("tokens.txt"), include_str!("markup.txt")];
     let cases: Vec<_> = tables.into_iter().flat_map(rows).collect();
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..10_000 {

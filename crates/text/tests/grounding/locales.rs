@@ -22,6 +22,12 @@ fn the_other_reading_is_refused() {
         ("en-DE", "number", "1,250", "1.25", "1250"),
         ("es-MX", "number", "1,250", "1250", "1.25"),
         ("pt-BR", "number", "R$ 5,899", "5.899", "5899"),
+        ("en-US", "number", "$5 mil", "5000000", "5000"),
+        ("es-MX", "number", "$5 mil", "5000", "5000000"),
+        ("en-PH", "number", "5 mil pesos", "5000000", "5000"),
+        ("de", "number", "1 Billion Euro", "1e12", "1e9"),
+        ("fr-FR", "number", "1,5 billion", "1.5e12", "1.5e9"),
+        ("en-IE", "number", "1 Billion Euro", "1e9", "1e12"),
         // One bare number, which may be a time, is too little to outweigh the locale.
         ("de-DE", "number", "1.250 ab 12.50", "1250", "1.25"),
         // The document comes first.
@@ -30,6 +36,8 @@ fn the_other_reading_is_refused() {
         ("en-GB", "date", "1 May 2024\n07/14 Rent", "2024-07-14", "2024-07-04"),
         ("en-GB", "number", "1.250 Stück, 3,20 €", "1250", "1.25"),
         ("de-DE", "number", "$1,250", "1250", "1.25"),
+        ("de-DE", "number", "USD 7 billion", "7e9", "7e12"),
+        ("en-US", "number", "El precio es de $5 mil", "5000", "5000000"),
     ] {
         let outcome = |value| outcome(tag.parse().unwrap(), kind, text, value).0;
         assert_eq!((outcome(right), outcome(wrong)), ("found", "refused"), "{tag}: {text}");

@@ -49,12 +49,15 @@ pub(in crate::grounding) struct Time {
     /// The minutes since midnight.
     pub minutes: i64,
     pub seconds: u32,
+    pub nanoseconds: u32,
+    /// Whether the fraction follows a comma, and so may be the next cell of a table.
+    pub may_lack_fraction: bool,
     pub zone: Option<Zone>,
 }
 
 impl Time {
     pub fn is_midnight(self) -> bool {
-        (self.minutes, self.seconds) == (0, 0)
+        (self.minutes, self.seconds, self.nanoseconds) == (0, 0, 0)
     }
 
     /// Index keys for this time on `day`: its minute in local time, and then in UTC if that
@@ -72,7 +75,9 @@ impl Time {
         let is_same_minute = self.zone.zip(printed.zone).map_or(later == 0, |(ours, theirs)| {
             ours.offsets().any(|ours| theirs.offsets().any(|theirs| later == ours - theirs))
         });
-        is_same_minute && self.seconds == printed.seconds
+        let is_same_fraction = self.nanoseconds == printed.nanoseconds
+            || self.nanoseconds == 0 && printed.may_lack_fraction;
+        is_same_minute && self.seconds == printed.seconds && is_same_fraction
     }
 }
 

@@ -1,4 +1,4 @@
-//! Times of day: `22:17:32`, `10:17 PM`, `3pm`, `10h30`, `10.30 Uhr`, `午後3時30分`.
+//! Times of day: `22:17:32.5`, `10:17 PM`, `3pm`, `10h30`, `10.30 Uhr`, `午後3時30分`.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use super::calendar::Time;
 use super::cursor::{Cursor, starts};
 use super::forms::Printed;
 use super::zones;
-use crate::grounding::chars::{is_blank, is_digit, is_letter, without_tail};
+use crate::grounding::chars::{digit, is_blank, is_digit, is_letter, without_tail};
 
 /// The times of a text, in order.
 pub(super) fn scan(text: &str, dates: &[Printed]) -> Vec<(Range<usize>, Time)> {
@@ -50,14 +50,14 @@ pub(super) fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
             cursor.digits(1..=2).filter(|_| cursor.mark(units).is_some())
         })
     };
+    let (mut nanoseconds, mut may_lack_fraction) = (0, false);
     let (is_plain, minute, seconds) = if cursor.mark("時时点點시").is_some() {
         let minute = unit(cursor, "分분").or_else(|| cursor.eat('半').then_some(30));
         (true, minute.unwrap_or(0), unit(cursor, "秒초").unwrap_or(0))
     } else if let Some((mark, minute)) = part(cursor, ":.hH").or_else(|| french_minutes(cursor)) {
         let seconds = part(cursor, ":").map(|(_, seconds)| seconds);
-        if seconds.is_some() && cursor.goes_on(".") {
-            cursor.eat('.');
-            cursor.skip(is_digit);
+        if seconds.is_some() && cursor.goes_on(".,") {
+            (nanoseconds, may_lack_fraction) = fraction(cursor, before.ends_with('T'));
         }
         (mark != '.', minute, seconds.unwrap_or(0))
     } else {
@@ -79,8 +79,25 @@ pub(super) fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
     is_time.then(|| Time {
         minutes: (hour * 60 + minute).into(),
         seconds,
+        nanoseconds,
+        may_lack_fraction,
         zone: zones::zone(cursor, before.ends_with('T')),
     })
+}
+
+/// Reads the fraction of a second, in nanoseconds, and says whether it may be something else. The
+/// digits after a comma may be a table's next cell, so they are consumed only if a zone follows.
+fn fraction(cursor: &mut Cursor<'_>, is_iso: bool) -> (u32, bool) {
+    let mut ahead = *cursor;
+    let has_point = ahead.mark(".,") == Some('.');
+    let digits = ahead.skip(is_digit).chars().filter_map(digit).chain(std::iter::repeat(0));
+    let nanoseconds = digits.take(9).fold(0, |sum, digit| sum * 10 + digit);
+    let end = ahead;
+    let is_certain = has_point || zones::zone(&mut ahead, is_iso).is_some();
+    if is_certain {
+        *cursor = end;
+    }
+    (nanoseconds, !is_certain)
 }
 
 /// Consumes the ` h 30` of `14 h 30`.

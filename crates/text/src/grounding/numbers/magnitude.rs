@@ -1,8 +1,10 @@
 //! Reads a suffix that changes the value of the digits before it: an exponent, a fraction, or a
 //! word such as `million`.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use super::scale_words::{self, Meaning};
 use super::surroundings::{has_currency, starts_with_currency};
 use super::value::Value;
 use super::{Other, han};
@@ -10,10 +12,11 @@ use crate::grounding::chars::{
     head, is_blank, is_digit, is_letter, is_one_of, is_word, plain, tail,
 };
 use crate::grounding::place::Fit;
+use crate::grounding::raised::{self, Role};
 
-/// `billion` is read as in English, as a thousand millions. In French and German it is more.
-const SCALES: [(i8, &str); 6] = [
-    (3, "thousand thousands tausend tsd teur mille mila mil duizend tys тыс тысяч тысячи"),
+/// The words that have one meaning. `scale_words` has those with two.
+const SCALES: [(i8, &str); 7] = [
+    (3, "thousand thousands tausend tsd teur mille mila duizend tys тыс тысяч тысячи"),
     (5, "lakh lakhs lac"),
     (
         6,
@@ -23,11 +26,16 @@ const SCALES: [(i8, &str); 6] = [
     (7, "crore crores"),
     (
         9,
-        "billion billions bn milliard milliards milliarde milliarden mrd mld miliardo miliardi \
+        "bn milliard milliards milliarde milliarden mrd mld miliardo miliardi \
         miljard miljarder miliard miliardy miliardów bilhão bilhões млрд миллиард миллиарда \
         миллиардов",
     ),
-    (12, "trillion trillions tn billionen trilhão trilhões"),
+    (
+        12,
+        "tn billionen billioner billón billones biljoen biljon biljoner bilião biliões trilhão \
+        trilhões",
+    ),
+    (18, "trillionen"),
 ];
 
 /// Short suffixes that can also be units or codes, and so need more evidence.
@@ -49,8 +57,6 @@ const FRACTIONS: [(char, i128); 12] = [
     ('⅒', 100),
 ];
 
-const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
-
 pub(super) struct Suffix {
     /// The value of the number with its suffix. `None` if that has no exact decimal form, such as a
     /// third.
@@ -59,15 +65,38 @@ pub(super) struct Suffix {
     /// Set if the number can also be read without the suffix. It holds the doubt that such a
     /// reading gets.
     pub without: Option<Other>,
+    pub ambiguity: Option<Ambiguity>,
 }
 
-/// The suffix of the number at `span`, whose digits are `value`.
-pub(super) fn after(text: &str, span: &Range<usize>, value: Value) -> Option<Suffix> {
+/// Why a suffix may not have the value that it was given.
+#[derive(Clone, Copy)]
+pub(super) enum Ambiguity {
+    /// It was read as an exponent, and may mark a footnote.
+    Footnote,
+    /// It is a word with two meanings, and was read in this one.
+    Word(Meaning),
+}
+
+/// The suffix of the number at `span`, whose digits are `value`. `footnotes` has the raised marks
+/// that the text explains in a footnote.
+pub(super) fn after(
+    text: &str,
+    span: &Range<usize>,
+    value: Value,
+    footnotes: &HashSet<&str>,
+) -> Option<Suffix> {
     let after = &text[span.end..];
-    let suffix =
-        |value, rest: &str, without| Suffix { value, end: text.len() - rest.len(), without };
+    let suffix = |value, rest: &str, without| Suffix {
+        value,
+        end: text.len() - rest.len(),
+        without,
+        ambiguity: None,
+    };
+    if let Some(suffix) = raised_suffix(text, span, value, footnotes) {
+        return Some(suffix);
+    }
     if let Some((power, rest)) =
-        raised(after).filter(|_| &text[span.clone()] == "10" && !after.starts_with(['e', 'E']))
+        power_of_ten(after).filter(|_| &text[span.clone()] == "10" && after.starts_with('*'))
     {
         return Some(suffix(Some(Value::new(1, power)), rest, None));
     }
@@ -97,8 +126,39 @@ pub(super) fn after(text: &str, span: &Range<usize>, value: Value) -> Option<Suf
             return Some(suffix(Some(value.shifted(7)), rest, Some(without)));
         }
     }
-    let (power, rest) = scale(text, span)?;
-    Some(suffix(Some(value.shifted(power.into())), rest, Some(Other::Scaled(power))))
+    let (power, meaning, rest) = scale(text, span)?;
+    let scaled = suffix(Some(value.shifted(power.into())), rest, Some(Other::Scaled(power)));
+    Some(Suffix { ambiguity: meaning.map(Ambiguity::Word), ..scaled })
+}
+
+/// The raised digits after a number, unless they are only a footnote's mark.
+fn raised_suffix(
+    text: &str,
+    span: &Range<usize>,
+    base: Value,
+    footnotes: &HashSet<&str>,
+) -> Option<Suffix> {
+    // A price may have its decimal mark before its raised cents.
+    let start = span.end + usize::from(text[span.end..].starts_with(['.', ',']));
+    let mark = raised::mark(&text[start..]);
+    let number: i32 = raised::lowered(mark).parse().ok()?;
+    let power = || match base.in_units(0)? {
+        10 => Some(Value::new(1, number)),
+        base => Some(Value::new(base.checked_pow(number.try_into().ok()?)?, 0)),
+    };
+    let (value, without, ambiguity) =
+        match (raised::role(&text[..start], mark), footnotes.contains(mark)) {
+            (Role::Cents, false) => {
+                (base.plus(Value::new(number.into(), -2)), Some(Other::WithFraction), None)
+            }
+            _ if start > span.end => return None,
+            (Role::Exponent, false) => (power(), None, None),
+            (Role::Exponent, true) | (Role::Either, false) => {
+                (power(), Some(Other::Power), Some(Ambiguity::Footnote))
+            }
+            (Role::Footnote, _) | (Role::Either | Role::Cents, true) => return None,
+        };
+    Some(Suffix { value, end: start + mark.len(), without, ambiguity })
 }
 
 fn is_per_unit(rest: &str) -> bool {
@@ -113,35 +173,33 @@ fn crore(after: &str) -> Option<&str> {
     is_one_of(head(start, is_word), "cr").then(|| &start[2..])
 }
 
-/// `e-3`, ` × 10^3` or `×10⁻³`.
+/// `e-3` or ` × 10⁻³`.
 fn exponent(after: &str) -> Option<(i32, &str)> {
     if let Some(rest) = after.strip_prefix(['e', 'E']) {
         return power(rest);
     }
     let rest = after.strip_prefix(is_blank).unwrap_or(after).strip_prefix(['×', 'x', '*', '·'])?;
-    raised(rest.strip_prefix(is_blank).unwrap_or(rest).strip_prefix("10")?)
+    power_of_ten(rest.strip_prefix(is_blank).unwrap_or(rest).strip_prefix("10")?)
 }
 
-/// `^3` or `⁻³`. In a unit, laboratories also write `10*9/L` and `10E9/L`.
-fn raised(after: &str) -> Option<(i32, &str)> {
+/// The exponent after a `10`, such as `⁻³`. In a unit, laboratories also write `10*9/L` and `10E9/L`.
+fn power_of_ten(after: &str) -> Option<(i32, &str)> {
     if let Some(rest) = after.strip_prefix(['*', 'E', 'e']) {
         return power(rest).filter(|(_, rest)| is_per_unit(rest));
     }
-    let is_raised = after.starts_with(|c| RAISED.contains(c) || c == '⁻');
-    power(after.strip_prefix('^').or(is_raised.then_some(after))?)
+    let (mark, rest) = after.split_at(raised::mark(after).len());
+    Some((raised::lowered(mark).parse().ok()?, rest))
 }
 
 fn power(rest: &str) -> Option<(i32, &str)> {
-    let negative = rest.strip_prefix(['-', '−', '⁻']);
+    let negative = rest.strip_prefix(['-', '−']);
     let rest = negative.or(rest.strip_prefix('+')).unwrap_or(rest);
-    let digit =
-        |c: char| c.to_digit(10).or_else(|| Some(RAISED.chars().position(|it| it == c)? as u32));
-    let (digits, rest) = rest.split_at(head(rest, |c| digit(c).is_some()).len());
+    let (digits, rest) = rest.split_at(head(rest, |c| c.is_ascii_digit()).len());
     // More digits, or letters after them, make a code such as `4e21f`.
-    if !(1..=3).contains(&digits.chars().count()) || rest.starts_with(is_letter) {
+    if digits.len() > 3 || rest.starts_with(is_letter) {
         return None;
     }
-    let power = digits.chars().filter_map(digit).fold(0, |power, digit| power * 10 + digit as i32);
+    let power: i32 = digits.parse().ok()?;
     Some((if negative.is_some() { -power } else { power }, rest))
 }
 
@@ -193,11 +251,12 @@ pub(super) fn lone_fractions(text: &str) -> impl Iterator<Item = (Range<usize>, 
 
 /// Whether a word multiplies the number before it.
 pub(super) fn is_scale(word: &str) -> bool {
-    SCALES.iter().any(|(_, words)| is_one_of(&word.to_lowercase(), words))
+    scale_words::has_two_meanings(word)
+        || SCALES.iter().any(|(_, words)| is_one_of(&word.to_lowercase(), words))
 }
 
-/// ` million` or `k`, as a power of ten.
-fn scale<'a>(text: &'a str, span: &Range<usize>) -> Option<(i8, &'a str)> {
+/// ` million` or `k`, as a power of ten. It has a `Meaning` if the word may have another.
+fn scale<'a>(text: &'a str, span: &Range<usize>) -> Option<(i8, Option<Meaning>, &'a str)> {
     let after = &text[span.end..];
     let spaced = after.strip_prefix(|c: char| c.is_whitespace() || c == '-');
     let start = spaced.unwrap_or(after);
@@ -213,10 +272,14 @@ fn scale<'a>(text: &'a str, span: &Range<usize>) -> Option<(i8, &'a str)> {
         let is_money = starts_with_currency(rest)
             || (spaced.is_none() || word.len() > 1) && has_currency(text, span);
         let is_plain = spaced.is_none() && matches!(&*printed, "k" | "K" | "M");
-        return (is_plain || is_money).then_some((power, rest));
+        return (is_plain || is_money).then_some((power, None, rest));
     }
-    match rest.strip_prefix(" millones") {
-        Some(rest) if word == "mil" => Some((9, rest)),
-        _ => Some((power(&SCALES)?, rest)),
+    let millions = [" millones", " milhões"].iter().find_map(|it| rest.strip_prefix(it));
+    if let Some(rest) = millions.filter(|_| word == "mil") {
+        return Some((9, None, rest));
     }
+    let (power, meaning) = power(&SCALES)
+        .map(|power| (power, None))
+        .or_else(|| scale_words::power(text, span, &printed, rest))?;
+    Some((power, meaning, rest))
 }

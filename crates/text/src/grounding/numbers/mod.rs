@@ -5,6 +5,7 @@ mod in_words;
 mod magnitude;
 mod marks;
 mod notation;
+mod scale_words;
 mod scan;
 pub(super) mod sign;
 pub(super) mod surroundings;
@@ -14,6 +15,8 @@ use std::ops::Range;
 
 use self::marks::Verdict;
 pub(super) use self::marks::{Marks, Point};
+pub(super) use self::scale_words::Language;
+use self::scale_words::Meaning;
 use self::value::Value;
 pub(super) use self::value::is_number;
 use super::chars::{head, is_digit};
@@ -35,6 +38,8 @@ struct Reading {
     fit: Fit,
     /// For `1.250`: the decimal mark that this reading assumes, and whether it has a fraction.
     assumes: Option<(Point, bool)>,
+    /// For `5 mil`: the meaning of the word that this reading assumes.
+    meaning: Option<Meaning>,
     other: Other,
     /// The span of the text that the `other` reading covers.
     whole: Range<usize>,
@@ -58,6 +63,10 @@ enum Other {
     WithFraction,
     /// The reading is `1,315`, but a table has `(1,315)`, which is probably negative.
     Negative,
+    /// The reading is `12`, but the text has `12²`, which may be a power.
+    Power,
+    /// The reading is `144`, but the raised digit of `12²` may mark a footnote.
+    Footnote,
 }
 
 impl Numbers {
@@ -68,12 +77,19 @@ impl Numbers {
     }
 
     /// Finds the places of `number`, which is in JSON's syntax. `marks` is the number format of the
-    /// whole document.
-    pub fn find(&self, text: &str, tokens: &Tokens, number: &str, marks: Marks) -> Vec<Place> {
+    /// whole document, and `language` is that of the locale.
+    pub fn find(
+        &self,
+        text: &str,
+        tokens: &Tokens,
+        number: &str,
+        marks: Marks,
+        language: Option<Language>,
+    ) -> Vec<Place> {
         let Some(value) = Value::parse(number) else { return Vec::new() };
         let first = self.readings.partition_point(|reading| reading.value < value);
         let equal = self.readings[first..].iter().take_while(|reading| reading.value == value);
-        let places = equal.filter_map(|reading| reading.place(text, number, marks));
+        let places = equal.filter_map(|reading| reading.place(text, number, marks, language));
         places.map(|place| check_surroundings(text, tokens, place, number)).collect()
     }
 }
@@ -102,7 +118,13 @@ fn check_surroundings(text: &str, tokens: &Tokens, place: Place, number: &str) -
 
 impl Reading {
     /// The place for this reading, or `None` if the rest of the document rules the reading out.
-    fn place(&self, text: &str, number: &str, marks: Marks) -> Option<Place> {
+    fn place(
+        &self,
+        text: &str,
+        number: &str,
+        marks: Marks,
+        language: Option<Language>,
+    ) -> Option<Place> {
         let (printed, whole) = (&text[self.span.clone()], self.whole.clone());
         // If the text has both `1` and `1.00`, prefer the one that is written like the value.
         let is_alike =
@@ -110,13 +132,21 @@ impl Reading {
         let fit = self.fit.max(if is_alike { Fit::Plain } else { Fit::Loose });
         let place = Place::new(self.span.clone(), fit);
 
-        if let Some((point, has_fraction)) = self.assumes {
-            let other = self.value.shifted(if has_fraction { 3 } else { -3 });
-            match marks.on(point, text, &self.span) {
+        // Each assumption's verdict, and the power of ten that the opposite assumption would add.
+        let on_point = self.assumes.map(|(point, has_fraction)| {
+            (marks.on(point, text, &self.span), if has_fraction { 3 } else { -3 })
+        });
+        let on_word = self.meaning.map(|it| (it.verdict(language), it.to_other.into()));
+        let mut open = None;
+        for (verdict, power) in on_point.into_iter().chain(on_word) {
+            match verdict {
                 Verdict::Against => return None,
-                Verdict::Open => return Some(place.or_elsewhere(other)),
+                Verdict::Open => open = open.or(Some(power)),
                 Verdict::For => {}
             }
+        }
+        if let Some(power) = open {
+            return Some(place.or_elsewhere(self.value.shifted(power)));
         }
         Some(match self.other {
             Other::Spaced if !marks.spaces_separate_numbers() => {
@@ -135,6 +165,8 @@ impl Reading {
             Other::None | Other::Spaced | Other::Unspaced => place,
             Other::Cells => place.with_rival(whole, "several numbers"),
             Other::Joined | Other::WithFraction => place.with_rival(whole, "one number"),
+            Other::Power => place.with_rival(whole, "a power"),
+            Other::Footnote => place.with_rival(whole, "a number with a footnote's mark"),
             Other::Negative => place.with_rival(whole, self.value.negated()),
             Other::Scaled(power) => place.with_rival(whole, self.value.shifted(power.into())),
         })

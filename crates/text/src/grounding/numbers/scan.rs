@@ -1,13 +1,16 @@
 //! Walks a text's digits, and decides where one number ends and the next begins.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use super::magnitude::Ambiguity;
 use super::notation::{Group, ParsedNumber, groups, joined, parse, span_of};
 use super::sign::{Sign, sign};
 use super::surroundings::{bare_point, is_linked, stands_alone};
 use super::{Marks, Numbers, Other, Reading, han, in_words, magnitude};
 use crate::grounding::csv::{Borders, Comma};
 use crate::grounding::place::Fit;
+use crate::grounding::raised;
 use crate::grounding::tokens::{Kind, Tokens};
 
 /// More groups than this with single spaces between them are a table's row, and not one number.
@@ -17,6 +20,8 @@ struct Scanner<'a> {
     text: &'a str,
     borders: &'a Borders,
     tokens: &'a Tokens,
+    /// The raised marks that have a footnote.
+    footnotes: HashSet<&'a str>,
     numbers: Numbers,
     /// The last number's suffix, such as `e-3` or `万2000`. Its digits are not read again.
     suffix: Range<usize>,
@@ -35,8 +40,9 @@ const PLAIN: Setting = Setting { fit: Fit::Plain, other: Other::None, whole: 0..
 
 pub(super) fn scan(text: &str, borders: &Borders, tokens: &Tokens) -> Numbers {
     let numbers = Numbers { readings: Vec::new(), marks: Marks::default() };
+    let footnotes = raised::footnotes(text);
     let (mut scanner, mut run) =
-        (Scanner { text, borders, tokens, numbers, suffix: 0..0 }, Vec::new());
+        (Scanner { text, borders, tokens, footnotes, numbers, suffix: 0..0 }, Vec::new());
     for mut group in groups(text) {
         if tokens.rule_out(&group.span) {
             scanner.run(&run);
@@ -59,6 +65,7 @@ pub(super) fn scan(text: &str, borders: &Borders, tokens: &Tokens) -> Numbers {
         span,
         fit,
         assumes: None,
+        meaning: None,
         other: Other::None,
         whole: 0..0,
     };
@@ -188,7 +195,7 @@ impl Scanner<'_> {
 
         let is_unclear = parses.iter().all(Option::is_some);
         for parsed in parses.into_iter().flatten() {
-            let suffix = magnitude::after(text, &span, parsed.value);
+            let suffix = magnitude::after(text, &span, parsed.value, &self.footnotes);
             let end = suffix.as_ref().map_or(span.end, |suffix| suffix.end);
             if !stands_alone(&text[..span.start], &text[end..]) {
                 return;
@@ -204,6 +211,7 @@ impl Scanner<'_> {
                 span: span.clone(),
                 fit,
                 assumes,
+                meaning: None,
                 other,
                 whole: whole.clone(),
             };
@@ -213,10 +221,32 @@ impl Scanner<'_> {
             };
             self.suffix = span.end..end;
             if let Some(value) = suffix.value {
-                self.keep(Reading { value, span: span.start..end, ..bare.clone() });
+                self.keep_with_suffix(
+                    Reading { value, span: span.start..end, ..bare.clone() },
+                    suffix.ambiguity,
+                );
             }
             if let Some(other) = suffix.without {
                 self.keep(Reading { other, whole: span.start..end, ..bare });
+            }
+        }
+    }
+
+    /// Keeps the reading of a number with its suffix, in each meaning that the suffix may have.
+    fn keep_with_suffix(&mut self, reading: Reading, ambiguity: Option<Ambiguity>) {
+        match ambiguity {
+            None => self.keep(reading),
+            Some(Ambiguity::Footnote) => {
+                self.keep(Reading {
+                    other: Other::Footnote,
+                    whole: reading.span.clone(),
+                    ..reading
+                });
+            }
+            Some(Ambiguity::Word(meaning)) => {
+                let value = reading.value.shifted(meaning.to_other.into());
+                self.keep(Reading { value, meaning: Some(meaning.other()), ..reading.clone() });
+                self.keep(Reading { meaning: Some(meaning), ..reading });
             }
         }
     }

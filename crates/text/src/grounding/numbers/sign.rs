@@ -41,11 +41,10 @@ fn leading(text: &str, span: &Range<usize>) -> Option<Sign> {
     let (before, after) = (without_currency(&text[..span.start]), &text[span.end..]);
     // Japanese accounts mark a loss with a triangle.
     let triangle = before.strip_suffix(' ').unwrap_or(before).strip_suffix(['△', '▲']);
-    if let Some(rest) = triangle.or(before.strip_suffix("&minus;")) {
+    if let Some(rest) = triangle {
         return Some(Sign::Minus(rest.len()..span.end));
     }
-    // As in Markdown's `-**75.00**`.
-    if let Some(rest) = before.strip_suffix("**").unwrap_or(before).strip_suffix(is_dash) {
+    if let Some(rest) = before.strip_suffix(is_dash) {
         // A range, as in `10%-20%`, or a hyphen.
         let lead = without_currency(rest).trim_end_matches('%');
         let lead = if rest.ends_with(char::is_whitespace) { rest } else { lead };

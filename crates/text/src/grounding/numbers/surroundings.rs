@@ -61,17 +61,12 @@ pub(in crate::grounding) fn bare_point(before: &str) -> Option<usize> {
     rest.chars().next_back().is_none_or(opens).then_some(rest.len())
 }
 
-/// `before` without the currency that it ends in: `€ `, `US$`, `USD `, `Rs.`, or
-/// Markdown's `\$`.
+/// `before` without the currency that it ends in: `€ `, `US$`, `USD ` or `Rs.`
 pub(super) fn without_currency(before: &str) -> &str {
     let rest = before.strip_suffix([' ', '\u{a0}']).unwrap_or(before);
-    let entity =
-        || ["&pound;", "&euro;", "&yen;", "&#36;"].iter().find_map(|it| rest.strip_suffix(it));
-    let unsigned = rest.strip_suffix(is_currency_sign).or_else(entity);
-    let rest = match unsigned {
-        Some(rest) => rest.strip_suffix('\\').unwrap_or(rest),
-        None => rest.strip_suffix('.').filter(|rest| rest.ends_with("Rs")).unwrap_or(rest),
-    };
+    let unsigned = rest.strip_suffix(is_currency_sign);
+    let rest =
+        unsigned.or(rest.strip_suffix('.').filter(|rest| rest.ends_with("Rs"))).unwrap_or(rest);
     let letters = tail(rest, |c| c.is_ascii_alphabetic());
     match (unsigned.is_some(), letters.len()) {
         (true, 0..=3) => &rest[..rest.len() - letters.len()],
@@ -90,9 +85,12 @@ pub(in crate::grounding) fn starts_with_currency(text: &str) -> bool {
     text.starts_with(is_currency_sign) || is_currency_code(head(text, is_letter))
 }
 
+pub(in crate::grounding) fn ends_with_currency(text: &str) -> bool {
+    without_currency(text).len() < text.len()
+}
+
 pub(super) fn has_currency(text: &str, span: &Range<usize>) -> bool {
-    without_currency(&text[..span.start]).len() < span.start
-        || starts_with_currency(&text[span.end..])
+    ends_with_currency(&text[..span.start]) || starts_with_currency(&text[span.end..])
 }
 
 /// Whether the amount is in a currency whose users write a decimal point.

@@ -11,6 +11,7 @@ use crate::grounding::chars::{
 use crate::grounding::csv::{Borders, Comma};
 use crate::grounding::numbers::{han, sign, surroundings};
 use crate::grounding::place::{Fit, Place};
+use crate::grounding::raised::{self, Role};
 
 /// Prefixes that change a word's meaning, as in `non-refundable`.
 const PREFIXES: &str =
@@ -32,12 +33,16 @@ pub(super) fn place(
     let before = without_tail(&text[..span.start], is_unseen);
     let (found, after) = (&text[span.clone()], without_head(&text[span.end..], is_unseen));
 
+    let mark = raised::mark(&text[span.end..]);
+    let role = (!mark.is_empty()).then(|| raised::role(&text[..span.end], mark));
+
     let has_prefix = before.ends_with(is_prefix_letter) && found.chars().nth(2).is_some();
     let is_cut = !has_prefix && cuts_word(before, found)
         || cuts_word(found, after)
         || [span.start, span.end].into_iter().any(|at| cuts_number(text, borders, at))
         || loses_start(before, found)
         || loses_end(found, after)
+        || role == Some(Role::Exponent)
         || is_linked(before, after, links_of(value));
     if is_cut {
         return None;
@@ -50,6 +55,9 @@ pub(super) fn place(
     let is_followed = found.ends_with(is_letter)
         && joined_after(after, is_hyphen).is_some_and(|word| word.starts_with(char::is_uppercase));
     let place = Place::new(span.clone(), if has_prefix { Fit::Loose } else { Fit::Plain });
+    if found.ends_with(is_digit) && matches!(role, Some(Role::Either | Role::Cents)) {
+        return Some(place.with_rival(span.start..span.end + mark.len(), "one number"));
+    }
     if is_led || is_followed {
         let (lead, trail) = (tail(&text[..span.start], name), head(&text[span.end..], name));
         return Some(place.with_rival(span.start - lead.len()..span.end + trail.len(), "one name"));
@@ -85,7 +93,7 @@ fn is_apostrophe(c: char) -> bool {
     plain(c) == '\''
 }
 
-/// Whether one word, code or Chinese numeral runs from `left` into `right`.
+/// Whether one word, code, exponent or Chinese numeral runs from `left` into `right`.
 fn cuts_word(left: &str, right: &str) -> bool {
     let (Some(last), Some(first)) = (left.chars().next_back(), right.chars().next()) else {
         return false;
@@ -111,6 +119,7 @@ fn cuts_word(left: &str, right: &str) -> bool {
         left.ends_with(is_letter) && is_hyphenation(gap) && right.starts_with(char::is_lowercase)
     };
     han::is_one_numeral(last, first)
+        || raised::is_raised(last) && raised::is_raised(first)
         || left.strip_suffix(is_hyphen).is_some_and(|left| is_code(left, right))
         || right.strip_prefix(is_hyphen).is_some_and(|right| is_code(left, right))
         || is_broken(left, head(right, gap), without_head(right, gap))

@@ -1,35 +1,25 @@
-//! Finds text as a reader sees it, when the source has markup, symbols or a page footer that a copy
-//! would leave out.
+//! Finds text when the source has symbols, footnotes' marks or a page footer that a copy would
+//! leave out or spell differently.
 //!
 //! The source is rewritten without them, and that text is searched in the usual way.
 
 use std::ops::Range;
 
 use super::Words;
-use crate::grounding::chars::{head, is_one_of};
+use crate::grounding::chars::{head, is_digit, is_letter};
 use crate::grounding::csv::Borders;
+use crate::grounding::markup::tag_len;
 use crate::grounding::place::{Fit, Place};
+use crate::grounding::raised::{self, Role};
+use crate::grounding::rewritten::{Edit, Rewritten};
 
-/// The tags that may stand inside a sentence. Any other tag separates two values.
-const INLINE_TAGS: &str = "a b i u em strong span font mark code small sup sub";
-/// The most bytes of a tag, or of a link's address.
-const LONGEST: usize = 300;
-
-const SPELLINGS: [(&str, &str); 17] = [
-    ("&amp;", "&"),
+const SPELLINGS: [(&str, &str); 9] = [
     ("&lt;", "<"),
     ("&gt;", ">"),
-    ("&quot;", "\""),
-    ("&apos;", "'"),
-    ("&nbsp;", " "),
     // The `>` that marks a quoted line in a mail or in Markdown.
     ("\n>", "\n"),
-    ("\\_", "_"),
-    ("\\$", "$"),
     ("®", ""),
     ("™", ""),
-    ("²", "2"),
-    ("³", "3"),
     ("㈱", "(株)"),
     ("㈲", "(有)"),
     // The Arabic article loses its first letter after the preposition `ل`.
@@ -39,79 +29,68 @@ const SPELLINGS: [(&str, &str); 17] = [
 ];
 
 pub(in crate::grounding) struct Unmarked {
-    text: String,
+    rewritten: Rewritten,
     words: Words,
     borders: Borders,
-    /// Each part that was replaced: where it is in `text`, and where in the source.
-    changes: Vec<(Range<usize>, Range<usize>)>,
 }
 
-/// If `rest` starts with markup: its length, and what a reader sees in its place.
-fn markup<'a>(rest: &str, first: char, buffer: &'a mut [u8; 4]) -> Option<(usize, &'a str)> {
-    let up_to = |end: u8| Some(rest.bytes().take(LONGEST).position(|byte| byte == end)? + 1);
+/// How a copy may spell what starts at `at`, if that differs from the source.
+fn respelling(source: &str, at: usize, first: char) -> Option<Edit> {
+    let (before, rest) = source.split_at(at);
+    let edit = |len: usize, text: &'static str| Edit::new(at..at + len, text);
     match first {
-        '<' => match head(rest[1..].trim_start_matches('/'), char::is_alphanumeric) {
-            name if is_one_of(name, "br") => Some((up_to(b'>')?, "\n")),
-            name => is_one_of(name, INLINE_TAGS).then(|| Some((up_to(b'>')?, "")))?,
-        },
-        '&' if rest.starts_with("&#") => {
-            let code = &rest[2..up_to(b';')? - 1];
-            let number =
-                code.strip_prefix('x').map_or(code.parse(), |it| u32::from_str_radix(it, 16));
-            Some((code.len() + 3, char::from_u32(number.ok()?)?.encode_utf8(buffer)))
+        '<' => {
+            let name = head(rest[1..].trim_start_matches('/'), char::is_alphanumeric);
+            name.eq_ignore_ascii_case("br").then(|| Some(edit(tag_len(rest)?, "\n")))?
         }
         // A citation at the end of a clause, as in `adults [7].`
         '[' => {
             let numbers = head(&rest[1..], |c| c.is_ascii_digit() || matches!(c, ',' | '-' | '–'));
             let after = rest[1 + numbers.len()..].strip_prefix(']')?;
             let is_citation = !numbers.is_empty() && after.starts_with(['.', ',', ';']);
-            is_citation.then_some((numbers.len() + 2, ""))
+            is_citation.then(|| edit(numbers.len() + 2, ""))
         }
-        ']' if rest.starts_with("](") => Some((up_to(b')')?, "")),
         // Hebrew and Arabic are mostly written without their vowel signs.
         '\u{591}'..='\u{5bd}' | '\u{5c1}' | '\u{5c2}' | '\u{64b}'..='\u{652}' => {
-            Some((first.len_utf8(), ""))
+            Some(edit(first.len_utf8(), ""))
         }
-        _ if first.is_ascii() && !matches!(first, '&' | '\n' | '\\') => None,
-        _ => SPELLINGS.iter().find(|it| rest.starts_with(it.0)).map(|it| (it.0.len(), it.1)),
+        _ if first.is_ascii() && !matches!(first, '&' | '\n') => None,
+        _ if raised::is_raised(first) && !before.ends_with(raised::is_raised) => {
+            let mark = raised::mark(rest);
+            match raised::role(before, mark) {
+                Role::Footnote => {
+                    (!rest[mark.len()..].starts_with(is_digit)).then(|| edit(mark.len(), ""))
+                }
+                // `m2` is a way to write `m²`, but `103` is not a way to write `10³`.
+                _ => before
+                    .ends_with(is_letter)
+                    .then(|| Edit::new(at..at + mark.len(), raised::lowered(mark))),
+            }
+        }
+        _ => SPELLINGS.iter().find(|it| rest.starts_with(it.0)).map(|it| edit(it.0.len(), it.1)),
     }
 }
 
 impl Unmarked {
-    /// Leaves out the markup, and the lines at `skipped`. `None` if there is nothing to leave out.
+    /// Respells the source, and leaves out the lines at `skipped`. `None` if nothing changes.
     pub fn new(source: &str, skipped: &[Range<usize>]) -> Option<Self> {
-        let (mut text, mut changes, mut done) = (String::new(), Vec::new(), 0);
-        let mut skipped = skipped.iter().peekable();
+        let (mut edits, mut skipped) = (Vec::<Edit>::new(), skipped.iter().peekable());
         for (at, c) in source.char_indices() {
-            let line = skipped.next_if(|line| line.start == at).map(|line| (line.len(), "\n"));
-            let mut buffer = [0; 4];
-            if at >= done
-                && let Some((len, seen)) = line.or_else(|| markup(&source[at..], c, &mut buffer))
-            {
-                text.extend([&source[done..at], seen]);
-                done = at + len;
-                changes.push((text.len() - seen.len()..text.len(), at..done));
+            let line = skipped.next_if(|line| line.start == at);
+            if edits.last().is_none_or(|last| last.span.end <= at) {
+                let line = line.map(|line| Edit::new(line.clone(), "\n"));
+                edits.extend(line.or_else(|| respelling(source, at, c)));
             }
         }
-        changes.first()?;
-        text.push_str(&source[done..]);
-        Some(Self { words: Words::new(&text), borders: Borders::new(&text), text, changes })
+        edits.first()?;
+        let rewritten = Rewritten::new(source, &edits);
+        let (words, borders) = (Words::new(&rewritten.text), Borders::new(&rewritten.text));
+        Some(Self { rewritten, words, borders })
     }
 
     pub fn find(&self, value: &str) -> Vec<Place> {
-        let places = self.words.find(&self.text, &self.borders, value).into_iter();
-        let in_source =
-            |span: &Range<usize>| self.origin(span.start).start..self.origin(span.end - 1).end;
+        let places = self.words.find(&self.rewritten.text, &self.borders, value).into_iter();
+        let in_source = |span: &Range<usize>| self.rewritten.in_original(span);
         places.map(|place| Place { fit: Fit::Loose, ..place.moved(in_source) }).collect()
-    }
-
-    /// The bytes of the source that one byte of `text` came from.
-    fn origin(&self, at: usize) -> Range<usize> {
-        let started = self.changes.partition_point(|(ours, _)| ours.start <= at);
-        match self.changes[..started].last() {
-            Some((ours, theirs)) if at < ours.end => theirs.clone(),
-            Some((ours, theirs)) => theirs.end + at - ours.end..theirs.end + at - ours.end + 1,
-            None => at..at + 1,
-        }
     }
 }
