@@ -73,12 +73,13 @@ fn in_text(extension: &str, opening: &[u8], bytes: &[u8]) -> Result<Format> {
     match extension {
         _ if starts("{\\rtf") => Err(not_read("RTF")),
         _ if starts("%!ps") => Err(not_read("PostScript")),
+        "xls" | "doc" if starts("<?xml") && !has_html => Err(not_read("Office 2003 XML")),
         "mbox" => Err(not_read("a mailbox of many mails")),
         "eml" | "mht" | "mhtml" => Ok(Format::Mail),
         "html" | "htm" | "xhtml" => Ok(Format::Html),
         _ if starts("<!doctype html") || (starts("<") && has_html) => Ok(Format::Html),
         // Many programs export a web page under an Office extension.
-        "xls" | "doc" if starts("<") && !starts("<?xml") => Ok(Format::Html),
+        "xls" | "doc" if starts("<") => Ok(Format::Html),
         _ if has_mime_header(bytes) => Ok(Format::Mail),
         _ => Ok(Format::Text),
     }

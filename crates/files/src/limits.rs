@@ -12,14 +12,14 @@ pub const IMAGE_BYTES: usize = 50 * MB;
 pub const IMAGE_PIXELS: u64 = 110_000_000;
 /// One stream of a PDF, or one part of an Office file, once it is decompressed.
 pub const INFLATED_PART_BYTES: usize = 128 * MB;
-/// All the parts of an Office file, once they are decompressed.
+/// All the parts of an Office file, or all of a file's attachments, once they are decompressed.
 pub const INFLATED_BYTES: usize = 512 * MB;
 pub const TEXT_BYTES: usize = 100 * MB;
 pub const PAGES: usize = 10_000;
 /// The cells of a table or of a workbook, empty ones included.
 pub const CELLS: usize = 5_000_000;
 /// Attachments within attachments.
-pub const MAIL_DEPTH: usize = 8;
+pub const ATTACHMENT_DEPTH: usize = 8;
 /// HTML or XML elements within elements.
 pub const MARKUP_DEPTH: usize = 500;
 /// A PDF's forms, patterns and fonts that draw one another.

@@ -2,21 +2,23 @@
 
 use hayro::kurbo::{Affine, Rect, Size};
 
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::file::{File, Page};
 use crate::format::{self, Format};
 use crate::options::{Method, Options};
 use crate::picture::Picture;
-use crate::text::Text;
+use crate::text::{Text, one_line};
 use crate::{flow, limits, mail, pdf, plain, scan};
 
 const FORM_FEED: &str = "\u{c}";
 
-/// Builds one [`File`]. A mail's attachments are read into the same one.
+/// Builds one [`File`]. Its attachments are read into the same one.
 pub struct Reader<'a> {
     pub options: &'a Options,
     /// How many attachments the current file lies within.
-    pub depth: usize,
+    depth: usize,
+    /// The size of the file, and of the attachments that were read so far.
+    bytes_read: usize,
     file: File,
     /// The page that is being written.
     page: Page,
@@ -24,10 +26,16 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, depth: 0, file: File::default(), page: empty_page(0) }
+        Self { options, depth: 0, bytes_read: 0, file: File::default(), page: empty_page(0) }
     }
 
     pub fn read(&mut self, name: &str, bytes: Vec<u8>) -> Result<()> {
+        self.bytes_read += bytes.len();
+        limits::check_bytes(
+            self.bytes_read,
+            limits::INFLATED_BYTES,
+            "its content, once inflated,",
+        )?;
         match format::detect(name, &bytes)? {
             Format::Pdf => pdf::read(self, bytes),
             Format::Image => scan::read(self, bytes),
@@ -41,6 +49,46 @@ impl<'a> Reader<'a> {
             }
             Format::Text => self.write_plain(&plain::decode(&bytes, self.options)?),
         }
+    }
+
+    /// Writes an attachment with `read`, from a new page. If it cannot be read, the whole file fails,
+    /// since the values may be in it. With [`Method::Text`], a line says that it was left out.
+    pub fn write_attachment(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let nesting = "levels of attachments within attachments";
+        limits::check(self.depth + 1, limits::ATTACHMENT_DEPTH, nesting)?;
+        if !self.is_page_empty() {
+            self.write("", &"\n".to_owned().into())?;
+            self.end_page()?;
+        }
+        self.write("", &format!("Attachment: {}", one_line(name)).into())?;
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        let Err(error) = result.map_err(|it| it.within(format_args!("attachment {name:?}"))) else {
+            return Ok(());
+        };
+        match error.kind() {
+            ErrorKind::Unsupported | ErrorKind::Damaged
+                if self.options.method == Some(Method::Text) =>
+            {
+                self.write_plain("[It could not be read]")
+            }
+            kind @ (ErrorKind::Unsupported | ErrorKind::Damaged) if self.depth == 0 => {
+                let advice =
+                    "To read the file without it, use `--read text` (`Method::Text` in Rust)";
+                Err(Error::new(kind, format!("{error}. {advice}")))
+            }
+            _ => Err(error),
+        }
+    }
+
+    /// The length of the text so far.
+    pub fn length(&self) -> usize {
+        self.file.text.string.len()
     }
 
     /// Adds text as it is. Each form feed in it ends a page.
@@ -89,15 +137,6 @@ impl<'a> Reader<'a> {
         self.file.text.push(FORM_FEED);
         let next = empty_page(self.file.text.string.len());
         self.file.pages.push(std::mem::replace(&mut self.page, next));
-        Ok(())
-    }
-
-    /// Ends the page, unless nothing is on it yet.
-    pub fn start_page(&mut self) -> Result<()> {
-        if !self.is_page_empty() {
-            self.write("", &"\n".to_owned().into())?;
-            self.end_page()?;
-        }
         Ok(())
     }
 

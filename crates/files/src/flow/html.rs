@@ -7,6 +7,8 @@ use mail_parser::decoders::base64::base64_decode;
 use scraper::node::Element;
 use scraper::{Html, HtmlTreeSink, Node};
 
+use super::numbering::numeral;
+use super::style_sheet::{BLOCK, HIDDEN, RAISED, ROW, STRUCK, StyleSheet};
 use super::{Block, grid};
 use crate::error::Result;
 use crate::limits::{self, MARKUP_DEPTH};
@@ -70,50 +72,47 @@ pub fn read(html: &str) -> Result<Vec<Block>> {
         let page = parser.tokenizer.sink.sink.0.borrow();
         check_depth(page.tree.nodes().next_back().map_or(0, |node| node.ancestors().count()))?;
     }
-    blocks(parser.finish().tree.root(), 0)
+    let page = parser.finish();
+    Writer::new(&StyleSheet::of(&page), 0).blocks(page.tree.root(), 0)
 }
 
 fn check_depth(depth: usize) -> Result<()> {
     limits::check(depth, MARKUP_DEPTH, "levels of elements within elements")
 }
 
-fn blocks(parent: NodeRef<'_, Node>, depth: usize) -> Result<Vec<Block>> {
-    let mut writer = Writer { depth, ..Writer::default() };
-    writer.children(parent)?;
-    writer.end_paragraph();
-    Ok(writer.blocks)
-}
-
-/// The visible elements directly inside `parent`.
-fn elements<'a>(
-    parent: NodeRef<'a, Node>,
-) -> impl Iterator<Item = (NodeRef<'a, Node>, &'a Element)> {
-    let all = parent.children().filter_map(|node| Some((node, node.value().as_element()?)));
-    all.filter(|(_, element)| !is_hidden(element))
-}
-
-fn has_style(element: &Element, declarations: &[&str]) -> bool {
-    element.attr("style").is_some_and(|style| {
-        let style = style.to_ascii_lowercase().replace(char::is_whitespace, "");
-        style.split(';').any(|it| declarations.iter().any(|wanted| it.starts_with(wanted)))
-    })
-}
-
-fn is_hidden(element: &Element) -> bool {
-    UNSEEN.contains(&element.name())
-        || element.attr("hidden").is_some()
-        || has_style(element, &["display:none", "visibility:hidden"])
-}
-
-#[derive(Default)]
-struct Writer {
+struct Writer<'a> {
+    styles: &'a StyleSheet,
     blocks: Vec<Block>,
     paragraph: String,
     keeps_spaces: bool,
     depth: usize,
 }
 
-impl Writer {
+impl<'a> Writer<'a> {
+    fn new(styles: &'a StyleSheet, depth: usize) -> Self {
+        Self { styles, blocks: Vec::new(), paragraph: String::new(), keeps_spaces: false, depth }
+    }
+
+    /// The blocks inside `parent`, which lies `levels` below the element that is being written.
+    fn blocks(&self, parent: NodeRef<'_, Node>, levels: usize) -> Result<Vec<Block>> {
+        let mut writer = Self::new(self.styles, self.depth + levels);
+        writer.children(parent)?;
+        writer.end_paragraph();
+        Ok(writer.blocks)
+    }
+
+    fn is_hidden(&self, element: &Element) -> bool {
+        UNSEEN.contains(&element.name())
+            || element.attr("hidden").is_some()
+            || self.styles.has(element, HIDDEN)
+    }
+
+    /// The visible elements directly inside `parent`.
+    fn elements<'n>(&self, parent: NodeRef<'n, Node>) -> Vec<(NodeRef<'n, Node>, &'n Element)> {
+        let all = parent.children().filter_map(|node| Some((node, node.value().as_element()?)));
+        all.filter(|(_, element)| !self.is_hidden(element)).collect()
+    }
+
     fn end_paragraph(&mut self) {
         let text = std::mem::take(&mut self.paragraph);
         if !text.trim().is_empty() {
@@ -136,10 +135,14 @@ impl Writer {
     fn children(&mut self, parent: NodeRef<'_, Node>) -> Result<()> {
         self.depth += 1;
         check_depth(self.depth)?;
+        let is_row = parent.value().as_element().is_some_and(|it| self.styles.has(it, ROW));
         for node in parent.children() {
+            self.push(if is_row { " " } else { "" });
             match node.value() {
                 Node::Text(text) => self.push(text),
-                Node::Element(element) if !is_hidden(element) => self.element(node, element)?,
+                Node::Element(element) if !self.is_hidden(element) => {
+                    self.element(node, element)?
+                }
                 _ => {}
             }
         }
@@ -147,9 +150,9 @@ impl Writer {
         Ok(())
     }
 
-    /// The text that an element adds to the paragraph, taken out of it again.
+    /// An element's text on one line.
     fn inline(&mut self, node: NodeRef<'_, Node>) -> Result<String> {
-        let texts = blocks(node, self.depth)?.into_iter().filter_map(|block| match block {
+        let texts = self.blocks(node, 0)?.into_iter().filter_map(|block| match block {
             Block::Paragraph(text) | Block::Item(text) => Some(text),
             Block::Table(rows) => Some(rows.concat().join(" ")),
             _ => None,
@@ -204,21 +207,27 @@ impl Writer {
                     self.push(&format!(" {text} "));
                 }
             }
-            "del" | "s" | "strike" => {
+            name if ["del", "s", "strike"].contains(&name) || self.styles.has(element, STRUCK) => {
                 let text = self.inline(node)?;
+                if BLOCKS.contains(&name) {
+                    self.end_paragraph();
+                }
                 super::push_struck(&mut self.paragraph, &text);
+                if BLOCKS.contains(&name) {
+                    self.end_paragraph();
+                }
             }
-            name if name == "sup" || has_style(element, &["vertical-align:super"]) => {
+            name if name == "sup" || self.styles.has(element, RAISED) => {
                 let text = self.inline(node)?;
                 super::push_raised(&mut self.paragraph, &text);
             }
-            name if BLOCKS.contains(&name) || has_style(element, &["display:block"]) => {
+            name if BLOCKS.contains(&name) || self.styles.has(element, BLOCK) => {
                 self.end_paragraph();
                 self.children(node)?;
                 self.end_paragraph();
             }
             _ => {
-                // Two elements that touch are often set apart by a style sheet, which is not read.
+                // Two numbers in neighbouring elements are often set apart by a linked style sheet.
                 let follows_element = node.prev_sibling().is_some_and(|it| it.value().is_element());
                 let first = node.first_child().and_then(|it| it.value().as_text()?.chars().next());
                 let is_styled = element.attr("class").is_some();
@@ -237,18 +246,28 @@ impl Writer {
 
     fn list(&mut self, node: NodeRef<'_, Node>, list: &Element) -> Result<()> {
         let number_in = |element: &Element, name| element.attr(name)?.trim().parse::<i64>().ok();
-        let mut number = number_in(list, "start").unwrap_or(1);
+        let items = self.elements(node).iter().filter(|(_, it)| it.name() == "li").count() as i64;
+        let (first, step) = if list.attr("reversed").is_some() { (items, -1) } else { (1, 1) };
+        let mut number = number_in(list, "start").unwrap_or(first);
+        let series = list.attr("type").filter(|it| !it.is_empty()).unwrap_or("1");
         for child in node.children() {
             match child.value() {
-                Node::Element(item) if is_hidden(item) => {}
+                Node::Element(item) if self.is_hidden(item) => {}
                 Node::Element(item) if item.name() == "li" => {
                     number = number_in(item, "value").unwrap_or(number);
-                    let marker =
-                        if list.name() == "ol" { format!("{number}.") } else { "-".into() };
-                    self.add(super::list_item(&marker, blocks(child, self.depth + 1)?));
-                    number = number.saturating_add(1);
+                    let marker = match (list.name(), u64::try_from(number)) {
+                        ("ol", Ok(count)) => numeral(count, series) + ".",
+                        _ => "-".into(),
+                    };
+                    self.add(super::list_item(&marker, self.blocks(child, 1)?));
+                    number = number.saturating_add(step);
                 }
-                Node::Element(_) => self.add(blocks_of_stray(child, self.depth + 1)?),
+                Node::Element(other) => {
+                    self.depth += 1;
+                    check_depth(self.depth)?;
+                    self.element(child, other)?;
+                    self.depth -= 1;
+                }
                 Node::Text(text) => self.push(text),
                 _ => {}
             }
@@ -258,20 +277,21 @@ impl Writer {
     }
 
     fn table(&mut self, table: NodeRef<'_, Node>) -> Result<()> {
-        let mut sections: Vec<_> = elements(table).collect();
+        let mut sections = self.elements(table);
         sections.sort_by_key(|(_, section)| section.name() == "tfoot");
         let mut rows = Vec::new();
         for (section, element) in sections {
             if element.name() == "caption" {
-                self.add(blocks(section, self.depth)?);
+                self.add(self.blocks(section, 0)?);
                 continue;
             }
-            for (row, _) in elements(section).filter(|(_, row)| row.name() == "tr") {
-                let cells = elements(row).map(|(cell, element)| {
+            for (row, _) in self.elements(section).into_iter().filter(|(_, row)| row.name() == "tr")
+            {
+                let cells = self.elements(row).into_iter().map(|(cell, element)| {
                     let span = |name| {
                         element.attr(name).and_then(|it| it.trim().parse().ok()).unwrap_or(1)
                     };
-                    let blocks = blocks(cell, self.depth + 3)?;
+                    let blocks = self.blocks(cell, 3)?;
                     Ok(grid::Cell { blocks, columns: span("colspan"), rows: span("rowspan") })
                 });
                 rows.push(cells.collect::<Result<Vec<_>>>()?);
@@ -280,17 +300,6 @@ impl Writer {
         self.add(grid::table(rows)?);
         Ok(())
     }
-}
-
-/// The blocks of an element that stands in a list without being one of its items.
-fn blocks_of_stray(node: NodeRef<'_, Node>, depth: usize) -> Result<Vec<Block>> {
-    check_depth(depth)?;
-    let mut writer = Writer { depth, ..Writer::default() };
-    if let Some(element) = node.value().as_element() {
-        writer.element(node, element)?;
-    }
-    writer.end_paragraph();
-    Ok(writer.blocks)
 }
 
 /// What a form's field shows.

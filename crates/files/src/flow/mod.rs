@@ -4,10 +4,14 @@
 
 mod grid;
 pub mod html;
+mod numbering;
 mod numbers;
 pub mod office;
 pub mod open_document;
+mod package;
 pub mod sheets;
+mod style_sheet;
+mod word;
 
 use std::collections::HashSet;
 
@@ -63,18 +67,6 @@ fn push_struck(line: &mut String, struck: &str) {
         true => line.push_str(struck),
         false => line.push_str(&struck.replacen(words, &format!("~~{words}~~"), 1)),
     }
-}
-
-/// An item's number in the series that starts with `first`: `1`, `a`, `A`, `i` or `I`.
-fn numeral(count: u64, first: &str) -> String {
-    const TENS: [&str; 4] = ["", "x", "xx", "xxx"];
-    const UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
-    let numeral = match (first, count) {
-        ("a" | "A", 1..=26) => char::from(b'a' + count as u8 - 1).to_string(),
-        ("i" | "I", 1..40) => [TENS[count as usize / 10], UNITS[count as usize % 10]].concat(),
-        _ => count.to_string(),
-    };
-    if matches!(first, "A" | "I") { numeral.to_uppercase() } else { numeral }
 }
 
 pub fn write(reader: &mut Reader<'_>, blocks: Vec<Block>) -> Result<()> {

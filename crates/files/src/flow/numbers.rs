@@ -12,6 +12,10 @@ pub fn built_in(id: u32) -> Option<&'static str> {
         // These formats depend on the viewer's locale, so they are written as ISO dates.
         14 | 27..=31 | 34..=36 | 50..=58 => Some("yyyy-mm-dd"),
         22 => Some("yyyy-mm-dd hh:mm"),
+        32 | 33 => Some("h:mm:ss"),
+        // These show the viewer's own currency, which the file does not name.
+        5 | 6 | 41 | 42 => Some("#,##0"),
+        7 | 8 | 43 | 44 => Some("#,##0.00"),
         _ => ssfmt::format_code_from_id(id),
     }
 }
@@ -20,11 +24,27 @@ pub fn shown(number: f64, code: Option<&str>, counts_from_1904: bool) -> String 
     let date_system = if counts_from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
     let options = FormatOptions { date_system, ..FormatOptions::default() };
     let code = code.filter(|code| !code.eq_ignore_ascii_case("general") && *code != "@");
-    let text = code.and_then(|code| ssfmt::format(number, code, &options).ok()).unwrap_or_default();
+    let format = |code| ssfmt::format(rounded_for(code, number), code, &options).ok();
+    let text = code.and_then(format).unwrap_or_default();
     match text.trim() {
         // With no format, it gets all of the 15 digits that a spreadsheet keeps, and no exponent.
         "" => format!("{number:.14e}").parse().unwrap_or(number).to_string(),
         text => with_sign(number, text),
+    }
+}
+
+/// Rounds a number in the two cases where `ssfmt` would cut it short.
+fn rounded_for(code: &str, number: f64) -> f64 {
+    const SECONDS: f64 = 86_400.0;
+    let shows_thousands = code.split(',').skip(1).any(|it| !it.starts_with(['#', '0', '?']));
+    if code.contains(":m") && !code.contains(".0") {
+        // A time just before midnight would become the start of the same day.
+        (number * SECONDS).round() / SECONDS
+    } else if shows_thousands && number.fract() == 0.0 && number.abs() >= 500.0 {
+        // It divides a whole number without rounding, but rounds any other.
+        number * (1.0 + f64::EPSILON)
+    } else {
+        number
     }
 }
 

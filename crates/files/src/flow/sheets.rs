@@ -4,9 +4,10 @@ use std::path::Path;
 
 use office_oxide::Document;
 use office_oxide::xls::{self, XlsDocument};
-use office_oxide::xlsx::{Cell, CellValue, SheetState, XlsxDocument};
+use office_oxide::xlsx::{Cell, CellRef, CellValue, SheetState, XlsxDocument};
 
 use super::numbers::{self, XlsFormats};
+use super::package::{self, Package, attribute, child, insert, name};
 use super::{Block, grid, office, open_document};
 use crate::error::{Error, Result};
 use crate::format::{self, Format};
@@ -25,8 +26,17 @@ pub struct Sheet {
     pub rows: Vec<Vec<String>>,
 }
 
-/// A sheet, and what lies on top of its cells: comments, text boxes and pictures.
-pub(crate) type Workbook = Vec<(Sheet, Vec<Block>)>;
+/// What a sheet has besides its cells.
+#[derive(Default)]
+pub(crate) struct Extras {
+    pub merged: Vec<grid::Merged>,
+    /// Each with its row and its column.
+    pub comments: Vec<(usize, usize, String)>,
+    /// Text boxes, pictures, and the header and footer of a printed page.
+    pub blocks: Vec<Block>,
+}
+
+pub(crate) type Workbook = Vec<(Sheet, Extras)>;
 
 /// The sheets of an xlsx, xls or ods file, with each cell as it is shown.
 pub fn sheets(path: impl AsRef<Path>) -> std::result::Result<Vec<Sheet>, Error> {
@@ -48,10 +58,45 @@ pub(crate) fn blocks(workbook: Workbook) -> Vec<Block> {
         sheet.rows.iter_mut().flatten().for_each(|cell| *cell = one_line(cell));
         let title = format!("{}{}", sheet.name, if sheet.is_hidden { " (hidden)" } else { "" });
         blocks.extend([Block::NewPage, Block::heading(1, &title)]);
+        grid::repeat_merged_labels(&mut sheet.rows, extras.merged);
+        let comments: Vec<_> = extras.comments.iter().map(|it| comment(&sheet, it)).collect();
         blocks.push(Block::Table(grid::without_empty_lines(sheet.rows)));
-        blocks.extend(extras);
+        blocks.extend(comments.into_iter().chain(extras.blocks));
     }
     blocks
+}
+
+/// The text shows no cell addresses, so a comment quotes its cell and the first one in its row.
+fn comment(sheet: &Sheet, (row, column, text): &(usize, usize, String)) -> Block {
+    let cells = sheet.rows.get(*row).map_or(&[][..], Vec::as_slice);
+    let label = cells.iter().take(*column).find(|it| !it.is_empty());
+    let quoted = label.into_iter().chain(cells.get(*column)).filter(|it| !it.is_empty());
+    let quoted: Vec<String> = quoted.map(|it| it.chars().take(60).collect()).collect();
+    Block::Paragraph(format!("Comment on [{}]: {}", quoted.join(", "), one_line(text)))
+}
+
+/// A copy of an `.xlsx` file in which the struck and the raised parts of a cell's text are marked.
+/// `office_oxide` would run them into the rest.
+pub(crate) fn with_runs_marked(bytes: &[u8]) -> Result<Vec<u8>> {
+    const STRINGS: &str = "xl/sharedStrings.xml";
+    let mut package = Package::open(bytes)?;
+    let xml = package.xml(STRINGS).unwrap_or_default();
+    if !xml.contains("strike") && !xml.contains("superscript") {
+        return Ok(bytes.to_vec());
+    }
+    let mut edits = Vec::new();
+    for run in package::parse(&xml)?.descendants().filter(|it| name(*it) == "r") {
+        let Some(text) = child(run, &["t"]).and_then(|it| it.first_child()) else { continue };
+        let setting = |tag| child(run, &["rPr", tag]).map(|it| attribute(it, "val").unwrap_or("1"));
+        if matches!(setting("strike"), Some("1" | "true")) {
+            edits.extend([text.range().start, text.range().end].map(|at| insert(at, "~~")));
+        } else if setting("vertAlign") == Some("superscript")
+            && text.text().is_some_and(|it| it.starts_with(char::is_numeric))
+        {
+            edits.push(insert(text.range().start, "^"));
+        }
+    }
+    package.with_parts(&[(STRINGS.into(), package::edited(&xml, edits))])
 }
 
 /// Counts what a workbook holds as its cells are set, since a small file can repeat a cell often.
@@ -91,33 +136,60 @@ impl Budget {
 /// `None` if the document is not a workbook.
 pub(crate) fn of_office(document: &Document, bytes: &[u8]) -> Result<Option<Workbook>> {
     let old = || document.as_xls().map(|book| of_xls(book, XlsFormats::read(bytes)));
-    document.as_xlsx().map(of_xlsx).or_else(old).transpose()
+    document.as_xlsx().map(|book| of_xlsx(book, bytes)).or_else(old).transpose()
 }
 
-fn of_xlsx(book: &XlsxDocument) -> Result<Workbook> {
+fn of_xlsx(book: &XlsxDocument, bytes: &[u8]) -> Result<Workbook> {
     let lost = book.unreadable_sheets.iter().chain(&book.unreadable_parts).map(|(_, cause)| cause);
     if let Some(cause) = lost.chain(book.worksheets.iter().flat_map(|it| &it.damage)).next() {
         return Err(Error::damaged("a workbook", cause));
     }
+    // A program that writes formulas but cannot work them out stores a 0, and asks the spreadsheet
+    // to recalculate when it opens the file.
+    let settings = Package::open(bytes)?.xml("xl/workbook.xml").unwrap_or_default();
+    let is_stale =
+        ["1", "true"].iter().any(|it| settings.contains(&format!("fullCalcOnLoad=\"{it}")));
     let (mut workbook, mut budget) = (Vec::new(), Budget::default());
     for source in &book.worksheets {
         let is_hidden = source.state != SheetState::Visible;
         let mut sheet = Sheet { name: source.name.clone(), is_hidden, rows: Vec::new() };
         for cell in source.rows.iter().flat_map(|row| &row.cells) {
             let (row, column) = (cell.reference.row as usize, cell.reference.col as usize);
-            budget.set(&mut sheet, row, column, shown(book, cell))?;
+            let font =
+                book.styles.as_ref().zip(cell.style_index).and_then(|(all, at)| all.font_for(at));
+            let mut text = shown(book, cell, is_stale);
+            if font.is_some_and(|it| it.strike) && !text.contains("~~") {
+                let struck = std::mem::take(&mut text);
+                super::push_struck(&mut text, &struck);
+            }
+            budget.set(&mut sheet, row, column, text)?;
         }
-        let comments =
-            source.comments.iter().map(|it| format!("Comment on {}: {}", it.cell_ref, it.text));
-        let texts = source.text_shapes.iter().map(|it| it.text.clone()).chain(comments);
-        let pictures = source.images.iter().map(|it| Block::Picture(it.data.to_vec()));
-        workbook.push((sheet, texts.map(Block::Paragraph).chain(pictures).collect()));
+        let place = |name: &str| CellRef::parse(name).map(|it| (it.row as usize, it.col as usize));
+        let merged = source.merged_cells.iter().filter_map(|range| {
+            let (first, last) = range.split_once(':')?;
+            let ((top, left), (bottom, right)) = (place(first)?, place(last)?);
+            Some((top..bottom + 1, left..right + 1))
+        });
+        let comments = source.comments.iter().map(|it| {
+            let (row, column) = place(&it.cell_ref).unwrap_or((usize::MAX, 0));
+            (row, column, it.text.clone())
+        });
+        let margins = source.header_footer.active(&source.name).into_iter().flatten();
+        let texts = source.text_shapes.iter().map(|it| it.text.clone()).chain(margins);
+        let pictures = source.images.iter().chain(&source.cell_images);
+        let pictures = pictures.map(|it| Block::Picture(it.data.to_vec()));
+        let blocks = texts.map(Block::Paragraph).chain(pictures).collect();
+        workbook.push((
+            sheet,
+            Extras { merged: merged.collect(), comments: comments.collect(), blocks },
+        ));
     }
     Ok(workbook)
 }
 
-fn shown(book: &XlsxDocument, cell: &Cell) -> String {
+fn shown(book: &XlsxDocument, cell: &Cell, is_stale: bool) -> String {
     match (&cell.value, cell.formula()) {
+        (CellValue::Number(0.0), Some(formula)) if is_stale => format!("={formula}"),
         (CellValue::Number(number), _) => {
             let style = book.styles.as_ref().zip(cell.style_index);
             let code = style.and_then(|(styles, index)| {
@@ -126,9 +198,9 @@ fn shown(book: &XlsxDocument, cell: &Cell) -> String {
             });
             numbers::shown(*number, code, book.workbook.date1904)
         }
-        // A program that writes formulas may leave them for a spreadsheet to work out.
+        // The formula has no stored result, unless its result is an empty text.
         (CellValue::String(text), Some(formula))
-            if text.is_empty() && !formula.contains("\"\"") =>
+            if text.is_empty() && (is_stale || !formula.contains("\"\"")) =>
         {
             format!("={formula}")
         }
@@ -156,11 +228,17 @@ fn of_xls(book: &XlsDocument, formats: Option<XlsFormats>) -> Result<Workbook> {
                 budget.set(&mut sheet, row, column, text)?;
             }
         }
-        let comments = source
-            .comments
-            .iter()
-            .map(|it| format!("Comment on row {}: {}", u32::from(it.row) + 1, it.text));
-        workbook.push((sheet, comments.map(Block::Paragraph).collect()));
+        let merged = source.merged_cells.iter().map(|&(top, bottom, left, right)| {
+            (top.into()..usize::from(bottom) + 1, left.into()..usize::from(right) + 1)
+        });
+        let comments =
+            source.comments.iter().map(|it| (it.row.into(), it.col.into(), it.text.clone()));
+        let (merged, comments) = (merged.collect(), comments.collect());
+        workbook.push((sheet, Extras { merged, comments, blocks: Vec::new() }));
+    }
+    // The parser does not say which sheet a picture is on.
+    if let Some((_, extras)) = workbook.last_mut() {
+        extras.blocks.extend(book.images().iter().map(|it| Block::Picture(it.data.clone())));
     }
     Ok(workbook)
 }

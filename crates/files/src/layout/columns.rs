@@ -120,7 +120,7 @@ impl<'a> Grid<'a> {
             last.0 < first.0
                 && last.0 < 4
                 && !members[heading].iter().any(|(_, cell)| is_amount(cell))
-                && !rules.part_sideways(self.columns[left].right, self.columns[right].left, y)
+                && !rules.has_vertical(self.columns[left].right, self.columns[right].left, y)
         };
         let mut joins = vec![false; self.columns.len()];
         let mut is_taken = joins.clone();
@@ -148,7 +148,7 @@ impl<'a> Grid<'a> {
 }
 
 /// Whether the cell is a number that cannot be a heading. A year, for example, can be one.
-fn is_amount(cell: &Cell) -> bool {
+pub fn is_amount(cell: &Cell) -> bool {
     let is_year =
         |word: &Word| word.text.parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
     cell.is_number()

@@ -91,6 +91,8 @@ fn cells(words: Vec<Word>, rules: &Rules) -> Vec<Cell> {
             (is_level && gap > -0.3 && !is_ruled_off(a, b, rules)).then_some(gap)
         }))
         .collect();
+    let mut downwards: Vec<&Word> = words.iter().collect();
+    downwards.sort_by(|a, b| a.origin.y.total_cmp(&b.origin.y));
     // In a justified line of prose, the spaces are wide, but all alike.
     let is_stretched = |at: usize, gap: f64| {
         let is_alike =
@@ -98,6 +100,7 @@ fn cells(words: Vec<Word>, rules: &Rules) -> Vec<Cell> {
         gap < 2.0
             && (words[at].starts_in_lower_case() || words[at - 1].starts_in_lower_case())
             && (is_alike(&gaps[at - 1]) || gaps.get(at + 1).is_some_and(is_alike))
+            && !starts_column(&words[at], &downwards)
     };
     let follows: Vec<bool> = (0..words.len())
         .map(|at| gaps[at].is_some_and(|gap| gap < CELL_GAP || is_stretched(at, gap)))
@@ -113,10 +116,24 @@ fn cells(words: Vec<Word>, rules: &Rules) -> Vec<Cell> {
     cells
 }
 
+/// Whether the word is on the left edge of a column: several lines above it or below it start at the
+/// same place, and leave a gutter free. A gutter may be no wider than a justified line's spaces.
+fn starts_column(word: &Word, downwards: &[&Word]) -> bool {
+    let (x, y, em) = (word.left(), word.origin.y, word.size);
+    [(-8.0, 0.5), (-4.0, 4.0), (-0.5, 8.0)].iter().any(|(top, bottom)| {
+        let first = downwards.partition_point(|it| it.origin.y < y + top * em);
+        let near =
+            downwards[first..].iter().take_while(|it| it.origin.y < y + bottom * em).take(500);
+        let is_in_gutter = |it: &&Word| it.left() < x - 0.3 * em && it.right() > x - CELL_GAP * em;
+        !near.clone().any(is_in_gutter)
+            && near.filter(|it| (it.left() - x).abs() < 0.3 * em).count() >= 5
+    })
+}
+
 fn is_ruled_off(a: &Word, b: &Word, rules: &Rules) -> bool {
     let slack = 0.05 * a.size;
     b.left() - a.right() > LETTER_GAP * a.size
-        && rules.part_sideways(a.right() - slack, b.left() + slack, a.origin.y - 0.35 * a.size)
+        && rules.has_vertical(a.right() - slack, b.left() + slack, a.origin.y - 0.35 * a.size)
 }
 
 /// Adds a word to a cell, or to the cell's last word if it is the rest of that.

@@ -6,6 +6,7 @@
 
 mod columns;
 mod direction;
+mod headings;
 mod lines;
 mod prose;
 mod rows;
@@ -15,6 +16,7 @@ mod word;
 
 pub use direction::straighten;
 use hayro::kurbo;
+pub use rules::Rules;
 pub use word::{Word, is_right_to_left};
 
 use crate::text::Text;
@@ -39,7 +41,7 @@ impl Layout {
     pub fn page(&mut self, marks: Marks) -> Text {
         let mut text = Text::default();
         for group in direction::groups(marks.words) {
-            let rules = rules::Rules::new(&marks.rules, group.angle);
+            let rules = Rules::new(&marks.rules, group.angle);
             let lines = lines::build(group.words, group.headings, &rules);
             for region in prose::regions(lines, &rules) {
                 text.append("\n\n", &self.tables.write(region, &rules));

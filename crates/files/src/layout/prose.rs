@@ -64,7 +64,7 @@ fn runs(lines: &[Line], gutter: f64, rules: &Rules) -> Vec<std::ops::Range<usize
         is_free(above)
             && is_free(line)
             && line.pitch(above) < 3.6
-            && !rules.part_downwards(above.baseline, line.baseline, gutter)
+            && !rules.has_horizontal(above.baseline, line.baseline, gutter)
     };
     // A table above or below the columns may happen to leave the same gutter free.
     let is_table_row = |line: &&Line| line.cells.len() > 2 && !line.cells.iter().any(is_wordy);

@@ -65,7 +65,7 @@ fn bands(grid: &Grid<'_>, rules: &Rules) -> Vec<Range<usize>> {
     let is_ruled_off = |at: usize| {
         let middles = grid.columns.iter().map(|column| column.left.midpoint(column.right));
         let (top, bottom) = (lines[at - 1].baseline, lines[at].baseline - 0.3 * lines[at].size);
-        middles.filter(|&x| rules.part_downwards(top, bottom, x)).count() * 2 >= grid.columns.len()
+        middles.filter(|&x| rules.has_horizontal(top, bottom, x)).count() * 2 >= grid.columns.len()
     };
     let mut bands: Vec<Range<usize>> = Vec::new();
     for at in 0..lines.len() {

@@ -1,9 +1,11 @@
 //! The straight lines (rules) on a page, which separate cells and rows where spacing alone does
 //! not.
 
+use std::ops::RangeInclusive;
+
 use hayro::kurbo::{Affine, Line};
 
-/// A rule's place across its own direction, and where it starts and ends.
+/// A horizontal rule is at a `y` and runs from one `x` to another. A vertical one is the reverse.
 struct Rule {
     at: f64,
     from: f64,
@@ -32,14 +34,19 @@ impl Rules {
         Self { vertical: joined(vertical), horizontal: joined(horizontal) }
     }
 
-    /// Whether a rule runs between `left` and `right`, at the height `y`.
-    pub fn part_sideways(&self, left: f64, right: f64, y: f64) -> bool {
-        any_between(&self.vertical, left, right, y)
+    /// Whether a vertical rule runs between `left` and `right`, at the height `y`.
+    pub fn has_vertical(&self, left: f64, right: f64, y: f64) -> bool {
+        find(&self.vertical, left, right, y).is_some()
     }
 
-    /// Whether a rule lies between `top` and `bottom`, where they cross `x`.
-    pub fn part_downwards(&self, top: f64, bottom: f64, x: f64) -> bool {
-        any_between(&self.horizontal, top, bottom, x)
+    /// Whether a horizontal rule runs between `top` and `bottom`, and reaches over `x`.
+    pub fn has_horizontal(&self, top: f64, bottom: f64, x: f64) -> bool {
+        self.horizontal(top, bottom, x).is_some()
+    }
+
+    /// Where the first such rule starts and ends.
+    pub fn horizontal(&self, top: f64, bottom: f64, x: f64) -> Option<RangeInclusive<f64>> {
+        find(&self.horizontal, top, bottom, x)
     }
 }
 
@@ -57,9 +64,9 @@ fn joined(mut rules: Vec<Rule>) -> Vec<Rule> {
     rules
 }
 
-fn any_between(rules: &[Rule], low: f64, high: f64, across: f64) -> bool {
+fn find(rules: &[Rule], low: f64, high: f64, across: f64) -> Option<RangeInclusive<f64>> {
     let first = rules.partition_point(|rule| rule.at < low);
     // More rules than this in one gap are a drawing, and searching them all would be slow.
-    let mut between = rules[first..].iter().take_while(|rule| rule.at <= high).take(200);
-    between.any(|rule| (rule.from..=rule.to).contains(&across))
+    let between = rules[first..].iter().take_while(|rule| rule.at <= high).take(200);
+    between.map(|rule| rule.from..=rule.to).find(|rule| rule.contains(&across))
 }

@@ -1,9 +1,9 @@
 //! Finds the tables among a region's lines, and writes the region as text.
 
 use super::columns::{self, Grid};
-use super::rows;
 use super::rules::Rules;
 use super::word::{Cell, Extent, Line};
+use super::{headings, rows};
 use crate::table::{self, Row};
 use crate::text::Text;
 
@@ -31,7 +31,7 @@ impl Tables {
 
             let own = Grid::new(block, rules);
             let earlier = self.recent.iter().rposition(|columns| own.fits(columns));
-            let grid = match earlier {
+            let mut grid = match earlier {
                 Some(at) => Grid::with_columns(block, self.recent[at].clone()),
                 None => own,
             };
@@ -42,6 +42,7 @@ impl Tables {
             if !(is_open && earlier == Some(self.recent.len() - 1)) {
                 flush(&mut rows, &mut text);
             }
+            headings::repeat_over_columns(&mut grid, rules);
             rows.extend(rows::join(&grid, rules).into_iter().map(Row::Cells));
             is_open = grid.columns.len() > 2;
             if is_open {

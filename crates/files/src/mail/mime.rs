@@ -18,7 +18,14 @@ pub fn read(reader: &mut Reader<'_>, bytes: &[u8]) -> Result<()> {
         .transpose()?;
     let bytes = decoded.as_ref().map_or(bytes, String::as_bytes);
     let message = MessageParser::default().parse(bytes).filter(|it| !it.headers().is_empty());
-    write(reader, &message.ok_or_else(|| Error::damaged("a mail", "it has no headers"))?)
+    let message = message.ok_or_else(|| Error::damaged("a mail", "it has no headers"))?;
+    // The parser reads what it can of a mail that was cut short, and does not say so.
+    if let Some(boundary) = message.content_type().and_then(|it| it.attribute("boundary"))
+        && memchr::memmem::rfind(bytes, format!("--{boundary}--").as_bytes()).is_none()
+    {
+        return Err(Error::damaged("a mail", "it ends before its last part does"));
+    }
+    write(reader, &message)
 }
 
 fn write(reader: &mut Reader<'_>, message: &Message<'_>) -> Result<()> {
@@ -33,17 +40,12 @@ fn write(reader: &mut Reader<'_>, message: &Message<'_>) -> Result<()> {
     ];
     super::write_headers(reader, &headers)?;
 
-    // Of two forms of the body, people see the HTML. The plain one often lacks its tables.
-    for part in message.html_bodies() {
-        match &part.body {
-            PartType::Html(markup) => {
-                super::write_html(reader, &checked(reader, message, part, markup)?)?
-            }
-            PartType::Text(text) => {
-                super::write_text(reader, &checked(reader, message, part, text)?)?
-            }
-            _ => {}
-        }
+    // If the body comes as both HTML and plain text, people see the HTML, and the plain text often
+    // lacks its tables.
+    let length = reader.length();
+    write_body(reader, message, message.html_bodies())?;
+    if reader.length() == length {
+        write_body(reader, message, message.text_bodies())?;
     }
 
     let is_in_body =
@@ -56,7 +58,7 @@ fn write(reader: &mut Reader<'_>, message: &Message<'_>) -> Result<()> {
     for part in attachments {
         let name = part.attachment_name().unwrap_or("(no name)");
         let states_charset = part.content_type().is_some_and(|it| it.has_attribute("charset"));
-        super::write_attachment(reader, name, |reader| match &part.body {
+        reader.write_attachment(name, |reader| match &part.body {
             PartType::Message(enclosed) => write(reader, enclosed),
             PartType::Html(markup) if states_charset => super::write_html(reader, markup),
             PartType::Text(text) if states_charset && !name.ends_with(".eml") => {
@@ -73,9 +75,56 @@ fn write(reader: &mut Reader<'_>, message: &Message<'_>) -> Result<()> {
     Ok(())
 }
 
+fn write_body<'a>(
+    reader: &mut Reader<'_>,
+    message: &Message<'_>,
+    parts: impl Iterator<Item = &'a MessagePart<'a>>,
+) -> Result<()> {
+    for part in parts {
+        match &part.body {
+            PartType::Html(markup) => {
+                super::write_html(reader, &decoded_text(reader, message, part, markup)?)?
+            }
+            PartType::Text(text) => super::write_text(
+                reader,
+                &unwrapped(part, decoded_text(reader, message, part, text)?),
+            )?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Joins the lines that the sender's program wrapped, which it may do within a word (RFC 3676).
+fn unwrapped(part: &MessagePart<'_>, text: String) -> String {
+    let has = |name, value: &str| {
+        let stated = part.content_type().and_then(|it| it.attribute(name));
+        stated.is_some_and(|it| it.eq_ignore_ascii_case(value))
+    };
+    if !has("format", "flowed") {
+        return text;
+    }
+    let mut whole = String::new();
+    // The depth of quotation of the last line, if that line was wrapped.
+    let mut wrapped_at = None;
+    for line in text.lines() {
+        let rest = line.trim_start_matches('>');
+        let (depth, rest) = (line.len() - rest.len(), rest.strip_prefix(' ').unwrap_or(rest));
+        if wrapped_at != Some(depth) {
+            whole.push_str(if whole.is_empty() { "" } else { "\n" });
+            whole.push_str(&"> ".repeat(depth));
+        } else if has("delsp", "yes") {
+            whole.pop();
+        }
+        whole.push_str(rest);
+        wrapped_at = (rest.ends_with(' ') && rest != "-- ").then_some(depth);
+    }
+    whole
+}
+
 /// A part's text. The parser replaces what is not UTF-8 in a part that states no charset, so such
 /// a part is decoded again, as a text file is.
-fn checked(
+fn decoded_text(
     reader: &Reader<'_>,
     message: &Message<'_>,
     part: &MessagePart<'_>,

@@ -6,11 +6,10 @@ mod outlook;
 pub use mime::read as read_mime;
 pub use outlook::read as read_outlook;
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::options::Method;
+use crate::error::Result;
 use crate::reader::Reader;
 use crate::text::one_line;
-use crate::{flow, limits, picture, plain};
+use crate::{flow, picture, plain};
 
 fn write_headers(reader: &mut Reader<'_>, headers: &[(&str, String)]) -> Result<()> {
     let headers = headers.iter().filter(|(_, value)| !value.trim().is_empty());
@@ -32,37 +31,4 @@ fn write_html(reader: &mut Reader<'_>, html: &str) -> Result<()> {
 fn is_decoration(bytes: &[u8], content_id: Option<&str>) -> bool {
     content_id.is_some_and(|id| !id.is_empty())
         && picture::dimensions(bytes).is_some_and(|(width, height)| width.min(height) < 600)
-}
-
-/// Writes an attachment with `read`. One that cannot be read fails the mail, since the values may
-/// be in it, unless only the text was asked for.
-fn write_attachment(
-    reader: &mut Reader<'_>,
-    name: &str,
-    read: impl FnOnce(&mut Reader<'_>) -> Result<()>,
-) -> Result<()> {
-    limits::check(
-        reader.depth + 1,
-        limits::MAIL_DEPTH,
-        "levels of attachments within attachments",
-    )?;
-    reader.start_page()?;
-    reader.write("", &format!("Attachment: {}", one_line(name)).into())?;
-    reader.depth += 1;
-    let result = read(reader);
-    reader.depth -= 1;
-    match result {
-        Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Damaged) => {
-            if reader.options.method == Some(Method::Text) {
-                return reader.write("\n\n", &"[It could not be read]".to_owned().into());
-            }
-            let advice = "To read the mail without it, use `--read text` (`Method::Text` in Rust)";
-            let message = match reader.depth {
-                0 => format!("attachment {name:?}: {error}. {advice}"),
-                _ => format!("attachment {name:?}: {error}"),
-            };
-            Err(Error::new(error.kind(), message))
-        }
-        other => other.map_err(|error| error.within(format_args!("attachment {name:?}"))),
-    }
 }

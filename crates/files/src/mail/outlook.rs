@@ -134,7 +134,7 @@ impl Store<'_> {
         }
         for (folder, name, bytes) in attachments {
             let enclosed = format!("{folder}/__substg1.0_{ATTACHED_DATA:04X}000D");
-            super::write_attachment(reader, &name, |reader| match bytes {
+            reader.write_attachment(&name, |reader| match bytes {
                 Some(bytes) => reader.read(&name, bytes),
                 None if self.file.is_stream(format!("{enclosed}/__properties_version1.0")) => {
                     self.write(reader, &enclosed)

@@ -14,7 +14,7 @@ use hayro::kurbo::{Affine, BezPath, Line, PathEl, PathSeg, Rect, Shape};
 use super::glyphs::Words;
 use super::{fields, render, ticks};
 use crate::error::{Error, Result};
-use crate::layout::Word;
+use crate::layout::{Rules, Word};
 use crate::picture;
 
 /// A raster image, as it lies on the page.
@@ -67,18 +67,21 @@ impl Canvas {
             let mut context = Context::new(transform, bounds, cache, page.xref(), settings);
             collector.clips.clear();
             interpret_page(page, &mut context, &mut collector);
-            (collector.visible.take(), std::mem::take(&mut collector.shapes))
+            (std::mem::take(&mut collector.visible), std::mem::take(&mut collector.shapes))
         };
-        let (mut words, shapes) = draw(RenderContent::PAGE);
+        let (words, shapes) = draw(RenderContent::PAGE);
         let (annotations, _) = draw(RenderContent::ANNOTATIONS);
         if let Some(error) = collector.error {
             return Err(error);
         }
+        let rules = Rules::new(&collector.canvas.rules, 0.0);
+        let [mut words, annotations, invisible] =
+            [words, annotations, collector.invisible].map(|it| it.finish(&rules));
         ticks::add(&mut words, shapes);
         fields::add(&mut words, annotations, page, transform);
         Ok(Self {
             words,
-            invisible: collector.invisible.take(),
+            invisible,
             has_lost_font: has_lost_font.load(Ordering::Relaxed),
             ..collector.canvas
         })

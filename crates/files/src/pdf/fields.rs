@@ -18,7 +18,7 @@ enum Value {
     Text(String),
 }
 
-fn annotations<'a>(page: &Page<'a>) -> impl Iterator<Item = Dict<'a>> {
+pub fn annotations<'a>(page: &Page<'a>) -> impl Iterator<Item = Dict<'a>> + use<'a> {
     let all = page.raw().get::<Array<'a>>(b"Annots").unwrap_or_default();
     let all: Vec<Dict<'a>> = all.filter_iter().collect();
     all.into_iter().filter(|it| it.get::<u32>(b"F").unwrap_or(0) & HIDDEN == 0)
@@ -110,7 +110,7 @@ fn label(options: Option<&Array<'_>>, value: &str) -> Option<String> {
 }
 
 /// Decodes a string, which is in UTF-16, UTF-8 or PDF's own variant of Latin-1.
-fn text(object: Object<'_>) -> Option<String> {
+pub fn text(object: Object<'_>) -> Option<String> {
     const FROM_128: &str = "•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\u{fffd}€";
     let bytes = match &object {
         Object::String(string) => string.as_bytes().to_vec(),

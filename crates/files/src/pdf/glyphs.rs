@@ -1,14 +1,15 @@
 //! Joins the glyphs that a page draws into words.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::f64::consts::FRAC_PI_2;
+use std::ops::RangeInclusive;
 
 use hayro::hayro_interpret::font::{Glyph, GlyphRun, PositionedGlyph};
 use hayro::hayro_interpret::hayro_cmap::{BfString, WritingMode};
 use hayro::kurbo::{Affine, Point, Rect, Shape, Vec2};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::layout::{Word, is_right_to_left};
+use crate::layout::{Rules, Word, is_right_to_left};
 
 /// What stands for a glyph whose font does not say which letter it is.
 pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
@@ -33,11 +34,20 @@ impl Letter {
         let step = next.origin - self.origin;
         ((step.dot(self.along) - self.width) / self.size, self.along.cross(step) / self.size)
     }
+
+    /// Where a rule that runs through the middle of the letter starts and ends.
+    fn crossing(&self, rules: &Rules) -> Option<RangeInclusive<f64>> {
+        let (top, bottom) = (self.origin.y - 0.45 * self.size, self.origin.y - 0.15 * self.size);
+        rules
+            .horizontal(top, bottom, self.origin.x + self.width / 2.0)
+            .filter(|_| self.along.x > 0.99)
+    }
 }
 
 #[derive(Default)]
 pub struct Words {
-    done: Vec<Word>,
+    /// The letters of each finished word, and whether a space came before it.
+    done: Vec<(Vec<Letter>, bool)>,
     /// The letters of the word that is being drawn.
     open: Vec<Letter>,
     /// Whether a space came before the open word.
@@ -98,20 +108,19 @@ impl Words {
                 run.iter_mut().for_each(|letter| letter.text.clear());
             }
         }
-        for part in letters.split(|letter| letter.text.is_empty()) {
-            let (Some(first), Some(last)) = (part.first(), part.last()) else { continue };
-            let text = part.iter().map(|letter| &*letter.text).collect();
-            let width =
-                ((last.origin - first.origin).dot(first.along) + last.width).max(0.05 * first.size);
-            let word = Word::new(text, first.origin, first.along.atan2(), width, first.size);
-            self.done.push(Word { is_apart: std::mem::take(&mut self.is_apart), ..word });
+        let mut letters = letters.into_iter();
+        while letters.len() > 0 {
+            let part: Vec<_> = letters.by_ref().take_while(|it| !it.text.is_empty()).collect();
+            if !part.is_empty() {
+                self.done.push((part, std::mem::take(&mut self.is_apart)));
+            }
         }
     }
 
-    /// The words so far. One that was drawn twice, for a shadow or an outline, comes once.
-    pub fn take(&mut self) -> Vec<Word> {
+    /// The words. One that was drawn twice, for a shadow or an outline, comes once.
+    pub fn finish(mut self, rules: &Rules) -> Vec<Word> {
         self.close();
-        let words = std::mem::take(&mut self.done);
+        let words = with_struck_text_marked(&self.done, rules);
         let mut seen = HashSet::new();
         let is_new: Vec<bool> = (words.iter())
             .map(|word| {
@@ -126,6 +135,43 @@ impl Words {
             .collect();
         words.into_iter().zip(is_new).filter_map(|(word, is_new)| is_new.then_some(word)).collect()
     }
+}
+
+/// Makes the words, and puts `~~` around the letters that a rule strikes out. Such a rule is about
+/// as long as its letters, which a border that happens to cross some text is not.
+fn with_struck_text_marked(done: &[(Vec<Letter>, bool)], rules: &Rules) -> Vec<Word> {
+    let key = |rule: &RangeInclusive<f64>| [rule.start(), rule.end()].map(|it| it.to_bits());
+    let mut covered = HashMap::new();
+    for letter in done.iter().flat_map(|(letters, _)| letters) {
+        if let Some(rule) = letter.crossing(rules) {
+            *covered.entry((key(&rule), letter.origin.y as i64)).or_insert(0.0) += letter.width;
+        }
+    }
+    let strike = |letter: &Letter| {
+        let rule = if covered.is_empty() { None } else { letter.crossing(rules) }?;
+        let id = (key(&rule), letter.origin.y as i64);
+        (*covered.get(&id)? > 0.7 * (rule.end() - rule.start())).then_some(id)
+    };
+    let (mut words, mut last_strike) = (Vec::<Word>::new(), None);
+    for (letters, is_apart) in done {
+        for (index, part) in letters.chunk_by(|a, b| strike(a) == strike(b)).enumerate() {
+            let (first, last) = (&part[0], &part[part.len() - 1]);
+            let mut text: String = part.iter().map(|letter| &*letter.text).collect();
+            let previous = std::mem::replace(&mut last_strike, strike(first));
+            if last_strike.is_some() {
+                match words.last_mut().filter(|_| previous == last_strike) {
+                    Some(before) => before.text.truncate(before.text.len() - "~~".len()),
+                    None => text.insert_str(0, "~~"),
+                }
+                text.push_str("~~");
+            }
+            let width =
+                ((last.origin - first.origin).dot(first.along) + last.width).max(0.05 * first.size);
+            let word = Word::new(text, first.origin, first.along.atan2(), width, first.size);
+            words.push(Word { is_apart: *is_apart && index == 0, ..word });
+        }
+    }
+    words
 }
 
 fn letters(run: &GlyphRun<'_, '_>, transform: Affine) -> Vec<Letter> {

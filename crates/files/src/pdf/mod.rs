@@ -1,5 +1,6 @@
 //! Reads a PDF page by page: its text, its form fields, and by OCR the pictures that may hold text.
 
+mod attachments;
 mod canvas;
 mod cost;
 mod fields;
@@ -47,7 +48,11 @@ pub fn read(reader: &mut Reader<'_>, bytes: Vec<u8>) -> Result<()> {
         reader.note(read.method, read.is_shown.then(|| view.clone()));
         reader.write_page(text, view, size(page))?;
     }
-    Ok(())
+    attachments::read(reader, &pdf)
+}
+
+fn catalog(pdf: &Pdf) -> Dict<'_> {
+    pdf.xref().get(pdf.xref().root_id()).unwrap_or_default()
 }
 
 fn load(bytes: &Arc<Vec<u8>>) -> Result<Pdf> {
@@ -59,14 +64,11 @@ fn load(bytes: &Arc<Vec<u8>>) -> Result<Pdf> {
     })
 }
 
-/// Refuses a PDF whose pages are not the document, or not all of it.
+/// Refuses a PDF that has lost pages, or whose pages are only a placeholder for a dynamic form.
 fn check_structure(pdf: &Pdf) -> Result<()> {
-    let catalog = pdf.xref().get::<Dict<'_>>(pdf.xref().root_id()).unwrap_or_default();
+    let catalog = catalog(pdf);
     if catalog.get::<bool>(b"NeedsRendering") == Some(true) {
         return Err(Error::unsupported("it is a dynamic XFA form: print it to a plain PDF"));
-    }
-    if catalog.contains_key(b"Collection") {
-        return Err(Error::unsupported("it is a PDF portfolio: save the files that are in it"));
     }
     let found = pdf.pages().len();
     limits::check(found, limits::PAGES, "pages")?;

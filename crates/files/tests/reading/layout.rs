@@ -119,3 +119,33 @@ fn text_that_overlaps_or_is_raised_stays_apart() {
     assert_eq!(page(&(at(50, 100, "2902.50") + &at(62, 100, "777"))), ["2902.50 777"]);
     assert_eq!(page("BT /F 10 Tf 50 700 Td (May 1) Tj 3 Ts /F 7 Tf (st) Tj ET"), ["May 1st"]);
 }
+
+#[test]
+fn a_heading_over_several_columns_is_repeated_in_each() {
+    let xs = [50, 200, 260, 320, 380];
+    let table = |headings: &str, subheadings, rules: &str| {
+        let body = rows(&xs, 120, 20, &[subheadings, "Rent|1.00|2.00|3.00|4.00"]);
+        page(&(rows(&[215, 385], 100, 0, &[headings]) + &body + rules))[0].clone()
+    };
+    assert_eq!(table("2023|2024", "Item|In|Out|In|Out", ""), "| | 2023 | 2023 | 2024 | 2024 |");
+
+    let (regions, repeated) = ("Item|North|South|West|All", "| | Home | Home | Home | Away |");
+    let upright = |x, top| format!("{x} 650 m {x} {top} l S ");
+    let frame = upright(190, 712) + &upright(250, 692) + &upright(310, 692) + &upright(370, 712);
+    assert_eq!(table("Home|Away", regions, &frame), repeated);
+    assert_eq!(table("Home|Away", regions, "195 695 m 360 695 l S"), repeated);
+    // With no rules, this could be the first line of two wrapped headings.
+    assert_eq!(table("Home|Away", regions, ""), "| | Home | | | Away |");
+}
+
+#[test]
+fn justified_columns_stay_apart_though_the_gutter_is_as_narrow_as_their_spaces() {
+    let line = |index: u32| {
+        let words = if index % 2 == 0 { "aaaaa|bbbbb|ddddd" } else { "aaa|bbbbbbbbb|ddd" };
+        let starts = if index % 2 == 0 { [0, 36, 72] } else { [0, 25, 83] };
+        rows(&starts.map(|it| 50 + it), 100 + 12 * index, 0, &[words])
+            + &rows(&starts.map(|it| 160 + it), 100 + 12 * index, 0, &[&words.replace('a', "e")])
+    };
+    let text = page(&(0..8).map(line).collect::<String>());
+    assert_eq!(text.iter().map(|line| &line[..1]).collect::<String>(), "aaaaaaaaeeeeeeee");
+}

@@ -82,3 +82,18 @@ fn an_outlook_mail_is_read_as_any_other() {
     ];
     assert_eq!(lines(&text("", file.into_inner().into_inner()))[..6], expected);
 }
+
+#[test]
+fn the_plain_body_is_read_if_the_html_is_empty_and_its_wrapped_lines_are_joined() {
+    let mail = "Subject: Hi\nContent-Type: multipart/alternative; boundary=b\n\n--b\n\
+        Content-Type: text/plain; format=flowed; delsp=yes\n\nGB29 \nNWBK\n> old  \n> text\n--b\n\
+        Content-Type: text/html\n\n<body></body>\n--b--\n";
+    assert_eq!(lines(&text("a.eml", mail)), ["Subject: Hi", "GB29NWBK", "> old text"]);
+}
+
+#[test]
+fn a_mail_that_was_cut_short_is_refused() {
+    let mail = with_part("Content-Type: text/csv", "a,1\nb,2");
+    let error = read("a.eml", &mail[..mail.find("b,2").unwrap()]).unwrap_err();
+    assert!(error.to_string().contains("it ends before"), "{error}");
+}

@@ -5,6 +5,7 @@ mod formats;
 mod layout;
 mod limits;
 mod mail;
+mod numbering;
 mod office;
 mod pdf;
 mod scans;

@@ -109,3 +109,37 @@ fn a_file_that_lost_pages_is_refused() {
     let error = read("", &whole[..whole.find("7 0 obj").unwrap()]).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Damaged, "{error}");
 }
+
+#[test]
+fn struck_text_is_marked_but_not_text_that_is_underlined_or_crossed_by_a_border() {
+    let content = at(50, 100, "5,0007,500")
+        + "50 703 m 75 703 l S "
+        + &at(50, 120, "old price")
+        + "50 683 m 89 683 l S "
+        + &at(50, 140, "Total")
+        + "50 659 m 72 659 l S "
+        + &at(50, 160, "Note")
+        + "20 643 m 500 643 l S ";
+    assert_eq!(page(&content), ["~~5,000~~7,500", "~~old price~~", "Total", "Note"]);
+}
+
+#[test]
+fn attached_files_follow_the_pages() {
+    let with = |name: &str, keys: &str, content: &str| {
+        let file = format!("<< /F ({name}) /EF << /F 4 0 R >> {keys} >>");
+        let pinned = format!("/Annots [<< /Subtype /FileAttachment /FS {file} >>]");
+        let list = format!("/Names << /EmbeddedFiles << /Kids [<< /Names [(a) {file}] >>] >> >>");
+        let make = |keys| pdf_with(keys, &[&stream("", content)], &[&at(50, 100, "Bill")]);
+        let listed = |pdf: String| pdf.replace("/Catalog", &format!("/Catalog {list}"));
+        [make(&pinned), listed(make("")), listed(make(&pinned))].map(|pdf| read("", pdf))
+    };
+    for file in with("hours.csv", "", "May,12") {
+        assert_eq!(file.unwrap().text(), "Bill\n\u{c}Attachment: hours.csv\n\nMay,12");
+    }
+    for file in with("bill.xml", "/AFRelationship /Alternative", "<Bill/>") {
+        assert!(file.unwrap().text().ends_with("which is not read]"));
+    }
+    for file in with("terms.rtf", "", "{\\rtf1 5}") {
+        assert!(file.unwrap_err().to_string().contains("terms.rtf"));
+    }
+}

@@ -96,6 +96,29 @@ pub fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
+/// A Word file with the given body, list definitions and styles.
+pub fn word(body: &str, numbering: &str, styles: &str) -> Vec<u8> {
+    const BASE: &str = "http://schemas.openxmlformats.org";
+    let part = |root: &str, xml: &str| {
+        format!(
+            "<w:{root} xmlns:w='{BASE}/wordprocessingml/2006/main' \
+            xmlns:m='{BASE}/officeDocument/2006/math'>{xml}</w:{root}>"
+        )
+    };
+    let links = format!(
+        "<Relationships xmlns='{BASE}/package/2006/relationships'><Relationship Id='a' \
+        Type='{BASE}/officeDocument/2006/relationships/officeDocument' \
+        Target='word/document.xml'/></Relationships>"
+    );
+    zip(&[
+        ("[Content_Types].xml", &format!("<Types xmlns='{BASE}/package/2006/content-types'/>")),
+        ("_rels/.rels", &links),
+        ("word/document.xml", &part("document", &format!("<w:body>{body}</w:body>"))),
+        ("word/numbering.xml", &part("numbering", numbering)),
+        ("word/styles.xml", &part("styles", styles)),
+    ])
+}
+
 /// An OpenDocument file whose body is `body`.
 pub fn open_document(body: &str) -> Vec<u8> {
     let content = format!("<document-content><body>{body}</body></document-content>");
