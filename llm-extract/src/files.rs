@@ -46,7 +46,7 @@ impl Document {
         read(path, options).map_err(|cause| Failure::from(&cause).reworded(name))
     }
 
-    /// The document of a file that was read already, such as an upload.
+    /// Makes a document from a file that was read already, such as an upload.
     pub fn from_file(id: impl ToString, file: File) -> Result<Self, Failure> {
         document(id, file).map_err(|cause| Failure::from(&cause))
     }
@@ -68,7 +68,8 @@ fn document(id: impl ToString, file: File) -> Result<Document, Unreadable> {
     Ok(document)
 }
 
-/// Draws the pictures. If they are too many for a request, only those with no text are kept.
+/// Draws the pictures for the model. If there are too many for one request, only those that OCR did
+/// not read are kept.
 fn pictures(file: &File) -> Result<Pictures, Unreadable> {
     // If the file has no text at all, as a photo may not, its pictures are all that there is.
     let has_text = !file.text().trim().is_empty();
@@ -128,7 +129,7 @@ impl crate::batch::Documents<'static> {
                     document
                 })
             });
-            // The batch has ended if nothing receives.
+            // Sending fails once the batch has ended, which stops this thread.
             documents.all(|document| sender.blocking_send(document).is_ok())
         });
         Self::from_stream(futures_util::stream::poll_fn(move |it| receiver.poll_recv(it)))

@@ -20,8 +20,8 @@ pub enum Format {
     Text,
 }
 
-/// Extensions that promise a binary format. Text under such a name is a failed download, or the
-/// like, and not the document.
+/// The extensions of binary formats. A text file with such a name is usually an error page from a
+/// failed download, so it is refused.
 const BINARY: [&str; 16] = [
     "pdf", "png", "jpg", "jpeg", "gif", "webp", "tif", "tiff", "bmp", "docx", "xlsx", "pptx",
     "odt", "ods", "odp", "msg",

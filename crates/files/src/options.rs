@@ -56,8 +56,8 @@ impl Options {
         Self::default()
     }
 
-    /// Reads every page in one way. [`Method::Text`] leaves out pictures, and the attachments of a
-    /// mail that cannot be read. The other two ignore the text that a PDF holds.
+    /// Reads every page in one way. [`Method::Text`] leaves out pictures, and attachments that
+    /// cannot be read. The other two ignore the text that a PDF holds.
     pub fn method(mut self, method: Method) -> Self {
         self.method = Some(method);
         self

@@ -11,7 +11,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rg
 use crate::error::{Error, Result};
 use crate::{limits, pdf};
 
-/// The most that every provider takes in one image.
+/// The largest image, in bytes, that every provider takes.
 const ENCODED_BYTES: usize = 3_500_000;
 
 /// A PNG or JPEG file of at most 3.5 MB.

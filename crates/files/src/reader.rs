@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
 
     /// Records how a part of the page was read. The page reports the least reliable method that was
     /// used on it.
-    pub fn note(&mut self, method: Method, picture: Option<Picture>) {
+    pub fn record_method(&mut self, method: Method, picture: Option<Picture>) {
         self.page.method = self.page.method.max(method);
         self.page.pictures.extend(picture);
     }

@@ -19,7 +19,7 @@ use crate::protocol::Part;
 #[must_use]
 pub struct Document(pub(crate) Contents);
 
-/// All of a document. A batch writes it to disk while the document waits for a job.
+/// A document's fields. A batch writes it to disk while the document waits for a job.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Contents {
     pub id: String,
@@ -81,7 +81,7 @@ impl<I: ToString, S: Into<String>> From<(I, S)> for Document {
     }
 }
 
-// The rest is the user's data.
+// The text and the attachments are the user's data, so they are left out.
 impl fmt::Debug for Document {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Document").field("id", &self.0.id).finish_non_exhaustive()

@@ -16,16 +16,16 @@ pub(crate) const SIGHT_ADVICE: &str = "install Tesseract with the document's lan
 pub(crate) struct Pictures {
     /// At most as many as one request takes.
     pub images: Vec<Part>,
-    /// The first page that has no text for what it shows, from 1.
+    /// The number, from 1, of the first page with a picture that OCR did not read.
     pub unread_page: Option<usize>,
-    /// The length of the document's text, without the white space at its ends.
+    /// The length of the document's trimmed text. A shorter text is only a chunk of it.
     pub text_length: usize,
 }
 
 impl Pictures {
     /// Takes the images that go to a model beside `text`, or why that model cannot read the document.
     ///
-    /// A part of a long text gets none, since the model would also extract the rest of each page.
+    /// A chunk of a long text gets none, since the model would also extract the rest of each page.
     pub fn take_for(&mut self, model: &ModelInfo, text: &str) -> Result<Vec<Part>, String> {
         let images = std::mem::take(&mut self.images);
         match (self.unread_page, model.sees_images) {

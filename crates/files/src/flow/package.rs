@@ -56,11 +56,11 @@ impl<'a> Package<'a> {
     pub fn with_parts(mut self, parts: &[(String, String)]) -> Result<Vec<u8>> {
         let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
         let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-        for (index, name) in self.names().into_iter().enumerate() {
+        for name in self.names() {
             if let Some((_, xml)) = parts.iter().find(|(changed, _)| *changed == name) {
                 copy.start_file(name, stored).map_err(damaged)?;
                 copy.write_all(xml.as_bytes())?;
-            } else {
+            } else if let Some(index) = self.zip.index_for_name(&name) {
                 let part = self.zip.by_index_raw(index).map_err(damaged)?;
                 copy.raw_copy_file(part).map_err(damaged)?;
             }

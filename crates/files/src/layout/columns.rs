@@ -32,7 +32,7 @@ impl<'a> Grid<'a> {
         let grid = Self::with_columns(lines, outline(lines));
         let joins = grid.bridged();
         let grid = grid.joining(&joins);
-        let joins = grid.parted_from_headings(rules);
+        let joins = grid.split_from_headings(rules);
         grid.joining(&joins)
     }
 
@@ -45,7 +45,7 @@ impl<'a> Grid<'a> {
         Self { columns, lines, cells }
     }
 
-    /// Whether this is more of a table with the given columns, some of which may be empty here.
+    /// Whether this continues a table with the `earlier` columns, some of which may be empty here.
     pub fn fits(&self, earlier: &[Extent]) -> bool {
         let places: Vec<_> = self.columns.iter().map(|column| under(earlier, *column)).collect();
         let is_aligned = |(own, place): (&Extent, &Range<usize>)| {
@@ -77,7 +77,8 @@ impl<'a> Grid<'a> {
         Self::with_columns(self.lines, columns)
     }
 
-    /// Two columns are one if a cell of the body reaches into both, and no line has a cell in each.
+    /// The columns to merge because a cell below the headings reaches into both, and no line has a
+    /// cell in each.
     fn bridged(&self) -> Vec<bool> {
         let mut joins = vec![false; self.columns.len()];
         let mut has_numbers = joins.clone();
@@ -103,9 +104,9 @@ impl<'a> Grid<'a> {
         joins
     }
 
-    /// A heading that is aligned in another way than its values may not overlap them, and so it has
-    /// a column of its own. This finds the values that go with it.
-    fn parted_from_headings(&self, rules: &Rules) -> Vec<bool> {
+    /// A left-aligned heading over right-aligned values may not overlap them, and then seems to have a
+    /// column of its own. This finds such pairs of columns, so that they can be merged.
+    fn split_from_headings(&self, rules: &Rules) -> Vec<bool> {
         let mut members = vec![Vec::new(); self.columns.len()];
         for (line, cells) in self.cells.iter().enumerate() {
             cells.iter().for_each(|(column, cell)| members[*column].push((line, cell)));
@@ -156,7 +157,7 @@ pub fn is_amount(cell: &Cell) -> bool {
         && !cell.words[0].text.starts_with(char::is_alphabetic)
 }
 
-/// `None` if the cells are too alike in width to tell.
+/// Whether the cells are right-aligned. `None` if they are too alike in width to tell.
 fn is_flush_right(cells: &[(usize, &Cell)]) -> Option<bool> {
     let spread = |edge: fn(Extent) -> f64| {
         let edges = cells.iter().map(|(_, cell)| edge(cell.extent));

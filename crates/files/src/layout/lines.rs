@@ -9,7 +9,7 @@ const CELL_GAP: f64 = 0.65;
 /// A gap narrower than this lies within a word.
 const LETTER_GAP: f64 = 0.13;
 
-/// The lines, from top to bottom. `headings` are cells already, and stay as they are.
+/// The lines, from top to bottom. `headings` are the vertical headings, which are already cells.
 pub fn build(words: Vec<Word>, headings: Vec<Cell>, rules: &Rules) -> Vec<Line> {
     let cells = cells(with_raised_text_attached(words), rules);
     let mut cells: Vec<_> = cells.into_iter().map(|cell| (cell, false)).collect();
@@ -136,7 +136,7 @@ fn is_ruled_off(a: &Word, b: &Word, rules: &Rules) -> bool {
         && rules.has_vertical(a.right() - slack, b.left() + slack, a.origin.y - 0.35 * a.size)
 }
 
-/// Adds a word to a cell, or to the cell's last word if it is the rest of that.
+/// Adds a word to a cell. If it touches the cell's last word, the two become one word.
 fn add(cell: &mut Cell, word: Word) {
     let is_rest = |last: &&mut Word| {
         let are_two_numbers = last.text.ends_with(char::is_numeric)

@@ -1,7 +1,7 @@
 //! Finds prose that is set in columns, so that each column is read to its end.
 //!
-//! A table's columns are also parted by a gutter, but its rows must stay whole. What tells them
-//! apart is that prose fills its column, and that its sentences run on from line to line.
+//! A table also has gutters between its columns, but its rows must stay whole. Prose is recognised
+//! by lines that fill their column, and by sentences that continue from one line to the next.
 
 use super::rules::Rules;
 use super::word::{Cell, Line};
@@ -37,16 +37,18 @@ fn cut(mut lines: Vec<Line>, rules: &Rules, cuts_left: usize, regions: &mut Vec<
     }
 }
 
+/// The cells to the left of the gutter, and those to its right.
 fn sides(line: &Line, gutter: f64) -> (&[Cell], &[Cell]) {
     line.cells.split_at(line.cells.partition_point(|cell| cell.extent.left < gutter))
 }
 
+/// Whether the cell is long enough to be a line of prose.
 fn is_wordy(cell: &Cell) -> bool {
     (cell.words.len() >= 3 || !cell.words[0].text.is_ascii())
         && cell.extent.width() > 7.0 * cell.size
 }
 
-/// The places just left of where several wordy cells start, from left to right.
+/// The `x` of each possible gutter, from left to right: just left of where several wordy cells start.
 fn gutters(lines: &[Line]) -> Vec<f64> {
     let wordy = lines.iter().flat_map(|line| &line.cells).filter(|cell| is_wordy(cell));
     let mut starts: Vec<(f64, f64)> = wordy.map(|cell| (cell.extent.left, cell.size)).collect();
@@ -57,7 +59,7 @@ fn gutters(lines: &[Line]) -> Vec<f64> {
     places.take(60).collect()
 }
 
-/// The runs of lines that leave the gutter free.
+/// The runs of consecutive lines in which no text crosses the gutter.
 fn runs(lines: &[Line], gutter: f64, rules: &Rules) -> Vec<std::ops::Range<usize>> {
     let is_free = |line: &Line| sides(line, gutter).0.iter().all(|it| it.extent.right < gutter);
     let is_joined = |above: &Line, line: &Line| {
@@ -159,7 +161,7 @@ fn is_two_columns(lines: &[Line], gutter: f64) -> bool {
     if together >= 2 && together * 4 >= starts.len().min(others.len()) * 3 {
         return false;
     }
-    // Prose beside something else, such as a table or a side bar, keeps to baselines of its own.
+    // Prose beside something else, such as a table or a side bar, shares few baselines with it.
     let is_independent = shared * 2 < left.cells.len().min(right.cells.len());
     (left.is_prose(2) && right.is_prose(1))
         || left.run_ons().min(right.run_ons()) >= 5

@@ -9,7 +9,7 @@ use super::columns::Grid;
 use super::rules::Rules;
 use crate::text::Text;
 
-/// The most that the lines of one cell are apart, in ems.
+/// The greatest distance between the lines of one cell, in ems.
 const LINE_PITCH: f64 = 1.55;
 
 pub fn join(grid: &Grid<'_>, rules: &Rules) -> Vec<Vec<Text>> {
@@ -95,7 +95,8 @@ fn has_spanning_cell(grid: &Grid<'_>, band: Range<usize>) -> bool {
     cells.any(|(_, cell)| grid.columns.iter().filter(|it| it.overlaps(cell.extent)).count() > 1)
 }
 
-/// Whether the line `at` is more of `row`: it is interleaved with it, or goes on in mid-sentence.
+/// Whether the line `at` belongs to `row`: it lies between that row's lines, as a vertically centred
+/// cell does, or it continues a sentence.
 fn continues(grid: &Grid<'_>, row: Range<usize>, at: usize) -> bool {
     let (line, above) = (&grid.lines[at], &grid.cells[row.clone()]);
     let is_filled = |column: usize| above.iter().flatten().any(|(other, _)| *other == column);

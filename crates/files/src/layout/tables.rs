@@ -7,7 +7,7 @@ use super::{headings, rows};
 use crate::table::{self, Row};
 use crate::text::Text;
 
-/// A pitch above this, in ems, is written as a blank line.
+/// Lines that are further apart than this, in ems, get a blank line between them.
 const PARAGRAPH_PITCH: f64 = 1.9;
 
 #[derive(Default)]
@@ -64,7 +64,7 @@ fn flush(rows: &mut Vec<Row>, text: &mut Text) {
     }
 }
 
-/// How many of the first lines belong together: those of a table, or else only the first.
+/// The number of lines in the table that `lines` starts with, or 1 if it does not start with one.
 fn block_length(lines: &[Line]) -> usize {
     let Some(first) = lines.iter().take(3).position(|line| line.cells.len() > 1) else {
         return 1;

@@ -58,7 +58,7 @@ pub fn is_right_to_left(c: char) -> bool {
         && !c.is_numeric()
 }
 
-/// A stretch along a line.
+/// A horizontal range.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
     pub left: f64,
@@ -120,14 +120,14 @@ impl Cell {
         let mut words: Vec<&Word> = self.words.iter().collect();
         let is_reversed = |word: &Word| word.text.contains(is_right_to_left);
         if words.iter().any(|word| is_reversed(word)) {
-            reverse_but_for(&mut words, |word| !is_reversed(word) && !word.is_number());
+            reverse_except(&mut words, |word| !is_reversed(word) && !word.is_number());
         }
         let mut text = Text::default();
         for word in words {
             text.push(if text.is_empty() { "" } else { " " });
             if is_reversed(word) {
                 let mut letters: Vec<char> = word.text.chars().collect();
-                reverse_but_for(&mut letters, |&c| c.is_alphanumeric() && !is_right_to_left(c));
+                reverse_except(&mut letters, |&c| c.is_alphanumeric() && !is_right_to_left(c));
                 text.push_word(&String::from_iter(letters), word.bounds);
             } else {
                 text.push_word(&word.text, word.bounds);
@@ -138,7 +138,7 @@ impl Cell {
 }
 
 /// Reverses the items, except within each run of those that read from left to right.
-fn reverse_but_for<T>(items: &mut [T], is_left_to_right: impl Fn(&T) -> bool) {
+fn reverse_except<T>(items: &mut [T], is_left_to_right: impl Fn(&T) -> bool) {
     items.reverse();
     items.chunk_by_mut(|a, b| is_left_to_right(a) && is_left_to_right(b)).for_each(<[T]>::reverse);
 }

@@ -49,7 +49,7 @@ struct Collector {
     visible: Words,
     invisible: Words,
     shapes: Vec<ticks::Shape>,
-    /// The bounds of each clip, within those of the clips before it.
+    /// The stack of clipping rectangles. Each is already intersected with those before it.
     clips: Vec<Rect>,
     error: Option<Error>,
 }

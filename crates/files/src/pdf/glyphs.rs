@@ -13,7 +13,7 @@ use crate::layout::{Rules, Word, is_right_to_left};
 
 /// What stands for a glyph whose font does not say which letter it is.
 pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
-/// A glyph's own units in an em.
+/// The number of font units in an em.
 const UNITS: f64 = 1000.0;
 /// A gap wider than this, in ems, is a space.
 const SPACE: f64 = 0.15;
@@ -243,7 +243,7 @@ fn text(glyph: &Glyph<'_>) -> String {
             _ => plain.push(letter),
         }
     }
-    // A word holds its letters from left to right, and so must a ligature.
+    // Letters are kept in their order on the page, so a right-to-left ligature is reversed.
     if plain.contains(is_right_to_left) { plain.chars().rev().collect() } else { plain }
 }
 

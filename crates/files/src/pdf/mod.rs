@@ -45,7 +45,7 @@ pub fn read(reader: &mut Reader<'_>, bytes: Vec<u8>) -> Result<()> {
             text.append("\n\n", &format!("Comment: {comment}").into());
         }
         let view = Picture::PdfPage { pdf: bytes.clone(), index };
-        reader.note(read.method, read.is_shown.then(|| view.clone()));
+        reader.record_method(read.method, read.is_shown.then(|| view.clone()));
         reader.write_page(text, view, size(page))?;
     }
     attachments::read(reader, &pdf)

@@ -31,7 +31,8 @@ struct Regions {
     role: Role,
     /// Pixels per point.
     scale: f64,
-    /// The images and their places, if the regions are only those.
+    /// Identifies the images and their places, so that their words can be reused on a later page.
+    /// `None` if a region is not an image.
     key: Option<Vec<(u128, [i64; 4])>>,
 }
 
@@ -78,7 +79,7 @@ impl<'a> Ocr<'a> {
         Ok(read)
     }
 
-    /// What OCR reads in the regions, less the words that the page has as text.
+    /// What OCR reads in the regions, without the words that the page already has as text.
     fn recognise(&self, page: &Page<'_>, regions: &Regions, own: &[Word]) -> Result<Outcome> {
         let whole = regions.bounds.iter().fold(regions.bounds[0], |all, it| all.union(*it));
         let whole = whole.inflate(6.0, 6.0).intersect(super::size(page).to_rect());
@@ -130,7 +131,7 @@ fn is_legible(word: &Word) -> bool {
     !word.text.contains(UNKNOWN)
 }
 
-/// Whether too little of the page's text can be had from its fonts.
+/// Whether so many of the page's letters are unknown that all of it needs OCR.
 fn is_illegible(canvas: &Canvas) -> bool {
     let letters = canvas.words.iter().flat_map(|word| word.text.chars());
     let (unknown, all) =

@@ -70,7 +70,7 @@ pub fn add(words: &mut Vec<Word>, shapes: Vec<Shape>) {
     }
 }
 
-/// The word for a box. It reaches to the nearest label, so that the two form one cell.
+/// `[x]` or `[ ]` for a box. It is widened towards the nearest label, so that the two form one cell.
 pub fn word(is_on: bool, bounds: Rect, page: &[Word]) -> Word {
     let (mut origin, mut right, mut size) =
         (Point::new(bounds.x0, bounds.y1), bounds.x1, bounds.height());

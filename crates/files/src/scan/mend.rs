@@ -1,4 +1,4 @@
-//! Mends the faults that Tesseract is known for, by looking at the pixels of each word again.
+//! Corrects Tesseract's common mistakes, by looking at the pixels of each word again.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::layout::Word;
 
 /// Replaces words of the first reading with those of the second, where Tesseract was more confident
 /// of the second.
-pub fn take_surer(first: &mut Vec<(Word, f64)>, mut second: Vec<(Word, f64)>) {
+pub fn take_more_confident(first: &mut Vec<(Word, f64)>, mut second: Vec<(Word, f64)>) {
     let overlap = |a: &Word, b: &Word| {
         a.bounds.intersect(b.bounds).area() > 0.25 * a.bounds.area().min(b.bounds.area())
     };
@@ -22,7 +22,7 @@ pub fn take_surer(first: &mut Vec<(Word, f64)>, mut second: Vec<(Word, f64)>) {
     first.extend(second);
 }
 
-/// Mends the words of an upright picture.
+/// Removes stray marks from the words of an upright picture, and marks raised footnote numbers.
 pub fn words(words: &mut Vec<(Word, f64)>, image: &GrayImage, rules: &[Line]) {
     let (_, ink) = clean::shades(image);
     words.retain_mut(|(word, _)| {

@@ -23,7 +23,7 @@ const CONFIDENT: f64 = 80.0;
 /// The mean confidence below which a picture's words are mostly noise.
 const LEGIBLE: f64 = 60.0;
 
-/// What a picture is to its document, which decides how hard it is searched for text.
+/// A picture's role in its document, which decides how much effort OCR spends on it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     /// It is the page.
@@ -60,7 +60,7 @@ pub fn read(reader: &mut Reader<'_>, bytes: Vec<u8>) -> Result<()> {
         let outcome =
             recognise(|| Ok(image), Role::Page, Affine::IDENTITY, |_| true, reader.options)?;
         let view = Picture::Frame { file: file.clone(), directory };
-        reader.note(outcome.method, outcome.is_shown.then(|| view.clone()));
+        reader.record_method(outcome.method, outcome.is_shown.then(|| view.clone()));
         reader.write_page(layout.page(outcome.marks), view, size)?;
     }
     Ok(())
@@ -90,7 +90,7 @@ pub fn read_embedded(reader: &mut Reader<'_>, bytes: Vec<u8>) -> Result<()> {
     };
     let outcome = recognise(|| Ok(image), role, Affine::IDENTITY, |_| true, reader.options)?;
     let picture = Picture::Frame { file: Arc::new(bytes), directory: None };
-    reader.note(outcome.method, outcome.is_shown.then_some(picture));
+    reader.record_method(outcome.method, outcome.is_shown.then_some(picture));
     // The word boxes are dropped, since this format has no fixed page to place them on.
     reader.write("\n\n", &Layout::default().page(outcome.marks).string.into())
 }
@@ -147,7 +147,7 @@ pub fn recognise(
 }
 
 /// Reads the picture as rows of text, which suits tables. If that goes badly, the picture is turned
-/// upright, and then left to Tesseract's own search for columns. `None` without Tesseract.
+/// upright, and then left to Tesseract's own search for columns. `None` if Tesseract is missing.
 fn best_reading(image: GrayImage, role: Role, options: &Options) -> Result<Option<Recognised>> {
     let attempt = |quarter_turns: u32, segmentation| -> Result<Option<Recognised>> {
         let (mut upright, to_image) = clean::upright(&image, quarter_turns);
@@ -160,7 +160,7 @@ fn best_reading(image: GrayImage, role: Role, options: &Options) -> Result<Optio
         let unsure = found.words.iter().filter(|(word, it)| word.text.len() > 2 && *it < 50.0);
         if is_rows && role != Role::Logo && found.confidence() > LEGIBLE && unsure.count() >= 3 {
             let others = tesseract::words(&upright, Segmentation::Scattered, options)?;
-            mend::take_surer(&mut found.words, others.unwrap_or_default());
+            mend::take_more_confident(&mut found.words, others.unwrap_or_default());
         }
         mend::words(&mut found.words, &upright, &found.rules);
         found.transform(to_image);

@@ -23,7 +23,7 @@ pub struct Recognised {
 
 #[derive(Clone, Copy)]
 pub enum Segmentation {
-    /// Rows that run across the whole picture. No lone digit in a table is passed over.
+    /// Rows that run across the whole picture. This finds even a lone digit in a table.
     Rows,
     /// Words wherever they are, which suits lines that do not run level across the picture.
     Scattered,
