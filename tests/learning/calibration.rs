@@ -1,7 +1,8 @@
 //! Calibrating, and extracting with a calibration.
 
 use llm_extract::{
-    Calibration, Extracted, Extractor, Finish, Labelled, LlmOutput, ModelError, ModelErrorKind, OnChange, Reply, providers,
+    Calibration, Extracted, Extractor, Finish, Labelled, LlmOutput, ModelError, ModelErrorKind,
+    OnChange, Reply, providers,
 };
 use serde_json::json;
 

@@ -94,9 +94,7 @@ impl<T: LlmOutput> Calibrate<'_, T> {
         let batch = batch.only(lessons.sample_ids());
         let (tally, mut answers) = (batch.tally(), Vec::new());
         let mut results = match &journal {
-            Some(path) => {
-                batch.resume(path).map_err(|error| refusal(error.to_string()))?
-            }
+            Some(path) => batch.resume(path).map_err(|error| refusal(error.to_string()))?,
             None => Feed::new(batch.stream().map(Ok)),
         };
         // The remaining documents are still run, so that their results are in the journal next

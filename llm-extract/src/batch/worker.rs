@@ -71,7 +71,15 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
         let described = options.described();
         let schema = described.schema(Dialect::JsonSchema).map(|schema| schema.to_string());
         let digests = [described.fingerprint(), schema.unwrap_or_default()].map(|it| sha256(&it));
-        Self { options, configure, on_change, keeps_failures: false, work: None, journal: None, digests }
+        Self {
+            options,
+            configure,
+            on_change,
+            keeps_failures: false,
+            work: None,
+            journal: None,
+            digests,
+        }
     }
 
     pub async fn work(self: Arc<Self>, document: Document) -> Landed<T> {
@@ -200,7 +208,8 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
         replies: &mut DocumentReplies<'_>,
     ) -> Result<(), Stop> {
         let (basis, settings) = (self.basis(options), options.settings());
-        let Settings { max_output_tokens, temperature, reasoning_effort, seed, mode, .. } = settings;
+        let Settings { max_output_tokens, temperature, reasoning_effort, seed, mode, .. } =
+            settings;
         let sampling = json!((max_output_tokens, temperature, reasoning_effort, seed, mode));
         let sampling = sampling.to_string();
         if let Some(earlier) = replies.earlier_posting(subject.digest)? {

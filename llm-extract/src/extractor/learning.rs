@@ -188,7 +188,11 @@ impl<T: LlmOutput> Options<'_, T> {
             && let Some(lessons) = self.lessons()?
         {
             let unlabelled = lessons.unlabelled_paths(&self.described().graph, &extracted.tree);
-            extracted.doubts.extend(calibrated.doubts(&extracted.confidence, threshold, &unlabelled));
+            extracted.doubts.extend(calibrated.doubts(
+                &extracted.confidence,
+                threshold,
+                &unlabelled,
+            ));
         }
         if extracted.doubts.len() != count {
             extracted.ledger.count_doubts(extracted.doubts.len());

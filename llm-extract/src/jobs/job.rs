@@ -64,7 +64,16 @@ impl Job {
         let mut booking = Booking::new(ceilings);
         booking.add(record.most);
         let path = folder.join(&name).with_extension("jsonl");
-        Self { name, path, record, booking, errors: 0, last_error: None, done: None, absent_since: None }
+        Self {
+            name,
+            path,
+            record,
+            booking,
+            errors: 0,
+            last_error: None,
+            done: None,
+            absent_since: None,
+        }
     }
 
     /// The version of the work folder that it was written in.

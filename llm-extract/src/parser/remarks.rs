@@ -10,7 +10,7 @@ use super::harmless::Harmless;
 use super::{aside, noise, rival};
 use crate::grounding::{Evidence, Sought, SoughtKind, Source};
 use crate::json::{
-    Doc, Kind, Tag, Tree, from_next_word, is_courtesy, says_shortened, starts_with_ellipsis,
+    Doc, Kind, Tag, from_next_word, is_courtesy, says_shortened, starts_with_ellipsis,
 };
 use crate::read::{Chosen, Leaf};
 use crate::report::{Doubt, DoubtKind, Path, Repair, RepairKind};

@@ -141,8 +141,8 @@ fn a_heading_over_several_columns_is_repeated_in_each() {
 #[test]
 fn justified_columns_stay_apart_though_the_gutter_is_as_narrow_as_their_spaces() {
     let line = |index: u32| {
-        let words = if index % 2 == 0 { "aaaaa|bbbbb|ddddd" } else { "aaa|bbbbbbbbb|ddd" };
-        let starts = if index % 2 == 0 { [0, 36, 72] } else { [0, 25, 83] };
+        let words = if index.is_multiple_of(2) { "aaaaa|bbbbb|ddddd" } else { "aaa|bbbbbbbbb|ddd" };
+        let starts = if index.is_multiple_of(2) { [0, 36, 72] } else { [0, 25, 83] };
         rows(&starts.map(|it| 50 + it), 100 + 12 * index, 0, &[words])
             + &rows(&starts.map(|it| 160 + it), 100 + 12 * index, 0, &[&words.replace('a', "e")])
     };

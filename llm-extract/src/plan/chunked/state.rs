@@ -299,8 +299,8 @@ fn likely_notes(text: &Text, item: &Item, notes: &[usize], is_first: bool) -> Ve
     let is_near = |unit: &usize| text.bytes(&(*unit..own)).len() <= NOTE_BYTES;
     let skips_prose = is_first || !notes.iter().all(is_near);
     let near = notes.iter().copied().filter(is_near);
-    near.filter(|&unit| !text.are_alike(unit, own) && !(skips_prose && text.is_sentence(unit)))
-        .collect()
+    let is_left_out = |unit| text.are_alike(unit, own) || (skips_prose && text.is_sentence(unit));
+    near.filter(|&unit| !is_left_out(unit)).collect()
 }
 
 /// Whether the call's document or its context has the start of `bytes`.
