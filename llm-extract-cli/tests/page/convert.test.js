@@ -34,6 +34,8 @@ test("an amount is read only if it has one reading", () => {
     ["2 55.90", undefined],
     ["1.2.3", undefined],
     ["3 million", undefined],
+    ["3 MIO", undefined],
+    ["18446744073709551616", undefined],
     ["0.12345678901234567", undefined],
   ]);
 });

@@ -53,7 +53,10 @@ function isNumeric(shape) {
  */
 function fromDigits(digits) {
   const significant = digits.replace(/\D/g, "").replace(/^0+|0+$/g, "");
-  if (/^-?[1-9]\d{0,17}$/.test(digits)) return { value: /** @type {Json} */ (parseJson(digits)) };
+  const whole = /^-?[1-9]\d*$/.test(digits) ? BigInt(digits) : undefined;
+  if (whole !== undefined && whole >= -(2n ** 63n) && whole < 2n ** 64n) {
+    return { value: /** @type {Json} */ (parseJson(digits)) };
+  }
   if (significant.length > 15) return { refusal: "It has more digits than a number can hold." };
   return { value: Number(digits) };
 }
@@ -64,14 +67,16 @@ function fromDigits(digits) {
  * @returns {Converted}
  */
 function fromWrittenNumber(text) {
-  const parts = /^([-−]?)[\p{L}\p{Sc} :]*([-−]?)(\d(?:[\d.,'’ ]*\d)?)(?: ?[\p{Sc}%]| [A-Z]{3})?$/u;
-  const [, before = "", after = "", written = ""] = parts.exec(text) ?? [];
+  const parts = /^([-−]?)[\p{L}\p{Sc} :]*([-−]?)(\d(?:[\d.,'’ ]*\d)?)(?: ?[\p{Sc}%]| ([A-Z]{3}))?$/u;
+  const [, before = "", after = "", written = "", code = ""] = parts.exec(text) ?? [];
+  // Three capitals may also scale the amount, as `MIO` does.
+  const hasUnknownUnit = code !== "" && !Intl.supportedValuesOf("currency").includes(code);
   if (/^[1-9]\d{0,2}[.,]\d{3}$/.test(written)) {
     return { refusal: `${written} has two readings. Type the number that is meant.` };
   }
   const grouped = /^(\d+|\d{1,3}([.,'’ ])\d{3}(?:\2\d{3})*)(?:([.,])(\d+))?$/.exec(written);
   const [, whole = "", separator = "", point = "", fraction = ""] = grouped ?? [];
-  if (!grouped || (separator && separator === point) || /^0\D/.test(whole)) {
+  if (!grouped || hasUnknownUnit || (separator && separator === point) || /^0\D/.test(whole)) {
     return { refusal: "The selection is not one plain number. Type the number." };
   }
   const sign = before || after ? "-" : "";

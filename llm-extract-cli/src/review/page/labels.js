@@ -1,6 +1,9 @@
 // The file that "Save" downloads.
 
+import { isSame, parseJson } from "./json.js";
+
 /** @import { Store } from "./store.js" */
+/** @import { JsonObject } from "./types.js" */
 
 /**
  * The indexes of the documents that are an unbiased sample of the run.
@@ -28,10 +31,24 @@ export function labelLines(store) {
   for (const [index, { id, text, draft }] of items.entries()) {
     const work = store.works[index];
     if (!work.confirmed) continue;
-    const mark = sample.has(index) || unpicked.has(id) ? {} : { sample: "picked" };
-    lines.set(id, JSON.stringify({ id, text, value: (work.draft ?? draft).value, ...mark }));
+    // An earlier label may have keys of the user's own.
+    const old = /** @type {JsonObject} */ (parseJson(lines.get(id) ?? "{}"));
+    const mark = unpicked.has(id) ? {} : { sample: sample.has(index) ? undefined : "picked" };
+    const { value } = work.draft ?? draft;
+    lines.set(id, JSON.stringify({ ...old, id, text, value, ...mark }));
   }
   return [...lines.values()];
+}
+
+/**
+ * The documents whose corrections are not saved, since nobody confirmed them afterwards.
+ * @param {Store} store
+ */
+export function leftOut({ data, works }) {
+  return data.items.filter((item, index) => {
+    const { confirmed, draft } = works[index];
+    return !confirmed && draft && !isSame(draft.value, item.draft.value);
+  });
 }
 
 /** @param {string[]} lines */

@@ -4,7 +4,7 @@ import { byId, counted, element } from "./dom.js";
 import { Evidence } from "./evidence.js";
 import { drawFields } from "./fields.js";
 import { asText, parseJson } from "./json.js";
-import { downloadLabels, labelLines, randomSample } from "./labels.js";
+import { downloadLabels, labelLines, leftOut, randomSample } from "./labels.js";
 import { drawQueue, stateOf } from "./queue.js";
 import { Review } from "./review.js";
 
@@ -92,6 +92,10 @@ function cancel() {
 function askForSampleSize() {
   const { data, place } = review.store;
   const most = data.randomOrder.length;
+  if (most === 0) {
+    review.message = "No document here can be in a random sample.";
+    return;
+  }
   Object.assign(sampleSize, { max: most, value: place.dealt || Math.min(most, 60) });
   /** @type {HTMLDialogElement} */ (byId("sample")).showModal();
   sampleSize.select();
@@ -108,6 +112,11 @@ function save() {
   const random = randomSample(review.store).size;
   const sample = random > 0 ? `, of which ${random} from this run are a random sample` : "";
   review.message = `Saved ${counted(lines.length, "label")} as labels.jsonl${sample}.`;
+  const open = leftOut(review.store);
+  if (open.length > 0) {
+    const others = open.length > 1 ? ` and ${counted(open.length - 1, "other document")}` : "";
+    review.message += ` Your corrections to ${open[0].id}${others} are not in it: confirm, and save again.`;
+  }
 }
 
 /** @param {() => void} action */
@@ -250,9 +259,9 @@ byId("forget").addEventListener("click", () => {
   location.reload();
 });
 // The same page may be open in another tab.
-addEventListener("storage", () => {
-  review.store.works = review.store.readWorks();
-  drawQueue(review);
+addEventListener("storage", ({ key }) => {
+  if (review.store.reread(key) === review.store.place.current) perform(() => review.refresh());
+  else drawQueue(review);
 });
 addEventListener("beforeunload", (event) => {
   if (review.store.isFailing && review.store.place.isUnsaved) event.preventDefault();

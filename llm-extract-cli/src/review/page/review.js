@@ -79,7 +79,7 @@ export class Review {
   /** @param {number} [size] The size of a random sample to go through. Without it, all are. */
   deal(size) {
     this.store.move(size ? { isRandom: true, dealt: size } : { isRandom: false });
-    this.open(this.queue.find((index) => !this.store.works[index].confirmed) ?? this.queue[0]);
+    this.open(this.queue.find((index) => this.#isDue(index)) ?? this.queue[0]);
   }
 
   /** @param {number} cursor */
@@ -119,7 +119,7 @@ export class Review {
     });
     const position = queue.indexOf(store.place.current);
     const rest = [...queue.slice(position), ...queue.slice(0, position)];
-    const next = rest.find((index) => !store.works[index].confirmed);
+    const next = rest.find((index) => this.#isDue(index));
     this.message =
       next === undefined ? "All are confirmed. Press S to save." : `Confirmed ${this.item.id}`;
     this.open(next ?? store.place.current);
@@ -211,15 +211,21 @@ export class Review {
 
   /** @param {"undo" | "redo"} direction */
   travel(direction) {
-    const [index, { key }] = [this.store[direction](), this.entry];
+    const index = this.store[direction]();
     if (index === undefined) {
       this.message = `There is nothing to ${direction}.`;
     } else if (index === this.store.place.current) {
-      this.#layOut();
-      this.#chooseKey(key);
+      this.refresh();
     } else {
       this.open(index);
     }
+  }
+
+  /** Shows the open document as the store now has it. */
+  refresh() {
+    const { key } = this.entry;
+    this.#layOut();
+    this.#chooseKey(key);
   }
 
   /**
@@ -242,6 +248,14 @@ export class Review {
     this.cancel();
     if (refusal) this.editing = { text, refusal, span };
     else this.#change(corrected(this.draft, steps, value, span), steps);
+  }
+
+  /**
+   * Whether a document is still to be confirmed, and can be.
+   * @param {number} index
+   */
+  #isDue(index) {
+    return !this.store.works[index].confirmed && this.store.data.items[index].text !== null;
   }
 
   /** Where the schema names no type, a correction keeps that of the value. */

@@ -2,7 +2,7 @@
 
 import { parseJson } from "./json.js";
 
-/** @import { Data, Work } from "./types.js" */
+/** @import { Data, Item, Work } from "./types.js" */
 /** @typedef {{ index: number, work: Work }} Snapshot A document's work before a change. */
 /** @typedef {{ current: number, dealt: number, isRandom: boolean, isUnsaved: boolean }} Place */
 
@@ -19,7 +19,7 @@ export class Store {
   /** @param {Data} data */
   constructor(data) {
     this.data = data;
-    this.works = this.readWorks();
+    this.works = data.items.map((item) => this.#readWork(item));
     /** @type {Place} */
     this.place = this.#read(data.digest, {
       current: 0,
@@ -29,11 +29,19 @@ export class Store {
     });
   }
 
-  /** @returns {Work[]} */
-  readWorks() {
-    return this.data.items.map((item) =>
-      this.#read(item.digest, { confirmed: item.state === "labelled" }),
-    );
+  /**
+   * Takes in what another tab has stored. All else stays, since the browser may have refused it.
+   * @param {string | null} key
+   * @returns {number} The index of the document that changed, or -1.
+   */
+  reread(key) {
+    if (key === STORAGE_PREFIX + this.data.digest) {
+      const { dealt, isUnsaved } = this.#read(this.data.digest, this.place);
+      this.place = { ...this.place, dealt, isUnsaved };
+    }
+    const index = this.data.items.findIndex(({ digest }) => key === STORAGE_PREFIX + digest);
+    if (index >= 0) this.works[index] = this.#readWork(this.data.items[index]);
+    return index;
   }
 
   /** @param {Partial<Place>} change */
@@ -88,6 +96,14 @@ export class Store {
     this.#write(this.data.items[index].digest, work);
     if (work.confirmed || replaced.work.confirmed) this.move({ isUnsaved: true });
     return replaced;
+  }
+
+  /**
+   * @param {Item} item
+   * @returns {Work}
+   */
+  #readWork({ digest, state }) {
+    return this.#read(digest, { confirmed: state === "labelled" });
   }
 
   /**

@@ -108,7 +108,7 @@ export interface Data {
   items: Item[];
   /** Indexes of items. Any start of this list is a random sample of the whole run. */
   randomOrder: number[];
-  /** False if some inputs are not in the page. */
+  /** False if some inputs are not in the page, or if all of them were labelled before. */
   isWholeRun: boolean;
   earlier: EarlierLabel[];
   notices: string[];
