@@ -51,7 +51,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: &Args) -> Result<Status> {
     let (task, output) = (&args.extraction.task, args.extraction.task.output()?);
-    let labelled = learning::labelled(&args.labels, &output)?;
+    let labelled = learning::labelled(&args.labels, task, &output)?;
     let mut documents = labelled.sample();
     if args.extraction.batch.limit() < documents.len() {
         // The file may be sorted, so its first lines would not be a fair sample.

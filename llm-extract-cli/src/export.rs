@@ -1,14 +1,18 @@
 //! `export`: saved results as a spreadsheet.
 
+use std::collections::HashMap;
 use std::fs::OpenOptions;
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use llm_extract::OutputType;
 
+use crate::aliases::Aliases;
 use crate::fields::Field;
+use crate::lines::Line;
 use crate::sheet::{Layout, Sheet};
-use crate::{Status, lines, path, schema, text};
+use crate::{Status, labels, lines, path, schema, text};
 
 /// Write saved results as CSV or as an Excel workbook, with no model
 #[derive(clap::Args)]
@@ -31,6 +35,9 @@ pub struct Args {
     /// The run's schema, which gives the order of the columns
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
+    /// Checked documents, whose values are written in place of the run's
+    #[arg(long, value_name = "LABELS")]
+    labels: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,11 +47,20 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let results = lines::read(&args.results)?;
+    if let Some(file) = args.output.as_ref().and_then(|file| file.canonicalize().ok()) {
+        let mut read = [&args.results].into_iter().chain(&args.schema).chain(&args.labels);
+        let is_read = read.any(|path| path.canonicalize().is_ok_and(|path| path == file));
+        ensure!(!is_read, "`--output` names a file that this command reads: name another");
+    }
+    let mut results = lines::read(&args.results)?;
+    ensure!(!results.is_empty(), "{} has no results", args.results.display());
+    let output = args.schema.as_deref().map(schema::load).transpose()?;
+    if let Some(labels) = &args.labels {
+        correct(&mut results, labels, output.as_ref())?;
+    }
     let fields = Field::holding(results.iter().filter_map(|line| line.value.as_ref()));
     let layout = Layout::Flat { rows: list_of_rows(args.rows.as_deref(), &fields)? };
-    let mut sheet =
-        Sheet::new(args.schema.as_deref().map(schema::load).transpose()?.as_ref(), layout)?;
+    let mut sheet = Sheet::new(output.as_ref(), layout)?;
     results.into_iter().for_each(|line| sheet.add(line));
 
     let format = match (args.format, args.output.as_deref().map(text::extension).as_deref()) {
@@ -63,6 +79,30 @@ pub fn run(args: &Args) -> Result<Status> {
         }
     }
     Ok(Status::Done)
+}
+
+/// Puts each label in the place of its document's value, doubts and error.
+fn correct(results: &mut [Line], path: &Path, output: Option<&OutputType>) -> Result<()> {
+    let fields = Field::holding(results.iter().flat_map(|line| &line.value));
+    let mut labels = labels::read(path, output, &fields)?;
+    Aliases::new(results.iter().map(|line| line.id.clone()))
+        .respell(labels.iter_mut().map(|label| &mut label.id));
+    let mut labels: HashMap<_, _> = labels.into_iter().map(|it| (it.id.clone(), it)).collect();
+    let mut count = 0;
+    for line in results.iter_mut() {
+        let Some(label) = labels.remove(&line.id) else { continue };
+        if label.is_of_another_text(line) {
+            text::note(&format!(
+                "warning: {}: its label is of another text, and is not used",
+                line.id
+            ));
+            continue;
+        }
+        (line.value, line.error, line.doubts) = (Some(label.value), None, Vec::new());
+        count += 1;
+    }
+    text::note(&format!("note: {count} of {} values are from {}", results.len(), path.display()));
+    Ok(())
 }
 
 fn list_of_rows(named: Option<&str>, fields: &Field) -> Result<Option<String>> {

@@ -110,6 +110,11 @@ impl Line {
         let error = Some(Fault { code: code.to_owned(), message, ..Fault::default() });
         Self { id, error, ..Self::default() }
     }
+
+    /// False if the run stopped before this document.
+    pub fn was_run(&self) -> bool {
+        self.error.as_ref().is_none_or(|error| error.code != "not_run")
+    }
 }
 
 impl From<&Failure> for Fault {

@@ -13,6 +13,7 @@ mod init;
 mod input;
 mod labels;
 mod lines;
+mod output;
 mod parse;
 mod path;
 mod review;
@@ -24,9 +25,10 @@ mod show_text;
 mod table;
 mod text;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 /// Declares the subcommands. Each is a module with an `Args`, whose doc comment is its help, and a
 /// function `run(&Args) -> Result<Status>`.
@@ -89,7 +91,7 @@ enum Status {
 
 fn main() -> ExitCode {
     let is_closed = |error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe;
-    match CommandLine::parse().command.run() {
+    match run(&CommandLine::command().get_matches()) {
         Ok(status) => ExitCode::from(status as u8),
         // The reader, such as `head`, has all that it wants.
         Err(error) if error.downcast_ref().is_some_and(is_closed) => ExitCode::FAILURE,
@@ -98,4 +100,12 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn run(matches: &ArgMatches) -> anyhow::Result<Status> {
+    if let Some((_, arguments)) = matches.subcommand() {
+        let paths = arguments.ids().flat_map(|id| arguments.try_get_many::<PathBuf>(id.as_str()));
+        paths.flatten().flatten().try_for_each(|path| output::must_not_be(path))?;
+    }
+    CommandLine::from_arg_matches(matches)?.command.run()
 }

@@ -15,3 +15,16 @@ pub fn holds(outer: &str, inner: &str) -> bool {
     let rest = inner.strip_prefix(outer);
     outer.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
+
+/// The keys of a path that has no index. A stop that ends a word, as in `Inv. no.`, is part of its key.
+pub fn keys(path: &str) -> Vec<&str> {
+    let (mut keys, mut start) = (Vec::new(), 0);
+    for (at, _) in path.match_indices('.') {
+        if path[at + 1..].starts_with(|c: char| !c.is_whitespace() && !matches!(c, '.' | '[')) {
+            keys.push(&path[start..at]);
+            start = at + 1;
+        }
+    }
+    keys.push(&path[start..]);
+    keys
+}

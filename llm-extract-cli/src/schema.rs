@@ -56,3 +56,9 @@ pub fn load(path: &Path) -> Result<OutputType> {
 pub fn is_list(output: &OutputType) -> bool {
     serde_json::to_value(output.value_schema()).is_ok_and(|schema| schema["type"] == "array")
 }
+
+/// The fields that the schema's own value must have.
+pub fn required(output: &OutputType) -> Vec<String> {
+    let schema = serde_json::to_value(output.value_schema()).unwrap_or_default();
+    serde_json::from_value(schema["required"].clone()).unwrap_or_default()
+}

@@ -1,11 +1,15 @@
 //! `score`: results against labels, field by field.
 
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use llm_extract::scoring::{Answer, Comparison, Score};
 use serde::Serialize;
 
+use crate::aliases::Aliases;
+use crate::fields::Field;
+use crate::labels::Label;
 use crate::lines::{self, Line};
 use crate::{Status, labels, text};
 
@@ -39,15 +43,22 @@ struct Report {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let results = lines::read(&args.results)?;
-    let labels = labels::read_like(&args.labels, results.iter().flat_map(|line| &line.value))?;
+    let mut results = lines::read(&args.results)?;
+    let mut others = args.against.as_deref().map(lines::read).transpose()?;
+    let lines = results.iter().chain(others.iter().flatten());
+    let labels = labels::read(&args.labels, None, &Field::holding(lines.flat_map(|it| &it.value)))?;
     ensure!(!labels.is_empty(), "{} has no labels", args.labels.display());
-    let score_of = |results: Vec<Line>| -> Result<Score> {
-        let answers: Vec<_> = results.into_iter().map(answer).collect();
-        Ok(Score::new(labels.iter().map(|label| (&*label.id, &label.value)), &answers)?)
+    let aliases = Aliases::new(labels.iter().map(|label| label.id.clone()));
+    for lines in others.iter_mut().chain([&mut results]) {
+        aliases.respell(lines.iter_mut().map(|line| &mut line.id));
+        note_other_texts(&labels, lines);
+    }
+
+    let other = match others {
+        Some(others) => Some(score(&in_both(&labels, [&results, &others])?, others)?),
+        None => None,
     };
-    let score = score_of(results)?;
-    let other = args.against.as_deref().map(|other| score_of(lines::read(other)?)).transpose()?;
+    let score = score(&Vec::from_iter(&labels), results)?;
     let report = Report { against: other.map(|other| score.against(&other)), score };
     text::print(&match &report.against {
         _ if args.json => serde_json::to_string_pretty(&report)?,
@@ -55,6 +66,43 @@ pub fn run(args: &Args) -> Result<Status> {
         None => report.score.to_string(),
     })?;
     Ok(Status::Done)
+}
+
+fn note_other_texts(labels: &[Label], results: &[Line]) {
+    let labels: HashMap<_, _> = labels.iter().map(|label| (&label.id, label)).collect();
+    let differs = |line: &&Line| labels.get(&line.id).is_some_and(|it| it.is_of_another_text(line));
+    let mut lines = results.iter().filter(differs);
+    if let Some(first) = lines.next() {
+        text::note(&format!(
+            "warning: the run read another text than the label has, for {} of the documents, such \
+            as {}. Check that an id means the same document in both files",
+            lines.count() + 1,
+            first.id
+        ));
+    }
+}
+
+/// The labels on which two runs are compared. A run is no worse for a document that it was not given.
+fn in_both<'a>(labels: &'a [Label], runs: [&[Line]; 2]) -> Result<Vec<&'a Label>> {
+    let ids = runs.map(|lines| -> HashSet<_> {
+        lines.iter().filter(|line| line.was_run()).map(|line| &line.id).collect()
+    });
+    let shared: Vec<_> =
+        labels.iter().filter(|label| ids.iter().all(|ids| ids.contains(&label.id))).collect();
+    ensure!(!shared.is_empty(), "no labelled document is in both runs");
+    if shared.len() < labels.len() {
+        text::note(&format!(
+            "note: the runs are compared on the {} of {} labelled documents that both have",
+            shared.len(),
+            labels.len()
+        ));
+    }
+    Ok(shared)
+}
+
+fn score(labels: &[&Label], results: Vec<Line>) -> Result<Score> {
+    let answers: Vec<_> = results.into_iter().map(answer).collect();
+    Ok(Score::new(labels.iter().map(|label| (&*label.id, &label.value)), &answers)?)
 }
 
 fn answer(line: Line) -> Answer {

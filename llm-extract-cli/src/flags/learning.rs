@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use llm_extract::{Batch, Calibration, Extractor, Labelled, LlmOutput, OutputType};
 
+use super::task::Task;
+use crate::fields::Field;
 use crate::{labels, text};
 
 /// How many skipped documents are named.
@@ -37,9 +39,14 @@ impl Learning {
         self.examples.clone().into_iter().chain(self.calibration.clone())
     }
 
-    pub fn apply(&self, extractor: Extractor, output: &OutputType) -> Result<Extractor> {
+    pub fn apply(
+        &self,
+        extractor: Extractor,
+        task: &Task,
+        output: &OutputType,
+    ) -> Result<Extractor> {
         let Some(examples) = &self.examples else { return Ok(extractor) };
-        let extractor = self.budget.apply(extractor.learn_from(labelled(examples, output)?));
+        let extractor = self.budget.apply(extractor.learn_from(labelled(examples, task, output)?));
         let calibration = self.calibration.as_ref().map(Calibration::open).transpose()?;
         Ok(calibration.into_iter().fold(extractor, Extractor::calibration))
     }
@@ -52,9 +59,10 @@ impl Budget {
 }
 
 /// Reads checked documents. `output` says which types the cells of a table stand for.
-pub fn labelled(path: &Path, output: &OutputType) -> Result<Labelled> {
+pub fn labelled(path: &Path, task: &Task, output: &OutputType) -> Result<Labelled> {
     let (mut labelled, name) = (Labelled::new(), path.display());
-    for label in labels::read(path, Some(output))? {
+    let results = if task.list { Field::List(Box::default()) } else { Field::Unknown };
+    for label in labels::read(path, Some(output), &results)? {
         let (id, value) = (&label.id, &label.value);
         let text =
             label.text.with_context(|| format!("{name}: the document {id:?} has no `text`"))?;

@@ -9,10 +9,18 @@ const MOST_LEVELS: usize = 16;
 
 pub fn fields(list: &str) -> Result<Field> {
     let mut root = Field::Unknown;
-    for entry in list.split([',', '\n']).map(str::trim).filter(|entry| !entry.is_empty()) {
+    for entry in list.split([',', ';', '\n']).map(str::trim).filter(|entry| !entry.is_empty()) {
         add(&mut root, entry).with_context(|| format!("the field `{entry}`"))?;
     }
     ensure!(root != Field::Unknown, "name at least one field, as in `vendor, total:number`");
+    if let Field::Object(fields) = &root
+        && let [name] = Vec::from_iter(fields.keys())[..]
+        && name.contains(' ')
+    {
+        crate::text::note(&format!(
+            "note: `{name}` is one field. For several, put commas between them"
+        ));
+    }
     Ok(root)
 }
 
@@ -21,7 +29,7 @@ fn add(root: &mut Field, entry: &str) -> Result<()> {
     let (path, kind) = entry.split_once(':').unwrap_or((entry, "text"));
     ensure!(path.matches(['.', '[']).count() < MOST_LEVELS, "it is over {MOST_LEVELS} levels deep");
     let mut place = root;
-    for step in path.split('.').map(str::trim) {
+    for step in crate::path::keys(path).into_iter().map(str::trim) {
         let name = step.trim_end_matches("[]");
         ensure!(
             !name.is_empty() && !name.contains(['[', ']', '|']),

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use llm_extract::OutputType;
 
+use crate::fields::Field;
 use crate::{Status, labels, text};
 
 /// Write a schema from a few field names, or from a labels file
@@ -29,7 +30,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let root = match &args.fields[..] {
         [file] if is_labels_file(Path::new(file)) => {
-            from_labels::fields(&labels::read(Path::new(file), None)?)
+            from_labels::fields(&labels::read(Path::new(file), None, &Field::Unknown)?)
                 .with_context(|| file.clone())?
         }
         names => from_names::fields(&names.join(","))?,

@@ -3,7 +3,7 @@
 pub mod reading;
 mod table;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -35,26 +35,24 @@ impl Inputs {
         // The results may be on their way into the folder, by `> in/results.jsonl`.
         let own: Vec<_> =
             own.into_iter().chain(["/dev/stdout".into(), "/dev/stderr".into()]).collect();
-        let (options, mut documents) = (self.reading.options()?, Vec::new());
+        let (options, mut found) = (self.reading.options()?, Vec::new());
         for input in &self.paths {
             if input == "-" || !input.is_dir() {
-                documents.extend(self.in_file(input, &options));
+                found.push((input.clone(), self.in_file(input, &options)));
                 continue;
             }
             let folder = files::walk(input, &own).with_context(|| input.display().to_string())?;
             note_skipped(input, &folder.skipped);
             let is_empty = folder.files.is_empty() && folder.unreadable.is_empty();
             ensure!(!is_empty, "the folder {} has no files", input.display());
-            documents.extend(folder.files.iter().flat_map(|path| self.in_file(path, &options)));
-            let unreadable = folder.unreadable.into_iter();
-            documents
-                .extend(unreadable.map(|(path, why)| Document::known(id(&path), Err(why.into()))));
+            found.extend(folder.files.iter().map(|it| (it.clone(), self.in_file(it, &options))));
+            for (path, why) in folder.unreadable {
+                let document = Document::known(id(&path), Err(why.into()));
+                found.push((path, vec![document]));
+            }
         }
-        let mut ids = HashSet::new();
-        if let Some(document) = documents.iter().find(|document| !ids.insert(&document.id)) {
-            bail!("the id {:?} is repeated: each document needs its own", document.id);
-        }
-        Ok(documents)
+        refuse_repeats(&found)?;
+        Ok(found.into_iter().flat_map(|(_, documents)| documents).collect())
     }
 
     fn in_file(&self, path: &Path, options: &Options) -> Vec<Document> {
@@ -68,6 +66,27 @@ impl Inputs {
             Err(error) => vec![Document::known(id, Err(error))],
         }
     }
+}
+
+/// Takes each file with its documents. One that came twice would be paid for and counted twice.
+fn refuse_repeats(found: &[(PathBuf, Vec<Document>)]) -> Result<()> {
+    let (mut ids, mut files) = (HashMap::new(), HashMap::new());
+    for (path, documents) in found {
+        let file = path.display();
+        for Document { id, .. } in documents {
+            if let Some(first) = ids.insert(id, path) {
+                let also = if first == path { String::new() } else { format!(" and in {file}") };
+                bail!(
+                    "the id {id:?} is repeated, in {}{also}: each document needs its own",
+                    first.display()
+                );
+            }
+        }
+        if let Some(first) = std::path::absolute(path).ok().and_then(|it| files.insert(it, path)) {
+            bail!("the input {} is repeated, as {file}: give each once", first.display());
+        }
+    }
+    Ok(())
 }
 
 pub struct Document {
@@ -86,6 +105,13 @@ enum Origin {
 impl Document {
     fn known(id: String, text: Result<String>) -> Self {
         Self { id, columns: IndexMap::new(), origin: Origin::Known(text) }
+    }
+
+    /// Whether it is from a row of labels that was chosen for being unsure.
+    pub fn is_picked(&self) -> bool {
+        let is = |text: &str, word| text.trim().eq_ignore_ascii_case(word);
+        let mut samples = self.columns.iter().filter(|(name, _)| is(name, "sample"));
+        samples.any(|(_, cell)| cell.as_str().is_some_and(|cell| is(cell, "picked")))
     }
 
     /// Its id, and its content or the reason that it has none.

@@ -155,9 +155,11 @@ impl Columns {
                 _ => Err(anyhow!("line {line} has no `{name}` string")),
             });
             let text = cells.collect::<Result<_>>().map(joined);
-            // A label's own keys are not data to carry.
-            columns
-                .retain(|name, _| !texts.contains(&&**name) && name != "value" && name != "sample");
+            // A label's value is not data to carry, but a plain cell of that name is.
+            columns.retain(|name, cell| {
+                let is_label = name == "value" && (cell.is_object() || cell.is_array());
+                !is_label && !texts.contains(&&**name)
+            });
             Document { columns, ..Document::known(id, text) }
         };
         lines::each(text).map(document).collect()

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::fields::Field;
+use crate::lines::Line;
 use crate::table::Source;
 use crate::{lines, text};
 
@@ -32,8 +33,17 @@ pub struct Label {
     others: Map<String, Value>,
 }
 
-/// A table's cells are all text. `output` says which types they stand for.
-pub fn read(path: &Path, output: Option<&OutputType>) -> Result<Vec<Label>> {
+impl Label {
+    /// Whether the run read another text, as it does after a file is edited or a table is sorted.
+    pub fn is_of_another_text(&self, result: &Line) -> bool {
+        let both = self.text.as_ref().zip(result.text_sha256.as_ref());
+        both.is_some_and(|(text, digest)| text::digest(text) != *digest)
+    }
+}
+
+/// A table's cells are all text. They are read as the types of `output`, or without one as those of
+/// `results`, or else as they look. If the results are lists, each row is an item.
+pub fn read(path: &Path, output: Option<&OutputType>, results: &Field) -> Result<Vec<Label>> {
     let file = path.display();
     if Source::takes(path) {
         let from_table = || {
@@ -41,7 +51,8 @@ pub fn read(path: &Path, output: Option<&OutputType>) -> Result<Vec<Label>> {
             let tables = source.tables(&["id"])?;
             ensure!(tables.len() < 2, "several of its sheets have an `id` column: keep one");
             source.note_other_sheets(&file.to_string(), &tables);
-            rows::labels(tables.first().context("it has no header with the column `id`")?, output)
+            let table = tables.first().context("it has no header with the column `id`")?;
+            rows::labels(table, output, results)
         };
         return from_table().with_context(|| file.to_string());
     }
@@ -57,20 +68,4 @@ pub fn read(path: &Path, output: Option<&OutputType>) -> Result<Vec<Label>> {
             line.and_then(&mut check).with_context(|| format!("{file}, line {number}"))
         })
         .collect()
-}
-
-/// Reads labels for scoring, where the results' values stand in for a schema.
-pub fn read_like<'a>(
-    path: &Path,
-    results: impl IntoIterator<Item = &'a Value>,
-) -> Result<Vec<Label>> {
-    let mut labels = read(path, None)?;
-    if Source::takes(path) {
-        let fields = Field::holding(results);
-        for Label { id, value, .. } in &mut labels {
-            like_results::fit(value, &fields)
-                .with_context(|| format!("{}, the label {id:?}", path.display()))?;
-        }
-    }
-    Ok(labels)
 }

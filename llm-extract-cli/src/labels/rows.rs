@@ -10,9 +10,10 @@ use indexmap::IndexMap;
 use llm_extract::{Finish, OutputType, Parser, RepairKind};
 use serde_json::Value;
 
-use super::Label;
-use crate::sheet;
+use super::{Label, like_results};
+use crate::fields::Field;
 use crate::table::{self, Row, Table};
+use crate::{path, schema, sheet};
 
 const MOST_LEVELS: usize = 32;
 
@@ -25,13 +26,30 @@ struct Column<'a> {
     path: &'a str,
     /// Whether each of its cells is JSON, such as a number.
     is_json: bool,
+    /// Whether a cell such as `4.5` shows that the point in `1.125` is a decimal one.
+    has_decimal_points: bool,
 }
 
-pub fn labels(table: &Table, output: Option<&OutputType>) -> Result<Vec<Label>> {
+/// What holds for all of a table's columns.
+struct Reading {
+    guesses_types: bool,
+    /// Whether each value is a list, so that each row is an item.
+    is_list: bool,
+    /// Whether `value` names the whole value, since every column starts so. If not, it is a field.
+    is_under_value: bool,
+}
+
+pub fn labels(table: &Table, output: Option<&OutputType>, results: &Field) -> Result<Vec<Label>> {
     let [id, text, sample, doubts, error] = sheet::RESERVED.map(|name| table.column(name));
     let own @ [id, text, sample, _, error] = [id?, text?, sample?, doubts?, error?];
     let fields = (0..table.header.len()).filter(|index| !own.contains(&Some(*index)));
-    let columns = fields.filter_map(|index| column(table, index, output.is_none()).transpose());
+    let mut names = fields.clone().map(|index| &table.header[index]).filter(|it| !it.is_empty());
+    let reading = Reading {
+        guesses_types: output.is_none() && *results == Field::Unknown,
+        is_list: matches!(results, Field::List(_)) || output.is_some_and(schema::is_list),
+        is_under_value: names.all(|name| path::holds("value", name)),
+    };
+    let columns = fields.filter_map(|index| column(table, index, &reading).transpose());
     let columns: Vec<_> = columns.collect::<Result<_>>()?;
     ensure!(!columns.is_empty(), "it has no column for a field");
 
@@ -54,45 +72,73 @@ pub fn labels(table: &Table, output: Option<&OutputType>) -> Result<Vec<Label>> 
         });
         add_row(&mut label.value, row, &columns, is_new).with_context(|| format!("line {line}"))?;
     }
-    let typed = labels.into_values().map(|label| {
-        let Some(output) = output else { return Ok(label) };
-        let value =
-            with_types(label.value, output).with_context(|| format!("the label {:?}", label.id))?;
-        Ok(Label { value, ..label })
+    let typed = labels.into_values().map(|mut label| {
+        match output {
+            Some(output) => with_types(label.value.take(), output).map(|it| label.value = it),
+            None if reading.guesses_types => Ok(()),
+            None => like_results::fit(&mut label.value, results),
+        }
+        .with_context(|| format!("the label {:?}", label.id))?;
+        Ok(label)
     });
     typed.collect()
 }
 
-fn column(table: &Table, index: usize, guess_types: bool) -> Result<Option<Column<'_>>> {
+fn column<'a>(table: &'a Table, index: usize, reading: &Reading) -> Result<Option<Column<'a>>> {
     let name = &*table.header[index];
-    let mut cells = table.rows.iter().filter_map(|row| cell(row, index));
+    let cells: Vec<_> = table.rows.iter().filter_map(|row| cell(row, index)).collect();
     if name.is_empty() {
-        ensure!(cells.next().is_none(), "column {} has values, but no name", index + 1);
+        ensure!(cells.is_empty(), "column {} has values, but no name", index + 1);
         return Ok(None);
     }
     table.column(name)?;
     ensure!(name.matches('.').count() < MOST_LEVELS, "`{name}` is over {MOST_LEVELS} levels deep");
-    refuse_mixed_decimals(cells.clone()).with_context(|| format!("the column `{name}`"))?;
-    let path = if name == "value" { "" } else { name.strip_prefix("value.").unwrap_or(name) };
-    let (list, path) =
-        path.split_once("[]").map_or((None, path), |(list, rest)| (Some(list), rest));
-    let is_json = (guess_types || name == "value") && cells.all(|cell| as_json(cell).is_some());
-    Ok(Some(Column { index, list, path, is_json }))
+    refuse_unclear_numbers(&cells).with_context(|| format!("the column `{name}`"))?;
+    let path = match name.strip_prefix("value.") {
+        Some(rest) if reading.is_under_value || sheet::is_reserved(rest) => rest,
+        None if reading.is_under_value && name == "value" => "",
+        _ => name,
+    };
+    let is_whole_list = path.is_empty() && cells.iter().all(|cell| cell.starts_with('['));
+    let (list, path) = match path.split_once("[]") {
+        Some((list, rest)) => (Some(list), rest),
+        None => ((reading.is_list && !is_whole_list).then_some(""), path),
+    };
+    let is_whole = list.is_none() && path.is_empty();
+    // A long account number, or a code such as `12E3`, only looks like a number.
+    let looks_like_json = |cell: &&str| {
+        as_json(cell).is_some_and(|it| !it.is_f64() || (cell.contains('.') && !cell.contains('E')))
+    };
+    let is_json = (reading.guesses_types || is_whole) && cells.iter().all(looks_like_json);
+    let has_decimal_points = cells.iter().any(|cell| has_ending(cell, '.', 1..=2));
+    Ok(Some(Column { index, list, path, is_json, has_decimal_points }))
 }
 
-/// Beside `12,50`, the point in `1.250` may mark thousands, though it would be read as a decimal one.
-fn refuse_mixed_decimals<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
-    let with_ending = |mark: char, digits: RangeInclusive<usize>| {
-        cells.clone().map(str::trim).find(|cell| {
-            let is_number = cell.chars().all(|c| c.is_ascii_digit() || "-.,".contains(c));
-            let end = cell.rsplit_once(mark).map_or("", |(_, end)| end);
-            is_number && digits.contains(&end.len()) && !end.contains(['.', ','])
-        })
-    };
-    if let Some((comma, point)) = with_ending(',', 1..=2).zip(with_ending('.', 3..=3)) {
+fn refuse_unclear_numbers(cells: &[&str]) -> Result<()> {
+    // Beside `12,50`, the point in `1.250` may mark thousands, though it would be read as a decimal one.
+    let comma = cells.iter().find(|cell| has_ending(cell, ',', 1..=2));
+    if let Some((comma, point)) = comma.zip(cells.iter().find(|it| has_ending(it, '.', 3..=3))) {
         bail!("beside {comma}, {point} has two readings: write it with no thousands separator");
     }
+    // This is how Excel saves a number of twelve digits or more.
+    let is_rounded = |cell: &str| {
+        cell.split_once("E+").is_some_and(|(digits, power)| {
+            has_ending(&digits.replace(',', "."), '.', 1..=5) && power.parse::<u8>().is_ok()
+        })
+    };
+    if let Some(cell) = cells.iter().find(|cell| is_rounded(cell)) {
+        bail!(
+            "a spreadsheet has rounded {cell}: write all its digits, in a column formatted as text"
+        );
+    }
     Ok(())
+}
+
+/// Whether a cell is a number whose last mark is `mark`, with so many digits after it.
+fn has_ending(cell: &str, mark: char, digits: RangeInclusive<usize>) -> bool {
+    let is_number = cell.trim().chars().all(|c| c.is_ascii_digit() || "-.,".contains(c));
+    let end = cell.trim().rsplit_once(mark).map_or("", |(_, end)| end);
+    is_number && digits.contains(&end.len()) && !end.contains(['.', ','])
 }
 
 /// A cell that is not blank, without the apostrophe that `export` puts before a formula.
@@ -102,7 +148,7 @@ fn cell(row: &Row, column: usize) -> Option<&str> {
 }
 
 /// A cell as a number, a boolean, a list or an object. Spreadsheets write `TRUE` for `true`.
-fn as_json(cell: &str) -> Option<Value> {
+pub fn as_json(cell: &str) -> Option<Value> {
     let json = serde_json::from_str(cell).ok().filter(|json: &Value| !json.is_string());
     json.or_else(|| cell.trim().to_lowercase().parse::<bool>().ok().map(Value::from))
 }
@@ -111,7 +157,14 @@ fn add_row(value: &mut Value, row: &Row, columns: &[Column], is_new: bool) -> Re
     let mut items = IndexMap::<_, (Value, bool)>::new();
     for column in columns {
         let json = |cell: &str| {
-            as_json(cell).filter(|_| column.is_json).unwrap_or_else(|| cell.trim().into())
+            let is_decimal = |json: &Value| {
+                column.has_decimal_points
+                    && has_ending(cell, '.', 3..=3)
+                    && serde_json::to_string(json).is_ok_and(|written| written == cell)
+            };
+            as_json(cell)
+                .filter(|it| column.is_json || is_decimal(it))
+                .unwrap_or_else(|| cell.trim().into())
         };
         let cell = cell(row, column.index).map(json).unwrap_or_default();
         if let Some(list) = column.list {
@@ -142,7 +195,7 @@ fn add_row(value: &mut Value, row: &Row, columns: &[Column], is_new: bool) -> Re
 
 /// The part of a value at a path such as `address.city`, which is made if it is not there.
 fn place<'a>(value: &'a mut Value, path: &str) -> Result<&'a mut Value> {
-    path.split('.').filter(|key| !key.is_empty()).try_fold(value, |value, key| {
+    path::keys(path).into_iter().filter(|key| !key.is_empty()).try_fold(value, |value, key| {
         ensure!(
             value.is_null() || value.is_object(),
             "`{path}` is inside a field that has a value"
@@ -165,7 +218,7 @@ fn with_types(value: Value, output: &OutputType) -> Result<Value> {
     };
     match &value {
         // With `--list`, the schema describes one item.
-        Value::Array(items) if !crate::schema::is_list(output) => items.iter().map(parse).collect(),
+        Value::Array(items) if !schema::is_list(output) => items.iter().map(parse).collect(),
         _ => parse(&value),
     }
 }

@@ -57,7 +57,8 @@ pub fn print(title: &str, data: &Data, pictures: &Pictures) -> Result<()> {
             }
         }
     };
-    keep_output_private();
+    // The page holds the documents.
+    crate::output::keep_private();
     Ok(writeln!(std::io::stdout(), "{}", page.into_string())?)
 }
 
@@ -67,18 +68,4 @@ fn script() -> String {
     let lines = MODULES.iter().flat_map(|module| module.lines());
     let lines = lines.filter(|line| !line.starts_with("import "));
     lines.flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"]).collect()
-}
-
-/// The page holds the documents, and the shell made its file readable by others.
-fn keep_output_private() {
-    #[cfg(unix)]
-    {
-        use std::os::fd::AsFd;
-        use std::os::unix::fs::PermissionsExt;
-        let file = std::io::stdout().as_fd().try_clone_to_owned().map(std::fs::File::from);
-        if let Some(file) = file.ok().filter(|file| file.metadata().is_ok_and(|it| it.is_file())) {
-            // Some file systems have no permissions to set.
-            file.set_permissions(std::fs::Permissions::from_mode(0o600)).ok();
-        }
-    }
 }

@@ -45,6 +45,9 @@ impl Pair<'_> {
 pub struct Item {
     pub id: String,
     pub digest: String,
+    /// Neither the run nor the page could read it. It cannot be confirmed, so it is in no sample.
+    #[serde(skip)]
+    pub is_unreadable: bool,
     text: Option<String>,
     state: State,
     notices: Vec<String>,
@@ -70,7 +73,13 @@ struct Draft {
 }
 
 impl Item {
-    pub fn new(pair: Pair, schema_digest: &str, pictures: &mut Pictures) -> Self {
+    /// `required` names the fields that a whole value must have.
+    pub fn new(
+        pair: Pair,
+        schema_digest: &str,
+        required: &[String],
+        pictures: &mut Pictures,
+    ) -> Self {
         let Pair { line, document, label } = pair;
         let mut notices = Vec::from_iter(line.error.as_ref().map(|error| error.message.clone()));
         let mut warn = |words: String| {
@@ -78,6 +87,7 @@ impl Item {
             notices.push(words);
         };
 
+        let is_input = document.is_some();
         let content = document.map_or_else(
             || Err(anyhow!("no input has this id: give `review` the inputs that `run` was given")),
             |document| document.open().1,
@@ -97,7 +107,14 @@ impl Item {
         };
 
         let given = line.value.as_ref().or_else(|| line.error.as_ref()?.draft.as_ref());
-        let value = label.map(|label| &label.value).or(given).cloned().unwrap_or_default();
+        let mut value = label.map(|label| &label.value).or(given).cloned().unwrap_or_default();
+        // Nobody has checked a field that was added to the schema after the label was made.
+        let mut unchecked = Vec::new();
+        if let (Some(_), Value::Object(fields)) = (label, &mut value) {
+            unchecked.extend(required.iter().filter(|name| !fields.contains_key(*name)).cloned());
+            let found = |name: &String| given.and_then(|it| it.get(name)).cloned();
+            fields.extend(unchecked.iter().map(|it| (it.clone(), found(it).unwrap_or_default())));
+        }
         // The run's notes describe the run's value, and not a label that differs from it.
         let is_as_given = given.is_none_or(|given| *given == value);
         let notes = if is_as_given {
@@ -111,9 +128,13 @@ impl Item {
                 if text.is_some()
                     && label.text.as_ref().is_none_or(|it| Some(it) == text.as_ref()) =>
             {
-                State::Labelled
+                if unchecked.is_empty() {
+                    State::Labelled
+                } else {
+                    State::Doubted
+                }
             }
-            Some(_) => {
+            Some(_) if text.is_some() => {
                 warn(LABEL_OUTDATED.to_owned());
                 State::Changed
             }
@@ -121,14 +142,23 @@ impl Item {
                 warn(CHANGED.to_owned());
                 State::Changed
             }
-            None if line.error.is_some() || text.is_none() => State::Failed,
-            None if line.doubts.is_empty() => State::Clear,
-            None => State::Doubted,
+            _ if line.error.is_some() || text.is_none() => State::Failed,
+            _ if line.doubts.is_empty() => State::Clear,
+            _ => State::Doubted,
         };
-        let digest = text::digest(
-            &json!([schema_digest, line.id, text, value, label.is_some()]).to_string(),
-        );
-        Self { id: line.id, digest, text, state, notices, draft: Draft { value, notes }, pages }
+        if !unchecked.is_empty() {
+            notices.push(format!(
+                "The earlier label has no {}, so the run's value is shown there. Check it, and \
+                confirm the document again.",
+                unchecked.join(" or ")
+            ));
+        }
+        let is_confirmed = matches!(state, State::Labelled);
+        let digest =
+            text::digest(&json!([schema_digest, line.id, text, value, is_confirmed]).to_string());
+        let is_unreadable = is_input && text.is_none() && line.error.is_some();
+        let draft = Draft { value, notes };
+        Self { id: line.id, digest, is_unreadable, text, state, notices, draft, pages }
     }
 }
 

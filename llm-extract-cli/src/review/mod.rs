@@ -75,20 +75,32 @@ struct EarlierLabel {
 pub fn run(args: &Args) -> Result<Status> {
     ensure!(!std::io::stdout().is_terminal(), "send the page to a file: add `> review.html`");
     let output = args.schema.as_deref().map(schema::load).transpose()?;
-    let labels = args.labels.as_deref().map(|path| labels::read(path, output.as_ref()));
-    let labels = labels.transpose()?.unwrap_or_default();
+    let results = lines::read(&args.results)?;
+    let seen = Field::holding(results.iter().flat_map(|line| &line.value));
+    let labels = args.labels.as_deref().map(|path| labels::read(path, output.as_ref(), &seen));
+    let mut labels = labels.transpose()?.unwrap_or_default();
+    Aliases::new(results.iter().map(|line| line.id.clone()))
+        .respell(labels.iter_mut().map(|label| &mut label.id));
     let own = [Some(args.results.clone()), args.schema.clone(), args.labels.clone()];
     let documents = args.inputs.list(own.into_iter().flatten())?;
-    let (mut pairs, not_run) = pairs(lines::read(&args.results)?, documents, &labels);
+    let (mut pairs, not_run) = pairs(results, documents, &labels);
     ensure!(!pairs.is_empty(), "no document has a result");
+    ensure!(
+        pairs.iter().any(|pair| pair.document.is_some()),
+        "no input has the id of a result, such as {:?}: give `review` the inputs and the columns \
+        that `run` was given, from the same folder",
+        pairs[0].line.id
+    );
     let (schema, is_list) = page_schema(output.as_ref(), &pairs)?;
 
     pairs.sort_by(|a, b| a.sureness().total_cmp(&b.sureness()));
     let (count, mut notices) = (pairs.len(), Vec::from_iter(about_not_run(&not_run)));
     let random = random_ids(&pairs);
+    // A run on nothing but labelled documents says nothing of how they were chosen.
+    let is_all_labelled = pairs.iter().all(|pair| pair.label.is_some());
     if count > MOST_DOCUMENTS {
         let kept: HashSet<_> = random.iter().collect();
-        let mut room = 0..MOST_DOCUMENTS - RANDOM_DOCUMENTS;
+        let mut room = 0..MOST_DOCUMENTS - kept.len();
         pairs.retain(|pair| kept.contains(&pair.line.id) || room.next().is_some());
         notices.push(format!(
             "This page has {MOST_DOCUMENTS} of the run's {count} documents: the least sure, and \
@@ -97,9 +109,12 @@ pub fn run(args: &Args) -> Result<Status> {
     }
 
     let schema_digest = text::digest(schema.get());
+    let required = output.as_ref().map(schema::required).unwrap_or_default();
     let mut pictures = Pictures::default();
-    let items: Vec<_> =
-        pairs.into_iter().map(|pair| Item::new(pair, &schema_digest, &mut pictures)).collect();
+    let items: Vec<_> = pairs
+        .into_iter()
+        .map(|pair| Item::new(pair, &schema_digest, &required, &mut pictures))
+        .collect();
     if pictures.is_full() {
         notices.push(format!(
             "Pictures stop at {MOST_MEGABYTES} MB, so the surest documents show only their text. \
@@ -108,11 +123,13 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     notices.iter().for_each(|notice| text::note(&format!("note: {notice}")));
 
-    let indexes: HashMap<_, _> = items.iter().zip(0..).map(|(it, at)| (&it.id, at)).collect();
+    let indexes: HashMap<_, _> = (items.iter().zip(0..))
+        .filter_map(|(item, at)| (!item.is_unreadable).then_some((&item.id, at)))
+        .collect();
     let data = Data {
         digest: text::digest(&items.iter().map(|item| &*item.digest).collect::<String>()),
         random_order: random.iter().filter_map(|id| indexes.get(id).copied()).collect(),
-        is_whole_run: items.len() == count && not_run.is_empty(),
+        is_whole_run: items.len() == count && not_run.is_empty() && !is_all_labelled,
         earlier: labels.iter().map(earlier).collect::<Result<_>>()?,
         schema,
         is_list,
@@ -134,8 +151,7 @@ fn pairs(
     let aliases = Aliases::new(documents.iter().map(|document| document.id.clone()));
     let mut documents: IndexMap<_, _> =
         documents.into_iter().map(|it| (it.id.clone(), it)).collect();
-    let was_run = |line: &Line| line.error.as_ref().is_none_or(|error| error.code != "not_run");
-    let pairs = results.into_iter().filter(was_run).map(|line| Pair {
+    let pairs = results.into_iter().filter(Line::was_run).map(|line| Pair {
         document: aliases.of(&line.id).and_then(|id| documents.swap_remove(id)),
         label: labels.get(&line.id).copied(),
         line,
@@ -148,7 +164,11 @@ fn about_not_run(ids: &[String]) -> Option<String> {
         [] => return None,
         [id] => format!("The input {id} has no result, and is not shown."),
         [id, ..] => {
-            format!("{} inputs, such as {id}, have no result, and are not shown.", ids.len())
+            format!(
+                "{} inputs, such as {id}, have no result, and are not shown. A random sample from \
+                this page does not stand for them.",
+                ids.len()
+            )
         }
     })
 }
@@ -158,20 +178,19 @@ fn about_not_run(ids: &[String]) -> Option<String> {
 fn page_schema(output: Option<&OutputType>, pairs: &[Pair]) -> Result<(Box<RawValue>, bool)> {
     let results = pairs.iter().filter_map(|pair| pair.line.value.as_ref());
     let seen = Field::holding(results.chain(pairs.iter().filter_map(|it| Some(&it.label?.value))));
-    let Some(output) = output else {
-        let drafts = pairs.iter().filter_map(|pair| pair.line.error.as_ref()?.draft.as_ref());
-        let seen = if seen == Field::Unknown { Field::holding(drafts) } else { seen };
-        return Ok((to_raw_value(&seen.schema())?, false));
-    };
+    let drafts = pairs.iter().filter_map(|pair| pair.line.error.as_ref()?.draft.as_ref());
+    let seen = if seen == Field::Unknown { Field::holding(drafts) } else { seen };
+    let Some(output) = output else { return Ok((to_raw_value(&seen.schema())?, false)) };
     let schema = output.value_schema().to_string();
     let is_list = matches!(seen, Field::List(_)) && !schema::is_list(output);
     Ok((RawValue::from_string(schema)?, is_list))
 }
 
 /// The documents, in an order that depends only on their ids. A sample therefore stays
-/// the same from one page to the next.
+/// the same from one page to the next. No sample makes a picked input a random one.
 fn random_ids(pairs: &[Pair]) -> Vec<String> {
-    let mut ids: Vec<_> = pairs.iter().map(|it| it.line.id.clone()).collect();
+    let unpicked = pairs.iter().filter(|it| !it.document.as_ref().is_some_and(Document::is_picked));
+    let mut ids: Vec<_> = unpicked.map(|it| it.line.id.clone()).collect();
     ids.sort_by_cached_key(|id| text::digest(id));
     if pairs.len() > MOST_DOCUMENTS {
         ids.truncate(RANDOM_DOCUMENTS);

@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let own = args.extraction.own_files().into_iter().chain(args.learning.own_files());
     let mut documents = args.inputs.list(own)?;
     documents.truncate(batch.limit());
-    let extractor = args.learning.apply(args.extraction.extractor()?, &output)?;
+    let extractor = args.learning.apply(args.extraction.extractor()?, task, &output)?;
     let sheet =
         matches!(args.format, Format::Csv).then(|| Sheet::new(Some(&output), Layout::Nested));
     let (report, opened) = channel();

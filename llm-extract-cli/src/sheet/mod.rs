@@ -21,6 +21,11 @@ use crate::path;
 /// The columns that have a meaning of their own, in results or in labels.
 pub const RESERVED: [&str; 5] = ["id", "text", "sample", "doubts", "error"];
 
+/// A header is read in any letter case.
+pub fn is_reserved(name: &str) -> bool {
+    RESERVED.iter().any(|reserved| reserved.eq_ignore_ascii_case(name.trim()))
+}
+
 /// It is written at the end, since the last value may have a key that no other has.
 pub struct Sheet {
     layout: Layout,
@@ -71,18 +76,16 @@ impl Sheet {
             }
         }
         let plain = |value: Value| Cell { value, is_doubted: false };
-        let own: HashSet<_> = match layout {
-            Layout::Nested => ["id", "doubts", "error"].into(),
-            Layout::Flat { .. } => RESERVED.into(),
+        let is_own = |name: &str| match layout {
+            Layout::Nested => matches!(name, "id" | "doubts" | "error"),
+            Layout::Flat { .. } => is_reserved(name),
         };
         let mut header = vec!["id".to_owned()];
-        header.extend(carried.iter().map(|name| {
-            match own.contains(&**name) || fields.contains(name) {
-                true => format!("input.{name}"),
-                false => name.clone(),
-            }
+        header.extend(carried.iter().map(|name| match is_own(name) || fields.contains(name) {
+            true => format!("input.{name}"),
+            false => name.clone(),
         }));
-        header.extend(fields.iter().map(|name| match own.contains(&**name) {
+        header.extend(fields.iter().map(|name| match is_own(name) {
             true => format!("value.{name}"),
             false => name.clone(),
         }));

@@ -95,7 +95,7 @@ pub(super) fn of(line: Line, layout: &Layout) -> Vec<Row> {
 
 /// Takes the list at `path` out of the value, and leaves null in its place.
 fn take_items(value: &mut Value, path: &str) -> Vec<Value> {
-    let mut keys = path.split('.').filter(|key| !key.is_empty());
+    let mut keys = path::keys(path).into_iter().filter(|key| !key.is_empty());
     match keys
         .try_fold(value, |value, key| value.get_mut(key))
         .filter(|it| it.is_array())

@@ -53,3 +53,28 @@ fn a_workbook_holds_the_same_values_and_its_formulas_are_text() {
     assert_eq!(sheets[0].rows[1], ["a", "Acme", "Café", "-5.5", "x;=1+1;"]);
     assert_eq!(sheets[0].rows[2], ["a", "Acme", "Café", "-1,250.00", "=A1", doubt]);
 }
+
+#[test]
+fn labels_take_the_place_of_values_unless_they_are_of_another_text() {
+    let desk = Desk::new();
+    desk.write("a", "").write_lines(
+        "r",
+        json!([
+            {"id": "a", "value": {"n": 1}, "doubts": [{"path": "n", "code": "changed"}]},
+            {"id": "b", "error": {"code": "syntax"}},
+            {"id": "c", "value": {"n": 1}, "text_sha256": "0"},
+        ]),
+    );
+    let labels = ["./a", "b", "c", "d"].map(|id| json!({"id": id, "text": "2", "value": {"n": 2}}));
+    let ran = desk.write_lines("l", json!(labels)).run("export r --labels l");
+    assert_eq!(ran.out, "\u{feff}id,n,doubts,error\na,2,,\nb,2,,\nc,1,,\n");
+    assert!(ran.err.contains("c: its label is of another text"), "{}", ran.err);
+}
+
+#[test]
+fn results_are_not_overwritten_and_none_at_all_is_an_error() {
+    let desk = invoices();
+    assert_eq!(desk.run("export r --format csv --output ./r").status, 2);
+    assert_eq!(desk.run("export r").status, 0);
+    assert!(desk.write("r", "").run("export r").err.contains("r has no results"));
+}

@@ -62,3 +62,22 @@ fn labels_give_types_and_only_what_is_copied_is_grounded() {
         expected
     );
 }
+
+#[test]
+fn a_name_may_have_a_stop_and_a_missing_comma_is_remarked_on() {
+    let desk = Desk::new();
+    let ran = desk.command("init").arg("Inv. date; No.").output().unwrap();
+    let schema: Value = serde_json::from_slice(&ran.stdout).unwrap();
+    assert_eq!(schema["required"], json!(["Inv. date", "No."]));
+    let ran = desk.command("init").arg("vendor date").output().unwrap();
+    assert!(String::from_utf8_lossy(&ran.stderr).contains("`vendor date` is one field"));
+}
+
+#[test]
+fn a_code_that_only_looks_like_a_number_is_text() {
+    let desk = Desk::new();
+    desk.write("l.csv", "id,account,code,total\na,123456789012345678901234,12E3,4.50");
+    let found = properties(&desk, "l.csv");
+    let types = ["account", "code", "total"].map(|name| &found[name]["type"][0]);
+    assert_eq!(types, ["string", "string", "number"]);
+}

@@ -97,3 +97,32 @@ fn a_folder_is_read_without_what_is_no_document_and_past_a_file_that_is_too_larg
         assert!(count >= skipped, "{}", ran.err);
     }
 }
+
+#[test]
+fn a_document_that_comes_twice_is_refused_with_its_files() {
+    let desk = Desk::with_model(|_, _| Some(json!({"n": "1"})));
+    desk.write("s", desk.run("init n").out).write("in/a", "1");
+    desk.write("old.jsonl", r#"{"id": "in/a", "value": {"n": "1"}}"#);
+    for (inputs, words) in [
+        ("in ./in/a", "the input in/a is repeated, as ./in/a"),
+        ("in old.jsonl", "is repeated, in in/a and in old.jsonl"),
+    ] {
+        let ran = desk.run(&format!("run --schema s --model llamacpp/m {inputs}"));
+        assert!(ran.status == 2 && ran.err.contains(words), "{}", ran.err);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_into_a_file_that_the_command_reads() {
+    let desk = Desk::with_model(|_, _| Some(json!({"n": "1"})));
+    desk.write("s", desk.run("init n").out).write("a", "1").write("journal", "");
+    for name in ["s", "a", "journal"] {
+        let before = std::fs::read(desk.path(name)).unwrap();
+        let file = std::fs::File::options().append(true).open(desk.path(name)).unwrap();
+        let mut command = desk.command("run --schema s --model llamacpp/m --journal journal a");
+        assert_eq!(command.stdout(file).output().unwrap().status.code(), Some(2));
+        assert_eq!(std::fs::read(desk.path(name)).unwrap(), before);
+    }
+    assert_eq!(desk.requests(), 0);
+}

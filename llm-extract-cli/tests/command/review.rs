@@ -72,3 +72,40 @@ fn the_page_is_readable_by_its_owner_alone() {
     assert!(desk.command("review r t").stdout(page).status().unwrap().success());
     assert_eq!(desk.path("page").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_document_and_its_label_are_found_however_their_path_is_typed() {
+    let desk = Desk::new();
+    desk.write("t.csv", "text\n1").write_lines("r", json!([{"id": "./t.csv:2", "value": 1}]));
+    let id = format!("{}:2", desk.path("t.csv").display());
+    desk.write_lines("l", json!([{"id": id, "text": "1", "value": 2}]));
+    let ran = desk.run("review --labels l r t.csv");
+    assert_eq!(
+        items(&ran, &["text", "state", "draft"]),
+        json!([["1", "labelled", {"value": 2, "notes": {}}]])
+    );
+    assert!(!ran.out.contains(&id), "the label would be saved under both ids");
+
+    let ran = desk.write("other", "1").run("review r other");
+    assert!(ran.status == 2 && ran.err.contains("no input has the id of a result"), "{}", ran.err);
+}
+
+#[test]
+fn a_list_is_known_by_its_draft_if_every_document_failed() {
+    let desk = Desk::new();
+    desk.write("s", desk.run("init n").out).write("a", "1");
+    desk.write_lines("r", json!([{"id": "a", "error": {"code": "mismatch", "draft": [{"n": 1}]}}]));
+    assert!(desk.run("review --schema s r a").out.contains(r#""isList":true"#));
+}
+
+#[test]
+fn a_label_is_reopened_for_a_field_that_the_schema_has_gained() {
+    let desk = Desk::new();
+    desk.write("s", desk.run("init shop,city").out).write("a", "Kiwi, Oslo");
+    desk.write_lines("r", json!([{"id": "a", "value": {"shop": "K", "city": "Oslo"}}]));
+    desk.write_lines("l", json!([{"id": "a", "value": {"shop": "Kiwi"}}]));
+    assert_eq!(
+        items(&desk.run("review --schema s --labels l r a"), &["state", "draft"]),
+        json!([["doubted", {"value": {"shop": "Kiwi", "city": "Oslo"}, "notes": {}}]])
+    );
+}

@@ -184,3 +184,25 @@ fn a_file_that_cannot_be_scored_is_named_with_its_line() {
         assert!(ran.status == 2 && ran.out.is_empty() && ran.err.contains(words), "{}", ran.err);
     }
 }
+
+#[test]
+fn two_runs_are_compared_on_the_documents_that_both_have_however_their_paths_are_typed() {
+    let desk = Desk::new();
+    let line = |id, n| json!({"id": id, "value": {"n": n}});
+    desk.write("a", "").write_lines("l", json!([line("a", 1), line("b", 1), line("c", 1)]));
+    desk.write_lines("r", json!([line("./a", 1), line("b", 1), line("c", 1)]));
+    desk.write_lines("old", json!([line("././a", 2), {"id": "b", "error": {"code": "not_run"}}]));
+    let ran = desk.run("score r l --against old --json");
+    let json: Value = serde_json::from_str(&ran.out).expect(&ran.err);
+    assert_eq!([&json["documents_right"], &json["against"]["better"]], [3, 1]);
+    assert!(ran.err.contains("the 1 of 3 labelled documents that both have"), "{}", ran.err);
+}
+
+#[test]
+fn a_label_of_another_text_is_remarked_on() {
+    let desk = Desk::new();
+    desk.write_lines("r", json!([{"id": "t.csv:2", "value": 1, "text_sha256": "0"}]));
+    desk.write_lines("l", json!([{"id": "t.csv:2", "value": 1, "text": "a"}]));
+    let ran = desk.run("score r l");
+    assert!(ran.err.contains("for 1 of the documents, such as t.csv:2"), "{}", ran.err);
+}

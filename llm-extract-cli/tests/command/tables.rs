@@ -87,6 +87,7 @@ fn a_cell_that_would_be_misread_as_a_label_is_refused() {
         ("a;45355;Kiwi;Tea;4.5", "`day`: 45355 is not a date"),
         ("a;;Kiwi;Tea;(4.50)", "`amount`: \"(4.50)\" is not a plain number"),
         ("a;;Kiwi;Tea;4,50\na;;;Milk;1.250", "1.250 has two readings"),
+        ("a;;Kiwi;4,00638E+12;4", "a spreadsheet has rounded 4,00638E+12"),
         ("a;;Kiwi;Tea;4\na;;Lidl;Milk;1", "line 3: an earlier row has the same id"),
     ] {
         let ran = scored(&format!("{HEADER}\n{rows}"));
@@ -138,4 +139,56 @@ fn a_tables_cells_are_read_as_the_schemas_types() {
     assert!(ran.out.contains(r#""value":{"code":"007","paid":true,"total":4.5}"#), "{}", ran.err);
     let ran = review("id,code,total,paid,remarks\na,007,4.50,,fine");
     assert!(ran.status == 2 && ran.err.contains("remarks"), "{}", ran.err);
+}
+
+#[test]
+fn an_export_is_read_back_as_it_was() {
+    for value in [
+        json!({"name": "weight", "value": "5 kg"}),
+        json!({"name": "price", "value": {"amount": 5}}),
+        json!({"Text": "a", "ID": "b", "Error": "c", "Sample": "d"}),
+        json!({"account": "12345678901234567890123", "code": "12E3", "paid": true}),
+        json!({"Inv. no.": "7", "Pos.": [{"Art. no": "x"}]}),
+        json!([{"item": "Tea", "tags": ["1"]}]),
+        json!([{"item": "Tea"}, {"item": "Milk"}]),
+        json!(["a", "b"]),
+    ] {
+        let desk = Desk::new();
+        desk.write_lines("r", json!([{"id": "a", "value": value}]));
+        for file in ["l.csv", "l.xlsx"] {
+            desk.run(&format!("export r --output {file}"));
+            let ran = desk.run(&format!("score r {file} --json"));
+            let score: Value = serde_json::from_str(&ran.out).expect(&ran.err);
+            let found = json!([score["mistakes"], score["fields_without_labels"]]);
+            assert_eq!(found, json!([[], []]), "{value} in {file}");
+        }
+    }
+}
+
+#[test]
+fn a_word_is_not_taken_for_a_boolean_or_a_list() {
+    let desk = Desk::new();
+    desk.write_lines("r", json!([{"id": "a", "value": {"paid": true, "tags": ["x"]}}]));
+    for (table, words) in [("id,paid\na,ja", "not true or false"), ("id,tags\na,x y", "not a list")]
+    {
+        let ran = desk.write("l.csv", table).run("score r l.csv");
+        assert!(ran.status == 2 && ran.err.contains(words), "{}", ran.err);
+    }
+}
+
+#[test]
+fn three_decimals_are_taken_where_the_column_shows_its_decimal_mark() {
+    let desk = Desk::new();
+    desk.write("s", desk.run("init clause,rate:number").out);
+    desk.write_lines("r", json!([{"id": "a", "error": {"code": "syntax"}}]));
+    let export = |table| desk.write("l.csv", table).run("export r --schema s --labels l.csv");
+    let ran = export("id,clause,rate\na,1.125,1.125\nb,4.5,4.5");
+    assert!(ran.out.ends_with("\na,1.125,1.125,,\n"), "{}", ran.err);
+    assert_eq!(export("id,clause,rate\na,1,1.125\nb,2,400").status, 2);
+}
+
+#[test]
+fn a_plain_key_named_value_is_carried_and_a_labels_value_is_not() {
+    let lines = "{\"id\":1,\"text\":\"a\",\"value\":9}\n{\"id\":2,\"text\":\"b\",\"value\":{}}";
+    assert_eq!(rows("t.jsonl", lines, ""), json!([["1", "a", {"value": 9}], ["2", "b", null]]));
 }

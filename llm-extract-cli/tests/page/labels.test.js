@@ -45,7 +45,7 @@ test("earlier labels are carried in, with their marks and their own keys", async
   const bench = await reviewOf(t, [CLEAR, DOUBTED, { ...CLEAR, id: "third" }]);
   const earlier = [
     { id: "elsewhere", text: "other", value: VALUE, checked_by: "AB" },
-    { id: "doubted", text: TEXT, value: { ...VALUE, total: 5 }, sample: "picked" },
+    { id: "doubted", text: TEXT, value: { ...VALUE, total: 5 }, sample: "picked", by: "CD" },
   ];
   await bench.write("earlier.jsonl", jsonLines(earlier));
   await bench.review("--schema schema --labels earlier.jsonl results in.jsonl");
@@ -55,6 +55,51 @@ test("earlier labels are carried in, with their marks and their own keys", async
     ...earlier,
     { id: "clear", text: TEXT, value: VALUE, sample: "picked" },
   ]);
+});
+
+test("saving says which corrections it leaves out", async (t) => {
+  const bench = await reviewOf(t, [CLEAR, DOUBTED]);
+  await bench.retype("18446744073709551615");
+  assert.equal(await bench.field("total").locator(".value").innerText(), "18446744073709551615");
+  await bench.press("ArrowRight Enter");
+  await bench.save();
+  assert.match(await bench.text("#message"), /Saved 1 label.*corrections to doubted are not in it/);
+});
+
+test("a correction in one tab is not overwritten by another", async (t) => {
+  const bench = await reviewOf(t, [DOUBTED]);
+  const other = new Bench(bench.folder, await bench.page.context().newPage());
+  await other.page.goto(bench.page.url());
+  await other.retype("7");
+  await bench.field("total").getByText("corrected").waitFor();
+  await bench.press("Enter");
+  assert.equal((await bench.save()).labels[0].value.total, 7);
+});
+
+test("a file that cannot be read holds up neither the sample nor the end", async (t) => {
+  const bench = await Bench.with(t, {
+    results: jsonLines([
+      { id: "a.pdf", error: { code: "invalid_request" } },
+      { id: "b", value: { n: 1 } },
+    ]),
+    "a.pdf": "%PDF-1.4",
+    b: "1",
+  });
+  await bench.review("results a.pdf b");
+  await bench.press("ArrowRight Enter");
+  assert.match(await bench.text("#message"), /All are confirmed/);
+  assert.deepEqual((await bench.save()).labels, [{ id: "b", text: "1", value: { n: 1 } }]);
+});
+
+test("picked labels stay picked when a run on them alone is reviewed", async (t) => {
+  const bench = await reviewOf(t, [CLEAR]);
+  const picked = [{ id: "clear", text: TEXT, value: VALUE, sample: "picked" }];
+  await bench.write("earlier.jsonl", jsonLines(picked));
+  for (const inputs of ["earlier.jsonl", "--labels earlier.jsonl in.jsonl"]) {
+    await bench.review(`--schema schema results ${inputs}`);
+    await bench.press("Enter");
+    assert.deepEqual((await bench.save()).labels, picked, inputs);
+  }
 });
 
 test("markup in a document, a key, a value and an id stays text", async (t) => {
