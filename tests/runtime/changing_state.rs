@@ -331,6 +331,13 @@ fn verdict(layout: &'static Layout, text: &str, chars: usize, concurrency: usize
     }
 }
 
+fn seeded_verdict(layout: &'static Layout, seed: u64, concurrency: usize) -> Verdict {
+    let mut random = Rng::with_seed(seed);
+    let text = generated(layout, &mut random);
+    let chars = random.usize(if seed.is_multiple_of(2) { 1..200 } else { 200..900 });
+    verdict(layout, &text, chars, concurrency)
+}
+
 #[test]
 fn a_list_is_right_or_doubted_whatever_hides_the_line_that_changed_its_state() {
     use Verdict::*;
@@ -338,12 +345,7 @@ fn a_list_is_right_or_doubted_whatever_hides_the_line_that_changed_its_state() {
     let rounds = std::env::var("ROUNDS").map_or(2, |rounds| rounds.parse().unwrap());
     let mut faults = Vec::new();
     for (layout, concurrency) in LAYOUTS.iter().flat_map(|it| [(it, 1), (it, 4)]) {
-        let round = |seed| {
-            let mut random = Rng::with_seed(seed);
-            let text = generated(layout, &mut random);
-            let chars = if seed % 2 == 0 { random.usize(1..200) } else { random.usize(200..900) };
-            verdict(layout, &text, chars, concurrency)
-        };
+        let round = |seed| seeded_verdict(layout, seed, concurrency);
         let verdicts: Vec<_> = (0..rounds).map(round).collect();
         let counts = [Right, RightButDoubted, WrongAndDoubted, WrongInSilence]
             .map(|kind| (kind, verdicts.iter().filter(|it| **it == kind).count()));
@@ -355,6 +357,16 @@ fn a_list_is_right_or_doubted_whatever_hides_the_line_that_changed_its_state() {
         faults.extend(seed.map(|it| format!("{}, {concurrency} at once, seed {it}", layout.name)));
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// In the first text, two headers with the same words stand one row apart. In the second, nearly
+/// every record has a note above it.
+#[test]
+fn a_change_is_noticed_where_notes_are_dense() {
+    for (name, seed) in [("a header, and many notes", 2), ("records between rules", 8)] {
+        let layout = LAYOUTS.iter().find(|it| it.name.starts_with(name)).unwrap();
+        assert_ne!(seeded_verdict(layout, seed, 4), Verdict::WrongInSilence, "{name}");
+    }
 }
 
 #[test]

@@ -130,10 +130,10 @@ pub(super) struct State {
     /// The latest note with each set of words. It replaces the earlier ones, as `Page 7` does
     /// `Page 6`, or a header does one with the same columns in another order.
     latest: HashMap<u64, usize>,
-    /// The end of the last item, and the words of the notes above it.
+    /// The end of the last item, and a digest of the words of the notes above it, in their order.
     end: usize,
-    last_notes: Vec<u64>,
-    /// The items so far, and how many of them are rows of a table or have no note above them.
+    last_notes: Option<u64>,
+    /// The items so far, and how many of them are rows of a table or have no prose above them.
     items: usize,
     rows: usize,
 }
@@ -176,7 +176,7 @@ impl State {
     /// The units of `notes`, each replaced by any later note with the same words.
     fn current(&self, text: &Text, notes: &Notes) -> Vec<usize> {
         let last = notes.units.iter().max();
-        let later = |unit| self.latest.get(&words(text, unit)).filter(|it| Some(*it) > last);
+        let later = |unit| self.latest.get(&set_of_words(text, unit)).filter(|it| Some(*it) > last);
         notes.units.iter().map(|&unit| later(unit).copied().unwrap_or(unit)).collect()
     }
 
@@ -195,14 +195,15 @@ impl State {
         if item.end <= self.end {
             return Vec::new();
         }
-        let keys: Vec<_> = notes.iter().map(|&unit| words(text, unit)).collect();
+        let wording = digest(Vec::from_iter(notes.iter().flat_map(|&unit| words(text, unit))));
         // Lines that come with every item, such as a rule below it, are as good as none.
-        let is_touching = keys.is_empty() || keys == self.last_notes;
+        let is_touching = notes.is_empty() || Some(wording) == self.last_notes;
         let part = item.node.origin.part;
         self.items += 1;
-        self.rows += usize::from(is_touching || text.is_row(text.unit_at(item.end - 1)));
-        self.latest.extend(keys.iter().copied().zip(notes.iter().copied()));
-        self.last_notes = keys;
+        let is_in_prose = !is_touching && notes.iter().any(|&unit| text.is_sentence(unit));
+        self.rows += usize::from(!is_in_prose || text.is_row(text.unit_at(item.end - 1)));
+        self.latest.extend(notes.iter().map(|&unit| (set_of_words(text, unit), unit)));
+        self.last_notes = Some(wording).filter(|_| !notes.is_empty());
         let room = if self.opening.is_none() { OPENING_BYTES } else { NOTE_BYTES };
         let notes = Arc::new(Notes::new(text, notes, room));
         let opening = self.opening.get_or_insert_with(|| notes.clone()).clone();
@@ -313,8 +314,13 @@ fn note_bytes(text: &Text, unit: usize) -> Range<usize> {
     text.bytes(&text.with_members(unit))
 }
 
-/// A digest of the words of a unit, whatever their order and the numbers among them.
-fn words(text: &Text, unit: usize) -> u64 {
+/// The words of a unit, without the numbers among them.
+fn words(text: &Text, unit: usize) -> impl Iterator<Item = &str> {
     let words = text.text(&text.with_members(unit)).split(|c: char| !c.is_alphabetic());
-    words.filter(|word| !word.is_empty()).map(digest).fold(0, u64::wrapping_add)
+    words.filter(|word| !word.is_empty())
+}
+
+/// A digest of the words of a unit, whatever their order.
+fn set_of_words(text: &Text, unit: usize) -> u64 {
+    words(text, unit).map(digest).fold(0, u64::wrapping_add)
 }
