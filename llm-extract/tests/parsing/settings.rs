@@ -90,6 +90,19 @@ fn salvage_gives_complete_items_only() {
     assert_eq!(parse::<Vec<Card>>(text, Finish::Unknown).unwrap_err().code(), "truncated");
 }
 
+#[test]
+fn salvaged_items_keep_their_doubts() {
+    #[derive(LlmOutput)]
+    struct Guest {
+        #[llm(grounded(soft))]
+        name: String,
+    }
+    let text = r#"[{"name": "Ann"}, {"name": "Zoe"}, {"name": "B"#;
+    let salvaged = Parser::new().source("Ann and Bob").salvage::<Guest>(text).unwrap();
+    assert_eq!(Vec::from_iter(salvaged.items_so_far.iter().map(|it| &it.name)), ["Ann", "Zoe"]);
+    assert_eq!(Vec::from_iter(salvaged.doubts.iter().map(|it| it.path())), ["[1].name"]);
+}
+
 #[derive(LlmOutput)]
 #[llm(partial, check(openai, gemini))]
 #[expect(clippy::type_complexity, reason = "each wrapper deepens the compile-time check")]
