@@ -18,8 +18,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use llm_extract_files::{
-    Error, ErrorKind, File, Folder, Image, Method, Options, Page, Sheet, WordBox, decode, sheets,
-    walk,
+    Cells, Error, ErrorKind, File, Folder, Image, Method, Options, Page, Sheet, WordBox, decode,
+    sheets, walk,
 };
 
 use crate::document::{Document, MOST_PICTURES, Pictures, Unreadable};

@@ -26,6 +26,7 @@ mod text;
 
 pub use error::{Error, ErrorKind};
 pub use file::{File, Page, WordBox};
+pub use flow::numbers::Cells;
 pub use flow::sheets::{Sheet, sheets};
 pub use folder::{Folder, walk};
 pub use options::{Method, Options};

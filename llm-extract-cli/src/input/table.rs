@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use indexmap::IndexMap;
-use llm_extract::files::Options;
+use llm_extract::files::{Cells, Options};
 use serde_json::Value;
 
 use super::Document;
@@ -45,7 +45,7 @@ impl Columns {
         let documents = if matches!(&*text::extension(path), "jsonl" | "ndjson") {
             self.json_lines(file, &table::read_text(path, options)?)
         } else if Source::takes(path) {
-            let source = match Source::open(path, options) {
+            let source = match Source::open(path, options, Cells::Shown) {
                 // Reading it as one document says what is wrong, with the right code.
                 Err(_) if !self.are_named() => return Ok(None),
                 source => source?,

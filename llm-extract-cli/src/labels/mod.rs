@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use llm_extract::OutputType;
-use llm_extract::files::Options;
+use llm_extract::files::{Cells, Options};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -47,7 +47,7 @@ pub fn read(path: &Path, output: Option<&OutputType>, results: &Field) -> Result
     let file = path.display();
     if Source::takes(path) {
         let from_table = || {
-            let source = Source::open(path, &Options::new())?;
+            let source = Source::open(path, &Options::new(), Cells::Stored)?;
             let tables = source.tables(&["id"])?;
             ensure!(tables.len() < 2, "several of its sheets have an `id` column: keep one");
             source.note_other_sheets(&file.to_string(), &tables);

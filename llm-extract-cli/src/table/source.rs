@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use llm_extract::files::{self, Options, Sheet};
+use llm_extract::files::{self, Cells, Options, Sheet};
 
 use super::{BAD_BYTE, HEADER_ROWS, Row, Table, delimited, is_header};
 use crate::text;
@@ -22,9 +22,9 @@ impl Source {
         DELIMITED.contains(&&*extension) || WORKBOOKS.contains(&&*extension)
     }
 
-    pub fn open(path: &Path, options: &Options) -> Result<Self> {
+    pub fn open(path: &Path, options: &Options, cells: Cells) -> Result<Self> {
         Ok(match WORKBOOKS.contains(&&*text::extension(path)) {
-            true => Self::Workbook(files::sheets(path)?),
+            true => Self::Workbook(files::sheets(path, cells)?),
             false => Self::Delimited(read_text(path, options)?),
         })
     }

@@ -1,5 +1,6 @@
 //! `export`.
 
+use llm_extract::files::{self, Cells};
 use serde_json::json;
 
 use crate::support::Desk;
@@ -48,7 +49,7 @@ fn doubts_on_a_whole_list_are_written_once() {
 fn a_workbook_holds_the_same_values_and_its_formulas_are_text() {
     let desk = invoices();
     assert_eq!(desk.run("export r --output r.xlsx").status, 0);
-    let sheets = llm_extract::files::sheets(desk.path("r.xlsx")).unwrap();
+    let sheets = files::sheets(desk.path("r.xlsx"), Cells::Shown).unwrap();
     let doubt = "lines[].amount: it was 3 (changed)";
     assert_eq!(sheets[0].rows[1], ["a", "Acme", "Café", "-5.5", "x;=1+1;"]);
     assert_eq!(sheets[0].rows[2], ["a", "Acme", "Café", "-1,250.00", "=A1", doubt]);

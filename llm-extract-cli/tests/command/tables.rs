@@ -166,6 +166,26 @@ fn an_export_is_read_back_as_it_was() {
 }
 
 #[test]
+fn a_workbook_of_labels_is_read_as_it_is_stored_and_not_as_it_is_shown() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let sheet = workbook.add_worksheet();
+    sheet.write_row(0, 0, ["id", "total", "rate", "sum", "date"]).unwrap();
+    let cells =
+        [(7.0, "000"), (7.94, "0"), (0.15, "0%"), (1234.5, "$#,##0"), (45356.0, "dd/mm/yy")];
+    for (column, (number, code)) in (0..).zip(cells) {
+        let format = rust_xlsxwriter::Format::new().set_num_format(code);
+        sheet.write_number_with_format(1, column, number, &format).unwrap();
+    }
+    let desk = Desk::new();
+    desk.write("s", desk.run("init total:number,rate:number,sum:number,date:date").out);
+    desk.write_lines("r", json!([{"id": "007", "error": {"code": "syntax"}}])).write("007", "text");
+    desk.write("l.xlsx", workbook.save_to_buffer().unwrap());
+    let ran = desk.run("review --schema s --labels l.xlsx r 007");
+    let label = r#""value":{"date":"2024-03-05","rate":0.15,"sum":1234.5,"total":7.94}"#;
+    assert!(ran.out.contains(label), "{}", ran.err);
+}
+
+#[test]
 fn a_word_is_not_taken_for_a_boolean_or_a_list() {
     let desk = Desk::new();
     desk.write_lines("r", json!([{"id": "a", "value": {"paid": true, "tags": ["x"]}}]));

@@ -5,7 +5,7 @@
 mod grid;
 pub mod html;
 mod numbering;
-mod numbers;
+pub mod numbers;
 pub mod office;
 pub mod open_document;
 mod package;

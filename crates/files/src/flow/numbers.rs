@@ -1,10 +1,38 @@
-//! A number as Excel shows it, by the format of its cell.
+//! A spreadsheet's number as text, by the format of its cell.
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
 use encoding_rs::UTF_16LE;
+use office_oxide::xlsx::date::is_date_format_string;
 use ssfmt::{DateSystem, FormatOptions};
+
+/// How a workbook's numbers and dates are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cells {
+    /// As the spreadsheet shows them, such as `$1,235` and `05/03/24`.
+    Shown,
+    /// With every digit that is stored, and dates in ISO 8601: `1234.56` and `2024-03-05`.
+    Stored,
+}
+
+impl Cells {
+    /// The format to write `number` in, if its cell has the format `code`.
+    pub(super) fn format(self, number: f64, code: &str) -> Option<&str> {
+        let is_whole = number.fract() == 0.0;
+        match self {
+            Self::Shown => Some(code),
+            Self::Stored if !is_date_format_string(code) => {
+                // Such a format gives a postcode or an id its leading zeros.
+                Some(code).filter(|code| is_whole && code.chars().all(|c| c == '0'))
+            }
+            // A time or a duration has no date.
+            Self::Stored if !code.contains(['y', 'Y']) && code.contains(':') => Some(code),
+            Self::Stored if is_whole || !code.contains(':') => Some("yyyy-mm-dd"),
+            Self::Stored => Some("yyyy-mm-dd\\Thh:mm:ss"),
+        }
+    }
+}
 
 /// The code of a format that a workbook names only by its number.
 pub fn built_in(id: u32) -> Option<&'static str> {
@@ -100,9 +128,9 @@ impl XlsFormats {
         }
     }
 
-    pub fn shown(&self, number: f64, style: u16) -> String {
+    pub fn text(&self, number: f64, style: u16, cells: Cells) -> String {
         let id = self.styles.get(usize::from(style)).copied().unwrap_or(0);
         let code = self.codes.get(&id).map(String::as_str).or_else(|| built_in(id.into()));
-        shown(number, code, self.counts_from_1904)
+        shown(number, code.and_then(|code| cells.format(number, code)), self.counts_from_1904)
     }
 }

@@ -7,6 +7,7 @@ use office_oxide::options::ParseOptions;
 use office_oxide::{Document, DocumentFormat};
 
 use super::numbering::numeral;
+use super::numbers::Cells;
 use super::package::Package;
 use super::{Block, grid, sheets, word};
 use crate::error::{Error, Result};
@@ -14,7 +15,7 @@ use crate::limits::{INFLATED_BYTES, INFLATED_PART_BYTES, TEXT_BYTES};
 
 pub fn read(bytes: &[u8], format: DocumentFormat) -> Result<Vec<Block>> {
     let document = open(bytes, format)?;
-    if let Some(workbook) = sheets::of_office(&document, bytes)? {
+    if let Some(workbook) = sheets::of_office(&document, bytes, Cells::Shown)? {
         return Ok(sheets::blocks(workbook));
     }
     if let Some(loss) = document.damage().iter().find(|damage| damage.is_loss()) {

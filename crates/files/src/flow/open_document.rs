@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use roxmltree::{Document, Node};
 
 use super::numbering::{Counter, LEVELS, Level};
+use super::numbers::Cells;
 use super::package::{self, Package, attribute, child, children, name, parse};
 use super::sheets::{self, Budget, Extras, Sheet, Workbook};
 use super::{Block, grid, numbers};
@@ -17,7 +18,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Block>> {
     let mut walker = Walker::new(package, [&styles, &content]);
     let body = body(&content)?;
     if name(body) == "spreadsheet" {
-        return Ok(sheets::blocks(walker.workbook(body)?));
+        return Ok(sheets::blocks(walker.workbook(body, Cells::Shown)?));
     }
     let styles = Some(&styles).filter(|_| name(body) == "text");
     let mut blocks = Vec::new();
@@ -35,13 +36,13 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Block>> {
 }
 
 /// `None` if the file is not a spreadsheet.
-pub fn workbook(bytes: &[u8]) -> Result<Option<Workbook>> {
+pub fn workbook(bytes: &[u8], cells: Cells) -> Result<Option<Workbook>> {
     let mut package = open(bytes)?;
     let content = package.xml("content.xml")?;
     let content = parse(&content)?;
     let body = body(&content)?;
     (name(body) == "spreadsheet")
-        .then(|| Walker::new(package, [&content]).workbook(body))
+        .then(|| Walker::new(package, [&content]).workbook(body, cells))
         .transpose()
 }
 
@@ -307,7 +308,7 @@ impl<'a> Walker<'a> {
         let mut walker = Walker::new(self.package.clone(), [&content]);
         walker.is_embedded = true;
         let mut blocks = match name(body) {
-            "spreadsheet" => sheets::blocks(walker.workbook(body)?),
+            "spreadsheet" => sheets::blocks(walker.workbook(body, Cells::Shown)?),
             _ => walker.blocks(body)?,
         };
         blocks.retain(|it| !matches!(it, Block::NewPage));
@@ -468,7 +469,7 @@ impl<'a> Walker<'a> {
         grid::table(grid)
     }
 
-    fn workbook(&mut self, body: Node<'a, 'a>) -> Result<Workbook> {
+    fn workbook(&mut self, body: Node<'a, 'a>, cells: Cells) -> Result<Workbook> {
         let (mut workbook, mut budget) = (Vec::new(), Budget::default());
         for table in body.children().filter(|it| name(*it) == "table") {
             let name_on_tab = attribute(table, "name").unwrap_or("").to_owned();
@@ -480,7 +481,7 @@ impl<'a> Walker<'a> {
                     (top.saturating_add(count(row, "number-rows-repeated")), 0usize);
                 for cell in row.children().filter(Node::is_element) {
                     let right = left.saturating_add(count(cell, "number-columns-repeated"));
-                    let text = self.cell(cell)?;
+                    let text = self.cell(cell, cells)?;
                     for comment in children(cell, "annotation") {
                         extras.comments.push((top, left, self.text(comment.children())?));
                     }
@@ -525,7 +526,7 @@ impl<'a> Walker<'a> {
     }
 
     /// A cell's text. Shapes that are anchored to the cell are kept for after the sheet.
-    fn cell(&mut self, cell: Node<'a, 'a>) -> Result<String> {
+    fn cell(&mut self, cell: Node<'a, 'a>, cells: Cells) -> Result<String> {
         let shapes =
             self.blocks_of(cell.children().filter(|it| !matches!(name(*it), "p" | "annotation")))?;
         self.notes.extend(shapes);
@@ -534,7 +535,10 @@ impl<'a> Walker<'a> {
         let stored = ["string-value", "date-value", "time-value", "boolean-value", "value"];
         let stored = || stored.iter().find_map(|it| attribute(cell, it)).unwrap_or("").to_owned();
         let number = attribute(cell, "value").and_then(|it| it.parse().ok()).unwrap_or(0.0);
-        let text = if text.is_empty() { stored() } else { numbers::with_sign(number, &text) };
+        let is_formatted = ["date-value", "value"].iter().any(|it| attribute(cell, it).is_some())
+            && !(text.bytes().all(|byte| byte.is_ascii_digit()) && text.parse() == Ok(number));
+        let is_stored = text.is_empty() || (cells == Cells::Stored && is_formatted);
+        let text = if is_stored { stored() } else { numbers::with_sign(number, &text) };
         if self.property(cell, "text-line-through-style").is_none_or(|it| it == "none") {
             return Ok(text);
         }

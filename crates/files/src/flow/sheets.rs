@@ -1,4 +1,4 @@
-//! The sheets of a workbook, with dates and numbers as they are shown.
+//! The sheets of a workbook.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use office_oxide::Document;
 use office_oxide::xls::{self, XlsDocument};
 use office_oxide::xlsx::{Cell, CellRef, CellValue, SheetState, XlsxDocument};
 
-use super::numbers::{self, XlsFormats};
+use super::numbers::{self, Cells, XlsFormats};
 use super::package::{self, Package, attribute, child, insert, name};
 use super::{Block, grid, office, open_document};
 use crate::error::{Error, Result};
@@ -38,13 +38,13 @@ pub(crate) struct Extras {
 
 pub(crate) type Workbook = Vec<(Sheet, Extras)>;
 
-/// The sheets of an xlsx, xls or ods file, with each cell as it is shown.
-pub fn sheets(path: impl AsRef<Path>) -> std::result::Result<Vec<Sheet>, Error> {
+/// The sheets of an xlsx, xls or ods file.
+pub fn sheets(path: impl AsRef<Path>, cells: Cells) -> std::result::Result<Vec<Sheet>, Error> {
     let (name, bytes) = (path.as_ref().to_string_lossy(), limits::read_file(path.as_ref())?);
     limits::guarded(|| {
         let workbook = match format::detect(&name, &bytes)? {
-            Format::Office(format) => of_office(&office::open(&bytes, format)?, &bytes)?,
-            Format::OpenDocument => open_document::workbook(&bytes)?,
+            Format::Office(format) => of_office(&office::open(&bytes, format)?, &bytes, cells)?,
+            Format::OpenDocument => open_document::workbook(&bytes, cells)?,
             _ => None,
         };
         let workbook = workbook.ok_or_else(|| Error::unsupported("it is not a workbook"))?;
@@ -134,12 +134,16 @@ impl Budget {
 }
 
 /// `None` if the document is not a workbook.
-pub(crate) fn of_office(document: &Document, bytes: &[u8]) -> Result<Option<Workbook>> {
-    let old = || document.as_xls().map(|book| of_xls(book, XlsFormats::read(bytes)));
-    document.as_xlsx().map(|book| of_xlsx(book, bytes)).or_else(old).transpose()
+pub(crate) fn of_office(
+    document: &Document,
+    bytes: &[u8],
+    cells: Cells,
+) -> Result<Option<Workbook>> {
+    let old = || document.as_xls().map(|book| of_xls(book, XlsFormats::read(bytes), cells));
+    document.as_xlsx().map(|book| of_xlsx(book, bytes, cells)).or_else(old).transpose()
 }
 
-fn of_xlsx(book: &XlsxDocument, bytes: &[u8]) -> Result<Workbook> {
+fn of_xlsx(book: &XlsxDocument, bytes: &[u8], cells: Cells) -> Result<Workbook> {
     let lost = book.unreadable_sheets.iter().chain(&book.unreadable_parts).map(|(_, cause)| cause);
     if let Some(cause) = lost.chain(book.worksheets.iter().flat_map(|it| &it.damage)).next() {
         return Err(Error::damaged("a workbook", cause));
@@ -157,7 +161,7 @@ fn of_xlsx(book: &XlsxDocument, bytes: &[u8]) -> Result<Workbook> {
             let (row, column) = (cell.reference.row as usize, cell.reference.col as usize);
             let font =
                 book.styles.as_ref().zip(cell.style_index).and_then(|(all, at)| all.font_for(at));
-            let mut text = shown(book, cell, is_stale);
+            let mut text = text_of(book, cell, is_stale, cells);
             if font.is_some_and(|it| it.strike) && !text.contains("~~") {
                 let struck = std::mem::take(&mut text);
                 super::push_struck(&mut text, &struck);
@@ -187,7 +191,7 @@ fn of_xlsx(book: &XlsxDocument, bytes: &[u8]) -> Result<Workbook> {
     Ok(workbook)
 }
 
-fn shown(book: &XlsxDocument, cell: &Cell, is_stale: bool) -> String {
+fn text_of(book: &XlsxDocument, cell: &Cell, is_stale: bool, cells: Cells) -> String {
     match (&cell.value, cell.formula()) {
         (CellValue::Number(0.0), Some(formula)) if is_stale => format!("={formula}"),
         (CellValue::Number(number), _) => {
@@ -196,6 +200,7 @@ fn shown(book: &XlsxDocument, cell: &Cell, is_stale: bool) -> String {
                 let own = styles.number_format_override_for(index);
                 own.or_else(|| numbers::built_in(styles.number_format_id_for(index)?))
             });
+            let code = code.and_then(|code| cells.format(*number, code));
             numbers::shown(*number, code, book.workbook.date1904)
         }
         // The formula has no stored result, unless its result is an empty text.
@@ -208,7 +213,7 @@ fn shown(book: &XlsxDocument, cell: &Cell, is_stale: bool) -> String {
     }
 }
 
-fn of_xls(book: &XlsDocument, formats: Option<XlsFormats>) -> Result<Workbook> {
+fn of_xls(book: &XlsDocument, formats: Option<XlsFormats>, cells: Cells) -> Result<Workbook> {
     if book.truncated() {
         return Err(Error::damaged("a workbook", "some of its cells cannot be read"));
     }
@@ -216,12 +221,12 @@ fn of_xls(book: &XlsDocument, formats: Option<XlsFormats>) -> Result<Workbook> {
     for source in &book.sheets {
         let mut sheet =
             Sheet { name: source.name.clone(), is_hidden: source.hidden, rows: Vec::new() };
-        for (row, cells) in source.rows.iter().enumerate() {
-            for (column, cell) in cells.iter().enumerate() {
+        for (row, values) in source.rows.iter().enumerate() {
+            for (column, cell) in values.iter().enumerate() {
                 let style = source.xf.get(row).and_then(|styles| styles.get(column));
                 let text = match (cell, &formats, style) {
                     (xls::CellValue::Number(number), Some(formats), Some(style)) => {
-                        formats.shown(*number, *style)
+                        formats.text(*number, *style, cells)
                     }
                     _ => source.display_text(row, column).unwrap_or_default().into_owned(),
                 };

@@ -1,6 +1,6 @@
 //! Office and OpenDocument files.
 
-use llm_extract_files::{File, Options, sheets};
+use llm_extract_files::{Cells, File, Options, sheets};
 
 use crate::support::{lines, sample, sample_path};
 
@@ -42,7 +42,7 @@ fn each_slide_is_a_page() {
 #[test]
 fn dates_and_numbers_are_as_they_are_shown() {
     for name in ["book.xlsx", "book.xls", "book.ods"] {
-        let sheets = sheets(sample_path(name)).unwrap();
+        let sheets = sheets(sample_path(name), Cells::Shown).unwrap();
         assert_eq!(sheets.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["Orders", "Empty"]);
         let cell = |label: &str| &*sheets[0].rows.iter().find(|row| row[0] == label).unwrap()[1];
         for (label, shown) in [
@@ -63,6 +63,18 @@ fn dates_and_numbers_are_as_they_are_shown() {
             assert_eq!(cell(label).trim(), shown, "{name}");
         }
         assert!(lines(sample(name).text()).contains(&"| zip | 02134 | |".to_owned()));
+    }
+}
+
+#[test]
+fn stored_values_have_every_digit_and_iso_dates() {
+    for name in ["book.xlsx", "book.xls", "book.ods"] {
+        let sheets = sheets(sample_path(name), Cells::Stored).unwrap();
+        let cell = |label: &str| &*sheets[0].rows.iter().find(|row| row[0] == label).unwrap()[1];
+        let cells = ["date", "long", "time", "money", "pct", "zip", "half", "neg"].map(cell);
+        let stored =
+            ["2024-03-05", "2024-03-05", "14:30", "-1234.5", "0.075", "02134", "2.675", "-5.5"];
+        assert_eq!(cells, stored, "{name}");
     }
 }
 
