@@ -11,13 +11,15 @@ use super::{Doc, Tag};
 /// The first string in the value at `root` that holds such syntax.
 #[inline]
 pub(crate) fn leaked_string(doc: Doc<'_>, root: usize) -> Option<usize> {
-    let text = doc.text.as_bytes();
+    let (text, quote) = (doc.text.as_bytes(), "”".as_bytes());
+    let rest = &text[memchr::memchr3(b'<', b'\\', quote[0], text)?..];
     // Go's encoder writes `<` as `\u003c`, and Python's writes `”` as `\u201d`.
-    let is_sign = |at: usize| match &text[at..] {
-        [b'\\', escape @ ..] => escape.starts_with(b"u003") || escape.starts_with(b"u201"),
-        rest => rest[0] == b'<' || rest.starts_with("”".as_bytes()),
+    let is_sign = |at: &usize| {
+        [b"<", quote, br"\u003", br"\u201"].iter().any(|sign| rest[*at..].starts_with(sign))
     };
-    memchr::memchr3_iter(b'<', b'\\', "”".as_bytes()[0], text).find(|&at| is_sign(at))?;
+    // Stopping at every backslash would be slow in a long string with many escapes.
+    let escapes = || memchr::memmem::find_iter(rest, br"\u").find(is_sign);
+    memchr::memchr2_iter(b'<', quote[0], rest).find(is_sign).or_else(escapes)?;
     (root..doc.after(root)).filter(|&at| doc.kind(at).is_text()).find(|&at| {
         let (string, key) = (doc.string(at), doc.raw(at.wrapping_sub(1)));
         string.contains('<') && (has_stray_tag(&string, key) || has_delimiter(&string))
