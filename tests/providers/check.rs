@@ -1,7 +1,10 @@
 //! `ModelCheck`, against servers that enforce a schema, ignore it, or refuse it.
 
+use std::sync::{Arc, Mutex};
+
 use llm_extract::providers::Provider::{self, *};
-use llm_extract::{ModelCheck, ModelReport};
+use llm_extract::providers::from_fn;
+use llm_extract::{Finish, Mode, ModelCheck, ModelInfo, ModelReport, Reply, Request, Usage};
 
 use crate::support::server::{Received, Response, Server};
 use crate::support::wire::{KEY, PROVIDERS, Said, Wire, builder, wants_stream};
@@ -105,4 +108,22 @@ async fn an_overload_leaves_a_feature_unknown_and_a_bad_key_ends_the_check() {
     let failure =
         ModelCheck::new(builder(OpenAi, "x", &server).build().unwrap()).await.unwrap_err();
     assert_eq!((failure.code(), server.count()), ("provider", 1));
+}
+
+#[tokio::test]
+async fn a_model_that_may_repeat_itself_gets_only_the_room_that_its_other_replies_needed() {
+    for (tokens, expected) in [(20, 400), (300, 1200), (900, 2048), (0, 2048)] {
+        let caps = Arc::new(Mutex::new(Vec::new()));
+        let seen = caps.clone();
+        let model = from_fn(move |request: Request| {
+            let is_nested = request.messages[0].text().contains("fragile");
+            seen.lock().unwrap().extend(is_nested.then_some(request.max_output_tokens));
+            let reply = Reply::new(r#"{"hue": "red"}"#, Finish::Stop);
+            async move { Ok(reply.with_usage(Usage::new(10, tokens))) }
+        });
+        let mut info = ModelInfo::new("test", "small");
+        info.modes = vec![Mode::Native];
+        ModelCheck::new(model.with_info(info)).await.unwrap();
+        assert_eq!(*caps.lock().unwrap(), [expected], "{tokens} tokens");
+    }
 }

@@ -68,6 +68,7 @@ impl ModelCheck {
         };
         // The first mode in which a schema was followed. The schema's features are tried in it.
         let mut schema_mode = None::<Mode>;
+        let mut longest_reply = 0;
         for mut probe in self.probes {
             let outcome = match &mut probe.request {
                 None => Outcome::NotTried("the preset does not use it"),
@@ -75,8 +76,10 @@ impl ModelCheck {
                     Outcome::NotTried("no mode with a schema works")
                 }
                 Some(request) => {
-                    request.mode =
-                        schema_mode.filter(|_| probe.needs_schemas).unwrap_or(request.mode);
+                    if let Some(mode) = schema_mode.filter(|_| probe.needs_schemas) {
+                        request.mode = mode;
+                        request.max_output_tokens = cap(longest_reply, request.max_output_tokens);
+                    }
                     let mut pieces = 0;
                     let answer = match probe.is_streamed {
                         true => self.model.stream(request, &mut |_| pieces += 1).await,
@@ -84,7 +87,9 @@ impl ModelCheck {
                     };
                     report.calls += 1;
                     let usage = answer.as_ref().map_or_else(|it| it.generated, |it| Some(it.usage));
-                    report.usage = report.usage.plus(usage.unwrap_or_default());
+                    let usage = usage.unwrap_or_default();
+                    report.usage = report.usage.plus(usage);
+                    longest_reply = longest_reply.max(usage.output_tokens);
                     match answer {
                         Ok(reply) => Outcome::Replied { reply, pieces },
                         Err(error) if report.calls == 1 => return Err(error.into()),
@@ -100,6 +105,15 @@ impl ModelCheck {
             report.findings.extend(findings);
         }
         Ok(report)
+    }
+}
+
+/// The cap for a probe whose schema forbids what its prompt asks for. A small model may then repeat
+/// itself until the cap, so it gets no more room for hidden reasoning than its earlier replies suggest.
+fn cap(longest_reply: u64, most: u32) -> u32 {
+    match u32::try_from(longest_reply) {
+        Ok(tokens @ 1..) => tokens.saturating_mul(4).max(400).min(most),
+        _ => most,
     }
 }
 

@@ -259,6 +259,11 @@ fn constraints(info: &ModelInfo) -> Probe {
         send("day", "format", json!("date"), date),
         send("flags", "minItems", json!(1), length),
     ];
+    // A small model that must write one flag may not know when to stop.
+    let few = Keyword { name: "maxItems", value: &Tree::from(&json!(3)), is_on_integer: false };
+    if (info.dialect.profile().takes)(&few) {
+        properties["flags"]["maxItems"] = json!(3);
+    }
     let prompt = r#"Answer with: {"age": 99, "code": "a1", "day": "tomorrow", "flags": []}"#;
     Probe::new(Some(request_with_schema(info, Mode::Native, prompt, &object(properties))), features)
 }
