@@ -1,7 +1,8 @@
 //! Counts the items that a real model gets right, wrong and missing in three layouts whose rows take
 //! a value from further up. It prints a table in Markdown.
 //!
-//! `measure_layouts PROVIDER/MODEL REPLIES_FOLDER`. The folder lets a run go on where it stopped.
+//! `measure_layouts PROVIDER/MODEL REPLIES_FOLDER [ROWS]`. The folder lets a run go on where it
+//! stopped. `ROWS` is how many rows of each text are read, 150 by default.
 
 #[path = "../tests/support/statement.rs"]
 mod statement;
@@ -13,9 +14,8 @@ use llm_extract::{Extractor, LlmOutput};
 use serde::Serialize;
 use serde_json::json;
 
-const ROWS: usize = 150;
-/// Small enough that each text is cut several times.
-const CHUNK_CHARS: usize = 900;
+/// A chunk has about this many rows, so that each text is cut several times.
+const CHUNK_ROWS: usize = 20;
 
 #[derive(LlmOutput, Serialize)]
 struct AccountRow {
@@ -43,10 +43,18 @@ struct DatedRow {
     amount: f64,
 }
 
-async fn measure<T: LlmOutput + Serialize>(extractor: &Extractor, name: &str, text: &str) {
+async fn measure<T: LlmOutput + Serialize>(
+    extractor: &Extractor,
+    name: &str,
+    text: &str,
+    rows: usize,
+) {
     let mut missing = statement::items(text);
-    let text = &text[..missing.split_off(ROWS)[0].0];
-    let list = extractor.extract_list::<T>(text).chunk_chars(CHUNK_CHARS).keep_going(true);
+    let text = &text[..missing.get(rows).map_or(text.len(), |(start, _)| *start)];
+    missing.truncate(rows);
+    let rows = missing.len();
+    let chars = text.len() * CHUNK_ROWS / rows.max(1);
+    let list = extractor.extract_list::<T>(text).chunk_chars(chars).keep_going(true);
     let (items, doubts, ledger) = match list.await {
         Ok(list) => (list.value, list.doubts.len(), list.ledger),
         Err(failure) => {
@@ -63,16 +71,17 @@ async fn measure<T: LlmOutput + Serialize>(extractor: &Extractor, name: &str, te
         row.inspect(|&row| drop(missing.remove(row)));
     }
     let (right, calls, tokens) =
-        (ROWS - missing.len(), ledger.calls(), ledger.usage().input_tokens);
+        (rows - missing.len(), ledger.calls(), ledger.usage().input_tokens);
     let (wrong, missing) = (items.len() - right, missing.len());
     println!("| {name} | {right} | {wrong} | {missing} | {doubts} | {calls} | {tokens} |");
 }
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
-    let [_, model, replies] = &std::env::args().collect::<Vec<_>>()[..] else {
-        return Err("usage: measure_layouts PROVIDER/MODEL REPLIES_FOLDER".into());
+    let [_, model, replies, rest @ ..] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: measure_layouts PROVIDER/MODEL REPLIES_FOLDER [ROWS]".into());
     };
+    let rows = rest.first().map_or(Ok(150), |rows| rows.parse())?;
     let model = Recorded::new(providers::from_env(model)?, replies);
     let extractor = Extractor::new(model).keep_doubts(true);
 
@@ -81,10 +90,10 @@ async fn main() -> Result<(), Box<dyn Error>> {
         "---|".repeat(7)
     );
     let text = include_str!("../tests/runtime/layouts/two_accounts_titled.txt");
-    measure::<AccountRow>(&extractor, "Two accounts", text).await;
+    measure::<AccountRow>(&extractor, "Two accounts", text, rows).await;
     let text = include_str!("../tests/runtime/layouts/two_tables_touching.txt");
-    measure::<LedgerRow>(&extractor, "Two orders of columns", text).await;
+    measure::<LedgerRow>(&extractor, "Two orders of columns", text, rows).await;
     let text = include_str!("../tests/runtime/layouts/date_once_csv.txt");
-    measure::<DatedRow>(&extractor, "A date printed once", text).await;
+    measure::<DatedRow>(&extractor, "A date printed once", text, rows).await;
     Ok(())
 }
