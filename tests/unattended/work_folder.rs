@@ -59,8 +59,8 @@ async fn a_run_over_some_documents_keeps_the_replies_of_the_others() {
     run(batch(5).wait_for_jobs(false), &path).await;
     service.state().is_held = false;
     assert_eq!(run(batch(2), &path).await.values(), up_to(2));
-    // Each of the other three has its reply, and the record of what its request was made with.
-    assert_eq!(lines(&work_folder(&path).join("replies.jsonl")), 6);
+    // The replies of the other three are left, with the settings that they were made with.
+    assert_eq!(lines(&work_folder(&path).join("replies.jsonl")), 4);
     assert_eq!((run(batch(5), &path).await.values(), service.sizes()), (up_to(5), vec![5]));
 }
 

@@ -5,6 +5,7 @@ mod documents;
 mod doors;
 mod dry_run;
 mod line;
+mod posting;
 mod replies;
 mod restore;
 mod run;

@@ -12,7 +12,7 @@ use crate::driver::{Answered, Ceilings, Found, Route, Store};
 use crate::failure::Failure;
 use crate::plan::{Role, Ticket};
 use crate::protocol::{ModelError, ModelErrorKind, Reply, Request};
-use crate::store::replies::{Entry, Key, Owner, Posting};
+use crate::store::replies::{Entry, Key, Owner};
 use crate::sync::lock;
 
 /// How many jobs may leave a request unanswered before its document fails.
@@ -35,8 +35,6 @@ pub(super) struct DocumentReplies<'a> {
     failed: HashSet<Ticket>,
     /// Why a second opinion failed, if a rerun may still get it.
     pub missing_opinion: Option<Failure>,
-    /// What to record if the document goes into a job, and the key to record it under.
-    posting: Option<(Key, Posting)>,
     /// The first error in reading or writing the work folder.
     pub error: Option<io::Error>,
 }
@@ -77,7 +75,6 @@ impl<'a> DocumentReplies<'a> {
             latest,
             failed,
             missing_opinion,
-            posting: None,
             error,
         }
     }
@@ -93,26 +90,6 @@ impl<'a> DocumentReplies<'a> {
             return Ok(first);
         }
         replies.put(key, &Entry::Sizes(sizes)).map(|()| sizes)
-    }
-
-    /// What the document's requests were made with, if a job has one of them or has answered it.
-    /// `digest` is that of the document's content.
-    pub fn earlier_posting(&self, digest: &str) -> io::Result<Option<Posting>> {
-        let Some(Work { replies, outbox: Some(outbox), .. }) = self.work else { return Ok(None) };
-        let stored = lock(replies).get([self.key_of_posting(digest); 2])?;
-        let Some((Entry::Posted(posting, first), _)) = stored else { return Ok(None) };
-        let is_answered = matches!(lock(replies).get([first; 2])?, Some((Entry::Line(_), _)));
-        Ok((is_answered || lock(outbox).is_pending(first)).then_some(*posting))
-    }
-
-    /// Has `posting` recorded with the next request that goes into a job.
-    pub fn record_when_posted(&mut self, digest: &str, posting: Posting) {
-        self.posting = Some((self.key_of_posting(digest), posting));
-    }
-
-    fn key_of_posting(&self, digest: &str) -> Key {
-        let both = Sha256::new_with_prefix(digest).chain_update(self.id).finalize();
-        Key::of(&both).owned_by(Owner::of(self.id))
     }
 
     /// Keeps the stored replies that a later run can use, and evicts the rest.
@@ -174,9 +151,6 @@ impl<'a> DocumentReplies<'a> {
                 _ if work.is_closed.load(Ordering::Relaxed) => return Ok(Found::Later),
                 (_, Some(outbox)) => {
                     let posted = lock(outbox).post(key, request)?;
-                    if let Some((own, posting)) = self.posting.take().filter(|_| posted.is_ok()) {
-                        lock(&work.replies).put(own, &Entry::Posted(Box::new(posting), key))?;
-                    }
                     return Ok(posted.map_or_else(Found::Refused, |()| Found::Later));
                 }
                 _ if work.outbox.is_some() && self.ceilings.are_booked_up() => {

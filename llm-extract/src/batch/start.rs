@@ -91,8 +91,8 @@ impl<'a, T: LlmOutput> Batch<'a, T> {
 
         let mut worker = Worker::new(options, configure, on_change);
         let outbox = jobs.as_ref().map(|jobs| jobs.outbox.clone());
-        let (is_closed, settled) = Default::default();
-        worker.work = Some(Work { replies, outbox, is_closed, settled });
+        let (is_closed, has_posting, settled) = Default::default();
+        worker.work = Some(Work { replies, outbox, is_closed, has_posting, settled });
         (worker.journal, worker.keeps_failures) = (Some(journal), keeps_failures);
         let results = Run::new(worker, documents.0, jobs, concurrency, tally).results();
         Ok(Feed::new(results.map_err(Stop::into_error)))

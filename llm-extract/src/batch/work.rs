@@ -18,6 +18,8 @@ pub(super) struct Work {
     pub outbox: Option<Arc<Mutex<Outbox>>>,
     /// The batch is stopping. Stored replies are still used, and nothing more is asked.
     pub is_closed: AtomicBool,
+    /// This run has recorded the settings that its jobs are made with.
+    pub has_posting: AtomicBool,
     pub settled: Mutex<Settled>,
 }
 
@@ -72,6 +74,9 @@ impl Work {
                 }
                 replies.put(key, &Entry::Void)?;
             }
+        }
+        if is_finished && !replies.has_documents() {
+            replies.put(Key::OF_BATCH, &Entry::Void)?;
         }
         if is_finished { replies.compact() } else { replies.sync() }.map(|()| uncounted)
     }

@@ -6,7 +6,6 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
-use serde_json::json;
 
 use super::documents::digest;
 use super::replies::{DocumentReplies, End};
@@ -16,7 +15,6 @@ use super::work::Work;
 use super::{BatchResult, Configure, OnChange};
 use crate::dialect::Dialect;
 use crate::document::Document;
-use crate::exchange::Settings;
 use crate::extracted::Extracted;
 use crate::extractor::{Method, Options};
 use crate::failure::Failure;
@@ -25,7 +23,7 @@ use crate::output::LlmOutput;
 use crate::plan::chunked::Size;
 use crate::plan::{Basis, sha256};
 use crate::report::FailureKind;
-use crate::store::replies::{Owner, Posting};
+use crate::store::replies::Owner;
 use crate::store::{Change, Journal, Record, Subject};
 use crate::sync::lock;
 use crate::text::excerpt;
@@ -34,7 +32,7 @@ pub(super) struct Worker<'a, T> {
     /// The options that each document starts with.
     pub options: Options<'a, T>,
     configure: Box<Configure<'a, T>>,
-    on_change: OnChange,
+    pub on_change: OnChange,
     /// Whether a model's failure in the journal stands, and is not retried.
     pub keeps_failures: bool,
     // Dropped before the journal, so that it tidies up under the journal's lock.
@@ -199,39 +197,6 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
         })
     }
 
-    /// Stops the batch if a job already has the document's request, and a change would make it be
-    /// paid for again. The reply to another request cannot be kept, so only `Redo` goes on.
-    fn check_posting(
-        &self,
-        subject: Subject<'_>,
-        options: &Options<'a, T>,
-        replies: &mut DocumentReplies<'_>,
-    ) -> Result<(), Stop> {
-        let (basis, settings) = (self.basis(options), options.settings());
-        let Settings { max_output_tokens, temperature, reasoning_effort, seed, mode, .. } =
-            settings;
-        let sampling = json!((max_output_tokens, temperature, reasoning_effort, seed, mode));
-        let sampling = sampling.to_string();
-        if let Some(earlier) = replies.earlier_posting(subject.digest)? {
-            let changes = match earlier.basis.change(&basis, &self.digests[1]) {
-                Change::Made(changes) => changes.join("; and from "),
-                _ if earlier.sampling == sampling => return Ok(()),
-                _ => "another limit on output, mode or sampling setting".to_owned(),
-            };
-            if self.on_change != OnChange::Redo {
-                let message = format!(
-                    "its request in a batch job is from {changes}: finish the batch as it was begun, \
-                     or pay for it again by setting `on_change` (`--on-change`) to redo"
-                );
-                let failure = Failure::new(FailureKind::InvalidRequest, message);
-                return Err(Stop::Fault { id: subject.id.to_owned(), failure });
-            }
-        }
-        let basis = Record::unfinished(subject, basis).map_err(io::Error::from)?;
-        replies.record_when_posted(subject.digest, Posting { basis, sampling });
-        Ok(())
-    }
-
     /// The part of a document's work that runs the user's code, and so may panic.
     async fn extract(
         &self,
@@ -250,7 +215,7 @@ impl<'a, T: LlmOutput> Worker<'a, T> {
         }
 
         if options.has_jobs {
-            self.check_posting(subject, &options, replies)?;
+            self.check_posting(subject.id, &options)?;
         }
         let shared_size = &self.options.chunking.size;
         let has_own_size =

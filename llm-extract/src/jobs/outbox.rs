@@ -70,15 +70,15 @@ impl Outbox {
         })
     }
 
-    /// Whether the request is in an open job.
-    pub fn is_pending(&self, key: Key) -> bool {
-        self.pending.contains(&key.short())
+    /// Whether any request is in an open job.
+    pub fn has_pending(&self) -> bool {
+        !self.pending.is_empty()
     }
 
     /// Adds the request to this round, or leaves it for a later one if the ceilings have no room
     /// now. The inner error says why it can never be sent.
     pub fn post(&mut self, key: Key, request: &Request) -> io::Result<Result<(), Failure>> {
-        if self.is_pending(key) || self.ceilings.are_booked_up() {
+        if self.pending.contains(&key.short()) || self.ceilings.are_booked_up() {
             return Ok(Ok(()));
         }
         if let Err(failure) = self.ceilings.check(self.backend.prices) {

@@ -125,9 +125,10 @@ impl Record {
         }
     }
 
-    /// The line of a document that has no result yet. It only records the basis.
-    pub fn unfinished(subject: Subject<'_>, basis: Basis) -> serde_json::Result<Self> {
-        Self::new::<()>(subject, basis, &Err(Failure::new(FailureKind::Provider, String::new())))
+    /// A line that belongs to no document, and only records the basis.
+    pub fn of_basis(basis: Basis) -> serde_json::Result<Self> {
+        let no_result = Err(Failure::new(FailureKind::Provider, String::new()));
+        Self::new::<()>(Subject { id: "", digest: "" }, basis, &no_result)
     }
 
     fn with_value<T>(self, found: &Extracted<T>) -> serde_json::Result<Self> {

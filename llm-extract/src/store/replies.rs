@@ -38,6 +38,9 @@ impl Owner {
 }
 
 impl Key {
+    /// The key of the one entry that belongs to the whole batch.
+    pub const OF_BATCH: Self = Self(0);
+
     /// The first 16 bytes of a digest.
     pub fn of(digest: &[u8]) -> Self {
         Self(digest.iter().take(16).fold(0, |key, byte| key << 8 | u128::from(*byte)))
@@ -90,16 +93,15 @@ pub(crate) enum Entry {
     Line(Box<RawValue>),
     /// The job ended with no line for the request.
     Absent,
-    /// What a document's requests were made with when it went into a batch job, and the key of the
-    /// first of them.
-    Posted(Box<Posting>, Key),
+    /// What the batch's jobs were made with.
+    Posted(Box<Posting>),
     /// The chunk sizes that a document started with.
     Sizes([usize; 4]),
     /// Cancels the earlier entry with this key.
     Void,
 }
 
-/// The user's choices that a document's requests depend on.
+/// The user's choices that a batch's requests depend on.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Posting {
     pub basis: Record,
@@ -148,6 +150,11 @@ impl Replies {
         let short = keys[0].short();
         let is_new = self.first_new.zip(self.offsets.get(&short)).is_some_and(|it| it.0 <= *it.1);
         Ok(self.read(short)?.filter(|(key, _)| keys.contains(key)).map(|it| (it.1, is_new)))
+    }
+
+    /// Whether any entry belongs to a document.
+    pub fn has_documents(&self) -> bool {
+        self.offsets.keys().any(|&short| short != Key::OF_BATCH.short())
     }
 
     /// The [short](Key::short) key of every entry.
