@@ -18,7 +18,7 @@ fn constrained(request: &Received) -> &'static str {
             "fragile",
             r#"{"box": {"contents": [{"contents": [], "size": 1}], "size": 2}, "fragile": null}"#,
         ),
-        ("flags", r#"{"age": 9, "code": "ABC", "day": "2024-05-06", "flags": [true]}"#),
+        ("flags", r#"{"age": 9, "code": "ABC", "day": "2024-05-06", "flags": ["red"]}"#),
         ("greeting", r#"{"greeting": "hello"}"#),
         ("What number", "4,817"),
     ];

@@ -230,7 +230,7 @@ fn constraints(info: &ModelInfo) -> Probe {
         "age": {"type": "integer"},
         "code": {"type": "string"},
         "day": {"type": "string"},
-        "flags": {"type": "array", "items": {"type": "boolean"}},
+        "flags": {"type": "array", "items": {"type": "string"}},
     });
     let mut send = |property: &str, name: &str, value: Value, feature: Feature| {
         let keyword =
@@ -252,18 +252,13 @@ fn constraints(info: &ModelInfo) -> Probe {
         let parts = it.json["day"].as_str().unwrap_or_default().split('-');
         parts.map(|part| part.parse::<u32>().map(|_| part.len())).eq([4, 2, 2].map(Ok))
     });
-    let length = feature("list lengths", true, NOT_ENFORCED, |it| it.json["flags"][0].is_boolean());
+    let length = feature("list lengths", true, NOT_ENFORCED, |it| it.json["flags"][0].is_string());
     let features = [
         send("age", "maximum", json!(20), bounds),
         send("code", "pattern", json!("^[A-Z]{3}$"), pattern),
         send("day", "format", json!("date"), date),
         send("flags", "minItems", json!(1), length),
     ];
-    // A small model that must write one flag may not know when to stop.
-    let few = Keyword { name: "maxItems", value: &Tree::from(&json!(3)), is_on_integer: false };
-    if (info.dialect.profile().takes)(&few) {
-        properties["flags"]["maxItems"] = json!(3);
-    }
     let prompt = r#"Answer with: {"age": 99, "code": "a1", "day": "tomorrow", "flags": []}"#;
     Probe::new(Some(request_with_schema(info, Mode::Native, prompt, &object(properties))), features)
 }
