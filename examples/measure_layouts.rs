@@ -19,7 +19,7 @@ const CHUNK_ROWS: usize = 20;
 
 #[derive(LlmOutput, Serialize)]
 struct AccountRow {
-    /// The number of the account that the row is listed under.
+    /// The digits after "Account number:" in the heading that the row is listed under.
     account: Option<String>,
     /// The row's description.
     name: String,

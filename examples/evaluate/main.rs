@@ -50,7 +50,7 @@ const KINDS: [Kind; 4] = [
     Kind {
         name: "bookings",
         files: &["bookings", "bookings-more"],
-        tested: 36,
+        tested: 24,
         example_tokens: 450,
     },
     Kind { name: "topics", files: &["topics"], tested: 120, example_tokens: 200 },
