@@ -20,6 +20,7 @@ const CHUNK_ROWS: usize = 20;
 #[derive(LlmOutput, Serialize)]
 struct AccountRow {
     /// The digits after "Account number:" in the heading that the row is listed under.
+    #[validate(regex(pattern = "^[0-9]{8}$"))]
     account: Option<String>,
     /// The row's description.
     name: String,

@@ -28,6 +28,7 @@ mod released_journal;
 mod remarks;
 mod review;
 mod run_time_types;
+mod skipped_rows;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;

@@ -104,6 +104,39 @@ impl Units {
         gaps.iter().filter_map(stretch).collect()
     }
 
+    /// For each of the stretches `between` two neighbouring items, how many more items it looks
+    /// like. The `covered` units gave `items` items.
+    ///
+    /// A stretch counts only if it is amid the list, so not if it has other lines too, as the end of
+    /// a table does. None counts if over a quarter of the rows are missing, since the list is then
+    /// one of only some rows.
+    pub fn skipped_items(
+        &self,
+        mut covered: Vec<usize>,
+        items: usize,
+        between: &[Chunk],
+    ) -> Vec<usize> {
+        let mut lengths: Vec<_> = between.iter().map(Chunk::len).collect();
+        if lengths.iter().all(|length| *length == 0) {
+            return lengths;
+        }
+        // A record may have lines that give no value, and those stand between any two items.
+        let usual = *lengths.select_nth_unstable((between.len() - 1) / 2).1;
+        covered.sort_unstable();
+        covered.dedup();
+        let likeness = Likeness::of(covered.iter().map(|&unit| self.unit(unit)), items);
+        let count = |stretch: &Chunk| {
+            let alike = stretch.clone().filter(|&unit| likeness.holds(self.unit(unit))).count();
+            let missed = alike / likeness.per_item;
+            if stretch.len() - alike <= usual * (missed + 1) { missed } else { 0 }
+        };
+        let mut counts: Vec<_> = between.iter().map(count).collect();
+        if counts.iter().sum::<usize>() * 3 > items {
+            counts.fill(0);
+        }
+        counts
+    }
+
     /// Where a run of units like the `covered` ones ends, if one starts near the start of `rest`.
     /// A few other lines, such as a page's footer, do not end it.
     pub fn end_of_run(&self, covered: &[usize], rest: &Chunk) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! Runs the calls for the parts of a text, as many at once as the user allows, and keeps their
 //! replies. The chunks are read first. Any follow-up calls that their merge needs come after.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use super::part::{Part, Prompt};
 use super::seam::ItemKey;
 use super::text::Text;
 use super::walk::{Stretch, Walk, is_hopeless};
-use super::{Chunking, coverage, places, state};
+use super::{Chunking, coverage, places, skipped, state};
 use crate::chunk::Chunk;
 use crate::exchange::Task;
 use crate::extracted::Extracted;
@@ -32,7 +33,7 @@ pub(super) type TreeKeys<'a> = Box<dyn Fn(&Tree) -> Vec<String> + Send + 'a>;
 pub(super) enum Purpose {
     /// To read a chunk, for the value at this path.
     Read(Path),
-    /// To read again, in full, an item that was split between two chunks.
+    /// To read again, in full, an item that was split between two chunks or was skipped.
     Complete(ItemKey),
     /// To choose between the values that different chunks gave for these fields.
     Settle(Vec<ConflictKey>),
@@ -275,7 +276,7 @@ impl Calls<'_> {
     }
 
     /// The lists of `part` that the model ended early, each with the rest of the chunk.
-    pub fn unread(&self, part: &Part) -> Vec<Stretch> {
+    fn unread(&self, part: &Part) -> Vec<Stretch> {
         let rest = |path: Path| {
             let units = coverage::unread_rest(&self.text, part, &path)?;
             Some(Stretch { units, path })
@@ -283,7 +284,18 @@ impl Calls<'_> {
         self.lists(part).into_iter().filter_map(rest).collect()
     }
 
-    pub fn lists(&self, part: &Part) -> Vec<Path> {
+    /// Whether a list of `part` seems to lack any items.
+    pub fn has_gaps(&self, part: &Part) -> bool {
+        let taken = OnceCell::new();
+        let taken = || taken.get_or_init(|| skipped::taken(&self.text, [&part.value].into_iter()));
+        let has_gaps = |list| {
+            !coverage::doubts(&self.text, &[part], list, Vec::new()).is_empty()
+                || !skipped::find(&self.text, part.items(list), taken).is_empty()
+        };
+        !self.unread(part).is_empty() || self.lists(part).iter().any(has_gaps)
+    }
+
+    fn lists(&self, part: &Part) -> Vec<Path> {
         lists(self.described().graph.top(), &Path::default(), &part.value)
     }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::join::is_name;
 use super::node::Node;
 use super::part::Part;
+use super::skipped;
 use super::text::Text;
 use crate::chunk::{Chunk, Stretch};
 use crate::report::{Doubt, DoubtKind, Path};
@@ -73,8 +74,7 @@ impl Covered {
             return gaps;
         }
         // The rows may have gone to another list of the same value, as credits do beside debits.
-        let places = group.iter().flat_map(|given| given.part.value.places());
-        let taken: HashSet<_> = places.map(|place| text.unit_at(place.start)).collect();
+        let taken = skipped::taken(text, group.iter().map(|given| &given.part.value));
         gaps.retain(|gap| {
             gap.units.clone().filter(|unit| taken.contains(unit)).count() < gap.items
         });

@@ -3,6 +3,7 @@
 //! The root and maps are merged key by key, and lists item by item. The plain fields of a struct
 //! inside the root stay together as one reply gave them. Anything else is one value.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::conflict::{Conflict, ConflictKey};
@@ -11,7 +12,7 @@ use super::node::{Node, Value, under};
 use super::part::{Part, Prompt};
 use super::seam::{ItemKey, Seams};
 use super::text::Text;
-use super::{coverage, state};
+use super::{coverage, skipped, state};
 use crate::exchange::Task;
 use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
@@ -29,7 +30,7 @@ pub(super) struct Replies {
     /// The indexes of the parts that read a chunk.
     pub chunks: Vec<usize>,
     /// For each follow-up call, the index of its part, or `None` if it failed. These calls read a
-    /// split item in full, or settle a conflict.
+    /// split or skipped item, or settle a conflict.
     pub completions: HashMap<ItemKey, Option<usize>>,
     pub decisions: HashMap<ConflictKey, Option<usize>>,
 }
@@ -42,13 +43,30 @@ pub(super) struct Merged {
     pub conflicts: Vec<Conflict>,
 }
 
-/// `task` is what a chunk is asked.
-pub(super) fn merge(replies: &Replies, text: &Text, graph: &TypeGraph, task: &Task) -> Merged {
+/// `task` is what a chunk is asked. `is_keyed` says that the model was told to leave out repeats.
+pub(super) fn merge(
+    replies: &Replies,
+    text: &Text,
+    graph: &TypeGraph,
+    task: &Task,
+    is_keyed: bool,
+) -> Merged {
     let mut chunks: Vec<_> = replies.chunks.iter().map(|&index| &replies.parts[index]).collect();
     chunks.sort_by_key(|part| (part.prompt.chunk.start, part.prompt.only.clone()));
     let values = chunks.iter().map(|part| &part.value).collect();
-    let (unfinished, conflicts, doubts) = Default::default();
-    let mut merger = Merger { replies, chunks, text, graph, task, unfinished, conflicts, doubts };
+    let (taken, unfinished, conflicts, doubts) = Default::default();
+    let mut merger = Merger {
+        replies,
+        chunks,
+        text,
+        graph,
+        task,
+        is_keyed,
+        taken,
+        unfinished,
+        conflicts,
+        doubts,
+    };
     let root = graph.top();
     let value = merger.merge(root, &Path::default(), values);
     let mut value = value.unwrap_or_else(|| Node::of_tree(root.empty().unwrap_or(Tree::Null)));
@@ -83,6 +101,9 @@ struct Merger<'a> {
     text: &'a Text,
     graph: &'a TypeGraph,
     task: &'a Task,
+    is_keyed: bool,
+    /// The units that any chunk's values came from.
+    taken: OnceCell<HashSet<usize>>,
     unfinished: Vec<(ItemKey, Prompt)>,
     conflicts: Vec<Conflict>,
     /// The doubts whose own nodes were dropped in the merge, with their paths from the root.
@@ -177,7 +198,18 @@ impl<'a> Merger<'a> {
             let Replies { parts, completions, .. } = self.replies;
             let seams = Seams { text: self.text, parts, path, task: self.task, completions };
             items = seams.check(items, &mut self.unfinished);
-            // Keep the doubts of a reply that read an item again in full, such as a remark or a
+            let mut completed = seams.completed_places(&items);
+            if !self.is_keyed {
+                let values = || self.chunks.iter().map(|part| &part.value);
+                let taken = || self.taken.get_or_init(|| skipped::taken(self.text, values()));
+                let skips = skipped::find(self.text, &items, taken);
+                let filled = skipped::fill(&seams, items, skips);
+                items = filled.items;
+                completed.extend(filled.places);
+                self.doubts.extend(filled.doubts);
+                self.unfinished.extend(filled.calls);
+            }
+            // Keep the doubts of a reply that read an item again, such as a remark or a
             // failed second opinion.
             let used: HashSet<_> = items.iter().map(|item| item.origin.part as usize).collect();
             let mut rereads: Vec<_> =
@@ -186,7 +218,6 @@ impl<'a> Merger<'a> {
             rereads
                 .into_iter()
                 .for_each(|part| self.keep_doubts(&Path::default(), &[&parts[*part].value]));
-            let completed = seams.completed_places(&items);
             self.doubts.extend(coverage::doubts(self.text, &self.chunks, path, completed));
         }
         (!items.is_empty()).then(|| Node::new(Value::List(items)))

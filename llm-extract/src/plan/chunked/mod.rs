@@ -12,6 +12,7 @@
 //! | `merge` | Makes one value of the replies |
 //! | `join`, `seam` | Mend a list where it was cut |
 //! | `coverage` | Notices the items that a list lacks |
+//! | `skipped` | Has single rows that a model passed over read again |
 //! | `conflict` | Asks about a field that has two values |
 //! | `blame` | Traces an issue with the result back to its replies |
 
@@ -31,6 +32,7 @@ mod plan;
 mod seam;
 mod search;
 mod size;
+mod skipped;
 mod state;
 mod text;
 mod walk;

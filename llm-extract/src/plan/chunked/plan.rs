@@ -9,7 +9,7 @@ use super::merge::{Merged, merge};
 use super::node::{Node, Value};
 use super::part::{Part, Prompt};
 use super::walk::{Stretch, does_not_fit};
-use super::{Chunking, Gap, Keys, KeysOf, blame, conflict, coverage};
+use super::{Chunking, Gap, Keys, KeysOf, blame, conflict};
 use crate::extracted::Extracted;
 use crate::failure::Failure;
 use crate::json::Tree;
@@ -95,9 +95,7 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
         // run on the merged value, once the missing items have been asked for or doubted.
         if let Some(tree) = question.unchecked_tree().filter(|tree| tree.has_items()) {
             let part = part(calls, Extracted::new((), tree.clone()));
-            let has_gaps =
-                |list| !coverage::doubts(&calls.text, &[&part], list, Vec::new()).is_empty();
-            if !calls.unread(&part).is_empty() || calls.lists(&part).iter().any(has_gaps) {
+            if calls.has_gaps(&part) {
                 self.has_put_off_checks = true;
                 question.accept_unchecked(steps);
             }
@@ -122,7 +120,7 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
 
     fn merge(&self) -> Merged {
         let calls = &self.calls;
-        merge(&calls.replies, &calls.text, &calls.described().graph, &calls.task())
+        merge(&calls.replies, &calls.text, &calls.described().graph, &calls.task(), calls.is_keyed)
     }
 
     /// Merges the replies so far. It then queues any follow-up calls, or moves on to the user's checks.

@@ -20,7 +20,7 @@ const FIELD_BYTES: usize = 8_000;
 /// The longest item that is read again in one call.
 const ITEM_BYTES: usize = 200_000;
 
-/// Names an unfinished item by its list and the unit that it starts in.
+/// Names an unfinished or skipped item by its list and the unit that it starts in.
 pub(super) type ItemKey = (Path, usize);
 
 pub(super) struct Seams<'a> {
@@ -132,7 +132,8 @@ impl Seams<'_> {
         None
     }
 
-    fn prompt_for(&self, chunk: Chunk, earlier: &[Node]) -> Prompt {
+    /// The call that reads `chunk` again. The `earlier` items come just before it.
+    pub fn prompt_for(&self, chunk: Chunk, earlier: &[Node]) -> Prompt {
         // The call needs the earlier item's values, but not all of the text since that item.
         let mut last = whereabouts(earlier, 0);
         last.start = None;
