@@ -230,3 +230,25 @@ fn rows_that_repeat_have_their_own_spans_and_a_model_that_stops_among_them_is_no
         Err(failure) => assert_eq!(failure.doubts()[0].code(), "not_covered"),
     }
 }
+
+#[test]
+fn a_model_that_keeps_the_first_account_below_the_next_heading_is_doubted() {
+    let text = include_str!("layouts/two_accounts_titled.txt");
+    fn stuck(request: &Request) -> Value {
+        let mut items = answer(request);
+        items.as_array_mut().unwrap().iter_mut().for_each(|it| it["account"] = json!("11112222"));
+        items
+    }
+    let extractor = Extractor::new(model(|request| Ok(stop(stuck(request).to_string()))));
+    for chars in [900, 2_100, 12_000] {
+        let failure =
+            extractor.extract_list::<Entry>(text).chunk_chars(chars).blocking().unwrap_err();
+        let [doubt] = failure.doubts() else { panic!("{chars}: {failure:#}") };
+        assert_eq!((doubt.path(), doubt.code()), ("[44].account", "distant"));
+    }
+    let extractor =
+        Extractor::new(model(|request| Ok(stop(json!({"entries": stuck(request)}).to_string()))));
+    let failure =
+        extractor.extract_long::<Statement>(text).chunk_chars(text.len()).blocking().unwrap_err();
+    assert_eq!((failure.doubts()[0].path(), failure.ledger().calls()), ("entries[44].account", 1));
+}

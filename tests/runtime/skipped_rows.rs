@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::fixtures::*;
 
-#[derive(Debug, LlmOutput)]
+#[derive(Debug, PartialEq, LlmOutput)]
 struct Row {
     shop: String,
     cents: i32,
@@ -150,4 +150,26 @@ fn a_skipped_repeat_is_doubted_unless_repeats_are_unwanted() {
     assert_eq!((all.value.len(), codes(&all)), (29, vec!["not_covered"]));
     let unique = list().unique_by(|row| row.cents.to_string()).blocking().unwrap();
     assert_eq!((unique.value.len(), unique.ledger.calls(), codes(&unique)), (29, 1, vec![]));
+}
+
+#[test]
+fn a_model_that_skips_a_row_and_then_stops_at_a_heading_is_asked_for_both() {
+    let text = table(18).replace("10005\n", "10005\n\nFebruary\n\n");
+    let list = list(&text, |request| {
+        let has_both = document(request).contains("10005\n\nFebruary");
+        json!(careless(request, 3, |it| has_both && (it == 4 || it > 5)))
+    });
+    assert_eq!((indexes(&list.value), codes(&list)), (Vec::from_iter(0..18), vec![]));
+}
+
+#[test]
+fn a_list_of_most_rows_has_no_doubt_wherever_its_gaps_fall() {
+    for seed in 0..20 {
+        let extractor = Extractor::new(model(move |request| {
+            let is_left_out = |it: usize| Rng::with_seed(seed * 1_000 + it as u64).f32() < 0.2;
+            Ok(stop(json!(careless(request, 0, is_left_out)).to_string()))
+        }));
+        let list = extractor.extract_list::<Row>(&table(300)).chunk_chars(2_000).blocking();
+        assert!(list.is_ok(), "{seed}: {:#}", list.unwrap_err());
+    }
 }

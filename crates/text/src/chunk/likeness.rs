@@ -16,6 +16,9 @@ pub struct Stretch {
     pub items: usize,
     /// Whether no item comes after them.
     pub is_last: bool,
+    /// Whether a list of only some rows would now and then leave such a stretch too. It is then worth
+    /// reading again, but is no reason for a doubt.
+    pub may_be_chance: bool,
 }
 
 /// What the units that gave items have in common.
@@ -76,14 +79,15 @@ impl Units {
         let alike: Vec<_> = chunk.clone().filter(is_alike).collect();
         let gaps = alike.split(|unit| covered.binary_search(unit).is_ok());
         let mut gaps: Vec<_> = gaps.filter(|gap| gap.len() >= likeness.per_item).collect();
+        let mut may_be_chance = false;
         if gaps.len() > 1 && items < 20 * gaps.len() {
             // A model that skips some rows may stop early too, which leaves a far longer last gap.
             let [all, last] =
                 [alike.len(), gaps[gaps.len() - 1].len()].map(|it| it / likeness.per_item);
-            let is_stop = |gap: &&[usize]| {
-                covered.last() < gap.first() && chance_of_last_gap(items, last, all) < 1e-6
-            };
-            gaps = Vec::from_iter(gaps.pop().filter(is_stop));
+            let chance = chance_of_last_gap(items, last, all);
+            may_be_chance = chance >= 1e-6;
+            let is_stop = !may_be_chance || (chance < 0.05 && is_nearly_all(items, all - last));
+            gaps = Vec::from_iter(gaps.pop().filter(|gap| is_stop && covered.last() < gap.first()));
         }
         // At the end of a table, a row or two with the shape of the others may be their totals.
         let is_no_footer = (chunk.end..self.len()).take(8).any(|unit| is_alike(&unit))
@@ -99,7 +103,7 @@ impl Units {
                 };
                 let units = self.with_records(first..gap[gap.len() - 1] + 1, covered, chunk);
                 (missed >= least && (is_expected || is_unlikely(items, missed)))
-                    .then_some(Stretch { units, items: missed, is_last })
+                    .then_some(Stretch { units, items: missed, is_last, may_be_chance })
             };
         gaps.iter().filter_map(stretch).collect()
     }
@@ -107,8 +111,8 @@ impl Units {
     /// For each of the stretches `between` two neighbouring items, how many more items it looks
     /// like. The `covered` units gave `items` items.
     ///
-    /// A stretch counts only if it is amid the list, so not if it has other lines too, as the end of
-    /// a table does. None counts if over a quarter of the rows are missing, since the list is then
+    /// A short stretch does not count if it has other lines too, since it may be the totals at a
+    /// table's end. None counts if over a quarter of the rows are missing, since the list is then
     /// one of only some rows.
     pub fn skipped_items(
         &self,
@@ -128,10 +132,11 @@ impl Units {
         let count = |stretch: &Chunk| {
             let alike = stretch.clone().filter(|&unit| likeness.holds(self.unit(unit))).count();
             let missed = alike / likeness.per_item;
-            if stretch.len() - alike <= usual * (missed + 1) { missed } else { 0 }
+            let has_other_lines = stretch.len() - alike > usual * (missed + 1);
+            if has_other_lines && missed < 5 { 0 } else { missed }
         };
         let mut counts: Vec<_> = between.iter().map(count).collect();
-        if counts.iter().sum::<usize>() * 3 > items {
+        if !is_nearly_all(items, items + counts.iter().sum::<usize>()) {
             counts.fill(0);
         }
         counts
@@ -163,6 +168,11 @@ impl Units {
         starts.take_while(|&start| start >= earliest).last().unwrap_or(gap.start)
             ..ends.take_while(|end| end <= latest).last().unwrap_or(gap.end)
     }
+}
+
+/// Whether `given` rows are so many of `all` that the list is hardly one of only some rows.
+fn is_nearly_all(given: usize, all: usize) -> bool {
+    given * 4 >= all * 3
 }
 
 /// The chance that `given` rows, picked at random from `all`, have none of the `last` ones among them.

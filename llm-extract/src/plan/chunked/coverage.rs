@@ -139,8 +139,9 @@ pub(super) fn doubts(
     });
     let gaps =
         groups.flat_map(|group| Covered::of(text, group, &completed).gaps(text, group, path));
-    let gaps =
-        gaps.map(|gap| format!("{}, which looks like the items around it", text.name(&gap.units)));
+    let gaps = gaps
+        .filter(|gap| !gap.may_be_chance)
+        .map(|gap| format!("{}, which looks like the items around it", text.name(&gap.units)));
     let misread = all.iter().filter(|given| is_of_context(text, &given.chunk, given.items));
     let misread = misread
         .map(|it| format!("{}: the model gave those after it instead", text.name(&it.chunk)));

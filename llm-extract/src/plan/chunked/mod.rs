@@ -13,6 +13,7 @@
 //! | `join`, `seam` | Mend a list where it was cut |
 //! | `coverage` | Notices the items that a list lacks |
 //! | `skipped` | Has single rows that a model passed over read again |
+//! | `superseded` | Doubts a value that is kept below a heading that replaces it |
 //! | `conflict` | Asks about a field that has two values |
 //! | `blame` | Traces an issue with the result back to its replies |
 
@@ -34,6 +35,7 @@ mod search;
 mod size;
 mod skipped;
 mod state;
+mod superseded;
 mod text;
 mod walk;
 

@@ -70,6 +70,16 @@ pub(super) fn unshared(items: &[Node]) -> HashSet<usize> {
     owners.into_iter().filter_map(|(start, owner)| owner.map(|_| start)).collect()
 }
 
+/// For each item, the units of the places that no other item has.
+pub(super) fn own_units(text: &Text, items: &[Node]) -> Vec<Vec<usize>> {
+    let unshared = unshared(items);
+    let units = |item: &Node| {
+        let own = item.places().into_iter().filter(|place| unshared.contains(&place.start));
+        own.flat_map(|place| text.around(&place, 0)).collect()
+    };
+    items.iter().map(units).collect()
+}
+
 struct Finder<'a> {
     described: &'a Described,
     own: Range<usize>,

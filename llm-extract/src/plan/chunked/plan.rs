@@ -29,7 +29,7 @@ pub(crate) struct ChunkedPlan<'a, T> {
     unique_keys: Option<TreeKeys<'a>>,
     stage: Stage<T>,
     /// Whether the user's checks were postponed, because the text was read in one call and a list
-    /// in the reply has gaps.
+    /// in the reply seems to be faulty.
     has_put_off_checks: bool,
     /// For a stream: how many chunks have been reported to it, and the items that it shows.
     shown: (usize, Vec<Tree>),
@@ -91,11 +91,11 @@ impl<'a, T: LlmOutput> ChunkedPlan<'a, T> {
             let prompt = Prompt::of_chunk(&calls.text, all.clone(), calls.task(), &[]);
             calls.part(0, ticket, prompt, String::new(), found)
         };
-        // If a list in the reply seems to lack items, the user's checks and rules are postponed. They
-        // run on the merged value, once the missing items have been asked for or doubted.
+        // If a list in the reply seems to be faulty, the user's checks and rules are postponed. They
+        // run on the merged value, once its faults have been mended or doubted.
         if let Some(tree) = question.unchecked_tree().filter(|tree| tree.has_items()) {
             let part = part(calls, Extracted::new((), tree.clone()));
-            if calls.has_gaps(&part) {
+            if calls.has_faults(&part) {
                 self.has_put_off_checks = true;
                 question.accept_unchecked(steps);
             }

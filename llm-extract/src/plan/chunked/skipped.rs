@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::join::is_name;
 use super::node::Node;
 use super::part::Prompt;
-use super::places::unshared;
+use super::places::own_units;
 use super::seam::{ItemKey, Seams};
 use super::text::Text;
 use crate::chunk::Chunk;
@@ -63,16 +63,6 @@ pub(super) fn find<'t>(
     skips.iter_mut().zip(counts).for_each(|(skip, items)| skip.items = items);
     skips.retain(|skip| skip.items > 0 && !skip.units.clone().any(|it| taken().contains(&it)));
     skips
-}
-
-/// For each item, the units of the places that no other item has.
-fn own_units(text: &Text, items: &[Node]) -> Vec<Vec<usize>> {
-    let unshared = unshared(items);
-    let units = |item: &Node| {
-        let own = item.places().into_iter().filter(|place| unshared.contains(&place.start));
-        own.flat_map(|place| text.around(&place, 0)).collect()
-    };
-    items.iter().map(units).collect()
 }
 
 /// A list with the items that were found in its gaps.
