@@ -57,6 +57,22 @@ fn a_text_that_fits_the_model_is_one_call() {
 }
 
 #[test]
+fn a_chunk_that_invents_a_required_value_is_told_that_null_will_do() {
+    #[derive(Debug, LlmOutput)]
+    struct Rent {
+        #[llm(grounded)]
+        amount: u32,
+    }
+    let extractor = Extractor::new(model(|request| {
+        let is_told = format!("{:?}", request.messages).contains("or null if it has none");
+        Ok(stop(json!({"amount": (!is_told).then_some(950)}).to_string()))
+    }));
+    let text = contract(30, &[(25, "The rent is 950.")]);
+    let rent = extractor.extract_long::<Rent>(&text).chunk_chars(800).blocking().unwrap();
+    assert_eq!(rent.value.amount, 950);
+}
+
+#[test]
 fn a_list_in_one_call_is_read_on_where_the_model_stopped() {
     #[derive(Debug, LlmOutput)]
     struct Invoice {

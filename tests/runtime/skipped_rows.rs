@@ -163,6 +163,21 @@ fn a_model_that_skips_a_row_and_then_stops_at_a_heading_is_asked_for_both() {
 }
 
 #[test]
+fn a_stop_at_a_heading_does_not_make_later_chunks_small() {
+    let text = table(400).replace("10005\n", "10005\n\nFebruary\n\n");
+    let calls = |stops: bool| {
+        let extractor = Extractor::new(model(move |request| {
+            let has_both = stops && document(request).contains("10005\n\nFebruary");
+            Ok(stop(json!(careless(request, 0, |it| has_both && it > 5)).to_string()))
+        }));
+        let list = extractor.extract_list::<Row>(&text).chunk_chars(1_000).blocking().unwrap();
+        assert_eq!(indexes(&list.value), Vec::from_iter(0..400));
+        list.ledger.calls()
+    };
+    assert!(calls(true) <= calls(false) + 1);
+}
+
+#[test]
 fn a_list_of_most_rows_has_no_doubt_wherever_its_gaps_fall() {
     for seed in 0..20 {
         let extractor = Extractor::new(model(move |request| {

@@ -122,8 +122,10 @@ impl Parser {
     ) -> (Grounding, Vec<Doubt>) {
         let Some(against) = self.searched() else { return Default::default() };
         let source = against.source.clone().locale(self.checked_locale().unwrap_or_default());
-        let (grounding, mut doubts) = evidence::ground(&source, &chosen.leaves, issues);
-        let examples = [&expected.described().example_values, &against.example_values];
+        let described = expected.described();
+        let (grounding, mut doubts) =
+            evidence::ground(&source, &described.graph, &chosen.leaves, issues);
+        let examples = [&described.example_values, &against.example_values];
         doubts.extend(evidence::copied_examples(&source, &chosen.leaves, examples));
         (grounding, doubts)
     }

@@ -60,7 +60,6 @@ pub(crate) enum Role {
 #[derive(Clone, Copy)]
 pub(crate) struct Grounded {
     pub is_soft: bool,
-    pub is_optional: bool,
     /// The value is the printed number times ten to this power.
     pub decimals: u32,
     /// How many grounded fields were read before this one.

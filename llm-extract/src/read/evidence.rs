@@ -8,12 +8,14 @@ use crate::grounding::{Evidence, Grounding, OtherReading, Sought, SoughtKind, So
 use crate::json::without_padding;
 use crate::read::{Issues, Leaf};
 use crate::report::{Doubt, DoubtKind, Issue, Path, Segment};
+use crate::schema::TypeGraph;
 use crate::text::{excerpt, is_blank};
 
 /// Looks for each grounded leaf in the document. One that is not found is an issue, or a doubt if
 /// it is `soft` or if asking again would not help.
 pub(crate) fn ground(
     source: &Source,
+    graph: &TypeGraph,
     leaves: &[Leaf],
     issues: &mut Issues,
 ) -> (Grounding, Vec<Doubt>) {
@@ -52,7 +54,7 @@ pub(crate) fn ground(
             let message = format!("{} {message}", shown(&sought));
             doubts.push(Doubt::of(kind, sought.path, message));
         } else {
-            let issue = issues.has_room().then(|| absent(leaf, grounded.is_optional));
+            let issue = issues.has_room().then(|| absent(leaf, graph));
             issues.add(issue.map(|issue| (sought.path, issue)));
         }
     }
@@ -114,7 +116,8 @@ fn repeated_items(leaves: &[Leaf], evidence: &[Evidence]) -> Vec<Doubt> {
         .collect()
 }
 
-fn absent(leaf: &Leaf, is_optional: bool) -> Issue {
+fn absent(leaf: &Leaf, graph: &TypeGraph) -> Issue {
+    let is_optional = graph.admits_null_at(&leaf.sought.path);
     let or_null = if is_optional { ", or null if it has none" } else { "" };
     let wanted = match leaf.grounded.map_or(0, |grounded| grounded.decimals) {
         _ if leaf.sought.kind == SoughtKind::Quote => "a quote copied from the document".to_owned(),

@@ -44,7 +44,7 @@ pub(crate) fn quoted_value(reader: &mut Reader<'_>, node: Node, marks: Marks) ->
             reader.refuse::<()>("grounded", Node::new(quote), expected);
         }
         Some(quote) => {
-            let grounded = next_grounded(reader, node, marks, false);
+            let grounded = next_grounded(reader, marks);
             reader.notes.add(node.index(), Note::Quoted(quote, grounded));
         }
         None => {}

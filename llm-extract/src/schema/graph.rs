@@ -280,10 +280,20 @@ impl TypeGraph {
 
     /// The marks of the value at `path`, combined with those of the values that contain it.
     pub fn marks_at(&self, path: &Path) -> Marks {
-        let (mut marks, mut seen) = (Marks::NONE, HashSet::new());
+        self.types_along(path).iter().fold(Marks::NONE, |marks, (ty, _)| marks.and(ty.marks))
+    }
+
+    /// Whether the value at `path` may be null.
+    pub fn admits_null_at(&self, path: &Path) -> bool {
+        self.types_along(path).iter().any(|(ty, is_at_end)| *is_at_end && ty.admits_null())
+    }
+
+    /// The types on the way to `path`, each with whether it is a type of the value there.
+    fn types_along(&self, path: &Path) -> Vec<(&Type, bool)> {
+        let (mut types, mut seen) = (Vec::new(), HashSet::new());
         let mut pending = vec![(&self.root, &path.0[..])];
         while let Some((ty, steps)) = pending.pop() {
-            marks = marks.and(ty.marks);
+            types.push((ty, steps.is_empty()));
             match (&ty.kind, steps) {
                 (Kind::Reference(index), _) if seen.insert((*index, steps.len())) => {
                     pending.push((&self.definitions[*index].1, steps));
@@ -294,7 +304,7 @@ impl TypeGraph {
                 (_, []) => {}
             }
         }
-        marks
+        types
     }
 
     /// The strings and numbers in the examples of all its types.

@@ -56,6 +56,20 @@ fn outcome(reply: &Value) -> Value {
 }
 
 #[test]
+fn a_quote_that_is_not_found_may_give_way_to_null_only_in_an_optional_field() {
+    let invented = |value| json!({"quote": "It does not say", "value": value});
+    let reply = json!({"renews": invented(json!(false)), "notice_weeks": invented(json!(4))});
+    let (parser, reply) = (Parser::new().source(TEXT), reply.to_string());
+    let derived = parser.parse::<Contract>(&reply, Finish::Stop).unwrap_err();
+    let loaded = parser.parse_as(&OutputType::from_json(SCHEMA).unwrap(), &reply, Finish::Stop);
+    for failure in [derived, loaded.unwrap_err()] {
+        let expected: Vec<_> = failure.issues().iter().map(|it| it.expected.as_str()).collect();
+        let quote = "a quote copied from the document";
+        assert_eq!(expected, [quote, &format!("{quote}, or null if it has none")]);
+    }
+}
+
+#[test]
 fn the_quote_is_asked_for_before_the_value() {
     let loaded = OutputType::from_json(SCHEMA).unwrap();
     let expected = concat!(

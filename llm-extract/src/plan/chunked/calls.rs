@@ -322,9 +322,9 @@ impl Calls<'_> {
             is_suspect |= self.stops_after == Some(count);
             if let Some((read, given)) = self.stops.remove(&(list.clone(), chunk.start)) {
                 is_suspect = true;
-                // The model is known to have stopped early only if the rest of the chunk turns out
-                // to have items. Only then is the chunk size lowered.
-                if count > 0 {
+                // The chunk was too large only if its rest turns out to have items. If that reply is
+                // the longer of the two, the model stopped for another reason, such as a heading.
+                if (1..=given).contains(&count) {
                     self.walk.stops_after(&read);
                     self.stops_after = Some(given);
                 }

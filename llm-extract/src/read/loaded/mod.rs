@@ -56,7 +56,7 @@ impl<'d> Decoder<'d> {
         };
         let node = if ty.marks.is_quoted { quoted_value(reader, node, ty.marks)? } else { node };
         if ty.marks.is_copied && reader.notes.are_for_grounding {
-            let grounded = next_grounded(reader, node, ty.marks, is_optional || ty.admits_null());
+            let grounded = next_grounded(reader, ty.marks);
             reader.notes.add(node.index(), super::Note::Grounded(grounded));
         }
         if is_optional && reader.kind(node) == Token::Null {

@@ -3,7 +3,7 @@
 
 use crate::read::chosen::Grounded;
 use crate::read::{At, Node, Note, Outline, Reader};
-use crate::shape::{Marks, Shape};
+use crate::shape::Marks;
 
 /// Marks a field's value as one to look for in the document.
 #[inline]
@@ -13,21 +13,15 @@ pub fn mark_grounded(reader: &mut Reader<'_>, at: At) {
     }
 }
 
-pub(crate) fn next_grounded(
-    reader: &mut Reader<'_>,
-    node: Node,
-    marks: Marks,
-    takes_null: bool,
-) -> Grounded {
-    let is_optional = takes_null && !reader.kind(node).is_container();
+pub(crate) fn next_grounded(reader: &mut Reader<'_>, marks: Marks) -> Grounded {
     reader.notes.grounded_fields += 1;
     let Marks { is_soft, decimals, .. } = marks;
-    Grounded { is_soft, is_optional, decimals, rank: reader.notes.grounded_fields - 1 }
+    Grounded { is_soft, decimals, rank: reader.notes.grounded_fields - 1 }
 }
 
 fn note_grounded(reader: &mut Reader<'_>, at: At) {
     let Some((shape, marks)) = at.field().map(|it| (it.shape(), it.marks)) else { return };
-    let grounded = next_grounded(reader, at.node, marks, matches!(shape.bare(), Shape::Option(_)));
+    let grounded = next_grounded(reader, marks);
     if !at.node.is(Node::SHARED) {
         return reader.notes.add(at.node.index(), Note::Grounded(grounded));
     }
