@@ -68,8 +68,8 @@ fn a_chunk_that_invents_a_required_value_is_told_that_null_will_do() {
         Ok(stop(json!({"amount": (!is_told).then_some(950)}).to_string()))
     }));
     let text = contract(30, &[(25, "The rent is 950.")]);
-    let rent = extractor.extract_long::<Rent>(&text).chunk_chars(800).blocking().unwrap();
-    assert_eq!(rent.value.amount, 950);
+    let rent = extractor.extract_long::<Rent>(&text).chunk_chars(800).keep_doubts(true);
+    assert_eq!(rent.blocking().unwrap().value.amount, 950);
 }
 
 #[test]
