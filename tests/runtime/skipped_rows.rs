@@ -127,6 +127,17 @@ fn a_row_is_doubted_if_its_neighbours_are_read_in_another_way_the_second_time() 
 }
 
 #[test]
+fn a_row_is_doubted_if_the_second_reply_does_not_reach_past_it() {
+    for given in [0..0, 0..1, 2..3] {
+        let list = list(&table(30), move |request| match careless(request, 3, |it| it == 11) {
+            rows if rows.len() == 3 => json!(rows[given.clone()]),
+            rows => json!(rows),
+        });
+        assert_eq!((list.value.len(), codes(&list)), (29, vec!["not_covered"]));
+    }
+}
+
+#[test]
 fn a_row_is_doubted_if_the_call_about_it_fails() {
     let list = list(&table(30), |request| match block(request, "document").lines().count() {
         3 => json!([{"shop": "Bakery"}]),

@@ -97,7 +97,7 @@ pub(super) fn fill(seams: &Seams, items: Vec<Node>, mut skips: Vec<Skip>) -> Fil
             let earlier = &items[skip.next.saturating_sub(3)..skip.next - 1];
             filled.calls.push((key(skip), seams.prompt_for(skip.with_neighbours.clone(), earlier)));
         }
-        if let Some(answer) = answer(skip) {
+        if let Some(answer) = answer(skip).filter(|it| has_read(text, skip, it)) {
             let Some(new) = found(text, skip, answer) else { continue };
             let neighbours = [new.start.wrapping_sub(1), new.end].map(|it| answer.get(it));
             let known = [skip.next - 1, skip.next].map(|it| Some(items[it].tree()));
@@ -126,6 +126,14 @@ pub(super) fn fill(seams: &Seams, items: Vec<Node>, mut skips: Vec<Skip>) -> Fil
         filled.items.push(item);
     }
     filled
+}
+
+/// Whether `answer` has an item from each side of the gap. A reply that ended before the gap, or began
+/// after it, does not show that the gap has no item.
+fn has_read(text: &Text, skip: &Skip, answer: &[Node]) -> bool {
+    let (own, shown) = (own_units(text, answer).concat(), &skip.with_neighbours);
+    let sides = [shown.start..skip.units.start, skip.units.end..shown.end];
+    sides.iter().all(|side| own.iter().any(|unit| side.contains(unit)))
 }
 
 /// The indexes of the items of `answer` that come from the gap, if there are any.
