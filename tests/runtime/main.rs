@@ -5,6 +5,7 @@ mod blocking;
 mod carried_state;
 mod ceilings;
 mod changing_state;
+mod columns;
 mod contracts;
 mod doubted;
 mod doubts;

@@ -132,3 +132,20 @@ pub(super) fn cells(row: &str) -> Option<(&'static str, usize)> {
     // Columns are padded with any number of spaces, so these are not counted.
     counts.find(|it| it.1 > 0).map(|(mark, count)| (mark, if mark == "  " { 1 } else { count }))
 }
+
+/// The trimmed cells of `row`. Where spaces separate the cells, a blank one cannot be seen.
+pub(super) fn split_cells(row: &str) -> Vec<&str> {
+    let Some((mark, _)) = cells(row) else { return Vec::new() };
+    let (mut found, mut start, mut end, mut quotes) = (Vec::new(), 0, 0, 0);
+    for piece in row.split_inclusive(mark) {
+        end += piece.len();
+        quotes += piece.matches('"').count();
+        if quotes % 2 == 0 && piece.ends_with(mark) {
+            found.push(row[start..end - mark.len()].trim());
+            start = end;
+        }
+    }
+    found.push(row[start..].trim());
+    found.retain(|cell| mark != "  " || !cell.is_empty());
+    found
+}

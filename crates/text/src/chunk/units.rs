@@ -7,6 +7,7 @@ use super::block::{Block, Sign};
 use super::boundary::{self, Boundary, Strength};
 use super::enclosure::Enclosures;
 use super::landmarks::{Kind, Landmarks, Role};
+use super::layout::split_cells;
 use super::sentence::LIKELY;
 
 /// A run of units, by index.
@@ -159,6 +160,13 @@ impl Units {
     /// Whether `unit` is a line of cells.
     pub fn is_row(&self, unit: usize) -> bool {
         self.landmarks.kinds.get(unit).is_some_and(|kind| kind.has_cells())
+    }
+
+    /// The trimmed cells of `unit`. There are none if it cannot be a row, or is longer than rows are.
+    pub fn cells(&self, unit: usize) -> Vec<&str> {
+        const ROW_BYTES: usize = 2_000;
+        let row = self.unit(unit).trim_end_matches(['\r', '\n']);
+        if row.len() <= ROW_BYTES { split_cells(row) } else { Vec::new() }
     }
 
     /// Whether `unit` is a sentence of prose, and not a title, a field or a row.

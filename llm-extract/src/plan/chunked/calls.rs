@@ -13,7 +13,7 @@ use super::part::{Part, Prompt};
 use super::seam::ItemKey;
 use super::text::Text;
 use super::walk::{Stretch, Walk, is_hopeless};
-use super::{Chunking, coverage, places, skipped, state, superseded};
+use super::{Chunking, columns, coverage, places, skipped, state, superseded};
 use crate::chunk::Chunk;
 use crate::exchange::Task;
 use crate::extracted::Extracted;
@@ -284,7 +284,7 @@ impl Calls<'_> {
         self.lists(part).into_iter().filter_map(rest).collect()
     }
 
-    /// Whether a list of `part` seems to lack items, or to keep a value that the text replaces.
+    /// Whether a list of `part` seems to lack items, or to misread the rows below a heading.
     pub fn has_faults(&self, part: &Part) -> bool {
         let taken = OnceCell::new();
         let taken = || taken.get_or_init(|| skipped::taken(&self.text, [&part.value].into_iter()));
@@ -292,6 +292,7 @@ impl Calls<'_> {
             !coverage::doubts(&self.text, &[part], list, Vec::new()).is_empty()
                 || !skipped::find(&self.text, part.items(list), taken).is_empty()
                 || !superseded::doubts(&self.text, part.items(list)).is_empty()
+                || !columns::doubts(&self.text, part.items(list)).is_empty()
         };
         !self.unread(part).is_empty() || self.lists(part).iter().any(has_faults)
     }

@@ -12,7 +12,7 @@ use super::node::{Node, Value, under};
 use super::part::{Part, Prompt};
 use super::seam::{ItemKey, Seams};
 use super::text::Text;
-use super::{coverage, skipped, state, superseded};
+use super::{columns, coverage, skipped, state, superseded};
 use crate::exchange::Task;
 use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
@@ -209,7 +209,8 @@ impl<'a> Merger<'a> {
                 self.doubts.extend(filled.doubts);
                 self.unfinished.extend(filled.calls);
             }
-            for (index, doubt) in superseded::doubts(self.text, &items) {
+            let misread = [superseded::doubts, columns::doubts].map(|it| it(self.text, &items));
+            for (index, doubt) in misread.into_iter().flatten() {
                 items[index].doubts.push(doubt);
             }
             // Keep the doubts of a reply that read an item again, such as a remark or a

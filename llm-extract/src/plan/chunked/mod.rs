@@ -14,11 +14,13 @@
 //! | `coverage` | Notices the items that a list lacks |
 //! | `skipped` | Has single rows that a model passed over read again |
 //! | `superseded` | Doubts a value that is kept below a heading that replaces it |
+//! | `columns` | Doubts a field that goes to another column of a table |
 //! | `conflict` | Asks about a field that has two values |
 //! | `blame` | Traces an issue with the result back to its replies |
 
 mod blame;
 mod calls;
+mod columns;
 mod conflict;
 mod coverage;
 mod earlier;
