@@ -174,6 +174,18 @@ fn a_model_that_skips_a_row_and_then_stops_at_a_heading_is_asked_for_both() {
 }
 
 #[test]
+fn a_model_that_stops_above_a_row_of_another_shape_is_asked_from_that_row() {
+    let row =
+        |n| format!("{},Bakery,{}\n", if n % 12 == 0 { "2026-01-02" } else { "" }, 10_000 + n);
+    let list = list(&(0..24).map(row).collect::<String>(), |request| {
+        let mut rows = rows_in(request);
+        rows.truncate(12);
+        json!(rows)
+    });
+    assert_eq!((indexes(&list.value), list.ledger.calls()), (Vec::from_iter(0..24), 2));
+}
+
+#[test]
 fn a_stop_at_a_heading_does_not_make_later_chunks_small() {
     let text = table(400).replace("10005\n", "10005\n\nFebruary\n\n");
     let calls = |stops: bool| {

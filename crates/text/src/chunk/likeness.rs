@@ -158,11 +158,14 @@ impl Units {
         end
     }
 
-    /// `gap` with the rest of its first and last records, as far as those gave no item.
+    /// `gap` with the rest of its first and last records, and with the rows of other shapes that lead
+    /// up to it, as far as those gave no item.
     fn with_records(&self, gap: Chunk, covered: &[usize], chunk: &Chunk) -> Chunk {
         let next = covered.partition_point(|&unit| unit < gap.start);
         let earliest = covered[..next].last().map_or(chunk.start, |unit| unit + 1);
         let latest = covered[next..].iter().find(|&&unit| unit >= gap.end).unwrap_or(&chunk.end);
+        let rows = (earliest..gap.start).rev().take_while(|&it| self.are_alike(it, gap.start));
+        let gap = rows.last().filter(|&it| self.is_row(it)).unwrap_or(gap.start)..gap.end;
         let starts = self.parted(gap.start).map(|block| block.units.start);
         let ends = self.parted(gap.end).map(|block| block.units.end);
         starts.take_while(|&start| start >= earliest).last().unwrap_or(gap.start)
