@@ -11,6 +11,7 @@ use llm_extract::{Extractor, LlmOutput};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+// A small model often invents a quote. With `soft`, that is a doubt, and the other fields are kept.
 #[derive(LlmOutput, Serialize)]
 struct Agreement {
     /// The company that is the Borrower.
@@ -20,20 +21,20 @@ struct Agreement {
     #[llm(grounded)]
     administrative_agent: Option<String>,
     /// The date that the agreement is dated as of, as YYYY-MM-DD.
-    #[llm(grounded(quote))]
+    #[llm(grounded(quote, soft))]
     agreement_date: Option<String>,
     /// What the Maturity Date or Termination Date means, as YYYY-MM-DD.
-    #[llm(grounded(quote))]
+    #[llm(grounded(quote, soft))]
     maturity_date: Option<String>,
     /// The total amount of the Lenders' Commitments, in dollars.
-    #[llm(grounded(quote))]
+    #[llm(grounded(quote, soft))]
     commitment: Option<u64>,
     /// The state whose laws the agreement is governed by.
-    #[llm(grounded(quote))]
+    #[llm(grounded(quote, soft))]
     governing_law: Option<String>,
     /// Whether the Borrower must deliver a Beneficial Ownership Certification. Null if the agreement
     /// does not mention one.
-    #[llm(grounded(quote))]
+    #[llm(grounded(quote, soft))]
     beneficial_ownership_certification_required: Option<bool>,
 }
 
