@@ -1,7 +1,6 @@
 //! Runs the calls for the parts of a text, as many at once as the user allows, and keeps their
 //! replies. The chunks are read first. Any follow-up calls that their merge needs come after.
 
-use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
@@ -13,7 +12,7 @@ use super::part::{Part, Prompt};
 use super::seam::ItemKey;
 use super::text::Text;
 use super::walk::{Stretch, Walk, is_hopeless};
-use super::{Chunking, columns, coverage, places, skipped, state, superseded};
+use super::{Chunking, checks, coverage, places, state};
 use crate::chunk::Chunk;
 use crate::exchange::Task;
 use crate::extracted::Extracted;
@@ -286,14 +285,7 @@ impl Calls<'_> {
 
     /// Whether a list of `part` seems to lack items, or to misread the rows below a heading.
     pub fn has_faults(&self, part: &Part) -> bool {
-        let taken = OnceCell::new();
-        let taken = || taken.get_or_init(|| skipped::taken(&self.text, [&part.value].into_iter()));
-        let has_faults = |list| {
-            !coverage::doubts(&self.text, &[part], list, Vec::new()).is_empty()
-                || !skipped::find(&self.text, part.items(list), taken).is_empty()
-                || !superseded::doubts(&self.text, part.items(list)).is_empty()
-                || !columns::doubts(&self.text, part.items(list)).is_empty()
-        };
+        let has_faults = |list| checks::has_faults(&self.text, part, list);
         !self.unread(part).is_empty() || self.lists(part).iter().any(has_faults)
     }
 

@@ -7,7 +7,6 @@
 use std::collections::BTreeMap;
 
 use super::node::Node;
-use super::places::own_units;
 use super::text::Text;
 use crate::report::{Doubt, DoubtKind, Path, Segment};
 
@@ -58,20 +57,23 @@ impl Track {
 }
 
 /// The index of each item at which a field leaves its column, and the doubt for that item.
-pub(super) fn doubts(text: &Text, items: &[Node]) -> Vec<(usize, Doubt)> {
+pub(super) fn doubts(text: &Text, items: &[Node], own: &[Vec<usize>]) -> Vec<(usize, Doubt)> {
     let mut tracks = BTreeMap::<&String, Track>::new();
-    let (mut end, mut header, mut section) = (0, None, 0);
-    for (index, (item, own)) in items.iter().zip(own_units(text, items)).enumerate() {
-        let Some(row) = own.into_iter().max().filter(|&it| it >= end && text.is_row(it)) else {
+    let (mut end, mut header, mut width, mut section) = (0, None, None, 0);
+    for (index, (item, own)) in items.iter().zip(own).enumerate() {
+        let Some(row) = own.iter().copied().max().filter(|&it| it >= end && text.is_row(it)) else {
             continue;
         };
         let cells = text.cells(row);
         let mut notes = (end..row).filter(|&unit| !text.are_alike(unit, row)).peekable();
         section += usize::from(notes.peek().is_some());
-        header = notes.rfind(|&it| text.is_row(it) && text.cells(it).len() > 1).or(header);
+        let mut lines = notes.filter(|&it| text.is_row(it)).map(|it| (it, text.cells(it).len()));
+        if let Some((unit, count)) = lines.rfind(|(_, count)| *count > 1) {
+            (header, width) = (Some(unit), Some(count));
+        }
         end = row + 1;
         // In columns that are padded with spaces, a blank cell shifts the cells after it.
-        if header.is_some_and(|header| text.cells(header).len() != cells.len()) {
+        if width.is_some_and(|width| width != cells.len()) {
             continue;
         }
         for (key, field) in item.entries() {

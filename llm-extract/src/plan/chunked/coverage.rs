@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::join::is_name;
 use super::node::Node;
 use super::part::Part;
-use super::skipped;
+use super::places::taken_units;
 use super::text::Text;
 use crate::chunk::{Chunk, Stretch};
 use crate::report::{Doubt, DoubtKind, Path};
@@ -74,7 +74,7 @@ impl Covered {
             return gaps;
         }
         // The rows may have gone to another list of the same value, as credits do beside debits.
-        let taken = skipped::taken(text, group.iter().map(|given| &given.part.value));
+        let taken = taken_units(text, group.iter().map(|given| &given.part.value));
         gaps.retain(|gap| {
             gap.units.clone().filter(|unit| taken.contains(unit)).count() < gap.items
         });
@@ -139,16 +139,21 @@ pub(super) fn doubts(
     });
     let gaps =
         groups.flat_map(|group| Covered::of(text, group, &completed).gaps(text, group, path));
-    let gaps = gaps
-        .filter(|gap| !gap.may_be_chance)
-        .map(|gap| format!("{}, which looks like the items around it", text.name(&gap.units)));
+    let gaps = gaps.filter(|gap| !gap.may_be_chance).map(|gap| gap_doubt(text, path, &gap.units));
     let misread = all.iter().filter(|given| is_of_context(text, &given.chunk, given.items));
-    let misread = misread
-        .map(|it| format!("{}: the model gave those after it instead", text.name(&it.chunk)));
-    let doubt = |place| {
-        Doubt::of(DoubtKind::NotCovered, path.clone(), format!("no item came from {place}"))
-    };
-    gaps.chain(misread).map(doubt).collect()
+    let misread = misread.map(|given| {
+        let place = text.name(&given.chunk);
+        let message = format!("no item came from {place}: the model gave those after it instead");
+        Doubt::of(DoubtKind::NotCovered, path.clone(), message)
+    });
+    gaps.chain(misread).collect()
+}
+
+/// The doubt for `units` that look like items of the list at `path`, but gave none.
+pub(super) fn gap_doubt(text: &Text, path: &Path, units: &Chunk) -> Doubt {
+    let place = text.name(units);
+    let message = format!("no item came from {place}, which looks like the items around it");
+    Doubt::of(DoubtKind::NotCovered, path.clone(), message)
 }
 
 /// Whether the model read the context after the cut instead of its chunk. A single item there

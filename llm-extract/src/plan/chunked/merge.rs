@@ -10,9 +10,10 @@ use super::conflict::{Conflict, ConflictKey};
 use super::join::{join, without_mentions};
 use super::node::{Node, Value, under};
 use super::part::{Part, Prompt};
+use super::places::{own_units, taken_units};
 use super::seam::{ItemKey, Seams};
 use super::text::Text;
-use super::{columns, coverage, skipped, state, superseded};
+use super::{checks, coverage, skipped, state};
 use crate::exchange::Task;
 use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path};
@@ -199,18 +200,21 @@ impl<'a> Merger<'a> {
             let seams = Seams { text: self.text, parts, path, task: self.task, completions };
             items = seams.check(items, &mut self.unfinished);
             let mut completed = seams.completed_places(&items);
+            let mut own = own_units(self.text, &items);
             if !self.is_keyed {
                 let values = || self.chunks.iter().map(|part| &part.value);
-                let taken = || self.taken.get_or_init(|| skipped::taken(self.text, values()));
-                let skips = skipped::find(self.text, &items, taken);
+                let taken = || self.taken.get_or_init(|| taken_units(self.text, values()));
+                let skips = skipped::find(self.text, &items, &own, taken);
                 let filled = skipped::fill(&seams, items, skips);
                 items = filled.items;
+                if items.len() != own.len() {
+                    own = own_units(self.text, &items);
+                }
                 completed.extend(filled.places);
                 self.doubts.extend(filled.doubts);
                 self.unfinished.extend(filled.calls);
             }
-            let misread = [superseded::doubts, columns::doubts].map(|it| it(self.text, &items));
-            for (index, doubt) in misread.into_iter().flatten() {
+            for (index, doubt) in checks::misread(self.text, &items, &own) {
                 items[index].doubts.push(doubt);
             }
             // Keep the doubts of a reply that read an item again, such as a remark or a

@@ -11,6 +11,7 @@
 //! | `node`, `places` | A reply's value, with the place of each part in the text |
 //! | `merge` | Makes one value of the replies |
 //! | `join`, `seam` | Mend a list where it was cut |
+//! | `checks` | Runs the next four together |
 //! | `coverage` | Notices the items that a list lacks |
 //! | `skipped` | Has single rows that a model passed over read again |
 //! | `superseded` | Doubts a value that is kept below a heading that replaces it |
@@ -20,6 +21,7 @@
 
 mod blame;
 mod calls;
+mod checks;
 mod columns;
 mod conflict;
 mod coverage;

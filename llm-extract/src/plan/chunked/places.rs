@@ -80,6 +80,14 @@ pub(super) fn own_units(text: &Text, items: &[Node]) -> Vec<Vec<usize>> {
     items.iter().map(units).collect()
 }
 
+/// The units that any part of the `values` was found in.
+pub(super) fn taken_units<'n>(
+    text: &Text,
+    values: impl Iterator<Item = &'n Node>,
+) -> HashSet<usize> {
+    values.flat_map(Node::places).map(|place| text.unit_at(place.start)).collect()
+}
+
 struct Finder<'a> {
     described: &'a Described,
     own: Range<usize>,

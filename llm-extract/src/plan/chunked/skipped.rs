@@ -8,6 +8,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::coverage::gap_doubt;
 use super::join::is_name;
 use super::node::Node;
 use super::part::Prompt;
@@ -15,7 +16,7 @@ use super::places::own_units;
 use super::seam::{ItemKey, Seams};
 use super::text::Text;
 use crate::chunk::Chunk;
-use crate::report::{Doubt, DoubtKind};
+use crate::report::Doubt;
 
 /// How many gaps are asked about before the model is taken to leave rows out on purpose.
 const TRIAL_GAPS: usize = 8;
@@ -34,17 +35,33 @@ pub(super) struct Skip {
     items: usize,
 }
 
-/// The gaps among `items` that may be rows that the model skipped. `taken` gives the units that any
-/// value came from, since the rows may have gone to another list.
+impl Skip {
+    /// Whether a reply whose items have these `own` units has one from each side of the gap. A reply
+    /// that ended before the gap, or began after it, does not show that the gap has no item.
+    fn is_read_by(&self, own: &[Vec<usize>]) -> bool {
+        let shown = &self.with_neighbours;
+        let sides = [shown.start..self.units.start, self.units.end..shown.end];
+        sides.iter().all(|side| own.iter().flatten().any(|unit| side.contains(unit)))
+    }
+
+    /// The indexes of the items of that reply that come from the gap, if there are any.
+    fn found_in(&self, own: &[Vec<usize>]) -> Option<Range<usize>> {
+        let is_new = |units: &Vec<usize>| units.iter().any(|unit| self.units.contains(unit));
+        Some(own.iter().position(is_new)?..own.iter().rposition(is_new)? + 1)
+    }
+}
+
+/// The gaps among `items`, which have these `own` units, that may be rows that the model skipped.
+/// `taken` gives the units that any value came from, since the rows may have gone to another list.
 pub(super) fn find<'t>(
     text: &Text,
     items: &[Node],
+    own: &[Vec<usize>],
     taken: impl Fn() -> &'t HashSet<usize>,
 ) -> Vec<Skip> {
-    let own = own_units(text, items);
     let extent = |units: &[usize]| Some(*units.iter().min()?..units.iter().max()? + 1);
     // An item that was not located may come from any row of its reply that seems to have given none.
-    let unplaced = items.iter().zip(&own).filter(|(_, units)| units.is_empty());
+    let unplaced = items.iter().zip(own).filter(|(_, units)| units.is_empty());
     let unsure: HashSet<_> = unplaced.map(|(item, _)| item.origin.part).collect();
     let (mut skips, mut end) = (Vec::new(), 0);
     for next in 1..items.len() {
@@ -80,9 +97,12 @@ pub(super) struct Filled {
 pub(super) fn fill(seams: &Seams, items: Vec<Node>, mut skips: Vec<Skip>) -> Filled {
     let Seams { text, parts, path, completions, .. } = *seams;
     let key = |skip: &Skip| (path.clone(), skip.units.start);
-    let answer = |skip: &Skip| Some(parts[(*completions.get(&key(skip))?)?].items(path));
+    let answer = |skip: &Skip| {
+        let items = parts[(*completions.get(&key(skip))?)?].items(path);
+        Some((items, own_units(text, items)))
+    };
     let is_known_to_skip =
-        skips.iter().any(|skip| answer(skip).and_then(|it| found(text, skip, it)).is_some());
+        skips.iter().any(|skip| answer(skip).and_then(|(_, own)| skip.found_in(&own)).is_some());
     if !is_known_to_skip {
         skips.retain(|skip| skip.items <= TRIAL_ITEMS);
         skips.truncate(TRIAL_GAPS);
@@ -97,8 +117,8 @@ pub(super) fn fill(seams: &Seams, items: Vec<Node>, mut skips: Vec<Skip>) -> Fil
             let earlier = &items[skip.next.saturating_sub(3)..skip.next - 1];
             filled.calls.push((key(skip), seams.prompt_for(skip.with_neighbours.clone(), earlier)));
         }
-        if let Some(answer) = answer(skip).filter(|it| has_read(text, skip, it)) {
-            let Some(new) = found(text, skip, answer) else { continue };
+        if let Some((answer, own)) = answer(skip).filter(|(_, own)| skip.is_read_by(own)) {
+            let Some(new) = skip.found_in(&own) else { continue };
             let neighbours = [new.start.wrapping_sub(1), new.end].map(|it| answer.get(it));
             let known = [skip.next - 1, skip.next].map(|it| Some(items[it].tree()));
             let new = &answer[new];
@@ -111,9 +131,7 @@ pub(super) fn fill(seams: &Seams, items: Vec<Node>, mut skips: Vec<Skip>) -> Fil
                 continue;
             }
         }
-        let place = text.name(&skip.units);
-        let message = format!("no item came from {place}, which looks like the items around it");
-        filled.doubts.push(Doubt::of(DoubtKind::NotCovered, path.clone(), message));
+        filled.doubts.push(gap_doubt(text, path, &skip.units));
     }
 
     drop(given);
@@ -126,24 +144,4 @@ pub(super) fn fill(seams: &Seams, items: Vec<Node>, mut skips: Vec<Skip>) -> Fil
         filled.items.push(item);
     }
     filled
-}
-
-/// Whether `answer` has an item from each side of the gap. A reply that ended before the gap, or began
-/// after it, does not show that the gap has no item.
-fn has_read(text: &Text, skip: &Skip, answer: &[Node]) -> bool {
-    let (own, shown) = (own_units(text, answer).concat(), &skip.with_neighbours);
-    let sides = [shown.start..skip.units.start, skip.units.end..shown.end];
-    sides.iter().all(|side| own.iter().any(|unit| side.contains(unit)))
-}
-
-/// The indexes of the items of `answer` that come from the gap, if there are any.
-fn found(text: &Text, skip: &Skip, answer: &[Node]) -> Option<Range<usize>> {
-    let own = own_units(text, answer);
-    let is_new = |units: &Vec<usize>| units.iter().any(|unit| skip.units.contains(unit));
-    Some(own.iter().position(is_new)?..own.iter().rposition(is_new)? + 1)
-}
-
-/// The units that any part of the `values` was found in.
-pub(super) fn taken<'n>(text: &Text, values: impl Iterator<Item = &'n Node>) -> HashSet<usize> {
-    values.flat_map(Node::places).map(|place| text.unit_at(place.start)).collect()
 }

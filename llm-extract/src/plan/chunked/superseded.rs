@@ -4,7 +4,6 @@
 //! `Account number:`. The value is in the text, so grounding does not notice.
 
 use super::node::Node;
-use super::places::own_units;
 use super::text::Text;
 use crate::report::{Doubt, DoubtKind, Path, Segment};
 
@@ -13,8 +12,7 @@ const LABEL_BYTES: usize = 60;
 
 /// The index of each item that shares a value with the item before it, though a line between them has
 /// that value's label with another value, and the doubt for that item.
-pub(super) fn doubts(text: &Text, items: &[Node]) -> Vec<(usize, Doubt)> {
-    let own = own_units(text, items);
+pub(super) fn doubts(text: &Text, items: &[Node], own: &[Vec<usize>]) -> Vec<(usize, Doubt)> {
     let (mut suspects, mut end) = (Vec::new(), 0);
     for index in 1..items.len() {
         let (before, after) = (own[index - 1].iter().max(), own[index].iter().min());
