@@ -1,6 +1,7 @@
 //! The exchange and the extractor, against scripted and closure models.
 
 mod batches;
+mod blank_cells;
 mod blocking;
 mod carried_state;
 mod ceilings;

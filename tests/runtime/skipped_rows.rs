@@ -211,3 +211,27 @@ fn a_list_of_most_rows_has_no_doubt_wherever_its_gaps_fall() {
         assert!(list.is_ok(), "{seed}: {:#}", list.unwrap_err());
     }
 }
+
+#[test]
+fn a_model_that_gives_a_long_run_of_rows_and_then_skips_many_is_asked_for_them() {
+    for (seed, share) in (0..6).flat_map(|seed| [(seed, 0.4), (seed, 0.6)]) {
+        let extractor = Extractor::new(model(move |request| {
+            let is_unlucky = |it: usize| Rng::with_seed(seed * 1_000 + it as u64).f32() < share;
+            let is_skipped = |it| (40..195).contains(&it) && is_unlucky(it);
+            Ok(stop(json!(careless(request, 20, is_skipped)).to_string()))
+        }));
+        let list = extractor.extract_list::<Row>(&table(200)).chunk_chars(1_500).blocking();
+        let list = list.unwrap_or_else(|failure| panic!("{seed}, {share}: {failure:#}"));
+        assert_eq!(indexes(&list.value), Vec::from_iter(0..200), "{seed}, {share}");
+    }
+}
+
+#[test]
+fn a_list_of_half_the_rows_costs_no_further_call() {
+    for seed in 0..10 {
+        let list = list(&table(200), move |request| {
+            json!(careless(request, 0, |it| Rng::with_seed(seed * 1_000 + it as u64).bool()))
+        });
+        assert_eq!((list.ledger.calls(), codes(&list)), (1, vec![]), "{seed}");
+    }
+}

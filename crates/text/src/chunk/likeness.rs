@@ -112,8 +112,7 @@ impl Units {
     /// like. The `covered` units gave `items` items.
     ///
     /// A short stretch does not count if it has other lines too, since it may be the totals at a
-    /// table's end. None counts if over a quarter of the rows are missing, since the list is then
-    /// one of only some rows.
+    /// table's end. None counts if the list seems to be one of only some rows.
     pub fn skipped_items(
         &self,
         mut covered: Vec<usize>,
@@ -136,7 +135,7 @@ impl Units {
             if has_other_lines && missed < 5 { 0 } else { missed }
         };
         let mut counts: Vec<_> = between.iter().map(count).collect();
-        if !is_nearly_all(items, items + counts.iter().sum::<usize>()) {
+        if is_selection(items, &counts) {
             counts.fill(0);
         }
         counts
@@ -176,6 +175,17 @@ impl Units {
 /// Whether `given` rows are so many of `all` that the list is hardly one of only some rows.
 fn is_nearly_all(given: usize, all: usize) -> bool {
     given * 4 >= all * 3
+}
+
+/// Whether `given` rows, with these numbers of rows `missed` between neighbours, seem to be chosen on
+/// purpose. They do if many are missing, unless a run of rows is too long for such a choice to have
+/// left it whole by chance.
+fn is_selection(given: usize, missed: &[usize]) -> bool {
+    let all = given + missed.iter().sum::<usize>();
+    let runs = || missed.split(|count| *count > 0).map(<[_]>::len);
+    let longest = runs().max().unwrap_or(0);
+    let chance = runs().count() as f64 * (given as f64 / all as f64).powf(longest as f64);
+    !is_nearly_all(given, all) && chance >= 0.01
 }
 
 /// The chance that `given` rows, picked at random from `all`, have none of the `last` ones among them.

@@ -6,15 +6,14 @@ use super::node::Node;
 use super::part::Part;
 use super::places::{own_units, taken_units};
 use super::text::Text;
-use super::{columns, coverage, skipped, superseded};
+use super::{blank_cells, columns, coverage, skipped, superseded};
 use crate::report::{Doubt, Path};
 
 /// The index of each item that seems to misread its row, and the doubt for that item. `own` has the
 /// [`own_units`] of the `items`.
 pub(super) fn misread(text: &Text, items: &[Node], own: &[Vec<usize>]) -> Vec<(usize, Doubt)> {
-    let mut doubts = superseded::doubts(text, items, own);
-    doubts.extend(columns::doubts(text, items, own));
-    doubts
+    let checks = [superseded::doubts, columns::doubts, blank_cells::doubts];
+    checks.into_iter().flat_map(|check| check(text, items, own)).collect()
 }
 
 /// Whether the list at `path` in one reply seems to lack items, or to misread rows.

@@ -77,7 +77,7 @@ pub(super) fn doubts(text: &Text, items: &[Node], own: &[Vec<usize>]) -> Vec<(us
             continue;
         }
         for (key, field) in item.entries() {
-            if let Some(column) = column(text, field, row, &cells) {
+            if let Some(column) = column_of(text, field, row, &cells) {
                 let position = Position { column, header, section, part: item.origin.part };
                 tracks.entry(key).or_default().add(text, index, position, &cells);
             }
@@ -93,7 +93,7 @@ pub(super) fn doubts(text: &Text, items: &[Node], own: &[Vec<usize>]) -> Vec<(us
 }
 
 /// The index of the one cell of `row` that prints `field`.
-fn column(text: &Text, field: &Node, row: usize, cells: &[&str]) -> Option<usize> {
+pub(super) fn column_of(text: &Text, field: &Node, row: usize, cells: &[&str]) -> Option<usize> {
     let place = field.scalar().and(field.place.as_ref())?;
     let printed = Some(text.passage(place)).filter(|_| text.unit_at(place.start) == row)?;
     let mut columns = (0..cells.len()).filter(|&column| cells[column].contains(printed));

@@ -11,15 +11,17 @@
 //! | `node`, `places` | A reply's value, with the place of each part in the text |
 //! | `merge` | Makes one value of the replies |
 //! | `join`, `seam` | Mend a list where it was cut |
-//! | `checks` | Runs the next four together |
+//! | `checks` | Runs the next five together |
 //! | `coverage` | Notices the items that a list lacks |
 //! | `skipped` | Has single rows that a model passed over read again |
 //! | `superseded` | Doubts a value that is kept below a heading that replaces it |
 //! | `columns` | Doubts a field that goes to another column of a table |
+//! | `blank_cells` | Doubts a blank cell that is filled from the wrong row |
 //! | `conflict` | Asks about a field that has two values |
 //! | `blame` | Traces an issue with the result back to its replies |
 
 mod blame;
+mod blank_cells;
 mod calls;
 mod checks;
 mod columns;
