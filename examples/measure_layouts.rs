@@ -57,13 +57,14 @@ async fn measure<T: LlmOutput + Serialize>(
     let chars = text.len() * CHUNK_ROWS / rows.max(1);
     let list = extractor.extract_list::<T>(text).chunk_chars(chars).keep_going(true);
     let (items, doubts, ledger) = match list.await {
-        Ok(list) => (list.value, list.doubts.len(), list.ledger),
+        Ok(list) => (list.value, list.doubts, list.ledger),
         Err(failure) => {
             eprintln!("{name}: {failure}");
-            let (doubts, ledger) = (failure.doubts().len(), failure.ledger().clone());
+            let (doubts, ledger) = (failure.doubts().to_vec(), failure.ledger().clone());
             (failure.into_incomplete().map_or_else(Vec::new, |it| it.items), doubts, ledger)
         }
     };
+    doubts.iter().for_each(|doubt| eprintln!("{name}: {doubt}"));
     // A wrong item stands for no row, so its row counts as missing too.
     for item in items.iter().map(|item| json!(item)) {
         let fields = item.as_object().into_iter().flatten();
@@ -73,7 +74,7 @@ async fn measure<T: LlmOutput + Serialize>(
     }
     let (right, calls, tokens) =
         (rows - missing.len(), ledger.calls(), ledger.usage().input_tokens);
-    let (wrong, missing) = (items.len() - right, missing.len());
+    let (wrong, missing, doubts) = (items.len() - right, missing.len(), doubts.len());
     println!("| {name} | {right} | {wrong} | {missing} | {doubts} | {calls} | {tokens} |");
 }
 
