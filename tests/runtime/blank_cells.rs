@@ -12,8 +12,10 @@ struct Payment {
     cents: usize,
 }
 
-/// The ways to write a row, and what each has in place of a date that is not printed.
-const FORMS: [(fn(&str, usize) -> String, &str); 4] = [
+/// A way to write a row, and what it has in place of a date that is not printed.
+type Form = (fn(&str, usize) -> String, &'static str);
+
+const FORMS: [Form; 4] = [
     (|date, cents| format!("{date},Bakery,{cents}\n"), ""),
     (|date, cents| format!("Bakery\t{date}\t{cents}\r\n"), ""),
     (|date, cents| format!("| {date} | Bakery | {cents} |\n"), ""),
@@ -26,7 +28,7 @@ fn date(row: usize) -> String {
 }
 
 /// 60 rows, of which every fifth prints its date, starting with the row `first`.
-fn table((form, blank): (fn(&str, usize) -> String, &str), first: usize) -> String {
+fn table((form, blank): Form, first: usize) -> String {
     let date = |n| if n % 5 == first { date(n) } else { blank.to_owned() };
     (0..60).map(|n| form(&date(n), 10_000 + n)).collect()
 }
@@ -76,5 +78,16 @@ fn a_header_that_is_repeated_amid_a_group_is_no_doubt() {
     let rows = table(FORMS[0], 0).replace("10031\n", &format!("10031\n\nPage 2\n{header}"));
     for chars in [500, 12_000] {
         assert_eq!(doubts(&format!("{header}{rows}"), chars, Some), [""; 0]);
+    }
+}
+
+#[test]
+fn a_value_that_is_a_part_of_several_cells_is_no_doubt() {
+    let time = |n| {
+        if n % 5 == 0 { format!("{} at 9:{}", date(n / 15 * 15), 10 + n / 5) } else { "".into() }
+    };
+    let text: String = (0..60).map(|n| FORMS[0].0(&time(n), 10_000 + n)).collect();
+    for chars in [500, 12_000] {
+        assert_eq!(doubts(&text, chars, |n| Some(n / 15 * 15)), [""; 0]);
     }
 }

@@ -3,7 +3,7 @@
 //! A table may print a date once, and leave it blank in the rows below. A model that loses its place
 //! gives such a row the date of another group. That date is in the text, so grounding does not notice.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use super::columns::column_of;
 use super::node::Node;
@@ -12,6 +12,8 @@ use crate::report::{Doubt, DoubtKind, Path, Segment};
 
 /// How many blank cells must have been filled from above for that to be the table's rule.
 const FILLED_CELLS: usize = 5;
+/// How many of a column's latest values a blank cell may stand for.
+const VALUES_ABOVE: usize = 8;
 
 /// How the blank cells of one field were filled.
 #[derive(Default)]
@@ -27,25 +29,26 @@ pub(super) fn doubts(text: &Text, items: &[Node], own: &[Vec<usize>]) -> Vec<(us
     let mut fields = BTreeMap::<&String, Fills>::new();
     // For each column, its last value in a row that gave an item, and those in the rows since. Such a
     // row may have been left out on purpose, or may be a header that is repeated on a new page.
-    let mut above = Vec::<HashSet<&str>>::new();
+    let mut above = Vec::<Vec<&str>>::new();
     let mut end = 0;
     for (index, (item, own)) in items.iter().zip(own).enumerate() {
         let Some(row) = own.iter().copied().max().filter(|&it| it >= end && text.is_row(it)) else {
             continue;
         };
         let cells = text.cells(row);
-        above.resize_with(above.len().max(cells.len()), HashSet::new);
-        for unit in (end..row).filter(|&unit| text.is_row(unit)) {
-            above.iter_mut().zip(text.cells(unit)).for_each(|(it, cell)| it.extend([cell]));
-        }
-        for (values, cell) in above.iter_mut().zip(&cells).filter(|(_, cell)| !is_blank(cell)) {
-            *values = HashSet::from([*cell]);
+        above.resize_with(above.len().max(cells.len()), Vec::new);
+        for unit in (end..=row).filter(|&unit| text.is_row(unit)) {
+            let columns = above.iter_mut().zip(text.cells(unit));
+            for (values, cell) in columns.filter(|(_, cell)| !is_blank(cell)) {
+                values.truncate(if unit == row { 0 } else { VALUES_ABOVE - 1 });
+                values.insert(0, cell);
+            }
         }
         end = row + 1;
         for (key, field) in item.entries() {
-            let Some((column, cell)) = source(text, field, row, &cells) else { continue };
+            let Some((column, printed)) = source(text, field, row, &cells) else { continue };
             let fills = fields.entry(key).or_default();
-            match above[column].contains(cell) {
+            match above[column].iter().any(|cell| cell.contains(printed)) {
                 true => fills.from_above += 1,
                 false => fills.from_elsewhere.push(index),
             }
@@ -59,17 +62,18 @@ pub(super) fn doubts(text: &Text, items: &[Node], own: &[Vec<usize>]) -> Vec<(us
     fields.iter().flat_map(|(key, it)| it.from_elsewhere.iter().map(|&it| doubt(key, it))).collect()
 }
 
-/// The column and the cell of the other row that prints `field`, if `row` is blank in that column.
+/// The column in which another row prints `field`, and the printed text, if `row` is blank there.
 fn source<'t>(
     text: &'t Text,
     field: &Node,
     row: usize,
     cells: &[&str],
 ) -> Option<(usize, &'t str)> {
-    let unit = text.unit_at(field.place.as_ref()?.start);
-    let other = (unit != row && text.is_row(unit)).then(|| text.cells(unit))?;
+    let place = field.place.as_ref()?;
+    let unit = Some(text.unit_at(place.start)).filter(|&it| it != row && text.is_row(it))?;
+    let other = text.cells(unit);
     let column = column_of(text, field, unit, &other)?;
-    (other.len() == cells.len() && is_blank(cells[column])).then_some((column, other[column]))
+    (other.len() == cells.len() && is_blank(cells[column])).then(|| (column, text.passage(place)))
 }
 
 /// A ditto mark or a dash counts as blank too.
