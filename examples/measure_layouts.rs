@@ -1,5 +1,5 @@
-//! Counts the items that a real model gets right, wrong and missing in three layouts whose rows take
-//! a value from further up. It prints a table in Markdown.
+//! Counts the items that a real model gets right, wrong and missing in layouts whose rows take a
+//! value from another line. It prints a table in Markdown.
 //!
 //! `measure_layouts PROVIDER/MODEL REPLIES_FOLDER [ROWS]`. The folder lets a run go on where it
 //! stopped. `ROWS` is how many rows of each text are read, 150 by default.
@@ -42,6 +42,15 @@ struct DatedRow {
     /// The row's description.
     name: String,
     amount: f64,
+}
+
+#[derive(LlmOutput, Serialize)]
+struct ReferencedRow {
+    /// The row's description.
+    name: String,
+    amount: f64,
+    /// The code after "Ref" below the row.
+    reference: Option<String>,
 }
 
 async fn measure<T: LlmOutput + Serialize>(
@@ -97,5 +106,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     measure::<LedgerRow>(&extractor, "Two orders of columns", text, rows).await;
     let text = include_str!("../tests/runtime/layouts/date_once_csv.txt");
     measure::<DatedRow>(&extractor, "A date printed once", text, rows).await;
+    let text = include_str!("../tests/runtime/layouts/row_across_page_break.txt");
+    measure::<ReferencedRow>(&extractor, "Rows of several lines", text, rows).await;
     Ok(())
 }
