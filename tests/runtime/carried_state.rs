@@ -176,6 +176,63 @@ fn every_item_comes_whole_once_and_in_order_or_the_list_is_doubted() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
+/// What a model gives for a reference that is not in its document, given the item before.
+type Guess = fn(&Value) -> Value;
+
+const GUESSES: [(&str, Guess); 3] = [
+    ("leaves it empty", |_| Value::Null),
+    ("copies it", |before| before["reference"].clone()),
+    ("makes it up", |_| json!("R999")),
+];
+
+/// A model that does not read the text after its document, and never sees the reference `unseen`.
+fn short_sighted(guess: Guess, unseen: &'static str) -> Extractor {
+    Extractor::new(model(move |request| {
+        let before = block(request, "context-before");
+        let (mut given, mut last) = (Vec::new(), Value::Null);
+        for (at, mut item) in statement::items(&format!("{before}\n{}", document(request))) {
+            if item["reference"].is_null() || item["reference"] == unseen {
+                item["reference"] = guess(&last);
+            }
+            given.extend((at > before.len()).then(|| item.clone()));
+            last = item;
+        }
+        Ok(stop(json!(given).to_string()))
+    }))
+}
+
+#[test]
+fn a_line_past_the_cut_is_read_though_the_model_ignores_the_text_after_its_chunk() {
+    let rounds = std::env::var("ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
+    let generated = (0..rounds).map(|round| generated(6, &mut Rng::with_seed(round)));
+    let mut faults = Vec::new();
+    for (n, text) in [SAMPLES[1].1.to_owned()].into_iter().chain(generated).enumerate() {
+        for (habit, guess) in GUESSES {
+            let list = short_sighted(guess, "").extract_list::<Entry>(&text).chunk_chars(600);
+            let fault = match list.blocking() {
+                Ok(list) => difference(&text, &list.value),
+                Err(failure) => Some(failure.to_string()),
+            };
+            faults.extend(fault.map(|fault| format!("text {n}, {habit}: {fault}")));
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn an_item_that_lacks_its_line_after_a_second_reading_is_doubted() {
+    let (text, unseen) = (SAMPLES[1].1, "R637868");
+    let rows = statement::items(text);
+    let row = rows.iter().position(|(_, row)| row["reference"] == unseen).unwrap();
+    for (habit, guess) in GUESSES {
+        // The first chunk ends between that row and its reference.
+        let list = short_sighted(guess, unseen).extract_list::<Entry>(text).chunk_chars(2_200);
+        let failure = list.blocking().map(drop).expect_err(habit);
+        let doubts: Vec<_> = failure.doubts().iter().map(|it| (it.path(), it.code())).collect();
+        assert_eq!(doubts, [(&*format!("[{row}]"), "not_covered")], "{habit}");
+    }
+}
+
 #[test]
 fn a_list_inside_one_value_carries_its_state_too() {
     let extractor =

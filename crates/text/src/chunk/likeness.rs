@@ -142,15 +142,14 @@ impl Units {
     }
 
     /// Where a run of units like the `covered` ones ends, if one starts near the start of `rest`.
-    /// A few other lines, such as a page's footer, do not end it.
-    pub fn end_of_run(&self, covered: &[usize], rest: &Chunk) -> Option<usize> {
-        const OTHER_UNITS: usize = 20;
+    /// Up to `other_units` in a row do not end it.
+    pub fn end_of_run(&self, covered: &[usize], rest: &Chunk, other_units: usize) -> Option<usize> {
         let likeness = Likeness::of(covered.iter().map(|&unit| self.unit(unit)), 1);
         let mut end = None;
         for unit in rest.clone() {
             if likeness.holds(self.unit(unit)) {
                 end = Some(unit + 1);
-            } else if unit >= end.unwrap_or(rest.start) + OTHER_UNITS {
+            } else if unit >= end.unwrap_or(rest.start) + other_units {
                 break;
             }
         }

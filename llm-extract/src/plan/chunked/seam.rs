@@ -1,7 +1,7 @@
 //! Checks a joined list wherever two chunks meet. It looks for an item that the cut left
 //! unfinished, and for an inherited value, such as a date, that the later chunk lost.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::earlier::{shortened, whereabouts};
@@ -11,12 +11,15 @@ use super::part::{Part, Prompt};
 use super::text::Text;
 use crate::chunk::Chunk;
 use crate::exchange::Task;
+use crate::json::Tree;
 use crate::report::{Doubt, DoubtKind, Path, Segment};
 
 /// How many items before a cut show which fields the items usually have.
 const USUAL_ITEMS: usize = 10;
 /// How far past the cut the value of an empty field is looked for.
 const FIELD_BYTES: usize = 8_000;
+/// How many other units, such as a page's footer, may interrupt a list inside an item.
+const FOOTER_UNITS: usize = 20;
 /// The longest item that is read again in one call.
 const ITEM_BYTES: usize = 200_000;
 
@@ -35,9 +38,9 @@ pub(super) struct Seams<'a> {
 /// The text after a cut in which an item may continue.
 struct Rest {
     units: Chunk,
-    /// Why it may continue. If true, that text looks like more entries of a list in the item. If
-    /// false, the item lacks a field that the items before it have.
-    has_entries: bool,
+    /// Why it may continue. If true, that text looks like more entries of a list in the item, or like
+    /// the line of a field that it lacks. If false, it only lacks a field that the items before have.
+    is_alike: bool,
 }
 
 impl Seams<'_> {
@@ -115,16 +118,21 @@ impl Seams<'_> {
             answer => answer.copied().flatten(),
         };
         let items = answer.map_or(&[][..], |part| self.parts[part].items(self.path));
+        let mut known = recent[last].clone();
+        for path in unread_fields(&recent[last], &recent[..last]).keys() {
+            if let (field, []) = known.deepest_mut(&path.0) {
+                *field = Node::of_tree(Tree::Null);
+            }
+        }
         let is_whole = |it: &&Node| {
-            is_part_of(&recent[last], it)
-                && it.inner_items().len() >= recent[last].inner_items().len()
+            is_part_of(&known, it) && it.inner_items().len() >= known.inner_items().len()
         };
         let whole = items.iter().find(is_whole);
         if let Some(whole) = whole {
             recent[last] = whole.clone();
         }
         if let Some(rest) =
-            self.rest(recent, next, cut).filter(|it| it.has_entries || answer.is_none())
+            self.rest(recent, next, cut).filter(|it| it.is_alike || answer.is_none())
         {
             let message = format!("it may go on in {}, which gave nothing", text.name(&rest.units));
             recent[last].doubts.push(Doubt::of(DoubtKind::NotCovered, Path::default(), message));
@@ -148,27 +156,35 @@ impl Seams<'_> {
         let ((item, earlier), text) = (recent.split_last()?, self.text);
         let unit_of = |place: &Range<usize>| text.unit_at(place.start);
         let start = cut.max(item.places().iter().map(unit_of).max()? + 1);
-        let next_start =
-            |next: &Node| next.places().iter().map(unit_of).filter(|it| *it >= cut).min();
+        let unread = unread_fields(item, earlier);
+        // The next item may have taken the line that this one lacks.
+        let next_start = |next: &Node| {
+            let taken: Vec<_> = unread.keys().filter_map(|it| next.at(it)?.place.clone()).collect();
+            let places = next.places().into_iter().filter(|place| !taken.contains(place));
+            places.map(|place| unit_of(&place)).filter(|unit| *unit >= cut).min()
+        };
         let end = next.map_or(Some(text.len()), next_start).filter(|end| *end > start)?;
 
-        let entries = recent.iter().rev().take(2).flat_map(Node::inner_items);
-        let mut entries: Vec<_> = entries.flat_map(Node::places).map(|it| unit_of(&it)).collect();
-        // A list that is on the same line as its item's fields does not go on below.
+        let unread: Vec<_> = unread.into_values().flatten().collect();
+        // What is printed on the same line as an item's other fields does not go on below.
         let fields = recent.iter().flat_map(Node::fields).filter_map(|leaf| leaf.place.as_ref());
-        let fields: Vec<_> = fields.map(unit_of).collect();
-        entries.retain(|unit| !fields.contains(unit));
-        entries.sort_unstable();
-        entries.dedup();
-        if let Some(end) = text.end_of_run(&entries, &(start..end)) {
-            return Some(Rest { units: start..end, has_entries: true });
+        let fields: Vec<_> = fields.filter(|it| !unread.contains(it)).map(unit_of).collect();
+        let end_of_run = |places: &[Range<usize>], rest: Chunk, other_units: usize| {
+            let lines = places.iter().map(unit_of).filter(|unit| !fields.contains(unit));
+            text.end_of_run(&Vec::from_iter(BTreeSet::from_iter(lines)), &rest, other_units)
+        };
+        let entries = recent.iter().rev().take(2).flat_map(Node::inner_items);
+        let entries: Vec<_> = entries.flat_map(Node::places).collect();
+        let near = start..end.min(text.unit_at(text.bytes(&(start..end)).start + FIELD_BYTES) + 1);
+        let end_of_list = end_of_run(&entries, start..end, FOOTER_UNITS);
+        let end_of_fields = end_of_run(&unread, near.clone(), near.len());
+        if let Some(end) = end_of_list.max(end_of_fields) {
+            return Some(Rest { units: start..end, is_alike: true });
         }
         let is_all_shown = self.prompt(item)?.after.end
             >= text.bytes(&(start..end)).start + text.text(&(start..end)).trim_end().len();
         let lacks_a_field = !usual_keys(earlier).iter().all(|key| has(item, key));
-        let reach = text.unit_at(text.bytes(&(start..end)).start + FIELD_BYTES) + 1;
-        (lacks_a_field && !is_all_shown)
-            .then_some(Rest { units: start..end.min(reach), has_entries: false })
+        (lacks_a_field && !is_all_shown).then_some(Rest { units: near, is_alike: false })
     }
 
     /// Doubts the first item of a chunk if it lacks a field that the `recent` items have. A chunk
@@ -216,6 +232,31 @@ impl Seams<'_> {
             }
         }
     }
+}
+
+/// The fields that the `earlier` items each print for themselves, and that `item` has not read from
+/// further down: it left them empty, made them up or copied them. Each comes with its earlier places.
+fn unread_fields(item: &Node, earlier: &[Node]) -> BTreeMap<Path, Vec<Range<usize>>> {
+    let mut fields: BTreeMap<Path, Vec<Range<usize>>> = BTreeMap::new();
+    for earlier in earlier {
+        earlier.walk(&mut Path::default(), &mut |path, node| {
+            let is_in_list = path.0.iter().any(|step| matches!(step, Segment::Index(_)));
+            if let Some(place) = node.place.clone().filter(|_| !is_in_list) {
+                fields.entry(path.clone()).or_default().push(place);
+            }
+        });
+    }
+    fields.retain(|_, places| places.len() > 1 && places.is_sorted_by(|a, b| a.start < b.start));
+    let start = |item: &Node, path: &Path| Some(item.at(path)?.place.as_ref()?.start);
+    let (read, mut unread): (BTreeMap<_, _>, _) = fields
+        .into_iter()
+        .partition(|(path, places)| start(item, path) > places.last().map(|last| last.start));
+    // Only a field that is printed after one that was read can have been lost to the cut.
+    unread.retain(|path, _| {
+        let is_after = |it, other| start(it, other).is_some_and(|at| Some(at) < start(it, path));
+        earlier.iter().any(|it| read.keys().any(|other| is_after(it, other)))
+    });
+    unread
 }
 
 /// The keys whose value, where two neighbouring items share it, is more often printed below both of
