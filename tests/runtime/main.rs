@@ -28,6 +28,7 @@ mod prompt;
 mod quotes;
 mod released_journal;
 mod remarks;
+mod repeated_items;
 mod review;
 mod run_time_types;
 mod skipped_rows;

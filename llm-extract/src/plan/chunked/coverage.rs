@@ -14,13 +14,20 @@ use crate::report::{Doubt, DoubtKind, Path};
 /// The items that one chunk gave for one list.
 struct Given<'a> {
     chunk: Chunk,
-    items: &'a [Node],
+    items: Vec<&'a Node>,
     part: &'a Part,
 }
 
 impl<'a> Given<'a> {
-    fn new(part: &'a Part, path: &Path) -> Self {
-        Self { chunk: part.prompt.chunk.clone(), items: part.items(path), part }
+    /// An item that the model copied from the context before the chunk is not one of them.
+    fn new(text: &Text, part: &'a Part, path: &Path) -> Self {
+        let chunk = part.prompt.chunk.clone();
+        let start = text.bytes(&chunk).start;
+        let is_copied = |item: &Node| {
+            item.leaves().iter().any(|leaf| leaf.is_borrowed)
+                && item.places().iter().all(|place| place.start < start)
+        };
+        Self { chunk, items: part.items(path).iter().filter(|it| !is_copied(it)).collect(), part }
     }
 }
 
@@ -43,7 +50,7 @@ impl Covered {
         let (mut covered, mut used) = (Self::default(), HashSet::new());
         let whole = text.bytes(&extent(group));
         let units = |it: &Range<usize>| text.around(it, 0);
-        for item in group.iter().flat_map(|given| given.items) {
+        for item in group.iter().flat_map(|given| &given.items) {
             let mut places = item.places();
             places.retain(|place| whole.contains(&place.start));
             let own = places.iter().filter(|place| used.insert(place.start)).count();
@@ -67,7 +74,8 @@ impl Covered {
     }
 
     fn gaps(&self, text: &Text, group: &[Given], path: &Path) -> Vec<Stretch> {
-        let is_expected = group.iter().any(|given| given.part.is_suspect);
+        let is_all_copied = |it: &Given| it.items.is_empty() && it.part.items(path).len() > 1;
+        let is_expected = group.iter().any(|given| given.part.is_suspect || is_all_copied(given));
         let mut gaps = text.uncovered(&extent(group), &self.units, self.items, is_expected);
         gaps.retain(|gap| self.unplaced * 10 <= self.items && gap.items > self.unplaced);
         if gaps.is_empty() || path.0.is_empty() {
@@ -87,7 +95,7 @@ impl Covered {
                 && is_name(text, item)
                 && places.iter().all(|it| start.contains(text.passage(it)))
         };
-        let items = || group.iter().flat_map(|given| given.items);
+        let items = || group.iter().flat_map(|given| &given.items);
         gaps.retain(|gap| !items().any(|item| is_mention(gap, item)));
         gaps
     }
@@ -100,7 +108,7 @@ fn extent(group: &[Given]) -> Chunk {
 /// The rest of the chunk, if the model ended the list at `path` early. It is `None` if any item was
 /// not located, since that item may be from the rest and would then be given twice.
 pub(super) fn unread_rest(text: &Text, part: &Part, path: &Path) -> Option<Chunk> {
-    let group = [Given::new(part, path)];
+    let group = [Given::new(text, part, path)];
     let covered = Covered::of(text, &group, &[]);
     let gaps = covered.gaps(text, &group, path);
     let is_sure = covered.unplaced == 0 && covered.readings.len() > 1;
@@ -127,7 +135,7 @@ pub(super) fn doubts(
         if let Some(Given { chunk, .. }) = all.last_mut() {
             chunk.end = chunk.end.min(part.prompt.chunk.start);
         }
-        all.push(Given::new(part, path));
+        all.push(Given::new(text, part, path));
     }
     // A chunk with too few items to show what they look like is judged with its neighbour.
     let mut has_items = all.first().is_some_and(|given| given.items.len() > 1);
@@ -140,7 +148,8 @@ pub(super) fn doubts(
     let gaps =
         groups.flat_map(|group| Covered::of(text, group, &completed).gaps(text, group, path));
     let gaps = gaps.filter(|gap| !gap.may_be_chance).map(|gap| gap_doubt(text, path, &gap.units));
-    let misread = all.iter().filter(|given| is_of_context(text, &given.chunk, given.items));
+    let misread =
+        all.iter().filter(|given| is_of_context(text, &given.chunk, given.part.items(path)));
     let misread = misread.map(|given| {
         let place = text.name(&given.chunk);
         let message = format!("no item came from {place}: the model gave those after it instead");

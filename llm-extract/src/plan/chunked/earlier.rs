@@ -1,16 +1,19 @@
 //! What a chunk is told of the items that the chunks before it gave.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use super::node::{Node, Value};
+use super::part::Part;
 use super::places::{has_ditto_row, sought, unshared};
 use super::state::State;
 use super::text::Text;
 use crate::chunk::LastItem;
+use crate::exchange::Task;
 use crate::grounding::Source;
 use crate::json::Tree;
-use crate::report::Path;
+use crate::report::{Doubt, DoubtKind, Path};
 use crate::text::excerpt;
 
 /// The most bytes of earlier items that a prompt carries, whatever their number.
@@ -112,6 +115,22 @@ impl Earlier {
         let (found, absent): (Vec<_>, Vec<_>) =
             values.into_iter().partition(|(value, kind)| !chunk.spans(value, *kind).is_empty());
         (has_ditto_row || !found.is_empty()) && absent.iter().all(|it| carried.contains(it))
+    }
+}
+
+/// Doubts each of the joined `items` that its chunk was told not to repeat. Unless the caller has set
+/// a key, a chunk is told that only of items that it cannot have.
+pub(super) fn doubt_repeats(items: &mut [Node], parts: &[Part]) {
+    for item in items {
+        let task = parts.get(item.origin.part as usize).map(|part| &part.prompt.task);
+        let Some(Task::Items { already_used }) = task.filter(|_| !item.places().is_empty()) else {
+            continue;
+        };
+        let line = LazyCell::new(|| item.tree().to_string());
+        if already_used.lines().any(|used| used == *line) {
+            let message = "repeats an earlier item, and not all of its values are in its own chunk";
+            item.doubts.push(Doubt::of(DoubtKind::Distant, Path::default(), message));
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::conflict::{Conflict, ConflictKey};
+use super::earlier::doubt_repeats;
 use super::join::{join, without_mentions};
 use super::node::{Node, Value, under};
 use super::part::{Part, Prompt};
@@ -202,6 +203,7 @@ impl<'a> Merger<'a> {
             let mut completed = seams.completed_places(&items);
             let mut own = own_units(self.text, &items);
             if !self.is_keyed {
+                doubt_repeats(&mut items, parts);
                 let values = || self.chunks.iter().map(|part| &part.value);
                 let taken = || self.taken.get_or_init(|| taken_units(self.text, values()));
                 let skips = skipped::find(self.text, &items, &own, taken);
