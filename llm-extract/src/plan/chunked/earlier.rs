@@ -123,11 +123,9 @@ impl Earlier {
 pub(super) fn doubt_repeats(items: &mut [Node], parts: &[Part]) {
     for item in items {
         let task = parts.get(item.origin.part as usize).map(|part| &part.prompt.task);
-        let Some(Task::Items { already_used }) = task.filter(|_| !item.places().is_empty()) else {
-            continue;
-        };
+        let Some(Task::Items { already_used }) = task else { continue };
         let line = LazyCell::new(|| item.tree().to_string());
-        if already_used.lines().any(|used| used == *line) {
+        if already_used.lines().any(|used| used == *line) && !item.places().is_empty() {
             let message = "repeats an earlier item, and not all of its values are in its own chunk";
             item.doubts.push(Doubt::of(DoubtKind::Distant, Path::default(), message));
         }
