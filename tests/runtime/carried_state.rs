@@ -163,8 +163,7 @@ fn generated(layout: usize, random: &mut Rng) -> String {
 
 #[test]
 fn every_item_comes_whole_once_and_in_order_or_the_list_is_doubted() {
-    // Set `ROUNDS` for a longer search.
-    let rounds = std::env::var("ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
+    let rounds = rounds(4);
     let mut faults = Vec::new();
     for (layout, round) in (0..7).flat_map(|layout| (0..rounds).map(move |it| (layout, it))) {
         let mut random = Rng::with_seed(round);
@@ -203,7 +202,7 @@ fn short_sighted(guess: Guess, unseen: &'static str) -> Extractor {
 
 #[test]
 fn a_line_past_the_cut_is_read_though_the_model_ignores_the_text_after_its_chunk() {
-    let rounds = std::env::var("ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
+    let rounds = rounds(4);
     let generated = (0..rounds).map(|round| generated(6, &mut Rng::with_seed(round)));
     let mut faults = Vec::new();
     for (n, text) in [SAMPLES[1].1.to_owned()].into_iter().chain(generated).enumerate() {

@@ -341,8 +341,7 @@ fn seeded_verdict(layout: &'static Layout, seed: u64, concurrency: usize) -> Ver
 #[test]
 fn a_list_is_right_or_doubted_whatever_hides_the_line_that_changed_its_state() {
     use Verdict::*;
-    // Set `ROUNDS` for a longer search.
-    let rounds = std::env::var("ROUNDS").map_or(2, |rounds| rounds.parse().unwrap());
+    let rounds = rounds(2);
     let mut faults = Vec::new();
     for (layout, concurrency) in LAYOUTS.iter().flat_map(|it| [(it, 1), (it, 4)]) {
         let round = |seed| seeded_verdict(layout, seed, concurrency);

@@ -106,3 +106,8 @@ pub fn block(request: &Request, name: &str) -> String {
     let rest = turn.split_once(&format!("<{name}>\n")).map_or("", |it| it.1);
     rest.split(&format!("\n</{name}>")).next().unwrap().to_owned()
 }
+
+/// How many seeds a property test tries. Set `ROUNDS` for a longer search.
+pub fn rounds(default: u64) -> u64 {
+    std::env::var("ROUNDS").map_or(default, |rounds| rounds.parse().unwrap())
+}
